@@ -1,0 +1,1 @@
+"""Chess Arbiter: a referee for chess engines and people."""

@@ -1,0 +1,1 @@
+"""Internal: commands, console output, and other runners' flags."""

@@ -1,0 +1,1 @@
+"""Internal: the typed config and its error messages."""

@@ -1,0 +1,1 @@
+"""Internal: the referee loop and its players."""

@@ -1,0 +1,1 @@
+"""Internal: the rule book as a pure state machine."""

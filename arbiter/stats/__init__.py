@@ -1,0 +1,1 @@
+"""Internal: Elo and SPRT as pure functions."""

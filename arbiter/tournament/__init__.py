@@ -1,0 +1,1 @@
+"""Internal: formats, openings, standings, and running games side by side."""

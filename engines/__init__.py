@@ -1,0 +1,1 @@
+"""Internal to Chess Arbiter: talking to one engine."""

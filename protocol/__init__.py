@@ -1,0 +1,1 @@
+"""Internal to Chess Arbiter: UCI and XBoard messages, without I/O."""
