@@ -1,0 +1,5 @@
+import sys
+
+from arbiter.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,66 @@
+"""The `arbiter` executable."""
+
+import importlib
+import os
+import sys
+from collections.abc import Callable, Sequence
+
+from arbiter.errors import ArbiterError, InputError
+from arbiter.version import __version__
+
+INTERRUPTED = 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    return guarded(lambda: _dispatch(list(sys.argv[1:] if arguments is None else arguments)))
+
+
+def guarded(body: Callable[[], int]) -> int:
+    """Run a command, turning the failures that are not bugs into a message and an exit code."""
+    for stream in (sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="replace")
+    try:
+        return body()
+    except BaseException as raised:
+        error = raised
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        if isinstance(error, KeyboardInterrupt):
+            return INTERRUPTED
+        if isinstance(error, BrokenPipeError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the flush at exit fails again.
+            return ArbiterError.exit_code
+        if not isinstance(error, ArbiterError):
+            raise
+        from protocol.text import one_line
+
+        first, *rest = str(error).split("\n")
+        print(f"error: {one_line(first)}", *(f"  {one_line(line)}" for line in rest), sep="\n", file=sys.stderr)
+        return error.exit_code
+
+
+def _dispatch(arguments: list[str]) -> int:
+    import cyclopts
+
+    app = cyclopts.App(
+        name="arbiter",
+        help="A referee for chess engines and people.",
+        version=f"Chess Arbiter {__version__}",
+        default_parameter=cyclopts.Parameter(negative=()),
+        result_action="return_value",
+    )
+    names = _command_names()
+    # Importing every command would double the time to the first move.
+    for name in arguments[:1] if arguments and arguments[0] in names else names:
+        app.command(importlib.import_module(f"arbiter.cli.commands.{name}").command, name=name)
+    try:
+        status = app(arguments, print_error=False, exit_on_error=False)
+    except cyclopts.CycloptsError as error:
+        raise InputError(f"{error}\nSee `arbiter --help`.") from None
+    return status if isinstance(status, int) else 0
+
+
+def _command_names() -> list[str]:
+    files = os.listdir(os.path.join(os.path.dirname(__file__), "commands"))
+    return sorted(file.removesuffix(".py") for file in files if file.endswith(".py") and not file.startswith("_"))

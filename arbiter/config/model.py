@@ -1,0 +1,37 @@
+"""The whole config."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from arbiter.config.match import Match
+from arbiter.config.openings import Openings
+from arbiter.config.output import Log, Output
+from arbiter.config.player import Player
+from arbiter.config.refereeing import Adjudication, Checks, Deadlines
+from arbiter.config.sprt import Sprt
+from arbiter.config.table import Mistake, Table, doc
+from arbiter.config.time import Time
+from arbiter.rules.ruleset import RuleSet
+
+
+class Config(Table, frozen=True):
+    """A match or tournament."""
+
+    players: Annotated[tuple[Player, ...], doc("Two or more players.")]
+    name: Annotated[str, doc("The run's name; by default the file's.", max_length=200)] = ""
+    time: Time = Time()
+    match: Match = Match()
+    openings: Openings = Openings()
+    rules: RuleSet = RuleSet()
+    adjudication: Adjudication = Adjudication()
+    sprt: Sprt | None = None
+    checks: Checks = Checks()
+    deadlines: Deadlines = Deadlines()
+    output: Output = Output()
+    log: Log = Log()
+
+    def mistakes(self) -> Iterator[Mistake]:
+        if len(self.players) < 2:
+            yield Mistake("players", "a match needs two players; add a [[players]] table")
+        if self.sprt is not None and len(self.players) > 2:
+            yield Mistake("sprt", f"it compares two players, and there are {len(self.players)}")

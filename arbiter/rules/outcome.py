@@ -1,0 +1,90 @@
+"""How a game ended."""
+
+from enum import StrEnum
+from typing import Literal
+
+from msgspec import Struct
+
+Result = Literal["1-0", "0-1", "1/2-1/2", "*"]
+
+
+class Ending(StrEnum):
+    CHECKMATE = "checkmate"
+    RESIGNATION = "resignation"
+    TIME = "time"
+    ILLEGAL_MOVE = "illegal-move"
+    FALSE_CLAIM = "false-claim"
+    DISCONNECT = "disconnect"
+    STALL = "stall"
+    STALEMATE = "stalemate"
+    REPETITION = "repetition"
+    FIFTY_MOVES = "fifty-moves"
+    INSUFFICIENT_MATERIAL = "insufficient-material"
+    DEAD_POSITION = "dead-position"
+    AGREEMENT = "agreement"
+    ADJUDICATION = "adjudication"
+    MOVE_LIMIT = "move-limit"
+    TABLEBASE = "tablebase"
+    ABORTED = "aborted"
+
+
+FORFEITS = frozenset({Ending.TIME, Ending.ILLEGAL_MOVE, Ending.FALSE_CLAIM, Ending.DISCONNECT, Ending.STALL})
+
+_DEEDS = {
+    Ending.RESIGNATION: "{side} resigns",
+    Ending.TIME: "{side} loses on time",
+    Ending.ILLEGAL_MOVE: "{side} makes an illegal move",
+    Ending.FALSE_CLAIM: "{side} makes a false claim",
+    Ending.DISCONNECT: "{side} disconnects",
+    Ending.STALL: "{side}'s connection stalls",
+}
+_CAUSES = {
+    Ending.STALEMATE: "stalemate",
+    Ending.REPETITION: "{detail}-fold repetition",
+    Ending.FIFTY_MOVES: "{detail} moves rule",
+    Ending.INSUFFICIENT_MATERIAL: "insufficient mating material",
+    Ending.DEAD_POSITION: "dead position",
+    Ending.AGREEMENT: "agreement",
+    Ending.ADJUDICATION: "adjudication",
+    Ending.MOVE_LIMIT: "adjudication: maximal game length",
+    Ending.TABLEBASE: "adjudication: SyzygyTB",
+}
+
+
+def side_name(side: bool) -> str:
+    return "White" if side else "Black"
+
+
+class Outcome(Struct, frozen=True, omit_defaults=True):
+    """Sides are python-chess's colours: True is White."""
+
+    ending: Ending
+    winner: bool | None = None
+    culprit: bool | None = None  # Who resigned or forfeited, even if the rules made a draw of it.
+    detail: str = ""  # May quote an engine.
+
+    @property
+    def result(self) -> Result:
+        if self.ending is Ending.ABORTED:
+            return "*"
+        return "1/2-1/2" if self.winner is None else "1-0" if self.winner else "0-1"
+
+    @property
+    def forfeited_by(self) -> bool | None:
+        return self.culprit if self.ending in FORFEITS else None
+
+    @property
+    def reason(self) -> str:
+        """The ending in words."""
+        if self.ending is Ending.ABORTED:
+            return f"No result: {self.detail}" if self.detail else "No result"
+        if self.ending is Ending.CHECKMATE:
+            return f"{side_name(bool(self.winner))} mates"
+        if self.ending in _DEEDS:
+            side = bool(self.culprit)
+            deed = _DEEDS[self.ending].format(side=side_name(side))
+            if self.winner is None:
+                return f"Draw: {deed.replace('loses on', 'runs out of')}, but {side_name(not side)} cannot mate"
+            return f"{deed}: {self.detail}" if self.detail else deed
+        cause = _CAUSES[self.ending].format(detail=self.detail)
+        return f"Draw by {cause}" if self.winner is None else f"{side_name(self.winner)} wins by {cause}"

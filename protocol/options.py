@@ -1,0 +1,16 @@
+"""An option that an engine declares, in either protocol."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+OptionKind = Literal["check", "spin", "combo", "button", "string"]
+
+
+class Option(Struct, frozen=True, omit_defaults=True):
+    name: str
+    kind: OptionKind
+    default: str = ""  # "true" or "false" for a check, in both protocols.
+    minimum: int | None = None
+    maximum: int | None = None
+    choices: tuple[str, ...] = ()

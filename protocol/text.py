@@ -1,0 +1,61 @@
+"""Bytes to lines, and foreign text made harmless."""
+
+import re
+
+MAX_LINE_BYTES = 256 * 1024  # A `position` line for the longest legal game has under 100 kB.
+
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")
+_INTEGER = re.compile(r"[+-]?[0-9]{1,18}")
+
+
+def one_line(text: str) -> str:
+    """Replace line ends and control characters by a blank, so that text can neither end a line nor steer a terminal."""
+    return _CONTROLS.sub(" ", text).strip()
+
+
+def braced(text: str) -> str:
+    """Text as a `{comment}` that it cannot close."""
+    return "{" + one_line(text).replace("{", "(").replace("}", ")") + "}"
+
+
+def integer(token: str) -> int | None:
+    """A plain decimal integer that fits 64 bits, or None."""
+    return int(token) if _INTEGER.fullmatch(token) else None
+
+
+class LineSplitter:
+    """Splits a byte stream at LF, in bounded memory: the rest of an overlong line is dropped.
+
+    Lines keep a CR or blanks at their ends; every parser trims them.
+    """
+
+    __slots__ = ("_limit", "_partial", "overflowed")
+
+    def __init__(self, max_line_bytes: int = MAX_LINE_BYTES) -> None:
+        self._limit = max_line_bytes
+        self._partial = b""
+        self.overflowed = False
+
+    def feed(self, chunk: bytes) -> list[str]:
+        """The lines that this chunk completes."""
+        whole, newline, rest = chunk.rpartition(b"\n")
+        if not newline:
+            self._extend(rest)
+            return []
+        if self._partial:
+            first, newline, others = whole.partition(b"\n")
+            self._extend(first)
+            whole = self._partial + newline + others
+            self._partial = b""
+        if rest:
+            self._extend(rest)
+        return whole.decode("utf-8", "replace").split("\n")
+
+    def rest(self) -> str:
+        """The unfinished line, such as a prompt or a last line without its end."""
+        return self._partial.decode("utf-8", "replace")
+
+    def _extend(self, piece: bytes) -> None:
+        room = self._limit - len(self._partial)
+        self.overflowed |= len(piece) > room
+        self._partial += piece[:room]

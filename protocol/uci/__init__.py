@@ -1,0 +1,1 @@
+"""UCI: `commands` go to an engine, `replies` come from it."""

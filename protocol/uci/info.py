@@ -1,0 +1,88 @@
+"""UCI's `info` lines."""
+
+import re
+from collections.abc import Sequence
+
+from protocol.search import Info, Score
+from protocol.text import integer, one_line
+
+_NUMBERS = {
+    "depth": "depth",
+    "seldepth": "seldepth",
+    "multipv": "multipv",
+    "nodes": "nodes",
+    "nps": "nps",
+    "hashfull": "hashfull",
+    "tbhits": "tbhits",
+    "time": "time_ms",
+}
+_SKIPPED = ("score", "wdl", "currmove", "currmovenumber", "sbhits", "cpuload", "refutation", "currline")
+_WORDS = frozenset([*_NUMBERS, *_SKIPPED, "cp", "mate", "lowerbound", "upperbound", "pv"])
+_STRING = re.compile(r"\sstring(?:\s|$)")
+
+
+def parse_info(line: str) -> Info:
+    """Read whatever is well-formed in an `info` line; fields come in any order."""
+    info = Info()
+    if "string" in line:
+        line, *text = _STRING.split(line, maxsplit=1)
+        info.string = text[0].strip() if text else ""
+    key = ""
+    pv: list[str] = []
+    for token in line.split():
+        if token in _WORDS:
+            key = token
+            if key in ("lowerbound", "upperbound"):
+                info.bound = key
+        elif key == "pv":
+            pv.append(token)
+        elif key and (value := integer(token)) is not None:
+            if key == "cp":
+                info.score = Score(value)
+            elif key == "mate":
+                info.score = Score(0, value)
+            elif key in _NUMBERS:
+                setattr(info, _NUMBERS[key], value)
+            key = ""
+    info.pv = " ".join(pv)
+    return info
+
+
+def summarize(lines: Sequence[str], earlier: Info | None = None) -> Info | None:
+    """Merge a search's lines into its last exact score of the best line, with the latest counters.
+
+    Reads backwards and stops early, so a talkative engine costs no more than a quiet one.
+    """
+    summary: Info | None = None
+    for line in reversed(lines):
+        info = parse_info(line)
+        if info.multipv > 1:
+            continue
+        if summary is None:
+            summary = info
+        else:
+            summary.fill_from(info)
+        if summary.is_exact and summary.depth is not None:
+            return summary
+    if summary is None:
+        return earlier
+    if earlier is not None:
+        summary.fill_from(earlier)
+    return summary
+
+
+def info_line(info: Info) -> str:
+    parts = ["info"]
+    for word, field in _NUMBERS.items():
+        value = getattr(info, field)
+        if value is not None and (word != "multipv" or value != 1):
+            parts.append(f"{word} {value}")
+    if info.score is not None:
+        parts.append(f"score cp {info.score.cp}" if info.score.mate is None else f"score mate {info.score.mate}")
+        if info.bound:
+            parts.append(info.bound)
+    if info.pv:
+        parts.append(f"pv {info.pv}")
+    if info.string:
+        parts.append(f"string {info.string}")
+    return one_line(" ".join(parts))

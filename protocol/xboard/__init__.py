@@ -1,0 +1,1 @@
+"""XBoard (CECP): `commands` go to an engine, `replies` come from it."""

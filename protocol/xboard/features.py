@@ -1,0 +1,62 @@
+"""XBoard's `feature` lines, and the options inside them."""
+
+import re
+
+from msgspec import Struct
+
+from protocol.options import Option
+from protocol.text import integer, one_line
+
+_PAIR = re.compile(r'(?<!\S)(\w+)=(?:"([^"]*)"?|(\S*))')
+_OPTION = re.compile(r"(.+?) -(spin|slider|check|combo|string|file|path|button|save|reset)(?: (.*))?$")
+_QUOTED = ("myname", "variants", "egt", "option")
+
+
+class Features(Struct, frozen=True):
+    pairs: tuple[tuple[str, str], ...]  # Not a dict, as `option` repeats.
+
+    def line(self) -> str:
+        def pair(key: str, value: str) -> str:
+            return f'{key}="' + value.replace('"', "'") + '"' if key in _QUOTED else f"{key}={value}"
+
+        return one_line("feature " + " ".join(pair(key, value) for key, value in self.pairs))
+
+
+def parse_features(line: str) -> Features:
+    return Features(tuple((key, quoted or bare) for key, quoted, bare in _PAIR.findall(line)))
+
+
+def parse_option(text: str) -> Option | None:
+    """The value of one `option` feature."""
+    found = _OPTION.match(text.strip())
+    if found is None:
+        return None
+    name, kind, rest = found[1].strip(), found[2], (found[3] or "").strip()
+    if kind in ("spin", "slider"):
+        default, minimum, maximum, *_ = [*str(rest).split(), "", "", ""]
+        return Option(name, "spin", default, integer(minimum), integer(maximum))
+    if kind == "check":
+        return Option(name, "check", "true" if rest in ("1", "true") else "false")
+    if kind == "combo":
+        choices = [choice.strip() for choice in rest.split("///")]
+        default = next((choice for choice in choices if choice.startswith("*")), choices[0])
+        return Option(name, "combo", default.lstrip("*"), choices=tuple(choice.lstrip("*") for choice in choices))
+    if kind in ("button", "save", "reset"):
+        return Option(name, "button")
+    return Option(name, "string", rest)
+
+
+def option_text(option: Option) -> str:
+    """An option as the value of an `option` feature."""
+    match option.kind:
+        case "spin":
+            rest = f"{option.default} {option.minimum or 0} {2**31 - 1 if option.maximum is None else option.maximum}"
+        case "check":
+            rest = "1" if option.default == "true" else "0"
+        case "combo":
+            rest = " /// ".join(f"*{choice}" if choice == option.default else choice for choice in option.choices)
+        case "string":
+            rest = option.default
+        case "button":
+            return f"{option.name} -button"
+    return f"{option.name} -{option.kind} {rest}"
