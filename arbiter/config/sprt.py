@@ -1,15 +1,22 @@
 """`[sprt]`."""
 
+from collections.abc import Iterator
 from typing import Annotated, Literal
 
-from arbiter.config.table import Table, doc
+from arbiter.config.table import Mistake, Table, doc
+
+MAX_ELO = 1000
 
 
 class Sprt(Table, frozen=True):
     """A sequential test of the first player against the second."""
 
-    elo0: Annotated[float, doc("The Elo difference under H0.")] = 0.0
-    elo1: Annotated[float, doc("The Elo difference under H1.")] = 5.0
+    elo0: Annotated[float, doc("The Elo difference under H0.", ge=-MAX_ELO, le=MAX_ELO)] = 0.0
+    elo1: Annotated[float, doc("The Elo difference under H1.", ge=-MAX_ELO, le=MAX_ELO)] = 5.0
     alpha: Annotated[float, doc("The chance of accepting H1 when H0 holds.", gt=0, lt=0.5)] = 0.05
     beta: Annotated[float, doc("The chance of accepting H0 when H1 holds.", gt=0, lt=0.5)] = 0.05
     model: Annotated[Literal["normalized", "logistic"], doc("The unit of elo0 and elo1.")] = "normalized"
+
+    def mistakes(self) -> Iterator[Mistake]:
+        if self.elo1 <= self.elo0:
+            yield Mistake("elo1", f"it is {self.elo1:g}, and must be greater than elo0, which is {self.elo0:g}")

@@ -1,0 +1,81 @@
+"""The log-likelihood ratio of Michel Van den Bergh's generalized SPRT, with the conventions of fishtest."""
+
+from collections.abc import Sequence
+from math import log, sqrt
+from operator import mul, sub, truediv
+from typing import Literal
+
+from arbiter.stats.elo import expected_score
+from arbiter.stats.sample import NELO_PER_DEVIATION, Sample, mean_and_variance
+
+_PASSES = 10
+_SETTLED = 1e-9
+
+
+def log_likelihood_ratio(
+    counts: Sequence[int], elo0: float, elo1: float, model: Literal["normalized", "logistic"]
+) -> float:
+    """Of H1 against H0, from counts as `Sample.of` takes them. No games are no evidence: 0."""
+    if not any(counts):
+        return 0.0
+    sample = Sample.of(counts)
+    fit = _fit_normalized if model == "normalized" else _fit_logistic
+    ratios = map(truediv, fit(sample, elo1), fit(sample, elo0))
+    return sample.size * sum(map(mul, sample.shares, map(log, ratios)))
+
+
+def _fit_logistic(sample: Sample, elo: float) -> list[float]:
+    """The likeliest distribution with the mean score that `elo` predicts."""
+    mean = expected_score(elo)
+    return _tilt(sample.shares, [score - mean for score in sample.scores])
+
+
+def _fit_normalized(sample: Sample, elo: float) -> list[float]:
+    """The likeliest distribution whose mean lies as many deviations from 1/2 as `elo` says.
+
+    That constraint is not linear, so each pass fits its tangent at the last fit.
+    """
+    if elo == 0:
+        return _fit_logistic(sample, 0)
+    scores = sample.scores
+    half_lead = sqrt(sample.games_each) * elo / NELO_PER_DEVIATION / 2
+    fit = [1 / len(scores)] * len(scores)
+    passes = 0
+    while passes < _PASSES:
+        mean, variance = mean_and_variance(scores, fit)
+        slope = half_lead / sqrt(variance)
+        gaps = [score - 0.5 - slope * (variance + (score - mean) * (score - mean)) for score in scores]
+        if not min(gaps) < 0 < max(gaps):
+            # Beyond some 230 Elo, no distribution meets the tangent. Move halfway to the side that must win.
+            fit = [share / 2 for share in fit]
+            fit[-1 if elo > 0 else 0] += 0.5
+            continue
+        previous, fit = fit, _tilt(sample.shares, gaps)
+        if max(map(abs, map(sub, fit, previous))) < _SETTLED:
+            break
+        passes += 1
+    return fit
+
+
+def _tilt(shares: Sequence[float], gaps: Sequence[float]) -> list[float]:
+    """The likeliest distribution under which the gaps, which have both signs, average 0.
+
+    It is share / (1 + x gap) for the one x that makes it so. With an empty bin, x lies within rounding of a pole, so
+    the unknown here is y, the denominator at that pole. The sum of y share gap / (1 + x gap) is convex in y, negative
+    at 0 and not at 1: from 1, Newton's steps fall to its root and cannot overshoot.
+    """
+    pole = min(gaps) if sum(map(mul, shares, gaps)) > 0 else max(gaps)
+    terms = [(shares[index], gap / pole, 1 - gap / pole) for index, gap in enumerate(gaps)]
+    y = 1.0
+    while True:
+        curve = slope = 0.0
+        for share, ratio, rest in terms:
+            denominator = rest + y * ratio
+            weight = share * ratio / (denominator * denominator)
+            curve += weight * ratio
+            slope -= weight * rest
+        # Newton's step, arranged so that nothing cancels. The slope is positive but for rounding.
+        previous, y = y, y * y * curve / slope if slope > 0 else y
+        if y > previous * (1 - 1e-9):
+            y = min(y, previous)
+            return [share / (rest + y * ratio) for share, ratio, rest in terms]

@@ -1,0 +1,166 @@
+"""Maximum-likelihood ratings of many players: the Bradley-Terry model, in which a draw is half a win."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from math import log, sqrt, tanh
+from operator import mul, truediv
+
+from msgspec import Struct
+
+from arbiter.stats.elo import Z_95
+
+EXACT_INTERVALS_UP_TO = 100  # Players in a group. Each exact interval costs a linear solve.
+
+_ELO_PER_LOGIT = 400 / log(10)
+
+_Links = list[tuple[int, int, float]]  # Two players and a weight: the off-diagonal of a graph's Laplacian.
+
+
+class Meeting(Struct, frozen=True):
+    """All games between two players, from the side of the first."""
+
+    first: int
+    second: int
+    wins: float
+    draws: float
+    losses: float
+
+    @property
+    def games(self) -> float:
+        return self.wins + self.draws + self.losses
+
+
+class Rating(Struct, frozen=True):
+    elo: float  # The group's mean is 0.
+    elo95: float
+    group: int  # From 1. No chain of games links two groups, so their ratings do not compare.
+
+
+def rate(meetings: Sequence[Meeting]) -> dict[int, Rating]:
+    """A rating for each player who has a game."""
+    involving: dict[int, list[Meeting]] = defaultdict(list)
+    for meeting in meetings:
+        if meeting.games:
+            involving[meeting.first].append(meeting)
+            involving[meeting.second].append(meeting)
+    ratings = {}
+    for number, group in enumerate(_groups(involving), 1):
+        place = {player: index for index, player in enumerate(group)}
+        bounded = _is_bounded(group, involving)
+        inside = []
+        for met in (met for player in group for met in involving[player] if met.first == player):
+            # About one made-up draw for each player, spread over the opponents, keeps a perfect score finite.
+            prior = 0 if bounded else (1 / len(involving[met.first]) + 1 / len(involving[met.second])) / 2
+            inside.append(Meeting(place[met.first], place[met.second], met.wins, met.draws + prior, met.losses))
+        strengths = _fit(inside, len(group))
+        for player, strength, variance in zip(group, strengths, _variances(inside, strengths), strict=True):
+            ratings[player] = Rating(strength * _ELO_PER_LOGIT, Z_95 * sqrt(variance) * _ELO_PER_LOGIT, number)
+    return ratings
+
+
+def _reach(start: int, involving: Mapping[int, list[Meeting]], direction: int = 0) -> set[int]:
+    """Who is linked to `start`: by any game (0), by points taken from them (1), or by points given to them (-1)."""
+    seen, todo = {start}, [start]
+    while todo:
+        player = todo.pop()
+        for met in involving[player]:
+            other, side = (met.second, direction) if met.first == player else (met.first, -direction)
+            if other not in seen and (not side or met.draws or (met.wins if side > 0 else met.losses)):
+                seen.add(other)
+                todo.append(other)
+    return seen
+
+
+def _groups(involving: Mapping[int, list[Meeting]]) -> Iterator[list[int]]:
+    placed: set[int] = set()
+    for player in sorted(involving):
+        if player not in placed:
+            group = _reach(player, involving)
+            placed |= group
+            yield sorted(group)
+
+
+def _is_bounded(group: list[int], involving: Mapping[int, list[Meeting]]) -> bool:
+    """The likelihood has a maximum unless some players won every game against the rest (Zermelo, 1929)."""
+    return all(len(_reach(group[0], involving, direction)) == len(group) for direction in (1, -1))
+
+
+def _expected(met: Meeting, strengths: Sequence[float]) -> float:
+    return min(max(0.5 + tanh((strengths[met.first] - strengths[met.second]) / 2) / 2, 1e-12), 1 - 1e-12)
+
+
+def _information(meetings: Sequence[Meeting], strengths: Sequence[float]) -> _Links:
+    return [(met.first, met.second, met.games * (p := _expected(met, strengths)) * (1 - p)) for met in meetings]
+
+
+def _fit(meetings: Sequence[Meeting], players: int) -> list[float]:
+    """Newton's method; strengths are in logits."""
+    strengths = [0.0] * players
+    for _ in range(200):
+        surplus = [0.0] * players
+        for met in meetings:
+            points = met.wins + met.draws / 2 - met.games * _expected(met, strengths)
+            surplus[met.first] += points
+            surplus[met.second] -= points
+        step = _solve(_information(meetings, strengths), surplus)
+        widest = max(abs(step[met.first] - step[met.second]) for met in meetings)
+        # A step that changes no difference by more than 1 is sure to raise the likelihood.
+        strengths = [strength + change / max(widest, 1) for strength, change in zip(strengths, step, strict=True)]
+        if widest < 1e-6:
+            break
+    return strengths
+
+
+def _variances(meetings: Sequence[Meeting], strengths: Sequence[float]) -> list[float]:
+    players = len(strengths)
+    links = _information(meetings, strengths)
+    # The model's variance of a game is p(1 - p), and a draw takes 1/4 off it. One more decisive game keeps it above 0.
+    modelled = sum(weight for _, _, weight in links)
+    narrowing = (max(modelled - sum(met.draws for met in meetings) / 4, 0) + 0.25) / (modelled + 0.25)
+    if narrowing < 1 and not any(met.draws >= 1 for met in meetings):
+        narrowing = 1
+    if players > EXACT_INTERVALS_UP_TO:
+        return [narrowing / weight for weight in _diagonal(links, players)]
+    return [
+        narrowing * _solve(links, [float(other == player) for other in range(players)])[player]
+        for player in range(players)
+    ]
+
+
+def _diagonal(links: _Links, players: int) -> list[float]:
+    diagonal = [0.0] * players
+    for first, second, weight in links:
+        diagonal[first] += weight
+        diagonal[second] += weight
+    return diagonal
+
+
+def _centred(values: Sequence[float]) -> list[float]:
+    mean = sum(values) / len(values)
+    return [value - mean for value in values]
+
+
+def _solve(links: _Links, target: Sequence[float]) -> list[float]:
+    """Apply the Laplacian's pseudo-inverse by conjugate gradients, which suit a database's sparse meetings."""
+    players = len(target)
+    diagonal = _diagonal(links, players)
+    solution = [0.0] * players
+    residual = _centred(target)
+    direction = list(map(truediv, residual, diagonal))
+    error = first_error = sum(map(mul, residual, direction))
+    for _ in range(min(4 * players, 1000)):
+        image = [0.0] * players
+        for first, second, weight in links:
+            flow = weight * (direction[first] - direction[second])
+            image[first] += flow
+            image[second] -= flow
+        curvature = sum(map(mul, direction, image))
+        if error <= 1e-14 * first_error or curvature <= 0:
+            break
+        length = error / curvature
+        solution = [value + length * change for value, change in zip(solution, direction, strict=True)]
+        residual = _centred([value - length * change for value, change in zip(residual, image, strict=True)])
+        scaled = list(map(truediv, residual, diagonal))
+        previous, error = error, sum(map(mul, residual, scaled))
+        direction = [value + error / previous * old for value, old in zip(scaled, direction, strict=True)]
+    return _centred(solution)

@@ -1,0 +1,59 @@
+"""All statistics of a match between two players."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import asdict, replace
+
+from arbiter.config.sprt import Sprt
+from arbiter.stats.elo import estimate
+from arbiter.stats.llr import log_likelihood_ratio
+
+
+class Statistics(Struct, frozen=True):
+    """From the first player's side. What is not known, or not defined, is None."""
+
+    kind: Literal["penta", "wdl"]  # Whether the figures rest on pairs or on single games.
+    p0: int | None = None  # Pairs that scored 0; p1 to p4 scored 0.5 to 2.
+    p1: int | None = None
+    p2: int | None = None
+    p3: int | None = None
+    p4: int | None = None
+    losses: int | None = None
+    draws: int | None = None
+    wins: int | None = None
+    elo0: float | None = None
+    elo1: float | None = None
+    model: Literal["normalized", "logistic"] | None = None
+    llr: float | None = None
+    elo: float | None = None
+    elo_lo: float | None = None
+    elo_hi: float | None = None
+    elo95: float | None = None
+    nelo: float | None = None
+    nelo95: float | None = None
+    los: float | None = None
+
+    @property
+    def counts(self) -> list[int]:
+        """Those on which the figures rest, worst first."""
+        if self.kind == "penta":
+            return [count or 0 for count in (self.p0, self.p1, self.p2, self.p3, self.p4)]
+        return [count or 0 for count in (self.losses, self.draws, self.wins)]
+
+
+def summarize(
+    *, pentanomial: Sequence[int] | None = None, wdl: Sequence[int] | None = None, test: Sprt | None = None
+) -> Statistics:
+    """The figures rest on the pairs if they are given, else on (wins, draws, losses)."""
+    summary = Statistics("wdl" if pentanomial is None else "penta")
+    if pentanomial is not None:
+        summary = replace(summary, **{f"p{score}": count for score, count in enumerate(pentanomial)})
+    if wdl is not None:
+        summary = replace(summary, wins=wdl[0], draws=wdl[1], losses=wdl[2])
+    if test is not None:
+        llr = log_likelihood_ratio(summary.counts, test.elo0, test.elo1, test.model)
+        summary = replace(summary, elo0=test.elo0, elo1=test.elo1, model=test.model, llr=llr)
+    figures = estimate(summary.counts)
+    return summary if figures is None else replace(summary, **asdict(figures))
