@@ -24,6 +24,7 @@ _RESULTS: dict[str, Result] = {
 _DASHES = str.maketrans("\u2010\u2011\u2013\u2014\u2212", "-----", " \xa0")
 _TERMINATORS = frozenset({"1-0", "0-1", "1/2-1/2", "½-½", "*"})
 _COMMENT = re.compile(r"(\{[^}]*\}?|;[^\n]*)")
+_BRACKET = re.compile(r"([()])")
 _MOVE = re.compile(r"[KQRBN]?[a-h]?[1-8]?x?[a-h][1-8](?:=?[QRBNqrbn])?#?|O-O(?:-O)?#?")
 _FIRST_MOVE = re.compile(r"\s*1\.\s*N?[a-h][34]\b")
 _ENDING_NAMES = {ending.value: ending for ending in Ending}
@@ -81,7 +82,7 @@ def read_results(file: io.BufferedReader, name: str) -> Iterator[PgnResult]:
     """Each game of a file, which may be packed. `name` is for messages."""
     for game in scan_games(file, name):
         pieces = _COMMENT.split("\n".join(game.movetext))  # Moves and comments take turns.
-        tokens = " ".join(pieces[::2]).split()
+        tokens = _main_line(" ".join(pieces[::2])).split()
         ends = [index for index, token in enumerate(tokens) if token in _TERMINATORS]
         # Games without tags run on in the same text.
         starts = [end + 1 for end in ends if _FIRST_MOVE.match(" ".join(tokens[end + 1 : end + 3]))]
@@ -91,12 +92,25 @@ def read_results(file: io.BufferedReader, name: str) -> Iterator[PgnResult]:
             yield PgnResult(game.line)
 
 
+def _main_line(moves: str) -> str:
+    """Without its variations. One that is never closed runs to the end."""
+    if "(" not in moves:
+        return moves
+    kept, depth = [], 0
+    for piece in _BRACKET.split(moves):
+        if piece in ("(", ")"):
+            depth = depth + 1 if piece == "(" else max(depth - 1, 0)
+        elif not depth:
+            kept.append(piece)
+    return " ".join(kept)
+
+
 def _result_of(game: RawGame, tokens: list[str], pieces: list[str]) -> PgnResult:
     tags = game.tags
     result, doubt = _result(tags.get("result", ""), tokens)
     comments = pieces[1::2]
     # A comment that more moves follow is about a move, not about the end.
-    closing = comments[-1].lower() if comments and not _MOVE.search(pieces[-1]) else ""
+    closing = " ".join(comments[-1].lower().split()) if comments and not _MOVE.search(pieces[-1]) else ""
     ending = Ending.ABORTED if result == "*" else _ending(tags, closing, tokens, drawn=result == "1/2-1/2")
     return PgnResult(
         line=game.line,
