@@ -9,7 +9,7 @@ from arbiter.config.output import Log, Output
 from arbiter.config.player import Player
 from arbiter.config.refereeing import Adjudication, Checks, Deadlines
 from arbiter.config.sprt import Sprt
-from arbiter.config.table import Mistake, Table, doc
+from arbiter.config.table import Mistake, Table, doc, line_doc
 from arbiter.config.time import Time
 from arbiter.rules.ruleset import RuleSet
 
@@ -18,7 +18,7 @@ class Config(Table, frozen=True):
     """A match or tournament."""
 
     players: Annotated[tuple[Player, ...], doc("Two or more players.")]
-    name: Annotated[str, doc("The run's name; by default the file's.", max_length=200)] = ""
+    name: Annotated[str, line_doc("The run's name; by default the file's.", max_length=200)] = ""
     time: Time = Time()
     match: Match = Match()
     openings: Openings = Openings()

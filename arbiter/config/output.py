@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from arbiter.config.table import Table, doc, path_doc
+from arbiter.config.table import Table, doc, line_doc, path_doc
 
 Detail = Literal["timeleft", "latency", "nodes", "seldepth", "nps", "hashfull", "tbhits", "pv"]
 
@@ -17,8 +17,8 @@ class Output(Table, frozen=True):
         doc("cutechess: {+0.45/3 0.12s}. commands: {[%eval 0.45,3] [%clk 0:00:09.9] [%emt 0:00:00.12]}."),
     ] = "cutechess"
     details: Annotated[tuple[Detail, ...], doc("More facts for each move's comment.")] = ()
-    event: Annotated[str | None, doc("The Event tag; by default the config's name.")] = None
-    site: Annotated[str, doc("The Site tag.")] = "?"
+    event: Annotated[str | None, line_doc("The Event tag; by default the config's name.")] = None
+    site: Annotated[str, line_doc("The Site tag.")] = "?"
 
 
 class Log(Table, frozen=True):

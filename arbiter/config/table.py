@@ -27,3 +27,8 @@ def doc(description: str, **limits: Any) -> Meta:
 def path_doc(description: str) -> Meta:
     """The same for a path, which the loader makes absolute from the config's folder."""
     return Meta(description=description, extra={"path": True})
+
+
+def line_doc(description: str, **limits: Any) -> Meta:
+    """The same for text that goes into one line of a protocol or a file: line breaks are refused."""
+    return Meta(description=description, extra={"line": True}, **limits)

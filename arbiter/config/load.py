@@ -1,0 +1,84 @@
+"""Ways to a checked and fully resolved `Config`. Each raises `ConfigError` with every mistake that it finds.
+
+With `find_programs=False`, programs and their folders need not be on this machine, and bare names stay bare.
+For another root table, use `read_document` or `parse_document`, `with_overrides` and `build`.
+"""
+
+import os
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from arbiter.config.document import DEFAULT_STEM, Document, build, parse_document, read_document
+from arbiter.config.model import Config
+from arbiter.config.problems import ConfigError, Problem
+from arbiter.config.resolve import resolve, resolve_players, unique_names
+from arbiter.config.write import to_toml as config_to_toml
+
+__all__ = [
+    "ConfigError",
+    "config_from_data",
+    "config_from_toml",
+    "config_to_toml",
+    "load_config",
+    "with_programs_found",
+]
+
+
+def load_config(path: str | os.PathLike[str], overrides: Sequence[str] = (), *, find_programs: bool = True) -> Config:
+    return _config(read_document(path), overrides, find_programs)
+
+
+def config_from_toml(
+    text: str,
+    *,
+    folder: Path,
+    source: str,
+    stem: str = DEFAULT_STEM,
+    overrides: Sequence[str] = (),
+    find_programs: bool = True,
+) -> Config:
+    """`source` names the text in messages, and `stem` stands in for a file's name."""
+    return _config(parse_document(text, folder=folder, source=source, stem=stem), overrides, find_programs)
+
+
+def config_from_data(
+    data: Mapping[str, Any],
+    *,
+    folder: Path,
+    source: str,
+    stem: str = DEFAULT_STEM,
+    overrides: Sequence[str] = (),
+    find_programs: bool = True,
+) -> Config:
+    """The same from data as TOML or JSON would give it. None stands for a key that is left out."""
+    return _config(Document(data, folder.absolute(), source, stem), overrides, find_programs)
+
+
+def with_programs_found(config: Config, *, folder: Path, source: str) -> Config:
+    """Take the step that `find_programs=False` left out, on the machine that runs the engines."""
+    problems: list[Problem] = []
+    players = resolve_players(config.players, folder.absolute(), problems, find_programs=True)
+    if problems:
+        raise ConfigError([replace(problem, source=source) for problem in problems])
+    return replace(config, players=players)
+
+
+def _config(document: Document, overrides: Sequence[str], find_programs: bool) -> Config:
+    if overrides:
+        from arbiter.config.overrides import with_overrides
+
+        document = with_overrides(document, overrides, _player_names)
+    return build(Config, document, partial(resolve, find_programs=find_programs))
+
+
+def _player_names(items: list[Any]) -> list[str]:
+    """The names that players will have, from data that is still unchecked."""
+    if not all(isinstance(item, dict) for item in items):
+        return [""] * len(items)
+    commands = [item.get("command") or item.get("builtin") or "" for item in items]
+    programs = [command[0] if isinstance(command, list | tuple) else command for command in commands]
+    return unique_names([(str(item.get("name") or ""), str(each)) for item, each in zip(items, programs, strict=True)])

@@ -1,0 +1,30 @@
+"""Paths in a config."""
+
+import os
+from pathlib import Path
+
+
+def absolute(path: str, folder: Path) -> str:
+    """Count a path from `folder`. Links stay as they are: some programs act on the name that they are run by."""
+    if not path.strip():
+        raise ValueError("the path is empty; name a file, or leave the key out")
+    parts = (folder / os.path.expanduser(path)).parts
+    if ".." not in parts or os.name == "nt":
+        return os.path.abspath(Path(*parts))
+    # After a link, ".." leads to the parent of its target, so it cannot simply be struck out.
+    end = len(parts) - parts[::-1].index("..")
+    return str(Path(os.path.realpath(Path(*parts[:end])), *parts[end:]))
+
+
+def same_file(first: str, second: str) -> bool:
+    """Whether or not the file exists yet."""
+    try:
+        return os.path.samefile(first, second)
+    except OSError:
+        return os.path.normcase(os.path.realpath(first)) == os.path.normcase(os.path.realpath(second))
+
+
+def without_suffix(path: str, *suffixes: str) -> str:
+    """Only known suffixes go: the ".1" of "engine-17.1" is none."""
+    stem, suffix = os.path.splitext(path)
+    return stem if suffix.lower() in suffixes else path
