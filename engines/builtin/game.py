@@ -1,6 +1,7 @@
 """The engine's own copy of the game."""
 
 import copy
+from typing import Literal
 
 import chess
 
@@ -76,7 +77,7 @@ class Game:
         """The positions since the last capture or pawn move, this one included."""
         return self._keys[-1 - self.board.halfmove_clock :]
 
-    def ending(self) -> tuple[str, str] | None:
+    def ending(self) -> tuple[Literal["1-0", "0-1", "1/2-1/2"], str] | None:
         """The result and its reason, if the game is over or a draw stands to be claimed."""
         board = self.board
         if not any(board.generate_legal_moves()):

@@ -63,6 +63,12 @@ def searched_lines(game: Game, limits: Limits, seed: int, should_stop: Callable[
     return _Search(game, limits, seed, should_stop).deepen()
 
 
+def glance(game: Game) -> Line:
+    """An opinion that takes a few milliseconds."""
+    *_, line = searched_lines(game, Limits(depth=1, nodes=100), 0, lambda: False)
+    return line
+
+
 class _Search:
     """Alpha-beta with iterative deepening, and captures played out at the horizon."""
 

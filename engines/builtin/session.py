@@ -26,6 +26,7 @@ class Thought:
     open_ended: bool = False  # Pondering or analysing: it is not over until the controller says so.
     deadline_ns: int | None = None
     stopped: bool = False
+    abandoned: bool = False  # Its move is no longer wanted.
 
     def end_by(self, deadline_ns: int) -> None:
         self.deadline_ns = deadline_ns if self.deadline_ns is None else min(self.deadline_ns, deadline_ns)
