@@ -1,8 +1,20 @@
 """`[match]`: who plays whom, how often, and how many at once."""
 
+from collections.abc import Iterator
 from typing import Annotated, Literal
 
-from arbiter.config.table import Table, doc
+from arbiter.config.table import Mistake, Table, doc
+from arbiter.config.time import Time
+
+TieBreak = Literal["direct-encounter", "sonneborn-berger", "buchholz", "wins"]
+Decider = Literal["tiebreaks", "extra-games", "armageddon"]
+
+
+class Armageddon(Table, frozen=True):
+    """The clocks of an Armageddon game, in which a draw counts for Black."""
+
+    white: Annotated[Time | None, doc("White's limits; by default the player's usual ones.")] = None
+    black: Annotated[Time | None, doc("Black's limits; by default four fifths of the time.")] = None
 
 
 class Match(Table, frozen=True):
@@ -15,3 +27,43 @@ class Match(Table, frozen=True):
     workers: (
         Annotated[int, doc("Processes that referee; 0 is this one. Left out, it is chosen.", ge=0, le=1024)] | None
     ) = None
+    first_white: Annotated[
+        Literal["lot", "listed"], doc("Who has White in a pairing's first game: by lot, or the player listed first.")
+    ] = "lot"
+    repeat: Annotated[bool, doc("Play each opening with both colours. If false, each game takes the next one.")] = True
+    challengers: Annotated[int, doc("Gauntlet: how many of the first players meet all the others.", ge=1)] = 1
+    rounds: (
+        Annotated[int, doc("Swiss: the number of rounds; by default log2 of the players.", ge=1, le=1000)] | None
+    ) = None
+    tiebreaks: Annotated[
+        tuple[TieBreak, ...] | None, doc("The scores that order players with equal points; by default the format's.")
+    ] = None
+    playoff: Annotated[
+        tuple[Decider, ...] | None,
+        doc(
+            "What decides a level knockout tie or a shared first place, tried in order. By default extra-games and "
+            "armageddon in a knockout, and tiebreaks elsewhere."
+        ),
+    ] = None
+    extra_pairs: Annotated[int, doc("The most pairs of extra games; they stop once a player leads.", ge=1, le=1000)] = 1
+    armageddon: Armageddon | None = None
+
+    @property
+    def deciders(self) -> tuple[Decider, ...]:
+        """`playoff`, or the format's default."""
+        if self.playoff is not None:
+            return self.playoff
+        return ("extra-games", "armageddon") if self.format == "knockout" else ("tiebreaks",)
+
+    def mistakes(self) -> Iterator[Mistake]:
+        if self.rounds is not None and self.format != "swiss":
+            yield Mistake("rounds", 'only format = "swiss" has it; to make this format longer, raise games')
+        if self.challengers != 1 and self.format != "gauntlet":
+            yield Mistake("challengers", 'only format = "gauntlet" has them')
+        for key, names in (("tiebreaks", self.tiebreaks or ()), ("playoff", self.deciders)):
+            if len(set(names)) < len(names):
+                yield Mistake(key, "it names the same method twice; keep one")
+        if self.extra_pairs != 1 and "extra-games" not in self.deciders:
+            yield Mistake("extra_pairs", 'no extra games are played; add "extra-games" to playoff')
+        if self.armageddon is not None and "armageddon" not in self.deciders:
+            yield Mistake("armageddon", 'no such game is played; add "armageddon" to playoff')

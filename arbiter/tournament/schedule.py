@@ -1,11 +1,17 @@
-"""What a format offers to the runner."""
+"""What a format offers to the runner and to reports."""
 
-from typing import Protocol
+from collections.abc import Callable
+from typing import Literal, Protocol
 
 from msgspec import Struct
 
+from arbiter.config.match import Decider
 from arbiter.play.spec import GameKey
 from arbiter.rules.outcome import Result
+from arbiter.tournament.standings import Standing
+
+# Games start in order, so a run of missing ones is never longer than the number played at once.
+_LONGEST_GAP = 20_000
 
 
 class Fixture(Struct, frozen=True):
@@ -17,6 +23,17 @@ class Fixture(Struct, frozen=True):
     black: int
     opening: int  # An index for the book, which wraps around.
     armageddon: bool = False
+    playoff: bool = False  # An extra game or Armageddon: it decides a place, and is not in the table's points.
+
+
+class Tie(Struct, frozen=True):
+    """One meeting of a knockout."""
+
+    first: int  # The better seed.
+    second: int | None  # None is a bye.
+    points: tuple[float, float] = (0.0, 0.0)  # Without the play-off's.
+    winner: int | None = None
+    decided_by: Literal["games", "bye", "seed"] | Decider | None = None
 
 
 class Schedule(Protocol):
@@ -26,8 +43,34 @@ class Schedule(Protocol):
     def total(self) -> int:
         """The number of games, as far as it is known; tie-breaks add to it."""
 
+    @property
+    def finished(self) -> bool:
+        """Whether every game has its result."""
+
+    @property
+    def winner(self) -> int | None:
+        """None until the end, and if first place stays shared."""
+
     def next_fixture(self) -> Fixture | None:
         """None until more results are in. With no game under way, None is the end."""
 
     def record(self, fixture: Fixture, result: Result) -> None:
-        """Take the result of a fixture that was handed out."""
+        """Take the result of a fixture that was handed out, once."""
+
+    def standings(self) -> list[Standing]:
+        """The table so far, the best first."""
+
+    def bracket(self) -> list[list[Tie]]:
+        """A knockout's rounds so far; empty in the other formats."""
+
+
+def replay(schedule: Schedule, lookup: Callable[[GameKey], Result | None]) -> None:
+    """Feed stored results to a fresh schedule, for a report. It passes over missing games, so it cannot then be run."""
+    gap = 0
+    while gap < _LONGEST_GAP and (fixture := schedule.next_fixture()) is not None:
+        result = lookup(fixture.key)
+        if result is None:
+            gap += 1
+        else:
+            gap = 0
+            schedule.record(fixture, result)

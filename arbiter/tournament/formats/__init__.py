@@ -1,0 +1,22 @@
+"""Who plays whom: round robin, gauntlet, knockout and Swiss."""
+
+from arbiter.config.match import Match
+from arbiter.tournament.formats.armageddon import armageddon_times
+from arbiter.tournament.formats.knockout import Knockout
+from arbiter.tournament.formats.league import Gauntlet, RoundRobin
+from arbiter.tournament.formats.swiss import Swiss
+from arbiter.tournament.schedule import Schedule
+
+__all__ = ["armageddon_times", "can_extend", "make_schedule"]
+
+
+def make_schedule(match: Match, player_count: int) -> Schedule:
+    """Raises InputError if the format cannot be played with so many players."""
+    formats = {"round-robin": RoundRobin, "gauntlet": Gauntlet, "knockout": Knockout, "swiss": Swiss}
+    schedule: Schedule = formats[match.format](match, player_count)
+    return schedule
+
+
+def can_extend(match: Match) -> bool:
+    """Whether every game of this run is also a game of the run with a larger `games`."""
+    return match.format in ("round-robin", "gauntlet") and set(match.deciders) <= {"tiebreaks"}

@@ -1,0 +1,50 @@
+"""Where games start: books, single positions and Chess960."""
+
+from arbiter.config.openings import Openings
+from arbiter.errors import InputError
+from arbiter.rules.ruleset import Variant
+from arbiter.tournament.openings.book import Book, Source
+from arbiter.tournament.openings.files import BookFile, detect_format
+from arbiter.tournament.openings.starts import Chess960Starts, SingleOpening
+
+__all__ = ["Book", "open_book"]
+
+
+def open_book(openings: Openings, variant: Variant, seed: int) -> Book:
+    """Index the book. `Book.check` then looks for bad entries. Raises InputError."""
+    chess960 = variant == "chess960"
+    if openings.double_chess960 and not chess960:
+        raise InputError('openings.double_chess960: it needs variant = "chess960" in [rules]')
+    source: Source
+    shuffle = openings.order == "random"
+    if openings.file is not None:
+        source = _open_file(openings.file, openings, chess960, seed)
+    elif chess960 and openings.fen is None and openings.moves is None:
+        source, shuffle = Chess960Starts(double=openings.double_chess960), True
+    else:
+        source = SingleOpening(openings, chess960)
+    return Book(source, first=openings.start - 1, shuffle_seed=seed if shuffle else None)
+
+
+def _open_file(path: str, openings: Openings, chess960: bool, seed: int) -> Source:
+    file = BookFile(path)
+    try:
+        kind = openings.format or detect_format(file)
+        if kind == "polyglot":
+            from arbiter.tournament.openings.polyglot import PolyglotBook
+
+            return PolyglotBook(file, chess960, openings.plies, seed)
+
+        from arbiter.tournament.openings.textbook import TextBook
+
+        if kind == "pgn":
+            from arbiter.tournament.openings.pgn import PgnSyntax
+
+            return TextBook(file, PgnSyntax(chess960, openings.plies))
+
+        from arbiter.tournament.openings.epd import EpdSyntax
+
+        return TextBook(file, EpdSyntax(chess960, openings.plies))
+    except BaseException:
+        file.close()
+        raise

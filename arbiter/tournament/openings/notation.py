@@ -1,0 +1,134 @@
+"""Positions and moves as books write them. `chess.pgn` is slow to import, and passes over what it cannot read."""
+
+import re
+
+import chess
+
+_POSITION = re.compile(
+    r"(\S+)\s+([wb])\s+(-|[A-Za-z]{1,4})\s+(-|[a-h][1-8])"
+    r"(?:[\s,]+(\d{1,6})(?:\s+(\d{1,6})|(?=\s*(?:;|$))))?"
+    r"(?:\s*[;,|#]\s*|\s+(?=[A-Za-z\[\"{])|\s*$)(.*)",
+    re.ASCII | re.DOTALL,
+)
+_QUOTED = re.compile(r'"[^"]*"')
+_COUNTER = re.compile(r"(?:^|[;\s])(hmvc|fmvn)\s+([^;\s]*)")
+_BOARD = re.compile(r"(?:/[1-8pnbrqkPNBRQK]{1,8}){7}\s+[wb]\s")
+_TOKEN = re.compile(
+    r"""(?P<skip> ;.* | ^%.* | \$\d+ | 1-0 | 0-1 | 1/2-1/2 | \u00bd-\u00bd | \* | e\.p\. | [.\u2026!?]+
+                | (?:[-+=/]{1,3}|[\u00b1\u2213\u2a71\u2a72\u221e])(?<!--)(?![^\s)]) )
+      | (?P<comment> \{[^}]*\}? )
+      | (?P<number> \d{1,6} ) (?:\.|(?=\s))
+      | (?P<bracket> [()] )
+      | (?P<move> [^\s{();$!?*]+ | \S )""",
+    re.VERBOSE | re.MULTILINE,
+)
+_SWALLOWED_TAG = re.compile(r'\n\[(?:Event|FEN) "')
+_SPELLINGS = str.maketrans(
+    "\u2654\u2655\u2656\u2657\u2658\u265a\u265b\u265c\u265d\u265e\u2010\u2011\u2013\u2212", "KQRBNKQRBN----"
+)
+_CHESS960_HINT = '; for Chess960, set variant = "chess960" in [rules]'
+_FAULTS = {
+    chess.STATUS_MISSING_KING: "a king is missing",
+    chess.STATUS_TOO_MANY_KINGS: "there are too many kings",
+    chess.STATUS_PAWNS_ON_BACKRANK: "a pawn is on the first or last rank",
+    chess.STATUS_INVALID_CASTLING_RIGHTS: "the castling rights do not fit the kings and rooks",
+    chess.STATUS_INVALID_EP_SQUARE: "no pawn has just passed the en passant square",
+    chess.STATUS_OPPOSITE_CHECK: "the side that is not to move is in check",
+    chess.STATUS_IMPOSSIBLE_CHECK: "no move could have given this check",
+    chess.STATUS_TOO_MUCH_MATERIAL: "there are too many pieces",
+}
+
+
+class BadEntry(Exception):
+    """What is wrong with an entry, and at which character of its text."""
+
+    def __init__(self, message: str, offset: int = 0) -> None:
+        super().__init__(message)
+        self.offset = offset
+
+
+def quote(text: str) -> str:
+    """A book's text, made short and safe for a terminal."""
+    shown = "".join(character if character.isprintable() else "?" for character in text[:100])
+    return f'"{shown}..."' if len(text) > 100 else f'"{shown}"'
+
+
+def start_board(chess960: bool) -> chess.Board:
+    return chess.Board(chess960=chess960)
+
+
+def read_position(text: str, chess960: bool) -> tuple[str, chess.Board, str]:
+    """A FEN or an EPD record, as a six-field FEN, its board, and the text that follows."""
+    text = " ".join(text.split())
+    found = _POSITION.fullmatch(text)
+    if found is None:
+        raise BadEntry(
+            f"{quote(text)} is not a FEN or EPD: expected pieces, side, castling and en passant, then counters"
+        )
+    rest = found[7]
+    bare = _QUOTED.sub("", rest)
+    if _BOARD.search(bare):
+        raise BadEntry("there are two positions on this line")
+    counters = {"hmvc": found[5] or "0", "fmvn": found[6] or "1"} | dict(_COUNTER.findall(bare))
+    fen = " ".join((*found.group(1, 2, 3, 4), counters["hmvc"], counters["fmvn"]))
+    try:
+        if "~" in fen or not all(value.isdigit() and len(value) <= 6 for value in counters.values()):
+            raise ValueError("invalid pieces or move counters")
+        board = chess.Board(fen, chess960=chess960)
+    except ValueError as error:
+        raise BadEntry(f"{quote(fen)} is not a FEN: {str(error).partition(':')[0]}") from None
+    if status := board.status():
+        fault = next((words for flag, words in _FAULTS.items() if status & flag), "it cannot arise in a game")
+        hint = _CHESS960_HINT if not chess960 and chess.Board(fen, chess960=True).is_valid() else ""
+        raise BadEntry(f"{quote(fen)} is not a legal position: {fault}{hint}")
+    castling = found[3] if chess960 else board.castling_xfen()
+    return f"{found[1]} {found[2]} {castling} {found[4]} {board.halfmove_clock} {board.fullmove_number}", board, rest
+
+
+def play_moves(board: chess.Board, text: str, plies: int | None, start: int = 0) -> tuple[str, ...]:
+    """Play the main line of the movetext at `start`, in SAN or UCI, and return it in UCI."""
+    moves: list[str] = []
+    variations: list[int] = []  # Where each open one began.
+    last_number = 0
+    for token in _TOKEN.finditer(text, start):
+        kind, word = token.lastgroup, token[0]
+        if kind == "comment":
+            if not word.endswith("}") or _SWALLOWED_TAG.search(word):
+                raise BadEntry('this comment has no "}"', token.start())
+        elif word == "(":
+            variations.append(token.start())
+        elif word == ")":
+            if not variations:
+                raise BadEntry('this ")" closes no variation', token.start())
+            variations.pop()
+        elif variations:
+            continue
+        elif kind == "number":
+            number = int(token["number"])
+            if number < last_number:
+                raise BadEntry(f'move {number} follows move {last_number}; end each opening with "*"', token.start())
+            last_number = number
+        elif kind == "move" and (plies is None or len(moves) < plies):
+            move = _read_move(board, word, token.start())
+            moves.append(move.uci())
+            board.push(move)
+    if variations:
+        raise BadEntry('this variation has no ")"', variations[0])
+    return tuple(moves)
+
+
+def _read_move(board: chess.Board, word: str, offset: int) -> chess.Move:
+    try:
+        # This reads UCI too, as SAN that names both squares.
+        move = board.parse_san(word if word.isascii() else word.translate(_SPELLINGS))
+    except chess.AmbiguousMoveError:
+        fault = "is ambiguous"
+    except chess.IllegalMoveError:
+        fault = "is illegal"
+    except ValueError:
+        fault = "is not a move"
+    else:
+        if move:
+            return move
+        fault = "is a null move, which is illegal"
+    raise BadEntry(f"{quote(word)} {fault} in {board.fen()}", offset)

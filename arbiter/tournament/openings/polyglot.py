@@ -1,0 +1,83 @@
+"""Polyglot books: each opening is a seeded walk through the book, by its weights."""
+
+import struct
+from bisect import bisect_left
+from collections.abc import Iterator
+from hashlib import sha256
+
+import chess
+from chess.polyglot import zobrist_hash
+
+from arbiter.errors import InputError
+from arbiter.play.spec import Opening
+from arbiter.tournament.lots import draw
+from arbiter.tournament.openings.files import BookFile
+
+_ENTRY = struct.Struct(">QHH4x")  # Position, move, weight. Entries are sorted by position.
+
+
+class PolyglotBook:
+    size: int | None = None
+
+    def __init__(self, file: BookFile, chess960: bool, plies: int | None, seed: int) -> None:
+        self._file = file
+        self._chess960 = chess960
+        self._plies = plies
+        self._seed = seed
+        content, length = sha256(), 0
+        for chunk in file.chunks():
+            content.update(chunk)
+            length += len(chunk)
+        self.fingerprint = content.hexdigest()
+        self._count, spare_bytes = divmod(length, _ENTRY.size)
+        if spare_bytes:
+            raise InputError(f"{file.path}: entry {self._count + 1} is cut short, or this is not a Polyglot book")
+        board = chess.Board(chess960=chess960)
+        if not any(self._choices(board, zobrist_hash(board))):
+            raise InputError(f"{file.path}: no move for the start position; is this a Polyglot book?")
+
+    def entry(self, number: int) -> Opening:
+        board = chess.Board(chess960=self._chess960)
+        moves: list[str] = []
+        seen: set[int] = set()
+        # A book may lead round in a circle, so a line ends where a position comes back.
+        while len(moves) != self._plies and (key := zobrist_hash(board)) not in seen:
+            seen.add(key)
+            choices = list(self._choices(board, key))
+            if not choices:
+                break
+            ticket = draw(self._seed, "polyglot", number, len(moves)) % sum(weight for _, weight in choices)
+            for move, weight in choices:
+                ticket -= weight
+                if ticket < 0:
+                    moves.append(move.uci())
+                    board.push(move)
+                    break
+        return Opening(moves=tuple(moves))
+
+    def _choices(self, board: chess.Board, key: int) -> Iterator[tuple[chess.Move, int]]:
+        first = bisect_left(range(self._count), key, key=lambda place: self._read(place)[0])
+        for place in range(first, self._count):
+            position, code, weight = self._read(place)
+            if position != key:
+                return
+            if code and weight:  # A zero in either marks a deleted move.
+                yield self._decode(board, code, place), weight
+
+    def _read(self, place: int) -> tuple[int, ...]:
+        data = self._file.read(place * _ENTRY.size, _ENTRY.size)
+        if len(data) < _ENTRY.size:
+            raise InputError(f"{self._file.path}: the book has changed since the run began")
+        return _ENTRY.unpack(data)
+
+    def _decode(self, board: chess.Board, code: int, place: int) -> chess.Move:
+        """Against the board: e1a1 is castling only if a king stands on e1."""
+        promotion = ("", "n", "b", "r", "q", "?", "?", "?")[code >> 12 & 7]
+        text = chess.SQUARE_NAMES[code >> 6 & 63] + chess.SQUARE_NAMES[code & 63] + promotion
+        try:
+            return board.parse_uci(text)
+        except ValueError:
+            raise InputError(f'{self._file.path}: entry {place + 1}: "{text}" is illegal in {board.fen()}') from None
+
+    def close(self) -> None:
+        self._file.close()

@@ -1,0 +1,57 @@
+"""Openings that need no file."""
+
+from hashlib import sha256
+
+import chess
+
+from arbiter.config.openings import Openings
+from arbiter.errors import InputError
+from arbiter.play.spec import Opening
+from arbiter.tournament.openings.notation import BadEntry, play_moves, read_position, start_board
+
+
+class SingleOpening:
+    """The config's `fen` and `moves`, or the standard start."""
+
+    size: int | None = 1
+
+    def __init__(self, openings: Openings, chess960: bool) -> None:
+        key = "fen"
+        try:
+            fen, board, moves = None, start_board(chess960), ()
+            if openings.fen is not None:
+                fen, board, rest = read_position(openings.fen, chess960)
+                if rest.startswith("moves"):
+                    raise BadEntry("moves follow the position; give them as openings.moves")
+            key = "moves"
+            moves = play_moves(board, openings.moves, openings.plies) if openings.moves else ()
+        except BadEntry as error:
+            raise InputError(f"openings.{key}: {error}") from None
+        self._opening = Opening(fen, moves)
+        self.fingerprint = sha256(" ".join((fen or "", *moves)).encode("utf-8")).hexdigest()
+
+    def entry(self, number: int) -> Opening:
+        return self._opening
+
+    def close(self) -> None:
+        pass
+
+
+class Chess960Starts:
+    """The 960 starts by their usual numbers, or each of White's against each of Black's."""
+
+    def __init__(self, *, double: bool) -> None:
+        self._double = double
+        self.size: int | None = 960 * 960 if double else 960
+        self.fingerprint = "double-chess960" if double else "chess960"
+
+    def entry(self, number: int) -> Opening:
+        white, black = map(_back_rank, divmod(number, 960) if self._double else (number, number))
+        return Opening(f"{black}/pppppppp/8/8/8/8/PPPPPPPP/{white.upper()} w KQkq - 0 1")
+
+    def close(self) -> None:
+        pass
+
+
+def _back_rank(number: int) -> str:
+    return chess.BaseBoard.from_chess960_pos(number).board_fen()[:8]

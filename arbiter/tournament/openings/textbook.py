@@ -1,0 +1,94 @@
+"""A text book of any size, indexed by blocks so that memory stays flat."""
+
+from array import array
+from bisect import bisect_right
+from collections.abc import Sequence
+from hashlib import sha256
+from typing import Protocol
+from zlib import crc32
+
+from arbiter.errors import InputError
+from arbiter.play.spec import Opening
+from arbiter.tournament.openings.files import BookFile
+from arbiter.tournament.openings.notation import BadEntry
+
+MOST_ENTRY_BYTES = 1 << 20
+_BLOCK_BYTES = 1 << 14
+
+
+class Syntax(Protocol):
+    """How one format divides into entries."""
+
+    def measure(self, data: bytes, at_end: bool) -> tuple[int, int, int]:
+        """How many bytes at the start of `data` are sure to hold whole entries; their entries; their line ends."""
+
+    def split(self, block: bytes) -> Sequence[tuple[int, bytes]]:
+        """Each entry of a measured block, after the number of lines before it."""
+
+    def parse(self, text: str) -> Opening:
+        """Raises BadEntry."""
+
+
+class TextBook:
+    def __init__(self, file: BookFile, syntax: Syntax) -> None:
+        file.make_plain_text()
+        self._file = file
+        self._syntax = syntax
+        # Where each block begins, and then where the file ends.
+        self._offsets = array("q", [0])
+        self._entries = array("q", [0])
+        self._lines = array("q", [1])
+        self._checksums = array("q")
+        self._open_block: tuple[int, Sequence[tuple[int, bytes]]] = (-1, ())
+        self.fingerprint = self._index()
+        self.size: int | None = self._entries[-1]
+        if not self.size:
+            raise InputError(f"{file.path}: the book holds no opening")
+
+    def _index(self) -> str:
+        content = sha256()
+        wanted = _BLOCK_BYTES
+        while data := self._file.read(self._offsets[-1], wanted):
+            length, entries, lines = self._syntax.measure(data, len(data) < wanted)
+            if not length:
+                if wanted >= MOST_ENTRY_BYTES:
+                    raise self._error(self._lines[-1], f"this entry is longer than {MOST_ENTRY_BYTES >> 20} MiB")
+                wanted *= 2
+                continue
+            block = memoryview(data)[:length]
+            content.update(block)
+            self._checksums.append(crc32(block))
+            self._offsets.append(self._offsets[-1] + length)
+            self._entries.append(self._entries[-1] + entries)
+            self._lines.append(self._lines[-1] + lines)
+            wanted = _BLOCK_BYTES
+        return content.hexdigest()
+
+    def entry(self, number: int) -> Opening:
+        block = bisect_right(self._entries, number) - 1
+        if self._open_block[0] != block:
+            data = self._file.read(self._offsets[block], self._offsets[block + 1] - self._offsets[block])
+            if crc32(data) != self._checksums[block]:
+                raise InputError(f"{self._file.path}: the book has changed since the run began")
+            self._open_block = block, self._syntax.split(data)
+        lines_before, data = self._open_block[1][number - self._entries[block]]
+        text = _decode(data)
+        try:
+            return self._syntax.parse(text)
+        except BadEntry as error:
+            line = self._lines[block] + lines_before + text.count("\n", 0, error.offset)
+            raise self._error(line, str(error)) from None
+
+    def _error(self, line: int, message: str) -> InputError:
+        return InputError(f"{self._file.path}:{line}: {message}")
+
+    def close(self) -> None:
+        self._file.close()
+
+
+def _decode(data: bytes) -> str:
+    """Entry by entry, as books are often joined from several files."""
+    try:
+        return data.decode("utf-8").replace("\ufeff", "").replace("\x1a", "")
+    except UnicodeDecodeError:
+        return data.removeprefix(b"\xef\xbb\xbf").decode("cp1252", errors="replace").replace("\x1a", "")
