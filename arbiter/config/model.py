@@ -33,5 +33,16 @@ class Config(Table, frozen=True):
     def mistakes(self) -> Iterator[Mistake]:
         if len(self.players) < 2:
             yield Mistake("players", "a match needs two players; add a [[players]] table")
+        yield from self._idle_delays()
         if self.sprt is not None and len(self.players) > 2:
             yield Mistake("sprt", f"it compares two players, and there are {len(self.players)}")
+
+    def _idle_delays(self) -> Iterator[Mistake]:
+        """A delay and its control may be in different tables, so neither table can tell alone."""
+        keys = {
+            f"players.{index}.time.delay" if player.time and player.time.delay else "time.delay": None
+            for index, player in enumerate(self.players)
+            if (time := self.time.overridden_by(player.time)).delay and time.lacks_clock()
+        }
+        for key in keys:
+            yield Mistake(key, 'it delays a clock, and there is none; add a control, as control = "300", or remove it')

@@ -58,7 +58,7 @@ def _assign(node: Any, path: str, value: Any, key: Key, names: Namer) -> Iterato
     """Set `path` below `node`, and yield the keys whose values no longer come from the file."""
     if len(key) > _MAX_DEPTH:
         raise ValueError("the key is nested too deeply")
-    places: Sequence[str | int]
+    places: list[str | int]
     if isinstance(node, list):
         places, rest = _pick(node, path, key, names)
     elif isinstance(node, dict):
@@ -66,7 +66,7 @@ def _assign(node: Any, path: str, value: Any, key: Key, names: Namer) -> Iterato
         places = [head]
     else:
         raise ValueError(f"{key_text(key)} is {shown(node)}, which has no keys")
-    for place in reversed(places):  # So that removing an item does not move the next.
+    for place in places[::-1]:  # Backwards, so that removing an item does not move the next.
         absent = isinstance(node, dict) and node.get(place) is None
         target: Any = node
         if value is _REMOVE and absent:
@@ -97,13 +97,13 @@ def _split(path: str, known: Sequence[str]) -> tuple[str, str]:
     return head, path[len(head) + 1 :]
 
 
-def _pick(items: list[Any], path: str, key: Key, names: Namer) -> tuple[Sequence[int], str]:
+def _pick(items: list[Any], path: str, key: Key, names: Namer) -> tuple[list[str | int], str]:
     known = names(items)
     head, rest = _split(path, known)
     if head and head in known:
         return [known.index(head)], rest
     if head == "*":
-        return range(len(items)), rest
+        return [*range(len(items))], rest
     if head.isdecimal() and int(head) < len(items):
         return [int(head)], rest
     choices = [shown(name) for name in known[:20] if name] + [f"0 to {len(items) - 1}"] * bool(items)

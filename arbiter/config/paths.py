@@ -8,6 +8,10 @@ def absolute(path: str, folder: Path) -> str:
     """Count a path from `folder`. Links stay as they are: some programs act on the name that they are run by."""
     if not path.strip():
         raise ValueError("the path is empty; name a file, or leave the key out")
+    try:
+        os.fsencode(path)
+    except UnicodeEncodeError:
+        raise ValueError("this locale cannot spell the path; set PYTHONUTF8=1") from None
     parts = (folder / os.path.expanduser(path)).parts
     if ".." not in parts or os.name == "nt":
         return os.path.abspath(Path(*parts))
@@ -16,12 +20,16 @@ def absolute(path: str, folder: Path) -> str:
     return str(Path(os.path.realpath(Path(*parts[:end])), *parts[end:]))
 
 
-def same_file(first: str, second: str) -> bool:
-    """Whether or not the file exists yet."""
+def identity(path: str) -> object:
+    """Equal for all names of one file, whether or not it exists yet."""
     try:
-        return os.path.samefile(first, second)
+        status = os.stat(path)
     except OSError:
-        return os.path.normcase(os.path.realpath(first)) == os.path.normcase(os.path.realpath(second))
+        return os.path.normcase(os.path.realpath(path))
+    except ValueError:
+        return path
+    # Some network drives on Windows number every file 0.
+    return (status.st_dev, status.st_ino) if status.st_ino else os.path.normcase(os.path.realpath(path))
 
 
 def without_suffix(path: str, *suffixes: str) -> str:

@@ -15,7 +15,7 @@ class Player(Table, frozen=True):
 
     name: Annotated[str, line_doc("The name in results; by default the program's.", max_length=MAX_NAME_LENGTH)] = ""
     command: Annotated[
-        str | tuple[str, ...] | None, line_doc("A path, a name on PATH, or a list with arguments. No shell.")
+        str | tuple[str, ...] | None, doc("A path, a name on PATH, or a list with arguments. No shell.")
     ] = None
     builtin: Annotated[Literal["random", "search"] | None, doc("A built-in engine, in place of a command.")] = None
     protocol: Annotated[ProtocolName | None, doc("Left out, it is detected.")] = None

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from arbiter.config.paths import absolute, same_file
+from arbiter.config.paths import absolute, identity
 from arbiter.config.problems import shown, toml_string
 
 GAMES_FOLDER = "/usr/games"  # Debian's engines; often not on PATH.
@@ -34,15 +34,16 @@ def _search_path() -> list[str]:
 def _find(program: str, folder: Path, directory: str | None) -> str | None:
     if is_path(program):
         return _executable(absolute(program, folder))
-    nearby = (_executable(os.path.join(place, program)) for place in (directory, folder) if place)
-    found = [path for path in (installed(program), *nearby) if path]
+    # A file beside the config counts even if it cannot be run: a fresh download often cannot.
+    nearby = [path for place in (directory, folder) if place for path in _spellings(os.path.join(place, program))]
+    found = [path for path in (installed(program), *nearby) if path and os.path.isfile(path)]
     for other in found[1:]:
-        if not same_file(found[0], other):
+        if identity(other) != identity(found[0]):
             raise ValueError(
                 f"{shown(program)} could be two programs; "
                 f"write {_as_typed(found[0], folder)} or {_as_typed(other, folder)}"
             )
-    return found[0] if found else None
+    return _executable(found[0]) if found else None
 
 
 def _executable(path: str) -> str | None:
@@ -63,6 +64,8 @@ def _as_typed(path: str, folder: Path) -> str:
 
 def _why_not(program: str, folder: Path, directory: str | None) -> str:
     path = absolute(program, folder)
+    if directory and not is_path(program) and os.path.isfile(os.path.join(directory, program)):
+        path = os.path.join(directory, program)
     if os.path.isdir(path):
         return f"{path} is a folder; name the program inside it"
     if os.path.exists(path):

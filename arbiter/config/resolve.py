@@ -9,10 +9,11 @@ from msgspec.structs import replace
 from arbiter.config.document import Document
 from arbiter.config.model import Config
 from arbiter.config.output import Output
-from arbiter.config.paths import absolute, same_file, without_suffix
+from arbiter.config.paths import absolute, identity, without_suffix
 from arbiter.config.player import MAX_NAME_LENGTH, Player
 from arbiter.config.problems import Key, Problem, printable, shown
 from arbiter.config.programs import find_program, installed, is_path
+from arbiter.config.scalars import check_text
 
 
 def resolve(config: Config, document: Document, problems: list[Problem], *, find_programs: bool = True) -> Config:
@@ -69,6 +70,9 @@ def _with_program(player: Player, folder: Path, find: bool) -> Player:
     if not player.command:
         return player
     written, *arguments = (player.command,) if isinstance(player.command, str) else player.command
+    check_text(written, frozenset({"path"}))
+    if not written.strip():
+        raise ValueError("the program is empty; write its path or name")
     if find:
         program = find_program(written, folder=folder, directory=player.dir)
     else:
@@ -102,9 +106,10 @@ def _is_device(path: str) -> bool:
 
 def _check_written_files(config: Config, document: Document, problems: list[Problem]) -> None:
     """Nothing that a run writes may land on a file that it needs."""
-    kept = [("this config", document.path), ("the opening book", config.openings.file)]
     programs = {player.command[0] for player in config.players if isinstance(player.command, tuple) and player.command}
-    kept += [("an engine", program) for program in programs if os.path.isabs(program)]
+    roles = {program: "an engine" for program in programs if os.path.isabs(program)}
+    read = (*roles.items(), (document.path, "this config"), (config.openings.file, "the opening book"))
+    kept = {identity(path): role for path, role in read if path}
     written: list[tuple[Key, str | None, str | None]] = [
         (("output", "pgn"), config.output.pgn, "the PGN file"),
         (("output", "store"), config.output.store, "the store"),
@@ -116,7 +121,7 @@ def _check_written_files(config: Config, document: Document, problems: list[Prob
             continue
         if os.path.isdir(path):
             problems.append(Problem(key, f"{path} is a folder; name a file in it"))
-        elif clash := next((name for name, other in kept if other and same_file(path, other)), None):
+        elif clash := kept.get(identity(path)):
             problems.append(Problem(key, f"{path} is also {clash}; name another file"))
         if role:
-            kept.append((role, path))
+            kept.setdefault(identity(path), role)

@@ -1,4 +1,4 @@
-"""Annotations, taken apart. `msgspec.inspect` does more, but is slow to import and reads every table at once."""
+"""Annotations, taken apart. Unlike `msgspec.inspect`, this reads only the keys that a config uses."""
 
 from collections.abc import Iterator
 from functools import cache

@@ -1,11 +1,12 @@
 """Guesses at what was meant. Only a config that is not to the letter imports this."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
-from arbiter.config.problems import shown
+from arbiter.config.problems import either, shown
 from arbiter.config.shapes import keys_of, shapes
 
 # Other programs' words for our keys and values. They are suggested, never accepted.
@@ -33,7 +34,7 @@ _OTHER_WORDS = {
 
 
 def squeezed(word: str) -> str:
-    return re.sub(r"[\s_\-\u2010-\u2015]", "", word).casefold()
+    return re.sub(r"[\s_\-\u2010-\u2015]", "", unicodedata.normalize("NFKC", word)).casefold()
 
 
 def closest(word: str, candidates: Iterable[str]) -> str | None:
@@ -54,11 +55,10 @@ def unknown_key(name: str, table: type[Struct], root: type[Struct]) -> str:
     own = keys_of(table)
     tables = list(_tables(root, (), "", ()))
     guess = closest(name, own)
-    if guess is None or squeezed(guess) != squeezed(name):
-        if homes := [home for home, other in tables if name in keys_of(other) and other is not table]:
-            where = " or ".join(home or "the top of the file, above the first [table]" for home in homes[:3])
-            also = f", or did you mean {shown(guess)}?" if guess else ""
-            return f"unknown key here; it belongs {'in' if homes[0] else 'at'} {where}{also}"
+    homes = [f"in {home}" if home else "above the first [table]" for home, other in tables if name in keys_of(other)]
+    if homes and squeezed(guess or "") != squeezed(name):
+        also = f", or did you mean {shown(guess)}?" if guess else ""
+        return f"unknown key here; it belongs {either(homes)}{also}"
     if guess:
         return f"unknown key; did you mean {shown(guess)}?"
     for home, other in tables:

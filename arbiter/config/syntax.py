@@ -48,7 +48,7 @@ def syntax_problems(text: str, source: str) -> list[Problem]:
         number = int(place[1]) if place[1] else "\n".join(lines).rstrip().count("\n") + 1
         line = lines[number - 1][:1000]
         pair = _PAIR.fullmatch(line)
-        hint = next(_hints(line, cause, lines[: number - 1]), None)
+        hint = next(_hints(line, cause), None)
         if hint or not problems:
             column = f" at column {place[2]}" if place[2] else ""
             key = (pair[1].strip().strip('"'),) if pair and "." not in pair[1] else ()
@@ -72,13 +72,15 @@ def _other_format(text: str) -> str | None:
     return "JSON" if re.match(r'(\[\s*)?\{\s*"', start) else None
 
 
-def _hints(line: str, cause: str, before: list[str]) -> Iterator[str]:
+def _hints(line: str, cause: str) -> Iterator[str]:
     text = line.strip()
     bare = _STRING.sub('""', text).partition("#")[0].strip()
     if _CURLY_QUOTES.search(bare):
         yield 'these are curly quotes; type straight ones (")'
     if odd := next((char for char in _STRING.sub("", line) if not char.isprintable() and char != "\t"), None):
         yield f"there is an invisible character (U+{ord(odd):04X}); delete it, or type a plain space"
+    if text.startswith("```"):
+        yield "this is a Markdown fence; delete it, and the one at the end"
     if text.startswith((";", "//")):
         yield "a comment starts with #"
     if header := re.fullmatch(r"\[\[?\s*([\w.-]+)\s*\]\]?", bare):
@@ -96,7 +98,7 @@ def _hints(line: str, cause: str, before: list[str]) -> Iterator[str]:
         yield "write key = value, with an equals sign"
     if cause.startswith("Unclosed array"):
         yield "a list lacks a comma or its closing ], here or above"
-    if before and not pair and re.fullmatch(r"[\w-]+\s+[^=]+", bare):
+    if not pair and re.fullmatch(r"[\w-]+\s+[^=]+", bare):
         yield "write key = value, with an equals sign"
 
 

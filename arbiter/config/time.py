@@ -38,13 +38,20 @@ class Time(Table, frozen=True):
             if stages and self.move_time is not None:
                 yield Mistake("move_time", "it takes the place of control; keep one of the two")
 
+    def lacks_clock(self) -> bool:
+        """Whether no control is written, or "inf"."""
+        try:
+            return self.control is None or not parse_stages(self.control)
+        except ValueError:
+            return False  # A mistake of its own.
+
     def overridden_by(self, odds: "Time | None") -> "Time":
         """Key by key, except that either kind of clock displaces the other."""
         if odds is None:
             return self
         keys = asdict(self)
         if odds.control is not None or odds.move_time is not None:
-            keys.update(control=None, move_time=None, delay=None if odds.move_time else self.delay)
+            keys.update(control=None, move_time=None, delay=None if odds.lacks_clock() else self.delay)
         keys.update({key: value for key, value in asdict(odds).items() if value is not None})
         return Time(**keys)
 

@@ -1,7 +1,6 @@
 """Time controls, and how people write them."""
 
 import re
-from decimal import Decimal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -9,9 +8,17 @@ from msgspec.structs import replace
 NS_PER_S = 1_000_000_000
 NS_PER_MS = 1_000_000
 
-_DURATION = r"(?:\d{1,7}:){0,2}(?:\d{1,7}(?:\.\d{0,9})?|\.\d{1,9})"
-_STAGE = re.compile(rf"(?:(\d{{1,4}})/)?({_DURATION})s?(?:\+({_DURATION})s?)?", re.ASCII)
-_THOUSANDS = re.compile(r"(?<![\d.])[1-9]\d{0,2},\d{3}(?!\d)")
+_MAX_LENGTH = 100
+_MAX_DAYS = 1000
+_UNITS_NS = {
+    "ms": NS_PER_MS,
+    **dict.fromkeys(("s", "sec", "secs", "second", "seconds"), NS_PER_S),
+    **dict.fromkeys(("m", "min", "mins", "minute", "minutes"), 60 * NS_PER_S),
+    **dict.fromkeys(("h", "hour", "hours"), 3600 * NS_PER_S),
+}
+_DURATION = r"(?:\d+:){0,2}(?:\d+(?:\.\d*)?|\.\d+)[a-z]*"
+_STAGE = re.compile(rf"(?:(\d{{1,4}})/)?({_DURATION})(?:\+({_DURATION}))?", re.ASCII)
+_THOUSANDS = r"(?<![\d.])[1-9]\d{0,2},\d{3}(?!\d)"
 
 
 class Stage(Struct, frozen=True, omit_defaults=True):
@@ -67,7 +74,10 @@ def seconds_text(time_ns: int) -> str:
 
 
 def parse_stages(control: str | tuple[str, ...]) -> tuple[Stage, ...]:
-    """Read `[moves/][[h:]m:]s[+increment]`, or several such stages. "inf" is no clock. Raises ValueError."""
+    """Read `[moves/][[h:]m:]s[+increment]`, or several such stages. "inf" is no clock. Raises ValueError.
+
+    A time may have a unit in place of colons, as "3min+500ms".
+    """
     texts = (control,) if isinstance(control, str) else control
     if len(texts) == 1 and texts[0].strip().lower() in ("inf", "infinite", "none", "-"):
         return ()
@@ -81,22 +91,43 @@ def parse_stages(control: str | tuple[str, ...]) -> tuple[Stage, ...]:
 
 
 def _parse_stage(text: str) -> Stage:
-    if found := _THOUSANDS.search(text):
+    if len(text) > _MAX_LENGTH:
+        raise ValueError(f"a time control has at most {_MAX_LENGTH} characters")
+    if "," in text and (found := re.search(_THOUSANDS, text)):
         raise ValueError(f'"{found[0]}" could be a decimal or thousands; write a point, or no separator')
-    compact = re.sub(r" ?([+/:]|s\b) ?", r"\1", " ".join(text.lower().split())).replace(",", ".")
+    compact = re.sub(r" ?([+/:a-z]+) ?", r"\1", " ".join(text.lower().split())).replace(",", ".")
     found = _STAGE.fullmatch(compact)
     if found is None:
-        raise ValueError(f'cannot read "{text}" as a time control; write seconds, as "10+0.1", "40/60" or "2:30+1"')
-    stage = Stage(_duration_ns(found[2]), _duration_ns(found[3] or "0"), int(found[1]) if found[1] else None)
-    if stage.moves == 0:
-        return _parse_stage(compact.partition("/")[2])
+        raise ValueError(
+            f'cannot read "{text}" as a time control; '
+            'write seconds, as "10+0.1", "40/60" or "2:30+1", or stages, as ["40/5400+30", "1800+30"]'
+        )
+    stage = Stage(_duration_ns(found[2]), _duration_ns(found[3] or "0"), int(found[1] or 0) or None)
     if not stage.base_ns and not stage.increment_ns:
         raise ValueError(f'"{text}" gives no time at all; write "inf" for no clock')
     return stage
 
 
 def _duration_ns(text: str) -> int:
-    seconds = Decimal(0)
-    for part in text.split(":"):
-        seconds = seconds * 60 + Decimal(part)
-    return int(seconds * NS_PER_S)
+    digits = text.rstrip("abcdefghijklmnopqrstuvwxyz")
+    unit = text[len(digits) :] or "s"
+    if unit not in _UNITS_NS:
+        raise ValueError(f'"{unit}" is no unit of time; write ms, s, min or h')
+    first, *others = (_billionths(part) for part in digits.split(":"))
+    if others and _UNITS_NS[unit] != NS_PER_S:
+        raise ValueError(f'"{text}" has both a colon and a unit; write m:s or h:m:s alone')
+    # PGN joins stages with a colon: "40/7200:3600" is not 7200 minutes.
+    if first and any(part > 60 * NS_PER_S for part in others):
+        raise ValueError(f'"{text}" is not minutes:seconds; write stages as a list, as ["40/7200", "3600"]')
+    for part in others:
+        first = first * 60 + part
+    time_ns = first * _UNITS_NS[unit] // NS_PER_S
+    if time_ns > _MAX_DAYS * 24 * _UNITS_NS["h"]:
+        raise ValueError(f'"{text}" is over the limit of {_MAX_DAYS} days; write "inf" for no clock')
+    return time_ns
+
+
+def _billionths(number: str) -> int:
+    """Exact, as a float would not be."""
+    whole, _, fraction = number.partition(".")
+    return int(whole + fraction[:9].ljust(9, "0"))

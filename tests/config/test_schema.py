@@ -1,0 +1,44 @@
+"""The schema and the manual keep up with the tables."""
+
+import json
+import re
+import tomllib
+from pathlib import Path
+
+import jsonschema
+import pytest
+
+from arbiter.cli.main import main
+from arbiter.config.load import config_from_toml
+from arbiter.config.model import Config
+from arbiter.config.output import Log, Output
+from arbiter.config.player import Player
+from arbiter.config.refereeing import Checks, Deadlines
+from arbiter.config.schema import schema_text
+from arbiter.config.time import Time
+
+ROOT = Path(__file__).resolve().parents[2]
+MANUAL = (ROOT / "docs/config.md").read_text(encoding="utf-8")
+
+
+def test_the_shipped_schema_is_current(capsys):
+    assert main(["schema"]) == 0
+    shipped = (ROOT / "configs/arbiter.schema.json").read_text(encoding="utf-8")
+    assert json.loads(capsys.readouterr().out) == json.loads(shipped), "arbiter schema > configs/arbiter.schema.json"
+
+
+def test_the_manuals_example_loads_and_fits_the_schema(folder):
+    text = re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1]
+    assert config_from_toml(text, folder=folder, source="manual", find_programs=False).match.games == 100
+    jsonschema.validate(tomllib.loads(text), json.loads(schema_text()))
+
+
+@pytest.mark.parametrize("bad", [{"tme": {}}, {"match": {"games": 0}}, {"log": {"level": "loud"}}, {"sprt": None}])
+def test_the_schema_refuses(bad):
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate({"players": [], **bad}, json.loads(schema_text()))
+
+
+@pytest.mark.parametrize("table", [Config, Player, Time, Output, Log, Deadlines, Checks])
+def test_the_manual_has_every_key(table):
+    assert [key for key in table.__struct_fields__ if not re.search(rf"(?m)^\| `\[*{key}\]*` \|", MANUAL)] == []
