@@ -61,15 +61,15 @@ class Converter:
     def _table(self, data: Mapping[Any, object], table: type[Struct], key: Key) -> Any:
         known = keys_of(table)
         values: dict[str, Any] = {}
-        sound = True
+        failed: list[str] = []
         for name, value in data.items():
             if name not in known:
                 self._unknown(str(name), table, key)
-                sound = False
+                failed.append(str(name))
             elif value is not None:  # JSON's way to leave a key out.
                 converted = self.convert(value, known[name].type, (*key, name))
                 if converted is INVALID:
-                    sound = False
+                    failed.append(name)
                 else:
                     values[name] = converted
         missing = [name for name, field in known.items() if field.required and name not in values]
@@ -82,8 +82,8 @@ class Converter:
         built = table(**{known[name].name: value for name, value in values.items()})
         for mistake in built.mistakes() if isinstance(built, Table) else ():
             inner = tuple(int(part) if part.isdecimal() else part for part in mistake.key.split(".") if part)
-            # A complaint about a key that is absent may only echo the mistake that kept it out.
-            if sound or (inner and inner[0] in values):
+            # A complaint at an absent key, or about a failed one, may only echo the mistake that kept it out.
+            if not failed or (inner and inner[0] in values and set(failed).isdisjoint(mistake.message.split())):
                 self.problems.append(Problem((*key, *inner), mistake.message))
         return built
 

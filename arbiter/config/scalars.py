@@ -43,7 +43,7 @@ def read_scalar(value: object, forms: Sequence[Shape], marks: frozenset[str]) ->
 
 
 def described(form: Shape) -> str:
-    if choices := _choices(form):
+    if choices := choices_of(form):
         return either([shown(choice) for choice in choices])
     if form.is_list:
         return "a list"
@@ -67,7 +67,7 @@ def check_text(text: str, marks: frozenset[str]) -> None:
 
 
 def _read_as(value: object, form: Shape, marks: frozenset[str]) -> Any:
-    if choices := _choices(form):
+    if choices := choices_of(form):
         choice = _choice(value, choices)
         return choice if form.kind is Literal else form.kind(choice)
     if form.kind is bool and isinstance(value, str | int) and str(value).strip().lower() in _TRUTHS:
@@ -141,7 +141,7 @@ def check_length(length: int, form: Shape, unit: str) -> None:
         raise ValueError(f"it has {length} {unit}, and needs at least {least}" if length else "it cannot be empty")
 
 
-def _choices(form: Shape) -> tuple[Any, ...]:
+def choices_of(form: Shape) -> tuple[Any, ...]:
     if isinstance(form.kind, type) and issubclass(form.kind, Enum):
         return tuple(member.value for member in form.kind)
     return form.arguments if form.kind is Literal else ()

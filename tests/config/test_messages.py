@@ -91,6 +91,11 @@ def test_names_line_and_mend(refusal, text, line, mend):
     assert any(each.startswith(f"duel.toml:{line}: ") and mend in each for each in messages), messages
 
 
+def test_a_mistake_has_no_echo(refusal):
+    refused = refusal('[match]\nformat = "swis"\nrounds = 1')
+    assert refused == 'duel.toml:2: match.format: unknown value "swis"; did you mean "swiss"?'
+
+
 def test_several_syntax_errors_come_at_once(refusal):
     assert refusal("name = dev\n[time]\ndelay = 0,5\n").startswith("2 mistakes\nduel.toml:1: name: ")
 
