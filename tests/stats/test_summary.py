@@ -48,7 +48,14 @@ def test_without_draws_the_logistic_ratio_is_the_binomial_one():
 
 @pytest.mark.parametrize(
     ("counts", "sign"),
-    [((5, 9, 0), -1), ((0, 9, 5), 1), ((5, 0, 9), 1), ((0, 0, 50, 0, 0), 0), ((0, 0, 30), 1), ((10**9, 0, 0, 0, 0), -1)],
+    [
+        ((5, 9, 0), -1),
+        ((0, 9, 5), 1),
+        ((5, 0, 9), 1),
+        ((0, 0, 50, 0, 0), 0),
+        ((0, 0, 30), 1),
+        ((10**9, 0, 0, 0, 0), -1),
+    ],
     ids=["no wins", "no losses", "no draws", "all pairs level", "all wins", "a billion lost pairs"],
 )
 @pytest.mark.parametrize("model", ["normalized", "logistic"])

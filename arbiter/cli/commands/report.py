@@ -1,0 +1,90 @@
+"""`arbiter report`."""
+
+import sys
+from pathlib import Path
+
+import msgspec
+
+from arbiter.cli.report_csv import render_csv
+from arbiter.cli.report_text import render_report
+from arbiter.cli.statistics_flags import Model, sprt_from_flags
+from arbiter.config.sprt import Sprt
+from arbiter.errors import InputError
+from arbiter.tournament.report import Report
+
+_SQLITE_MAGIC = b"SQLite format 3\0"
+
+
+def command(
+    file: Path,
+    /,
+    *,
+    json: bool = False,
+    csv: bool = False,
+    player: str | None = None,
+    elo0: float | None = None,
+    elo1: float | None = None,
+    model: Model | None = None,
+    alpha: float | None = None,
+    beta: float | None = None,
+) -> int:
+    """Show the standings, crosstable and statistics of a run's store or of any PGN.
+
+    Parameters
+    ----------
+    file
+        A store, even of a run that is going on, or a PGN file, which may be packed.
+    json
+        Print JSON.
+    csv
+        Print CSV, with a row for each player.
+    player
+        For a PGN of two players, from whose side to count; by default the first game's White.
+    elo0
+        The Elo difference under H0; 0 by default. This flag, or any of the next four, asks for an SPRT of a PGN.
+    elo1
+        The Elo difference under H1; 5 by default.
+    model
+        The unit of elo0 and elo1; normalized by default.
+    alpha
+        The chance of accepting H1 when H0 holds; 0.05 by default.
+    beta
+        The chance of accepting H0 when H1 holds; 0.05 by default.
+    """
+    if json and csv:
+        raise InputError("give either --json or --csv")
+    report = _read(file, sprt_from_flags(elo0, elo1, model, alpha, beta), player)
+    # Programs read JSON and CSV as UTF-8, whatever the console's code page is.
+    if json:
+        sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(report)) + b"\n")
+    elif csv:
+        sys.stdout.buffer.write(render_csv(report).encode("utf-8"))
+    else:
+        print(render_report(report))
+    sys.stdout.flush()
+    if csv:
+        for warning in report.warnings:
+            print(f"warning: {warning}", file=sys.stderr)
+    return 0
+
+
+def _read(path: Path, test: Sprt | None, player: str | None) -> Report:
+    from arbiter.tournament.report_pgn import report_from_pgn
+
+    try:
+        with open(path, "rb") as file:
+            if not file.peek(len(_SQLITE_MAGIC)).startswith(_SQLITE_MAGIC):
+                # A name in another encoding than the system's holds surrogates, which JSON cannot.
+                return report_from_pgn(file, str(path).encode("utf-8", "replace").decode(), test, player)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror or error}") from None
+    if test is not None or player is not None:
+        raise InputError(
+            f"{path} is a store, whose config sets the first player and the SPRT\n"
+            "For other hypotheses, report on its PGN, or give its counts to `arbiter stats`."
+        )
+    from arbiter.records.store import Store
+    from arbiter.tournament.report_store import report_from_store
+
+    with Store.read(path) as store:
+        return report_from_store(store)

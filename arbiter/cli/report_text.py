@@ -1,0 +1,161 @@
+"""A report as plain text."""
+
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+
+from arbiter.stats.sprt import SprtStatus
+from arbiter.stats.summary import Statistics
+from arbiter.tournament.report import BracketTie, Report, Row
+from protocol.text import one_line
+
+LARGEST_CROSSTABLE = 24  # Players. A larger one fits no screen.
+
+_NONE = "-"
+_TIEBREAKS = {"direct-encounter": "DE", "sonneborn-berger": "SB", "buchholz": "Buchholz"}  # Wins have their column.
+
+
+def render_report(report: Report) -> str:
+    """Without a final line end."""
+    sections = [_heading(report), _standings(report), _crosstable(report), _bracket(report)]
+    if report.statistics is not None:
+        first, second = map(one_line, report.players)
+        sections.append([f"{first} against {second}", render_statistics(report.statistics, report.sprt)])
+    sections.append(_endings(report))
+    sections.append([f"Winner: {one_line(report.winner)}"] if report.winner is not None else [])
+    sections.append([f"Warning: {warning}" for warning in report.warnings])
+    return "\n\n".join("\n".join(lines) for lines in sections if lines)
+
+
+def render_statistics(statistics: Statistics, sprt: SprtStatus | None) -> str:
+    return "\n".join(f"{label:<7}{text}" for label, text in _figures(statistics, sprt))
+
+
+def _figures(figures: Statistics, sprt: SprtStatus | None) -> Iterator[tuple[str, str]]:
+    if figures.wins is not None and figures.draws is not None and figures.losses is not None:
+        games = figures.wins + figures.draws + figures.losses
+        share = f" ({(figures.wins + figures.draws / 2) / games:.1%})" if games else ""
+        yield "Games", f"{figures.wins} won, {figures.draws} drawn, {figures.losses} lost{share}"
+    if figures.kind == "penta":
+        yield "Pairs", f"{', '.join(map(str, figures.counts))} scored 0, 0.5, 1, 1.5, 2"
+    if figures.elo is None:
+        yield "Elo", "undefined: no game has a result"
+    else:
+        interval = f"95%: {figures.elo_lo:+z.2f} to {figures.elo_hi:+z.2f}"
+        yield "Elo", f"{figures.elo:+z.2f} +/- {figures.elo95:.2f} ({interval})"
+        yield "nElo", f"{figures.nelo:+z.2f} +/- {figures.nelo95:.2f}"
+        yield "LOS", f"{figures.los:.2%}"
+    if sprt is not None:
+        hypotheses = f"H0 {sprt.elo0:g}, H1 {sprt.elo1:g} {sprt.model} Elo, alpha {sprt.alpha:g}, beta {sprt.beta:g}"
+        after = "" if sprt.pairs is None else f" after {_counted(sprt.pairs, 'pair')}"
+        yield "LLR", f"{sprt.llr:z.2f} (bounds {sprt.lower:.2f}, {sprt.upper:.2f}){after}"
+        yield "SPRT", f"{f'{sprt.verdict} accepted' if sprt.verdict else 'no verdict yet'} ({hypotheses})"
+
+
+def _heading(report: Report) -> list[str]:
+    results = report.results
+    games = _counted(report.games, "game")
+    if report.scheduled not in (None, report.games):
+        games = f"{report.games} of {report.scheduled} games"
+    games += f": White won {results['1-0']}, Black won {results['0-1']}, {results['1/2-1/2']} drawn"
+    if results["*"]:
+        games += f", {results['*']} without a result"
+    return [one_line(report.name), games] if report.name else [games]
+
+
+def _standings(report: Report) -> list[str]:
+    rows = report.standings
+    columns = {
+        "Rank": [str(row.rank) for row in rows],
+        "Name": [row.name for row in rows],
+        "Points": [_points(row.points) for row in rows],
+        "Games": [str(row.games) for row in rows],
+        "Won": [str(row.wins) for row in rows],
+        "Drawn": [str(row.draws) for row in rows],
+        "Lost": [str(row.losses) for row in rows],
+        "Score": [f"{(row.wins + row.draws / 2) / row.games:.1%}" if row.games else _NONE for row in rows],
+    }
+    if any(row.byes for row in rows):
+        columns["Byes"] = [str(row.byes) for row in rows]
+    if len(rows) > 2:
+        for method in rows[0].tiebreaks:
+            if method in _TIEBREAKS:
+                columns[_TIEBREAKS[method]] = [_points(row.tiebreaks[method]) for row in rows]
+        columns["Elo"] = [f"{row.rating.elo:+z.1f}" if row.rating else _NONE for row in rows]
+        columns["+/-"] = [f"{row.rating.elo95:.1f}" if row.rating else _NONE for row in rows]
+    notes = []
+    if any(row.rating and row.rating.group > 1 for row in rows):
+        columns["Group"] = [str(row.rating.group) if row.rating else _NONE for row in rows]
+        notes.append("No games link the groups, so Elo compares players only within one.")
+    if report.playoff_games:
+        notes.append(f"This table leaves out {_counted(report.playoff_games, 'play-off game')}.")
+    return _table(columns, left="Name") + notes
+
+
+def _crosstable(report: Report) -> list[str]:
+    rows = report.standings
+    if len(rows) <= 2 or report.bracket:
+        return []
+    if len(rows) > LARGEST_CROSSTABLE:
+        return [f"The crosstable of more than {LARGEST_CROSSTABLE} players is shown only with --json."]
+
+    def cell(row: Row, opponent: Row) -> str:
+        met = report.crosstable[row.name].get(opponent.name)
+        return (
+            f"{_points(met.points)}/{met.wins + met.draws + met.losses}" if met else "x" if row is opponent else _NONE
+        )
+
+    columns = {"": [str(place + 1) for place in range(len(rows))], "Crosstable": [row.name for row in rows]}
+    columns |= {str(place): [cell(row, opponent) for row in rows] for place, opponent in enumerate(rows, 1)}
+    return _table(columns, left="Crosstable")
+
+
+def _bracket(report: Report) -> list[str]:
+    lines = []
+    for number, ties in enumerate(report.bracket, 1):
+        lines.append("Final" if len(ties) == 1 else f"Round {number}")
+        lines.extend(f"  {one_line(_tie(tie))}" for tie in ties)
+    return lines
+
+
+def _tie(tie: BracketTie) -> str:
+    if tie.second is None:
+        return f"{tie.first} has a bye"
+    score = f"{tie.first} {_points(tie.points[0])} - {_points(tie.points[1])} {tie.second}"
+    if tie.winner is None:
+        return f"{score}, undecided"
+    return score if tie.decided_by == "games" else f"{score}, won by {tie.winner} ({tie.decided_by})"
+
+
+def _endings(report: Report) -> list[str]:
+    lines = [f"Endings: {_listed(report.endings)}"] if report.endings else []
+    return lines + [f"Forfeits by {one_line(name)}: {_listed(counts)}" for name, counts in report.forfeits.items()]
+
+
+def _listed(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{name} {count}" for name, count in counts.items())
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def _points(points: float) -> str:
+    return f"{points:.2f}".rstrip("0").rstrip(".")
+
+
+def _table(columns: Mapping[str, Sequence[str]], *, left: str) -> list[str]:
+    """Columns are set to the right, but for the one headed `left`."""
+    padded = []
+    for heading, cells in columns.items():
+        texts = [heading, *map(one_line, cells)]
+        width = min(max(map(_width, texts)), 60)  # One long name need not push every row off the screen.
+        gaps = ((text, " " * (width - _width(text))) for text in texts)
+        padded.append([text + gap if heading == left else gap + text for text, gap in gaps])
+    return ["  ".join(cells).rstrip() for cells in zip(*padded, strict=True)]
+
+
+def _width(text: str) -> int:
+    """In a terminal's cells."""
+    if text.isascii():
+        return len(text)
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else not unicodedata.combining(char) for char in text)

@@ -1,0 +1,146 @@
+"""The outcome of a match or tournament, as plain data. Its fields are the keys of the JSON that users read."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from arbiter.stats.ratings import Meeting, Rating, rate
+from arbiter.stats.sprt import SprtStatus
+from arbiter.stats.summary import Statistics, summarize
+from arbiter.tournament import standings
+from arbiter.tournament.schedule import Schedule, Tie
+from arbiter.tournament.scoreboard import Scoreboard
+
+UNKNOWN_ENDING = "unknown"
+
+_LEAST_PAIRED_SHARE = 0.9
+
+
+class Row(Struct, frozen=True):
+    """A player's place. Play-off games are not in it."""
+
+    rank: int
+    name: str
+    points: float
+    games: int
+    wins: int
+    draws: int
+    losses: int
+    byes: int
+    tiebreaks: dict[str, float]
+    rating: Rating | None  # Only among more than two players, and after a game.
+
+
+class Cell(Struct, frozen=True):
+    """A player's games against one opponent."""
+
+    points: float
+    wins: int
+    draws: int
+    losses: int
+
+
+class BracketTie(Struct, frozen=True):
+    first: str
+    second: str | None  # None is a bye.
+    points: tuple[float, float]
+    winner: str | None
+    decided_by: str | None
+
+
+class Report(Struct, frozen=True):
+    name: str
+    players: tuple[str, ...]  # In the order of the config, or of the file.
+    games: int  # With those that have no result.
+    scheduled: int | None  # None without a schedule.
+    playoff_games: int
+    results: dict[str, int]  # By "1-0", "1/2-1/2", "0-1" and "*".
+    standings: tuple[Row, ...]
+    winner: str | None
+    bracket: tuple[tuple[BracketTie, ...], ...]
+    crosstable: dict[str, dict[str, Cell]]  # By player and opponent, if they met.
+    endings: dict[str, int]
+    forfeits: dict[str, dict[str, int]]  # By player and ending.
+    statistics: Statistics | None  # Of the first of two players, on all games.
+    sprt: SprtStatus | None
+    warnings: tuple[str, ...] = ()
+
+
+def build_report(name: str, scoreboard: Scoreboard, schedule: Schedule | None) -> Report:
+    """The schedule, if there is one, has had the same results as the scoreboard."""
+    names = scoreboard.names
+    results = dict.fromkeys(("1-0", "1/2-1/2", "0-1", "*"), 0)
+    for (_, _, result), count in scoreboard.results.items():
+        results[result] += count
+    meetings = _meetings(scoreboard)
+    ratings = rate(meetings) if len(names) > 2 else {}
+    table = _plain_standings(scoreboard) if schedule is None else schedule.standings()
+    bracket = [] if schedule is None else schedule.bracket()
+    return Report(
+        name=name,
+        players=tuple(names),
+        games=scoreboard.games,
+        scheduled=None if schedule is None else schedule.total,
+        playoff_games=max(scoreboard.games - results["*"] - sum(row.games for row in table) // 2, 0),
+        results=results,
+        standings=tuple(_row(row, names[row.player], ratings.get(row.player)) for row in table),
+        winner=None if schedule is None else _name(schedule.winner, names),
+        bracket=tuple(tuple(_tie(tie, names) for tie in ties) for ties in bracket),
+        crosstable=_crosstable(scoreboard, meetings),
+        endings=_ranked(Counter({str(end or UNKNOWN_ENDING): count for end, count in scoreboard.endings.items()})),
+        forfeits={
+            player: _ranked(Counter({str(end): count for end, count in scoreboard.forfeits[player].items()}))
+            for player in names
+            if player in scoreboard.forfeits
+        },
+        statistics=_statistics(scoreboard) if len(names) == 2 else None,
+        sprt=scoreboard.sprt,
+    )
+
+
+def _meetings(scoreboard: Scoreboard) -> list[Meeting]:
+    met = {(min(white, black), max(white, black)) for white, black, result in scoreboard.results if result != "*"}
+    return [Meeting(first, second, *scoreboard.between(first, second)) for first, second in sorted(met)]
+
+
+def _plain_standings(scoreboard: Scoreboard) -> list[standings.Standing]:
+    scores = standings.Scoreboard(len(scoreboard.names))
+    for game in scoreboard.results.elements():
+        scores.add(*game)
+    return scores.standings()
+
+
+def _row(row: standings.Standing, name: str, rating: Rating | None) -> Row:
+    tiebreaks = {str(method): score for method, score in row.tiebreaks.items()}
+    return Row(row.rank, name, row.points, row.games, row.wins, row.draws, row.losses, row.byes, tiebreaks, rating)
+
+
+def _name(player: int | None, names: Sequence[str]) -> str | None:
+    return None if player is None else names[player]
+
+
+def _tie(tie: Tie, names: Sequence[str]) -> BracketTie:
+    return BracketTie(names[tie.first], _name(tie.second, names), tie.points, _name(tie.winner, names), tie.decided_by)
+
+
+def _crosstable(scoreboard: Scoreboard, meetings: Sequence[Meeting]) -> dict[str, dict[str, Cell]]:
+    names = scoreboard.names
+    crosstable: dict[str, dict[str, Cell]] = {name: {} for name in names}
+    for met in meetings:
+        for player, opponent in ((met.first, met.second), (met.second, met.first)):
+            wins, draws, losses = scoreboard.between(player, opponent)
+            crosstable[names[player]][names[opponent]] = Cell(wins + draws / 2, wins, draws, losses)
+    return crosstable
+
+
+def _ranked(counts: Counter[str]) -> dict[str, int]:
+    """The commonest first, and otherwise by name, so that the order of the games does not show."""
+    return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
+
+
+def _statistics(scoreboard: Scoreboard) -> Statistics:
+    """On pairs, unless that would leave out many games. A run's SPRT knows only pairs, so its figures do too."""
+    paired = 2 * sum(scoreboard.pentanomial)
+    on_pairs = paired and (scoreboard.sprt or paired >= _LEAST_PAIRED_SHARE * (sum(scoreboard.wdl) - 1))
+    return summarize(pentanomial=scoreboard.pentanomial if on_pairs else None, wdl=scoreboard.wdl, test=scoreboard.test)

@@ -1,0 +1,93 @@
+"""The running totals of a match or tournament. They do not depend on the order of the games."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from arbiter.config.sprt import Sprt
+from arbiter.records.summary import GameSummary
+from arbiter.rules.outcome import Ending, Result
+from arbiter.stats.sprt import SequentialTest, SprtStatus
+
+_WHITE_HALF_POINTS = {"1-0": 2, "1/2-1/2": 1, "0-1": 0}
+
+
+class Scoreboard:
+    """Memory grows with the players, and with the games that finish ahead of their turn, not with all games."""
+
+    def __init__(self, names: Sequence[str], sprt: Sprt | None = None) -> None:
+        self.names = list(names)
+        self.test = sprt
+        self.games = 0  # With those that have no result.
+        self.results: Counter[tuple[int, int, Result]] = Counter()  # By the indexes of White and Black.
+        self.endings: Counter[Ending | None] = Counter()
+        self.forfeits: dict[str, Counter[Ending]] = defaultdict(Counter)
+        self._indexes = {name: index for index, name in enumerate(names)}
+        self._pairs = [0] * 5
+        self._open_pairs: dict[tuple[int, int, int], int | None] = {}
+        self._sequence = None if sprt is None else SequentialTest(sprt)
+
+    @property
+    def wdl(self) -> tuple[int, int, int]:
+        """The first player's wins, draws and losses against the second."""
+        return self.between(0, 1)
+
+    @property
+    def pentanomial(self) -> tuple[int, ...]:
+        """With two players, the finished pairs in which the first scored 0, 0.5, 1, 1.5 and 2."""
+        return tuple(self._pairs)
+
+    @property
+    def sprt(self) -> SprtStatus | None:
+        return None if self._sequence is None else self._sequence.status
+
+    def between(self, player: int, opponent: int) -> tuple[int, int, int]:
+        """The player's wins, draws and losses."""
+        results = self.results
+        return (
+            results[player, opponent, "1-0"] + results[opponent, player, "0-1"],
+            results[player, opponent, "1/2-1/2"] + results[opponent, player, "1/2-1/2"],
+            results[player, opponent, "0-1"] + results[opponent, player, "1-0"],
+        )
+
+    def add(self, summary: GameSummary) -> None:
+        """Count a game of a run. Each is added once."""
+        self.add_game(summary.white, summary.black, summary.result, summary.ending, summary.forfeited_by)
+        if len(self.names) != 2:
+            return
+        key = summary.key
+        pair = (key.stage, key.pairing, key.pair)
+        score = self.half_points(summary.white, summary.result)
+        if pair not in self._open_pairs:
+            self._open_pairs[pair] = score
+            return
+        total = self.add_pair(score, self._open_pairs.pop(pair))
+        if self._sequence is not None and key.stage == key.pairing == 0:
+            self._sequence.add(key.pair, total)
+
+    def add_game(
+        self, white: str, black: str, result: Result, ending: Ending | None, forfeited_by: bool | None
+    ) -> None:
+        """Count a game that has no key. A new name is a new player."""
+        self.games += 1
+        self.results[self._index(white), self._index(black), result] += 1
+        self.endings[ending] += 1
+        if forfeited_by is not None and ending is not None:
+            self.forfeits[white if forfeited_by else black][ending] += 1
+
+    def add_pair(self, one: int | None, other: int | None) -> int | None:
+        """Count two games as a pair, given their `half_points`. Returns the sum, if both have a result."""
+        if one is None or other is None:
+            return None
+        self._pairs[one + other] += 1
+        return one + other
+
+    def half_points(self, white: str, result: Result) -> int | None:
+        """What the first of two players got from a game."""
+        points = _WHITE_HALF_POINTS.get(result)
+        return points if points is None or white == self.names[0] else 2 - points
+
+    def _index(self, name: str) -> int:
+        index = self._indexes.setdefault(name, len(self.names))
+        if index == len(self.names):
+            self.names.append(name)
+        return index
