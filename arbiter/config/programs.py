@@ -103,7 +103,8 @@ def _mends(program: str, folder: Path, directory: str | None) -> Iterator[str]:
     # All of PATH would offer system tools for the name of an engine that is not installed.
     for place in (parent,) if is_path(program) else (parent, GAMES_FOLDER):
         files = os.listdir(place) if os.path.isdir(place) and os.access(place, os.R_OK) else []
-        if (guess := closest(name, files)) and (found := _executable(os.path.join(place, guess))):
+        guess = closest(name, [file.removesuffix(".exe") if os.name == "nt" else file for file in files])
+        if guess and (found := _executable(os.path.join(place, guess))):
             yield f"did you mean {toml_string(guess) if place == GAMES_FOLDER else _as_typed(found, folder)}?"
     if words[1:]:
         yield f"text is one path, spaces and all; with arguments, write [{', '.join(map(toml_string, words[:20]))}]"
