@@ -49,8 +49,19 @@ def mating_squares(reach: Reach, winner: chess.Color) -> Iterator[int]:
     closable |= checks
     for square in each(victim.squares & checks):
         exits = BB_KING_ATTACKS[square] & ~reach.walls
-        if not exits & ~closable and _can_close(square, exits, attackers, blockers, reach.walls & ~victim.home):
-            yield square
+        if not exits & ~closable:
+            zone = exits | 1 << square
+            choices = [_coverings_of(man, square, zone, reach.walls & ~victim.home) for man in attackers]
+            if can_close(zone, exits, choices, blockers):
+                yield square
+
+
+def _coverings_of(man: Man, king: int, zone: Squares, walls: Squares) -> set[Squares]:
+    found = coverings(man.kind, man.color, man.squares, king, zone, walls)
+    if man.promoted:
+        for kind in (QUEEN, KNIGHT):
+            found |= coverings(kind, man.color, man.promoted, king, zone, walls)
+    return found
 
 
 def _ever_attacked(man: Man) -> Squares:
@@ -60,11 +71,18 @@ def _ever_attacked(man: Man) -> Squares:
     return found | STEPS[QUEEN](man.promoted) | STEPS[KNIGHT](man.promoted) if man.promoted else found
 
 
-def _can_close(king: int, exits: Squares, attackers: list[Man], blockers: list[Squares], walls: Squares) -> bool:
-    """Whether check can be given and all exits closed at once, with each man on one square only."""
-    zone = exits | 1 << king
-    choices = [options for man in attackers if (options := _coverings(man, king, zone, walls))]
-    choices += [[1 << square for square in each(squares & exits)] for squares in blockers if squares & exits]
+def coverings(
+    kind: int, color: chess.Color, squares: Squares, king: int, zone: Squares, walls: Squares
+) -> set[Squares]:
+    """The parts of the zone around the other king that a man can attack from any one of `squares`."""
+    squares &= ~(1 << king | BB_KING_ATTACKS[king] if kind == KING else 1 << king)
+    return {attacks(kind, color, square, walls) & zone for square in each(squares)}
+
+
+def can_close(zone: Squares, exits: Squares, attackers: list[set[Squares]], blockers: list[Squares]) -> bool:
+    """Whether the whole zone can be closed at once: each attacker makes one covering, each blocker fills one exit."""
+    choices = [_widest(options) for options in attackers]
+    choices += [[1 << square for square in each(squares & exits)] for squares in blockers]
     tries = 0
 
     def close(still_open: Squares, unused: list[list[Squares]]) -> bool:
@@ -81,19 +99,13 @@ def _can_close(king: int, exits: Squares, attackers: list[Man], blockers: list[S
                 return True
         return False
 
-    return close(zone, choices)
+    return close(zone, [options for options in choices if options])
 
 
-def _coverings(man: Man, king: int, zone: Squares, walls: Squares) -> list[Squares]:
-    """The parts of the zone that one attacker can cover from one square, largest first."""
-    squares = man.squares & ~(1 << king)
-    if man.kind == KING:
-        squares &= ~BB_KING_ATTACKS[king]
-    found = {attacks(man.kind, man.color, square, walls) & zone for square in each(squares)}
-    for kind in (QUEEN, KNIGHT):
-        found.update(attacks(kind, man.color, square, walls) & zone for square in each(man.promoted & ~(1 << king)))
+def _widest(options: set[Squares]) -> list[Squares]:
+    """The coverings that are not part of another, largest first."""
     widest: list[Squares] = []
-    for covered in sorted(found, key=lambda covered: (-covered.bit_count(), covered)):
+    for covered in sorted(options, key=lambda covered: (-covered.bit_count(), covered)):
         if covered and all(covered & ~wider for wider in widest):
             widest.append(covered)
     return widest

@@ -114,10 +114,8 @@ def _advance(pawn: Man, pawns: list[Man], walls: Squares, prey: Squares) -> Squa
     while (grown := squares | pawn_steps(squares, color) & free) != squares:
         squares = grown
     strayed = pawn.strayed
-    while (grown := strayed | pawn_attacks(squares | strayed, color) & prey | pawn_steps(strayed, color) & ~walls) != (
-        strayed
-    ):
-        strayed = grown
+    while fresh := (pawn_attacks(squares | strayed, color) & prey | pawn_steps(strayed, color) & ~walls) & ~strayed:
+        strayed |= fresh
     squares |= strayed
     pawn.strayed = strayed
     pawn.squares |= squares & ~chess.BB_BACKRANKS

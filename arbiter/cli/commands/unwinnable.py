@@ -1,0 +1,119 @@
+"""`arbiter unwinnable`."""
+
+import re
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import chess
+import cyclopts
+import msgspec
+
+from arbiter.errors import InputError
+from arbiter.rules.mating.verdict import DEFAULT_NODES, Answer, Verdict, decide
+from arbiter.textfile import decode_text
+from protocol.text import one_line
+
+MAX_NODES = 20_000_000
+MAX_FILE_BYTES = 256 * 1024 * 1024
+MAX_FAULTS_SHOWN = 20
+
+_LABEL = re.compile(r"[W?-][B?-]\s+")  # So that the command reads its own output.
+
+# Too much material or an impossible check is no obstacle: composed positions have them, and play on as any other.
+_UNPLAYABLE = {
+    chess.STATUS_MISSING_KING: "a king is missing",
+    chess.STATUS_TOO_MANY_KINGS: "a side has more than one king",
+    chess.STATUS_PAWNS_ON_BACKRANK: "a pawn stands on the first or last rank",
+    chess.STATUS_OPPOSITE_CHECK: "the side that is not to move is in check",
+    chess.STATUS_INVALID_EP_SQUARE: "no pawn can just have passed the en passant square",
+    chess.STATUS_INVALID_CASTLING_RIGHTS: "the castling rights do not fit the kings and rooks",
+}
+
+
+def command(
+    file: Annotated[str, cyclopts.Parameter(allow_leading_hyphen=True)],
+    /,
+    *,
+    nodes: int = DEFAULT_NODES,
+    json: bool = False,
+) -> int:
+    """Tell, for each position, who can still mate by some series of legal moves.
+
+    Prints two characters and the FEN: W or B if that side can mate, - if it cannot, ? if that is undecided.
+
+    Parameters
+    ----------
+    file
+        One FEN or EPD a line, or - for standard input.
+    nodes
+        The budget for each side of each position. The default takes about a second at most.
+    json
+        Print JSON, with the mating lines.
+    """
+    if not 1 <= nodes <= MAX_NODES:
+        raise InputError(f"--nodes must be from 1 to {MAX_NODES}, not {nodes}")
+    name = "standard input" if file == "-" else file
+    results, faults = [], []
+    for number, line in enumerate(_read(file).split("\n"), 1):
+        text = line.strip()
+        if not text or text.startswith("#"):
+            continue
+        fen = " ".join((text[label.end() :] if (label := _LABEL.match(text)) else text).split())
+        try:
+            board = _parse(fen)
+        except ValueError as error:
+            faults.append(f"{name}, line {number}: bad FEN: {str(error)[:200]}")
+            continue
+        white, black = decide(board, chess.WHITE, nodes), decide(board, chess.BLACK, nodes)
+        label_text = _letter(white, "W") + _letter(black, "B")
+        if json:
+            sides = {"white": _side(white), "black": _side(black)}
+            results.append({"line_number": number, "fen": fen, "label": label_text, **sides})
+        else:
+            print(label_text, one_line(fen), flush=True)
+    if json:
+        print(msgspec.json.format(msgspec.json.encode(results)).decode())
+    if faults:
+        hidden = len(faults) - MAX_FAULTS_SHOWN
+        raise InputError("\n".join(faults[:MAX_FAULTS_SHOWN] + [f"and {hidden} more"] * (hidden > 0)))
+    return 0
+
+
+def _read(file: str) -> str:
+    try:
+        if file == "-":
+            data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+        else:
+            with Path(file).open("rb") as stream:
+                data = stream.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {file}: {error.strerror}") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"{file} is larger than {MAX_FILE_BYTES >> 20} MiB: split it")
+    return decode_text(data)
+
+
+def _parse(fen: str) -> chess.Board:
+    fields = fen.split()
+    if len(fields) < 2:
+        raise ValueError(f'expected at least the board and the side to move: "{fen}"')
+    # The move counters, or an EPD's operations, do not bear on the question.
+    position = " ".join(fields[:4])
+    board = chess.Board(position)
+    if board.status() & chess.STATUS_INVALID_CASTLING_RIGHTS:
+        board = chess.Board(position, chess960=True)
+    status = board.status()
+    for flag, reason in _UNPLAYABLE.items():
+        if status & flag:
+            raise ValueError(reason)
+    return board
+
+
+def _letter(verdict: Verdict, can: str) -> str:
+    return {Answer.CAN: can, Answer.CANNOT: "-", Answer.UNDECIDED: "?"}[verdict.answer]
+
+
+def _side(verdict: Verdict) -> dict[str, object]:
+    line = [move.uci() for move in verdict.line] if verdict.answer is Answer.CAN else None
+    return {"verdict": verdict.answer, "line": line}
