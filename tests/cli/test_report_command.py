@@ -1,0 +1,137 @@
+import csv
+import io
+import json
+
+import chess.pgn
+import pytest
+
+from arbiter.cli.main import main
+from arbiter.stats.llr import log_likelihood_ratio
+
+
+def game(white, black, result, moves="1. e4", **tags):
+    tags = {"Event": "Test", "White": white, "Black": black, "Result": result, **tags}
+    return "".join(f'[{name} "{value}"]\n' for name, value in tags.items()) + f"\n{moves} {result}\n\n"
+
+
+@pytest.fixture
+def report(tmp_path, capsys):
+    def run(games, *flags, status=0):
+        path = tmp_path / "games.sqlite"  # The content counts, not the name.
+        path.write_text("".join(games), encoding="utf-8")
+        assert main(["report", str(path), *flags]) == status
+        out, err = capsys.readouterr()
+        return err if status else json.loads(out) if "--json" in flags else out
+
+    return run
+
+
+def pentanomial(document):
+    return [document["statistics"][f"p{score}"] for score in range(5)]
+
+
+def interleaved(marks):
+    """Two pairs, finished out of order: dev wins both games of one, and loses both of the other."""
+    games = [("dev", "base", "1-0"), ("base", "dev", "1-0"), ("base", "dev", "0-1"), ("dev", "base", "0-1")]
+    return [game(*each, **tags) for each, tags in zip(games, marks, strict=True)]
+
+
+@pytest.mark.parametrize(
+    "marks",
+    [
+        [{"GameId": f"1.1.{end}"} for end in ("1.1", "2.2", "1.2", "2.1")],
+        [{"Round": number} for number in "1212"],
+        [{"Round": number, "FEN": "same"} for number in "1212"],
+        [{"Round": number, "FEN": fen} for number, fen in zip("1423", "abab", strict=True)],
+        [{"Round": number, "FEN": "same"} for number in "1423"],
+        [{"moves": f"1. {move} {{book}} e6 {{+0.1/9}}"} for move in ("e4", "d4", "e4", "d4")],
+    ],
+    ids=["our ids", "rounds", "rounds of one opening", "positions", "a round each", "book moves"],
+)
+def test_pairs_are_found(report, marks):
+    assert pentanomial(report(interleaved(marks), "--json")) == [1, 0, 0, 0, 1]
+
+
+@pytest.mark.parametrize("marks", [[{}] * 4, [{"Round": n} for n in "1234"], [{"FEN": fen} for fen in "abac"]])
+def test_games_that_are_not_paired_are_counted_singly(report, marks):
+    statistics = report(interleaved(marks), "--json")["statistics"]
+    assert (statistics["kind"], statistics["wins"], statistics["losses"], statistics["p0"]) == ("wdl", 2, 2, None)
+
+
+def test_a_test_from_a_chosen_side(report):
+    games = [game("base", "dev", "0-1", Round=n) + game("dev", "base", "1/2-1/2", Round=n) for n in range(200)]
+    document = report(games, "--json", "--elo0", "-1", "--elo1", "20", "--player", "dev")
+    assert (document["players"], pentanomial(document)) == (["dev", "base"], [0, 0, 0, 200, 0])
+    llr = log_likelihood_ratio([0, 0, 0, 200, 0], -1, 20, "normalized")
+    assert document["sprt"]["llr"] == document["statistics"]["llr"] == llr
+    assert document["sprt"]["verdict"] == "H1"
+    assert report(games, "--json", "--elo1", "20")["sprt"]["verdict"] == "H0"
+
+
+def test_nothing_is_left_out_in_silence(report):
+    document = report(
+        [game("a", "b", "1-0"), game("a", "a", "1-0"), game("?", "", "0-1"), game("a", "b", "*")], "--json"
+    )
+    assert (document["games"], document["results"]["*"]) == (2, 1)
+    assert document["warnings"] == [
+        "Left out, as White and Black have the same name: 1 of the games, first at line 8.",
+        "Left out, as neither player is named: 1 of the games, first at line 15.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("games", "flags", "cause"),
+    [
+        ([], [], "holds no PGN game"),
+        (['[[players]]\nname = "dev"\n'], [], "holds no PGN game"),
+        ([game("a", "a", "1-0")], [], "same name"),
+        ([game("a", "b", "1-0")], ["--player", "c"], 'called "c"; there are a, b'),
+        ([game("a", "b", "1-0"), game("a", "c", "1-0")], ["--elo1", "5"], "has 3"),
+        ([game("a", "b", "1-0")], ["--json", "--csv"], "either"),
+    ],
+)
+def test_refusals(report, games, flags, cause):
+    assert cause in report(games, *flags, status=2)
+
+
+def test_a_missing_file_or_a_folder(tmp_path, capsys):
+    for path in (tmp_path / "absent.pgn", tmp_path):
+        assert main(["report", str(path)]) == 2
+        assert f"cannot read {path}" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("name", "cell"),
+    [
+        *[(name, f"'{name}") for name in ("=1+1", "+x", "-x", "@x", "007", "1.10", "1e5", "3/4", "Dec 25", "TRUE")],
+        *[(name, name) for name in ("4ku", "Marvin 6", "May", "e4", 'Tal, "M"', "棋")],
+        ("a;=1+1", "a;'=1+1"),
+    ],
+)
+def test_names_stay_text_in_csv(report, name, cell):
+    first, second = csv.DictReader(io.StringIO(report([game(name, "other", "1-0")], "--csv")))
+    assert (first["name"], first["points"], first["kind"]) == (cell, "1.0", "wdl")
+    assert (second["name"], second["elo"]) == ("other", "")
+
+
+def test_names_cannot_steer_the_terminal(report):
+    text = report([game("a\x1b[2J", "b", "0-1", Event="\x07", Termination="time forfeit"), game("c", "d", "1-0")])
+    assert text.replace("\n", "").isprintable()
+    assert "Forfeits by a [2J: time 1" in text
+    assert "No games link the groups" in text
+
+
+def test_public_files_score_as_python_chess_reads_them(shared_data, capsys):
+    paths = sorted((shared_data / "pgn").iterdir())
+    assert paths
+    for path in paths:
+        points = {}
+        with open(path, encoding="utf-8") as file:
+            games = list(iter(lambda: chess.pgn.read_headers(file), None))
+        for tags in games:
+            for side, win in (("White", "1-0"), ("Black", "0-1")):
+                points[tags[side]] = points.get(tags[side], 0) + {win: 1, "1/2-1/2": 0.5}.get(tags["Result"], 0)
+        assert main(["report", str(path), "--json"]) == 0
+        document = json.loads(capsys.readouterr().out)
+        assert document["games"] == len(games)
+        assert {row["name"]: row["points"] for row in document["standings"]} == points
