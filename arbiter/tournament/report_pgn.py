@@ -62,6 +62,8 @@ def report_from_pgn(file: io.BufferedReader, name: str, test: Sprt | None = None
     if len(scoreboard.names) == 2:
         for legs in finder.across_rounds():
             count_pair(legs)
+    if test is not None and first is None:
+        warnings += ("The SPRT is from the side of the first game's White; --player chooses the side.",)
     scoreboard.test = test
     report = build_report(event or name, scoreboard, None)
     status = judge(test, report.statistics.counts) if test and report.statistics else None

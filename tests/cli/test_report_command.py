@@ -65,7 +65,9 @@ def test_a_test_from_a_chosen_side(report):
     llr = log_likelihood_ratio([0, 0, 0, 200, 0], -1, 20, "normalized")
     assert document["sprt"]["llr"] == document["statistics"]["llr"] == llr
     assert document["sprt"]["verdict"] == "H1"
-    assert report(games, "--json", "--elo1", "20")["sprt"]["verdict"] == "H0"
+    unchosen = report(games, "--json", "--elo1", "20")
+    assert unchosen["sprt"]["verdict"] == "H0"
+    assert "--player" in unchosen["warnings"][0]
 
 
 def test_nothing_is_left_out_in_silence(report):
