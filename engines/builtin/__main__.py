@@ -13,6 +13,7 @@ def main(arguments: list[str]) -> int:
         return 2
     if not os.isatty(0):  # XBoard sends SIGINT to get an engine's attention.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
+    sys.setswitchinterval(0.001)  # How long a search can keep the reading thread waiting.
 
     from engines.builtin.serve import serve
 

@@ -32,6 +32,10 @@ class XBoardSession(Session):
         self._guess: chess.Move | None = None  # The reply that it is pondering on.
         self._held_info: Info | None = None  # What pondering has found: it is shown only if the guess was right.
         self._due_pongs: list[str] = []
+        self._game: Game | None = None  # None after a position that is not legal.
+        self._side: chess.Color | None = None  # None is force mode.
+        self._named_turn: chess.Color | None = None  # By `white` or `black`.
+        self._turn_started_ns = 0
         self._new_game()
 
     def obey(self, line: str) -> None:
@@ -62,8 +66,10 @@ class XBoardSession(Session):
             case Bare("force" | "new" | "undo" | "remove" | "edit" | "analyze") | Text("setboard") | Result():
                 thought.stopped = thought.abandoned = True
                 self.put_off(line, thought)
-            case Bare("easy") if self._guess is None:
-                self._may_ponder = False
+            case (Bare("easy") | Number("sd" | "depth" | "nps") | Level() | MoveTime() | SetOption()) as command if (
+                on_move
+            ):
+                self._execute(command)  # These count from the next move on.
             case (
                 Bare("post" | "nopost" | "hard" | "draw" | "hint" | "bk" | "." | "random" | "computer")
                 | Number("ping" | "time" | "otim")
@@ -159,15 +165,15 @@ class XBoardSession(Session):
 
     def _new_game(self) -> None:
         self._chess960 = False
-        self._side: chess.Color | None = chess.BLACK  # None is force mode.
+        self._side = chess.BLACK
         self._clock.reset()
         self._set_up(chess.STARTING_FEN)
 
     def _set_up(self, fen: str) -> None:
-        self._named_turn: chess.Color | None = None
+        self._named_turn = None
         self._clock.first_ply = 0
         try:
-            self._game: Game | None = Game(fen, chess960=self._chess960)
+            self._game = Game(fen, chess960=self._chess960)
         except ValueError:
             self._game = None
             self.console.write(Tell("tellusererror", "Illegal position").line())
