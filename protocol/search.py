@@ -12,7 +12,8 @@ class Score(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     mate: int | None = None  # In moves. Positive: it mates. Zero or negative: it is mated.
 
     def __neg__(self) -> "Score":
-        return Score(-self.cp, None if self.mate is None else -self.mate)
+        # Zero has no sign to turn, so "is mated" becomes the nearest win.
+        return Score(-self.cp, None if self.mate is None else -self.mate or 1)
 
     @property
     def ordinal_cp(self) -> int:

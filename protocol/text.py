@@ -4,6 +4,9 @@ import re
 
 MAX_LINE_BYTES = 256 * 1024  # A `position` line for the longest legal game has under 100 kB.
 
+BYTE_ORDER_MARK = "\ufeff"  # Programs on Windows may start their output with it.
+STRAY_CHARACTERS = "".join(map(chr, range(32))) + "\x7f\ufffd"  # Such as a C string's NUL, sent along after a move.
+
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")
 _INTEGER = re.compile(r"[+-]?[0-9]{1,18}")
 
@@ -33,7 +36,7 @@ class LineSplitter:
 
     def __init__(self, max_line_bytes: int = MAX_LINE_BYTES) -> None:
         self._limit = max_line_bytes
-        self._partial = b""
+        self._partial = bytearray()  # Grows in place, however small the chunks.
         self.overflowed = False
 
     def feed(self, chunk: bytes) -> list[str]:
@@ -45,8 +48,8 @@ class LineSplitter:
         if self._partial:
             first, newline, others = whole.partition(b"\n")
             self._extend(first)
-            whole = self._partial + newline + others
-            self._partial = b""
+            whole = b"".join((self._partial, newline, others))
+            self._partial.clear()
         if rest:
             self._extend(rest)
         return whole.decode("utf-8", "replace").split("\n")

@@ -5,7 +5,7 @@ from typing import Literal, cast, get_args
 
 from msgspec import Struct
 
-from protocol.text import integer, one_line
+from protocol.text import BYTE_ORDER_MARK, integer, one_line
 
 Word = Literal["uci", "isready", "ucinewgame", "stop", "ponderhit", "quit", "debug", "register"]
 
@@ -90,9 +90,10 @@ _VALUE = re.compile(r"\svalue(?:\s|$)")
 
 def parse(line: str) -> Command | None:
     """The command on a line, or None if there is none."""
+    line = line.removeprefix(BYTE_ORDER_MARK)
     match line.split():
         case ["position", "startpos", *rest]:
-            return Position(None, tuple(rest[1:]) if rest[:1] == ["moves"] else ())
+            return Position(None, tuple(rest[rest.index("moves") + 1 :]) if "moves" in rest else ())
         case ["position", "fen", *rest]:
             end = rest.index("moves") if "moves" in rest else len(rest)
             return Position(" ".join(rest[:end]), tuple(rest[end + 1 :]))

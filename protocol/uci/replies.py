@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from protocol.options import Option, OptionKind
 from protocol.search import Info
-from protocol.text import integer, one_line
+from protocol.text import BYTE_ORDER_MARK, STRAY_CHARACTERS, integer, one_line
 from protocol.uci.info import parse_info
 
 
@@ -43,7 +43,8 @@ class Protection(Struct, frozen=True):
 Reply = Id | Ok | BestMove | Protection | Option | Info
 
 _OPTION = re.compile(rf"option name (.+?) type ({'|'.join(get_args(OptionKind))})(?: (.*))?$")
-_OPTION_KEY = re.compile(r"(?<!\S)(default|min|max|var)(?!\S)")
+_OPTION_KEY = re.compile(r"(?<!\S)(default|min|max)(?!\S)")
+_CHOICE = re.compile(r"(?<!\S)var(?!\S)")
 
 
 def parse(line: str) -> Reply | None:
@@ -51,9 +52,9 @@ def parse(line: str) -> Reply | None:
     tokens = line.split()
     match tokens:
         case ["bestmove", token, "ponder", ponder, *_]:
-            return BestMove(token, ponder)
+            return BestMove(token, ponder.rstrip(STRAY_CHARACTERS))
         case ["bestmove", *rest]:
-            return BestMove(rest[0] if rest else "")
+            return BestMove(rest[0].rstrip(STRAY_CHARACTERS) if rest else "")
         case ["info", *_]:
             return parse_info(line)
         case ["uciok", *_]:
@@ -70,7 +71,7 @@ def parse(line: str) -> Reply | None:
             return Protection("registration")
         case ["copyprotection", "error", *_]:
             return Protection("copyprotection")
-    return None
+    return parse(line.lstrip(BYTE_ORDER_MARK)) if line.startswith(BYTE_ORDER_MARK) else None
 
 
 def _parse_option(line: str) -> Option | None:
@@ -81,9 +82,11 @@ def _parse_option(line: str) -> Option | None:
     if kind == "string":
         default = rest.removeprefix("default").strip()
         return Option(name, kind, "" if default == "<empty>" else default)
+    if kind == "combo":  # Its choices may be named "default", "min" or "max".
+        default, *choices = (part.strip() for part in _CHOICE.split(rest.removeprefix("default")))
+        return Option(name, kind, "" if default == "<empty>" else default, choices=tuple(choices))
     parts = [part.strip() for part in _OPTION_KEY.split(rest)[1:]]
-    pairs = list(zip(parts[::2], parts[1::2], strict=True))
-    values = dict(pairs)
+    values = dict(zip(parts[::2], parts[1::2], strict=True))
     default = values.get("default", "")
     return Option(
         name,
@@ -91,7 +94,6 @@ def _parse_option(line: str) -> Option | None:
         default.lower() if kind == "check" else default,
         integer(values.get("min", "")),
         integer(values.get("max", "")),
-        tuple(value for key, value in pairs if key == "var"),
     )
 
 

@@ -5,7 +5,7 @@ from typing import Literal, cast, get_args
 
 from msgspec import Struct
 
-from protocol.text import braced, integer, one_line
+from protocol.text import BYTE_ORDER_MARK, braced, integer, one_line
 
 Word = Literal[
     "xboard", "new", "quit", "random", "force", "go", "playother", "white", "black", "?", "draw", "edit", "hint", "bk",
@@ -93,6 +93,7 @@ _LEVEL = re.compile(rf"level ([0-9]{{1,9}}) ({_DECIMAL})(?::([0-9]{{1,9}}))?\S* 
 
 def parse(line: str) -> Command | None:
     """The command on a line, or None if there is none. The lines inside `edit` are not commands."""
+    line = line.removeprefix(BYTE_ORDER_MARK)
     tokens = line.split()
     if not tokens:
         return None

@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from protocol.search import Info
-from protocol.text import braced, integer, one_line
+from protocol.text import BYTE_ORDER_MARK, STRAY_CHARACTERS, braced, integer, one_line
 from protocol.xboard.features import Features, parse_features
 from protocol.xboard.thinking import parse_thinking
 
@@ -94,14 +94,15 @@ _OLD_RESULTS = {
 
 def parse(line: str) -> Reply | None:
     """The reply on a line, or None for banners and other noise."""
+    line = line.removeprefix(BYTE_ORDER_MARK)
     tokens = line.split()
     match tokens:
         case []:
             return None
         case ["move", token, *_]:
-            return Move(token)
+            return Move(token.rstrip(STRAY_CHARACTERS))
         case [number, "...", token] if _MOVE_NUMBER.fullmatch(number):
-            return Move(token)
+            return Move(token.rstrip(STRAY_CHARACTERS))
         case ["pong", number, *_]:
             return None if (value := integer(number)) is None else Pong(value)
         case ["resign"]:

@@ -17,21 +17,23 @@ def parse_thinking(line: str) -> Info | None:
         return None
     time_ms = int(found[4]) * (1000 if found[2] else 10)
     info = Info(_score(int(found[3])), int(found[1]), nodes=int(found[5]), time_ms=time_ms)
-    extras, tab, pv = (found[6] or "").strip().rpartition("\t")
+    extras, tab, pv = (found[6] or "").partition("\t")
     numbers = [integer(token) for token in extras.split()]
-    if None in numbers:
+    if not tab or None in numbers:
         pv = extras + tab + pv
     else:
         info.seldepth, info.nps, info.tbhits, *_ = *numbers, None, None, None
     info.pv = " ".join(pv.split())
-    if info.pv.endswith(("!", "?")):
+    if info.pv.startswith("("):  # Book statistics, or pondering: the number is no score of this position.
+        info.score = None
+    elif info.pv.endswith(("!", "?")):
         info.bound = "lowerbound" if info.pv[-1] == "!" else "upperbound"
     return info
 
 
 def _score(value: int) -> Score:
     size, sign = abs(value), 1 if value > 0 else -1
-    if MATE_CP < size < MATE_CP + 10_000:
+    if MATE_CP < size < MATE_CP + 10_000 or value == -MATE_CP:
         return Score(0, sign * (size - MATE_CP))
     for base in _MATE_BASES:
         if 0 <= base - size <= _LONGEST_MATE_PLIES:
