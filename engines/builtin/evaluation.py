@@ -8,7 +8,7 @@ import chess
 PIECE_CP = (0, 100, 320, 330, 500, 900, 0)  # By piece type.
 _ENDGAME_CP = 2600  # Both sides' pieces, without pawns.
 _WINNING_LEAD_CP = 400
-_JITTER_CP = 4
+_JITTER_CP = 8
 
 Tables = tuple[tuple[int, ...], ...]  # By piece type, then by square as White sees it.
 
