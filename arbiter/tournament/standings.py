@@ -50,7 +50,7 @@ def split_by(players: Iterable[int], score: Callable[[int], float | Fraction]) -
     return [groups[value] for value in sorted(groups, reverse=True)]
 
 
-class Scoreboard:
+class Crosstable:
     """Players are numbers from 0; a new number joins when it is first seen.
 
     For names, number them as they come: `numbers.setdefault(name, len(numbers))`.

@@ -1,5 +1,7 @@
 """Who plays whom: round robin, gauntlet, knockout and Swiss."""
 
+from collections.abc import Callable
+
 from arbiter.config.match import Match
 from arbiter.tournament.formats.armageddon import armageddon_times
 from arbiter.tournament.formats.knockout import Knockout
@@ -9,12 +11,17 @@ from arbiter.tournament.schedule import Schedule
 
 __all__ = ["armageddon_times", "can_extend", "make_schedule"]
 
+_FORMATS: dict[str, Callable[[Match, int], Schedule]] = {
+    "round-robin": RoundRobin,
+    "gauntlet": Gauntlet,
+    "knockout": Knockout,
+    "swiss": Swiss,
+}
+
 
 def make_schedule(match: Match, player_count: int) -> Schedule:
     """Raises InputError if the format cannot be played with so many players."""
-    formats = {"round-robin": RoundRobin, "gauntlet": Gauntlet, "knockout": Knockout, "swiss": Swiss}
-    schedule: Schedule = formats[match.format](match, player_count)
-    return schedule
+    return _FORMATS[match.format](match, player_count)
 
 
 def can_extend(match: Match) -> bool:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from arbiter.config.match import Decider, Match, TieBreak
 from arbiter.tournament.formats.stages import Stage, with_colours
-from arbiter.tournament.standings import Scoreboard, split_by
+from arbiter.tournament.standings import Crosstable, split_by
 
 
 class Contest(Struct):
@@ -24,7 +24,7 @@ class Contest(Struct):
 class PlayOffs:
     """Narrows contests by the config's methods. Its stages are numbered after the format's last round."""
 
-    def __init__(self, match: Match, scores: Scoreboard, tiebreaks: Sequence[TieBreak], rounds: int) -> None:
+    def __init__(self, match: Match, scores: Crosstable, tiebreaks: Sequence[TieBreak], rounds: int) -> None:
         self._match = match
         self._scores = scores
         self._tiebreaks = tiebreaks
@@ -76,7 +76,7 @@ class PlayOffs:
             len(pairings),
             pairings.__getitem__,
             games=1 if armageddon else 2,
-            scores=Scoreboard(),
+            scores=Crosstable(),
             first_pair=self._match.games,  # So that runs of different lengths share no play-off key.
             armageddon=armageddon,
             playoff=True,

@@ -11,7 +11,7 @@ from arbiter.play.spec import GameKey
 from arbiter.rules.outcome import Result
 from arbiter.tournament.lots import draw
 from arbiter.tournament.schedule import Fixture, Tie
-from arbiter.tournament.standings import DEFAULT_TIEBREAKS, Scoreboard, Standing
+from arbiter.tournament.standings import DEFAULT_TIEBREAKS, Crosstable, Standing
 
 Pairing = tuple[int, int]  # White and Black of the first game.
 
@@ -23,7 +23,7 @@ class Stage(Struct, frozen=True):
     pairing_count: int
     pairing: Callable[[int], Pairing]
     games: int  # For each pairing.
-    scores: Scoreboard  # Where its results go.
+    scores: Crosstable  # Where its results go.
     first_pair: int = 0
     armageddon: bool = False
     playoff: bool = False
@@ -51,7 +51,7 @@ class StagedSchedule(ABC):
         self.match = match
         self.players = range(player_count)
         self.tiebreaks = self.default_tiebreaks if match.tiebreaks is None else match.tiebreaks
-        self.scores = Scoreboard(player_count)
+        self.scores = Crosstable(player_count)
         self.total = self.pairing_total() * match.games
         self.winner: int | None = None
         self._earlier_games = 0

@@ -8,7 +8,8 @@ from arbiter.tournament.lots import shuffled
 
 _CACHED_OPENINGS = 256
 _SMALL_BOOK = 1000  # Entries.
-_CHECK_PLIES = 30_000  # About half a second.
+_DRAWN_LINES = 50  # To check, of a book without a size; each costs a search of the file for every ply.
+_CHECK_PLIES = 30_000
 _POSITION_PLIES = 10  # Finding an entry and reading its FEN cost as much as this many moves.
 
 
@@ -48,11 +49,15 @@ class Book:
         """Look for a bad entry within a bounded amount of work: in all of a small book, else in the first `count`."""
         if self.size is not None:
             count = self.size if self.size <= _SMALL_BOOK else min(count, self.size)
+        else:
+            count = min(count, _DRAWN_LINES)
         plies = 0
         for index in range(count):
             plies += _POSITION_PLIES + len(self.opening(index).moves)
             if plies > _CHECK_PLIES:
-                return
+                break
+        if self.size is not None:
+            self._entry(self.size - 1)  # This is where a broken download shows.
 
     def check_all(self) -> None:
         """Read every entry, however long that takes."""

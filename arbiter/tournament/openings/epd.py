@@ -2,8 +2,10 @@
 
 import re
 
+import chess
+
 from arbiter.play.spec import Opening
-from arbiter.tournament.openings.notation import play_moves, read_position, start_board
+from arbiter.tournament.openings.notation import play_moves, read_position
 
 # A line that is blank or a comment, with the line end before it: a fixed first byte makes the search fast.
 _SKIPPED = re.compile(rb"\n(?![1-8A-Za-z])(?:[ \t\r\f\x1a]|\xef\xbb\xbf|\xc2?\xa0)*+(?=[\n#;%]|//)")
@@ -33,7 +35,7 @@ class EpdSyntax:
         if text.startswith('"') and text.endswith('"'):  # As a spreadsheet saves it.
             text = text[1:-1].replace('""', '"')
         if text.startswith("startpos"):
-            fen, board, rest = None, start_board(self._chess960), text.removeprefix("startpos").lstrip()
+            fen, board, rest = None, chess.Board(chess960=self._chess960), text.removeprefix("startpos").lstrip()
             return Opening(fen, play_moves(board, rest.removeprefix("moves"), self._plies))
         fen, board, rest = read_position(text, self._chess960)
         moves = play_moves(board, rest.removeprefix("moves"), self._plies) if rest.startswith("moves ") else ()

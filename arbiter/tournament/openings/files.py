@@ -118,10 +118,8 @@ def detect_format(file: BookFile) -> BookFormat:
     """By content first, as a name may mislead."""
     named = _SUFFIXES.get(PurePath(file.name).suffix)
     head = file.read(0, _HEAD_BYTES)
-    if encoding := wide_encoding(head):
-        text = head.decode(encoding, errors="replace").encode("utf-8")
-    else:
-        text = head
+    encoding = wide_encoding(head)
+    text = head.decode(encoding, errors="replace").encode("utf-8") if encoding else head
     if found := _FIRST_ENTRY.search(text.replace(b"\r", b"\n")):
         return "pgn" if found[1] else "epd"
     return named or ("polyglot" if b"\0" in text else "pgn")

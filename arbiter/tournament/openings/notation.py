@@ -4,6 +4,8 @@ import re
 
 import chess
 
+from arbiter.rules.notation import IllegalMove, read_move
+
 _POSITION = re.compile(
     r"(\S+)\s+([wb])\s+(-|[A-Za-z]{1,4})\s+(-|[a-h][1-8])"
     r"(?:[\s,]+(\d{1,6})(?:\s+(\d{1,6})|(?=\s*(?:;|$))))?"
@@ -17,12 +19,12 @@ _TOKEN = re.compile(
     r"""(?P<skip> ;.* | ^%.* | \$\d+ | 1-0 | 0-1 | 1/2-1/2 | \u00bd-\u00bd | \* | e\.p\. | [.\u2026!?]+
                 | (?:[-+=/]{1,3}|[\u00b1\u2213\u2a71\u2a72\u221e])(?<!--)(?![^\s)]) )
       | (?P<comment> \{[^}]*\}? )
-      | (?P<number> \d{1,6} ) (?:\.|(?=\s))
+      | (?P<number> [1-9]\d{0,5} ) (?:\.|(?=\s))
       | (?P<bracket> [()] )
       | (?P<move> [^\s{();$!?*]+ | \S )""",
     re.VERBOSE | re.MULTILINE,
 )
-_SWALLOWED_TAG = re.compile(r'\n\[(?:Event|FEN) "')
+_SWALLOWED_TAG = re.compile(r'\n\[\w+ "')
 _SPELLINGS = str.maketrans(
     "\u2654\u2655\u2656\u2657\u2658\u265a\u265b\u265c\u265d\u265e\u2010\u2011\u2013\u2212", "KQRBNKQRBN----"
 )
@@ -53,13 +55,9 @@ def quote(text: str) -> str:
     return f'"{shown}..."' if len(text) > 100 else f'"{shown}"'
 
 
-def start_board(chess960: bool) -> chess.Board:
-    return chess.Board(chess960=chess960)
-
-
 def read_position(text: str, chess960: bool) -> tuple[str, chess.Board, str]:
     """A FEN or an EPD record, as a six-field FEN, its board, and the text that follows."""
-    text = " ".join(text.split())
+    text = " ".join((text if text.isascii() else text.translate(_SPELLINGS)).split())
     found = _POSITION.fullmatch(text)
     if found is None:
         raise BadEntry(
@@ -119,16 +117,6 @@ def play_moves(board: chess.Board, text: str, plies: int | None, start: int = 0)
 
 def _read_move(board: chess.Board, word: str, offset: int) -> chess.Move:
     try:
-        # This reads UCI too, as SAN that names both squares.
-        move = board.parse_san(word if word.isascii() else word.translate(_SPELLINGS))
-    except chess.AmbiguousMoveError:
-        fault = "is ambiguous"
-    except chess.IllegalMoveError:
-        fault = "is illegal"
-    except ValueError:
-        fault = "is not a move"
-    else:
-        if move:
-            return move
-        fault = "is a null move, which is illegal"
-    raise BadEntry(f"{quote(word)} {fault} in {board.fen()}", offset)
+        return read_move(board, word if word.isascii() else word.translate(_SPELLINGS))
+    except IllegalMove as error:
+        raise BadEntry(f"cannot play {quote(word)} in {board.fen()}: {error}", offset) from None

@@ -2,20 +2,21 @@
 
 import re
 
-from arbiter.play.spec import Opening
-from arbiter.tournament.openings.notation import BadEntry, play_moves, quote, read_position, start_board
+import chess
 
-_BETWEEN_GAMES = rb"(?:[\s\x1a]++|\xef\xbb\xbf|\xc2?\xa0|[%;#][^\n]*+|\{(?:[^}\n]++|\n(?!\[Event ))*+\})*+"
+from arbiter.play.spec import Opening
+from arbiter.tournament.openings.notation import BadEntry, play_moves, quote, read_position
+
+_BETWEEN_GAMES = rb"(?:[\s\x1a]++|\xef\xbb\xbf|\xc2?\xa0|[%;#][^\n]*+|\{(?:[^}\n]++|\n(?!\[\w+ \"))*+\})*+"
 _RESULT = rb"(?:\*|(?<=1)-0|(?<=0)-1|(?<=1/2)-1/2|(?<=\xbd)-\xc2?\xbd)"
 _MOVES = rb"[^{;\[*\n-]++|\{[^}]*+\}?|;[^\n]*+|(?!" + _RESULT + rb")-"
+_TAG_PAIR = rb'\[[^\n\]"]*+(?:"(?:[^"\n]++|"(?![ \t]*+\]))*+"[ \t]*+\]|[^\n]*+)'
+_TAGGED = rb"(?:%b(?:\s++|[%%;][^\n]*+)*+)++(?:%b|\n%%[^\n]*+|\n)*+" % (_TAG_PAIR, _MOVES)
+# Without tags, a numbered game goes on to a blank line or the next move 1, and any other is one line.
+_NUMBERED = rb"(?=\d)(?:%b|(?<=\()\n|(?<=\(\r)\n|\n(?![ \t\r]*+(?:\n|1[ \t]*+\.(?![ \t]*\.))))*+" % _MOVES
+_ONE_LINE = rb"(?:%b)*+" % _MOVES
 # Every byte is in a game or between two, so nothing can be passed over.
-_GAME = re.compile(
-    _BETWEEN_GAMES
-    + rb"((?:(?:\[[^\n\]\"]*+(?:\"[^\n]*\"[ \t]*+\]|[^\n]*+)(?:\s++|[%;][^\n]*+)*+)++(?:MOVES|\n%[^\n]*+|\n)*+"
-    # Without tags, a numbered game goes on to a blank line or the next move 1, and any other is one line.
-    rb"|(?=\d)(?:MOVES|(?<=\()\r?\n|\n(?![ \t\r]*+(?:\n|1[ \t]*+\.(?![ \t]*\.))))*+"
-    rb"|(?:MOVES)*+)RESULT?)".replace(b"MOVES", _MOVES).replace(b"RESULT", _RESULT)
-)
+_GAME = re.compile(rb"%b((?:%b|%b|%b)%b?)" % (_BETWEEN_GAMES, _TAGGED, _NUMBERED, _ONE_LINE, _RESULT))
 _TAG = re.compile(r'\[\s*(\w+)\s*"(.*?)"[ \t]*\](?:\s+|[%;].*)*')
 _KEPT_TAGS = ("ECO", "Opening", "Variation")
 _STANDARD = {"", "?", "standard", "normal", "chess", "classical", "fromposition"}
@@ -45,10 +46,12 @@ class PgnSyntax:
         return games
 
     def parse(self, text: str) -> Opening:
+        if text in ("*", "1-0", "0-1", "1/2-1/2"):
+            raise BadEntry("this result ends no game")
         tags, moves_start = _read_tags(text)
         if "variant" in tags:
             self._check_variant(*tags["variant"])
-        fen, board = None, start_board(self._chess960)
+        fen, board = None, chess.Board(chess960=self._chess960)
         if "fen" in tags:
             try:
                 fen, board, _ = read_position(tags["fen"][0], self._chess960)

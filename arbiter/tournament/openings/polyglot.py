@@ -2,7 +2,6 @@
 
 import struct
 from bisect import bisect_left
-from collections.abc import Iterator
 from hashlib import sha256
 
 import chess
@@ -32,9 +31,15 @@ class PolyglotBook:
         self._count, spare_bytes = divmod(length, _ENTRY.size)
         if spare_bytes:
             raise InputError(f"{file.path}: entry {self._count + 1} is cut short, or this is not a Polyglot book")
-        board = chess.Board(chess960=chess960)
-        if not any(self._choices(board, zobrist_hash(board))):
-            raise InputError(f"{file.path}: no move for the start position; is this a Polyglot book?")
+        self._absent_side = self._find_absent_side()
+
+    def _find_absent_side(self) -> chess.Color | None:
+        """A repertoire holds the moves of one side only."""
+        board = chess.Board(chess960=self._chess960)
+        has_white, has_black = bool(self._book_moves(board)), bool(self._moves_into_book(board))
+        if not (has_white or has_black):
+            raise InputError(f"{self._file.path}: no line begins at the start position; is this a Polyglot book?")
+        return None if has_white and has_black else chess.BLACK if has_white else chess.WHITE
 
     def entry(self, number: int) -> Opening:
         board = chess.Board(chess960=self._chess960)
@@ -43,7 +48,7 @@ class PolyglotBook:
         # A book may lead round in a circle, so a line ends where a position comes back.
         while len(moves) != self._plies and (key := zobrist_hash(board)) not in seen:
             seen.add(key)
-            choices = list(self._choices(board, key))
+            choices = self._moves_into_book(board) if board.turn == self._absent_side else self._book_moves(board)
             if not choices:
                 break
             ticket = draw(self._seed, "polyglot", number, len(moves)) % sum(weight for _, weight in choices)
@@ -55,14 +60,27 @@ class PolyglotBook:
                     break
         return Opening(moves=tuple(moves))
 
-    def _choices(self, board: chess.Board, key: int) -> Iterator[tuple[chess.Move, int]]:
+    def _moves_into_book(self, board: chess.Board) -> list[tuple[chess.Move, int]]:
+        """The moves to which the book has an answer, all of one weight."""
+        choices = []
+        for move in sorted(board.legal_moves, key=chess.Move.uci):
+            board.push(move)
+            if self._book_moves(board):
+                choices.append((move, 1))
+            board.pop()
+        return choices
+
+    def _book_moves(self, board: chess.Board) -> list[tuple[chess.Move, int]]:
+        choices = []
+        key = zobrist_hash(board)
         first = bisect_left(range(self._count), key, key=lambda place: self._read(place)[0])
         for place in range(first, self._count):
             position, code, weight = self._read(place)
             if position != key:
-                return
+                break
             if code and weight:  # A zero in either marks a deleted move.
-                yield self._decode(board, code, place), weight
+                choices.append((self._decode(board, code, place), weight))
+        return choices
 
     def _read(self, place: int) -> tuple[int, ...]:
         data = self._file.read(place * _ENTRY.size, _ENTRY.size)

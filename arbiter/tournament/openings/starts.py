@@ -7,7 +7,7 @@ import chess
 from arbiter.config.openings import Openings
 from arbiter.errors import InputError
 from arbiter.play.spec import Opening
-from arbiter.tournament.openings.notation import BadEntry, play_moves, read_position, start_board
+from arbiter.tournament.openings.notation import BadEntry, play_moves, read_position
 
 
 class SingleOpening:
@@ -18,7 +18,7 @@ class SingleOpening:
     def __init__(self, openings: Openings, chess960: bool) -> None:
         key = "fen"
         try:
-            fen, board, moves = None, start_board(chess960), ()
+            fen, board = None, chess.Board(chess960=chess960)
             if openings.fen is not None:
                 fen, board, rest = read_position(openings.fen, chess960)
                 if rest.startswith("moves"):
