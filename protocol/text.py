@@ -59,6 +59,7 @@ class LineSplitter:
         return self._partial.decode("utf-8", "replace")
 
     def _extend(self, piece: bytes) -> None:
-        room = self._limit - len(self._partial)
-        self.overflowed |= len(piece) > room
-        self._partial += piece[:room]
+        self._partial += piece
+        if len(self._partial) > self._limit:
+            self.overflowed = True
+            del self._partial[self._limit :]

@@ -39,12 +39,12 @@ def _placement_cp(piece: chess.PieceType, square: chess.Square, endgame: bool) -
 
 
 @lru_cache(maxsize=4)
-def _tables(seed: int, endgame: bool) -> Tables:
+def _tables(seed: int, endgame: bool, jitter_cp: int) -> Tables:
     """The seed shifts each entry a little, which settles near-ties differently in each game."""
     dice = Random(seed)
     return tuple(
         tuple(
-            PIECE_CP[piece] + _placement_cp(piece, square, endgame) + round((2 * dice.random() - 1) * _JITTER_CP)
+            PIECE_CP[piece] + _placement_cp(piece, square, endgame) + round((2 * dice.random() - 1) * jitter_cp)
             for square in chess.SQUARES
         )
         for piece in range(len(PIECE_CP))
@@ -70,7 +70,7 @@ class Evaluator:
             if lead_cp(root, side) >= _WINNING_LEAD_CP and defenders_cp <= PIECE_CP[chess.ROOK]:
                 self._hunter = side
         endgame = self._hunter is not None or material_cp(root, ~root.pawns) <= _ENDGAME_CP
-        self._tables = _tables(seed, endgame)
+        self._tables = _tables(seed, endgame, _JITTER_CP if self._hunter is None else 0)  # Jitter would blur the hunt.
 
     def balance_cp(self, board: chess.Board) -> int:
         """Material and placement, counted afresh."""
@@ -104,7 +104,8 @@ class Evaluator:
         prey, king = board.king(not hunter), board.king(hunter)
         assert prey is not None
         assert king is not None
-        reward = 10 * _from_centre(prey) - 14 * chess.square_manhattan_distance(prey, king) - 4 * _room(board, hunter)
+        gap_cp = 14 * chess.square_manhattan_distance(prey, king) + 20 * chess.square_distance(prey, king)
+        reward = 10 * _from_centre(prey) - gap_cp - 4 * _room(board, hunter)
         return reward if board.turn == hunter else -reward
 
 

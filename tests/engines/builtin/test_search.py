@@ -61,7 +61,8 @@ def test_seeds_vary_the_play_of_search_against_itself():
 
 
 @pytest.mark.parametrize(
-    ("piece", "limits"), [("Q", Limits(depth=1)), ("R", Limits(nodes=200)), ("R", Limits(depth=3))]
+    ("piece", "limits"),
+    [("Q", Limits(depth=1)), ("R", Limits(depth=1)), ("R", Limits(nodes=200)), ("R", Limits(depth=3))],
 )
 def test_it_mates_a_bare_king_that_defends_itself(piece, limits):
     players = {chess.WHITE: (searched_lines, limits), chess.BLACK: (searched_lines, Limits(depth=2))}
