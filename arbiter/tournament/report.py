@@ -105,7 +105,7 @@ def _meetings(scoreboard: Scoreboard) -> list[Meeting]:
 
 
 def _plain_standings(scoreboard: Scoreboard) -> list[standings.Standing]:
-    scores = standings.Scoreboard(len(scoreboard.names))
+    scores = standings.Crosstable(len(scoreboard.names))
     for game in scoreboard.results.elements():
         scores.add(*game)
     return scores.standings()
