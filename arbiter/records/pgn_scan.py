@@ -24,7 +24,7 @@ _EVENT = '[Event "'
 _ESCAPE = re.compile(r'\\(["\\])')
 _COMMENT_MARK = re.compile(r"[{};]")
 _ONCE_A_GAME = frozenset({"event", "white", "black"})
-_BLANKS = " \t\n\x1a\xa0\ufeff"
+_BLANKS = " \t\n\0\x1a\xa0\ufeff"
 
 
 class RawGame(Struct):
@@ -83,6 +83,8 @@ def _lines(file: io.BufferedReader, name: str) -> Iterator[tuple[int, str]]:
     try:
         data = _unpacked(file, name)
         wide = wide_encoding(data.peek(4)[:4])
+        if not wide and b"\0" in data.peek(64)[:64]:
+            raise InputError(f"{name} is not text, so it is not PGN")
         with io.TextIOWrapper(data, wide or "utf-8", "replace" if wide else "surrogateescape") as text:
             for number, line in enumerate(iter(lambda: text.readline(MAX_GAME_CHARS + 1), ""), 1):
                 # Joined files, and a runner that was killed while writing, leave a game's start in mid-line.

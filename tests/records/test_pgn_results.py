@@ -148,4 +148,10 @@ def test_an_endless_game_is_refused(monkeypatch):
 
 @given(st.lists(st.sampled_from([*TWO_GAMES.splitlines(), *'{};%[]"\\()*\n\r\0é', "1-0", "book"])).map("".join))
 def test_any_text_gives_well_formed_results(text):
-    assert all(game.white and game.black and game.result in ("1-0", "0-1", "1/2-1/2", "*") for game in read(text))
+    games = read(" " * 64 + text)
+    assert all(game.white and game.black and game.result in ("1-0", "0-1", "1/2-1/2", "*") for game in games)
+
+
+def test_a_program_is_not_taken_for_pgn():
+    with pytest.raises(InputError, match="is not text"):
+        read(b"\x7fELF\2\1\1\0\0")
