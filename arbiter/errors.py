@@ -15,3 +15,10 @@ class InputError(ArbiterError):
 
 class RunError(ArbiterError):
     """The run could not go on. What was finished is saved."""
+
+
+def first_cause(error: BaseException) -> BaseException:
+    """The error itself, out of the groups in which trio's nurseries wrap it."""
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return error

@@ -1,5 +1,6 @@
 """Plain data that says how to run an engine and how long it may search."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -15,7 +16,7 @@ class Deadlines(Struct, frozen=True, omit_defaults=True):
 
     start_s: float = 60.0
     detect_s: float = 2.0
-    features_s: float = 2.0
+    features_s: float = 8.0
     ready_s: float = 60.0
     search_s: float = 300.0
     stop_s: float = 5.0
@@ -56,7 +57,8 @@ class ClockReading(Struct, gc=False):
     remaining_ns: int
     increment_ns: int = 0
     moves_to_go: int | None = None
-    period: int = 0  # Changes when the engine needs to be told of a different control.
+    base_ns: int = 0  # What the present stage began with.
+    stage: int = 0  # Changes when the engine needs to be told of a different control.
 
 
 class Limits(Struct, gc=False):
@@ -67,3 +69,15 @@ class Limits(Struct, gc=False):
     move_time_ns: int | None = None
     nodes: int | None = None
     depth: int | None = None
+
+
+class GameSetup(Struct):
+    """What an engine is told before a game."""
+
+    limits: Limits  # As for its first move.
+    fen: str | None = None  # None is the standard start.
+    moves: Sequence[tuple[str, str]] = ()  # Already played, each as UCI and SAN.
+    chess960: bool = False
+    opponent: str = ""
+    opponent_is_person: bool = False
+    options: tuple[tuple[str, OptionValue], ...] = ()  # For this game, such as a seed.

@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 
-from arbiter.errors import ArbiterError, InputError
+from arbiter.errors import ArbiterError, InputError, first_cause
 from arbiter.version import __version__
 
 INTERRUPTED = 130
@@ -23,9 +23,7 @@ def guarded(body: Callable[[], int]) -> int:
     try:
         return body()
     except BaseException as raised:
-        error = raised
-        while isinstance(error, BaseExceptionGroup):
-            error = error.exceptions[0]
+        error = first_cause(raised)
         if isinstance(error, KeyboardInterrupt):
             return INTERRUPTED
         if isinstance(error, BrokenPipeError):

@@ -27,6 +27,9 @@ class Match(Table, frozen=True):
     workers: (
         Annotated[int, doc("Processes that referee; 0 is this one. Left out, it is chosen.", ge=0, le=1024)] | None
     ) = None
+    affinity: Annotated[
+        bool | tuple[int, ...], doc("Linux: pin each game's engines to processors of their own; all, or those listed.")
+    ] = False
     first_white: Annotated[
         Literal["lot", "listed"], doc("Who has White in a pairing's first game: by lot, or the player listed first.")
     ] = "lot"

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Annotated
 
+from arbiter.config.cluster import Cluster
+from arbiter.config.expect import Expect
 from arbiter.config.match import Match
 from arbiter.config.openings import Openings
 from arbiter.config.output import Log, Output
@@ -27,6 +29,8 @@ class Config(Table, frozen=True):
     sprt: Sprt | None = None
     checks: Checks = Checks()
     deadlines: Deadlines = Deadlines()
+    expect: Expect | None = None
+    cluster: Cluster | None = None
     output: Output = Output()
     log: Log = Log()
 

@@ -18,10 +18,11 @@ class Openings(Table, frozen=True):
     ] = "sequential"
     start: Annotated[int, doc("The place in that order at which to begin, from 1.", ge=1, le=10**15)] = 1
     plies: Annotated[int, doc("Play at most this many half-moves of each opening.", ge=0, le=10**6)] | None = None
-    fen: Annotated[str | None, doc("One position for every game, in place of a file.", max_length=1000)] = None
-    moves: Annotated[
-        str | None, doc('Moves for every game, in place of a file: "1. e4 e5" or "e2e4 e7e5".', max_length=100_000)
-    ] = None
+    fen: Annotated[str, doc("One position for every game, in place of a file.", max_length=1000)] | None = None
+    moves: (
+        Annotated[str, doc('Moves for every game, in place of a file: "1. e4 e5" or "e2e4 e7e5".', max_length=100_000)]
+        | None
+    ) = None
     double_chess960: Annotated[bool, doc("Draw White's and Black's Chess960 start separately.")] = False
 
     def mistakes(self) -> Iterator[Mistake]:

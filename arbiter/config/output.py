@@ -1,8 +1,10 @@
 """`[output]` and `[log]`."""
 
+import re
+from collections.abc import Iterator
 from typing import Annotated, Literal
 
-from arbiter.config.table import Table, doc, line_doc, path_doc
+from arbiter.config.table import Mistake, Table, doc, line_doc, path_doc
 
 Detail = Literal["timeleft", "latency", "nodes", "seldepth", "nps", "hashfull", "tbhits", "pv"]
 
@@ -17,8 +19,19 @@ class Output(Table, frozen=True):
         doc("cutechess: {+0.45/3 0.12s}. commands: {[%eval 0.45,3] [%clk 0:00:09.9] [%emt 0:00:00.12]}."),
     ] = "cutechess"
     details: Annotated[tuple[Detail, ...], doc("More facts for each move's comment.")] = ()
+    match_lines: Annotated[
+        tuple[str, ...],
+        doc("Regular expressions. An engine's `info` line that matches one whole goes into the comment."),
+    ] = ()
     event: Annotated[str | None, line_doc("The Event tag; by default the config's name.")] = None
     site: Annotated[str, line_doc("The Site tag.")] = "?"
+
+    def mistakes(self) -> Iterator[Mistake]:
+        for pattern in self.match_lines:
+            try:
+                re.compile(pattern)
+            except re.error as error:
+                yield Mistake("match_lines", f'"{pattern}" is not a regular expression: {error}')
 
 
 class Log(Table, frozen=True):

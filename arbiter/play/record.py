@@ -15,6 +15,7 @@ class MoveRecord(Struct, array_like=True, omit_defaults=True, gc=False):
     spent_ns: int | None = None  # None for a book move.
     clock_ns: int | None = None  # What the mover has for the next move.
     info: Info | None = None  # Its score is exact, and from the mover's side.
+    lines: tuple[str, ...] = ()  # The engine's lines that `output.match_lines` picked.
 
 
 class PlayerRecord(Struct, frozen=True, omit_defaults=True):
@@ -61,3 +62,5 @@ class GameRecord(Struct, frozen=True, omit_defaults=True):
     lag_ns: int = 0  # The longest that the arbiter took from reading a move to passing it on.
     incident: Incident | None = None
     warnings: tuple[GameWarning, ...] = ()
+    worker: str = ""  # The machine that played it, if not this one.
+    time_scale: float = 1.0  # By which that machine's clocks were multiplied.

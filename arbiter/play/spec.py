@@ -31,6 +31,7 @@ class PlayerSpec(Struct, frozen=True, omit_defaults=True):
     time: TimeControl
     engine: EngineSpec | None = None  # None: the host has this player from elsewhere, such as a seat.
     trust_claims: bool = False
+    seeded: bool = False  # A built-in engine, which is given each game's seed.
 
 
 class GameSpec(Struct, frozen=True, omit_defaults=True):
@@ -45,3 +46,4 @@ class GameSpec(Struct, frozen=True, omit_defaults=True):
     seed: int = 0  # Makes the built-in engines' games differ, and repeatable.
     keep_pv: bool = False
     armageddon: bool = False  # The schedule counts a draw for Black.
+    match_lines: tuple[str, ...] = ()

@@ -45,3 +45,8 @@ class Clock:
                 remaining_ns += stage.base_ns
                 self.increment_ns, self.moves_to_go = stage.increment_ns, stage.moves
         self.remaining_ns = remaining_ns + self.increment_ns
+
+    def stop(self, spent_ns: int) -> None:
+        """Charge a turn that the end of the game cut short."""
+        if self.remaining_ns is not None:
+            self.remaining_ns = self.left_after_ns(spent_ns)

@@ -1,0 +1,86 @@
+"""`arbiter run`."""
+
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from cyclopts import Parameter
+
+from arbiter.cli.interrupts import run_until_interrupted
+from arbiter.cli.main import INTERRUPTED
+from arbiter.cli.outlet import Outlet
+from arbiter.cli.progress import open_progress
+from arbiter.cli.report_text import render_report
+from arbiter.cli.runlog import RunLog, open_log
+from arbiter.config.load import load_config
+from arbiter.tournament.hosting import OpenHost, prepare_host
+from arbiter.tournament.run import Observer, Observers, Run, open_run
+
+
+def command(
+    config: Path,
+    /,
+    *,
+    overrides: Annotated[tuple[str, ...], Parameter(name="--set")] = (),
+    fresh: bool = False,
+    json: bool = False,
+) -> int:
+    """Play a match or tournament. Run again, it plays only the games that are missing.
+
+    Parameters
+    ----------
+    config
+        A TOML file.
+    overrides
+        KEY=VALUE, as match.games=100. It may be given several times.
+    fresh
+        Set the saved run aside, and start anew.
+    json
+        Print only the final report, as JSON.
+    """
+    settings = load_config(config, overrides)
+    with Outlet(sys.stdout) as out, open_log(settings.log) as log:
+        open_host = prepare_host(settings, on_traffic=log.event, may_fork=True)
+        with open_run(settings, fresh=fresh) as run:
+            notes = Outlet(sys.stderr) if json else out
+            for note in _notes(run):
+                notes.line(note)
+            completed = run.finished or _play(run, open_host, log, None if json else out)
+            if json:
+                notes.close()
+                out.encoding = "utf-8"
+                out.line(msgspec.json.format(msgspec.json.encode(run.report())).decode())
+            else:
+                out.line(f"\n{render_report(run.report())}\n\nGames: {settings.output.pgn}")
+        out.close(hurry=not completed)
+    if completed:
+        return 0
+    print(f"Interrupted, with {run.scoreboard.games} games saved. Run it again to go on.", file=sys.stderr)
+    return INTERRUPTED
+
+
+def _notes(run: Run) -> list[str]:
+    notes = [f"Set aside: {path}" for path in run.archive.set_aside]
+    if run.finished:
+        notes.append("This run is finished. To play it anew, use --fresh.")
+    elif run.resumed_games:
+        notes.append(f"Resuming after {run.resumed_games} of {run.schedule.total} games.")
+    return notes
+
+
+def _play(run: Run, open_host: OpenHost, log: RunLog, out: Outlet | None) -> bool:
+    async def play() -> None:
+        async with open_host() as host:
+            await run.check(host, log)
+            with ExitStack() as cleanup:
+                observers: list[Observer] = [log]
+                if out is not None:
+                    progress = cleanup.enter_context(open_progress(run, out))
+                    observers.insert(0, progress)
+                    if out.isatty() and sys.stderr.isatty() and run.config.log.file is None:
+                        log.write_line = progress.say  # Or it would be written across the bar.
+                await run.play(host, Observers(observers))
+
+    return run_until_interrupted(play)

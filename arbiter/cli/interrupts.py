@@ -1,0 +1,36 @@
+"""Running a command's async part until it ends or is told to stop."""
+
+import gc
+import signal
+import sys
+from collections.abc import Awaitable, Callable
+
+import trio
+
+
+def run_until_interrupted(body: Callable[[], Awaitable[object]]) -> bool:
+    """Whether it ran to its end. Ctrl-C, SIGTERM and a closed terminal cancel it."""
+    gc.freeze()  # Or each full collection would walk through all that was imported, on somebody's clock.
+    return trio.run(_supervise, body)
+
+
+async def _supervise(body: Callable[[], Awaitable[object]]) -> bool:
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    if sys.platform == "win32":
+        numbers.append(signal.SIGBREAK)
+    elif signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As under nohup.
+        numbers.append(signal.SIGHUP)
+    completed = False
+    with trio.open_signal_receiver(*numbers) as signals:
+
+        async def listen() -> None:
+            async for _ in signals:
+                work.cancel()  # It goes on listening, so that a second Ctrl-C cannot break the shutdown off.
+
+        async with trio.open_nursery() as nursery:
+            with trio.CancelScope() as work:
+                nursery.start_soon(listen)
+                await body()
+                completed = True
+            nursery.cancel_scope.cancel()
+    return completed

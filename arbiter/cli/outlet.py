@@ -1,0 +1,87 @@
+"""Output that never makes its writer wait."""
+
+import os
+import threading
+from collections import deque
+from contextlib import suppress
+from typing import IO, Any, Self
+
+_MOST_WAITING_BYTES = 32 * 1024 * 1024
+_HURRIED_CLOSE_S = 0.3
+
+
+class Outlet:
+    """A thread does the writing. If the reader falls too far behind, text is dropped, and a line says how much.
+
+    A reader that has gone, as `head` does, is no reason to lose a run: the rest is discarded.
+    """
+
+    def __init__(self, stream: IO[Any], encoding: str | None = None) -> None:
+        stream.flush()
+        self._fd = stream.fileno()
+        self.encoding = encoding or getattr(stream, "encoding", "utf-8")
+        # A Windows console takes text, not bytes.
+        self._console = stream if os.name == "nt" and stream.isatty() else None
+        self._waiting: deque[bytes | None] = deque()
+        self._queued_bytes = self._written_bytes = self._dropped = 0
+        self._wanted = threading.Event()
+        self._thread: threading.Thread | None = None
+
+    def write(self, text: str) -> int:
+        if self._queued_bytes - self._written_bytes > _MOST_WAITING_BYTES:
+            self._dropped += 1
+            return len(text)
+        notice = f"[{self._dropped} lines dropped: they were not read in time]\n" if self._dropped else ""
+        data = (notice + text).replace("\n", os.linesep).encode(self.encoding, "replace")
+        self._dropped = 0
+        self._queued_bytes += len(data)
+        self._put(data)
+        return len(text)
+
+    def line(self, text: str) -> None:
+        self.write(text + "\n")
+
+    def flush(self) -> None:
+        pass
+
+    def isatty(self) -> bool:
+        return os.isatty(self._fd)
+
+    def close(self, *, hurry: bool = False) -> None:
+        if self._thread is not None:
+            self._put(None)
+            self._thread.join(_HURRIED_CLOSE_S if hurry else None)
+            self._thread = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        self.close(hurry=kind is not None)
+
+    def _put(self, data: bytes | None) -> None:
+        self._waiting.append(data)
+        if self._thread is None:  # Not before, so that workers can still be forked.
+            self._thread = threading.Thread(target=self._drain, daemon=True)
+            self._thread.start()
+        self._wanted.set()
+
+    def _drain(self) -> None:
+        while self._wanted.wait():
+            self._wanted.clear()
+            pieces = [self._waiting.popleft() for _ in range(len(self._waiting))]
+            data = b"".join(filter(None, pieces))
+            with suppress(OSError):
+                self._write_all(data)
+            self._written_bytes += len(data)
+            if None in pieces:
+                return
+
+    def _write_all(self, data: bytes) -> None:
+        if self._console is not None:
+            self._console.write(data.decode(self.encoding))
+            self._console.flush()
+            return
+        rest = memoryview(data)
+        while rest:
+            rest = rest[os.write(self._fd, rest) :]

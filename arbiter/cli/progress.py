@@ -1,0 +1,96 @@
+"""A run's progress: a live bar on a terminal, plain lines elsewhere."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, cast
+
+from arbiter.cli.outlet import Outlet
+from arbiter.play.record import GameRecord
+from arbiter.tournament.run import Observer, Run
+from protocol.text import one_line
+
+_REDRAW_S = 0.1
+
+
+def game_line(record: GameRecord, total: int) -> str:
+    outcome = record.outcome
+    players = f"{record.white.name} vs {record.black.name}"
+    return one_line(f"Game {record.number} of {total}: {players} {outcome.result} ({outcome.reason})")
+
+
+def score_line(run: Run) -> str:
+    """Of the first of two players; empty if there are more."""
+    scoreboard = run.scoreboard
+    if len(scoreboard.names) != 2:
+        return ""
+    text = "{} +{} ={} -{}".format(one_line(scoreboard.names[0]), *scoreboard.wdl)
+    if status := scoreboard.sprt:
+        text += f", LLR {status.llr:.2f} ({status.lower:.2f}, {status.upper:.2f})"
+    return text
+
+
+class PlainProgress(Observer):
+    def __init__(self, run: Run, outlet: Outlet) -> None:
+        self._run = run
+        self.say = outlet.line
+
+    def finished(self, record: GameRecord) -> None:
+        score = score_line(self._run)
+        self.say(game_line(record, self._run.schedule.total) + (f"  [{score}]" if score else ""))
+
+
+class LiveProgress(Observer):
+    """Drawn only when a game ends, so it never takes the processor from a game in this process."""
+
+    def __init__(self, run: Run, outlet: Outlet) -> None:
+        from rich import progress
+        from rich.console import Console
+
+        self._run, self._drawn_s = run, 0.0
+        self.bar = progress.Progress(
+            progress.BarColumn(bar_width=24),
+            progress.MofNCompleteColumn(),
+            progress.TimeRemainingColumn(),
+            progress.TextColumn("{task.description}", markup=False),
+            console=Console(file=cast(IO[str], outlet)),
+            auto_refresh=False,
+            transient=True,
+            redirect_stdout=False,
+            redirect_stderr=False,
+            speed_estimate_period=3600,
+        )
+        self._task = self.bar.add_task(score_line(run), total=run.schedule.total, completed=run.scoreboard.games)
+        self._lines: list[str] = []
+
+    def say(self, line: str) -> None:
+        self._lines.append(line)
+        self.draw()
+
+    def finished(self, record: GameRecord) -> None:
+        self._lines.append(game_line(record, self._run.schedule.total))
+        if time.monotonic() - self._drawn_s >= _REDRAW_S or record.duration_ns >= _REDRAW_S * 1e9:
+            self.draw()
+
+    def draw(self) -> None:
+        run, lines, self._lines = self._run, self._lines, []
+        self.bar.update(
+            self._task, description=score_line(run), total=run.schedule.total, completed=run.scoreboard.games
+        )
+        if lines:
+            self.bar.console.out("\n".join(lines), highlight=False)
+        self.bar.refresh()
+        self._drawn_s = time.monotonic()
+
+
+@contextmanager
+def open_progress(run: Run, outlet: Outlet) -> Iterator[PlainProgress | LiveProgress]:
+    if not outlet.isatty():
+        yield PlainProgress(run, outlet)
+        return
+    live = LiveProgress(run, outlet)
+    with live.bar:
+        try:
+            yield live
+        finally:
+            live.draw()

@@ -1,0 +1,215 @@
+"""An engine as a `Player`."""
+
+from collections.abc import Sequence
+from typing import Protocol, cast
+
+import chess
+import trio
+
+from arbiter.errors import RunError
+from arbiter.play.player import Place, Player, PlayerFailed
+from arbiter.play.record import PlayerRecord
+from arbiter.play.spec import PlayerSpec
+from arbiter.rules import actions
+from arbiter.rules.actions import Action, Effect
+from arbiter.rules.clock import Clock
+from arbiter.rules.outcome import Ending, Outcome, Result
+from engines.engine import Engine, Listener
+from engines.errors import CannotLaunch, EngineError, EngineGone, EngineUnfit
+from engines.launcher import Evidence, StartFailed, gather_evidence
+from engines.spec import ClockReading, EngineSpec, GameSetup, Limits, OptionValue
+from engines.timing import now_ns
+from protocol.search import Info
+
+_SHUTDOWN_SIGNALS = (-1, -2, -15)
+_SHUTDOWN_S = 0.3
+
+
+class EngineSource(Protocol):
+    """Where engines come from, such as a pool of processes."""
+
+    def take_idle(self, spec: EngineSpec) -> Engine | None: ...
+
+    async def start(self, spec: EngineSpec) -> Engine: ...
+
+    async def release(self, engine: Engine, *, hurry: bool = False) -> None: ...
+
+    def abandon(self, engine: Engine) -> None: ...
+
+
+def limits_of(own: Clock, other: Clock) -> Limits:
+    control = own.control
+    return Limits(_reading(own), _reading(other), control.move_time_ns, control.nodes, control.depth)
+
+
+def _reading(clock: Clock) -> ClockReading | None:
+    """Neither protocol has a delay. Like an increment it is there for every move, and it cannot run out."""
+    if clock.remaining_ns is None:
+        return None
+    control = clock.control
+    return ClockReading(
+        clock.remaining_ns + control.delay_ns,
+        clock.increment_ns + control.delay_ns,
+        clock.moves_to_go,
+        control.stages[clock.stage].base_ns,
+        clock.stage,
+    )
+
+
+class EnginePlayer(Player, Listener):
+    _place: Place
+
+    def __init__(self, spec: EngineSpec, source: EngineSource) -> None:
+        self._spec, self._source = spec, source
+        self.patience_ns = round(spec.deadlines.search_s * 1e9)
+        self.engine: Engine | None = None
+        self._identity = ("", "")
+        self._playing = False
+        self._plies_told = 0
+        self._failure: tuple[str, Evidence] | None = None
+
+    async def prepare(self, place: Place) -> None:
+        self._place, game = place, place.game
+        moves = [(ply.uci, ply.san) for ply in game.plies]
+        self._plies_told = len(moves)
+        seed: tuple[tuple[str, OptionValue], ...] = (("Seed", (place.spec.seed + place.side) % 2**31),)
+        setup = GameSetup(
+            self._limits(),
+            place.spec.opening.fen,
+            moves,
+            game.board.chess960,
+            place.opponent.name,
+            game.terms[not place.side].person,
+            seed if place.own.seeded else (),
+        )
+        self.engine = self._source.take_idle(self._spec)
+        if self.engine is not None:
+            try:
+                await self._begin(self.engine, setup)
+                return
+            except PlayerFailed:  # It broke between games, which costs no game.
+                await self._release(hurry=True)
+                self._failure = None
+        try:
+            self.engine = await self._source.start(self._spec)
+        except CannotLaunch as error:
+            raise RunError(f"{self._spec.name} {error}") from None
+        except StartFailed as failure:
+            self._failure = str(failure), failure.evidence
+            raise PlayerFailed(_ending_for(failure.error), str(failure)) from None
+        await self._begin(self.engine, setup)
+
+    def take_turn(self) -> int:
+        engine = self._catch_up()
+        if self._place.game.offer_by is not None:
+            engine.offer_draw()
+        return engine.go(self._limits())
+
+    def hear(self, side: chess.Color, effect: Effect) -> None:
+        place = self._place
+        if not self._playing or place.game.outcome is not None:
+            return
+        if effect is Effect.MOVED:
+            if self._spec.ponder and side == place.side:
+                self._catch_up().ponder(self._limits(), place.game.board)
+        elif effect is Effect.OFFERED and side != place.side:
+            self._catch_up().offer_draw()
+
+    async def drain(self) -> None:
+        if self.engine is not None:
+            await self.engine.wire.link.drain()
+
+    async def evidence(self, origin_ns: int) -> tuple[str, Evidence]:
+        if self.engine is None:
+            return self._failure or ("", Evidence())
+        evidence = await gather_evidence(self.engine.wire, origin_ns)
+        if evidence.exit_status in _SHUTDOWN_SIGNALS:
+            await trio.sleep(_SHUTDOWN_S)  # The same signal may be on its way to us, and then it is no forfeit.
+        return evidence.fate or self.engine.wire.loss or "", evidence
+
+    async def finish(self, outcome: Outcome) -> None:
+        if self.engine is None:
+            return
+        self.engine.listener, hurry = Listener(), False
+        if not self._playing or (outcome.forfeited_by == self._place.side and outcome.ending is not Ending.TIME):
+            self.engine.reusable = False
+        try:
+            await self.engine.end_game(outcome.result, outcome.reason)
+        except EngineError:
+            self.engine.reusable, hurry = False, True
+        await self._release(hurry=hurry)
+
+    def abandon(self) -> None:
+        if self.engine is not None:
+            self._source.abandon(self.engine)
+            self.engine = None
+
+    def search_lines(self) -> Sequence[str]:
+        return () if self.engine is None else self.engine.search_lines()
+
+    def describe(self, spec: PlayerSpec) -> PlayerRecord:
+        return PlayerRecord(spec.name, spec.time, *self._identity, self._spec.command[0] if self._spec.command else "")
+
+    def moved(self, token: str, info: Info | None, read_ns: int) -> None:
+        place = self._place
+        if info is not None and info.score is not None:
+            if info.bound:
+                info.score, info.bound = None, ""
+            elif self._spec.white_pov and not place.side:
+                info.score = -info.score
+        place.inbox.act(place.side, actions.Move(token), read_ns, info)
+
+    def offered_draw(self, read_ns: int) -> None:
+        self._act(actions.Offer(or_claim=True), read_ns)
+
+    def resigned(self, read_ns: int) -> None:
+        self._act(actions.Resign(), read_ns)
+
+    def claimed(self, result: str, reason: str, read_ns: int) -> None:
+        self._act(actions.Claim(cast(Result, result), reason=reason), read_ns)
+
+    def rejected_move(self, token: str, read_ns: int) -> None:
+        self._act(actions.Forfeit(Ending.FALSE_CLAIM, f"it calls {token} illegal"), read_ns)
+
+    def warned(self, kind: str, message: str) -> None:
+        self._place.inbox.warn(self._place.side, kind, message)
+
+    def lost(self, cause: str) -> None:
+        self._act(actions.Forfeit(Ending.DISCONNECT), now_ns())
+
+    async def _begin(self, engine: Engine, setup: GameSetup) -> None:
+        self._identity = engine.identity.name, engine.identity.author
+        try:
+            await engine.new_game(setup)
+        except EngineUnfit as error:  # Nobody's forfeit: the config asks for what cannot be.
+            raise RunError(f"{self._spec.name} {error}") from None
+        except EngineError as error:
+            raise PlayerFailed(_ending_for(error), str(error)) from None
+        if engine.wire.loss is not None:
+            raise PlayerFailed(Ending.DISCONNECT, engine.wire.loss)
+        engine.listener, self._playing = self, True
+
+    async def _release(self, *, hurry: bool) -> None:
+        engine, self.engine = self.engine, None
+        if engine is not None:
+            engine.reusable &= not hurry
+            await self._source.release(engine, hurry=hurry)
+
+    def _catch_up(self) -> Engine:
+        engine, plies = self.engine, self._place.game.plies
+        assert engine is not None
+        for ply in plies[self._plies_told :]:
+            engine.push(ply.uci, ply.san)
+        self._plies_told = len(plies)
+        return engine
+
+    def _limits(self) -> Limits:
+        clocks, side = self._place.game.clocks, self._place.side
+        return limits_of(clocks[side], clocks[not side])
+
+    def _act(self, action: Action, at_ns: int) -> None:
+        self._place.inbox.act(self._place.side, action, at_ns)
+
+
+def _ending_for(error: EngineError) -> Ending:
+    return Ending.DISCONNECT if isinstance(error, EngineGone) else Ending.STALL

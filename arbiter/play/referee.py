@@ -1,0 +1,292 @@
+"""The one loop that serves every game. It carries actions to the rule book and news to the players."""
+
+import re
+import time
+from collections import deque
+from collections.abc import Sequence
+
+import chess
+import trio
+
+from arbiter.play.adjudication import Adjudicator
+from arbiter.play.events import MovePlayed, OnEvent
+from arbiter.play.player import Place, Player, PlayerFailed
+from arbiter.play.record import GameRecord, GameWarning, Incident, MoveRecord
+from arbiter.play.spec import GameSpec, PlayerSpec
+from arbiter.play.stalls import Stalls
+from arbiter.rules import actions
+from arbiter.rules.actions import Action, Effect, Refusal
+from arbiter.rules.game import Game, Terms
+from arbiter.rules.outcome import Ending, Outcome
+from engines.timing import now_ns
+from protocol.search import Info
+
+MAX_WARNINGS = 100
+_MOST_PICKED_LINES = 16
+_NEVER_NS = 2**62
+
+
+class Referee:
+    """The inbox is a call, not a queue: a move goes from one player's reader to the other's pipe with no task switch.
+
+    `played` continues a saved game: its moves after the book, with the time that each took.
+    """
+
+    def __init__(
+        self,
+        spec: GameSpec,
+        white: Player,
+        black: Player,
+        *,
+        stalls: Stalls | None = None,
+        on_move: OnEvent | None = None,
+        played: Sequence[MoveRecord] = (),
+    ) -> None:
+        self.spec, self._players = spec, (black, white)
+        self._stalls, self._on_move = stalls or Stalls(), on_move
+        self.game = game = Game(
+            spec.rules, _terms(spec.white, white), _terms(spec.black, black), spec.opening.fen, spec.opening.moves
+        )
+        self.moves = [MoveRecord(ply.uci, ply.san) for ply in game.plies]
+        self._adjudicator = Adjudicator.wanted(spec.adjudication, game)
+        self._warnings: list[GameWarning] = []
+        self._put_off: deque[tuple[chess.Color, Action, int, Info | None]] = deque()
+        self._acting = False
+        self._draining: chess.Color | None = None
+        self._bug: Exception | None = None
+        self._alarm = trio.CancelScope()
+        self._alarm_ns = self._due_ns = _NEVER_NS
+        self._turn_began_ns: int | None = None
+        self._turn_clocks_ns: tuple[int | None, int | None] = (None, None)
+        self._ended_ns = self._lag_ns = 0
+        self._causes = ["", ""]
+        if game.outcome is not None:
+            self._warnings.append(GameWarning("finished-opening", "", f"the opening is over: {game.outcome.reason}"))
+        for move in played:
+            self._restore(move)
+
+    async def play(self) -> GameRecord:
+        started_ms, began_ns = time.time_ns() // 1_000_000, now_ns()
+        self._stalls.join(self.game)
+        try:
+            await self._prepare()
+            outcome = await self._keep_time()
+            duration_ns, lag_ns = now_ns() - began_ns, max(self._lag_ns, self._stalls.games[self.game])
+            incident = await self._conclude(outcome)
+        finally:
+            del self._stalls.games[self.game]
+            for player in self._players:
+                player.abandon()
+        spec, (black, white) = self.spec, self._players
+        return GameRecord(
+            spec.key,
+            spec.number,
+            white.describe(spec.white),
+            black.describe(spec.black),
+            spec.opening,
+            self.moves,
+            outcome,
+            self.game.board.fen(shredder=self.game.board.chess960),
+            started_ms,
+            duration_ns,
+            spec.rules.variant,
+            spec.armageddon,
+            lag_ns,
+            incident,
+            tuple(self._warnings),
+        )
+
+    def act(self, side: chess.Color, action: Action, at_ns: int, info: Info | None = None) -> Effect | Refusal:
+        if self._acting:
+            self._put_off.append((side, action, at_ns, info))
+            return Effect.NOTHING
+        self._acting = True
+        try:
+            answer = self._act(side, action, at_ns, info)
+            while self._put_off:
+                self._act(*self._put_off.popleft())
+        except Exception as bug:  # The caller is a reader that other games share.
+            self._bug, answer = bug, Effect.NOTHING
+            self._alarm.cancel()
+        finally:
+            self._acting = False
+        return answer
+
+    def warn(self, side: chess.Color, kind: str, message: str) -> None:
+        if len(self._warnings) < MAX_WARNINGS:
+            self._warnings.append(GameWarning(kind, (self.spec.white if side else self.spec.black).name, message))
+
+    def _act(self, side: chess.Color, action: Action, at_ns: int, info: Info | None) -> Effect | Refusal:
+        game, stalls = self.game, self._stalls
+        if at_ns > stalls.late_after_ns:
+            stalls.check(at_ns)
+        searches = game.position.searches
+        # What was already in the pipe when the flag was due may have been there in time.
+        in_doubt = self._draining is not None and self._draining == side == game.board.turn
+        effect = game.apply(action, side, min(at_ns, self._due_ns) if in_doubt else at_ns)
+        if isinstance(effect, Refusal):
+            return effect
+        moved = effect is Effect.MOVED
+        if moved:
+            ply = game.plies[-1]
+            self.moves.append(MoveRecord(ply.uci, ply.san, ply.spent_ns, ply.clock_ns, info))
+            self._adjudicate(info, at_ns)
+        if game.position.searches != searches:
+            stalls.excuse(at_ns, now_ns())
+        if game.outcome is not None:
+            self._ended_ns = at_ns
+            self._alarm.cancel()
+        elif moved:
+            lag_ns = self._next_turn() - at_ns
+            if lag_ns > self._lag_ns:
+                self._lag_ns = lag_ns
+        elif effect is Effect.HELD:
+            self._set_due(game.deadline_ns)
+        if effect is not Effect.NOTHING:
+            self._players[not side].hear(side, effect)
+            self._players[side].hear(side, effect)
+        if moved:
+            self._after_move(side, info)
+        return effect
+
+    def _adjudicate(self, info: Info | None, at_ns: int) -> None:
+        if self._adjudicator is not None and self.game.outcome is None and (verdict := self._adjudicator.judge(info)):
+            self.game.apply(actions.Adjudicate(verdict), chess.WHITE, at_ns)
+
+    def _next_turn(self) -> int:
+        game = self.game
+        player = self._players[game.board.turn]
+        self._turn_began_ns = began_ns = player.take_turn()
+        game.start_turn(began_ns)
+        self._turn_clocks_ns = game.clocks[True].remaining_ns, game.clocks[False].remaining_ns
+        if game.deadline_ns is None and player.patience_ns is not None:
+            self._set_due(began_ns + player.patience_ns)
+        else:
+            self._set_due(game.deadline_ns)
+        return began_ns
+
+    def _set_due(self, due_ns: int | None) -> None:
+        """Moving trio's deadline is dear, so the alarm is only brought forward; if it rings early it is set anew."""
+        self._due_ns = _NEVER_NS if due_ns is None else due_ns
+        if self._due_ns < self._alarm_ns:
+            self._alarm_ns = self._due_ns
+            self._alarm.deadline = (self._due_ns + 1000) / 1e9
+
+    def _after_move(self, side: chess.Color, info: Info | None) -> None:
+        """What can wait until the opponent is thinking."""
+        spec, game = self.spec, self.game
+        if spec.checks.pv or spec.checks.mate_pv:
+            from arbiter.play.pv_check import check_search
+
+            began_ns = now_ns()
+            for kind, message in check_search(game.position, self._players[side].search_lines(), spec.checks):
+                self.warn(side, kind, message)
+            self._stalls.excuse(began_ns, now_ns())
+        if spec.match_lines:
+            lines = map(str.strip, self._players[side].search_lines())
+            picked = [line for line in lines if any(re.fullmatch(pattern, line) for pattern in spec.match_lines)]
+            self.moves[-1].lines = tuple(picked[-_MOST_PICKED_LINES:])
+        if self._on_move is not None:
+            white_ns, black_ns = (game.clocks[color].left_after_ns(0) for color in chess.COLORS)
+            self._on_move(MovePlayed(spec.key, len(self.moves), self.moves[-1], game.board.fen(), white_ns, black_ns))
+        elif info is not None and not spec.keep_pv:
+            info.pv = info.string = ""
+
+    async def _prepare(self) -> None:
+        async def prepare(side: chess.Color) -> None:
+            try:
+                await self._players[side].prepare(Place(self.game, self.spec, side, self))
+            except PlayerFailed as failure:
+                self._causes[side] = str(failure)
+                self.act(side, actions.Forfeit(failure.ending), now_ns())
+
+        with self._alarm:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(prepare, chess.WHITE)
+                await prepare(chess.BLACK)
+
+    async def _keep_time(self) -> Outcome:
+        game = self.game
+        self._alarm = trio.CancelScope()
+        if self._bug is None:
+            self._open_play()
+        while game.outcome is None and self._bug is None:
+            with self._alarm:
+                await trio.sleep_forever()
+            self._alarm, self._alarm_ns = trio.CancelScope(), _NEVER_NS
+            await self._check_flag()
+        if self._bug is not None:
+            raise self._bug
+        assert game.outcome is not None
+        return game.outcome
+
+    def _open_play(self) -> None:
+        began_ns = now_ns()
+        self._adjudicate(None, began_ns)
+        if self.game.outcome is None:
+            self._acting = True
+            self._next_turn()
+            self._acting = False
+            self.act(chess.WHITE, actions.TimePasses(), began_ns)  # Takes up what was put off.
+
+    async def _check_flag(self) -> None:
+        game, at_ns = self.game, now_ns()
+        if game.outcome is not None:
+            return
+        self._stalls.check(at_ns)
+        if game.deadline_ns is not None:
+            self._due_ns = game.deadline_ns  # A stall has moved it.
+        side, plies = game.board.turn, len(game.plies)
+        if at_ns > self._due_ns:
+            self._draining = side
+            await self._players[side].drain()
+            self._draining = None
+            if game.outcome is None and len(game.plies) == plies:
+                self._call_flag(side)
+        self._set_due(self._due_ns)
+
+    def _call_flag(self, side: chess.Color) -> None:
+        if self.game.deadline_ns is None:
+            self._causes[side] = f"made no move within {(self._players[side].patience_ns or 0) / 1e9:g} s"
+            self.act(side, actions.Forfeit(Ending.STALL), now_ns())
+        else:
+            self.act(side, actions.TimePasses(), now_ns())
+
+    async def _conclude(self, outcome: Outcome) -> Incident | None:
+        culprit = outcome.forfeited_by
+        incident = None if culprit is None else await self._incident(culprit, outcome)
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._players[chess.WHITE].finish, outcome)
+            await self._players[chess.BLACK].finish(outcome)
+        if self._on_move is not None and not self.spec.keep_pv:
+            for move in self.moves:
+                if move.info is not None:
+                    move.info.pv = move.info.string = ""
+        return incident
+
+    async def _incident(self, side: chess.Color, outcome: Outcome) -> Incident:
+        began_ns = self._turn_began_ns
+        fate, evidence = await self._players[side].evidence(began_ns or self._ended_ns)
+        return Incident(
+            (self.spec.white if side else self.spec.black).name,
+            fate or self._causes[side] or outcome.reason,
+            self.game.board.fen(),
+            *self._turn_clocks_ns,
+            self._ended_ns - began_ns if began_ns is not None and side == self.game.board.turn else None,
+            evidence.traffic,
+            evidence.stderr,
+            evidence.exit_status,
+        )
+
+    def _restore(self, move: MoveRecord) -> None:
+        game, spent_ns = self.game, move.spent_ns or 0
+        side = game.board.turn
+        game.start_turn(0)
+        if game.apply(actions.Move(move.uci), side, spent_ns) is Effect.PROVISIONAL:
+            game.apply(actions.Confirm(), side, spent_ns)
+        self.moves.append(move)
+        self._adjudicate(move.info, spent_ns)
+
+
+def _terms(spec: PlayerSpec, player: Player) -> Terms:
+    return Terms(spec.time, player.is_person, spec.trust_claims, player.confirms_at_once)

@@ -1,0 +1,96 @@
+"""What can be done in a game, and what comes of it."""
+
+from enum import Enum, StrEnum, auto
+
+from msgspec import Struct
+
+from arbiter.rules.outcome import Ending, Outcome, Result
+
+
+class Move(Struct, frozen=True, gc=False):
+    token: str  # Coordinates or SAN.
+
+
+class Confirm(Struct, frozen=True):
+    """The "Done" of rule 17."""
+
+
+class TakeBack(Struct, frozen=True):
+    pass
+
+
+class Offer(Struct, frozen=True):
+    or_claim: bool = False  # XBoard's `offer draw` is a claim wherever one would be upheld.
+
+
+class Accept(Struct, frozen=True):
+    pass
+
+
+class Decline(Struct, frozen=True):
+    pass
+
+
+class Claim(Struct, frozen=True):
+    result: Result = "1/2-1/2"
+    move: str | None = None  # The move that is about to bring the draw.
+    reason: str = ""
+
+
+class Resign(Struct, frozen=True):
+    pass
+
+
+class Abort(Struct, frozen=True):
+    reason: str = ""
+
+
+class TimePasses(Struct, frozen=True):
+    pass
+
+
+class Forfeit(Struct, frozen=True):
+    """A failure that the board cannot show, such as a crash."""
+
+    ending: Ending
+    detail: str = ""
+
+
+class Adjudicate(Struct, frozen=True):
+    outcome: Outcome
+
+
+Action = (
+    Move | Confirm | TakeBack | Offer | Accept | Decline | Claim | Resign | Abort | TimePasses | Forfeit | Adjudicate
+)
+
+
+class Effect(Enum):
+    NOTHING = auto()
+    MOVED = auto()  # The move may have ended the game, or brought a held offer with it.
+    PROVISIONAL = auto()
+    TAKEN_BACK = auto()
+    OFFERED = auto()
+    HELD = auto()  # An offer or a claim waits for its maker's move.
+    DECLINED = auto()
+    ENDED = auto()
+
+
+class Why(StrEnum):
+    GAME_OVER = "game-over"
+    NOT_STARTED = "not-started"
+    NOT_YOUR_TURN = "not-your-turn"
+    ILLEGAL_MOVE = "illegal-move"
+    UNCONFIRMED_MOVE = "unconfirmed-move"
+    NO_PROVISIONAL_MOVE = "no-provisional-move"
+    UNDO_NOT_ALLOWED = "undo-not-allowed"
+    ALREADY_OFFERED = "already-offered"
+    NO_OFFER = "no-offer"
+    UNFOUNDED_CLAIM = "unfounded-claim"
+
+
+class Refusal(Struct, frozen=True):
+    """An action that changed nothing."""
+
+    why: Why
+    message: str

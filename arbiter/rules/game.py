@@ -1,0 +1,261 @@
+"""One game under the rule book, as a pure state machine. Every result is decided here."""
+
+from collections.abc import Sequence
+
+import chess
+from msgspec import Struct
+
+from arbiter.rules import actions
+from arbiter.rules.actions import Action, Effect, Refusal, Why
+from arbiter.rules.clock import Clock
+from arbiter.rules.mating.verdict import cannot_mate
+from arbiter.rules.notation import IllegalMove
+from arbiter.rules.outcome import Ending, Outcome, side_name
+from arbiter.rules.position import Position
+from arbiter.rules.ruleset import RuleSet
+from arbiter.rules.timecontrol import NS_PER_S, TimeControl
+
+CLAIM_GRACE_NS = 2 * NS_PER_S  # Some engines claim a draw just ahead of the move that brings it.
+_QUOTE_LENGTH = 60
+
+
+class Terms(Struct, frozen=True):
+    """How the rules apply to one player."""
+
+    time: TimeControl = TimeControl()
+    person: bool = False  # A person's mistake is refused; an engine's loses.
+    trusted: bool = False  # Its claims are not checked.
+    confirms_at_once: bool = False  # A person whose front-end has no "Done".
+
+
+class Ply(Struct, frozen=True, gc=False):
+    uci: str
+    san: str
+    spent_ns: int | None = None  # None for a book move.
+    clock_ns: int | None = None  # What the mover has for the next move.
+
+
+class Game:
+    """Sides are python-chess's colours, and index `terms` and `clocks`. Time stamps may have any origin.
+
+    No clock runs until `start_turn`, and none runs from a move until the next `start_turn`.
+    """
+
+    def __init__(
+        self, rules: RuleSet, white: Terms, black: Terms, fen: str | None = None, book: Sequence[str] = ()
+    ) -> None:
+        self.rules = rules
+        self.terms = (black, white)
+        self.clocks = tuple(Clock(terms.time, first_move_increment=rules.first_move_increment) for terms in self.terms)
+        self.position = Position(rules, fen)
+        self.board = self.position.board
+        self.plies: list[Ply] = []
+        self.provisional: chess.Move | None = None
+        self.offer_by: chess.Color | None = None
+        self.turn_started_ns: int | None = None
+        self.deadline_ns: int | None = None  # The last moment at which the player to move is in time.
+        self._provisional_moves = [rules.allow_undo and t.person and not t.confirms_at_once for t in self.terms]
+        self._held_offers: dict[chess.Color, actions.Offer] = {}
+        self._held_claim: actions.Claim | None = None
+        self._last_offer_ply = -1
+        self._was_claimable: Outcome | None = None
+        self.outcome = self.position.ending()
+        for token in book:
+            if self.outcome is not None:
+                break
+            move = self.position.read(token)
+            self.plies.append(Ply(move.uci(), self.position.play(move)))
+            self.outcome = self.position.ending()
+        self.book_plies = len(self.plies)
+
+    def start_turn(self, now_ns: int) -> None:
+        """Start the clock of the player to move."""
+        self.turn_started_ns = now_ns
+        allowance_ns = self.clocks[self.board.turn].allowance_ns()
+        self.deadline_ns = None if allowance_ns is None else now_ns + allowance_ns
+
+    def excuse(self, from_ns: int, until_ns: int) -> None:
+        """Charge nobody for a span in which the arbiter could not have seen a move."""
+        if self.turn_started_ns is not None and until_ns > self.turn_started_ns:
+            span_ns = until_ns - max(from_ns, self.turn_started_ns)
+            self.turn_started_ns += span_ns
+            if self.deadline_ns is not None:
+                self.deadline_ns += span_ns
+
+    def spent_ns(self, now_ns: int) -> int:
+        """How long the present turn has lasted."""
+        return 0 if self.turn_started_ns is None else max(0, now_ns - self.turn_started_ns)
+
+    def time_left_ns(self, side: chess.Color, now_ns: int) -> int | None:
+        """What a player's clock shows; None without a limit of time."""
+        return self.clocks[side].left_after_ns(self.spent_ns(now_ns) if side == self.board.turn else 0)
+
+    def holds_offer(self, side: chess.Color) -> bool:
+        return side in self._held_offers
+
+    def apply(self, action: Action, side: chess.Color, now_ns: int) -> Effect | Refusal:
+        if self.outcome is not None:
+            return Refusal(Why.GAME_OVER, f"the game is over: {self.outcome.reason}")
+        if self.deadline_ns is not None and now_ns > self.deadline_ns:  # Rule 9 comes before whatever arrives late.
+            if self._held_claim is not None:
+                return self._false_claim(self.board.turn, self._held_claim, now_ns)
+            return self._lose(self.board.turn, Ending.TIME, now_ns)
+        if type(action) is actions.Move:  # Ahead of the match statement, for speed.
+            return self._move(action.token, side, now_ns)
+        match action:
+            case actions.Confirm() | actions.TakeBack():
+                return self._settle(side, now_ns, keep=isinstance(action, actions.Confirm))
+            case actions.Offer():
+                return self._offer(action, side, now_ns)
+            case actions.Accept() | actions.Decline():
+                return self._answer(side, now_ns, accept=isinstance(action, actions.Accept))
+            case actions.Claim():
+                return self._claim(action, side, now_ns)
+            case actions.Resign():
+                return self._lose(side, Ending.RESIGNATION, now_ns)
+            case actions.Forfeit(ending, detail):
+                return self._lose(side, ending, now_ns, detail)
+            case actions.Abort(reason):
+                return self._end(Outcome(Ending.ABORTED, detail=reason), now_ns)
+            case actions.Adjudicate(outcome):
+                return self._end(outcome, now_ns)
+        return Effect.NOTHING
+
+    def _move(self, token: str, side: chess.Color, now_ns: int) -> Effect | Refusal:
+        if side != self.board.turn or self.turn_started_ns is None or self.provisional is not None:
+            return self._refuse_move(side)
+        try:
+            move = self.position.read(token)
+        except IllegalMove as illegal:
+            if self.terms[side].person:
+                return Refusal(Why.ILLEGAL_MOVE, f"{token[:_QUOTE_LENGTH]} is illegal: {illegal}")
+            return self._lose(side, Ending.ILLEGAL_MOVE, now_ns, token)
+        if self._provisional_moves[side]:
+            self.provisional = move
+            return Effect.PROVISIONAL
+        return self._commit(move, side, now_ns)
+
+    def _refuse_move(self, side: chess.Color) -> Refusal:
+        if side != self.board.turn:
+            return Refusal(Why.NOT_YOUR_TURN, f"it is {side_name(not side)}'s turn")
+        if self.provisional is not None:
+            return Refusal(Why.UNCONFIRMED_MOVE, "confirm your move with Done, or take it back")
+        return Refusal(Why.NOT_STARTED, "the clocks have not been started")
+
+    def _commit(self, move: chess.Move, side: chess.Color, now_ns: int) -> Effect:
+        position, clock, spent_ns = self.position, self.clocks[side], self.spent_ns(now_ns)
+        clock.press(spent_ns)
+        self._was_claimable = position.claimable()
+        self.plies.append(Ply(move.uci(), position.play(move), spent_ns, clock.remaining_ns))
+        self.provisional = self.turn_started_ns = self.deadline_ns = None
+        self.offer_by = None  # Rule 14: a move declines.
+        self.outcome = position.ending()
+        if self._held_offers or self._held_claim:
+            self._release_held(side, now_ns)
+        return Effect.MOVED
+
+    def _release_held(self, side: chess.Color, now_ns: int) -> None:
+        claim, self._held_claim = self._held_claim, None
+        offer = self._held_offers.pop(side, None)
+        if self.outcome is not None:
+            return
+        draw = self.position.claimable()
+        if draw is not None and (claim is not None or (offer is not None and offer.or_claim)):
+            self._end(draw, now_ns)
+        elif claim is not None:
+            self._false_claim(side, claim, now_ns)
+        elif offer is not None:
+            self.offer_by, self._last_offer_ply = side, len(self.plies)
+
+    def _settle(self, side: chess.Color, now_ns: int, *, keep: bool) -> Effect | Refusal:
+        """Rule 17."""
+        if not self.rules.allow_undo:
+            return Refusal(Why.UNDO_NOT_ALLOWED, "in this game a move is final as soon as it is made")
+        if self.provisional is None or side != self.board.turn:
+            return Refusal(Why.NO_PROVISIONAL_MOVE, "you have no unconfirmed move")
+        if keep:
+            return self._commit(self.provisional, side, now_ns)
+        self.provisional = None
+        return Effect.TAKEN_BACK
+
+    def _offer(self, offer: actions.Offer, side: chess.Color, now_ns: int) -> Effect | Refusal:
+        """Rule 14."""
+        if self.offer_by == (not side):
+            return self._end(Outcome(Ending.AGREEMENT), now_ns)
+        if offer.or_claim and (draw := self.position.claimable()):
+            return self._end(draw, now_ns)
+        has_just_moved = side != self.board.turn and len(self.plies) > self.book_plies
+        if side in self._held_offers or (has_just_moved and self._last_offer_ply == len(self.plies)):
+            return Refusal(Why.ALREADY_OFFERED, "you have already offered a draw with this move")
+        if not has_just_moved:
+            self._held_offers[side] = offer
+            return Effect.HELD
+        self.offer_by, self._last_offer_ply = side, len(self.plies)
+        return Effect.OFFERED
+
+    def _answer(self, side: chess.Color, now_ns: int, *, accept: bool) -> Effect | Refusal:
+        if self.offer_by == side:
+            return Refusal(Why.NO_OFFER, "the offer is your own, and cannot be withdrawn")
+        if self.offer_by is None:
+            return Refusal(Why.NO_OFFER, "no draw is on offer")
+        if accept:
+            return self._end(Outcome(Ending.AGREEMENT), now_ns)
+        self.offer_by = None
+        return Effect.DECLINED
+
+    def _claim(self, claim: actions.Claim, side: chess.Color, now_ns: int) -> Effect | Refusal:
+        terms = self.terms[side]
+        if claim.result == "*":
+            return Refusal(Why.UNFOUNDED_CLAIM, "that is no result")
+        if claim.result == ("0-1" if side else "1-0"):  # Claiming one's own loss.
+            return self._lose(side, Ending.RESIGNATION, now_ns)
+        is_draw = claim.result == "1/2-1/2"
+        if is_draw and (upheld := self._uphold_draw(claim, side, now_ns)):
+            return upheld
+        if terms.trusted:
+            return self._end(Outcome(Ending.ADJUDICATION, None if is_draw else side), now_ns)
+        if terms.person:
+            lack = "no third repetition, no fifty quiet moves and no offer" if is_draw else "no win on the board"
+            return Refusal(Why.UNFOUNDED_CLAIM, f"there is {lack}")
+        if not is_draw or side != self.board.turn:
+            return self._false_claim(side, claim, now_ns)
+        self._held_claim = claim
+        grace_ends_ns = now_ns + CLAIM_GRACE_NS
+        self.deadline_ns = grace_ends_ns if self.deadline_ns is None else min(self.deadline_ns, grace_ends_ns)
+        return Effect.HELD
+
+    def _uphold_draw(self, claim: actions.Claim, side: chess.Color, now_ns: int) -> Effect | Refusal | None:
+        if self.offer_by == (not side):
+            return self._end(Outcome(Ending.AGREEMENT), now_ns)
+        on_move = side == self.board.turn
+        # An engine's claim, sent just after its move, can arrive after the reply.
+        late = self._was_claimable if on_move and not self.terms[side].person else None
+        if draw := self.position.claimable() or late:
+            return self._end(draw, now_ns)
+        try:
+            move = self.provisional or (self.position.read(claim.move) if claim.move and on_move else None)
+        except IllegalMove as illegal:
+            return Refusal(Why.ILLEGAL_MOVE, f"the move of the claim is illegal: {illegal}")
+        if on_move and move is not None and (draw := self.position.claimable_after(move)):
+            self._commit(move, side, now_ns)
+            self.outcome = self.outcome or draw
+            return Effect.MOVED
+        return None
+
+    def _false_claim(self, side: chess.Color, claim: actions.Claim, now_ns: int) -> Effect:
+        return self._lose(side, Ending.FALSE_CLAIM, now_ns, f"{claim.result} {claim.reason}".strip())
+
+    def _lose(self, side: chess.Color, ending: Ending, now_ns: int, detail: str = "") -> Effect:
+        spared = False
+        if self.rules.flag_fall == "fide" and ending in (Ending.TIME, Ending.RESIGNATION):
+            self.position.searches += 1
+            spared = cannot_mate(self.board, not side)
+        elif self.rules.flag_fall == "lone-king" and ending in (Ending.TIME, Ending.ILLEGAL_MOVE):
+            spared = not self.board.occupied_co[not side] & ~self.board.kings
+        return self._end(Outcome(ending, None if spared else not side, side, detail[:_QUOTE_LENGTH]), now_ns)
+
+    def _end(self, outcome: Outcome, now_ns: int) -> Effect:
+        self.clocks[self.board.turn].stop(self.spent_ns(now_ns))
+        self.outcome = outcome
+        self.provisional = self.offer_by = self.turn_started_ns = self.deadline_ns = None
+        return Effect.ENDED

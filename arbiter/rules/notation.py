@@ -1,0 +1,96 @@
+"""Reading a move as engines and people write it, and saying why one is illegal."""
+
+import re
+
+import chess
+
+_COORDINATES = re.compile(r"([a-h][1-8])[-x]?([a-h][1-8])=?([qrbnQRBN])?")
+_STRAY_TAIL = re.compile(r"[^A-Za-z0-9]+$")
+_LONGEST_TOKEN = 32
+
+
+class IllegalMove(Exception):
+    """Its message is the reason, for a person."""
+
+
+def read_move(board: chess.Board, token: str) -> chess.Move:
+    """The legal move that a token names, in coordinates or SAN, with castling in any notation."""
+    text = _STRAY_TAIL.sub("", token.strip()[:_LONGEST_TOKEN])
+    if found := _COORDINATES.fullmatch(text):
+        move = chess.Move.from_uci(found[1] + found[2] + (found[3] or "").lower()) if found[1] != found[2] else None
+        if move is None:
+            raise IllegalMove("a move must change the position")
+        return _legal(board, move)
+    if re.fullmatch(r"[Oo0]-?[Oo0](-?[Oo0])?", text) and text != "000":
+        return _castling(board, kingside=len(text.replace("-", "")) == 2)
+    try:
+        move = board.parse_san(text)
+    except chess.AmbiguousMoveError:
+        raise IllegalMove("more than one piece can make that move") from None
+    except chess.IllegalMoveError:
+        raise IllegalMove(_why_not_san(board, text)) from None
+    except ValueError:
+        raise IllegalMove("that is not a move; write it as e4, Nf3 or g1f3") from None
+    if not move:
+        raise IllegalMove("a player may not pass")
+    return move
+
+
+def _legal(board: chess.Board, move: chess.Move) -> chess.Move:
+    piece = board.piece_at(move.from_square)
+    if piece is None:
+        raise IllegalMove(f"there is no piece on {chess.square_name(move.from_square)}")
+    if piece.color != board.turn:
+        raise IllegalMove(f"the piece on {chess.square_name(move.from_square)} is the opponent's")
+    if piece.piece_type == chess.KING and _means_castling(board, move):
+        return _castling(board, kingside=move.to_square > move.from_square)
+    if piece.piece_type == chess.KING and move.promotion:
+        raise IllegalMove("only a pawn is promoted")
+    if board.is_legal(move):
+        return move
+    if board.is_pseudo_legal(move):
+        raise IllegalMove("it would leave the king in check")
+    if board.is_pseudo_legal(chess.Move(move.from_square, move.to_square, chess.QUEEN)):
+        raise IllegalMove("a pawn on the last rank must become a queen, rook, bishop or knight")
+    if move.promotion and board.is_pseudo_legal(chess.Move(move.from_square, move.to_square)):
+        raise IllegalMove("only a pawn that reaches the last rank is promoted")
+    name = chess.piece_name(piece.piece_type)
+    raise IllegalMove(f"the {name} on {chess.square_name(move.from_square)} cannot go to {move.uci()[2:4]}")
+
+
+def _means_castling(board: chess.Board, move: chess.Move) -> bool:
+    home = chess.BB_RANK_1 if board.turn else chess.BB_RANK_8
+    origin, target = chess.BB_SQUARES[move.from_square], chess.BB_SQUARES[move.to_square]
+    if move.promotion or not (origin & home and target & home):
+        return False
+    if target & board.rooks & board.occupied_co[board.turn] & board.castling_rights:
+        return True
+    step = move.to_square - move.from_square
+    return bool(target & (chess.BB_FILE_G if step > 0 else chess.BB_FILE_C)) and abs(step) > 1
+
+
+def _castling(board: chess.Board, *, kingside: bool) -> chess.Move:
+    for move in board.generate_castling_moves():
+        if board.is_kingside_castling(move) == kingside:
+            return move
+    has_right = board.has_kingside_castling_rights if kingside else board.has_queenside_castling_rights
+    if not has_right(board.turn):
+        raise IllegalMove("castling needs a king and a rook that have not moved")
+    if board.is_check():
+        raise IllegalMove("the king may not castle out of check")
+    raise IllegalMove("castling needs empty squares between king and rook, and may not pass through or into check")
+
+
+def _why_not_san(board: chess.Board, text: str) -> str:
+    found = chess.SAN_REGEX.match(text)
+    if found is not None:
+        kind = chess.PIECE_SYMBOLS.index((found[1] or "p").lower())
+        for move in board.generate_pseudo_legal_moves(board.pieces_mask(kind, board.turn)):
+            origin = chess.square_name(move.from_square)
+            if move.uci()[2:4] != found[4] or (found[2] or "") not in origin or (found[3] or "") not in origin:
+                continue
+            if not board.is_legal(move):
+                return "it would leave the king in check"
+            if move.promotion:
+                return "a pawn on the last rank must become a queen, rook, bishop or knight"
+    return "no piece can make that move"

@@ -1,0 +1,42 @@
+"""Choosing where a config's games are played."""
+
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+from functools import partial
+
+from arbiter.config.model import Config
+from arbiter.errors import InputError
+from arbiter.play.events import OnEvent, Watch, ignore
+from arbiter.play.host import Host, open_local_host
+from arbiter.tournament.workers.launch import start_workers, usable_cpus, worker_count
+
+OpenHost = Callable[[], AbstractAsyncContextManager[Host]]
+
+
+def prepare_host(
+    config: Config, *, moves: bool = False, on_traffic: OnEvent = ignore, may_fork: bool = False
+) -> OpenHost:
+    """Start the worker processes, if any are needed; one that is never opened ends with this process.
+
+    With `may_fork`, call it before trio runs and before the store is opened.
+    """
+    match, watch = config.match, Watch(moves, config.log.traffic)
+    cpus = _pinned_cpus(match.affinity)
+    count = worker_count(match, watched=watch.moves or watch.traffic)
+    if not count:
+        return partial(open_local_host, match.concurrency, watch=watch, on_traffic=on_traffic, cpus=cpus)
+    from arbiter.tournament.workers.host import open_worker_host
+
+    workers = start_workers(count, may_fork=may_fork)
+    return partial(open_worker_host, workers, match.concurrency, watch=watch, on_traffic=on_traffic, cpus=cpus)
+
+
+def _pinned_cpus(affinity: bool | tuple[int, ...]) -> tuple[int, ...]:
+    if not affinity:
+        return ()
+    usable = usable_cpus()
+    if affinity is True:
+        return tuple(usable)
+    if unusable := sorted(set(affinity) - set(usable)):
+        raise InputError(f"match.affinity: processor {unusable[0]} is not among those that may be used: {usable}")
+    return affinity

@@ -1,0 +1,224 @@
+"""One match or tournament: plays the games that its store lacks, side by side, on whatever host it is handed."""
+
+from collections import OrderedDict
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import trio
+from msgspec.structs import replace
+
+from arbiter.config.model import Config
+from arbiter.errors import InputError
+from arbiter.play.events import Event
+from arbiter.play.host import Host
+from arbiter.play.plan import player_specs
+from arbiter.play.record import GameRecord
+from arbiter.play.spec import GameSpec
+from arbiter.records import pgn
+from arbiter.records.archive import Archive, Render, open_archive
+from arbiter.records.summary import GameSummary, summarize
+from arbiter.tournament.formats import armageddon_times, can_extend, make_schedule
+from arbiter.tournament.lots import draw
+from arbiter.tournament.openings import Book, open_book
+from arbiter.tournament.report import Report, build_report
+from arbiter.tournament.schedule import Fixture, Schedule
+from arbiter.tournament.scoreboard import Scoreboard
+from engines.spec import Identity
+
+_REMEMBERED_GAMES = 4096
+_LEAST_REPEATED_PLIES = 10  # Two forfeits on the first move are alike, and mean nothing.
+
+
+class Observer:
+    """Told of a run's progress, in the run's own loop, so it must not block. This one ignores it all."""
+
+    def event(self, event: Event) -> None: ...
+
+    def finished(self, record: GameRecord) -> None:
+        """The game is saved, and counted in the scoreboard."""
+
+    def warned(self, kind: str, message: str) -> None: ...
+
+
+class Observers(Observer):
+    def __init__(self, observers: list[Observer]) -> None:
+        self._observers = observers
+
+    def event(self, event: Event) -> None:
+        for observer in self._observers:
+            observer.event(event)
+
+    def finished(self, record: GameRecord) -> None:
+        for observer in self._observers:
+            observer.finished(record)
+
+    def warned(self, kind: str, message: str) -> None:
+        for observer in self._observers:
+            observer.warned(kind, message)
+
+
+class Run:
+    def __init__(self, config: Config, book: Book, schedule: Schedule, archive: Archive) -> None:
+        self.config, self.book, self.schedule, self.archive = config, book, schedule, archive
+        self.players = player_specs(config)
+        self.scoreboard = Scoreboard([player.name for player in self.players], config.sprt)
+        self.resumed_games = 0
+        if archive.store is not None:
+            for summary in archive.store.summaries():
+                self.scoreboard.add(summary)
+                self.resumed_games += 1
+        self._waiting: list[Fixture] = []
+        self._unmatched = self.resumed_games
+        self._unsaved: list[tuple[Fixture, GameRecord]] = []
+        self._saving = trio.Lock()
+        self._seen: OrderedDict[tuple[str, str, str], int] | None = OrderedDict()
+        self._skip_stored()
+
+    @property
+    def decided(self) -> bool:
+        status = self.scoreboard.sprt
+        return status is not None and status.verdict is not None
+
+    @property
+    def finished(self) -> bool:
+        return self.decided or self.schedule.finished
+
+    def report(self) -> Report:
+        return build_report(self.config.name, self.scoreboard, self.schedule)
+
+    async def check(self, host: Host, observer: Observer | None = None) -> list[Identity | None]:
+        return await check_players(self.config, self.book, host, observer or Observer())
+
+    async def play(self, host: Host, observer: Observer | None = None) -> None:
+        """Cancel it at any time: a finished game is saved, and an unfinished one leaves no trace."""
+        observer = observer or Observer()
+        under_way, progress = 0, trio.Event()
+
+        async def play_one(fixture: Fixture) -> None:
+            nonlocal under_way
+            record = await host.play(self.game_spec(fixture), observer.event)
+            with trio.CancelScope(shield=True):
+                await self._save(fixture, record, observer, alone=host.capacity == 1)
+            under_way -= 1
+            progress.set()
+
+        async with trio.open_nursery() as nursery:
+            while not self.decided:
+                while under_way < host.capacity and (fixture := self._next_fixture()) is not None:
+                    under_way += 1
+                    nursery.start_soon(play_one, fixture)
+                if not under_way:
+                    break
+                await progress.wait()
+                progress = trio.Event()
+            nursery.cancel_scope.cancel()
+
+    def game_spec(self, fixture: Fixture) -> GameSpec:
+        config = self.config
+        white, black = self.players[fixture.white], self.players[fixture.black]
+        if fixture.armageddon:
+            white_time, black_time = armageddon_times(config.match, white.time, black.time)
+            white, black = replace(white, time=white_time), replace(black, time=black_time)
+        return GameSpec(
+            white,
+            black,
+            fixture.key,
+            fixture.number,
+            self.book.opening(fixture.opening),
+            config.rules,
+            config.adjudication,
+            config.checks,
+            draw(config.match.seed, "engines", str(fixture.key)) % 2**31,
+            "pv" in config.output.details,
+            fixture.armageddon,
+            config.output.match_lines,
+        )
+
+    def _skip_stored(self) -> None:
+        """Take the schedule past every stored game, putting the gaps by, so that its standings are complete."""
+        store = self.archive.store
+        while store is not None and self._unmatched and (fixture := self.schedule.next_fixture()) is not None:
+            result = store.result_of(fixture.key)
+            if result is None:
+                self._waiting.append(fixture)
+            else:
+                self.schedule.record(fixture, result)
+                self._unmatched -= 1
+        self._waiting.reverse()
+
+    def _next_fixture(self) -> Fixture | None:
+        return self._waiting.pop() if self._waiting else self.schedule.next_fixture()
+
+    async def _save(self, fixture: Fixture, record: GameRecord, observer: Observer, *, alone: bool) -> None:
+        """Games that finish while the disk is busy share the next transaction."""
+        self._unsaved.append((fixture, record))
+        async with self._saving:
+            batch, self._unsaved = self._unsaved, []
+            if not batch:
+                return
+            games = [(record, summarize(record)) for _, record in batch]
+            if alone:
+                self.archive.save(games)
+            else:
+                await trio.to_thread.run_sync(self.archive.save, games)
+            for (fixture, record), (_, summary) in zip(batch, games, strict=True):
+                self.schedule.record(fixture, summary.result)
+                self.scoreboard.add(summary)
+                observer.finished(record)
+                self._notice_repeat(record, summary, observer)
+
+    def _notice_repeat(self, record: GameRecord, summary: GameSummary, observer: Observer) -> None:
+        if self._seen is None or summary.plies - len(record.opening.moves) < _LEAST_REPEATED_PLIES:
+            return
+        first = self._seen.setdefault((summary.white, summary.black, summary.digest), summary.number)
+        if first != summary.number:
+            self._seen = None
+            observer.warned(
+                "repeated-game",
+                f"game {summary.number} repeats game {first} move for move, and repeats make the statistics "
+                "look surer than they are; use an opening book with at least one opening for each pair of games",
+            )
+        elif len(self._seen) > _REMEMBERED_GAMES:
+            self._seen.popitem(last=False)
+
+
+@contextmanager
+def open_run(
+    config: Config, *, fresh: bool = False, render: Render = pgn.render, schedule: Schedule | None = None
+) -> Iterator[Run]:
+    """With `output.store` or `output.pgn` set to None, that file is not kept. Raises InputError."""
+    schedule = schedule or make_schedule(config.match, len(config.players))
+    with open_book(config.openings, config.rules.variant, config.match.seed) as book:
+        book.check(schedule.total)
+        extendable = can_extend(config.match)
+        with open_archive(config, book.fingerprint, fresh=fresh, extendable=extendable, render=render) as archive:
+            yield Run(config, book, schedule, archive)
+
+
+async def check_players(config: Config, book: Book, host: Host, observer: Observer) -> list[Identity | None]:
+    """Shake hands with every engine, and raise one InputError for all that are unfit."""
+    players, opening = player_specs(config), book.opening(0)
+    identities: list[Identity | None] = [None] * len(players)
+    faults: dict[int, str] = {}
+    at_once = trio.Semaphore(2 * host.capacity)
+
+    async def check(index: int) -> None:
+        async with at_once:
+            try:
+                identities[index] = await host.check(players[index], config.rules, opening)
+            except InputError as fault:
+                faults[index] = f"players.{players[index].name}: {fault}"
+
+    if config.adjudication.syzygy:
+        from arbiter.play.tablebase import open_tablebase
+
+        open_tablebase(config.adjudication.syzygy)
+    async with trio.open_nursery() as nursery:
+        for index in range(len(players)):
+            nursery.start_soon(check, index)
+    if faults:
+        raise InputError("\n".join(faults[index] for index in sorted(faults)))
+    for player, identity in zip(players, identities, strict=True):
+        for warning in identity.warnings if identity else ():
+            observer.warned("option", f"{player.name} {warning}")
+    return identities

@@ -1,0 +1,1 @@
+"""Games in worker processes, so that neither the store nor the console runs in a loop that keeps time."""

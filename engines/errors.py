@@ -1,0 +1,21 @@
+"""How talking to an engine fails, named for what the caller should conclude."""
+
+
+class EngineError(Exception):
+    """The message completes a sentence that begins with the engine's name."""
+
+
+class EngineGone(EngineError):
+    """The engine exited, or closed or clogged its pipes."""
+
+
+class EngineStalled(EngineError):
+    """The engine is running but missed a deadline."""
+
+
+class EngineUnfit(EngineError):
+    """The engine works, but cannot do what is asked: an option, a limit, a variant or a position."""
+
+
+class CannotLaunch(EngineError):
+    """The system would not start the program, through no fault of the engine."""

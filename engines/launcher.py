@@ -1,0 +1,134 @@
+"""From a spec to an engine that has shaken hands, detecting its protocol if need be."""
+
+import signal
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import trio
+from msgspec import Struct
+
+from engines.engine import Engine, Listener, Wire, send_init
+from engines.errors import EngineError, EngineGone, EngineStalled
+from engines.process import EngineProcess, Spawner
+from engines.spec import EngineSpec, ProtocolName
+from engines.timing import now_ns
+from engines.uci import UciEngine
+
+NamedTap = Callable[[str, str, str], None]  # The engine's name, the direction and a line.
+
+_EXIT_S = 0.5  # Pipes close a moment before the exit status is there.
+
+
+class Evidence(Struct, frozen=True):
+    """What can be said of an engine that failed."""
+
+    traffic: tuple[str, ...] = ()
+    stderr: str = ""
+    exit_status: int | None = None
+
+    @property
+    def fate(self) -> str | None:
+        if self.exit_status is None:
+            return None
+        if self.exit_status >= 0:
+            return f"exited with status {self.exit_status}"
+        names = {member.value: member.name for member in signal.Signals}
+        return f"was killed by {names.get(-self.exit_status, f'signal {-self.exit_status}')}"
+
+
+class StartFailed(Exception):
+    def __init__(self, error: EngineError, evidence: Evidence) -> None:
+        super().__init__(evidence.fate or str(error) if isinstance(error, EngineGone) else str(error))
+        self.error, self.evidence = error, evidence
+
+
+async def gather_evidence(wire: Wire, origin_ns: int) -> Evidence:
+    process = wire.link
+    if not isinstance(process, EngineProcess):
+        return Evidence(wire.traffic.transcript(origin_ns))
+    await process.await_exit(_EXIT_S if wire.loss else 0)
+    return Evidence(wire.traffic.transcript(origin_ns), process.stderr_tail, process.exit_status)
+
+
+def driver_for(protocol: ProtocolName, spec: EngineSpec, wire: Wire) -> Engine:
+    if protocol == "uci":
+        return UciEngine(spec, wire)
+    from engines.xboard import XBoardEngine
+
+    return XBoardEngine(spec, wire)
+
+
+class Launcher:
+    def __init__(self, spawner: Spawner, tap: NamedTap | None = None) -> None:
+        self._spawner, self._tap = spawner, tap
+        self._detected: dict[tuple[str, ...], ProtocolName] = {}
+
+    async def start(self, spec: EngineSpec) -> Engine:
+        """Raises CannotLaunch or StartFailed."""
+        while True:
+            began_ns = now_ns()
+            process = await self._spawner.spawn(spec)
+            wire = Wire(process, self._spawner.nursery, partial(self._tap, spec.name) if self._tap else None)
+            try:
+                send_init(spec, wire)
+                protocol = spec.protocol or self._detected.get(spec.command)
+                engine = driver_for(protocol, spec, wire) if protocol else await self._detect(spec, wire)
+                if engine is not None:
+                    await engine.handshake()
+                    return engine
+            except EngineError as error:
+                evidence = await gather_evidence(wire, began_ns)
+                await _dismiss(wire, hurry=True)
+                raise StartFailed(error, evidence) from None
+            except BaseException:
+                self._spawner.nursery.start_soon(partial(_dismiss, wire, hurry=True))
+                raise
+            await _dismiss(wire, hurry=True)
+
+    async def close(self, engine: Engine, *, hurry: bool = False) -> None:
+        engine.listener = Listener()
+        await _dismiss(engine.wire, hurry=hurry)
+
+    def close_soon(self, engine: Engine) -> None:
+        """For a caller that is being cancelled."""
+        engine.listener = Listener()
+        engine.move_now()
+        self._spawner.nursery.start_soon(partial(self.close, engine, hurry=True))
+
+    async def _detect(self, spec: EngineSpec, wire: Wire) -> Engine | None:
+        """A UCI driver, or None if the process heard both protocols and a fresh one must be started."""
+        from protocol.xboard import features, replies
+
+        engine, deadlines = UciEngine(spec, wire), spec.deadlines
+        hear_uci, signs = wire.on_lines, set()
+
+        def hear_both(lines: Sequence[str], read_ns: int) -> None:
+            hear_uci(lines, read_ns)
+            for line in lines[:1000]:
+                reply = replies.parse(line[:1000])
+                if isinstance(reply, features.Features) or line.rstrip().endswith(": uci"):
+                    signs.add("xboard")
+
+        wire.on_lines = hear_both
+        engine.greet()
+        await wire.wait(lambda: engine.spoke_uci or signs, deadlines.detect_s)
+        if engine.spoke_uci:
+            self._detected[spec.command], wire.on_lines = "uci", hear_uci
+            return engine
+        if not signs:
+            wire.send("xboard\nprotover 2")
+            if not await wire.wait(lambda: engine.spoke_uci or signs, deadlines.start_s):
+                raise EngineStalled(
+                    f"answered neither `uci` nor `xboard` within {deadlines.start_s:g} s; "
+                    'for an XBoard engine of version 1, set protocol = "xboard"'
+                )
+        self._detected[spec.command] = "uci" if engine.spoke_uci else "xboard"
+        return None
+
+
+async def _dismiss(wire: Wire, *, hurry: bool) -> None:
+    wire.send("quit")
+    if isinstance(wire.link, EngineProcess):
+        await wire.link.aclose(hurry=hurry)
+    else:
+        await trio.aclose_forcefully(wire.link)  # type: ignore[arg-type]

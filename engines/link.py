@@ -1,0 +1,115 @@
+"""A connection to an engine, and its portable form on trio's streams."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+import trio
+
+from engines.timing import now_ns
+
+READ_BYTES = 16 * 1024
+MAX_BACKLOG_BYTES = 1024 * 1024
+CLOSED_OUTPUT = "closed its output"
+CLOSED_INPUT = "closed its input"
+CLOGGED = "does not read its input"
+
+OnData = Callable[[bytes, int], None]
+OnLoss = Callable[[str], None]
+
+
+class Link(Protocol):
+    """Data is handed over from the link's own reader, with the time at which it was read."""
+
+    def listen(self, on_data: OnData, on_loss: OnLoss) -> None: ...
+
+    def send(self, data: bytes) -> None:
+        """Never blocks and never raises: a failure goes to `on_loss`."""
+
+    async def drain(self) -> None:
+        """Hand over what has arrived by now."""
+
+    async def aclose(self) -> None: ...
+
+
+class FloodBrake:
+    """Keeps a flooding engine to a quarter of the loop's time."""
+
+    LARGE_BYTES = 4096
+    _BURST_NS = 2_000_000
+
+    def __init__(self) -> None:
+        self._debt_ns = 0
+
+    def rest_s(self, read_ns: int) -> float:
+        """How long not to read, after handling a large chunk that was read at that time."""
+        self._debt_ns += now_ns() - read_ns
+        if self._debt_ns < self._BURST_NS:
+            return 0
+        rest_ns, self._debt_ns = 3 * min(self._debt_ns, 10 * self._BURST_NS), 0
+        return rest_ns / 1e9
+
+
+class StreamLink:
+    """For sockets, and for pipes on systems without epoll."""
+
+    def __init__(
+        self, nursery: trio.Nursery, receive: trio.abc.ReceiveStream, send: trio.abc.SendStream | None = None
+    ) -> None:
+        self._nursery, self._receive, self._send = nursery, receive, send
+        self._backlog = bytearray()
+        self._wanted = trio.lowlevel.ParkingLot()
+        self._scope = trio.CancelScope()
+        self._on_loss: OnLoss = lambda _cause: None
+
+    def listen(self, on_data: OnData, on_loss: OnLoss) -> None:
+        self._on_loss = on_loss
+        self._nursery.start_soon(self._serve, on_data)
+
+    def send(self, data: bytes) -> None:
+        if len(self._backlog) > MAX_BACKLOG_BYTES:
+            self._on_loss(CLOGGED)
+        else:
+            self._backlog += data
+            self._wanted.unpark()
+
+    async def drain(self) -> None:
+        await trio.sleep(0.002)  # The reader gets its turn.
+
+    async def aclose(self) -> None:
+        self._scope.cancel()
+        for stream in (self._send, self._receive):
+            if stream is not None:
+                await trio.aclose_forcefully(stream)
+
+    async def _serve(self, on_data: OnData) -> None:
+        with self._scope:
+            async with trio.open_nursery() as nursery:
+                if self._send is not None:
+                    nursery.start_soon(self._write, self._send)
+                await self._read(on_data)
+
+    async def _read(self, on_data: OnData) -> None:
+        brake = FloodBrake()
+        while True:
+            try:
+                chunk = await self._receive.receive_some(READ_BYTES)
+            except (trio.BrokenResourceError, trio.ClosedResourceError):
+                chunk = b""
+            if not chunk:
+                self._on_loss(CLOSED_OUTPUT)
+                return
+            read_ns = now_ns()
+            on_data(bytes(chunk), read_ns)
+            if len(chunk) >= brake.LARGE_BYTES:
+                await trio.sleep(brake.rest_s(read_ns))
+
+    async def _write(self, stream: trio.abc.SendStream) -> None:
+        while True:
+            while not self._backlog:
+                await self._wanted.park()
+            data, self._backlog = self._backlog, bytearray()
+            try:
+                await stream.send_all(data)
+            except (trio.BrokenResourceError, trio.ClosedResourceError):
+                self._on_loss(CLOSED_INPUT)
+                return

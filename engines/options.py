@@ -1,0 +1,56 @@
+"""Checking a value against the option that an engine declared."""
+
+from collections.abc import Iterable
+
+from engines.errors import EngineUnfit
+from engines.spec import OptionValue
+from protocol.options import Option
+from protocol.text import integer, one_line
+
+_TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+
+
+def find_option(options: Iterable[Option], name: str) -> Option | None:
+    wanted = " ".join(name.lower().split())
+    return next((option for option in options if option.name.lower() == wanted), None)
+
+
+def checked_option(options: tuple[Option, ...], name: str, value: OptionValue) -> tuple[Option, str]:
+    """The option and the value as the wire wants it; "true" or "false" for a check or a button."""
+    option = find_option(options, name)
+    if option is None:
+        raise EngineUnfit(f'has no option "{name}"; {_suggestion(name, [option.name for option in options])}')
+    text = str(value).lower() if isinstance(value, bool) else str(value)
+    if isinstance(value, float) and value.is_integer() and option.kind == "spin":
+        text = str(int(value))
+    complaint = f'cannot set option "{option.name}" to "{text}"'
+    match option.kind:
+        case "check" | "button":
+            truth = _TRUTHS.get(text.strip().lower(), True if option.kind == "button" and not text else None)
+            if truth is None:
+                raise EngineUnfit(f"{complaint}; it takes true or false")
+            return option, str(truth).lower()
+        case "spin":
+            number = integer(text.strip())
+            low, high = option.minimum, option.maximum
+            if number is None or (low is not None and number < low) or (high is not None and number > high):
+                bounds = "" if low is None or high is None else f" from {low} to {high}"
+                raise EngineUnfit(f"{complaint}; it takes a whole number{bounds}")
+            return option, str(number)
+        case "combo":
+            for choice in option.choices:
+                if choice.lower() == text.strip().lower():
+                    return option, choice
+            raise EngineUnfit(f"{complaint}; {_suggestion(text, list(option.choices))}")
+        case "string":
+            return option, text
+
+
+def _suggestion(wrong: str, known: list[str]) -> str:
+    import difflib
+
+    by_lower = {name.lower(): one_line(name) for name in known}
+    close = difflib.get_close_matches(wrong.lower(), by_lower, n=1) or [n for n in by_lower if wrong.lower() in n]
+    if close:
+        return f'did you mean "{by_lower[close[0]]}"?'
+    return f"it has: {', '.join(list(by_lower.values())[:40])}" if known else "it declares none"

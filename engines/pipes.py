@@ -1,0 +1,144 @@
+"""The fast path on Linux: one epoll set serves the pipes of all engines, with no task switch for each line."""
+
+import os
+import select
+import sys
+from contextlib import suppress
+
+import trio
+
+from engines.link import (
+    CLOGGED,
+    CLOSED_INPUT,
+    CLOSED_OUTPUT,
+    MAX_BACKLOG_BYTES,
+    READ_BYTES,
+    FloodBrake,
+    OnData,
+    OnLoss,
+)
+from engines.timing import now_ns
+
+assert sys.platform == "linux"
+
+_SLICE_NS = 2_000_000  # Other tasks get a turn at least this often.
+_DRAIN_READS = 8  # Twice what a pipe holds.
+
+
+class Poller:
+    def __init__(self, nursery: trio.Nursery) -> None:
+        self.nursery = nursery
+        self._epoll = select.epoll()
+        self._links: dict[int, PipeLink] = {}
+        nursery.start_soon(self._run)
+
+    def watch(self, fd: int, link: "PipeLink") -> None:
+        self._links[fd] = link
+        self._epoll.register(fd, select.EPOLLIN)
+
+    def unwatch(self, fd: int) -> None:
+        if self._links.pop(fd, None) is not None and not self._epoll.closed:
+            self._epoll.unregister(fd)
+
+    async def _run(self) -> None:
+        links, poll = self._links, self._epoll.poll
+        with self._epoll:
+            while True:
+                await trio.lowlevel.wait_readable(self._epoll)
+                slice_ends_ns = now_ns() + _SLICE_NS
+                while events := poll(0, 256):
+                    # All are read and stamped before any is handled, so no engine pays for another game's move.
+                    batch = [(link := links[fd], link.read(), now_ns()) for fd, _ in events]
+                    for link, chunk, read_ns in batch:
+                        link.deliver(chunk, read_ns)
+                    if read_ns > slice_ends_ns:
+                        break
+
+
+class PipeLink:
+    """Owns its file descriptors."""
+
+    _on_data: OnData
+    _on_loss: OnLoss
+
+    def __init__(self, poller: Poller, read_fd: int, write_fd: int | None = None) -> None:
+        self._poller, self._read_fd = poller, read_fd
+        self._write_fd = -1 if write_fd is None else write_fd
+        self._backlog = bytearray()
+        self._brake = FloodBrake()
+        self._closed = self._at_end = False
+        for fd in (read_fd, write_fd):
+            if fd is not None:
+                os.set_blocking(fd, False)
+
+    def listen(self, on_data: OnData, on_loss: OnLoss) -> None:
+        self._on_data, self._on_loss = on_data, on_loss
+        self._poller.watch(self._read_fd, self)
+
+    def read(self) -> bytes | None:
+        """Empty at the end; None if nothing is there."""
+        try:
+            return os.read(self._read_fd, READ_BYTES)
+        except BlockingIOError:
+            return None
+
+    def deliver(self, chunk: bytes | None, read_ns: int) -> None:
+        if chunk:
+            self._on_data(chunk, read_ns)
+            if len(chunk) >= FloodBrake.LARGE_BYTES and (rest_s := self._brake.rest_s(read_ns)):
+                self._poller.unwatch(self._read_fd)
+                self._poller.nursery.start_soon(self._rest, rest_s)
+        elif chunk is not None:
+            self._at_end = True
+            self._poller.unwatch(self._read_fd)
+            self._on_loss(CLOSED_OUTPUT)
+
+    def send(self, data: bytes) -> None:
+        if self._closed:
+            return
+        if not self._backlog:
+            data = data[self._write(data) :]
+            if not data:
+                return
+            self._poller.nursery.start_soon(self._flush)
+        if len(self._backlog) > MAX_BACKLOG_BYTES:
+            self._on_loss(CLOGGED)
+        else:
+            self._backlog += data
+
+    async def drain(self) -> None:
+        for _ in range(_DRAIN_READS):
+            if self._closed or not (chunk := self.read()):
+                break
+            self._on_data(chunk, now_ns())
+
+    async def aclose(self) -> None:
+        if self._closed:
+            return
+        self._closed = True
+        self._poller.unwatch(self._read_fd)
+        os.close(self._read_fd)
+        if self._write_fd >= 0:
+            trio.lowlevel.notify_closing(self._write_fd)
+            os.close(self._write_fd)
+
+    def _write(self, data: bytes | bytearray) -> int:
+        try:
+            return os.write(self._write_fd, data)
+        except BlockingIOError:
+            return 0
+        except OSError:
+            self._on_loss(CLOSED_INPUT)
+            return len(data)
+
+    async def _flush(self) -> None:
+        with suppress(trio.ClosedResourceError):
+            while self._backlog and not self._closed:
+                await trio.lowlevel.wait_writable(self._write_fd)
+                if not self._closed:
+                    del self._backlog[: self._write(self._backlog)]
+
+    async def _rest(self, rest_s: float) -> None:
+        await trio.sleep(rest_s)
+        if not self._closed and not self._at_end:
+            self._poller.watch(self._read_fd, self)

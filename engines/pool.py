@@ -1,0 +1,74 @@
+"""Engines kept warm between games, up to a limit."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import trio
+
+from engines.engine import Engine, Listener
+from engines.launcher import Launcher, NamedTap
+from engines.process import EngineProcess, open_spawner
+from engines.spec import EngineSpec
+
+
+class EnginePool:
+    """No more than `limit` engines live, unless more than that are in use: the longest idle one makes room."""
+
+    def __init__(self, launcher: Launcher, limit: int) -> None:
+        self.limit = limit
+        self._launcher = launcher
+        self._idle: list[Engine] = []
+        self._in_use = 0
+
+    def take_idle(self, spec: EngineSpec) -> Engine | None:
+        for engine in reversed(self._idle):
+            if engine.spec == spec:
+                self._idle.remove(engine)
+                self._in_use += 1
+                return engine
+        return None
+
+    async def start(self, spec: EngineSpec) -> Engine:
+        """Raises CannotLaunch or StartFailed."""
+        self._in_use += 1
+        try:
+            if self._idle and self._in_use + len(self._idle) > self.limit:
+                await self._retire(self._idle.pop(0))
+            return await self._launcher.start(spec)
+        except BaseException:
+            self._in_use -= 1
+            raise
+
+    async def release(self, engine: Engine, *, hurry: bool = False) -> None:
+        engine.listener = Listener()
+        try:
+            if engine.reusable and engine.wire.loss is None:
+                self._idle.append(engine)
+            else:
+                await self._retire(engine, hurry=hurry)
+        finally:
+            self._in_use -= 1
+
+    def abandon(self, engine: Engine) -> None:
+        """For a caller that is being cancelled: the engine is in an unknown state."""
+        self._in_use -= 1
+        self._launcher.close_soon(engine)
+
+    async def close_idle(self) -> None:
+        idle, self._idle = self._idle, []
+        async with trio.open_nursery() as nursery:
+            for engine in idle:
+                nursery.start_soon(self._launcher.close, engine)
+
+    async def _retire(self, engine: Engine, *, hurry: bool = False) -> None:
+        await self._launcher.close(engine, hurry=hurry)
+        if isinstance(engine.wire.link, EngineProcess):
+            await engine.wire.link.kill_strays()
+
+
+@asynccontextmanager
+async def open_pool(limit: int, tap: NamedTap | None = None) -> AsyncIterator[EnginePool]:
+    async with open_spawner() as spawner:
+        pool = EnginePool(Launcher(spawner, tap), limit)
+        yield pool
+        await pool.close_idle()

@@ -1,0 +1,30 @@
+"""The last lines to and from an engine, kept cheaply until somebody asks why it lost."""
+
+from collections import deque
+from collections.abc import Sequence
+
+from protocol.text import one_line
+
+_SENT_WRITES = 12
+_RECEIVED_LINES = 30
+_LINE_LENGTH = 600
+
+
+class Traffic:
+    """Two rings, so that a flood of output cannot push out the command that caused it."""
+
+    def __init__(self) -> None:
+        self.sent: deque[tuple[int, str]] = deque(maxlen=_SENT_WRITES)
+        self.received: deque[tuple[int, Sequence[str]]] = deque(maxlen=_RECEIVED_LINES)
+
+    def transcript(self, origin_ns: int) -> tuple[str, ...]:
+        """Each line with its seconds from the origin, and `>` to the engine or `<` from it."""
+        heard = [(at_ns, "<", line) for at_ns, lines in self.received for line in lines[-_RECEIVED_LINES:]]
+        said = [(at_ns, ">", line) for at_ns, text in self.sent for line in text.splitlines()]
+        entries = sorted(said + heard[-_RECEIVED_LINES:], key=lambda entry: entry[0])
+        return tuple(f"{(at_ns - origin_ns) / 1e9:+.3f} {way} {shortened(line)}" for at_ns, way, line in entries)
+
+
+def shortened(line: str) -> str:
+    half = _LINE_LENGTH // 2
+    return one_line(line if len(line) <= _LINE_LENGTH else f"{line[:half]} ... {line[-half:]}")

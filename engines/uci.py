@@ -1,0 +1,273 @@
+"""The UCI driver."""
+
+from collections.abc import Sequence
+from enum import Enum, auto
+
+import chess
+import trio
+from msgspec.structs import replace
+
+from engines.engine import Engine, Wire
+from engines.errors import EngineError, EngineUnfit
+from engines.options import find_option
+from engines.spec import EngineSpec, GameSetup, Identity, Limits
+from engines.timing import now_ns
+from protocol.options import Option
+from protocol.search import Info
+from protocol.uci import commands, replies
+from protocol.uci.info import parse_info, summarize
+
+_MS = 1_000_000
+_MOST_OPTIONS = 10_000
+_MOST_INFO_LINES = 512
+_MOST_INFO_CHARACTERS = 8192
+_SETTLE_NS = 10 * _MS  # Ethereal loses a `stop` that comes right behind `go`.
+_STOP_AGAIN_S = 0.2
+
+
+class _State(Enum):
+    IDLE = auto()
+    SEARCHING = auto()
+    PONDERING = auto()
+    STOPPING = auto()  # A `bestmove` is owed, and will be thrown away.
+
+
+class UciEngine(Engine):
+    def __init__(self, spec: EngineSpec, wire: Wire) -> None:
+        super().__init__(spec, wire)
+        self.greeted = False  # Whether `uci` has been sent.
+        self.spoke_uci = self.said_uciok = False
+        self._ids: dict[str, str] = {}
+        self._options: list[Option] = []
+        self._unusable: str | None = None
+        self._ready = False
+        self._chess960 = False
+        self._state = _State.IDLE
+        self._position = ""
+        self._separator = ""
+        self._white_to_move = True
+        self._last_move = ""
+        self._expected: str | None = None
+        self._after_stop: str | None = None
+        self._searches = 0
+        self._search_began_ns = 0
+        self._infos: list[str] = []
+        self._earlier_info: Info | None = None
+        self._last_infos: list[str] = []
+
+    def greet(self) -> None:
+        if not self.greeted:
+            self.greeted = True
+            self.wire.send("uci")
+
+    async def handshake(self) -> None:
+        self.greet()
+        await self.wire.expect(lambda: self.said_uciok, self.spec.deadlines.start_s, "`uciok`")
+        ids, options = self._ids, tuple(self._options)
+        self.identity = Identity("uci", ids.get("name", ""), ids.get("author", ""), options)
+        ponder = find_option(options, "Ponder")
+        if ponder is None and self.spec.ponder and self.spec.strict_options:
+            raise EngineUnfit("cannot ponder, as it has no Ponder option; set ponder = false")
+        if ponder is not None and ponder.kind == "check" and ponder.default != str(self.spec.ponder).lower():
+            self.set_option("Ponder", self.spec.ponder)
+        self.identity = replace(self.identity, warnings=self._set_spec_options())
+        await self._synchronise("", self.spec.deadlines.start_s)
+        if self._unusable is not None:
+            raise EngineUnfit(self._unusable)
+
+    async def new_game(self, setup: GameSetup) -> None:
+        options = self.identity.options
+        if setup.chess960 != self._chess960:
+            if find_option(options, "UCI_Chess960") is None:
+                raise EngineUnfit("cannot play Chess960, as it has no UCI_Chess960 option")
+            self.set_option("UCI_Chess960", setup.chess960)
+            self._chess960 = setup.chess960
+        if setup.opponent and find_option(options, "UCI_Opponent") and "UCI_Opponent" not in dict(self.spec.options):
+            kind = "human" if setup.opponent_is_person else "computer"
+            self.set_option("UCI_Opponent", f"none none {kind} {setup.opponent}")
+        for name, value in setup.options:
+            self.set_option(name, value)
+        self.set_position(setup)
+        await self._synchronise("ucinewgame\n", self.spec.deadlines.ready_s)
+
+    def set_position(self, setup: GameSetup) -> None:
+        """Go to another position of the same game, keeping what the engine has learnt."""
+        board = chess.Board(setup.fen or chess.STARTING_FEN, chess960=setup.chess960) if setup.fen else None
+        self._position = commands.Position(None if board is None else self._fen(board)).line()
+        self._white_to_move = board is None or board.turn
+        self._separator = " moves "
+        for uci, san in setup.moves:
+            self.push(uci, san)
+
+    def push(self, uci: str, san: str) -> None:
+        self._position = f"{self._position}{self._separator}{uci}"
+        self._separator = " "
+        self._last_move = uci
+        self._white_to_move = not self._white_to_move
+
+    def go(self, limits: Limits) -> int:
+        if self._state is _State.PONDERING and self._last_move == self._expected:
+            self._state = _State.SEARCHING
+            return self._interrupt("ponderhit")
+        search = f"{self._position}\n{_go_line(limits, self._white_to_move)}"
+        if self._state is _State.IDLE:
+            return self._begin(search, _State.SEARCHING)
+        self._after_stop = search
+        return self._abandon()
+
+    def ponder(self, limits: Limits, board: chess.Board) -> None:
+        if self._state is not _State.IDLE or self._expected is None or not _leaves_a_search(board, self._expected):
+            return
+        go = _go_line(limits, not self._white_to_move, ponder=True)
+        self._begin(f"{self._position}{self._separator}{self._expected}\n{go}", _State.PONDERING)
+
+    def analyse(self) -> None:
+        self.go(Limits())
+
+    def move_now(self) -> None:
+        if self._state is _State.SEARCHING:
+            self._interrupt("stop")
+
+    def search_lines(self) -> Sequence[str]:
+        return self._last_infos
+
+    async def end_game(self, result: str = "*", reason: str = "") -> None:
+        self._after_stop = None
+        if self._state is not _State.IDLE:
+            self._abandon()
+            try:
+                await self.wire.expect(lambda: self._state is _State.IDLE, self.spec.deadlines.stop_s, "`bestmove`")
+            except EngineError:
+                self.reusable = False
+                raise
+
+    def _option_line(self, option: Option, text: str) -> str:
+        return commands.SetOption(option.name, None if option.kind == "button" else text or "<empty>").line()
+
+    async def _synchronise(self, before: str, within_s: float) -> None:
+        self._ready = False
+        self.wire.send(before + "isready")
+        await self.wire.expect(lambda: self._ready, within_s, "`readyok`")
+
+    def _begin(self, search: str, state: _State) -> int:
+        self._state, self._infos, self._earlier_info = state, [], None
+        self._searches += 1
+        self._search_began_ns = sent_ns = self.wire.send(search)
+        return sent_ns
+
+    def _abandon(self) -> int:
+        if self._state is _State.STOPPING:
+            return now_ns()
+        self._state = _State.STOPPING
+        self.wire.nursery.start_soon(self._insist_on_stop, self._searches)
+        return self._interrupt("stop")
+
+    def _interrupt(self, command: str) -> int:
+        due_ns = self._search_began_ns + _SETTLE_NS
+        if self._infos or now_ns() >= due_ns:
+            return self.wire.send(command)
+        self.wire.nursery.start_soon(self._send_later, command, due_ns, self._searches)
+        return due_ns
+
+    async def _send_later(self, command: str, due_ns: int, search: int) -> None:
+        await trio.sleep_until(due_ns / 1e9)
+        if self._searches == search and self._state is not _State.IDLE:
+            self.wire.send(command)
+
+    async def _insist_on_stop(self, search: int) -> None:
+        for _ in range(3):
+            await trio.sleep(_STOP_AGAIN_S)
+            if self._searches != search or self._state is not _State.STOPPING or self.wire.loss:
+                return
+            self.wire.send("stop")
+
+    def _handle(self, lines: Sequence[str], read_ns: int) -> None:
+        for line in lines:
+            if line[:5] == "info ":
+                self._note_info(line)
+            elif line:
+                self._handle_reply(line, read_ns)
+
+    def _note_info(self, line: str) -> None:
+        """Kept as text: only the last few are ever parsed."""
+        infos = self._infos
+        infos.append(line[:_MOST_INFO_CHARACTERS])
+        if len(infos) >= _MOST_INFO_LINES:
+            self._earlier_info = summarize([kept for kept in infos if "score" in kept], self._earlier_info)
+            del infos[:-1]
+        if self.listener.wants_thinking and self._state in (_State.SEARCHING, _State.PONDERING):
+            self.listener.thinking(parse_info(infos[-1]))
+
+    def _handle_reply(self, line: str, read_ns: int) -> None:
+        reply = replies.parse(line)
+        if type(reply) is replies.BestMove:
+            self._best_move(reply, read_ns)
+            return
+        match reply:
+            case Info():
+                self._note_info(line)
+            case replies.Ok("readyok"):
+                self._ready = True
+            case replies.Ok():
+                self.spoke_uci = self.said_uciok = True
+            case replies.Id(field, text):
+                self.spoke_uci, self._ids[field] = True, text[:200]
+            case Option() if not self.said_uciok and len(self._options) < _MOST_OPTIONS:
+                self.spoke_uci = True
+                self._options.append(reply)
+            case replies.Protection("registration"):
+                self.wire.send("register later")
+            case replies.Protection():
+                self._unusable = "reports a copy protection error"
+
+    def _best_move(self, best: replies.BestMove, read_ns: int) -> None:
+        state, self._state = self._state, _State.IDLE
+        if state is _State.SEARCHING:
+            self._expected, self._last_infos = best.ponder, self._infos
+            self.listener.moved(best.token, summarize(self._infos, self._earlier_info), read_ns)
+        elif state is _State.STOPPING:
+            search, self._after_stop = self._after_stop, None
+            if search is not None:
+                self._begin(search, _State.SEARCHING)
+        else:
+            when = "while pondering" if state is _State.PONDERING else "unasked"
+            self.listener.warned("stray-move", f"sent `bestmove {best.token[:20]}` {when}; it was ignored")
+
+
+def _go_line(limits: Limits, as_white: bool, *, ponder: bool = False) -> str:
+    own, other, move_time_ns = limits.own, limits.other, limits.move_time_ns
+    move_time_ms = None if move_time_ns is None else max(1, move_time_ns // _MS)
+    if own is None:
+        endless = move_time_ms is None and limits.depth is None and limits.nodes is None and not ponder
+        return commands.Go(
+            movetime=move_time_ms, depth=limits.depth, nodes=limits.nodes, ponder=ponder, infinite=endless
+        ).line()
+    other = other or own  # Some engines need both clocks.
+    white, black = (own, other) if as_white else (other, own)
+    # To several engines a clock of zero or less means no limit.
+    return commands.Go(
+        white.remaining_ns // _MS or 1,
+        black.remaining_ns // _MS or 1,
+        white.increment_ns // _MS,
+        black.increment_ns // _MS,
+        own.moves_to_go,
+        move_time_ms,
+        limits.depth,
+        limits.nodes,
+        None,
+        ponder,
+    ).line()
+
+
+def _leaves_a_search(board: chess.Board, token: str) -> bool:
+    """Engines search on after an illegal move, and some hang in a finished position."""
+    try:
+        move = board.parse_uci(token)
+    except ValueError:
+        return False
+    if not move:
+        return False
+    board.push(move)
+    finished = board.is_game_over()
+    board.pop()
+    return not finished

@@ -1,0 +1,100 @@
+"""The XBoard commands that set up a position and a time control."""
+
+from collections.abc import Callable, Mapping
+
+import chess
+
+from engines.errors import EngineUnfit
+from engines.spec import ClockReading, GameSetup, Limits
+from protocol.xboard.commands import Level, MoveTime, UserMove
+
+_S = 1_000_000_000
+UNHURRIED_S = 6 * 3600  # The clock of a search that depth alone should bound; still fits 32 bits of milliseconds.
+
+
+def move_line(features: Mapping[str, str], uci: str, san: str, *, chess960: bool) -> str:
+    token = uci
+    if features["san"] == "1":
+        token = san
+    elif chess960 and san.startswith("O-O"):
+        token = san.rstrip("+#")
+    return UserMove(token, prefixed=features["usermove"] == "1").line()
+
+
+def position_lines(features: Mapping[str, str], setup: GameSetup, fen_of: Callable[[chess.Board], str]) -> list[str]:
+    """For an engine in force mode, just after `new`."""
+    board = chess.Board(setup.fen or chess.STARTING_FEN, chess960=setup.chess960)
+    moves = setup.moves
+    if setup.limits.own is not None and setup.limits.own.moves_to_go is not None:
+        # Engines count a period from move one, and we count it from the first move that they think about.
+        start = board.copy()
+        for uci, _ in moves:
+            start.push_uci(uci)
+        start.fullmove_number = 1
+        if features["setboard"] == "1" or _edit_can_express(start):
+            board, moves = start, ()
+    lines = []
+    if setup.chess960 or board.fen() != chess.STARTING_FEN:
+        lines = [f"setboard {fen_of(board)}"] if features["setboard"] == "1" else _edit_lines(features, board)
+    return lines + [move_line(features, uci, san, chess960=setup.chess960) for uci, san in moves]
+
+
+def _edit_can_express(board: chess.Board) -> bool:
+    """After `edit`, an engine assumes every castling right that the squares allow, and no en passant."""
+    assumed = board.copy(stack=False)
+    assumed.castling_rights = chess.BB_CORNERS
+    if board.chess960:
+        home = (chess.BB_RANK_1 & board.occupied_co[True]) | (chess.BB_RANK_8 & board.occupied_co[False])
+        assumed.castling_rights = board.rooks & home
+    return assumed.clean_castling_rights() == board.clean_castling_rights() and not board.has_legal_en_passant()
+
+
+def _edit_lines(features: Mapping[str, str], board: chess.Board) -> list[str]:
+    if not _edit_can_express(board):
+        raise EngineUnfit(
+            f"has no `setboard`, and `edit` cannot express the castling or en passant rights of {board.fen()}; "
+            "use openings that are given as moves"
+        )
+    # `edit` leaves the side to move alone.
+    lines = [] if board.turn else [move_line(features, "a2a3", "a3", chess960=False)]
+    lines += ["edit", "#"]
+    for color, last in ((chess.WHITE, "c"), (chess.BLACK, ".")):
+        pieces = board.piece_map(mask=board.occupied_co[color])
+        lines += [piece.symbol().upper() + chess.square_name(square) for square, piece in pieces.items()]
+        lines.append(last)
+    return lines
+
+
+def control_lines(features: Mapping[str, str], limits: Limits) -> list[str]:
+    """All but the depth."""
+    if limits.nodes is not None:
+        if features["nps"] != "1":
+            raise EngineUnfit("cannot be given a node limit: XBoard has none without the `nps` feature; use time")
+        if limits.own is not None or limits.move_time_ns is not None:
+            raise EngineUnfit("cannot be given both nodes and time, as XBoard counts nodes as time; keep one")
+        return [f"nps {limits.nodes}", "st 1"]
+    if limits.move_time_ns is not None:
+        if limits.move_time_ns % _S:
+            raise EngineUnfit(
+                f"cannot be given {limits.move_time_ns / _S:g} s a move, as XBoard's `st` takes whole seconds; "
+                'use whole seconds, or a control such as "0.5+0.1"'
+            )
+        return [MoveTime(limits.move_time_ns // 1_000_000).line()]
+    if limits.own is None:
+        return [Level(0, UNHURRIED_S, 0).line()]
+    return [level_line(limits.own, limits.own.base_ns or limits.own.remaining_ns)]
+
+
+def level_line(clock: ClockReading, base_ns: int) -> str:
+    return Level(clock.moves_to_go or 0, max(1, base_ns // _S), clock.increment_ns // 1_000_000).line()
+
+
+def clock_lines(limits: Limits) -> list[str]:
+    """Before each turn."""
+    if limits.own is not None:
+        own_ns, other_ns = limits.own.remaining_ns, (limits.other or limits.own).remaining_ns
+    elif limits.nodes is not None:
+        own_ns = other_ns = _S
+    else:
+        own_ns = other_ns = limits.move_time_ns or UNHURRIED_S * _S
+    return [f"time {own_ns // 10_000_000 or 1}", f"otim {other_ns // 10_000_000 or 1}"]
