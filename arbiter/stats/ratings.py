@@ -102,7 +102,7 @@ def _fit(meetings: Sequence[Meeting], players: int) -> list[float]:
             points = met.wins + met.draws / 2 - met.games * _expected(met, strengths)
             surplus[met.first] += points
             surplus[met.second] -= points
-        step = _solve(_information(meetings, strengths), surplus)
+        step = _solve(_information(meetings, strengths), surplus, tolerance=0.03)  # The next step mends the rest.
         widest = max(abs(step[met.first] - step[met.second]) for met in meetings)
         # A step that changes no difference by more than 1 is sure to raise the likelihood.
         strengths = [strength + change / max(widest, 1) for strength, change in zip(strengths, step, strict=True)]
@@ -140,7 +140,7 @@ def _centred(values: Sequence[float]) -> list[float]:
     return [value - mean for value in values]
 
 
-def _solve(links: _Links, target: Sequence[float]) -> list[float]:
+def _solve(links: _Links, target: Sequence[float], tolerance: float = 1e-7) -> list[float]:
     """Apply the Laplacian's pseudo-inverse by conjugate gradients, which suit a database's sparse meetings."""
     players = len(target)
     diagonal = _diagonal(links, players)
@@ -155,7 +155,7 @@ def _solve(links: _Links, target: Sequence[float]) -> list[float]:
             image[first] += flow
             image[second] -= flow
         curvature = sum(map(mul, direction, image))
-        if error <= 1e-14 * first_error or curvature <= 0:
+        if error <= tolerance**2 * first_error or curvature <= 0:
             break
         length = error / curvature
         solution = [value + length * change for value, change in zip(solution, direction, strict=True)]
