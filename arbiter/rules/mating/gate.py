@@ -7,12 +7,13 @@ shapes (a wall of pawns, a caged king, a forced ending), and each has a test of 
 import chess
 from chess import BB_KING_ATTACKS, BISHOP, KING, KNIGHT, ROOK
 
-from arbiter.rules.mating.geometry import STEPS, Squares, flood, pawn_attacks
+from arbiter.rules.mating.geometry import STEPS, Squares, flood, pawn_attacks, straight_attacks
 from arbiter.rules.mating.nets import lacks_material
 from arbiter.rules.mating.position import Position, from_board, successors
 from arbiter.rules.mating.reach import reach_of
 
 _EDGE = chess.BB_BACKRANKS | chess.BB_FILE_A | chess.BB_FILE_H
+_ROAMING_SQUARES = 6
 _CAGE_SQUARES = 3
 _FORCED_CHOICES = 2
 _FORCED_PLIES = 4
@@ -45,12 +46,23 @@ def _may_be_blocked(board: chess.Board, rams: Squares) -> bool:
     black, white = board.occupied_co
     pawns, empty = board.pawns, ~board.occupied
     free = ((pawns & white) << 8 & empty).bit_count() + ((pawns & black) >> 8 & empty).bit_count()
-    if free <= rams.bit_count() + 1 and not _has_breach(board, rams | rams >> 8) and (not free or _walls_hold(board)):
+    if (
+        free <= rams.bit_count() + 1
+        and not _has_roaming_rook(board)
+        and not _has_breach(board, rams | rams >> 8)
+        and (not free or _walls_hold(board))
+    ):
         return True
     pieces = ~(empty | pawns)
     return ((pieces & white).bit_count() < 3 and _is_caged(board, chess.WHITE)) or (
         (pieces & black).bit_count() < 3 and _is_caged(board, chess.BLACK)
     )
+
+
+def _has_roaming_rook(board: chess.Board) -> bool:
+    """The commonest sign of life, and the quickest to see."""
+    heavy = board.rooks | board.queens
+    return bool(heavy) and straight_attacks(heavy.bit_length() - 1, board.occupied).bit_count() > _ROAMING_SQUARES
 
 
 def _has_breach(board: chess.Board, rams: Squares) -> bool:

@@ -23,6 +23,7 @@ DEFAULT_NODES = 300_000
 """For one side, when a flag falls or a user asks."""
 
 _NODES_AFTER_A_MOVE = 1200
+_NODES_FOR_PICTURES = 50_000  # With less, making them would use up most of it.
 
 
 class Answer(StrEnum):
@@ -84,7 +85,9 @@ def _decide(root: Position, winner: chess.Color, nodes: int) -> tuple[Answer, li
         if outline.rules_out_mate(outline_nodes):
             return Answer.CANNOT, []
     for start, count in ((root, 4), (hunt.nearest, 3)):
-        for picture in pictures(start, winner, budget)[:count] if budget.nodes > 0 else ():
+        if budget.nodes < _NODES_FOR_PICTURES:
+            break
+        for picture in pictures(start, winner, budget)[:count]:
             search = Search(start, winner, picture_guide(start, picture), proofs, budget)
             if search.run(nodes // 30) and search.mate:
                 return Answer.CAN, hunt.path_to(start) + search.path_to(search.mate)
