@@ -1,0 +1,1 @@
+"""Internal: scenarios, position suites, expectations and the conformance probe."""
