@@ -16,7 +16,12 @@ class Openings(Table, frozen=True):
     order: Annotated[
         Literal["sequential", "random"], doc("The file's order, or a shuffle decided by the match's seed.")
     ] = "sequential"
+    shuffle_like: Annotated[
+        Literal["cutechess", "fastchess"] | None, doc("Shuffle as that program does with the same seed.")
+    ] = None
     start: Annotated[int, doc("The place in that order at which to begin, from 1.", ge=1, le=10**15)] = 1
+    count: Annotated[int, doc("Go back to start after this many openings.", ge=1, le=10**15)] | None = None
+    reset_counters: Annotated[bool, doc("Begin each EPD or FEN line at move 1, with no quiet moves counted.")] = False
     plies: Annotated[int, doc("Play at most this many half-moves of each opening.", ge=0, le=10**6)] | None = None
     fen: Annotated[str, doc("One position for every game, in place of a file.", max_length=1000)] | None = None
     moves: (
@@ -32,5 +37,7 @@ class Openings(Table, frozen=True):
                 yield Mistake(key, "it takes the place of file; keep one of the two")
         elif self.format is not None:
             yield Mistake("format", 'it describes a book; add file = "..."')
+        if self.shuffle_like is not None and self.order != "random":
+            yield Mistake("shuffle_like", 'nothing is shuffled; add order = "random"')
         if self.double_chess960 and (given or self.file is not None):
             yield Mistake("double_chess960", "it takes the place of file, fen and moves; keep one of them")

@@ -20,7 +20,7 @@ class DrawRule(Table, frozen=True):
     """A draw when both scores stay near zero. A capture or a pawn move starts the count again."""
 
     score: Annotated[int, doc("Centipawns from zero, at most.", ge=0)] = 10
-    moves: Annotated[int, doc("Moves in a row by each side.", ge=1)] = 8
+    moves: Annotated[int, doc("Moves in a row by each side.", ge=0)] = 8
     after_move: Annotated[int, doc("Not before this many moves are complete.", ge=0)] = 40
     count_from: Annotated[
         Literal["fen", "start", "book"],
@@ -41,6 +41,11 @@ class Adjudication(Table, frozen=True):
     syzygy_pieces: Annotated[int, doc("Probe with at most this many pieces.", ge=3, le=7)] = 7
     syzygy_fifty_moves: Annotated[bool, doc("A win that the fifty-move rule spoils is a draw.")] = True
     syzygy_results: Annotated[Literal["all", "decisive", "draws"], doc("Which verdicts end a game.")] = "all"
+    syzygy_when: Annotated[
+        Literal["always", "after-move", "zeroing"],
+        doc("after-move: not before the first move. zeroing: only while no quiet move is counted."),
+    ] = "always"
+    trusted_mates: Annotated[bool, doc("A player with trust_claims wins as soon as it scores a mate.")] = False
 
 
 class Checks(Table, frozen=True):

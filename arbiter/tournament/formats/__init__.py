@@ -21,6 +21,10 @@ _FORMATS: dict[str, Callable[[Match, int], Schedule]] = {
 
 def make_schedule(match: Match, player_count: int) -> Schedule:
     """Raises InputError if the format cannot be played with so many players."""
+    if match.order is not None:
+        from arbiter.tournament.formats.peer_orders import peer_schedule
+
+        return peer_schedule(match, match.order, player_count)
     return _FORMATS[match.format](match, player_count)
 
 

@@ -1,8 +1,12 @@
 """Where games start: books, single positions and Chess960."""
 
+from collections.abc import Callable
+from functools import partial
+
 from arbiter.config.openings import Openings
 from arbiter.errors import InputError
 from arbiter.rules.ruleset import Variant
+from arbiter.tournament.lots import shuffled
 from arbiter.tournament.openings.book import Book, Source
 from arbiter.tournament.openings.files import BookFile, detect_format
 from arbiter.tournament.openings.starts import Chess960Starts, SingleOpening
@@ -23,7 +27,16 @@ def open_book(openings: Openings, variant: Variant, seed: int) -> Book:
         source, shuffle = Chess960Starts(double=openings.double_chess960), True
     else:
         source = SingleOpening(openings, chess960)
-    return Book(source, first=openings.start - 1, shuffle_seed=seed if shuffle else None)
+    order = _shuffle(source.size, seed, openings) if shuffle and source.size else None
+    return Book(source, first=openings.start - 1, shuffle=order, count=openings.count)
+
+
+def _shuffle(size: int, seed: int, openings: Openings) -> Callable[[int], int]:
+    if openings.shuffle_like is None:
+        return partial(shuffled, size=size, seed=seed, occasion="openings")
+    from arbiter.tournament.openings.twisters import TWISTERS, LazyShuffle
+
+    return LazyShuffle(size, TWISTERS[openings.shuffle_like](seed)).item
 
 
 def _open_file(path: str, openings: Openings, chess960: bool, seed: int) -> Source:
@@ -44,7 +57,7 @@ def _open_file(path: str, openings: Openings, chess960: bool, seed: int) -> Sour
 
         from arbiter.tournament.openings.epd import EpdSyntax
 
-        return TextBook(file, EpdSyntax(chess960, openings.plies))
+        return TextBook(file, EpdSyntax(chess960, openings.plies, reset_counters=openings.reset_counters))
     except BaseException:
         file.close()
         raise

@@ -1,10 +1,10 @@
 """The order in which a source's openings are played."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Protocol, Self
 
 from arbiter.play.spec import Opening
-from arbiter.tournament.lots import shuffled
 
 _CACHED_OPENINGS = 256
 _SMALL_BOOK = 1000  # Entries.
@@ -28,21 +28,24 @@ class Source(Protocol):
 class Book:
     """An endless series of openings, which is a function of config, content and seed."""
 
-    def __init__(self, source: Source, first: int, shuffle_seed: int | None) -> None:
+    def __init__(
+        self, source: Source, first: int, shuffle: Callable[[int], int] | None, count: int | None = None
+    ) -> None:
         self.size = source.size  # None where lines are drawn move by move.
         self.fingerprint = source.fingerprint  # Of the content; the order and `plies` are the config's.
         self._source = source
         self._first = first
-        self._shuffle_seed = shuffle_seed
+        self._shuffle = shuffle
+        self._count = count if count is not None and (self.size is None or count < self.size) else None
         self._entry = lru_cache(_CACHED_OPENINGS)(source.entry)
 
     def opening(self, index: int) -> Opening:
         """Wraps around. Raises InputError, naming file and line, at a bad entry."""
-        number = self._first + index
+        number = self._first + (index if self._count is None else index % self._count)
         if self.size is not None:
             number %= self.size
-            if self._shuffle_seed is not None:
-                number = shuffled(number, self.size, self._shuffle_seed, "openings")
+            if self._shuffle is not None:
+                number = self._shuffle(number)
         return self._entry(number)
 
     def check(self, count: int) -> None:

@@ -13,7 +13,8 @@ _ECO = re.compile(r'(?:^|;)\s*eco\s+"?([A-E]\d\d)')
 
 
 class EpdSyntax:
-    def __init__(self, chess960: bool, plies: int | None) -> None:
+    def __init__(self, chess960: bool, plies: int | None, *, reset_counters: bool = False) -> None:
+        self._reset_counters = reset_counters
         self._chess960 = chess960
         self._plies = plies
 
@@ -38,6 +39,8 @@ class EpdSyntax:
             fen, board, rest = None, chess.Board(chess960=self._chess960), text.removeprefix("startpos").lstrip()
             return Opening(fen, play_moves(board, rest.removeprefix("moves"), self._plies))
         fen, board, rest = read_position(text, self._chess960)
+        if self._reset_counters and fen is not None:
+            fen = " ".join([*fen.split()[:4], "0", "1"])
         moves = play_moves(board, rest.removeprefix("moves"), self._plies) if rest.startswith("moves ") else ()
         eco = _ECO.search(rest)
         return Opening(fen, moves, (("ECO", eco[1]),) if eco else ())

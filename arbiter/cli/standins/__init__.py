@@ -1,0 +1,1 @@
+"""The executables that stand in for cutechess-cli and fastchess."""

@@ -1,0 +1,82 @@
+"""What the PGN of cutechess-cli and of fastchess have in common."""
+
+import time
+from collections.abc import Iterable, Sequence
+
+from arbiter.config.output import Output
+from arbiter.play.record import GameRecord
+from arbiter.records.pgn import first_move
+from arbiter.rules.outcome import Ending
+from arbiter.rules.timecontrol import TimeControl, seconds_text
+from protocol.text import braced, one_line
+
+TERMINATIONS = {
+    Ending.TIME: "time forfeit",
+    Ending.ILLEGAL_MOVE: "illegal move",
+    Ending.FALSE_CLAIM: "adjudication",
+    Ending.DISCONNECT: "abandoned",
+    Ending.STALL: "abandoned",
+    Ending.ADJUDICATION: "adjudication",
+    Ending.MOVE_LIMIT: "adjudication",
+    Ending.TABLEBASE: "adjudication",
+    Ending.ABORTED: "unterminated",
+}
+_WIDTH = 80
+
+
+def roster(record: GameRecord, output: Output, round_number: int, white: str, black: str) -> list[tuple[str, str]]:
+    """The seven tags that come first."""
+    return [
+        ("Event", output.event or "?"),
+        ("Site", output.site or "?"),
+        ("Date", time.strftime("%Y.%m.%d", time.localtime(record.started_ms // 1000))),
+        ("Round", str(round_number)),
+        ("White", white),
+        ("Black", black),
+        ("Result", record.outcome.result),
+    ]
+
+
+def duration_text(seconds: int) -> str:
+    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+
+
+def clock_text(control: TimeControl) -> str:
+    """Empty without a clock."""
+    if control.move_time_ns is not None:
+        return f"{seconds_text(control.move_time_ns)}/move"
+    return str(control.stages[0]) if control.stages else ""
+
+
+def comment_text(text: str) -> str:
+    """Foreign text that cannot end its comment."""
+    return braced(text)[1:-1]
+
+
+def game_text(
+    tags: Iterable[tuple[str, str]], record: GameRecord, moves: Iterable[str], comments: Sequence[str], reason: str
+) -> str:
+    """A move stays on one line with its comment, as scripts that read these files with a pattern expect."""
+    number, white = first_move(record)
+    words = []
+    for move, comment in zip(moves, comments, strict=True):
+        text = f"{number}. {move}" if white else move if words else f"{number}... {move}"
+        words.append(f"{text} {{{comment}}}" if comment else text)
+        number, white = number + (not white), not white
+    if reason and words and comments[-1]:
+        words[-1] = f"{words[-1][:-1]}, {comment_text(reason)}}}"
+    elif reason:
+        words.append(f"{words.pop()} {braced(reason)}" if words else braced(reason))
+    lines, line = [], ""
+    for word in (*words, record.outcome.result):
+        if line and len(line) + len(word) >= _WIDTH:
+            lines.append(line)
+            line = word
+        else:
+            line = f"{line} {word}" if line else word
+    head = [f'[{name} "{_escaped(value)}"]' for name, value in tags if value]
+    return "\n".join([*head, "", *lines, line, "", ""])
+
+
+def _escaped(value: str) -> str:
+    return one_line(value).replace("\\", "\\\\").replace('"', '\\"')
