@@ -8,16 +8,20 @@ from arbiter.config.time import Time
 from engines.spec import OptionValue, ProtocolName
 
 MAX_NAME_LENGTH = 200
+_PROCESS_KEYS = ("dir", "temp_dir", "env", "stderr", "files", "installed")
+_ENGINE_KEYS = ("protocol", "options", "init", "ponder", "reuse", "white_pov", "trust_claims", "castling_fen")
 
 
 class Player(Table, frozen=True):
-    """One player: an engine with a command, or a built-in engine."""
+    """One player: an engine with a command, a built-in engine, or a seat at the daemon."""
 
     name: Annotated[str, line_doc("The name in results; by default the program's.", max_length=MAX_NAME_LENGTH)] = ""
     command: Annotated[
         str | tuple[str, ...] | None, doc("A path, a name on PATH, or a list with arguments. No shell.")
     ] = None
     builtin: Annotated[Literal["random", "search"] | None, doc("A built-in engine, in place of a command.")] = None
+    human: Annotated[bool, doc("A seat at the daemon for a person, in place of a command.")] = False
+    remote: Annotated[bool, doc("A seat at the daemon for an engine on another machine.")] = False
     protocol: Annotated[ProtocolName | None, doc("Left out, it is detected.")] = None
     options: Annotated[dict[str, OptionValue], line_doc("The engine's options; true presses a button.")] = {}
     time: Annotated[Time | None, doc("Odds: overrides [time].")] = None
@@ -39,12 +43,26 @@ class Player(Table, frozen=True):
         str | None, line_doc("On a cluster: where workers already have the program, which is then not sent.")
     ] = None
 
+    @property
+    def is_seat(self) -> bool:
+        return self.human or self.remote
+
     def mistakes(self) -> Iterator[Mistake]:
-        if self.command is not None and self.builtin is not None:
-            yield Mistake("builtin", "it takes the place of command; keep one of the two")
+        kinds = [key for key in ("command", "builtin", "human", "remote") if getattr(self, key) not in (None, False)]
+        if len(kinds) > 1:
+            yield Mistake(kinds[1], f"it takes the place of {kinds[0]}; keep one of the two")
+        elif self.is_seat:
+            yield from self._idle_keys()
         elif not self.command and self.builtin is None:
             yield Mistake("command", 'a player needs one, as command = "stockfish" or builtin = "search"')
         if self.temp_dir and self.dir is not None:
             yield Mistake("temp_dir", "it takes the place of dir; keep one of the two")
         if any("=" in name for name in self.env):
             yield Mistake("env", 'the name of a variable cannot hold "="')
+
+    def _idle_keys(self) -> Iterator[Mistake]:
+        plain = Player()
+        for key in _PROCESS_KEYS + (_ENGINE_KEYS if self.human else ()):
+            if getattr(self, key) != getattr(plain, key):
+                holder = "an engine" if key in _ENGINE_KEYS else "a program that the arbiter starts"
+                yield Mistake(key, f"only {holder} has it; remove it")

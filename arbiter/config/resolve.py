@@ -14,6 +14,7 @@ from arbiter.config.player import MAX_NAME_LENGTH, Player
 from arbiter.config.problems import Key, Problem, printable, shown
 from arbiter.config.programs import find_program, installed, is_path
 from arbiter.config.scalars import check_text
+from arbiter.errors import InputError
 
 
 def resolve(config: Config, document: Document, problems: list[Problem], *, find_programs: bool = True) -> Config:
@@ -23,14 +24,26 @@ def resolve(config: Config, document: Document, problems: list[Problem], *, find
         players=resolve_players(config.players, document.folder, problems, find_programs=find_programs),
         output=_with_both_files(config.output, document),
     )
+    if config.expect is not None:
+        misfits = config.expect.misfits([player.name for player in config.players], has_sprt=config.sprt is not None)
+        problems += [Problem(("expect", each.key), each.message) for each in misfits]
     _check_written_files(config, document, problems)
     return config
+
+
+def refuse_seats(config: Config) -> None:
+    """For commands that play without a daemon."""
+    if seat := next((player for player in config.players if player.is_seat), None):
+        raise InputError(
+            f"{shown(seat.name)} is a seat, which only the daemon can offer; "
+            "start `arbiter serve`, and give it this config with `arbiter submit`"
+        )
 
 
 def resolve_players(
     players: Sequence[Player], folder: Path, problems: list[Problem], *, find_programs: bool, key: Key = ("players",)
 ) -> tuple[Player, ...]:
-    names = unique_names([(player.name, player.command or player.builtin) for player in players])
+    names = unique_names([(player.name, player.command or player.builtin or _seat_kind(player)) for player in players])
     first_with: dict[str, int] = {}
     resolved = []
     for index, (player, name) in enumerate(zip(players, names, strict=True)):
@@ -64,6 +77,10 @@ def unique_names(players: Sequence[tuple[str, str | Sequence[str] | None]]) -> l
             taken.add(name)
         names.append(name)
     return names
+
+
+def _seat_kind(player: Player) -> str | None:
+    return "human" if player.human else "remote" if player.remote else None
 
 
 def _with_program(player: Player, folder: Path, find: bool) -> Player:
