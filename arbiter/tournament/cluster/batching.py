@@ -1,0 +1,86 @@
+"""Gathering single games into batches of whole pairs."""
+
+import trio
+
+from arbiter.play.events import OnEvent
+from arbiter.play.record import GameRecord
+from arbiter.play.spec import GameKey, GameSpec
+
+BATCH_NS = 10**9  # Long enough to hide the trip through the scheduler; short enough to lose little.
+MOST_PAIRS = 16
+
+_NEWEST_WEIGHT = 0.1
+
+
+class Ticket:
+    """A game that somebody waits for."""
+
+    def __init__(self, spec: GameSpec, on_event: OnEvent) -> None:
+        self.spec, self.on_event = spec, on_event
+        self.record: GameRecord | None = None
+        self.done = trio.Event()
+        self.started = False
+        self.withdrawn = False
+        self.failures = 0
+        self.flight: Flight | None = None
+
+
+class Flight:
+    """A batch that is under way."""
+
+    def __init__(self, tickets: list[Ticket]) -> None:
+        self.tickets = tickets
+        self.scope = trio.CancelScope()
+
+
+class Backlog:
+    """The games that no worker has yet, by pair."""
+
+    def __init__(self) -> None:
+        self._pairs: dict[tuple[int, int, int], list[Ticket]] = {}
+        self._game_ns = float(BATCH_NS)
+        self._measured = False
+
+    def __bool__(self) -> bool:
+        return bool(self._pairs)
+
+    @property
+    def batch_pairs(self) -> int:
+        return max(1, min(MOST_PAIRS, int(BATCH_NS / (2 * self._game_ns + 1))))
+
+    def note_duration(self, duration_ns: int) -> None:
+        self._game_ns += (duration_ns - self._game_ns) * (_NEWEST_WEIGHT if self._measured else 1)
+        self._measured = True
+
+    def add(self, ticket: Ticket) -> None:
+        self._pairs.setdefault(_pair(ticket.spec.key), []).append(ticket)
+
+    def put_back(self, tickets: list[Ticket]) -> None:
+        """They go first, as an SPRT counts pairs in order."""
+        later, self._pairs = self._pairs, {}
+        for ticket in tickets:
+            self.add(ticket)
+        for pair, others in later.items():
+            self._pairs.setdefault(pair, []).extend(others)
+
+    def remove(self, ticket: Ticket) -> None:
+        pair = _pair(ticket.spec.key)
+        if ticket in self._pairs.get(pair, ()):
+            self._pairs[pair].remove(ticket)
+            if not self._pairs[pair]:
+                del self._pairs[pair]
+
+    def take(self, threads: int, *, singles: bool) -> list[Ticket]:
+        """A batch, which may be empty. A first leg waits for its second, unless `singles` says that none is coming."""
+        wanted = min(self.batch_pairs, -(-len(self._pairs) // threads))  # The last games are spread over all.
+        chosen = []
+        for pair, tickets in self._pairs.items():
+            if singles or len(tickets) > 1 or tickets[0].spec.key.leg or tickets[0].started:
+                chosen.append(pair)
+                if len(chosen) == wanted:
+                    break
+        return sorted((ticket for pair in chosen for ticket in self._pairs.pop(pair)), key=lambda x: x.spec.number)
+
+
+def _pair(key: GameKey) -> tuple[int, int, int]:
+    return key.stage, key.pairing, key.pair
