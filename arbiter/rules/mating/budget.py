@@ -1,10 +1,9 @@
 """Work is counted, never timed, so that every machine reaches the same verdict."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 
-@dataclass(slots=True)
-class Budget:
+class Budget(Struct):
     """A node is a unit of work, about that of handling one position. Each step is charged by what it costs."""
 
     nodes: int

@@ -5,17 +5,15 @@ allows, until no new one appears. What is left holds in every position that can 
 is the first to break it. The result may allow too much, but never too little.
 """
 
-from dataclasses import dataclass
-
 import chess
 from chess import KING, KNIGHT, PAWN, QUEEN
+from msgspec import Struct
 
 from arbiter.rules.mating.geometry import STEPS, Squares, castling_squares, each, flood, pawn_attacks, pawn_steps
 from arbiter.rules.mating.position import CASTLING, EN_PASSANT, THEM, US, Position, men
 
 
-@dataclass(slots=True)
-class Man:
+class Man(Struct):
     color: chess.Color
     kind: int
     home: Squares
@@ -29,8 +27,7 @@ class Man:
     """Where a pawn may stand as a piece."""
 
 
-@dataclass(slots=True)
-class Reach:
+class Reach(Struct):
     men: list[Man]
     walls: Squares
     """The men that never move and are never captured."""

@@ -1,9 +1,8 @@
 """The guide for slender material and closed positions: walk the men to their posts in a pictured mate."""
 
-from dataclasses import dataclass
-
 import chess
 from chess import KING, PAWN
+from msgspec import Struct
 
 from arbiter.rules.mating.geometry import STEPS, Squares, each, pawn_attacks, pawn_steps
 from arbiter.rules.mating.position import PAWNS, Position
@@ -13,8 +12,7 @@ from arbiter.rules.mating.search import Guide
 _FAR = 40
 
 
-@dataclass(frozen=True, slots=True)
-class Post:
+class Post(Struct, frozen=True):
     """Where one man could go, and as what."""
 
     moves: int

@@ -4,10 +4,10 @@ The board must be playable: one king a side, no pawn on an end rank, no check by
 any en passant square.
 """
 
-from dataclasses import dataclass
 from enum import StrEnum
 
 import chess
+from msgspec import Struct
 
 from arbiter.rules.mating.budget import Budget
 from arbiter.rules.mating.hunt import hunting_guide
@@ -32,8 +32,7 @@ class Answer(StrEnum):
     UNDECIDED = "undecided"
 
 
-@dataclass(frozen=True, slots=True)
-class Verdict:
+class Verdict(Struct, frozen=True):
     answer: Answer
     line: tuple[chess.Move, ...] = ()
     """With `CAN`, legal moves that end in mate."""
