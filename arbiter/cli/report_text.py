@@ -9,6 +9,7 @@ from arbiter.tournament.report import BracketTie, Report, Row
 from protocol.text import one_line
 
 LARGEST_CROSSTABLE = 24  # Players. A larger one fits no screen.
+MOST_WORKERS = 24  # Of more, only those that stand out are listed.
 
 _NONE = "-"
 _TIEBREAKS = {"direct-encounter": "DE", "sonneborn-berger": "SB", "buchholz": "Buchholz"}  # Wins have their column.
@@ -20,7 +21,7 @@ def render_report(report: Report) -> str:
     if report.statistics is not None:
         first, second = map(one_line, report.players)
         sections.append([f"{first} against {second}", render_statistics(report.statistics, report.sprt)])
-    sections.append(_endings(report))
+    sections += [_endings(report), _workers(report)]
     sections.append([f"Winner: {one_line(report.winner)}"] if report.winner is not None else [])
     sections.append([f"Warning: {warning}" for warning in report.warnings])
     return "\n\n".join("\n".join(lines) for lines in sections if lines)
@@ -129,6 +130,28 @@ def _tie(tie: BracketTie) -> str:
 def _endings(report: Report) -> list[str]:
     lines = [f"Endings: {_listed(report.endings)}"] if report.endings else []
     return lines + [f"Forfeits by {one_line(name)}: {_listed(counts)}" for name, counts in report.forfeits.items()]
+
+
+def _workers(report: Report) -> list[str]:
+    rows, notes = report.workers, []
+    odd = tuple(row for row in rows if row.stands_out)
+    if len(rows) > MOST_WORKERS:
+        notes.append(f"Of {len(rows)} workers, {len(odd)} stood out. All are listed with --json.")
+        rows = odd
+    if not rows:
+        return notes
+    columns = {
+        "Worker": [row.name for row in rows],
+        "Games": [str(row.games) for row in rows],
+        "Won": [str(row.wins) for row in rows],
+        "Drawn": [str(row.draws) for row in rows],
+        "Lost": [str(row.losses) for row in rows],
+        "Time losses": [str(row.time_losses) for row in rows],
+    }
+    if odd:
+        columns["Stands out"] = [", ".join(row.stands_out) for row in rows]
+        notes.append("A worker that stands out differs from the others by more than chance explains.")
+    return [*_table(columns, left="Worker"), f"Won, drawn and lost by {one_line(report.players[0])}.", *notes]
 
 
 def _listed(counts: Mapping[str, int]) -> str:

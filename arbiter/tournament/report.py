@@ -11,6 +11,7 @@ from arbiter.stats.summary import Statistics, summarize
 from arbiter.tournament import standings
 from arbiter.tournament.schedule import Schedule, Tie
 from arbiter.tournament.scoreboard import Scoreboard
+from arbiter.tournament.worker_scores import WorkerRow
 
 UNKNOWN_ENDING = "unknown"
 
@@ -65,6 +66,7 @@ class Report(Struct, frozen=True):
     statistics: Statistics | None  # Of the first of two players, on all games.
     sprt: SprtStatus | None
     warnings: tuple[str, ...] = ()
+    workers: tuple[WorkerRow, ...] = ()  # Those of a cluster.
 
 
 def build_report(name: str, scoreboard: Scoreboard, schedule: Schedule | None) -> Report:
@@ -96,6 +98,7 @@ def build_report(name: str, scoreboard: Scoreboard, schedule: Schedule | None) -
         },
         statistics=_statistics(scoreboard) if len(names) == 2 else None,
         sprt=scoreboard.sprt,
+        workers=scoreboard.workers.rows(),
     )
 
 

@@ -7,8 +7,7 @@ from arbiter.config.sprt import Sprt
 from arbiter.records.summary import GameSummary
 from arbiter.rules.outcome import Ending, Result
 from arbiter.stats.sprt import SequentialTest, SprtStatus
-
-_WHITE_HALF_POINTS = {"1-0": 2, "1/2-1/2": 1, "0-1": 0}
+from arbiter.tournament.worker_scores import WHITE_HALF_POINTS, WorkerScores
 
 
 class Scoreboard:
@@ -21,6 +20,7 @@ class Scoreboard:
         self.results: Counter[tuple[int, int, Result]] = Counter()  # By the indexes of White and Black.
         self.endings: Counter[Ending | None] = Counter()
         self.forfeits: dict[str, Counter[Ending]] = defaultdict(Counter)
+        self.workers = WorkerScores(names[0] if names else "")
         self._indexes = {name: index for index, name in enumerate(names)}
         self._pairs = [0] * 5
         self._open_pairs: dict[tuple[int, int, int], int | None] = {}
@@ -52,6 +52,7 @@ class Scoreboard:
     def add(self, summary: GameSummary) -> None:
         """Count a game of a run. Each is added once."""
         self.add_game(summary.white, summary.black, summary.result, summary.ending, summary.forfeited_by)
+        self.workers.add(summary)
         if len(self.names) != 2:
             return
         key = summary.key
@@ -83,7 +84,7 @@ class Scoreboard:
 
     def half_points(self, white: str, result: Result) -> int | None:
         """What the first of two players got from a game."""
-        points = _WHITE_HALF_POINTS.get(result)
+        points = WHITE_HALF_POINTS.get(result)
         return points if points is None or white == self.names[0] else 2 - points
 
     def _index(self, name: str) -> int:

@@ -38,11 +38,12 @@ class Backlog:
 
     def __init__(self) -> None:
         self._pairs: dict[tuple[int, int, int], list[Ticket]] = {}
+        self._arrivals: list[Ticket] = []
         self._game_ns = float(BATCH_NS)
         self._measured = False
 
     def __bool__(self) -> bool:
-        return bool(self._pairs)
+        return bool(self._pairs or self._arrivals)
 
     @property
     def batch_pairs(self) -> int:
@@ -53,17 +54,17 @@ class Backlog:
         self._measured = True
 
     def add(self, ticket: Ticket) -> None:
-        self._pairs.setdefault(_pair(ticket.spec.key), []).append(ticket)
+        self._arrivals.append(ticket)
 
     def put_back(self, tickets: list[Ticket]) -> None:
         """They go first, as an SPRT counts pairs in order."""
         later, self._pairs = self._pairs, {}
-        for ticket in tickets:
-            self.add(ticket)
+        self._file(tickets)
         for pair, others in later.items():
             self._pairs.setdefault(pair, []).extend(others)
 
     def remove(self, ticket: Ticket) -> None:
+        self._file_arrivals()
         pair = _pair(ticket.spec.key)
         if ticket in self._pairs.get(pair, ()):
             self._pairs[pair].remove(ticket)
@@ -72,6 +73,7 @@ class Backlog:
 
     def take(self, threads: int, *, singles: bool) -> list[Ticket]:
         """A batch, which may be empty. A first leg waits for its second, unless `singles` says that none is coming."""
+        self._file_arrivals()
         wanted = min(self.batch_pairs, -(-len(self._pairs) // threads))  # The last games are spread over all.
         chosen = []
         for pair, tickets in self._pairs.items():
@@ -79,7 +81,20 @@ class Backlog:
                 chosen.append(pair)
                 if len(chosen) == wanted:
                     break
-        return sorted((ticket for pair in chosen for ticket in self._pairs.pop(pair)), key=lambda x: x.spec.number)
+        return sorted((ticket for pair in chosen for ticket in self._pairs.pop(pair)), key=_number)
+
+    def _file_arrivals(self) -> None:
+        """Calls that were started together arrive in any order."""
+        self._file(sorted(self._arrivals, key=_number))
+        self._arrivals.clear()
+
+    def _file(self, tickets: list[Ticket]) -> None:
+        for ticket in tickets:
+            self._pairs.setdefault(_pair(ticket.spec.key), []).append(ticket)
+
+
+def _number(ticket: Ticket) -> int:
+    return ticket.spec.number
 
 
 def _pair(key: GameKey) -> tuple[int, int, int]:

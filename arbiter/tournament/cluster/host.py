@@ -29,7 +29,7 @@ Result = TypeVar("Result")
 
 MOST_LIVE_THREADS = 64  # The moves of more games would crowd the scheduler.
 
-_GATHER_S = 0.002  # Calls that were started together arrive in any order.
+_GATHER_S = 0.002  # For the calls that were started together to arrive.
 _PARTNER_S = 0.5
 _RETRY_S = 1.0
 _MOST_FAILURES = 5
