@@ -15,8 +15,11 @@ from arbiter.cli.progress import open_progress
 from arbiter.cli.report_text import render_report
 from arbiter.cli.runlog import RunLog, open_log
 from arbiter.config.load import load_config
+from arbiter.config.resolve import refuse_seats
+from arbiter.scripted.expectations import Finding, check_expectations, moves_digest
 from arbiter.tournament.hosting import OpenHost, prepare_host
 from arbiter.tournament.run import Observer, Observers, Run, open_run
+from protocol.text import one_line
 
 
 def command(
@@ -28,6 +31,8 @@ def command(
     json: bool = False,
 ) -> int:
     """Play a match or tournament. Run again, it plays only the games that are missing.
+
+    The exit code is 1 if something in its `[expect]` does not hold.
 
     Parameters
     ----------
@@ -41,24 +46,36 @@ def command(
         Print only the final report, as JSON.
     """
     settings = load_config(config, overrides)
+    refuse_seats(settings)
     with Outlet(sys.stdout) as out, open_log(settings.log) as log:
-        open_host = prepare_host(settings, on_traffic=log.event, may_fork=True)
+        open_host = prepare_host(settings, on_traffic=log.event, on_warning=log.warned, may_fork=True)
         with open_run(settings, fresh=fresh) as run:
             notes = Outlet(sys.stderr) if json else out
             for note in _notes(run):
                 notes.line(note)
             completed = run.finished or _play(run, open_host, log, None if json else out)
+            findings = check_expectations(run) if completed else []
+            digest = moves_digest(run) if completed else None
             if json:
                 notes.close()
                 out.encoding = "utf-8"
-                out.line(msgspec.json.format(msgspec.json.encode(run.report())).decode())
+                whole = msgspec.structs.asdict(run.report()) | {"digest": digest, "findings": findings}
+                out.line(msgspec.json.format(msgspec.json.encode(whole)).decode())
             else:
-                out.line(f"\n{render_report(run.report())}\n\nGames: {settings.output.pgn}")
+                out.line(_text(run, digest, findings))
         out.close(hurry=not completed)
     if completed:
-        return 0
+        return 0 if all(finding.passed for finding in findings) else 1
     print(f"Interrupted, with {run.scoreboard.games} games saved. Run it again to go on.", file=sys.stderr)
     return INTERRUPTED
+
+
+def _text(run: Run, digest: str | None, findings: list[Finding]) -> str:
+    lines = ["", render_report(run.report()), ""]
+    lines += [f"Digest of the moves: {digest}"] if digest else []
+    lines += [f"Games: {run.config.output.pgn}", *([""] if findings else [])]
+    lines += [f"{'PASS' if finding.passed else 'FAIL'} {one_line(finding.message)}" for finding in findings]
+    return "\n".join(lines)
 
 
 def _notes(run: Run) -> list[str]:

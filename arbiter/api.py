@@ -1,0 +1,43 @@
+"""The functions behind the names that `import arbiter` gives."""
+
+import os
+from collections.abc import Sequence
+from functools import partial
+
+import trio
+
+from arbiter.config import load
+from arbiter.config.model import Config
+from arbiter.errors import ArbiterError, first_cause
+from arbiter.scripted.match import RunResult, play_match
+
+
+def load_config(path: str | os.PathLike[str], overrides: Sequence[str] = ()) -> Config:
+    """Read and check a match's config. Each override is KEY=VALUE, as `--set` takes it.
+
+    Raises InputError, with every mistake in the file.
+    """
+    return load.load_config(path, [overrides] if isinstance(overrides, str) else overrides)
+
+
+def run(config: Config, *, save: bool = False, fresh: bool = False) -> RunResult:
+    """Play a match or tournament, and judge it by its `[expect]`. A failed expectation is a result, not an error.
+
+    By default every game is played afresh, and none is saved. With `save`, the store and the PGN are kept and a saved
+    run is resumed, as by `arbiter run`; `fresh` then sets the saved run aside first.
+
+    Raises InputError if nothing could be played, and RunError if the run could not go on.
+    """
+    return trio.run(partial(run_async, config, save=save, fresh=fresh))
+
+
+async def run_async(config: Config, *, save: bool = False, fresh: bool = False) -> RunResult:
+    """`run`, for callers under trio. Cancelling it ends its engines."""
+    if not isinstance(config, Config):
+        raise TypeError(f"expected a Config, as arbiter.load_config returns, not {type(config).__name__}")
+    try:
+        return await play_match(config, save=save, fresh=fresh)
+    except BaseExceptionGroup as group:
+        if isinstance(cause := first_cause(group), ArbiterError | KeyboardInterrupt):
+            raise cause from None
+        raise

@@ -1,0 +1,97 @@
+"""Results of tests and checks, as a test runner prints them."""
+
+import sys
+from collections import Counter
+from pathlib import Path
+
+import msgspec
+
+from arbiter.cli.junit import check_writable, write_junit
+from arbiter.config.problems import printable
+from arbiter.scripted.results import CaseResult, Status
+
+_LABELS: dict[Status, tuple[str, str]] = {  # Each with its ANSI colour.
+    "passed": ("PASS", "32"),
+    "failed": ("FAIL", "31"),
+    "error": ("ERROR", "31"),
+    "breach": ("BREACH", "31"),
+    "risk": ("RISK", "33"),
+    "skipped": ("SKIP", "2"),
+}
+_PLURALS = {"error": "errors", "breach": "breaches", "risk": "risks"}
+_MOST_FINDINGS = 50
+
+
+class CaseOutput:
+    """A line for each result as it comes; at the end the details of each fault, and a summary."""
+
+    def __init__(self, *, json: bool, junit: Path | None, strict: bool = False) -> None:
+        self._json, self._junit = json, junit
+        self._failing = {"failed", "error", "breach", *(["risk"] if strict else [])}
+        self._coloured = _takes_colour()
+        self.results: list[CaseResult] = []
+        if junit is not None:
+            check_writable(junit)
+
+    @property
+    def passed(self) -> bool:
+        return not any(result.status in self._failing for result in self.results)
+
+    def add(self, result: CaseResult) -> None:
+        self.results.append(result)
+        if not self._json:
+            notes = [
+                result.summary if result.status != "error" else "",
+                f"{result.seconds:.1f} s" * (result.seconds > 1),
+            ]
+            note = f" ({'; '.join(filter(None, notes))})" if any(notes) else ""
+            print(self._heading(result) + printable(note), flush=True)
+
+    def finish(self, seconds: float, *, interrupted: bool = False) -> None:
+        counts = Counter(result.status for result in self.results)
+        if self._json:
+            verdict = {"passed": self.passed and not interrupted, "interrupted": interrupted}
+            whole = {**verdict, "counts": counts, "seconds": round(seconds, 3), "tests": self.results}
+            sys.stdout.flush()
+            sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(_spellable(whole))) + b"\n")
+        else:
+            for result in self.results:
+                if result.status not in ("passed", "skipped"):
+                    print("", self._heading(result), *(f"    {line}" for line in explanation(result)), sep="\n")
+            totals = [f"{counts[s]} {_PLURALS.get(s, s) if counts[s] > 1 else s}" for s in _LABELS if counts[s]]
+            print(f"\n{'Interrupted: ' * interrupted}{', '.join(totals) or 'nothing run'} in {seconds:.1f} s")
+        if self._junit is not None:
+            cases = [(result, explanation(result)) for result in self.results]
+            write_junit(self._junit, cases, self._failing, interrupted=interrupted)
+
+    def _heading(self, result: CaseResult) -> str:
+        label, colour = _LABELS[result.status]
+        label = f"\x1b[{colour}m{label:<6}\x1b[0m" if self._coloured else f"{label:<6}"
+        return f"{label} {printable(result.group)}: {printable(result.name)}"
+
+
+def explanation(result: CaseResult) -> list[str]:
+    faults = [finding.message for finding in result.findings if not finding.passed]
+    if len(faults) > _MOST_FINDINGS:
+        faults[_MOST_FINDINGS:] = [f"and {len(faults) - _MOST_FINDINGS} more; --json lists them all"]
+    return [printable(line) for line in (*(faults or filter(None, [result.summary])), *result.details)]
+
+
+def _spellable(value: object) -> object:
+    """A file's name need not be valid Unicode, and JSON must be."""
+    if isinstance(value, str):
+        return value.encode("utf-8", "replace").decode()
+    if isinstance(value, msgspec.Struct):
+        value = msgspec.structs.asdict(value)
+    if isinstance(value, dict):
+        return {key: _spellable(item) for key, item in value.items()}
+    return [_spellable(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def _takes_colour() -> bool:
+    if not sys.stdout.isatty():
+        return False
+    from rich.console import Console
+
+    console = Console()
+    return bool(console.color_system) and not (console.no_color or console.legacy_windows)

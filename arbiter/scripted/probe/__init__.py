@@ -1,0 +1,1 @@
+"""Checking an engine against UCI or XBoard."""

@@ -1,0 +1,75 @@
+"""Positions in which a wrong reading shows, because it leads to an illegal move."""
+
+import random
+from functools import cache
+
+import chess
+from msgspec import Struct
+
+
+class Setup(Struct, frozen=True):
+    fen: str | None = None
+    moves: str = ""
+    chess960: bool = False
+
+    def start(self) -> chess.Board:
+        return chess.Board(self.fen or chess.STARTING_FEN, chess960=self.chess960)
+
+    def board(self) -> chess.Board:
+        board = self.start()
+        for move in self.moves.split():
+            board.push_uci(move)
+        return board
+
+
+START = Setup()
+# In no opening book, and with few captures, so that slow engines search them quickly.
+WHITE_TO_MOVE = Setup(None, "a2a3 h7h6 h2h3 a7a6 b1c3 g8f6 a1b1 h8g8")
+BLACK_TO_MOVE = Setup(None, f"{WHITE_TO_MOVE.moves} d2d3")
+FENS = (
+    Setup("4r1k1/5ppp/8/8/8/2N5/PP3PPP/4K2R w - - 3 21"),
+    Setup("4k2r/pp3ppp/2n5/8/8/8/5PPP/4R1K1 b - - 3 21"),
+    Setup("6k1/pp3ppp/2n5/8/8/8/5PPP/R5K1 w - - 3 21", "a1a4 g8f8 a4e4"),
+)
+MATE_IN_ONE = Setup("6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1")
+
+# The last move gives check only if it is read rightly, and a side that misses the check has better things to do.
+CASTLED = (
+    Setup("5k2/8/8/8/8/8/q7/4K2R w K - 0 1", "e1g1"),
+    Setup("r3k3/7Q/8/8/8/8/8/3K4 b q - 0 1", "e8c8"),
+)
+PROMOTED = Setup("8/4P1k1/8/8/8/8/q7/7K w - - 0 1", "e7e8n")
+TAKEN_EN_PASSANT = Setup("8/3p4/8/R3P2k/8/8/1q6/7K b - - 0 1", "d7d5 e5d6")
+
+# No other kind of move is legal; castling, which cannot be forced, is the only mate.
+MUST_PROMOTE = Setup("7k/P7/8/8/8/8/2q5/K7 w - - 0 1")
+MUST_TAKE_EN_PASSANT = Setup("7k/3p4/4p3/4P3/8/8/2q5/K7 b - - 0 1", "d7d5")
+EN_PASSANT_IN_FEN = Setup("7k/8/4p3/3pP3/8/8/2q5/K7 w - d6 0 2")
+SHOULD_CASTLE = Setup("8/8/8/8/4p1p1/4pkp1/8/2N1K2R w K - 0 1")
+
+CHESS960 = (
+    Setup("bqnbrkrn/pppppppp/8/8/8/8/PPPPPPPP/BQNBRKRN w GEge - 0 1", "f1g1 d7d6", chess960=True),
+    Setup("5k2/8/8/8/8/8/q7/3K3R w H - 0 1", "d1h1", chess960=True),
+    Setup("8/8/8/8/4p1p1/4pkp1/8/2N1K2R w H - 0 1", chess960=True),
+)
+
+LONG_GAME_PLIES = 300
+
+
+@cache
+def long_game() -> Setup:
+    """Seeded, and never near a draw that an engine might claim."""
+    lots, board = random.Random(1), chess.Board()
+    while len(board.move_stack) < LONG_GAME_PLIES:
+        moves = sorted(board.legal_moves, key=chess.Move.uci)
+        lots.shuffle(moves)
+        wants_reset = board.halfmove_clock > 12
+        moves.sort(key=lambda move: (board.is_zeroing(move) != wants_reset, board.is_capture(move)))
+        for move in moves:
+            board.push(move)
+            if not (board.is_check() or board.is_game_over() or board.is_repetition(2)):
+                break
+            board.pop()
+        else:
+            raise AssertionError("the seeded game ran out of moves")
+    return Setup(None, " ".join(move.uci() for move in board.move_stack))
