@@ -3,6 +3,7 @@
 import os
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from msgspec import Struct
@@ -84,8 +85,8 @@ def _walk(top: Path) -> Iterator[Path]:
 
 def _kind(document: Document) -> str | None:
     """A misspelt table counts, so that the file is refused and not passed over."""
-    words = [key for key in document.data if key in _KINDS] or [closest(key, _KINDS) for key in document.data]
-    return next((_KINDS[word] for word in words if word), None)
+    guesses = (closest(key, _KINDS) for key in document.data)
+    return next((_KINDS[word] for word in chain(document.data, guesses) if word in _KINDS), None)
 
 
 def _cases(document: Document, *, named: bool, find_programs: bool) -> list[Case]:

@@ -133,7 +133,7 @@ class XBoardChecks(Checks):
 
     async def _illegal_move(self) -> None:
         await self._set_up(positions.START)
-        self.session.send(xboard_setup.move_line(self._features, "e2e5", "e5", chess960=False))
+        self.session.send(xboard_setup.move_line(self._features, "e2e5", "e5"))
         refusal = await self.session.expect(_is(replies.IllegalMove, replies.Error), "`Illegal move: e2e5`")
         await self._synchronise()
         if not any(line.lower().startswith("illegal move") for line in self.session.heard):
@@ -235,7 +235,7 @@ class XBoardChecks(Checks):
         return [line for line in lines if self._features["time"] == "1" or not line.startswith(("time", "otim"))]
 
     def _move_line(self, board: chess.Board, move: chess.Move) -> str:
-        return xboard_setup.move_line(self._features, move.uci(), board.san(move), chess960=board.chess960)
+        return xboard_setup.move_line(self._features, move.uci(), board.san(move))
 
     async def _synchronise(self, *before: str) -> None:
         session = self.session
@@ -255,7 +255,9 @@ class XBoardChecks(Checks):
             moves.append((token, board.san_and_push(board.parse_uci(token))))
         game = GameSetup(Limits(), setup.fen, moves, setup.chess960)
         try:
-            position = xboard_setup.position_lines(self._features, game, lambda at: at.fen(shredder=at.chess960))
+            position = xboard_setup.position_lines(
+                self._features, game, lambda at: at.fen(shredder=at.chess960), letter_castling=setup.chess960
+            )
         except EngineUnfit:
             raise Inapplicable("it has no `setboard`, and `edit` cannot express the position") from None
         variant = ["variant fischerandom"] * setup.chess960
