@@ -6,8 +6,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from arbiter.config.sprt import Sprt
-from arbiter.stats.llr import log_likelihood_ratio
+from arbiter.config.sprt import Model, Sprt
+from arbiter.stats.bayeselo import ratio_under
 
 Verdict = Literal["H0", "H1"]
 
@@ -15,7 +15,7 @@ Verdict = Literal["H0", "H1"]
 class SprtStatus(Struct, frozen=True):
     elo0: float
     elo1: float
-    model: Literal["normalized", "logistic"]
+    model: Model
     alpha: float
     beta: float
     llr: float
@@ -27,7 +27,7 @@ class SprtStatus(Struct, frozen=True):
 
 def judge(test: Sprt, counts: Sequence[int]) -> SprtStatus:
     """Where the test stands on these counts, as `Sample.of` takes them."""
-    llr = log_likelihood_ratio(counts, test.elo0, test.elo1, test.model)
+    llr = ratio_under(test, counts)
     lower = log(test.beta) - log(1 - test.alpha)
     upper = log(1 - test.beta) - log(test.alpha)
     verdict: Verdict | None = "H1" if llr >= upper else "H0" if llr <= lower else None
@@ -43,13 +43,16 @@ class SequentialTest:
 
     def __init__(self, test: Sprt) -> None:
         self._test = test
-        self._counts = [0] * 5
+        self._counts = [0] * (5 if test.pairs else 3)
         self._next_pair = 0
         self._early: dict[int, int | None] = {}
         self.status = judge(test, self._counts)
 
     def add(self, pair: int, half_points: int | None) -> None:
-        """Take pair 0, 1, 2... with its score from 0 to 4, or None if one of its games has no result."""
+        """Take pair 0, 1, 2... with its score from 0 to 4, or None if one of its games has no result.
+
+        A test with `pairs = false` takes games in the same way, with scores from 0 to 2.
+        """
         if self.status.verdict:
             return
         self._early[pair] = half_points

@@ -6,9 +6,9 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from arbiter.config.sprt import Sprt
+from arbiter.config.sprt import Model, Sprt
+from arbiter.stats.bayeselo import ratio_under
 from arbiter.stats.elo import estimate
-from arbiter.stats.llr import log_likelihood_ratio
 
 
 class Statistics(Struct, frozen=True):
@@ -25,7 +25,7 @@ class Statistics(Struct, frozen=True):
     wins: int | None = None
     elo0: float | None = None
     elo1: float | None = None
-    model: Literal["normalized", "logistic"] | None = None
+    model: Model | None = None
     llr: float | None = None
     elo: float | None = None
     elo_lo: float | None = None
@@ -47,13 +47,15 @@ def summarize(
     *, pentanomial: Sequence[int] | None = None, wdl: Sequence[int] | None = None, test: Sprt | None = None
 ) -> Statistics:
     """The figures rest on the pairs if they are given, else on (wins, draws, losses)."""
+    if test is not None and not test.pairs:
+        pentanomial = None
     summary = Statistics("wdl" if pentanomial is None else "penta")
     if pentanomial is not None:
         summary = replace(summary, **{f"p{score}": count for score, count in enumerate(pentanomial)})
     if wdl is not None:
         summary = replace(summary, wins=wdl[0], draws=wdl[1], losses=wdl[2])
     if test is not None:
-        llr = log_likelihood_ratio(summary.counts, test.elo0, test.elo1, test.model)
+        llr = ratio_under(test, summary.counts)
         summary = replace(summary, elo0=test.elo0, elo1=test.elo1, model=test.model, llr=llr)
     figures = estimate(summary.counts)
     return summary if figures is None else replace(summary, **asdict(figures))

@@ -58,12 +58,16 @@ class Scoreboard:
         key = summary.key
         pair = (key.stage, key.pairing, key.pair)
         score = self.half_points(summary.white, summary.result)
+        sequence = self._sequence if key.stage == key.pairing == 0 else None
+        if sequence is not None and self.test is not None and not self.test.pairs:
+            sequence.add(2 * key.pair + key.leg, score)
+            sequence = None
         if pair not in self._open_pairs:
             self._open_pairs[pair] = score
             return
         total = self.add_pair(score, self._open_pairs.pop(pair))
-        if self._sequence is not None and key.stage == key.pairing == 0:
-            self._sequence.add(key.pair, total)
+        if sequence is not None:
+            sequence.add(key.pair, total)
 
     def add_game(
         self, white: str, black: str, result: Result, ending: Ending | None, forfeited_by: bool | None
