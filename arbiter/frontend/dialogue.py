@@ -18,17 +18,16 @@ _GREETINGS: dict[str, type[Face]] = {"uci": UciFace, "xboard": XBoardFace, "prot
 
 
 class Dialogue:
-    """Lines are obeyed one after the other.
+    """Lines are obeyed one after the other, each under the lock `turns`.
 
     Arena sends `xboard` and then `uci`, and Scid the reverse, so the latest greeting wins. A GUI that has used both
     may yet go on in the earlier one, and its next command tells.
     """
 
-    def __init__(self, link: Link, backend: Backend) -> None:
-        self._link, self._backend = link, backend
+    def __init__(self, link: Link, backend: Backend, turns: trio.Lock | None = None) -> None:
+        self._link, self._backend, self._turns = link, backend, turns or trio.Lock()
         self._faces: dict[type[Face], Face] = {}
         self.face: Face | None = None
-        self.quit = False  # Whether the GUI said so.
         self._lines: deque[tuple[str, int]] = deque()
         self._waiting_characters = 0
         self._splitter = LineSplitter()
@@ -46,11 +45,10 @@ class Dialogue:
             self._waiting_characters -= len(line)
             word = line.split(maxsplit=1)[0]
             if word == "quit":
-                self.quit = True
                 return
-            if (face := await self._face_for(word, line)) is not None:
-                await face.obey(line, read_ns)
-            await trio.lowlevel.checkpoint()
+            async with self._turns:
+                if (face := await self._face_for(word, line)) is not None:
+                    await face.obey(line, read_ns)
 
     async def _face_for(self, word: str, line: str) -> Face | None:
         kind = _GREETINGS.get(word)

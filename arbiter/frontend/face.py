@@ -37,47 +37,43 @@ class Request:
     searchmoves: tuple[str, ...] = ()
 
 
-class Backend(ABC):
+class Backend:
     """What stands behind a face. The GUI's next line waits for each call. Options go by their UCI names."""
 
     face: "Face"
     name = "Chess Arbiter"
     castling = "standard"  # How a UCI GUI wants it written.
 
+    async def close(self) -> None: ...
+
     async def options(self) -> Sequence[Option]:
         return ()
 
-    async def set_option(self, name: str, value: str | None) -> None:  # noqa: B027
+    async def set_option(self, name: str, value: str | None) -> None:
         """None presses a button."""
 
-    async def get_ready(self) -> None:  # noqa: B027
+    async def get_ready(self) -> None:
         """The GUI waits, off the clock."""
 
-    @abstractmethod
     async def new_game(self) -> None: ...
 
-    @abstractmethod
     async def ask(self, request: Request) -> None:
         """Answer now or later, with the face's `move`, `refuse` or `end`."""
 
-    @abstractmethod
     async def show(self, position: Shown) -> None:
         """The person may have made a move to which no answer is wanted."""
 
-    @abstractmethod
     async def hurry(self) -> None:
         """The GUI wants its answer now."""
 
-    async def cancel(self) -> None:  # noqa: B027
+    async def cancel(self) -> None:
         """The GUI wants no answer, and no more thinking."""
 
-    def took_back(self) -> None:  # noqa: B027
+    async def took_back(self) -> None:
         """The person has taken a move back."""
 
-    @abstractmethod
     async def offer_draw(self, read_ns: int) -> None: ...
 
-    @abstractmethod
     async def claim(self, result: str, reason: str, read_ns: int) -> None:
         """The GUI has ended its game."""
 

@@ -18,6 +18,8 @@ from engines.link import Link
 from engines.timing import now_ns
 from protocol.options import Option
 
+NO_ANALYSIS = "There is no analysis at a seat."
+NOT_MOVED_YET = "Your opponent has not moved yet. Ask for the move again."
 _NO_TAKEBACK = "Moves cannot be taken back in this game"
 
 
@@ -118,7 +120,7 @@ class SeatedGui(Player, Backend):
 
     async def ask(self, request: Request) -> None:
         if request.purpose is Purpose.ANALYSIS:
-            self.face.refuse("There is no analysis at a seat.")
+            self.face.refuse(NO_ANALYSIS)
         elif request.purpose is Purpose.MOVE:
             self._announce()
             self._answer(is_new=True)
@@ -140,9 +142,9 @@ class SeatedGui(Player, Backend):
 
     async def hurry(self) -> None:
         if self.face.protocol == "uci":  # It is owed an answer, and we invent no move.
-            self.face.refuse("Your opponent has not moved yet. Ask for the move again.")
+            self.face.refuse(NOT_MOVED_YET)
 
-    def took_back(self) -> None:
+    async def took_back(self) -> None:
         if self._followed is not None and self._followed.game.outcome is None:
             self.face.say(f"{_NO_TAKEBACK}. Play the same move again to go on.")
 

@@ -79,7 +79,7 @@ class UciFace(Face):
             return
         position = self.request.position
         moves = read_variation(position.board, f"{token} {guess or ''}")
-        if len(moves) > 1 and position.after(token).after(moves[1].uci()).looks_over:
+        if len(moves) > 1 and position.after(moves[0].uci()).after(moves[1].uci()).looks_over:
             del moves[1:]  # Or the position that the GUI ponders on would pass for the person's last move.
         self._answer(BestMove(*self._written(position.board, moves)).line() if moves else _NO_MOVE)
 
@@ -173,7 +173,7 @@ class UciFace(Face):
 
 
 def _is_endless(limits: Limits) -> bool:
-    return limits.own is limits.move_time_ns is limits.nodes is limits.depth is None
+    return all(limit is None for limit in (limits.own, limits.move_time_ns, limits.nodes, limits.depth))
 
 
 def _limits(go: Go, board: chess.Board) -> Limits:

@@ -49,6 +49,7 @@ class XBoardFace(Face):
         self._asked_by: str | None = None  # The person's move, if that and not `go` made the request.
         self._due_pongs: list[str] = []
         self._guess: str | None = None
+        self._gui_has_ended = False  # A result from us could now be taken for that of the next game.
 
     async def obey(self, line: str, read_ns: int) -> None:
         if self._editor is not None:
@@ -89,6 +90,8 @@ class XBoardFace(Face):
     def end(self, result: str, reason: str) -> None:
         if self.request is not None and self.request.purpose is Purpose.MOVE:
             self._close_request()
+        if self._gui_has_ended:
+            return
         if result == "*":  # GUIs pass over that one.
             self.say(reason)
         self.write(f"{result} {braced(reason)}")
@@ -136,8 +139,8 @@ class XBoardFace(Face):
             case SetOption(name, value):
                 await self.backend.set_option(name, value)
             case Result(result, reason):
+                self._side, self._gui_has_ended = None, True
                 await self._show()
-                self._side = None
                 self._close_request()
                 await self.backend.claim(result, reason, read_ns)
                 await self.backend.cancel()
@@ -165,12 +168,13 @@ class XBoardFace(Face):
     async def _execute_word(self, word: str, read_ns: int) -> None:
         match word:
             case "new":
+                self._gui_has_ended = True
                 await self._cancel()
                 await self._show()
+                await self.backend.new_game()
                 self._chess960, self._side = False, chess.BLACK
                 self._limits.reset()
                 self._set_up(chess.STARTING_FEN)
-                await self.backend.new_game()
             case "force" | "analyze" | "exit":
                 await self._cancel()
                 self._side, self._analysing = None, word == "analyze" or (word == "force" and self._analysing)
@@ -221,6 +225,7 @@ class XBoardFace(Face):
 
     def _set_up(self, fen: str) -> None:
         self._named_turn = self._guess = None
+        self._gui_has_ended = False
         self._limits.first_ply = 0
         try:
             self._positions = [Shown.at(fen, chess960=self._chess960)]
@@ -252,7 +257,7 @@ class XBoardFace(Face):
         del self._positions[-plies:]
         self._guess = None
         if not self._analysing:
-            self.backend.took_back()
+            await self.backend.took_back()
 
     async def _user_move(self, token: str, read_ns: int) -> None:
         if self._analysing:
@@ -287,7 +292,7 @@ class XBoardFace(Face):
         await (self._ask_for_move(read_ns, None) if to_move else self._show())
 
     async def _ask_for_move(self, read_ns: int, asked_by: str | None) -> None:
-        self._asked_by, position = asked_by, self._positions[-1]
+        self._asked_by, self._gui_has_ended, position = asked_by, False, self._positions[-1]
         await self._ask(Request(position, self._limits.at(len(position.plies)), read_ns))
 
     async def _show(self) -> None:

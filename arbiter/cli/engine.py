@@ -1,0 +1,76 @@
+"""The `arbiter-engine` executable, which a GUI installs as its engine."""
+
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from arbiter.cli.main import guarded
+from arbiter.errors import InputError
+from arbiter.version import __version__
+
+_USAGE = """\
+Usage: arbiter-engine [CONFIG | LINK]
+
+An engine for a chess GUI, in UCI or XBoard. It referees, and saves each game as PGN.
+
+  CONFIG  A TOML file that names the opponent. Without one, it looks for ARBITER_ENGINE_CONFIG
+          and then for arbiter-engine.toml, and otherwise plays the built-in engine.
+  LINK    A seat's link, to play at a daemon. ARBITER_SEAT may hold it too."""
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    given = list(sys.argv[1:] if arguments is None else arguments)
+    if given in (["--help"], ["-h"], ["--version"]):
+        print(f"Chess Arbiter {__version__}" if given == ["--version"] else _USAGE)
+        return 0
+    return guarded(lambda: _run(given))
+
+
+def _run(arguments: list[str]) -> int:
+    if len(arguments) > 1 or any(argument.startswith("-") for argument in arguments):
+        raise InputError("it takes one config or one seat's link, or nothing\nSee `arbiter-engine --help`.")
+    endings = [signal.SIGTERM]
+    if sys.platform == "win32":
+        endings.append(signal.SIGBREAK)
+    else:
+        endings.append(signal.SIGHUP)
+    if os.isatty(0):
+        endings.append(signal.SIGINT)
+    else:  # XBoard sends it to get an engine's attention.
+        signal.signal(signal.SIGINT, lambda _number, _frame: None)
+
+    import trio
+
+    from arbiter.frontend.desk import serve_gui
+    from arbiter.frontend.settings import SEAT_VARIABLE, find_config
+    from arbiter.frontend.stdio import claim_stdio
+
+    seat: str | None = os.environ.pop(SEAT_VARIABLE, None)  # No engine inherits it.
+    config = None
+    if arguments and "://" in arguments[0]:
+        seat = arguments[0]
+    elif arguments:
+        config = arguments[0]
+    link = claim_stdio()
+
+    async def serve() -> str | None:
+        with trio.open_signal_receiver(*endings) as signals:
+
+            async def listen() -> None:
+                async for _ in signals:
+                    link.hang_up()  # So that the game under way is saved.
+
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(listen)
+                fault = await serve_gui(link, config or find_config(), seat)
+                nursery.cancel_scope.cancel()
+        return fault
+
+    if (fault := trio.run(serve)) is not None:
+        raise InputError(fault)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,72 @@
+"""Finding and reading the config of a person's games."""
+
+import os
+import secrets
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from arbiter.config.document import Document, build, read_document
+from arbiter.config.gui import GuiConfig
+from arbiter.config.player import Player
+from arbiter.config.problems import Problem
+from arbiter.config.resolve import resolve
+
+CONFIG_VARIABLE = "ARBITER_ENGINE_CONFIG"
+SEAT_VARIABLE = "ARBITER_SEAT"
+_FILE_NAME = "arbiter-engine.toml"
+_PERSON = Player(name="Player", human=True)
+_OPPONENT = Player(name="Chess Arbiter search", builtin="search")
+
+
+def find_config() -> str | None:
+    if named := os.environ.get(CONFIG_VARIABLE):
+        return named
+    return next((str(path) for path in _usual_places() if os.path.isfile(path)), None)
+
+
+def _usual_places() -> Iterator[Path]:
+    program = Path(sys.argv[0])
+    if program.name:  # A copy of the executable under another name is another opponent.
+        yield program.with_name(f"{program.name.removesuffix('.exe')}.toml")
+    yield Path(_FILE_NAME)
+    yield _user_folder("XDG_CONFIG_HOME", ".config") / _FILE_NAME
+
+
+def default_pgn() -> str:
+    return str(_user_folder("XDG_DATA_HOME", ".local/share") / "games.pgn")
+
+
+def _user_folder(variable: str, fallback: str) -> Path:
+    root = os.environ.get("APPDATA" if sys.platform == "win32" else variable)
+    return Path(root or os.path.expanduser(f"~/{fallback}")).absolute() / "chess-arbiter"
+
+
+def load_settings(path: str | None, overrides: Sequence[str] = ()) -> GuiConfig:
+    """Its first player is the person, and the others are engines. Raises ConfigError."""
+    if path is None:
+        document = Document({"output": {"pgn": default_pgn()}}, Path(default_pgn()).parent, "", "Casual game")
+    else:
+        document = read_document(path)
+    if overrides:
+        from arbiter.config.overrides import with_overrides
+
+        document = with_overrides(document, overrides)
+    return build(GuiConfig, document, _resolve)
+
+
+def _resolve(config: GuiConfig, document: Document, problems: list[Problem]) -> GuiConfig:
+    named = tuple(replace(each, name=each.name or _PERSON.name) if each.human else each for each in config.players)
+    resolved = resolve(replace(config, players=named), document, problems)
+    assert isinstance(resolved, GuiConfig)
+    person = next((player for player in resolved.players if player.human), _PERSON)
+    engines = [player for player in resolved.players if not player.human and not player.remote]
+    return replace(
+        resolved,
+        players=(person, *(engines or [_OPPONENT])),
+        output=replace(resolved.output, event=resolved.output.event or resolved.name),
+        # A person does not want the same game every day.
+        match=replace(resolved.match, seed=resolved.match.seed or secrets.randbits(62)),
+    )
