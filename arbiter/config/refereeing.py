@@ -45,6 +45,9 @@ class Adjudication(Table, frozen=True):
         Literal["always", "after-move", "zeroing"],
         doc("after-move: not before the first move. zeroing: only while no quiet move is counted."),
     ] = "always"
+    bound_scores: Annotated[bool, doc("Take a search's last score even if it is only a bound, as cutechess does.")] = (
+        False
+    )
     trusted_mates: Annotated[bool, doc("A player with trust_claims wins as soon as it scores a mate.")] = False
 
 

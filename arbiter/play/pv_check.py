@@ -1,41 +1,147 @@
 """Checks of the principal variations behind a move."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
+from functools import cache
+
+import chess
+from msgspec import Struct
 
 from arbiter.config.refereeing import Checks
-from arbiter.rules.notation import IllegalMove
-from arbiter.rules.outcome import Ending
+from arbiter.play.record import GameWarning
 from arbiter.rules.position import Position
+from protocol.text import one_line
 from protocol.uci.info import parse_info
 
+FAULTS = {
+    "illegal-pv": "an illegal move in a PV",
+    "pv-after-checkmate": "a PV goes on after checkmate",
+    "pv-after-stalemate": "a PV goes on after stalemate",
+    "pv-after-repetition": "a PV goes on after a third repetition",
+    "pv-after-fifty-moves": "a PV goes on after fifty quiet moves",
+    "short-mate-pv": "a PV is shorter than its mate",
+    "long-mate-pv": "a PV is longer than its mate",
+    "mate-pv-without-mate": "a mating PV does not end in mate",
+    "bestmove-not-pv": "the move played does not begin the last PV",
+    "no-score": "no info line has a score",
+    "unreadable-score": "the last score cannot be read",
+}
+_PV = re.compile(r" pv((?: +[a-h][1-8][a-h][1-8][qrbn]?(?!\S))+)")
+_OTHER_LINE = re.compile(r" multipv (?!1\b)")
+_SCORE = re.compile(r" score +(?:(?:low|upp)erbound +)?(?:cp|mate) +[+-]?\d")
+_MESSAGE = re.compile(r"ply (\d+): [^(:]+(?: \((\w+)\))?: (.*)")
+_LEAST_REPEATING_PLIES = 8
+_QUOTE_LENGTH = 2000
 
-def check_search(position: Position, lines: Sequence[str], checks: Checks) -> Iterator[tuple[str, str]]:
-    """Each fault's kind and message. The position is the one after the move."""
-    for line in lines:
-        info = parse_info(line)
-        if not info.pv:
-            continue
-        trial = position.before_last_move()
-        pv = info.pv.split()
-        fault = _walk(trial, pv)
-        mate = info.score.mate if info.score and not info.bound else None
-        if fault is None and checks.mate_pv and mate:
-            plies = 2 * mate - 1 if mate > 0 else -2 * mate
-            if len(pv) != plies:
-                fault = "mate-pv-length", f"the PV of a mate in {mate} has {len(pv)} plies"
-            elif not trial.board.is_checkmate():
-                fault = "mate-pv-end", "a mating PV does not end in mate"
-        if fault is not None:
-            yield fault[0], f"{fault[1]}: {line[:300]}"
+_move = cache(chess.Move.from_uci)
 
 
-def _walk(trial: Position, pv: list[str]) -> tuple[str, str] | None:
-    for token in pv:
-        if trial.claimable() or not any(trial.board.generate_legal_moves()):
-            ending = trial.claimable() or trial.ending()
-            return "pv-past-end", f"the PV continues after {ending.ending if ending else Ending.STALEMATE}"
-        try:
-            trial.play(trial.read(token))
-        except IllegalMove:
-            return "illegal-pv", f"the PV move {token[:20]} is illegal"
-    return None
+class Finding(Struct, frozen=True):
+    kind: str
+    ply: int  # Of the move that the search chose, from 1.
+    move: str  # The one at fault, if any is.
+    line: str
+
+    @property
+    def message(self) -> str:
+        move = f" ({self.move})" if self.move else ""
+        return f"ply {self.ply}: {FAULTS[self.kind]}{move}: {one_line(self.line[:_QUOTE_LENGTH])}"
+
+    @classmethod
+    def of(cls, warning: GameWarning) -> "Finding | None":
+        """The finding that a game's warning tells of."""
+        found = _MESSAGE.fullmatch(warning.message) if warning.kind in FAULTS else None
+        return None if found is None else cls(warning.kind, int(found[1]), found[2] or "", found[3])
+
+
+def check_search(position: Position, lines: Sequence[str], checks: Checks) -> list[tuple[str, str]]:
+    """Each fault's kind and message. The position is the one after the move, and is left as it was."""
+    board, scored = position.board, [line for line in lines if " score " in line and "info string" not in line]
+    faults = _variation_faults(board, scored, mates=checks.mate_pv)
+    last = next((line for line in reversed(scored) if not _OTHER_LINE.search(line)), None)
+    if last is None:
+        faults += [("no-score", "", lines[-1])] if lines else []
+    elif not _SCORE.search(last):
+        faults.append(("unreadable-score", "", last))
+    elif "erbound" not in last and (pv := _PV.search(last)) and pv[1].split()[0] != (played := board.peek().uci()):
+        faults.append(("bestmove-not-pv", played, last))
+    return [(kind, Finding(kind, len(board.move_stack), move, line).message) for kind, move, line in faults]
+
+
+def _variation_faults(board: chess.Board, lines: Sequence[str], *, mates: bool) -> list[tuple[str, str, str]]:
+    """Sorted, the variations make a walk through their tree, in which each move is tried once."""
+    variations = sorted((found[1].split(), at) for at, line in enumerate(lines) if (found := _PV.search(line)))
+    walk, faults = _Walk(board), {}
+    try:
+        for pv, place in variations:
+            line = lines[place]
+            mate = _announced_mate(line) if mates and " mate " in line else None
+            if fault := walk.follow(pv) or (mate is not None and walk.mate_fault(pv, mate)):
+                faults[place] = (*fault, line)
+    finally:
+        walk.go_back()
+    return [faults[place] for place in sorted(faults)]
+
+
+def _announced_mate(line: str) -> int | None:
+    info = parse_info(line)
+    return info.score.mate if info.score is not None and not info.bound else None
+
+
+class _Walk:
+    """Tries moves on the game's own board, as a copy with its history would cost more than the checks."""
+
+    def __init__(self, board: chess.Board) -> None:
+        self._board, self._played = board, board.peek()
+        self._path = [self._played.uci()]  # Known to be sound.
+        self._pushed = 1  # A line's last move is only made when another one follows it.
+
+    def follow(self, pv: list[str]) -> tuple[str, str] | None:
+        board, path = self._board, self._path
+        shared = len(path)
+        if pv[:shared] != path:
+            shared = next((place for place, (a, b) in enumerate(zip(path, pv, strict=False)) if a != b), len(pv))
+        for place in range(shared, len(pv)):
+            self._stand_after(place)
+            del path[place:]
+            token = pv[place]
+            if token[:2] == token[2:4] or not board.is_legal(_move(token)):
+                return self._why_no_move(), token
+            if place and board.halfmove_clock >= _LEAST_REPEATING_PLIES and (draw := self._draw()):
+                return draw, token
+            path.append(token)
+        return None
+
+    def mate_fault(self, pv: list[str], mate: int) -> tuple[str, str] | None:
+        """Of the variation that was last followed."""
+        plies = 2 * mate - 1 if mate > 0 else -2 * mate
+        if len(pv) != plies:
+            return "short-mate-pv" if len(pv) < plies else "long-mate-pv", ""
+        self._stand_after(plies)
+        return None if self._board.is_checkmate() else ("mate-pv-without-mate", "")
+
+    def go_back(self) -> None:
+        if self._path[:1] != [self._played.uci()]:
+            self._stand_after(0)
+            self._path = [self._played.uci()]
+        self._stand_after(1)
+
+    def _stand_after(self, plies: int) -> None:
+        while self._pushed > plies:
+            self._board.pop()
+            self._pushed -= 1
+        while self._pushed < plies:
+            self._board.push(_move(self._path[self._pushed]))
+            self._pushed += 1
+
+    def _why_no_move(self) -> str:
+        if any(self._board.generate_legal_moves()):
+            return self._draw() or "illegal-pv"
+        return "pv-after-checkmate" if self._board.is_check() else "pv-after-stalemate"
+
+    def _draw(self) -> str | None:
+        """Engines may search on with bare kings, so there nothing but the fifty moves counts."""
+        board = self._board
+        if board.halfmove_clock >= 100:
+            return "pv-after-fifty-moves"
+        return "pv-after-repetition" if board.is_repetition() and not board.is_insufficient_material() else None

@@ -33,6 +33,8 @@ def probe(settings: Adjudication, position: Position) -> Outcome | None:
     tablebase, most_pieces = open_tablebase(settings.syzygy)
     if board.occupied.bit_count() > min(most_pieces, settings.syzygy_pieces) or board.castling_rights:
         return None
+    if settings.syzygy_when == "zeroing" and board.halfmove_clock:
+        return None
     position.searches += 1
     try:
         wdl = tablebase.get_wdl(board)

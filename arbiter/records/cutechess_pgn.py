@@ -6,8 +6,9 @@ import chess
 
 from arbiter.play.record import GameRecord, MoveRecord
 from arbiter.records.peer_pgn import TERMINATIONS, clock_text, duration_text, game_text
-from arbiter.records.pgn import control_tags, score_text
+from arbiter.records.pgn import score_text
 from arbiter.rules.outcome import Ending, Outcome, side_name
+from arbiter.rules.timecontrol import TimeControl
 from protocol.text import one_line
 
 
@@ -22,7 +23,7 @@ def render(record: GameRecord, roster: list[tuple[str, str]], *, minimal: bool =
         return game_text(roster + tags, record, moves, [""] * len(moves), "")
     tags += [
         *record.opening.tags,
-        *control_tags(clock_text(record.white.time) or "inf", clock_text(record.black.time) or "inf"),
+        *_control_tags(record.white.time, record.black.time),
         ("GameDuration", duration_text(record.duration_ns // 10**9)),
         ("GameStartTime", _time_text(record.started_ms)),
         ("GameEndTime", _time_text(record.started_ms + record.duration_ns // 10**6)),
@@ -52,6 +53,14 @@ def reason(outcome: Outcome) -> str:
             claim = f"{side_name(not outcome.winner).lower()} claims illegal move: {detail.split()[2]}"
         return f"{side_name(bool(outcome.winner))} wins by adjudication: {claim}"
     return f"{outcome.reason}: {detail}" if ending is Ending.ADJUDICATION and detail else one_line(outcome.reason)
+
+
+def _control_tags(white: TimeControl, black: TimeControl) -> list[tuple[str, str]]:
+    """Unequal limits of nodes or depth get two tags as well, though neither shows them."""
+    texts = [clock_text(control) or "inf" for control in (white, black)]
+    if texts[0] == texts[1] and (white.nodes, white.depth) == (black.nodes, black.depth):
+        return [("TimeControl", texts[0])]
+    return [("WhiteTimeControl", texts[0]), ("BlackTimeControl", texts[1])]
 
 
 def _comment(move: MoveRecord) -> str:

@@ -58,7 +58,7 @@ def game_text(
 ) -> str:
     """A move stays on one line with its comment, as scripts that read these files with a pattern expect."""
     number, white = first_move(record)
-    words = []
+    words: list[str] = []
     for move, comment in zip(moves, comments, strict=True):
         text = f"{number}. {move}" if white else move if words else f"{number}... {move}"
         words.append(f"{text} {{{comment}}}" if comment else text)

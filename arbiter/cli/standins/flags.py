@@ -3,8 +3,11 @@
 import math
 import re
 from collections.abc import Collection, Mapping, Sequence
+from typing import TypeVar
 
 from arbiter.errors import InputError
+
+Choice = TypeVar("Choice", bound=str)
 
 TO_CONFIG = "--to-config"
 _FLAG = re.compile(r"-(?![\d.]).")
@@ -45,10 +48,11 @@ class Flag:
             pass
         raise self.error(f'"{text}" is not a number')
 
-    def choice(self, *choices: str) -> str:
-        if (text := self.text()) not in choices:
-            raise self.error(f'"{text}" is not supported; write one of {", ".join(choices)}')
-        return text
+    def choice(self, *choices: Choice) -> Choice:
+        for choice in choices:
+            if choice == self.text():
+                return choice
+        raise self.error(f'"{self.text()}" is not supported; write one of {", ".join(choices)}')
 
     def truth(self) -> bool:
         return self.choice("true", "false") == "true"

@@ -1,7 +1,7 @@
 """The schedules of cutechess-cli and fastchess: their order of games, colours and openings."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import combinations
 
 from msgspec import Struct
@@ -32,6 +32,7 @@ class PeerSchedule(ABC):
         self.players = range(player_count)
         self.scores = Crosstable(player_count)
         self.total = self.started = self.recorded = 0
+        self.already_played: Callable[[int], bool] | None = None  # By number: games to pass over, with no store.
         self._last_meeting: Meeting | None = None
         self._opening, self._opening_uses, self._opening_round = -1, 0, 0
 
@@ -104,8 +105,13 @@ class PeerLeague(PeerSchedule):
         self.total = len(pairings) * match.games
 
     def next_fixture(self) -> Fixture | None:
-        if self.started == self.total:
-            return None
+        while self.started < self.total:
+            fixture = self._fixture()
+            if self.already_played is None or not self.already_played(fixture.number):
+                return fixture
+        return None
+
+    def _fixture(self) -> Fixture:
         order = self.order
         encounter = self.started // order.encounter_games
         meeting = self._meetings[encounter % len(self._meetings)]

@@ -183,7 +183,7 @@ def _openings(flags: _Flags, engines: list[Engine]) -> tuple[Data, str]:
 
 
 def _adjudication(flags: _Flags) -> Data:
-    table: Data = {}
+    table: Data = {"bound_scores": True}
     if flag := flags.given.get("-draw"):
         number, count, score = _wholes(flag.keys(dict.fromkeys(("movenumber", "movecount", "score"))))
         if number:

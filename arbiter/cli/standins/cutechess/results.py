@@ -111,11 +111,11 @@ def match_text(name: str, card: Card) -> str:
 def table_text(names: Sequence[str], cards: Sequence[Card], columns: Sequence[str], challengers: int) -> str:
     """A gauntlet's challengers come first. Of equals, the one listed later does."""
 
-    def place(player: int) -> float:
+    def place(player: int) -> tuple[float, int]:
         counts = cards[player].counts
-        return -1 if player < challengers else 1 - figures(counts).score if any(counts) else 2
+        return -1 if player < challengers else 1 - figures(counts).score if any(counts) else 2, -player
 
-    ranked = enumerate(sorted(range(len(names))[::-1], key=place), start=0 if challengers else 1)
+    ranked = enumerate(sorted(range(len(names)), key=place), start=0 if challengers else 1)
     rows = [_HEADINGS, *(_cells(cards[player]) | {"Rank": str(rank), "Name": names[player]} for rank, player in ranked)]
     return "".join("".join(f"{row[name]:{_LAYOUTS.get(name, '>7')}} " for name in columns) + "\n" for row in rows)
 
