@@ -114,6 +114,7 @@ class Engine(ABC):
     """
 
     identity: Identity
+    expected: str | None = None  # The reply that it predicted with its last move; unchecked.
 
     def __init__(self, spec: EngineSpec, wire: Wire) -> None:
         self.spec, self.wire = spec, wire

@@ -65,6 +65,8 @@ class Launcher:
 
     async def start(self, spec: EngineSpec) -> Engine:
         """Raises CannotLaunch or StartFailed."""
+        if spec.is_gnu_chess:  # It can hang for good if it is asked in the wrong protocol.
+            self._detected[spec.command] = "uci" if {"--uci", "-u"} & set(spec.command) else "xboard"
         while True:
             began_ns = now_ns()
             process = await self._spawner.spawn(spec)
@@ -117,11 +119,11 @@ class Launcher:
             return engine
         if not signs:
             wire.send("xboard\nprotover 2")
-            if not await wire.wait(lambda: engine.spoke_uci or signs, deadlines.start_s):
-                raise EngineStalled(
-                    f"answered neither `uci` nor `xboard` within {deadlines.start_s:g} s; "
-                    'for an XBoard engine of version 1, set protocol = "xboard"'
-                )
+        if not await wire.wait(lambda: engine.spoke_uci or signs, deadlines.start_s):
+            raise EngineStalled(
+                f"answered neither `uci` nor `xboard` within {deadlines.start_s:g} s; "
+                'for an XBoard engine of version 1, set protocol = "xboard"'
+            )
         self._detected[spec.command] = "uci" if engine.spoke_uci else "xboard"
         return None
 

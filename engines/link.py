@@ -28,6 +28,9 @@ class Link(Protocol):
     async def drain(self) -> None:
         """Hand over what has arrived by now."""
 
+    async def close_input(self) -> None:
+        """The engine reads the end of its input, and can still be heard."""
+
     async def aclose(self) -> None: ...
 
 
@@ -74,6 +77,11 @@ class StreamLink:
 
     async def drain(self) -> None:
         await trio.sleep(0.002)  # The reader gets its turn.
+
+    async def close_input(self) -> None:
+        if self._send is not None:
+            await self.drain()
+            await trio.aclose_forcefully(self._send)
 
     async def aclose(self) -> None:
         self._scope.cancel()

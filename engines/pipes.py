@@ -94,7 +94,7 @@ class PipeLink:
             self._on_loss(CLOSED_OUTPUT)
 
     def send(self, data: bytes) -> None:
-        if self._closed:
+        if self._write_fd < 0:
             return
         if not self._backlog:
             data = data[self._write(data) :]
@@ -112,15 +112,19 @@ class PipeLink:
                 break
             self._on_data(chunk, now_ns())
 
+    async def close_input(self) -> None:
+        if self._write_fd >= 0:
+            trio.lowlevel.notify_closing(self._write_fd)
+            os.close(self._write_fd)
+            self._write_fd = -1
+
     async def aclose(self) -> None:
         if self._closed:
             return
         self._closed = True
         self._poller.unwatch(self._read_fd)
         os.close(self._read_fd)
-        if self._write_fd >= 0:
-            trio.lowlevel.notify_closing(self._write_fd)
-            os.close(self._write_fd)
+        await self.close_input()
 
     def _write(self, data: bytes | bytearray) -> int:
         try:
@@ -133,9 +137,9 @@ class PipeLink:
 
     async def _flush(self) -> None:
         with suppress(trio.ClosedResourceError):
-            while self._backlog and not self._closed:
+            while self._backlog and self._write_fd >= 0:
                 await trio.lowlevel.wait_writable(self._write_fd)
-                if not self._closed:
+                if self._write_fd >= 0:
                     del self._backlog[: self._write(self._backlog)]
 
     async def _rest(self, rest_s: float) -> None:

@@ -29,7 +29,7 @@ class EngineProcess:
 
     def __init__(self, spec: EngineSpec, process: trio.Process, tree: Tree, stdio: Link, stderr: Link) -> None:
         self._spec, self._process, self._tree, self._stdio, self._stderr = spec, process, tree, stdio, stderr
-        self.send, self.drain = stdio.send, stdio.drain
+        self.send, self.drain, self.close_input = stdio.send, stdio.drain, stdio.close_input
         self.cleanup = ExitStack()
         self.stderr_file: BinaryIO | None = None
         self._tail = b""

@@ -1,5 +1,6 @@
 """Plain data that says how to run an engine and how long it may search."""
 
+import os
 from collections.abc import Sequence
 from typing import Literal
 
@@ -42,6 +43,11 @@ class EngineSpec(Struct, frozen=True, omit_defaults=True):
     strict_options: bool = True  # False: an option that cannot be set is a warning.
     deadlines: Deadlines = Deadlines()
 
+    @property
+    def is_gnu_chess(self) -> bool:
+        """Version 6 has a race over its input while it starts, which must be allowed for before it says a word."""
+        return any(os.path.basename(word).lower().startswith("gnuchess") for word in self.command[:1])
+
 
 class Identity(Struct, frozen=True):
     """What an engine said of itself in the handshake."""
@@ -69,6 +75,8 @@ class Limits(Struct, gc=False):
     move_time_ns: int | None = None
     nodes: int | None = None
     depth: int | None = None
+    mate: int | None = None  # These two are UCI's alone.
+    searchmoves: tuple[str, ...] = ()
 
 
 class GameSetup(Struct):

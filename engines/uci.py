@@ -47,7 +47,6 @@ class UciEngine(Engine):
         self._separator = ""
         self._white_to_move = True
         self._last_move = ""
-        self._expected: str | None = None
         self._after_stop: str | None = None
         self._searches = 0
         self._search_began_ns = 0
@@ -106,7 +105,7 @@ class UciEngine(Engine):
         self._white_to_move = not self._white_to_move
 
     def go(self, limits: Limits) -> int:
-        if self._state is _State.PONDERING and self._last_move == self._expected:
+        if self._state is _State.PONDERING and self._last_move == self.expected:
             self._state = _State.SEARCHING
             return self._interrupt("ponderhit")
         search = f"{self._position}\n{_go_line(limits, self._white_to_move)}"
@@ -116,10 +115,10 @@ class UciEngine(Engine):
         return self._abandon()
 
     def ponder(self, limits: Limits, board: chess.Board) -> None:
-        if self._state is not _State.IDLE or self._expected is None or not _leaves_a_search(board, self._expected):
+        if self._state is not _State.IDLE or self.expected is None or not _leaves_a_search(board, self.expected):
             return
         go = _go_line(limits, not self._white_to_move, ponder=True)
-        self._begin(f"{self._position}{self._separator}{self._expected}\n{go}", _State.PONDERING)
+        self._begin(f"{self._position}{self._separator}{self.expected}\n{go}", _State.PONDERING)
 
     def analyse(self) -> None:
         self.go(Limits())
@@ -223,7 +222,7 @@ class UciEngine(Engine):
     def _best_move(self, best: replies.BestMove, read_ns: int) -> None:
         state, self._state = self._state, _State.IDLE
         if state is _State.SEARCHING:
-            self._expected, self._last_infos = best.ponder, self._infos
+            self.expected, self._last_infos = best.ponder, self._infos
             self.listener.moved(best.token, summarize(self._infos, self._earlier_info), read_ns)
         elif state is _State.STOPPING:
             search, self._after_stop = self._after_stop, None
@@ -238,10 +237,9 @@ def _go_line(limits: Limits, as_white: bool, *, ponder: bool = False) -> str:
     own, other, move_time_ns = limits.own, limits.other, limits.move_time_ns
     move_time_ms = None if move_time_ns is None else max(1, move_time_ns // _MS)
     if own is None:
-        endless = move_time_ms is None and limits.depth is None and limits.nodes is None and not ponder
-        return commands.Go(
-            movetime=move_time_ms, depth=limits.depth, nodes=limits.nodes, ponder=ponder, infinite=endless
-        ).line()
+        bounds = (move_time_ms, limits.depth, limits.nodes, limits.mate)
+        endless = not ponder and all(bound is None for bound in bounds)
+        return commands.Go(None, None, 0, 0, None, *bounds, ponder, endless, limits.searchmoves).line()
     other = other or own  # Some engines need both clocks.
     white, black = (own, other) if as_white else (other, own)
     # To several engines a clock of zero or less means no limit.
@@ -254,8 +252,10 @@ def _go_line(limits: Limits, as_white: bool, *, ponder: bool = False) -> str:
         move_time_ms,
         limits.depth,
         limits.nodes,
-        None,
+        limits.mate,
         ponder,
+        False,
+        limits.searchmoves,
     ).line()
 
 

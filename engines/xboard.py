@@ -17,6 +17,7 @@ from protocol.xboard import commands, replies
 from protocol.xboard.features import Features
 
 _PAUSE_S = 0.1  # Without `ping`, only a pause separates one command's output from the next's.
+_CASTLING_TRIAL = "1r2k1r1/pppppppp/8/8/8/8/PPPPPPPP/1R2K1R1 w GBgb - 0 1"
 _MOST_LINE_CHARACTERS = 16_384
 
 
@@ -30,7 +31,8 @@ class XBoardEngine(Engine):
         self._depth_word: str | None = None
         self._in_game = self._thinking = self._analysing = False
         self._forced = True
-        self._chess960 = False
+        self._letter_castling = False
+        self._knows_letters: bool | None = None
         self._white_to_move = True
         self._plays_white = True
         self._own_move_due = False  # The next push is the move that the engine has just made.
@@ -51,7 +53,8 @@ class XBoardEngine(Engine):
         if setup.chess960 and "fischerandom" not in features["variants"].replace(",", " ").split():
             raise EngineUnfit("cannot play Chess960, as its variants do not list `fischerandom`")
         control = xboard_setup.control_lines(features, limits)
-        position = xboard_setup.position_lines(features, setup, self._fen)
+        self._letter_castling = setup.chess960 and await self._reads_letter_castling()
+        position = xboard_setup.position_lines(features, setup, self._fen, letter_castling=self._letter_castling)
         for name, value in setup.options:
             self.set_option(name, value)
         lines = ["new", *(["variant fischerandom"] if setup.chess960 else []), "force", *position, *control, "post"]
@@ -69,7 +72,7 @@ class XBoardEngine(Engine):
         starts_white = setup.fen is None or setup.fen.split()[1] == "w"
         self._white_to_move = starts_white == (len(setup.moves) % 2 == 0)
         self._plays_white = not self._white_to_move
-        self._chess960, self._stage = setup.chess960, limits.own.stage if limits.own else 0
+        self._stage = limits.own.stage if limits.own else 0
         self._in_game, self._forced, self._own_move_due, self._unsent = True, True, False, []
 
     def push(self, uci: str, san: str) -> None:
@@ -77,7 +80,7 @@ class XBoardEngine(Engine):
         if self._own_move_due:
             self._own_move_due = False
         else:
-            self._unsent.append(xboard_setup.move_line(self._features, uci, san, chess960=self._chess960))
+            self._unsent.append(xboard_setup.move_line(self._features, uci, san, letter_castling=self._letter_castling))
 
     def go(self, limits: Limits) -> int:
         lines = []
@@ -137,6 +140,17 @@ class XBoardEngine(Engine):
         self._pings += 1
         self.wire.send(f"ping {self._pings}")
         await self.wire.expect(lambda: self._last_pong == self._pings, within_s, "`pong`")
+
+    async def _reads_letter_castling(self) -> bool:
+        """Chess960 castling is `O-O`, but Fairy-Stockfish reads only king takes rook. Asked once, off the board."""
+        if self._knows_letters is None:
+            trial = GameSetup(Limits(), _CASTLING_TRIAL, [("e1g1", "O-O")], chess960=True)
+            lines = xboard_setup.position_lines(self._features, trial, self._fen, letter_castling=True)
+            self._complaints.clear()
+            self.wire.send("\n".join(["new", "variant fischerandom", "force", *lines]))
+            await self._synchronise(self.spec.deadlines.ready_s)
+            self._knows_letters = "O-O" not in self._complaints
+        return self._knows_letters
 
     async def _limit_depth(self, depth: int) -> None:
         for word in (self._depth_word,) if self._depth_word else ("sd", "depth"):

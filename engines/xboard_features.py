@@ -1,7 +1,5 @@
 """The XBoard handshake: agreeing on features, or finding that there are none."""
 
-import os
-
 import trio
 
 from engines.engine import Wire
@@ -32,7 +30,7 @@ class Negotiation:
 
     async def run(self, spec: EngineSpec) -> None:
         wire, features, deadlines = self._wire, self.features, spec.deadlines
-        if "gnuchess" in os.path.basename(spec.command[0]).lower():
+        if spec.is_gnu_chess:
             await self._knock(deadlines.features_s)
         else:
             wire.send("xboard")

@@ -12,16 +12,18 @@ _S = 1_000_000_000
 UNHURRIED_S = 6 * 3600  # The clock of a search that depth alone should bound; still fits 32 bits of milliseconds.
 
 
-def move_line(features: Mapping[str, str], uci: str, san: str, *, chess960: bool) -> str:
+def move_line(features: Mapping[str, str], uci: str, san: str, *, letter_castling: bool = False) -> str:
     token = uci
     if features["san"] == "1":
         token = san
-    elif chess960 and san.startswith("O-O"):
+    elif letter_castling and san.startswith("O-O"):
         token = san.rstrip("+#")
     return UserMove(token, prefixed=features["usermove"] == "1").line()
 
 
-def position_lines(features: Mapping[str, str], setup: GameSetup, fen_of: Callable[[chess.Board], str]) -> list[str]:
+def position_lines(
+    features: Mapping[str, str], setup: GameSetup, fen_of: Callable[[chess.Board], str], *, letter_castling: bool
+) -> list[str]:
     """For an engine in force mode, just after `new`."""
     board = chess.Board(setup.fen or chess.STARTING_FEN, chess960=setup.chess960)
     moves = setup.moves
@@ -36,7 +38,7 @@ def position_lines(features: Mapping[str, str], setup: GameSetup, fen_of: Callab
     lines = []
     if setup.chess960 or board.fen() != chess.STARTING_FEN:
         lines = [f"setboard {fen_of(board)}"] if features["setboard"] == "1" else _edit_lines(features, board)
-    return lines + [move_line(features, uci, san, chess960=setup.chess960) for uci, san in moves]
+    return lines + [move_line(features, uci, san, letter_castling=letter_castling) for uci, san in moves]
 
 
 def _edit_can_express(board: chess.Board) -> bool:
@@ -56,7 +58,7 @@ def _edit_lines(features: Mapping[str, str], board: chess.Board) -> list[str]:
             "use openings that are given as moves"
         )
     # `edit` leaves the side to move alone.
-    lines = [] if board.turn else [move_line(features, "a2a3", "a3", chess960=False)]
+    lines = [] if board.turn else [move_line(features, "a2a3", "a3")]
     lines += ["edit", "#"]
     for color, last in ((chess.WHITE, "c"), (chess.BLACK, ".")):
         pieces = board.piece_map(mask=board.occupied_co[color])

@@ -3,6 +3,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.replay import assert_our_files_replay
+
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
 
@@ -16,3 +18,11 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("the public test data is not beside the checkout")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def _every_written_pgn_replays(request):
+    folder = request.getfixturevalue("tmp_path") if "tmp_path" in request.fixturenames else None
+    yield
+    if folder is not None:
+        assert_our_files_replay(folder)

@@ -46,6 +46,11 @@ class LocalHost:
     async def check(self, player: PlayerSpec, rules: RuleSet, opening: Opening) -> Identity | None:
         if player.engine is None:
             return None
+        time = player.time
+        if not (time.stages or time.move_time_ns or time.nodes or time.depth):
+            raise InputError(
+                f"{player.name} has no limit, and would never move; set control, move_time, nodes or depth"
+            )
         try:
             engine = self.pool.take_idle(player.engine) or await self.pool.start(player.engine)
         except CannotLaunch as error:

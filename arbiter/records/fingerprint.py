@@ -42,6 +42,10 @@ def fingerprint(config: Config, book: str) -> Fingerprint:
     facts["the openings' content"] = book
     if config.adjudication.syzygy:
         facts["adjudication.syzygy"] = "on"
+    if config.cluster is not None and config.cluster.reference_nps:
+        facts["cluster.reference_nps"] = (
+            f"{config.cluster.reference_nps} {config.cluster.reference_player or ''}".strip()
+        )
     if config.sprt is not None:
         facts["sprt"] = "on"
     digests: dict[str, str] = {}

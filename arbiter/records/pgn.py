@@ -46,10 +46,10 @@ def assemble(tags: Iterable[tuple[str, str]], record: GameRecord, comments: Sequ
     comments = list(comments)
     words = []
     if reason and comments:
-        reason = braced(reason)[1:-1]
+        reason = comment_text(reason)
         comments[-1] = f"{comments[-1]}, {reason}" if comments[-1] else reason
     elif reason:
-        words.append(braced(reason))
+        words.append(f"{{{comment_text(reason)}}}")
     numbered = False
     for move, comment in zip(record.moves, comments, strict=True):
         text = f"{number}. {move.san}" if white else move.san if numbered else f"{number}... {move.san}"
@@ -165,9 +165,13 @@ def detail_texts(move: MoveRecord, details: Sequence[Detail]) -> list[str]:
     return texts + [f"line={_quoted(line)}" for line in move.lines]
 
 
+def comment_text(text: str) -> str:
+    """An engine's text for the inside of a comment, where `[%` would begin a command."""
+    return braced(text)[1:-1].replace("[%", "[ %")
+
+
 def _quoted(text: str) -> str:
-    """An engine's text inside a comment, where `[%` would begin a command."""
-    return '"' + braced(text)[1:-1].replace('"', "'").replace("[%", "[ %") + '"'
+    return '"' + comment_text(text).replace('"', "'") + '"'
 
 
 def _clock_text(time_ns: int) -> str:

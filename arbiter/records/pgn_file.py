@@ -57,9 +57,8 @@ class PgnFile:
         """See that each game stands once after the offset. A game that a crash cut short is completed."""
         present, torn = set(), b""
         for text in self._games_from(offset):
-            whole = text.rstrip().endswith(_RESULTS) and b"\n\n" in text.replace(b"\r", b"").rstrip()
-            torn = b"" if whole else text
-            if whole:
+            torn = b"" if _is_whole(text) else text
+            if not torn:
                 present.add(_name_of(text))
         for game in games:
             data = game.encode("utf-8", "replace")
@@ -78,7 +77,8 @@ class PgnFile:
             file.seek(offset)
             game = bytearray()
             while line := file.readline(_LONGEST_GAME_BYTES):
-                if line.startswith(_GAME_START) or _GAME_START.startswith(line) or len(game) > _LONGEST_GAME_BYTES:
+                begins = line.startswith(_GAME_START) or (line.startswith(b"[") and _is_whole(game))
+                if begins or len(game) > _LONGEST_GAME_BYTES:
                     yield bytes(game)
                     game.clear()
                 game += line
@@ -111,6 +111,11 @@ class PgnFile:
         with open(self.path, "rb") as file:
             file.seek(start)
             return file.read(end - start)
+
+
+def _is_whole(game: bytes | bytearray) -> bool:
+    text = game.rstrip()
+    return text.endswith(_RESULTS) and text.rfind(b"{") <= text.rfind(b"}") and b"\n\n" in text.replace(b"\r", b"")
 
 
 def _name_of(game: bytes) -> int:

@@ -1,6 +1,5 @@
 """The board with its history, and the endings that it shows."""
 
-import copy
 from collections.abc import Hashable
 
 import chess
@@ -59,18 +58,6 @@ class Position:
         draw = _claimable(self._seen.get(self._identity(), 0) + 1, self.board.halfmove_clock)
         self.board.pop()
         return draw
-
-    def before_last_move(self) -> "Position":
-        """A copy to try variations on."""
-        board = self.board.copy()
-        board.pop()
-        replayed = [board.pop() for _ in range(min(board.halfmove_clock, len(board.move_stack)))]
-        earlier = copy.copy(self)
-        earlier.board, earlier.occurrences = board, 1
-        earlier._seen = {earlier._identity(): 1}
-        for move in reversed(replayed):
-            earlier.play(move)
-        return earlier
 
     def _identity(self) -> Hashable:
         """Equal for the same position in the sense of rule 11."""

@@ -207,7 +207,7 @@ async def check_players(config: Config, book: Book, host: Host, observer: Observ
             try:
                 identities[index] = await host.check(players[index], config.rules, opening)
             except InputError as fault:
-                faults[index] = f"players.{players[index].name}: {fault}"
+                faults[index] = f"player {fault}"
 
     if config.adjudication.syzygy:
         from arbiter.play.tablebase import open_tablebase

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 
 from msgspec import Struct
@@ -39,7 +39,9 @@ def worker_count(match: Match, *, watched: bool = False) -> int:
     return min(match.concurrency, len(usable_cpus()), _MOST_WORKERS)
 
 
-def start_workers(count: int, *, may_fork: bool = False) -> list[WorkerProcess]:
+def start_workers(
+    count: int, *, may_fork: bool = False, environment: Mapping[str, str] | None = None
+) -> list[WorkerProcess]:
     """Forking saves each worker its imports. Ask for it only before trio runs, and before any store is open."""
     workers: list[WorkerProcess] = []
     forking = may_fork and sys.platform == "linux" and threading.active_count() == 1
@@ -47,7 +49,7 @@ def start_workers(count: int, *, may_fork: bool = False) -> list[WorkerProcess]:
         for _ in range(count):
             ours, theirs = socket.socketpair()
             with theirs:
-                workers.append(_fork(ours, theirs, workers) if forking else _spawn(ours, theirs))
+                workers.append(_fork(ours, theirs, workers) if forking else _spawn(ours, theirs, environment))
     except OSError as error:
         raise RunError(f"cannot start a worker process: {error.strerror}; lower match.workers") from None
     return workers
@@ -90,13 +92,13 @@ def _forked(connection: socket.socket, pid: int) -> WorkerProcess:
     return WorkerProcess(connection, has_exited, kill)
 
 
-def _spawn(ours: socket.socket, theirs: socket.socket) -> WorkerProcess:
+def _spawn(ours: socket.socket, theirs: socket.socket, environment: Mapping[str, str] | None) -> WorkerProcess:
     command = [sys.executable, "-P", "-m", __package__]
     if sys.platform == "win32":
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
         # A virtual environment's python.exe is a launcher, and a socket can be shared only with the real process.
         command[0] = getattr(sys, "_base_executable", sys.executable)
-        environment = os.environ | {"__PYVENV_LAUNCHER__": sys.executable}
+        environment = {**(environment or os.environ), "__PYVENV_LAUNCHER__": sys.executable}
         process = subprocess.Popen(command, stdin=subprocess.PIPE, creationflags=flags, env=environment)
         name = theirs.share(process.pid)
     else:
@@ -106,6 +108,7 @@ def _spawn(ours: socket.socket, theirs: socket.socket) -> WorkerProcess:
             stdout=subprocess.DEVNULL,
             pass_fds=[theirs.fileno()],
             start_new_session=True,
+            env=environment,
         )
         name = str(theirs.fileno()).encode()
     assert process.stdin is not None

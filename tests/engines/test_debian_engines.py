@@ -1,0 +1,87 @@
+"""Real engines finish games with both colours, and none forfeits."""
+
+import pytest
+
+from arbiter.errors import InputError
+from tests.support.matches import play
+from tests.support.needs import program
+
+ENGINES = {
+    "stockfish": (["stockfish"], "uci"),
+    "ethereal": (["ethereal-chess"], "uci"),
+    "glaurung": (["glaurung"], "uci"),
+    "toga2": (["toga2"], "uci"),
+    "fairy-stockfish-uci": (["fairy-stockfish"], "uci"),
+    "fairy-stockfish-xboard": (["fairy-stockfish"], "xboard"),
+    "gnuchess-uci": (["gnuchess", "--uci"], "uci"),
+    "gnuchess-xboard": (["gnuchess", "--xboard"], "xboard"),
+    "fairymax": (["fairymax"], "xboard"),
+    "hoichess": (["hoichess"], "xboard"),
+    "phalanx": (["phalanx", "-l-"], "xboard"),
+    "sjaakii": (["sjaakii"], "xboard"),
+    "sjeng": (["sjeng"], "xboard"),
+}
+RANDOM = {"name": "random", "builtin": "random"}
+# The margin is for a loaded machine: these tests are about the protocols.
+CLOCK = {"control": "2+0.02", "margin_ms": 10_000}
+
+
+def engine(name, **keys):
+    (executable, *arguments), protocol = ENGINES[name]
+    return {"name": name, "command": [program(executable), *arguments], "protocol": protocol, **keys}
+
+
+def assert_clean(records, games=2):
+    assert [record.incident for record in records] == [None] * games
+    assert [warning for record in records for warning in record.warnings] == []
+
+
+@pytest.mark.parametrize("name", ENGINES)
+def test_finishes_games_with_both_colours(tmp_path, name):
+    records = play(tmp_path, engine(name), RANDOM, time=CLOCK, match={"games": 2}, adjudication={})
+    assert_clean(records)
+    assert [record.white.name for record in records] == [name, "random"]
+    assert any(move.info and move.info.score for move in records[0].moves[::2])
+
+
+@pytest.mark.parametrize("name", ENGINES)
+def test_obeys_a_depth_from_a_position_with_black_to_move(tmp_path, name):
+    fen = "4k3/pp3ppp/8/8/8/8/PP3PPP/3QK3 b - - 0 20"
+    records = play(tmp_path, engine(name), RANDOM, time={"depth": 3}, match={"games": 2}, openings={"fen": fen})
+    assert_clean(records)
+
+
+@pytest.mark.parametrize("name", ["stockfish", "ethereal", "fairy-stockfish-uci", "fairy-stockfish-xboard", "sjaakii"])
+def test_castles_and_is_castled_against_in_chess960(tmp_path, name):
+    opening = {"fen": "1r2k1r1/pppppppp/8/8/8/8/PPPPPPPP/1R2K1R1 w GBgb - 0 1", "moves": "O-O O-O-O"}
+    tables = {"time": CLOCK, "match": {"games": 2}, "openings": opening, "rules": {"variant": "chess960"}}
+    assert_clean(play(tmp_path, engine(name), RANDOM, **tables))
+
+
+@pytest.mark.parametrize("name", ["stockfish", "ethereal", "glaurung", "toga2", "sjaakii", "hoichess"])
+def test_ponders_against_an_instant_opponent(tmp_path, name):
+    tables = {"time": CLOCK, "match": {"games": 2}, "adjudication": {"max_moves": 10}}
+    assert_clean(play(tmp_path, engine(name, ponder=True), RANDOM, **tables))
+
+
+@pytest.mark.parametrize("name", ["stockfish", "gnuchess-uci", "gnuchess-xboard", "fairymax", "phalanx", "sjeng"])
+def test_protocol_is_detected(tmp_path, name):
+    player = engine(name)
+    del player["protocol"]
+    assert_clean(play(tmp_path, player, RANDOM, time=CLOCK), games=1)
+
+
+def test_a_bare_name_is_found_in_usr_games(tmp_path, monkeypatch):
+    path = program("stockfish")
+    if path != "/usr/games/stockfish":
+        pytest.skip("stockfish is installed elsewhere")
+    monkeypatch.setenv("PATH", "/usr/bin:/bin")
+    (record,) = play(tmp_path, {"command": "stockfish"}, RANDOM, time={"nodes": 100})
+    assert record.white.program == path
+
+
+def test_xboard_nodes_need_the_nps_feature(tmp_path):
+    assert_clean(play(tmp_path, engine("sjaakii"), RANDOM, time={"nodes": 500}), games=1)
+    (tmp_path / "other").mkdir()
+    with pytest.raises(InputError, match="fairymax cannot be given a node limit"):
+        play(tmp_path / "other", engine("fairymax"), RANDOM, time={"nodes": 500})

@@ -1,0 +1,152 @@
+"""What an XBoard engine is told, and what is made of its answers."""
+
+import pytest
+
+from arbiter.errors import InputError
+from arbiter.rules.outcome import Ending
+from protocol.search import Score
+from tests.support.matches import lines_of, mock, play
+
+OTHER = mock("other")
+BLACK_TO_MOVE = "4k3/p7/8/8/8/8/P7/4K3 b - - 0 1"
+
+
+def heard(folder, protocol="xboard", *, player=None, settings=None, opponent=OTHER, **tables):
+    """The lines of the last game that White's engine receives, and the records."""
+    log = folder / "log"
+    records = play(folder, mock("first", protocol, log=log, player=player, **settings or {}), opponent, **tables)
+    lines = lines_of(log)
+    return lines[len(lines) - lines[::-1].index("new") - 1 :], records
+
+
+def starting(lines, word):
+    return [line for line in lines if line.split()[0] == word]
+
+
+def test_level_is_sent_once_and_the_clocks_before_each_move(tmp_path):
+    lines, (record,) = heard(tmp_path, time={"control": "90+0.05"})
+    assert lines[:3] == ["new", "force", "level 0 1:30 0.05"]
+    assert len(starting(lines, "level")) == len(starting(lines, "go")) == 1
+    assert len(starting(lines, "time")) == len(starting(lines, "otim")) == 5
+    assert starting(lines, "time")[0] == "time 9005"
+    assert f"result 1/2-1/2 {{{record.outcome.reason}}}" in lines
+
+
+def test_a_new_stage_gets_a_new_level(tmp_path):
+    lines, _ = heard(tmp_path, time={"control": ["2/60", "600+2"]})
+    first, second = starting(lines, "level")
+    assert first == "level 2 1 0"
+    assert second.startswith(("level 0 11", "level 0 10:5"))
+
+
+def test_a_period_starts_after_the_book_for_the_engine_too(tmp_path):
+    lines, _ = heard(tmp_path, time={"control": "40/60"}, openings={"moves": "e4 e5 Nf3 Nc6"})
+    assert "setboard r1bqkbnr/pppp1ppp/2n5/4p3/4P3/5N2/PPPP1PPP/RNBQKB1R w KQkq - 2 1" in lines
+
+
+@pytest.mark.parametrize(
+    ("features", "line"), [("", "g8f6"), ("usermove=1", "usermove g8f6"), ("usermove=1 san=1", "usermove Nf6")]
+)
+def test_moves_are_sent_as_the_features_ask(tmp_path, features, line):
+    lines, _ = heard(tmp_path, settings={"features": features}, openings={"moves": "Nf3 Nf6"})
+    assert line in lines
+
+
+def test_chess960_castling_is_sent_as_letters_to_an_engine_that_reads_them(tmp_path):
+    opening = {"fen": "1r2k1r1/pppppppp/8/8/8/8/PPPPPPPP/1R2K1R1 w GBgb - 0 1", "moves": "O-O O-O-O"}
+    settings = {"features": 'variants="normal,fischerandom"'}
+    lines, _ = heard(tmp_path, settings=settings, rules={"variant": "chess960"}, openings=opening)
+    assert lines[1:6] == ["variant fischerandom", "force", f"setboard {opening['fen']}", "O-O", "O-O-O"]
+
+
+@pytest.mark.parametrize("settings", [{}, {"mute": 1}], ids=["complains", "silent"])
+def test_version_1_plays_without_ping_and_setboard(tmp_path, settings):
+    tables = {"openings": {"fen": BLACK_TO_MOVE}, "match": {"games": 2}, "deadlines": {"features": 1}}
+    lines, records = heard(tmp_path, "xboard1", settings=settings, **tables)
+    assert [record.incident for record in records] == [None, None]
+    assert lines[1:5] == ["force", "a2a3", "edit", "#"]
+    assert not starting(lines, "ping")
+
+
+def test_done_0_extends_the_wait(tmp_path):
+    _, (record,) = heard(tmp_path, settings={"busy": 2.5}, deadlines={"features": 2})
+    assert record.white.engine_name == "Mock"
+
+
+def test_options_and_the_commands_that_stand_for_options(tmp_path):
+    features = 'memory=1 smp=1 option="Own-Book a=b -check 0" option="Level -spin 1 0 9"'
+    options = {"Hash": 8, "Threads": 2, "own-book a=b": True, "Level": 3}
+    heard(tmp_path, settings={"features": features}, player={"options": options})
+    assert {"memory 8", "cores 2", "option Own-Book a=b=1", "option Level=3"} <= set(lines_of(tmp_path / "log"))
+
+
+def test_depth_falls_back_on_the_old_command(tmp_path):
+    lines, _ = heard(tmp_path, settings={"refuse": "sd"}, time={"depth": 4})
+    assert "depth 4" in lines
+
+
+@pytest.mark.parametrize(
+    ("protocol", "settings", "tables", "message"),
+    [
+        ("xboard", {}, {"time": {"nodes": 100}}, "cannot be given a node limit"),
+        ("xboard", {"features": "nps=1"}, {"time": {"nodes": 100, "control": "9"}}, "both nodes and time"),
+        ("xboard", {}, {"time": {"move_time": 0.1}}, "takes whole seconds"),
+        ("xboard", {"refuse": "sd,depth"}, {"time": {"depth": 4}}, "cannot be given a depth"),
+        ("xboard", {}, {"rules": {"variant": "chess960"}}, "cannot play Chess960"),
+        ("xboard1", {}, {"openings": {"fen": "r3k3/8/8/8/8/8/8/R3K3 w Q - 0 1"}}, "`edit` cannot express"),
+    ],
+)
+def test_what_the_protocol_cannot_carry_is_an_error(tmp_path, protocol, settings, tables, message):
+    with pytest.raises(InputError, match=message):
+        heard(tmp_path, protocol, settings=settings, **tables)
+
+
+def test_thinking_gives_the_score(tmp_path):
+    _, (record,) = heard(tmp_path, settings={"say": "3 15 2 900 e4|4 100002 3 1000 e4 e5|5 700 4 2000 d4!"})
+    assert (record.moves[0].info.score, record.moves[0].info.depth) == (Score(0, 2), 4)
+
+
+@pytest.mark.parametrize(
+    ("say", "ending", "result"),
+    [
+        ("resign", Ending.RESIGNATION, "0-1"),
+        ("0-1 {White resigns}", Ending.RESIGNATION, "0-1"),
+        ("White resigns", Ending.RESIGNATION, "0-1"),
+        ("1-0 {White mates}", Ending.FALSE_CLAIM, "0-1"),
+        ("1/2-1/2 {Draw by repetition}", Ending.FALSE_CLAIM, "0-1"),
+        ("White is thinking|Illegal move: computer|* {hm}", Ending.MOVE_LIMIT, "1/2-1/2"),
+    ],
+)
+def test_claims_are_checked(tmp_path, say, ending, result):
+    _, (record,) = heard(tmp_path, settings={"say": say})
+    assert (record.outcome.ending, record.outcome.result) == (ending, result)
+
+
+def test_a_trusted_claim_is_not_checked(tmp_path):
+    _, (record,) = heard(tmp_path, settings={"say": "1-0 {I say so}"}, player={"trust_claims": True})
+    assert (record.outcome.ending, record.outcome.result) == (Ending.ADJUDICATION, "1-0")
+
+
+@pytest.mark.parametrize("settings", [{"after": "1/2-1/2 {50}"}, {"say": "1/2-1/2 {50}"}, {"say": "offer draw"}])
+def test_a_fifty_move_claim_beside_its_move_is_upheld(tmp_path, settings):
+    opening = {"fen": "4k3/8/8/8/8/8/8/R3K3 w - - 99 80"}
+    _, (record,) = heard(tmp_path, settings=settings, rules={"draws": "fide"}, openings=opening)
+    assert record.outcome.ending is Ending.FIFTY_MOVES
+
+
+def test_rule_14_an_offer_is_relayed_with_the_move_and_accepted(tmp_path):
+    agreeable = mock("other", "xboard", agree=1, log=tmp_path / "other")
+    _, (record,) = heard(tmp_path, settings={"say": "offer draw", "at": 2}, opponent=agreeable)
+    assert (record.outcome.ending, len(record.moves)) == (Ending.AGREEMENT, 3)
+    lines = lines_of(tmp_path / "other")
+    assert lines.index("draw") < lines.index(record.moves[2].uci)
+
+
+def test_calling_a_legal_move_illegal_loses(tmp_path):
+    _, (record,) = heard(tmp_path, settings={"reject": 1})
+    assert record.outcome.reason == f"White makes a false claim: it calls {record.moves[1].uci} illegal"
+
+
+def test_reuse_0_is_obeyed(tmp_path):
+    heard(tmp_path, settings={"features": "reuse=0"}, match={"games": 2})
+    assert lines_of(tmp_path / "log").count("xboard") == 3
