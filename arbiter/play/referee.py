@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import chess
 import trio
 
-from arbiter.play.adjudication import Adjudicator
+from arbiter.play.adjudication import Adjudicator, with_last_bound
 from arbiter.play.events import MovePlayed, OnEvent
 from arbiter.play.player import Place, Player, PlayerFailed
 from arbiter.play.record import GameRecord, GameWarning, Incident, MoveRecord
@@ -128,6 +128,8 @@ class Referee:
             return effect
         moved = effect is Effect.MOVED
         if moved:
+            if self.spec.adjudication.bound_scores:
+                info = with_last_bound(info, self._players[side].search_lines())
             ply = game.plies[-1]
             self.moves.append(MoveRecord(ply.uci, ply.san, ply.spent_ns, ply.clock_ns, info))
             self._adjudicate(info, at_ns)
