@@ -1,0 +1,16 @@
+"""`arbiter cancel`."""
+
+from arbiter.cli.client import Client, Data, Url, control
+
+
+def command(match: int, /, *, data: Data = None, url: Url = None, json: bool = False) -> int:
+    """End a daemon's match for good. Its finished games are kept.
+
+    Parameters
+    ----------
+    match
+        Its number, as `arbiter status` shows it.
+    json
+        Print the match as JSON.
+    """
+    return control("cancel", match, Client(data, url), json)

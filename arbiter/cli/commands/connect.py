@@ -1,0 +1,51 @@
+"""`arbiter connect`."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from arbiter.cli.main import INTERRUPTED
+from arbiter.errors import InputError
+from protocol.seat import is_token, parse_link
+
+
+def command(
+    link: str,
+    /,
+    *program: Annotated[str, Parameter(allow_leading_hyphen=True)],
+    protocol: Literal["uci", "xboard"] | None = None,
+    retry: float = 300,
+) -> int:
+    """Seat an engine of this machine at a daemon's match: arbiter connect LINK -- COMMAND.
+
+    Parameters
+    ----------
+    link
+        The seat's link. Without its `#seat=` part, the token is taken from ARBITER_SEAT_TOKEN.
+    program
+        The engine and its arguments.
+    protocol
+        Left out, it is detected.
+    retry
+        For how many seconds to try again when the connection is lost.
+    """
+    from arbiter.cli.interrupts import run_until_interrupted
+    from arbiter.cli.relay import keep_seated
+    from arbiter.config.programs import find_program, is_path
+    from engines.spec import EngineSpec
+
+    token = os.environ.get("ARBITER_SEAT_TOKEN", "").strip()
+    seat = parse_link(f"{link}#seat={token}" if "#" not in link and is_token(token) else link)
+    if seat is None:
+        raise InputError("give the seat's link, as `arbiter submit` printed it: http://HOST:PORT/#seat=TOKEN")
+    if not program:
+        raise InputError("name the engine, as in: arbiter connect LINK -- stockfish")
+    try:
+        path = find_program(program[0], folder=Path.cwd(), directory=None)
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    directory = os.getcwd() if is_path(program[0]) or program[1:] else None
+    spec = EngineSpec(Path(path).stem, (path, *program[1:]), protocol, directory=directory)
+    return 0 if run_until_interrupted(lambda: keep_seated(seat, spec, retry)) else INTERRUPTED

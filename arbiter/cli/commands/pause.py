@@ -1,0 +1,16 @@
+"""`arbiter pause`."""
+
+from arbiter.cli.client import Client, Data, Url, control
+
+
+def command(match: int, /, *, data: Data = None, url: Url = None, json: bool = False) -> int:
+    """Pause a daemon's match. Games under way are played to their end.
+
+    Parameters
+    ----------
+    match
+        Its number, as `arbiter status` shows it.
+    json
+        Print the match as JSON.
+    """
+    return control("pause", match, Client(data, url), json)

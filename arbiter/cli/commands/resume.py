@@ -1,0 +1,16 @@
+"""`arbiter resume`."""
+
+from arbiter.cli.client import Client, Data, Url, control
+
+
+def command(match: int, /, *, data: Data = None, url: Url = None, json: bool = False) -> int:
+    """Let a daemon's paused or failed match go on.
+
+    Parameters
+    ----------
+    match
+        Its number, as `arbiter status` shows it.
+    json
+        Print the match as JSON.
+    """
+    return control("resume", match, Client(data, url), json)

@@ -1,0 +1,110 @@
+"""Carrying an engine's lines to a daemon's seat and back."""
+
+import sys
+from typing import Literal
+
+import trio
+
+from arbiter.errors import InputError, RunError
+from arbiter.frontend.dial import SeatRefused, take_seat
+from engines.errors import CannotLaunch
+from engines.launcher import Evidence, Launcher, StartFailed
+from engines.link import StreamLink
+from engines.process import Spawner, open_spawner
+from engines.spec import EngineSpec
+from protocol.seat import Dialect, SeatLink
+from protocol.text import LineSplitter, one_line
+
+_PAUSE_S = 0.5
+_MOST_CRASHES = 5  # In a row, with no move between them.
+_MATCH_OVER = 410
+
+Parting = Literal["dismissed", "dropped", "crashed"]
+
+
+async def keep_seated(link: SeatLink, spec: EngineSpec, retry_s: float) -> None:
+    """Until the match is over. Each connection gets a fresh engine, to which the daemon tells the game so far."""
+    async with open_spawner() as spawner:
+        protocol = spec.protocol or await _detect(spawner, spec)
+        give_up_at, crashes = None, 0
+        while True:
+            try:
+                stream = await take_seat(link, "engine", protocol)
+            except SeatRefused as refusal:
+                if give_up_at is None or refusal.status != _MATCH_OVER:
+                    raise
+                _say("The match is over.")
+                return
+            except OSError as error:
+                if give_up_at is None or trio.current_time() > give_up_at:
+                    raise RunError(f"cannot reach {link.origin}: {error.strerror or error}") from None
+                await trio.sleep(_PAUSE_S)
+                continue
+            _say(f"{spec.name} is seated.")
+            relay = _Relay(spec)
+            try:
+                parting = await relay.run(spawner, stream)
+            finally:
+                await trio.aclose_forcefully(stream)
+            if parting == "dismissed":
+                _say("The daemon has closed the seat.")
+                return
+            crashes = (0 if relay.moved else crashes) + (parting == "crashed")
+            if crashes >= _MOST_CRASHES:
+                raise RunError(f"{spec.name} {relay.fate}, {crashes} times in a row")
+            _say(f"{spec.name} {relay.fate}; starting it again." if parting == "crashed" else "Connecting again.")
+            give_up_at = trio.current_time() + retry_s
+
+
+async def _detect(spawner: Spawner, spec: EngineSpec) -> Dialect:
+    launcher = Launcher(spawner)
+    try:
+        engine = await launcher.start(spec)
+    except (CannotLaunch, StartFailed) as error:
+        raise InputError(f"{spec.name} {error}") from None
+    await launcher.close(engine)
+    return engine.identity.protocol
+
+
+class _Relay:
+    def __init__(self, spec: EngineSpec) -> None:
+        self._spec = spec
+        self.moved, self.fate = False, ""
+        self._parting: Parting | None = None
+        self._parted = trio.Event()
+
+    async def run(self, spawner: Spawner, stream: trio.abc.Stream) -> Parting:
+        try:
+            process = await spawner.spawn(self._spec)
+        except CannotLaunch as error:
+            raise InputError(f"{self._spec.name} {error}") from None
+        commands = LineSplitter()
+
+        def to_engine(data: bytes, _read_ns: int) -> None:
+            if "quit" in commands.feed(data):
+                self._part("dismissed")
+            process.send(data)
+
+        def to_daemon(data: bytes, _read_ns: int) -> None:
+            self.moved = self.moved or b"bestmove " in data or data.startswith(b"move ") or b"\nmove " in data
+            daemon.send(data)
+
+        async with trio.open_nursery() as nursery:
+            daemon = StreamLink(nursery, stream, stream)
+            process.listen(to_daemon, lambda _cause: self._part("crashed"))
+            daemon.listen(to_engine, lambda _cause: self._part("dropped"))
+            await self._parted.wait()
+            nursery.cancel_scope.cancel()
+        process.send(b"quit\n")
+        await process.aclose(hurry=self._parting != "dismissed")
+        self.fate = Evidence(exit_status=process.exit_status).fate or "stopped"
+        assert self._parting is not None
+        return self._parting
+
+    def _part(self, parting: Parting) -> None:
+        self._parting = self._parting or parting
+        self._parted.set()
+
+
+def _say(text: str) -> None:
+    print(one_line(text), file=sys.stderr, flush=True)

@@ -1,0 +1,1 @@
+"""The daemon: its queue, its HTTP API and its seats."""

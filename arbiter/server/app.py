@@ -1,0 +1,48 @@
+"""The web application, for the daemon and for a lone run."""
+
+from collections.abc import Sequence
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Route
+from starlette.types import ASGIApp
+
+from arbiter.config.daemon import Daemon
+from arbiter.errors import ArbiterError
+from arbiter.server.access import TICKET_S, Keyring, caller_of
+from arbiter.server.guard import Guard
+from arbiter.server.replies import Rejected, as_json
+from arbiter.version import __version__
+
+
+def page_routes() -> list[BaseRoute]:
+    """What is served outside /api. It needs no token."""
+    return []
+
+
+def build_app(routes: Sequence[BaseRoute], keyring: Keyring, settings: Daemon, *, read_only: bool) -> ASGIApp:
+    async def health(_request: Request) -> Response:
+        return as_json({"status": "ok", "version": __version__})
+
+    async def session(request: Request) -> Response:
+        return as_json({"role": caller_of(request).role, "read_only": read_only})
+
+    async def ticket(request: Request) -> Response:
+        return as_json({"ticket": keyring.issue_ticket(caller_of(request)), "expires_in_s": TICKET_S}, 201)
+
+    common = [
+        Route("/api/health", health),
+        Route("/api/session", session),
+        Route("/api/tickets", ticket, methods=["POST"]),
+    ]
+    handlers = dict.fromkeys((Rejected, HTTPException, ArbiterError), _refuse)
+    app = Starlette(routes=[*common, *routes, *page_routes()], exception_handlers=dict(handlers.items()))
+    return Guard(app, keyring, settings)
+
+
+async def _refuse(_request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        error = Rejected(error.status_code, error.detail.lower())
+    return (error if isinstance(error, Rejected) else Rejected(503, str(error))).response()

@@ -1,0 +1,72 @@
+"""A daemon's data folder. Its clients read it too, so this imports little."""
+
+import os
+import secrets
+import sys
+from pathlib import Path
+
+from arbiter.errors import InputError
+from protocol.seat import is_token
+
+_SHORTEST_TOKEN = 16
+
+
+def default_folder() -> Path:
+    if given := os.environ.get("ARBITER_DATA"):
+        return Path(given)
+    if sys.platform == "win32":
+        base = os.environ.get("LOCALAPPDATA") or "~/AppData/Local"
+    elif sys.platform == "darwin":
+        base = "~/Library/Application Support"
+    else:
+        base = os.environ.get("XDG_DATA_HOME") or "~/.local/share"
+    return Path(base).expanduser() / "chess-arbiter"
+
+
+class DataFolder:
+    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+        self.path = Path(path or default_folder()).absolute()
+        self.queue = self.path / "queue.sqlite"
+        self.files = self.path / "files"  # All that a submitter can name. The tokens are outside it.
+        self.address = self.path / "daemon.json"
+
+    def match(self, number: int) -> Path:
+        return self.path / "matches" / str(number)
+
+    def token_file(self, role: str) -> Path:
+        return self.path / f"{role}.token"
+
+    def create(self) -> None:
+        try:
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.files.mkdir(exist_ok=True)
+            if not self.queue.exists():
+                self.queue.touch(mode=0o600)  # It holds the seats' tokens.
+        except OSError as error:
+            raise InputError(f"cannot make the data folder {self.path}: {error.strerror}") from None
+
+    def token(self, role: str) -> str:
+        """Made at the first call."""
+        path = self.token_file(role)
+        if not path.exists():
+            self.write_private(path, secrets.token_hex(16) + "\n")
+        try:
+            token = path.read_text(encoding="utf-8-sig", errors="replace").strip()
+        except OSError as error:
+            raise InputError(f"cannot read {path}: {error.strerror}") from None
+        if len(token) < _SHORTEST_TOKEN or not is_token(token):
+            raise InputError(f"{path} must hold {_SHORTEST_TOKEN} or more letters or digits; remove it for a new token")
+        return token
+
+    def write_private(self, path: Path, text: str) -> None:
+        """Whole or not at all, and never readable by others."""
+        draft = path.with_suffix(".new")
+        try:
+            draft.unlink(missing_ok=True)
+            with open(draft, "x", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+                file.write(text)
+                file.flush()
+                os.fsync(file.fileno())
+            os.replace(draft, path)
+        except OSError as error:
+            raise InputError(f"cannot write {path}: {error.strerror}") from None

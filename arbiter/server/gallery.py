@@ -1,0 +1,130 @@
+"""The matches on show, and their event stream.
+
+News is gathered and encoded once for all. Each watcher takes it at its own pace, so none can hold anything up.
+"""
+
+import itertools
+import secrets
+from collections import Counter, deque
+
+import trio
+from msgspec import Struct
+
+from arbiter.play.record import GameRecord
+from arbiter.rules.outcome import Ending
+from arbiter.server.changes import Changes
+from arbiter.server.exhibit import Exhibit
+from arbiter.server.live import LiveGame
+from arbiter.server.replies import HEARTBEAT, HEARTBEAT_S, Write, event_text
+from arbiter.server.views import BoardView
+
+_GATHER_S = 0.2
+_KEPT_BYTES = 4 * 2**20
+_KEPT_UNWATCHED_S = 120
+
+
+class _Bulletin(Struct, frozen=True):
+    events: list[tuple[int, bytes]]  # Each with its match.
+    text: bytes  # All of them.
+
+
+class Gallery:
+    def __init__(self) -> None:
+        self.exhibits: dict[int, Exhibit] = {}
+        self.watchers = 0
+        self.endings: Counter[Ending] = Counter()  # Of this process's games, as is the lag.
+        self.longest_lag_ns = 0
+        self._epoch = secrets.token_hex(4)  # Ids from before a restart mean nothing.
+        self._news, self._published = trio.Event(), Changes()
+        self._matches: dict[int, Exhibit] = {}
+        self._boards: dict[LiveGame, None] = {}
+        self._departures: list[tuple[int, str, object]] = []
+        self._bulletins: deque[_Bulletin] = deque()
+        self._kept_bytes = 0
+        self._watched_until = -float("inf")
+
+    def add(self, exhibit: Exhibit) -> None:
+        self.exhibits[exhibit.id] = exhibit
+        self.match_changed(exhibit)
+
+    def match_changed(self, exhibit: Exhibit) -> None:
+        self._matches[exhibit.id] = exhibit
+        self._news.set()
+
+    def board_changed(self, game: LiveGame) -> None:
+        self._boards[game] = None
+        self._news.set()
+
+    def game_finished(self, game: LiveGame | None, record: GameRecord, match: int, entry: object) -> None:
+        self.endings[record.outcome.ending] += 1
+        self.longest_lag_ns = max(self.longest_lag_ns, record.lag_ns)
+        if game is not None and not game.shown and game.refereed is None:  # It was over before anyone saw a move.
+            self._boards.pop(game, None)
+        self._departures.append((match, "game-finished", entry))
+        self._news.set()
+
+    def game_dropped(self, game: LiveGame) -> None:
+        self._boards.pop(game, None)
+        self._departures.append((game.match, "game-dropped", {"match": game.match, "id": str(game.spec.key)}))
+        self._news.set()
+
+    def boards(self, match: int | None) -> list[BoardView]:
+        return [game.board() for exhibit in self._chosen(match) for game in exhibit.live.values()]
+
+    async def publish(self) -> None:
+        while True:
+            await self._news.wait()
+            self._news = trio.Event()
+            if self.watchers or trio.current_time() < self._watched_until:
+                self._keep(self._gather())
+            else:
+                self._bulletins.clear()
+                self._kept_bytes = 0
+            self._matches, self._boards, self._departures = {}, {}, []
+            self._published.announce()
+            await trio.sleep(_GATHER_S)
+
+    async def stream(self, write: Write, match: int | None, last_id: str) -> None:
+        epoch, _, number = last_id.partition("-")
+        seen = int(number) if epoch == self._epoch and number.isdecimal() and len(number) < 20 else None
+        self.watchers += 1
+        try:
+            written = trio.current_time()
+            while True:
+                text, seen = self._since(seen, match), self._published.count
+                if text or trio.current_time() >= written + HEARTBEAT_S:
+                    await write(text + f"id: {self._epoch}-{seen}\n\n".encode() if text else HEARTBEAT)
+                    written = trio.current_time()
+                await self._published.after(seen, max(0, written + HEARTBEAT_S - trio.current_time()))
+        finally:
+            self.watchers -= 1
+            self._watched_until = trio.current_time() + _KEPT_UNWATCHED_S
+
+    def _since(self, seen: int | None, match: int | None) -> bytes:
+        missed = -1 if seen is None else self._published.count - seen
+        if not 0 <= missed <= len(self._bulletins):
+            matches = [exhibit.summary() for exhibit in self._chosen(match)]
+            return event_text("snapshot", {"matches": matches, "games": self.boards(match)})
+        bulletins = list(itertools.islice(reversed(self._bulletins), missed))[::-1]
+        if match is None:
+            return b"\n".join(bulletin.text for bulletin in bulletins if bulletin.text)
+        return b"\n".join(text for bulletin in bulletins for owner, text in bulletin.events if owner == match)
+
+    def _gather(self) -> _Bulletin:
+        news: list[tuple[int, str, object]] = [each for each in self._departures if each[1] == "game-dropped"]
+        for game in self._boards:
+            news.append((game.match, "board", game.board(game.played[game.shown :])))
+            game.shown = len(game.played)
+        news += [each for each in self._departures if each[1] == "game-finished"]
+        news += [(exhibit.id, "match", exhibit.summary()) for exhibit in self._matches.values()]
+        events = [(match, event_text(name, data)) for match, name, data in news]
+        return _Bulletin(events, b"\n".join(text for _, text in events))
+
+    def _keep(self, bulletin: _Bulletin) -> None:
+        self._bulletins.append(bulletin)
+        self._kept_bytes += len(bulletin.text)
+        while self._kept_bytes > _KEPT_BYTES and len(self._bulletins) > 1:
+            self._kept_bytes -= len(self._bulletins.popleft().text)
+
+    def _chosen(self, match: int | None) -> list[Exhibit]:
+        return [exhibit for exhibit in self.exhibits.values() if match in (None, exhibit.id)]

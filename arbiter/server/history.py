@@ -1,0 +1,42 @@
+"""Elo and the SPRT's ratio over the games of a match between two players."""
+
+from msgspec import Struct
+
+from arbiter.config.model import Config
+from arbiter.records.browse import Browser
+from arbiter.stats.elo import estimate
+from arbiter.stats.sprt import judge
+
+MOST_POINTS = 200
+
+
+class Point(Struct, frozen=True):
+    games: int
+    elo: float
+    elo_lo: float
+    elo_hi: float
+    llr: float | None
+
+
+class History(Struct, frozen=True):
+    points: list[Point]
+    lower: float | None
+    upper: float | None
+
+
+def history(config: Config, store: Browser | None, most_pairs: int | None = None) -> History:
+    """On whole pairs in their order, as the SPRT judges them. `most_pairs` is how many it has counted."""
+    test, counts, points = config.sprt, [0] * 5, []
+    if store is not None and len(config.players) == 2:
+        pairs = store.pair_scores(config.players[0].name)
+        scores = [score for _, results, score in pairs if results == 2][:most_pairs]
+        step = -(-len(scores) // MOST_POINTS)
+        for done, score in enumerate(scores, 1):
+            counts[score] += 1
+            if (done % step == 0 or done == len(scores)) and (elo := estimate(counts)) is not None:
+                llr = None if test is None else judge(test, counts).llr
+                points.append(Point(2 * done, elo.elo, elo.elo_lo, elo.elo_hi, llr))
+    if test is None:
+        return History(points, None, None)
+    status = judge(test, counts)
+    return History(points, status.lower, status.upper)

@@ -1,0 +1,137 @@
+"""Where a queued match is played: engines on worker processes within the budget, and seats at tables."""
+
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
+
+import chess
+import trio
+from msgspec.structs import replace
+
+from arbiter.play.engine_player import EnginePlayer
+from arbiter.play.events import OnEvent, Watch, ignore
+from arbiter.play.host import Host, LocalHost
+from arbiter.play.player import Player
+from arbiter.play.record import GameRecord
+from arbiter.play.spec import GameKey, GameSpec, Opening, PlayerSpec
+from arbiter.rules.outcome import Ending
+from arbiter.rules.ruleset import RuleSet
+from arbiter.server.budget import Share
+from arbiter.server.exhibit import Exhibit
+from arbiter.server.seat import Seat
+from arbiter.server.table import House, Table
+from arbiter.tournament.hosting import prepare_host
+from arbiter.tournament.run import Observer
+from engines.pool import open_pool
+from engines.spec import Identity
+
+
+class MatchHost(Observer):
+    """A `Host`. As an observer, it learns which games are in the store."""
+
+    def __init__(self, house: House, exhibit: Exhibit, seats: Mapping[str, Seat], share: Share) -> None:
+        self._house, self._exhibit, self._seats, self._share = house, exhibit, seats, share
+        self.workers: Host | None = None  # For games between two engines.
+        self.local: LocalHost | None = None  # For an engine that meets a seat.
+        self._asked: dict[GameKey, GameSpec] = {}
+        self._under_way: dict[GameKey, GameSpec] = {}
+        self._stored: list[GameKey] = []
+
+    @property
+    def capacity(self) -> int:
+        """One more than can be played: the next game is always waiting, and a run never saves in the loop."""
+        config = self._exhibit.config
+        if config.cluster is not None and self.workers is not None:
+            return max(2, self.workers.capacity)
+        return config.match.concurrency + 1
+
+    async def check(self, player: PlayerSpec, rules: RuleSet, opening: Opening) -> Identity | None:
+        host = self.workers or self.local
+        return None if host is None or player.engine is None else await host.check(player, rules, opening)
+
+    async def play(self, spec: GameSpec, on_event: OnEvent = ignore) -> GameRecord:
+        if not self._seats:
+            return await self._play_engines(spec, on_event)
+        async with self._turn(spec):
+            if spec.white.engine is None or spec.black.engine is None:
+                return await self._play_at_table(spec)
+            return await self._play_engines(spec, on_event)
+
+    def finished(self, record: GameRecord) -> None:
+        if record.white.name in self._seats or record.black.name in self._seats:
+            self._stored.append(record.key)
+
+    async def _play_engines(self, spec: GameSpec, on_event: OnEvent) -> GameRecord:
+        assert self.workers is not None
+        async with self._share.place(spec.number):
+            return await self.workers.play(spec, on_event)
+
+    async def _play_at_table(self, spec: GameSpec) -> GameRecord:
+        queue, match = self._house.queue, self._exhibit.id
+        if self._stored:
+            stored, self._stored = self._stored, []
+            await trio.to_thread.run_sync(queue.forget_games, match, stored)
+        saved = await trio.to_thread.run_sync(queue.game, match, spec.key)
+        sides = {chess.WHITE: spec.white, chess.BLACK: spec.black}
+        seats = {side: self._seats[player.name] for side, player in sides.items() if player.engine is None}
+        async with AsyncExitStack() as held, trio.open_nursery() as nursery:
+
+            async def make_room() -> None:
+                await held.enter_async_context(self._share.place(spec.number))
+
+            players = {side: self._player(player, nursery) for side, player in sides.items()}
+            table = Table(self._house, self._exhibit, spec, seats, players, saved, make_room)
+            record = await table.play()
+            nursery.cancel_scope.cancel()
+        if record.outcome.ending is Ending.ABORTED and not table.begun and not table.resumed:
+            await trio.sleep_forever()  # The match was cancelled, and this game never was one.
+        return record
+
+    def _player(self, player: PlayerSpec, nursery: trio.Nursery) -> Player:
+        if player.engine is None:
+            return self._seats[player.name].player(nursery)
+        assert self.local is not None
+        return EnginePlayer(player.engine, self.local.pool)
+
+    @asynccontextmanager
+    async def _turn(self, spec: GameSpec) -> AsyncIterator[None]:
+        """A seat plays one game at a time, in the order of the schedule."""
+        changes = self._exhibit.changes
+        self._asked[spec.key] = spec
+        try:
+            await trio.lowlevel.checkpoint()  # Games that were started together all queue up first.
+            await changes.until(lambda: self._may_start(spec))
+            self._under_way[spec.key] = spec
+            yield
+        finally:
+            del self._asked[spec.key]
+            self._under_way.pop(spec.key, None)
+            changes.announce()
+
+    def _may_start(self, spec: GameSpec) -> bool:
+        exhibit, names = self._exhibit, {spec.white.name, spec.black.name} & self._seats.keys()
+        if exhibit.state != "running" or len(self._under_way) >= exhibit.config.match.concurrency:
+            return False
+        ahead = [each for each in self._asked.values() if each.number < spec.number or each.key in self._under_way]
+        return not any({each.white.name, each.black.name} & names for each in ahead)
+
+
+@asynccontextmanager
+async def open_match_host(
+    house: House, exhibit: Exhibit, seats: Mapping[str, Seat], share: Share, most_games: int, observer: Observer
+) -> AsyncIterator[MatchHost]:
+    config, host = exhibit.config, MatchHost(house, exhibit, seats, share)
+    engines, concurrency = len(config.players) - len(seats), min(config.match.concurrency, most_games)
+    async with AsyncExitStack() as opened:
+        if seats and engines:
+            pool = await opened.enter_async_context(open_pool(min(concurrency, len(seats)) + 1))
+            host.local = LocalHost(pool, house.stalls, concurrency, Watch(), None)
+        if engines >= 2:
+            # Never `workers = 0`: in this process, requests would be on the engines' clocks.
+            match = replace(config.match, concurrency=concurrency, workers=config.match.workers or None)
+            open_host = await trio.to_thread.run_sync(
+                lambda: prepare_host(
+                    replace(config, match=match), moves=True, on_traffic=observer.event, on_warning=observer.warned
+                )
+            )
+            host.workers = await opened.enter_async_context(open_host())
+        yield host

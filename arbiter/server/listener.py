@@ -1,0 +1,172 @@
+"""The one port: a connection's first byte says whether it is HTTP or a seat."""
+
+import math
+import socket
+import ssl
+import traceback
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any, cast
+
+import trio
+from hypercorn.app_wrappers import ASGIWrapper
+from hypercorn.config import Config
+from hypercorn.trio.tcp_server import TCPServer
+from hypercorn.trio.worker_context import WorkerContext
+from starlette.types import ASGIApp
+
+from arbiter.config.daemon import Daemon
+from arbiter.errors import InputError
+from protocol import seat
+
+Log = Callable[[str, str], None]  # A level and a message.
+
+SEND_S = 30  # For a client to take each piece of an answer.
+_PIECE_BYTES = 64 * 1024
+_MOST_TURNED_AWAY = 64  # At once. Beyond them, a connection is closed without a word.
+_TURN_AWAY_S = 1.0
+_KEEPALIVE = {"TCP_KEEPIDLE": 15, "TCP_KEEPINTVL": 5, "TCP_KEEPCNT": 3}
+_FULL = "the daemon has too many connections"
+_FULL_JSON = f'{{"error":"too-many","message":"{_FULL}"}}'
+_FULL_HTTP = (
+    "HTTP/1.1 429 Too Many Requests\r\nContent-Type: application/json\r\nRetry-After: 1\r\nConnection: close\r\n"
+    f"Content-Length: {len(_FULL_JSON)}\r\n\r\n{_FULL_JSON}"
+)
+
+
+class Connection(trio.abc.Stream):
+    """A stream whose first bytes can be put back, and which gives up on a client that does not read."""
+
+    def __init__(self, plain: trio.SocketStream, tls: ssl.SSLContext | None) -> None:
+        self.socket, self.transport_stream = plain.socket, plain
+        self.unread = b""
+        self._stream = plain if tls is None else trio.SSLStream(plain, tls, server_side=True, https_compatible=True)
+        if isinstance(self._stream, trio.SSLStream):  # By these hypercorn knows HTTPS.
+            self.do_handshake = self._stream.do_handshake
+            self.selected_alpn_protocol = lambda: "http/1.1"
+
+    async def receive_some(self, max_bytes: int | None = None) -> bytes:
+        if self.unread:
+            data, self.unread = self.unread, b""
+            return data
+        return bytes(await self._stream.receive_some(max_bytes))
+
+    async def send_all(self, data: bytes | bytearray | memoryview) -> None:
+        for start in range(0, len(data), _PIECE_BYTES):
+            with trio.move_on_after(SEND_S) as patience:
+                await self._stream.send_all(memoryview(data)[start : start + _PIECE_BYTES])
+            if patience.cancelled_caught:
+                self.drop()
+                raise trio.BrokenResourceError("the client does not read")
+
+    async def wait_send_all_might_not_block(self) -> None:
+        await self._stream.wait_send_all_might_not_block()
+
+    async def aclose(self) -> None:
+        self.drop()
+        await trio.lowlevel.checkpoint()
+
+    def drop(self) -> None:
+        self.socket.close()
+
+
+class Port:
+    def __init__(self, listeners: list[trio.SocketListener], settings: Daemon, tls: ssl.SSLContext | None) -> None:
+        self._listeners, self._settings, self._tls = listeners, settings, tls
+        self.connections: set[Connection] = set()
+        self._turned_away = 0
+        address, port = listeners[0].socket.getsockname()[:2]
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, settings.host)
+        self.origin = seat.SeatLink(host, port, tls is not None, "").origin
+
+    @classmethod
+    async def open(cls, settings: Daemon) -> "Port":
+        """Raises InputError."""
+        tls = await trio.to_thread.run_sync(_tls_context, settings)
+        try:
+            return cls(await trio.open_tcp_listeners(settings.port, host=settings.host), settings, tls)
+        except (OSError, UnicodeError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise InputError(f"cannot listen on {settings.host}, port {settings.port}: {cause}") from None
+
+    def close(self) -> None:
+        for listener in self._listeners:
+            listener.socket.close()
+
+    async def serve(
+        self, app: ASGIApp, log: Log, take_seat: Callable[[Connection], Awaitable[None]] | None = None
+    ) -> None:
+        config, context = Config(), WorkerContext(None)
+        config.keep_alive_timeout, config.include_server_header = self._settings.idle, False
+        config.max_app_queue_size = cast(int, math.inf)  # The guard reads each body at once; a full queue would hang.
+        wrapped = ASGIWrapper(cast(Any, app))
+
+        async def talk(connection: Connection) -> None:
+            with trio.move_on_after(self._settings.idle):
+                connection.unread = await connection.receive_some(seat.MAX_LINE_BYTES)
+            if take_seat is not None and _is_seat(connection.unread):
+                await take_seat(connection)
+            elif connection.unread:
+                await TCPServer(wrapped, config, context, cast(Any, {}), cast(Any, connection)).run()
+
+        async def handle(stream: trio.SocketStream) -> None:
+            connection = Connection(stream, self._tls)
+            try:
+                if len(self.connections) >= self._settings.max_connections:
+                    await self._turn_away(connection)
+                    return
+                self.connections.add(connection)
+                _keep_alive(stream)
+                await talk(connection)
+            except* (trio.BrokenResourceError, trio.ClosedResourceError, UnicodeError):
+                pass
+            except* Exception:  # No client may bring the games down.
+                log("error", f"a connection failed: {traceback.format_exc()}")
+            finally:
+                self.connections.discard(connection)
+                connection.drop()
+
+        async with trio.open_nursery() as handlers:
+            try:
+                await trio.serve_listeners(handle, self._listeners, handler_nursery=handlers)
+            finally:
+                for connection in self.connections:  # hypercorn's writes cannot be cancelled.
+                    connection.drop()
+
+    async def _turn_away(self, connection: Connection) -> None:
+        if self._turned_away >= _MOST_TURNED_AWAY:
+            return
+        self._turned_away += 1
+        try:
+            with trio.move_on_after(_TURN_AWAY_S):
+                is_seat = _is_seat(await connection.receive_some(_PIECE_BYTES))
+                await connection.send_all((seat.Refused(503, _FULL).line() + "\n" if is_seat else _FULL_HTTP).encode())
+        finally:
+            self._turned_away -= 1
+
+
+def _is_seat(first_bytes: bytes) -> bool:
+    return first_bytes[:1].islower()
+
+
+def _keep_alive(stream: trio.SocketStream) -> None:
+    """So that a machine that vanishes counts as a dropped connection."""
+    with suppress(OSError):
+        stream.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+        for name, value in _KEEPALIVE.items():
+            if hasattr(socket, name):
+                stream.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
+
+
+def _tls_context(settings: Daemon) -> ssl.SSLContext | None:
+    if settings.certificate is None:
+        return None
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    try:
+        context.load_cert_chain(settings.certificate, settings.key, password="")
+    except OSError as error:
+        raise InputError(
+            f"daemon.certificate: cannot load {settings.certificate} with its key ({error.strerror}); "
+            "both must be PEM, without a password"
+        ) from None
+    return context

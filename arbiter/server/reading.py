@@ -1,0 +1,215 @@
+"""The routes that only read. They need a gallery, and no daemon."""
+
+import itertools
+import os
+import re
+from collections.abc import Callable
+from typing import Annotated, TypeVar
+
+import msgspec
+import trio
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from arbiter.errors import InputError
+from arbiter.play.record import GameRecord
+from arbiter.play.spec import GameKey
+from arbiter.records import pgn
+from arbiter.records.browse import Browser, Filter
+from arbiter.server import metrics, views
+from arbiter.server.access import caller_of, require
+from arbiter.server.exhibit import Exhibit
+from arbiter.server.gallery import Gallery
+from arbiter.server.history import History, history
+from arbiter.server.replies import Rejected, Streamed, Write, as_json, query_as
+
+_PGN = "application/x-chess-pgn; charset=utf-8"
+_READERS = 2  # More threads would only take the interpreter from the games.
+_PGN_BATCH = 20
+_LAST_ID = 2**62
+
+Answer = TypeVar("Answer")
+
+
+class _Paging(Struct):
+    limit: Annotated[int, Meta(ge=1, le=500)] = 50
+    before: Annotated[int, Meta(ge=1, le=_LAST_ID)] = _LAST_ID
+
+
+class _Choice(Struct):
+    match: int | None = None
+    after: str = ""
+
+
+def exhibit_of(gallery: Gallery, request: Request) -> Exhibit:
+    text = request.path_params["match"]
+    exhibit = gallery.exhibits.get(int(text)) if re.fullmatch(r"[0-9]{1,18}", text) else None
+    if exhibit is None:
+        raise Rejected(404, f"there is no match {text[:40]}")
+    return exhibit
+
+
+class Reading:
+    def __init__(self, gallery: Gallery, gauges: Callable[[], metrics.Gauges] = dict) -> None:
+        self._gallery, self._gauges = gallery, gauges
+        self._threads = trio.CapacityLimiter(_READERS)
+        self._histories: dict[int, tuple[int, History]] = {}  # By match, with its number of games.
+
+    def routes(self) -> list[Route]:
+        return [
+            Route("/metrics", self.metrics),
+            Route("/api/metrics", self.metrics),
+            Route("/api/events", self.events),
+            Route("/api/live", self.live),
+            Route("/api/matches", self.matches),
+            Route("/api/matches/{match}", self.match),
+            Route("/api/matches/{match}/standings", self.standings),
+            Route("/api/matches/{match}/history", self.history),
+            Route("/api/matches/{match}/pgn", self.match_pgn),
+            Route("/api/matches/{match}/games", self.games),
+            Route("/api/matches/{match}/games/{game}", self.game),
+            Route("/api/matches/{match}/games/{game}/pgn", self.game_pgn),
+        ]
+
+    async def metrics(self, request: Request) -> Response:
+        require(request, "spectator")
+        return Response(metrics.render(self._gallery, self._gauges()), media_type=metrics.MEDIA_TYPE)
+
+    async def events(self, request: Request) -> Response:
+        require(request, "spectator")
+        choice = query_as(request, _Choice)
+        last_id = request.headers.get("last-event-id") or choice.after
+        return Streamed(lambda write: self._gallery.stream(write, choice.match, last_id), "text/event-stream")
+
+    async def live(self, request: Request) -> Response:
+        require(request, "spectator")
+        return as_json({"games": self._gallery.boards(query_as(request, _Choice).match)})
+
+    async def matches(self, request: Request) -> Response:
+        require(request, "spectator")
+        return as_json({"matches": [exhibit.summary() for exhibit in self._gallery.exhibits.values()]})
+
+    async def match(self, request: Request) -> Response:
+        return as_json(self._exhibit(request).details())
+
+    async def standings(self, request: Request) -> Response:
+        return as_json(self._exhibit(request).report())
+
+    async def history(self, request: Request) -> Response:
+        exhibit = self._exhibit(request)
+        games, known = exhibit.progress.games, self._histories.get(exhibit.id)
+        if known is None or known[0] != games:
+            pairs = (msgspec.json.decode(exhibit.report())["sprt"] or {}).get("pairs")
+            known = games, await self._ask(exhibit, lambda store: history(exhibit.config, store, pairs))
+            self._histories[exhibit.id] = known
+        return as_json(known[1])
+
+    async def games(self, request: Request) -> Response:
+        exhibit, wanted, paging = self._exhibit(request), query_as(request, Filter), query_as(request, _Paging)
+        if wanted.result in ("win", "loss") and wanted.player is None:
+            raise Rejected(400, f"result={wanted.result} needs a player")
+
+        def page(store: Browser | None) -> object:
+            rows = [] if store is None else store.page(wanted, paging.before, paging.limit + 1)
+            return {
+                "total": 0 if store is None else store.matching(wanted),
+                "next": rows[-2][0] if len(rows) > paging.limit else None,
+                "games": [views.list_entry(exhibit.id, game) for _, game in rows[: paging.limit]],
+            }
+
+        return as_json(await self._ask(exhibit, page))
+
+    async def game(self, request: Request) -> Response:
+        exhibit = self._exhibit(request)
+        if (live := exhibit.live.get(_key(request))) is not None:
+            require(request, "spectator")  # A player must not see the engines' scores.
+            return as_json(live.game())
+        return as_json(await self._from_record(exhibit, request, lambda game: views.finished_game(exhibit.id, game)))
+
+    async def game_pgn(self, request: Request) -> Response:
+        exhibit = self._exhibit(request)
+        text = await self._from_record(exhibit, request, lambda record: _pgn_text(exhibit, record))
+        return Response(text, media_type=_PGN, headers=_attachment(f"match-{exhibit.id}-game-{_key(request)}"))
+
+    async def match_pgn(self, request: Request) -> Response:
+        exhibit = self._exhibit(request)
+
+        async def send_games(write: Write) -> None:
+            store = await trio.to_thread.run_sync(_open, exhibit, limiter=self._threads)
+            if store is None:
+                return
+            records = store.records()
+
+            def batch() -> bytes:
+                return "".join(_pgn_text(exhibit, game) for game in itertools.islice(records, _PGN_BATCH)).encode()
+
+            with store:
+                try:
+                    while text := await trio.to_thread.run_sync(batch, limiter=self._threads):
+                        await write(text)
+                finally:
+                    records = iter(())  # Its cursor must go before the connection.
+
+        return Streamed(send_games, _PGN, _attachment(f"match-{exhibit.id}"))
+
+    async def last_game(self, exhibit: Exhibit, player: str) -> views.GameView | None:
+        def find(store: Browser | None) -> views.GameView | None:
+            rows = [] if store is None else store.page(Filter(player), _LAST_ID, 1)
+            record = store.record(rows[0][1].key) if store is not None and rows else None
+            return None if record is None else views.finished_game(exhibit.id, record)
+
+        return await self._ask(exhibit, find)
+
+    def _exhibit(self, request: Request) -> Exhibit:
+        caller = caller_of(request)
+        if caller.role != "seat" or request.path_params["match"] != str(caller.match):
+            require(request, "spectator")
+        return exhibit_of(self._gallery, request)
+
+    async def _from_record(self, exhibit: Exhibit, request: Request, show: Callable[[GameRecord], Answer]) -> Answer:
+        key = _key(request)
+
+        def find(store: Browser | None) -> Answer:
+            if store is None or (record := store.record(key)) is None:
+                raise Rejected(404, f"match {exhibit.id} has no finished game {key}")
+            return show(record)
+
+        return await self._ask(exhibit, find)
+
+    async def _ask(self, exhibit: Exhibit, question: Callable[[Browser | None], Answer]) -> Answer:
+        def ask() -> Answer:
+            if (store := _open(exhibit)) is None:
+                return question(None)
+            with store:
+                return question(store)
+
+        return await trio.to_thread.run_sync(ask, limiter=self._threads)
+
+
+def _open(exhibit: Exhibit) -> Browser | None:
+    """A match has no store until its first game."""
+    path = exhibit.config.output.store
+    if path is None or not exhibit.progress.games:
+        return None
+    if not os.path.exists(path):
+        raise InputError(f"the store of match {exhibit.id} has been removed")
+    return Browser.read(path)
+
+
+def _key(request: Request) -> GameKey:
+    text = request.path_params["game"]
+    if not re.fullmatch(r"[0-9]{1,12}(\.[0-9]{1,12}){3}", text):
+        raise Rejected(404, "a game's id has four numbers, as 1.1.1.2")
+    return GameKey(*(int(part) - 1 for part in text.split(".")))
+
+
+def _pgn_text(exhibit: Exhibit, record: GameRecord) -> str:
+    output = exhibit.config.output
+    return pgn.render(record, replace(output, event=output.event or exhibit.config.name))
+
+
+def _attachment(stem: str) -> dict[str, str]:
+    return {"Content-Disposition": f'attachment; filename="{stem}.pgn"'}

@@ -1,0 +1,160 @@
+"""The seat of an engine on another machine."""
+
+import trio
+from msgspec.structs import replace
+
+from arbiter.errors import RunError
+from arbiter.play.engine_player import EnginePlayer
+from arbiter.play.player import Place, Player, PlayerFailed
+from arbiter.rules import actions
+from arbiter.rules.outcome import Ending, Outcome
+from arbiter.server.exhibit import Exhibit
+from arbiter.server.seat import ENDS, Seat
+from engines.engine import Engine, Listener, Wire, send_init
+from engines.errors import EngineError, EngineGone
+from engines.launcher import driver_for
+from engines.link import Link
+from engines.spec import EngineSpec, Limits
+from engines.timing import now_ns
+from protocol.seat import Dialect
+
+
+class RemoteSeat(Seat):
+    """Also the source of its player's engines: each connection is one, and to hang up asks for a fresh one."""
+
+    kind, role = "remote", "engine"
+
+    def __init__(self, exhibit: Exhibit, spec: EngineSpec) -> None:
+        super().__init__(exhibit, spec.name)
+        self._spec = spec
+        self._engine: Engine | None = None
+        self._complaint: str | None = None
+
+    def player(self, nursery: trio.Nursery) -> Player:
+        return RemotePlayer(self._spec, self, nursery)
+
+    async def get_ready(self, player: Player, place: Place) -> None:
+        await player.prepare(place)
+
+    def give_up(self, player: Player) -> None:
+        assert isinstance(player, RemotePlayer)
+        player.give_up()
+
+    async def talk(self, link: Link, nursery: trio.Nursery, protocol: Dialect) -> None:
+        wire = Wire(link, nursery)
+        send_init(self._spec, wire)
+        engine = driver_for(protocol, replace(self._spec, protocol=protocol), wire)
+
+        def lost(cause: str) -> None:
+            engine.listener.lost(cause)
+            self.changes.announce()
+
+        wire.on_loss = lost
+        try:
+            await engine.handshake()
+            self._engine = engine
+            self.changes.announce()
+            await self.changes.until(lambda: wire.loss or self._engine is not engine or self.exhibit.ended)
+        except EngineGone:
+            pass
+        except EngineError as error:
+            self.complain(f"{self.name} {error}")
+        finally:
+            self.abandon(engine)
+            wire.on_lines = lambda _lines, _read_ns: None
+            if wire.loss is None:  # We hang up, and its game must not wait for it.
+                wire.loss = "was disconnected"
+                lost(wire.loss)
+
+    def turned_away(self) -> tuple[int, str] | None:
+        if self.exhibit.ended:
+            return 410, f"the match is over: it {ENDS[self.exhibit.state]}"
+        complaint, self._complaint = self._complaint, None
+        return None if complaint is None else (409, complaint)
+
+    def complain(self, message: str) -> None:
+        """Neither protocol can tell an engine's owner what is wrong, so the next greeting is answered with it."""
+        self._complaint = message
+        self.exhibit.warned("seat", message)
+
+    def take_idle(self, spec: EngineSpec) -> Engine | None:
+        return None
+
+    async def start(self, spec: EngineSpec) -> Engine:
+        await self.changes.until(lambda: self._engine is not None and self._engine.wire.loss is None)
+        assert self._engine is not None
+        return self._engine
+
+    async def release(self, engine: Engine, *, hurry: bool = False) -> None:
+        engine.listener = Listener()
+        if not engine.reusable:
+            self.abandon(engine)
+
+    def abandon(self, engine: Engine) -> None:
+        if self._engine is engine:
+            self._engine = None
+            self.changes.announce()
+
+
+class RemotePlayer(EnginePlayer):
+    """Losing the engine loses no game: the next one to connect is told the moves, and plays on."""
+
+    def __init__(self, spec: EngineSpec, seat: RemoteSeat, nursery: trio.Nursery) -> None:
+        super().__init__(spec, seat)
+        self._seat, self._nursery = seat, nursery
+        self._dropped = trio.Event()
+        self._following = trio.CancelScope()
+
+    async def prepare(self, place: Place) -> None:
+        await self._join(place)
+        self._nursery.start_soon(self._follow, place)
+
+    def take_turn(self) -> int:
+        return super().take_turn() if self._playing else now_ns()
+
+    async def finish(self, outcome: Outcome) -> None:
+        self._following.cancel()
+        await super().finish(outcome)
+
+    def abandon(self) -> None:
+        if self.engine is not None:
+            self.engine.listener = Listener()
+        self._playing = False
+        super().abandon()
+
+    def lost(self, cause: str) -> None:
+        self.abandon()
+        self._dropped.set()
+
+    def give_up(self) -> None:
+        self._act(actions.Forfeit(Ending.DISCONNECT), now_ns())
+
+    async def _join(self, place: Place) -> None:
+        while True:
+            try:
+                await super().prepare(place)
+                return
+            except RunError as unfit:
+                self._seat.complain(str(unfit))
+            except PlayerFailed:
+                pass
+            self.abandon()
+
+    async def _follow(self, place: Place) -> None:
+        with self._following:
+            while True:
+                await self._dropped.wait()
+                self._dropped = trio.Event()
+                await self._join(place)
+                if place.game.board.turn == place.side and place.game.turn_started_ns is not None:
+                    self.take_turn()
+
+    def _limits(self) -> Limits:
+        """Less what this turn has already cost."""
+        limits, game = super()._limits(), self._place.game
+        if game.board.turn == self._place.side and (spent_ns := game.spent_ns(now_ns())):
+            if limits.own is not None:
+                limits.own.remaining_ns = max(1, limits.own.remaining_ns - spent_ns)
+            if limits.move_time_ns is not None:
+                limits.move_time_ns = max(1, limits.move_time_ns - spent_ns)
+        return limits

@@ -1,0 +1,155 @@
+"""A seat: one player of one match, who comes and goes."""
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import trio
+
+from arbiter.frontend.seated import SeatedGui
+from arbiter.play.player import Place, Player
+from arbiter.server.changes import Changes
+from arbiter.server.exhibit import Exhibit
+from arbiter.server.views import GameView
+from engines.link import Link, StreamLink
+from protocol.seat import Dialect, Role
+
+if TYPE_CHECKING:
+    from arbiter.server.table import Table
+
+_FLUSH_S = 0.1
+
+
+class Seat(ABC):
+    kind: str
+    role: Role  # Of the client that may connect to it.
+
+    def __init__(self, exhibit: Exhibit, name: str) -> None:
+        self.exhibit, self.name = exhibit, name
+        self.table: Table | None = None  # The present game, or the last.
+        self.previous: Table | None = None
+        self.last_game: GameView | None = None  # From the store, for a match that ended before a restart.
+        self.away_since: float | None = None  # When its last connection closed.
+        self.connected = False
+        self.changes = Changes()
+        self.changes.count = time.time_ns() // 1_000_000  # No version comes again after a restart.
+        self._attendants = 0
+        self._line = trio.CancelScope()
+
+    @abstractmethod
+    def player(self, nursery: trio.Nursery) -> Player:
+        """For one game, which the nursery outlasts."""
+
+    @abstractmethod
+    async def get_ready(self, player: Player, place: Place) -> None: ...
+
+    @abstractmethod
+    def give_up(self, player: Player) -> None:
+        """The grace time is over."""
+
+    @abstractmethod
+    async def talk(self, link: Link, nursery: trio.Nursery, protocol: Dialect) -> None:
+        """Until the link is lost, or no longer wanted."""
+
+    @abstractmethod
+    def turned_away(self) -> tuple[int, str] | None:
+        """Why a client cannot sit down now, with a status."""
+
+    def sit_at(self, table: "Table") -> None:
+        if self.table is not None and self.table.game.outcome is not None:
+            self.previous = self.table
+        self.table = table
+        self.changes.announce()
+
+    async def occupy(self, stream: trio.abc.Stream, protocol: Dialect) -> None:
+        """The newest connection has the seat: the one before may be dead without our knowing."""
+        self._line.cancel()
+        self._line = line = trio.CancelScope()
+        async with trio.open_nursery() as nursery:
+            link = StreamLink(nursery, stream, stream)
+            self.connected = True
+            try:
+                with line, self.attended():
+                    await self.talk(link, nursery, protocol)
+            finally:
+                self.connected = self._line is not line and self.connected
+            if self.role == "engine" and (line.cancel_called or self.exhibit.ended):
+                link.send(b"quit\n")  # Or its client would come back.
+            await trio.sleep(_FLUSH_S)
+            nursery.cancel_scope.cancel()
+
+    @contextmanager
+    def attended(self) -> Iterator[None]:
+        self._attendants += 1
+        self._set_away(None)
+        try:
+            yield
+        finally:
+            self._attendants -= 1
+            self._set_away(None if self._attendants else trio.current_time())
+
+    def _set_away(self, since: float | None) -> None:
+        self.away_since = since
+        for seat in (self,) if self.table is None else self.table.seats.values():
+            seat.changes.announce()
+
+
+class PersonSeat(Seat):
+    """It acts through the API, through a GUI, or both."""
+
+    kind, role = "human", "gui"
+
+    def __init__(self, exhibit: Exhibit, name: str, grace_s: float) -> None:
+        super().__init__(exhibit, name)
+        self._gui, self._grace_s = SeatedGui(), grace_s
+        self.declared_ready = False  # For the game that is set, or else for the next.
+        self._heard_from = False
+
+    def player(self, nursery: trio.Nursery) -> Player:
+        return self._gui
+
+    async def get_ready(self, player: Player, place: Place) -> None:
+        self._gui.sit(place)
+        if self.declared_ready:
+            self._gui.mark_ready()
+        await self._gui.prepare(place)
+
+    def give_up(self, player: Player) -> None:
+        self._gui.give_up()
+
+    async def talk(self, link: Link, nursery: trio.Nursery, protocol: Dialect) -> None:
+        async def close_in_the_end() -> None:
+            await self.changes.until(lambda: self.exhibit.ended)
+            await trio.sleep(self._grace_s)  # A UCI GUI hears the verdict only when it next asks for a move.
+            talking.cancel_scope.cancel()
+
+        async with trio.open_nursery() as talking:
+            talking.start_soon(close_in_the_end)
+            await self._gui.serve(link)
+            talking.cancel_scope.cancel()
+
+    def turned_away(self) -> tuple[int, str] | None:
+        return (410, f"the match is over: it {ENDS[self.exhibit.state]}") if self.exhibit.ended else None
+
+    def sit_at(self, table: "Table") -> None:
+        super().sit_at(table)
+        self.declared_ready |= table.resumed and self._heard_from
+
+    def declare_ready(self) -> None:
+        if not self.declared_ready and not (self.table is not None and self.table.running):
+            self.declared_ready = True
+            self._gui.mark_ready()
+            self.changes.announce()
+
+    def heard_from(self) -> None:
+        """Any request shows that the person is there."""
+        self._heard_from = True
+        if self.away_since is not None:
+            self._set_away(None)
+        if self.table is not None and self.table.resumed and self.table.waiting:
+            self.declare_ready()
+
+
+ENDS = {"finished": "is finished", "cancelled": "was cancelled", "failed": "failed"}

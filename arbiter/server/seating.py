@@ -1,0 +1,181 @@
+"""The two ways to a seat: its routes, and its greeting over TCP."""
+
+from contextlib import nullcontext
+from typing import Annotated
+
+import trio
+from msgspec import Meta, Struct
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from arbiter.rules import actions
+from arbiter.rules.actions import Action, Refusal, Why
+from arbiter.server.access import caller_of
+from arbiter.server.daemon import Daemon
+from arbiter.server.listener import Connection
+from arbiter.server.reading import Reading
+from arbiter.server.replies import (
+    HEARTBEAT,
+    HEARTBEAT_S,
+    Rejected,
+    Streamed,
+    Write,
+    as_json,
+    body_as,
+    event_text,
+    query_as,
+)
+from arbiter.server.seat import PersonSeat, Seat
+from arbiter.server.seat_state import seat_state
+from protocol.seat import MAX_LINE_BYTES, Greeting, Refused, Seated, parse_greeting
+
+_POLL_S = 25
+_START_S = 2  # For a game whose players are both ready, so that the answer shows it begun.
+_EVENT_GAP_S = 0.02
+_PLAIN_ACTIONS: dict[str, Action] = {
+    "done": actions.Confirm(),
+    "undo": actions.TakeBack(),
+    "offer": actions.Offer(),
+    "accept": actions.Accept(),
+    "decline": actions.Decline(),
+    "resign": actions.Resign(),
+}
+_ACTIONS = ("ready", "move", "claim", *_PLAIN_ACTIONS)
+
+
+class _Deed(Struct, forbid_unknown_fields=True):
+    move: Annotated[str, Meta(max_length=100)] | None = None
+    ply: int | None = None
+
+
+class _Poll(Struct):
+    after: int | None = None
+
+
+class Seating:
+    def __init__(self, daemon: Daemon, reading: Reading) -> None:
+        self._daemon, self._reading = daemon, reading
+
+    def routes(self) -> list[Route]:
+        return [
+            Route("/api/seat", self.state),
+            Route("/api/seat/events", self.events),
+            Route("/api/seat/{action}", self.act, methods=["POST"]),
+        ]
+
+    async def state(self, request: Request) -> Response:
+        after, seat = query_as(request, _Poll).after, await self._seat(request)
+        if after is not None:
+            await seat.changes.after(after, _POLL_S)
+        return as_json(seat_state(seat))
+
+    async def events(self, request: Request) -> Response:
+        seat = await self._seat(request)
+
+        async def send_states(write: Write) -> None:
+            with seat.attended() if isinstance(seat, PersonSeat) else nullcontext():
+                while True:
+                    state = seat_state(seat)
+                    await write(event_text("seat", state) + b"\n")
+                    await trio.sleep(_EVENT_GAP_S)
+                    while not await seat.changes.after(state.version, HEARTBEAT_S):
+                        await write(HEARTBEAT)
+
+        return Streamed(send_states, "text/event-stream")
+
+    async def act(self, request: Request) -> Response:
+        seat, name = await self._seat(request), request.path_params["action"]
+        if name not in _ACTIONS:
+            raise Rejected(404, f"there is no such action; there are: {', '.join(_ACTIONS)}")
+        if not isinstance(seat, PersonSeat) and name != "resign":
+            raise Rejected(403, "an engine plays over its connection; here it can only resign")
+        deed = await body_as(request, _Deed)
+        if seat.exhibit.ended:
+            raise Rejected(409, "the match is over", Why.GAME_OVER)
+        if name == "ready" and isinstance(seat, PersonSeat):
+            seat.declare_ready()
+        await _let_begin(seat)
+        if name != "ready":
+            await _carry_out(seat, _action(name, deed), deed.ply)
+        return as_json(seat_state(seat))
+
+    async def take_seat(self, connection: Connection) -> None:
+        found = self._find(await self._greeting(connection))
+        if isinstance(found, Refused):
+            await connection.send_all(f"{found.line()}\n".encode())
+            with trio.move_on_after(0.2):  # To hang up with input unread would cost the client the answer.
+                while await connection.receive_some():
+                    pass
+            return
+        seat, greeting = found
+        await connection.send_all(f"{Seated(seat.name).line()}\n".encode())
+        self._daemon.services.log("info", f"{seat.name} is connected to match {seat.exhibit.id}")
+        await seat.occupy(connection, greeting.protocol)
+
+    async def _seat(self, request: Request) -> Seat:
+        seat = self._daemon.seat_of(caller_of(request))
+        if isinstance(seat, PersonSeat):
+            seat.heard_from()
+        if seat.table is None and seat.last_game is None and seat.exhibit.ended:  # It ended before a restart.
+            seat.last_game = await self._reading.last_game(seat.exhibit, seat.name)
+        return seat
+
+    async def _greeting(self, connection: Connection) -> Greeting | Refused:
+        data, within_s = b"", self._daemon.settings.daemon.idle
+        with trio.move_on_after(within_s) as patience:
+            while b"\n" not in data and len(data) < MAX_LINE_BYTES and (chunk := await connection.receive_some(4096)):
+                data += chunk
+        line, ended, connection.unread = data.partition(b"\n")
+        if patience.cancelled_caught:
+            return Refused(408, f"the greeting did not arrive within {within_s:g} s")
+        if not ended or len(line) >= MAX_LINE_BYTES:
+            return Refused(400, f"the greeting must be a line of under {MAX_LINE_BYTES} bytes")
+        return parse_greeting(line.decode("utf-8", "replace"))
+
+    def _find(self, greeting: Greeting | Refused) -> tuple[Seat, Greeting] | Refused:
+        if isinstance(greeting, Refused):
+            return greeting
+        caller = self._daemon.keyring.holder_of(greeting.token)
+        if caller is None:
+            return Refused(401, "no seat has that token")
+        if caller.role != "seat":
+            return Refused(403, "that token is not a seat's")
+        seat = self._daemon.seat_of(caller)
+        if seat.role != greeting.role:
+            return Refused(403, f"this seat is for {'a person' if seat.role == 'gui' else 'an engine'}")
+        refusal = seat.turned_away()
+        return (seat, greeting) if refusal is None else Refused(*refusal)
+
+
+def _action(name: str, deed: _Deed) -> Action:
+    if name == "claim":
+        return actions.Claim(move=deed.move)
+    if name != "move":
+        return _PLAIN_ACTIONS[name]
+    if deed.move is None:
+        raise Rejected(400, 'name the move, as {"move": "e4"}')
+    return actions.Move(deed.move.strip())
+
+
+async def _let_begin(seat: Seat) -> None:
+    table = seat.table
+    if table is not None and table.waiting:
+        sides = table.seats.items()
+        if all(table.ready[side] or (isinstance(each, PersonSeat) and each.declared_ready) for side, each in sides):
+            await table.changes.until(lambda: not table.waiting, _START_S)
+
+
+async def _carry_out(seat: Seat, action: Action, ply: int | None) -> None:
+    table = seat.table
+    if table is None or (table.closed and table.game.outcome is None):
+        raise Rejected(409, "you have no game just now", Why.NOT_STARTED)
+    if ply is not None and ply != len(table.game.plies) and table.game.outcome is None:
+        raise Rejected(409, f"{len(table.game.plies)} half-moves have been played, not {ply}", Why.NOT_YOUR_TURN)
+    if table.waiting and not isinstance(action, actions.Resign):
+        raise Rejected(409, "the game begins when both players are ready", Why.NOT_STARTED)
+    answer = table.act(table.side_of(seat), action)
+    if isinstance(answer, Refusal):
+        raise Rejected(409, answer.message, answer.why)
+    if not await table.until_saved():
+        raise Rejected(503, "the game could not be saved")
