@@ -75,7 +75,7 @@ def open_archive(
     config: Config, book: str, *, fresh: bool = False, extendable: bool = True, render: Render = pgn.render
 ) -> Iterator[Archive]:
     """Raises InputError if the store is in use, or holds a different run."""
-    output = _titled(config)
+    output = titled_output(config)
     archive = Archive(output, render)
     with ExitStack() as cleanup:
         for path in filter(None, (output.store, output.pgn)):
@@ -90,7 +90,7 @@ def open_archive(
             cleanup.callback(_close, store)
             facts = fingerprint(config, book)
             if store.count():
-                former = _titled(store.config())
+                former = titled_output(store.config())
                 _check_resume(store, config, facts, extendable)
         if output.pgn is not None:
             if not os.path.lexists(output.pgn):
@@ -106,7 +106,7 @@ def open_archive(
                 archive.note_offset()
 
 
-def _titled(config: Config) -> Output:
+def titled_output(config: Config) -> Output:
     return replace(config.output, event=config.output.event or config.name)
 
 

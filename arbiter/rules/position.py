@@ -9,34 +9,44 @@ from arbiter.rules.mating.verdict import is_dead
 from arbiter.rules.notation import read_move
 from arbiter.rules.outcome import Ending, Outcome
 from arbiter.rules.ruleset import RuleSet
+from arbiter.rules.shortcuts import plain_move, plain_san, surely_can_move
 
 
 class Position:
     def __init__(self, rules: RuleSet, fen: str | None = None) -> None:
         self.board = chess.Board(fen or chess.STARTING_FEN, chess960=rules.variant == "chess960")
+        self.board.castling_rights = self.board.clean_castling_rights()
         self.occurrences = 1
         self.searches = 0  # How often a verdict took a search, which is slow.
         self._seen: dict[Hashable, int] = {self._identity(): 1}
         self._most_occurrences, self._most_quiet_plies = (3, 100) if rules.draws == "automatic" else (5, 150)
+        self._look()
 
     def read(self, token: str) -> chess.Move:
         """Raises IllegalMove."""
-        return read_move(self.board, token)
+        move = None if self._in_check else plain_move(self.board, token)
+        return read_move(self.board, token) if move is None else move
 
     def play(self, move: chess.Move) -> str:
         """Make a legal move, and return its SAN."""
-        san = self.board.san_and_push(move)
-        if not self.board.halfmove_clock:
+        board = self.board
+        san = plain_san(board, move)
+        if san is None:
+            san = board.san_and_push(move).rstrip("+#")
+        else:
+            board.push(move)
+        if not board.halfmove_clock:
             self._seen.clear()
         identity = self._identity()
         self.occurrences = self._seen[identity] = self._seen.get(identity, 0) + 1
-        return san
+        self._look()
+        return san if not self._in_check else san + "+" if self._can_move else san + "#"
 
     def ending(self) -> Outcome | None:
         """Rules 7 and 10 to 13. Mate comes first."""
         board = self.board
-        if not any(board.generate_legal_moves()):
-            return Outcome(Ending.CHECKMATE, not board.turn) if board.is_check() else Outcome(Ending.STALEMATE)
+        if not self._can_move:
+            return Outcome(Ending.CHECKMATE, not board.turn) if self._in_check else Outcome(Ending.STALEMATE)
         if not (board.pawns or board.rooks or board.queens) and board.is_insufficient_material():
             return Outcome(Ending.INSUFFICIENT_MATERIAL)
         if self.occurrences >= self._most_occurrences:
@@ -59,12 +69,18 @@ class Position:
         self.board.pop()
         return draw
 
+    def _look(self) -> None:
+        board = self.board
+        king = (board.kings & board.occupied_co[board.turn]).bit_length() - 1
+        self._in_check = bool(board.attackers_mask(not board.turn, king))
+        self._can_move = (not self._in_check and surely_can_move(board, king)) or any(board.generate_legal_moves())
+
     def _identity(self) -> Hashable:
         """Equal for the same position in the sense of rule 11."""
         board = self.board
         return (
             board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings,
-            board.occupied_co[True], board.turn, board.clean_castling_rights(),
+            board.occupied_co[True], board.turn, board.castling_rights,
             board.ep_square is not None and board.has_legal_en_passant() and board.ep_square,
         )  # fmt: skip
 

@@ -225,3 +225,15 @@ def test_a_run_killed_at_random_moments_ends_as_an_unbroken_one(tmp_path, match,
         assert process.returncode == -signal.SIGKILL
     assert json.loads(arbiter("run", broken, "--json").stdout) == expected
     assert games_in(broken) == games_in(whole)
+
+
+def test_export_is_in_the_order_of_the_schedule(tmp_path):
+    slow_first = mock("A", do="hang", once=tmp_path / "once", at=5)
+    tables = {"time": {"move_time": 2}, "deadlines": {"stop": 0.1}, "match": {"games": 4, "concurrency": 2}}
+    path = write_config(tmp_path, slow_first, mock("B"), **tables)
+    assert arbiter("run", path).returncode == 0
+    exported = arbiter("export", path.with_suffix(".sqlite")).stdout
+    assert [game.headers["Round"] for game in read_games(exported)] == ["1.1", "1.2", "1.3", "1.4"]
+    assert sorted(exported.splitlines()) == sorted(lines_of(path.with_suffix(".pgn")))
+    forfeits = arbiter("export", path.with_suffix(".sqlite"), "--json", "--forfeits").stdout.splitlines()
+    assert {json.loads(line)["incident"]["player"] for line in forfeits} == {"A"}

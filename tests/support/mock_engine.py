@@ -81,6 +81,8 @@ def misbehave(deed):
 def move(word):
     global made
     made += 1
+    if "cpus" in settings:
+        note("cpus", os.sched_getaffinity(0))
     deed = deed_due()
     misbehave(deed)
     time.sleep(float(settings.get("think", 0)))

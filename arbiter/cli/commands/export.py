@@ -1,0 +1,32 @@
+"""`arbiter export`."""
+
+import sys
+from pathlib import Path
+
+import msgspec
+
+from arbiter.records import pgn
+from arbiter.records.archive import titled_output
+from arbiter.records.store import Store
+
+
+def command(store: Path, /, *, json: bool = False, forfeits: bool = False) -> int:
+    """Print a store's games as PGN, in the order of the schedule.
+
+    Parameters
+    ----------
+    store
+        A run's SQLite file, even while the run is going on.
+    json
+        Print each game's whole record, with its incident, as a line of JSON.
+    forfeits
+        Only the games that were forfeited.
+    """
+    with Store.read(store) as opened:
+        output = titled_output(opened.config())
+        for record in opened.records():
+            if record.incident is not None or not forfeits:
+                text = msgspec.json.encode(record) + b"\n" if json else pgn.render(record, output).encode()
+                sys.stdout.buffer.write(text)
+    sys.stdout.flush()
+    return 0

@@ -1,0 +1,69 @@
+"""Both kinds of link, on real pipes, and the affinity of real processes."""
+
+import os
+import sys
+
+import pytest
+import trio
+
+from arbiter.tournament.workers.launch import usable_cpus
+from engines.link import CLOGGED, CLOSED_INPUT, CLOSED_OUTPUT, StreamLink
+from tests.support.matches import lines_of, mock, play
+
+
+@pytest.fixture(params=["stream", "epoll"])
+async def pipes(request, nursery):
+    """A link, the far ends of its pipes, and what it has reported."""
+    (our_read, their_write), (their_read, our_write) = os.pipe(), os.pipe()
+    if request.param == "stream":
+        link = StreamLink(nursery, trio.lowlevel.FdStream(our_read), trio.lowlevel.FdStream(our_write))
+    elif sys.platform == "linux":
+        from engines.pipes import PipeLink, Poller
+
+        link = PipeLink(Poller(nursery), our_read, our_write)
+    else:
+        pytest.skip("epoll is Linux's")
+    reports, received = trio.open_memory_channel(1000)
+    link.listen(lambda chunk, _: reports.send_nowait(chunk), reports.send_nowait)
+    async with trio.lowlevel.FdStream(their_read) as far_input, trio.lowlevel.FdStream(their_write) as far_output:
+        yield link, far_input, far_output, received
+    await link.aclose()
+
+
+async def test_data_and_then_the_end(pipes):
+    _, _, far_output, received = pipes
+    await far_output.send_all(b"uciok\n")
+    await far_output.aclose()
+    assert [await received.receive(), await received.receive()] == [b"uciok\n", CLOSED_OUTPUT]
+
+
+async def test_more_than_a_pipe_holds_arrives_in_order(pipes):
+    link, far_input, _, _ = pipes
+    sent, arrived = [bytes([number]) * 50_000 for number in range(10)], b""
+    for piece in sent:
+        link.send(piece)
+    while len(arrived) < 500_000:
+        arrived += await far_input.receive_some()
+    assert arrived == b"".join(sent)
+
+
+async def test_an_unread_pipe_never_blocks_and_is_given_up(pipes):
+    link, _, _, received = pipes
+    for _ in range(30):
+        link.send(b"x" * 100_000)
+    assert await received.receive() == CLOGGED
+
+
+async def test_a_closed_input_is_reported(pipes):
+    link, far_input, _, received = pipes
+    await far_input.aclose()
+    link.send(b"go\n")
+    assert await received.receive() == CLOSED_INPUT
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux pins")
+@pytest.mark.parametrize("workers", [0, 1])
+def test_affinity(tmp_path, workers):
+    cpu = usable_cpus()[-1]
+    play(tmp_path, mock("A", cpus=tmp_path / "cpus"), mock("B"), match={"affinity": [cpu], "workers": workers})
+    assert set(lines_of(tmp_path / "cpus")) == {f"{{{cpu}}}"}
