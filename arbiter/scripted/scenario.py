@@ -8,6 +8,7 @@ import trio
 from arbiter.config.refereeing import Deadlines
 from arbiter.config.scenario import ANY_MOVE, Scenario, Side, Step
 from arbiter.config.time import Time
+from arbiter.play.host import open_local_host
 from arbiter.play.plan import engine_spec
 from arbiter.play.player import Player
 from arbiter.play.record import GameRecord
@@ -22,7 +23,6 @@ from arbiter.scripted.evidence import forfeit_lines
 from arbiter.scripted.finding import Finding
 from arbiter.scripted.results import Judgement
 from arbiter.scripted.stage import ScriptedPlayer, Stage, StagedEngine
-from engines.pool import open_pool
 from engines.timing import now_ns
 
 _ACTIONS: dict[str, Action] = {
@@ -52,7 +52,9 @@ async def _play(scenario: Scenario, deadlines: Deadlines, stage: Stage) -> Judge
             if spec.engine is None:
                 players.append(ScriptedPlayer(stage, person=side.person, patience_s=deadlines.search))
             else:
-                players.append(StagedEngine(stage, spec.engine, await cleanup.enter_async_context(open_pool(1))))
+                host = await cleanup.enter_async_context(open_local_host(1))
+                await host.check(spec, scenario.rules, Opening(scenario.fen))
+                players.append(StagedEngine(stage, spec.engine, host.pool))
         game = GameSpec(specs[0], specs[1], opening=Opening(scenario.fen), rules=scenario.rules)
         referee = Referee(game, *players)
 

@@ -105,7 +105,7 @@ class _Solver:
         try:
             answer = await self._ask(engine, puzzle)
         except EngineError as error:
-            cause = (await gather_evidence(engine.wire, 0)).fate or error
+            cause = (await gather_evidence(engine.wire, 0)).fate or str(error).partition("; use")[0]
             pool.abandon(engine)
             return False, f"the engine {cause} ({puzzle.fen})"
         try:

@@ -16,6 +16,7 @@ Check = Callable[[], Awaitable[str | None]]  # Raises a Fault, or returns a rema
 
 START_PATIENCE = 6  # As a multiple: loading a network or clearing a large table takes a while.
 _ATTEMPTS = 3
+_WAIT_FOR_CPU_S = 0.1  # For each other task that wants the processor.
 
 
 class Checks(ABC):
@@ -66,7 +67,7 @@ class Checks(ABC):
         for _ in range(_ATTEMPTS):
             self.session.forget()
             times_s.append(await attempt())
-            if times_s[-1] <= allowed_s:
+            if times_s[-1] <= allowed_s + _WAIT_FOR_CPU_S * (self.session.load - 1):
                 return
         raise Risk(f"took {min(times_s):.2f} s at best in {_ATTEMPTS} tries; expected {what}")
 

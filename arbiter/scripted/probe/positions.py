@@ -27,8 +27,8 @@ START = Setup()
 WHITE_TO_MOVE = Setup(None, "a2a3 h7h6 h2h3 a7a6 b1c3 g8f6 a1b1 h8g8")
 BLACK_TO_MOVE = Setup(None, f"{WHITE_TO_MOVE.moves} d2d3")
 FENS = (
-    Setup("4r1k1/5ppp/8/8/8/2N5/PP3PPP/4K2R w - - 3 21"),
-    Setup("4k2r/pp3ppp/2n5/8/8/8/5PPP/4R1K1 b - - 3 21"),
+    Setup("4r1k1/5ppp/8/8/8/2N5/PP3PPP/4K1R1 w - - 3 21"),
+    Setup("4k1r1/pp3ppp/2n5/8/8/8/5PPP/4R1K1 b - - 3 21"),
     Setup("6k1/pp3ppp/2n5/8/8/8/5PPP/R5K1 w - - 3 21", "a1a4 g8f8 a4e4"),
 )
 MATE_IN_ONE = Setup("6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1")
@@ -58,13 +58,13 @@ LONG_GAME_PLIES = 300
 
 @cache
 def long_game() -> Setup:
-    """Seeded, and never near a draw that an engine might claim."""
+    """Seeded, never near a draw that an engine might claim, and with few pieces left to search."""
     lots, board = random.Random(1), chess.Board()
     while len(board.move_stack) < LONG_GAME_PLIES:
         moves = sorted(board.legal_moves, key=chess.Move.uci)
         lots.shuffle(moves)
         wants_reset = board.halfmove_clock > 12
-        moves.sort(key=lambda move: (board.is_zeroing(move) != wants_reset, board.is_capture(move)))
+        moves.sort(key=lambda move: (board.is_zeroing(move) != wants_reset, not board.is_capture(move)))
         for move in moves:
             board.push(move)
             if not (board.is_check() or board.is_game_over() or board.is_repetition(2)):

@@ -51,10 +51,15 @@ class Session:
         self.wire.on_lines = self._receive
 
     @property
+    def load(self) -> float:
+        """Tasks that want each processor; at least 1, and 1 where the system does not say."""
+        load: float = getattr(os, "getloadavg", lambda: (0.0,))()[0] / (os.cpu_count() or 1)
+        return min(max(load, 1.0), _MOST_LOAD)
+
+    @property
     def patience_s(self) -> float:
         """For an answer that is due at once. It grows with the load on the machine."""
-        load: float = getattr(os, "getloadavg", lambda: (0.0,))()[0] / (os.cpu_count() or 1)
-        return round(self._patience_s * min(max(load, 1.0), _MOST_LOAD), 1)
+        return round(self._patience_s * self.load, 1)
 
     def send(self, *lines: str) -> None:
         """In one write."""

@@ -21,7 +21,7 @@ from protocol.xboard.features import Features, parse_option
 
 _SETTLE_S = 0.3  # Without `ping`, only a pause tells that nothing more is coming.
 _BLITZ = ("level 0 0:01 0", "time 100", "otim 100")
-_LONG = ("level 1 60 0", "time 360000", "otim 360000")
+_LONG = ("level 0 60 0", "time 360000", "otim 360000")
 _UNKNOWN = "nosuchcommand"
 
 
