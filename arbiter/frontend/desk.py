@@ -1,20 +1,17 @@
 """What stands behind `arbiter-engine`: its own options, which choose between casual play and a seat."""
 
-import os
 from collections.abc import Sequence
 from typing import get_args
 
 import trio
-from msgspec.structs import replace
 
 from arbiter.config.gui import NOT_A_LINK, Castling, GuiConfig
-from arbiter.config.player import MAX_NAME_LENGTH
 from arbiter.errors import InputError
 from arbiter.frontend.casual import Casual
 from arbiter.frontend.dialogue import Dialogue
 from arbiter.frontend.face import Backend, Request
 from arbiter.frontend.relay import Relay
-from arbiter.frontend.settings import load_settings
+from arbiter.frontend.settings import load_settings, with_choices
 from arbiter.frontend.shown import Shown
 from engines.link import Link
 from engines.options import find_option
@@ -157,16 +154,7 @@ class _Desk(Backend):
             self._inner.config = self._chosen_config()
 
     def _chosen_config(self) -> GuiConfig:
-        config, pgn = self._config, self._setting(_PGN)
-        person, *engines = config.players
-        return replace(
-            config,
-            players=(
-                replace(person, name=(self._setting(_PERSON) or person.name)[:MAX_NAME_LENGTH]),
-                next((engine for engine in engines if engine.name == self._setting(_OPPONENT)), engines[0]),
-            ),
-            output=replace(config.output, pgn=os.path.abspath(os.path.expanduser(pgn)) if pgn else config.output.pgn),
-        )
+        return with_choices(self._config, *map(self._setting, (_PERSON, _OPPONENT, _PGN)))
 
     def _describe(self) -> list[Option]:
         """The link is never shown, as GUIs log what an engine says."""

@@ -10,9 +10,10 @@ from msgspec.structs import replace
 
 from arbiter.config.document import Document, build, read_document
 from arbiter.config.gui import GuiConfig
-from arbiter.config.player import Player
+from arbiter.config.player import MAX_NAME_LENGTH, Player
 from arbiter.config.problems import Problem
 from arbiter.config.resolve import resolve
+from protocol.text import one_line
 
 CONFIG_VARIABLE = "ARBITER_ENGINE_CONFIG"
 SEAT_VARIABLE = "ARBITER_SEAT"
@@ -55,6 +56,19 @@ def load_settings(path: str | None, overrides: Sequence[str] = ()) -> GuiConfig:
 
         document = with_overrides(document, overrides)
     return build(GuiConfig, document, _resolve)
+
+
+def with_choices(config: GuiConfig, name: str | None, opponent: str | None, pgn: str | None) -> GuiConfig:
+    """Two players are left: the person, and the engine of that name or else the first."""
+    person, *engines = config.players
+    return replace(
+        config,
+        players=(
+            replace(person, name=one_line(name or person.name)[:MAX_NAME_LENGTH]),
+            next((engine for engine in engines if engine.name == opponent), engines[0]),
+        ),
+        output=replace(config.output, pgn=os.path.abspath(os.path.expanduser(pgn)) if pgn else config.output.pgn),
+    )
 
 
 def _resolve(config: GuiConfig, document: Document, problems: list[Problem]) -> GuiConfig:

@@ -1,0 +1,63 @@
+"""`arbiter play`."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from arbiter.cli.interrupts import run_until_interrupted
+from arbiter.cli.main import INTERRUPTED
+from arbiter.errors import InputError
+
+
+def command(
+    config_or_link: str | None = None,
+    /,
+    *,
+    color: Literal["white", "black", "lot"] = "lot",
+    time: str | None = None,
+    name: str | None = None,
+    pgn: Path | None = None,
+    overrides: Annotated[tuple[str, ...], Parameter(name="--set")] = (),
+) -> int:
+    """Play in the terminal: against an engine, or at a seat of a daemon.
+
+    Parameters
+    ----------
+    config_or_link
+        A TOML file that names the opponent, or a seat's link. With neither, ARBITER_SEAT or the built-in engine.
+    color
+        Your colour.
+    time
+        Both players' time control, as 300+2, or inf.
+    name
+        Your name in the PGN.
+    pgn
+        The file to which the game is appended.
+    overrides
+        KEY=VALUE, as rules.allow_undo=true. It may be given several times.
+    """
+    from arbiter.cli.terminal.local import LocalTable
+    from arbiter.cli.terminal.remote import RemoteTable
+    from arbiter.cli.terminal.session import play_at
+    from arbiter.config.gui import NOT_A_LINK
+    from arbiter.frontend.settings import SEAT_VARIABLE, load_settings, with_choices
+    from protocol.seat import parse_link
+
+    inherited = os.environ.pop(SEAT_VARIABLE, None)  # No engine inherits it.
+    seat = (inherited or None) if config_or_link is None else config_or_link if "://" in config_or_link else None
+    if seat is None:
+        clock = () if time is None else (f"time.control='{time}'", "time.move_time=")
+        config = with_choices(
+            load_settings(config_or_link, (*overrides, *clock)), name, None, None if pgn is None else str(pgn)
+        )
+        seat = config.gui.seat
+    if seat is None:
+        side = None if color == "lot" else color == "white"
+        return 0 if run_until_interrupted(lambda: play_at(LocalTable(config, side))) else INTERRUPTED
+    if (link := parse_link(seat)) is None:
+        raise InputError(NOT_A_LINK)
+    if color != "lot" or time or name or pgn or overrides:
+        raise InputError("at a seat, the match's config governs; leave out --color, --time, --name, --pgn and --set")
+    return 0 if run_until_interrupted(lambda: play_at(RemoteTable(link))) else INTERRUPTED

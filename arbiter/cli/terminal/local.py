@@ -1,0 +1,141 @@
+"""One game against an engine, refereed in this process."""
+
+import chess
+import trio
+from msgspec.structs import replace
+
+from arbiter.cli.terminal.table import Phase, Table, View
+from arbiter.config.gui import GuiConfig
+from arbiter.config.time import Time
+from arbiter.frontend.saving import save_game
+from arbiter.play.engine_player import EnginePlayer
+from arbiter.play.host import open_local_host
+from arbiter.play.plan import player_specs
+from arbiter.play.player import Place, Player
+from arbiter.play.referee import Referee
+from arbiter.play.spec import GameSpec
+from arbiter.rules import actions
+from arbiter.rules.actions import Action, Effect, Refusal
+from arbiter.rules.outcome import Outcome
+from arbiter.rules.timecontrol import NS_PER_MS, TimeControl
+from arbiter.tournament.lots import draw
+from arbiter.tournament.openings import open_book
+from engines.timing import now_ns
+
+_PERSON_TIME = Time(control="600+5")
+_ENGINE_TIME = Time(move_time=1, margin_ms=10_000)
+_ACTIONS: dict[str, Action] = {
+    "done": actions.Confirm(),
+    "undo": actions.TakeBack(),
+    "offer": actions.Offer(),
+    "accept": actions.Accept(),
+    "decline": actions.Decline(),
+    "resign": actions.Resign(),
+}
+
+
+def plan_game(config: GuiConfig, side: chess.Color | None) -> tuple[GameSpec, chess.Color]:
+    """The game, and the person's colour in it. A match's default of ten seconds is no time for a person."""
+    person, engine = player_specs(config)[:2]
+    if config.time.overridden_by(config.players[0].time) == Time():
+        person = replace(person, time=_PERSON_TIME.time_control())
+    if config.time.overridden_by(config.players[1].time) == Time() or engine.time == TimeControl():
+        engine = replace(engine, time=_ENGINE_TIME.time_control())
+    seed = config.match.seed
+    if side is None:
+        side = draw(seed, "colour") % 2 == 0
+    with open_book(config.openings, config.rules.variant, seed) as book:
+        opening = book.opening(0)
+    white, black = (person, engine) if side else (engine, person)
+    spec = GameSpec(white, black, opening=opening, rules=config.rules, adjudication=config.adjudication, seed=seed)
+    return replace(spec, keep_pv="pv" in config.output.details), side
+
+
+class LocalTable(Table, Player):
+    is_person = True
+    _place: Place
+
+    def __init__(self, config: GuiConfig, side: chess.Color | None) -> None:
+        super().__init__()
+        self._config = config
+        self._spec, self._side = plan_game(config, side)
+
+    async def run(self) -> None:
+        """If it is cancelled, the game is saved as unfinished."""
+        spec, opponent = self._spec, self._spec.black if self._side else self._spec.white
+        assert opponent.engine is not None
+        async with open_local_host(1) as host, trio.open_nursery() as nursery:
+            await host.check(opponent, spec.rules, spec.opening)
+            engine = EnginePlayer(opponent.engine, host.pool)
+            white, black = (self, engine) if self._side else (engine, self)
+            referee = Referee(spec, white, black, stalls=host.stalls)
+            nursery.start_soon(self._abort_when_cancelled, referee)
+            with trio.CancelScope(shield=True):
+                record = await referee.play()
+            if len(record.moves) > referee.game.book_plies or record.outcome.result != "*":
+                save_game(record, self._config.output)
+                self.notes.append(f"Saved in {self._config.output.pgn}")
+            nursery.cancel_scope.cancel()
+        self._show("over")
+
+    async def act(self, action: str, move: str | None = None) -> str | None:
+        if action == "move":
+            deed: Action = actions.Move(move or "")
+        elif action == "claim":
+            deed = actions.Claim(move=move)
+        elif action in _ACTIONS:
+            deed = _ACTIONS[action]
+        else:
+            return None
+        answer = self._place.inbox.act(self._side, deed, now_ns())
+        return answer.message if isinstance(answer, Refusal) else None
+
+    async def prepare(self, place: Place) -> None:
+        self._place = place
+        if place.game.board.turn != self._side:
+            self._show("playing")
+
+    def take_turn(self) -> int:
+        self._show("playing")
+        return now_ns()
+
+    def hear(self, side: chess.Color, effect: Effect) -> None:
+        self._show("playing")
+
+    async def finish(self, outcome: Outcome) -> None:
+        self._show("playing")
+
+    async def _abort_when_cancelled(self, referee: Referee) -> None:
+        try:
+            await trio.sleep_forever()
+        finally:
+            referee.act(self._side, actions.Abort("the player left"), now_ns())
+
+    def _show(self, phase: Phase) -> None:
+        game, spec = self._place.game, self._spec
+        board, unconfirmed = game.board.copy(stack=False), None
+        if game.provisional is not None:
+            unconfirmed = game.provisional.uci(), board.san_and_push(game.provisional)
+        black_ms, white_ms = (_milliseconds(game.time_left_ns(side, now_ns())) for side in (chess.BLACK, chess.WHITE))
+        self._publish(
+            View(
+                phase,
+                str(spec.key),
+                self._side,
+                (spec.black.name, spec.white.name),
+                board.fen(),
+                game.board.turn,
+                (black_ms, white_ms),
+                trio.current_time(),
+                len(game.plies),
+                (game.plies[-1].uci, game.plies[-1].san) if game.plies else None,
+                unconfirmed,
+                game.offer_by,
+                game.holds_offer(self._side),
+                verdict=None if game.outcome is None else f"{game.outcome.result} ({game.outcome.reason})",
+            )
+        )
+
+
+def _milliseconds(time_ns: int | None) -> int | None:
+    return None if time_ns is None else time_ns // NS_PER_MS
