@@ -113,7 +113,10 @@ class Launcher:
 
         wire.on_lines = hear_both
         engine.greet()
-        await wire.wait(lambda: engine.spoke_uci or signs, deadlines.detect_s)
+        try:
+            await wire.wait(lambda: engine.spoke_uci or signs, deadlines.detect_s)
+        except EngineGone:  # Some XBoard engines exit on a command that they do not know.
+            signs.add("xboard")
         if engine.spoke_uci:
             self._detected[spec.command], wire.on_lines = "uci", hear_uci
             return engine

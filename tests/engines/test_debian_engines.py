@@ -3,7 +3,7 @@
 import pytest
 
 from arbiter.errors import InputError
-from tests.support.matches import play
+from tests.support.matches import mock, play
 from tests.support.needs import program
 
 ENGINES = {
@@ -64,11 +64,19 @@ def test_ponders_against_an_instant_opponent(tmp_path, name):
     assert_clean(play(tmp_path, engine(name, ponder=True), RANDOM, **tables))
 
 
-@pytest.mark.parametrize("name", ["stockfish", "gnuchess-uci", "gnuchess-xboard", "fairymax", "phalanx", "sjeng"])
+@pytest.mark.parametrize("name", ["stockfish", "gnuchess-uci", "gnuchess-xboard", "fairymax", "hoichess", "phalanx", "sjeng"])
 def test_protocol_is_detected(tmp_path, name):
     player = engine(name)
     del player["protocol"]
     assert_clean(play(tmp_path, player, RANDOM, time=CLOCK), games=1)
+
+
+@pytest.mark.parametrize("name", [name for name, (_, protocol) in ENGINES.items() if protocol == "xboard"])
+def test_plays_through_periods_stages_and_draw_offers(tmp_path, name):
+    time = CLOCK | {"control": ["2/1", "3/1+0.1"]}
+    nagging = mock("nagging", "xboard", say="offer draw", at=7)
+    tables = {"time": time, "openings": {"moves": "e4 e5 Nf3"}, "adjudication": {"max_moves": 8}}
+    assert_clean(play(tmp_path, engine(name), nagging, **tables), games=1)
 
 
 def test_a_bare_name_is_found_in_usr_games(tmp_path, monkeypatch):
