@@ -116,7 +116,7 @@ def match(folder, engine, games, **tables):
 def print_intake(folder, games):
     print(f"| Synthetic games of {PLIES} plies | Games a second | Coordinator's CPU a game | Scheduler's CPU a game |")
     print("|---|--:|--:|--:|")
-    for label, *case in (("16 pairs a batch", games, 10**6, 2), ("1 pair a batch", games // 4, 30 * 10**9, 32)):
+    for label, *case in (("16 pairs a batch", games, 10**6, 16), ("1 pair a batch", games // 4, 30 * 10**9, 32)):
         rate, coordinator_s, scheduler_s = intake(folder / label, *case)
         print(f"| {label} | {rate:,.0f} | {coordinator_s * 1000:.2f} ms | {scheduler_s * 1000:.2f} ms |", flush=True)
     print(f"\n| {CORES:,} cores at | Assumed game | Games a second | Coordinator's core | Scheduler's core |")

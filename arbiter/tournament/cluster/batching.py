@@ -9,6 +9,10 @@ from arbiter.play.spec import GameKey, GameSpec
 BATCH_NS = 10**9  # Long enough to hide the trip through the scheduler; short enough to lose little.
 MOST_PAIRS = 16
 
+# More games come whenever finished ones are saved. After this much quiet, none are expected.
+FILL_S = 0.05
+PARTNER_S = 0.5
+
 _NEWEST_WEIGHT = 0.1
 
 
@@ -71,13 +75,17 @@ class Backlog:
             if not self._pairs[pair]:
                 del self._pairs[pair]
 
-    def take(self, threads: int, *, singles: bool) -> list[Ticket]:
-        """A batch, which may be empty. A first leg waits for its second, unless `singles` says that none is coming."""
+    def take(self, threads: int, quiet_s: float) -> list[Ticket]:
+        """A batch, which may be empty. A small one waits a little to be filled, and a first leg for its second."""
         self._file_arrivals()
-        wanted = min(self.batch_pairs, -(-len(self._pairs) // threads))  # The last games are spread over all.
+        wanted = self.batch_pairs
+        if quiet_s >= FILL_S:
+            wanted = min(wanted, -(-len(self._pairs) // threads))  # The last games are spread over all.
+        elif len(self._pairs) < wanted:
+            return []
         chosen = []
         for pair, tickets in self._pairs.items():
-            if singles or len(tickets) > 1 or tickets[0].spec.key.leg or tickets[0].started:
+            if quiet_s >= PARTNER_S or len(tickets) > 1 or tickets[0].spec.key.leg or tickets[0].started:
                 chosen.append(pair)
                 if len(chosen) == wanted:
                     break

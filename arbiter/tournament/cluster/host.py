@@ -16,7 +16,7 @@ from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameKey, GameSpec, Opening, PlayerSpec
 from arbiter.rules.ruleset import RuleSet
 from arbiter.tournament.cluster import tasks
-from arbiter.tournament.cluster.batching import Backlog, Flight, Ticket
+from arbiter.tournament.cluster.batching import FILL_S, Backlog, Flight, Ticket
 from arbiter.tournament.cluster.connection import Connection, DaskFailed, open_connection
 from arbiter.tournament.cluster.local import open_local_cluster
 from arbiter.tournament.cluster.messages import Batch, Charter, Checked, Played
@@ -30,7 +30,6 @@ Result = TypeVar("Result")
 MOST_LIVE_THREADS = 64  # The moves of more games would crowd the scheduler.
 
 _GATHER_S = 0.002  # For the calls that were started together to arrive.
-_PARTNER_S = 0.5
 _RETRY_S = 1.0
 _MOST_FAILURES = 5
 _LEAVE_S = 2.0
@@ -87,13 +86,13 @@ class ClusterHost:
             nursery.start_soon(self._follow_roster)
             while True:
                 idle_thread = self._backlog and self._flights < self._roster.threads
-                with trio.move_on_at(self._active_s + _PARTNER_S if idle_thread else math.inf):
+                with trio.move_on_after(FILL_S if idle_thread else math.inf):
                     await self._stirred.wait()
                 await trio.sleep(_GATHER_S)
                 self._stirred = trio.Event()
-                singles = trio.current_time() >= self._active_s + _PARTNER_S
+                quiet_s = trio.current_time() - self._active_s
                 while self._flights < self._roster.threads:
-                    if not (tickets := self._backlog.take(self._roster.threads, singles=singles)):
+                    if not (tickets := self._backlog.take(self._roster.threads, quiet_s)):
                         break
                     self._flights += 1
                     flight = Flight(tickets)
@@ -143,6 +142,10 @@ class ClusterHost:
             ticket.done.set()
         if len(played.records) < len(flight.tickets):
             self._roster.dismiss(played.address, played.fault)
+            # The game may be at fault, as with an opening that an engine cannot be told.
+            if played.fault is not None and not self._roster.expected_threads:
+                number = flight.tickets[len(played.records)].spec.number
+                raise RunError(f"no worker is left that can play game {number}: {played.fault}")
 
     async def _compute(self, task: Callable[[str, bytes], Result], data: bytes) -> Result | None:
         """None if all the workers that might have run it are gone: Dask would wait for them for ever."""

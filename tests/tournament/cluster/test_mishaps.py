@@ -1,6 +1,7 @@
 """Workers, schedulers and coordinators that are late, unfit or killed."""
 
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -11,6 +12,8 @@ import pytest
 from arbiter.errors import RunError
 from arbiter.records.store import Store
 from tests.support.matches import arbiter, eventually, is_running, lines_of, mock, play, start_arbiter, write_config
+from tests.support.needs import program
+from tests.tournament.cluster.rig import Rig
 
 EXAMPLE = Path(__file__).parents[3] / "configs" / "cluster" / "local.toml"
 
@@ -120,7 +123,7 @@ def test_an_unreachable_scheduler_is_an_error(dask, tmp_path, listens):
 
 
 def test_the_example_runs_quietly_on_a_local_cluster(dask, tmp_path):
-    done = arbiter("run", EXAMPLE, "--json", "--set", f"output.pgn={tmp_path / 'games.pgn'}")
+    done = arbiter("run", EXAMPLE, "--json", "--set", "time.nodes=30", "--set", f"output.pgn={tmp_path / 'games.pgn'}")
     assert (done.returncode, done.stderr) == (0, "")
     report = json.loads(done.stdout)
     assert report["sprt"]["verdict"] == "H1"
@@ -134,3 +137,20 @@ def test_only_a_cluster_needs_dask(tmp_path, tables, status):
     done = subprocess.run([sys.executable, "-c", script, "run", config], capture_output=True, encoding="utf-8")
     assert done.returncode == status
     assert ('pip install "chess-arbiter[cluster]"' in done.stderr) == bool(tables)
+
+
+def test_tls_comes_from_dasks_settings(dask, tmp_path):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    request = ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test", "-days", "1"]
+    subprocess.run([program("openssl"), *request, "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    settings = {"CA_FILE": certificate}
+    for role in ("SCHEDULER", "WORKER", "CLIENT"):
+        settings |= {f"{role}__CERT": certificate, f"{role}__KEY": key}
+    environment = {f"DASK_DISTRIBUTED__COMM__TLS__{name}": str(path) for name, path in settings.items()}
+    with Rig(tmp_path, "--protocol", "tls", environment=environment) as rig:
+        rig.worker("safe", "--no-nanny", "--protocol", "tls")
+        assert rig.address.startswith("tls://")
+        config = write_config(tmp_path, mock("a"), mock("b"), cluster={"address": rig.address})
+        done = arbiter("run", config, env=os.environ | environment)
+    assert done.returncode == 0, done.stderr
+    assert saved(tmp_path) == ['[Worker "safe"]']

@@ -106,13 +106,14 @@ def test_batches_are_whole_pairs_and_grow_when_games_are_short():
     for number in range(9):
         backlog.add(Ticket(GameSpec(None, None, GameKey(0, 0, *divmod(number, 2)), number), ignore))
 
-    def take(*, singles=False):
-        return [ticket.spec.number for ticket in backlog.take(1, singles=singles)]
+    def take(quiet_s=0.1):
+        return [ticket.spec.number for ticket in backlog.take(1, quiet_s)]
 
-    first = backlog.take(1, singles=False)
+    first = backlog.take(1, 0)
     assert take() == [2, 3]
     backlog.put_back(first)
     backlog.note_duration(10**6)
+    assert take(quiet_s=0) == []
     assert take() == [0, 1, 4, 5, 6, 7]
     assert take() == []
-    assert take(singles=True) == [8]
+    assert take(quiet_s=1) == [8]

@@ -14,8 +14,10 @@ from arbiter.errors import InputError, RunError
 from arbiter.play.events import GameStarted, MovePlayed, ProtocolLine
 from arbiter.tournament.hosting import prepare_host
 from arbiter.tournament.run import open_run
+from tests.support.daemon import Daemon
 from tests.support.matches import (
     MOCK,
+    arbiter,
     eventually,
     is_running,
     lines_of,
@@ -127,3 +129,30 @@ def test_a_knockout_with_single_games_ends(cluster, tmp_path):
     match = {"format": "knockout", "games": 1, "playoff": ["armageddon"]}
     records = play_config(write_config(tmp_path, *players, match=match, cluster={"address": cluster.address})).records
     assert [record.armageddon for record in records] == [False, True, False, True]
+
+
+def test_arbiter_test_uses_the_cluster(cluster, tmp_path):
+    tables = {"expect": {"max_forfeits": 0}, "cluster": {"address": cluster.address}}
+    witness = mock("a", player={"files": ["absent"]})
+    unsent = arbiter("test", write_config(tmp_path, witness, mock("b"), **tables))
+    assert "cannot send" in unsent.stdout + unsent.stderr
+    assert arbiter("test", write_config(tmp_path, mock("a"), mock("b"), **tables)).returncode == 0
+
+
+def test_the_daemon_uses_the_cluster(cluster, tmp_path):
+    with Daemon(tmp_path / "data") as daemon:
+        config = write_config(tmp_path, mock("a"), mock("b"), match={"games": 4}, cluster={"address": cluster.address})
+        done = arbiter("submit", config, "--wait", "--data", daemon.data)
+    assert done.returncode == 0, done.stderr
+    assert "Time losses" in done.stdout  # The table of workers.
+
+
+def test_a_worker_that_loses_an_engine_forfeits_no_game(cluster, tmp_path):
+    log, script = tmp_path / "log", tmp_path / "vanishing"
+    lines = ["#!/bin/sh", f'grep -qs "^go" "{log}" && rm "$0"', f'exec "{sys.executable}" "{MOCK}" uci "log={log}"']
+    script.write_text("\n".join(lines), encoding="utf-8")
+    script.chmod(0o755)
+    vanishing = {"command": "./vanishing", "protocol": "uci", "reuse": False}
+    with pytest.raises(RunError, match=r"no worker is left that can play game \d+: vanishing cannot be started"):
+        play(tmp_path, vanishing, mock("b"), match={"games": 100}, cluster={"address": cluster.address})
+    assert {line for line in lines_of(tmp_path / "match.pgn") if "[Ending" in line} <= {'[Ending "move-limit"]'}
