@@ -21,7 +21,7 @@ class Openings(Table, frozen=True):
     ] = None
     start: Annotated[int, doc("The place in that order at which to begin, from 1.", ge=1, le=10**15)] = 1
     count: Annotated[int, doc("Go back to start after this many openings.", ge=1, le=10**15)] | None = None
-    reset_counters: Annotated[bool, doc("Begin each EPD or FEN line at move 1, with no quiet moves counted.")] = False
+    reset_counters: Annotated[bool, doc("Pass over the two move counters of each FEN in a book.")] = False
     plies: Annotated[int, doc("Play at most this many half-moves of each opening.", ge=0, le=10**6)] | None = None
     fen: Annotated[str, doc("One position for every game, in place of a file.", max_length=1000)] | None = None
     moves: (

@@ -5,11 +5,13 @@ import time
 import chess
 
 from arbiter.play.record import GameRecord, MoveRecord
-from arbiter.records.peer_pgn import TERMINATIONS, clock_text, duration_text, game_text
+from arbiter.records.peer_pgn import DEAD_POSITION, TERMINATIONS, clock_text, duration_text, game_text
 from arbiter.records.pgn import score_text
 from arbiter.rules.outcome import Ending, Outcome, side_name
 from arbiter.rules.timecontrol import TimeControl
 from protocol.text import one_line
+
+_LEAST_NOTED_MS = 500  # A quicker move without a score gets no comment.
 
 
 def render(record: GameRecord, roster: list[tuple[str, str]], *, minimal: bool = False) -> str:
@@ -43,6 +45,8 @@ def final_position(record: GameRecord) -> str:
 
 def reason(outcome: Outcome) -> str:
     ending, detail = outcome.ending, one_line(outcome.detail)
+    if ending is Ending.DEAD_POSITION:
+        return DEAD_POSITION
     if ending is Ending.TIME and outcome.winner is None:
         return "Draw by timeout"
     if ending is Ending.ILLEGAL_MOVE:
@@ -70,7 +74,7 @@ def _comment(move: MoveRecord) -> str:
     decimals = 3 if spent_ms < 100 else 2 if spent_ms < 1000 else 1 if spent_ms < 10_000 else 0
     spent = f"{spent_ms / 1000:.{decimals}f}s" if spent_ms else "0s"
     if info is None or info.score is None or not info.depth:
-        return spent
+        return spent if spent_ms >= _LEAST_NOTED_MS else ""
     return f"{score_text(info.score)}/{info.depth} {spent}"
 
 

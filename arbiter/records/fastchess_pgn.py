@@ -9,7 +9,7 @@ import chess
 
 from arbiter.config.output import Detail
 from arbiter.play.record import GameRecord, MoveRecord
-from arbiter.records.peer_pgn import TERMINATIONS, clock_text, comment_text, duration_text, game_text
+from arbiter.records.peer_pgn import DEAD_POSITION, TERMINATIONS, clock_text, comment_text, duration_text, game_text
 from arbiter.records.pgn import control_tags, score_text
 from arbiter.rules.outcome import Ending, side_name
 from protocol.search import Info
@@ -61,6 +61,8 @@ def final_position(record: GameRecord) -> str:
 
 def reason(record: GameRecord) -> str:
     outcome, incident = record.outcome, record.incident
+    if outcome.ending is Ending.DEAD_POSITION:
+        return DEAD_POSITION
     if outcome.ending is Ending.TIME and incident is not None:
         control = (record.white if outcome.culprit else record.black).time
         clock_ns = incident.white_clock_ns if outcome.culprit else incident.black_clock_ns

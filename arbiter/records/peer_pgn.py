@@ -21,6 +21,7 @@ TERMINATIONS = {
     Ending.TABLEBASE: "adjudication",
     Ending.ABORTED: "unterminated",
 }
+DEAD_POSITION = "Draw by insufficient mating material"  # The nearest of the reasons that their readers know.
 _WIDTH = 80
 
 

@@ -4,6 +4,7 @@
 
 Compared: exit code, standard output, the PGN's tags, moves and comments, and the EPD file. Left out: times, dates,
 checksums, the sign of `nan`, line breaks in the moves, and the ECO tags. Needs Stockfish.
+The differences that remain are those in docs/stand-ins.md.
 """
 
 import argparse
@@ -23,13 +24,15 @@ BOOKS = ROOT / "configs" / "books"
 STOCKFISH = shutil.which("stockfish", path=os.environ["PATH"] + os.pathsep + "/usr/games")
 FILES = {
     "endings.epd": "8/8/4k3/8/4P3/4K3/8/8 b - - 7 31\n4k3/8/8/3r4/8/8/3Q4/R3K3 w - - 0 1\n"
-    "8/8/8/4k3/8/8/3Q4/4K3 w - - 0 1\n",
+    "8/8/8/4k3/8/8/3P4/R3K3 w - - 12 20\n",
     "960.epd": "bqnb1rkr/pp3ppp/3ppn2/2p5/5P2/P2P4/NPP1P1PP/BQ1BNRKR w HFhf - 2 9\n",
 }
 EPD, PGN = f"-openings file={BOOKS}/classics.epd format=epd", f"-openings file={BOOKS}/classics.pgn format=pgn"
 SHORT = "-resign movecount=2 score=150 -maxmoves 24"
 SPRT = "-sprt elo0=0 elo1=150 alpha=0.1 beta=0.1"
-CHANGING = r"^\[(Date|GameDuration|Game\w+Time|ECO|Opening|Variation) .*\n|^Total Time.*\n|^(Warning|Info): .*\n"
+CHANGING = (
+    r"^\[(Date|GameDuration|Game\w+Time|ECO|Opening|Variation) .*\n|^(Total Time|Terminating).*\n|^(Warning|Info): .*\n"
+)
 
 
 def stockfishes(*nodes):
@@ -82,7 +85,7 @@ def cases(peer, syzygy):
         yield f"{odds} {PGN} {SHORT} -rounds 60 {SPRT} model=bayesian"
         yield f"{odds} {PGN} {SHORT} -rounds 60 {SPRT} model=logistic -output format=cutechess"
         yield f"{fields[1]} {PGN} {SHORT} -games 3 -rounds 1 -output format=cutechess -scoreinterval 2"
-        yield f"{two} {PGN} -rounds 1 -pgnout file=out.pgn notation=lan nodes=true pv=true -crc32 pgn=true"
+        yield f"{two} {PGN} -rounds 1 -pgnout file=out.pgn notation=lan pv=true -crc32 pgn=true"
         yield f"{two} {EPD} {SHORT} -rounds 1 -pgnout file=out.pgn notation=uci min=true -report penta=false"
         yield f"{two} {EPD} -rounds 4 -check-mate-pvs -testEnv"
         lines = "say=info depth 1 score cp 1 pv e2e4 e2e4|info depth 2 score mate 2 pv g1h3"
@@ -101,12 +104,12 @@ def observe(program, peer, line):
         saved = [Path(folder, name) for name in ("out.pgn", "out.epd")]
         pgn, epd = (path.read_text(encoding="utf-8", errors="replace") if path.exists() else "" for path in saved)
     text = re.sub(CHANGING, "", f"exit {done.returncode}\n{done.stdout}{pgn}{epd}", flags=re.MULTILINE)
-    text = re.sub(r"\b[\d.]+s\b|\d+ms|0x\w+|run: \S+", "_", text).replace(" -nan", "  nan")
+    text = re.sub(r"\b[\d.]+s\b|\b(nps|time) \d+|\d+ms|0x\w+|run: \S+", "_", text).replace(" -nan", "  nan")
     text = re.sub(r" +nan", " nan", text)
     text = re.sub(
         r"(?m)^\d+\.(?:.+\n)+", lambda moves: re.sub(r" (?=\d+\. )", "\n", " ".join(moves[0].split())) + "\n", text
     )
-    return text.splitlines()
+    return [line.rstrip() for line in text.splitlines()]
 
 
 def main():

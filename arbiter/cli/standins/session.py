@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from arbiter.cli.interrupts import run_until_interrupted
 from arbiter.cli.outlet import Outlet
 from arbiter.config.model import Config
+from arbiter.config.paths import identity
 from arbiter.errors import ArbiterError, InputError, first_cause
 from arbiter.play.events import Event, GameStarted, OnEvent, ignore
 from arbiter.play.host import Host
@@ -78,6 +79,9 @@ class Console(Observer, ABC):
         return self.files.enter_context(closing(PgnFile(path)))
 
     def open_text(self, path: str, *, append: bool = True) -> Callable[[str], None]:
+        book = self.config.openings.file
+        if book is not None and identity(path) == identity(book):
+            raise InputError(f"{path} is also the opening book; name another file")
         with file_errors(path):
             os.makedirs(os.path.dirname(os.path.abspath(path)), exist_ok=True)
             file = self.files.enter_context(open(path, "ab" if append else "wb", buffering=0))  # noqa: SIM115

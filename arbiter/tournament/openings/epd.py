@@ -9,6 +9,7 @@ from arbiter.tournament.openings.notation import play_moves, read_position
 
 # A line that is blank or a comment, with the line end before it: a fixed first byte makes the search fast.
 _SKIPPED = re.compile(rb"\n(?![1-8A-Za-z])(?:[ \t\r\f\x1a]|\xef\xbb\xbf|\xc2?\xa0)*+(?=[\n#;%]|//)")
+_COUNTERS = re.compile(r"^((?:\S+\s+){3}\S+)(?:\s+\d+){1,2}\b")
 _ECO = re.compile(r'(?:^|;)\s*eco\s+"?([A-E]\d\d)')
 
 
@@ -38,9 +39,9 @@ class EpdSyntax:
         if text.startswith("startpos"):
             fen, board, rest = None, chess.Board(chess960=self._chess960), text.removeprefix("startpos").lstrip()
             return Opening(fen, play_moves(board, rest.removeprefix("moves"), self._plies))
+        if self._reset_counters:
+            text = _COUNTERS.sub(r"\1", text)
         fen, board, rest = read_position(text, self._chess960)
-        if self._reset_counters and fen is not None:
-            fen = " ".join([*fen.split()[:4], "0", "1"])
         moves = play_moves(board, rest.removeprefix("moves"), self._plies) if rest.startswith("moves ") else ()
         eco = _ECO.search(rest)
         return Opening(fen, moves, (("ECO", eco[1]),) if eco else ())

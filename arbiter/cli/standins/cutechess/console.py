@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from arbiter.cli.outlet import Outlet
 from arbiter.cli.standins.cutechess.options import Options
+from arbiter.cli.standins.cutechess.ordered_pgn import OrderedPgn
 from arbiter.cli.standins.cutechess.results import Card, bracket_text, match_text, table_text
 from arbiter.cli.standins.figures import score_line
 from arbiter.cli.standins.session import CRASHES, Console
@@ -13,7 +14,6 @@ from arbiter.play.plan import player_specs
 from arbiter.play.record import GameRecord
 from arbiter.records import cutechess_pgn
 from arbiter.records.peer_pgn import clock_text, roster
-from arbiter.records.pgn_file import PgnFile
 from arbiter.stats.sprt import judge
 from engines.spec import Identity
 from protocol.text import one_line
@@ -26,7 +26,7 @@ class CutechessConsole(Console):
         self._cards = [Card(clock_text(player.time) or "inf") for player in player_specs(self.config)]
         self._games = 0
         self._began_s = time.monotonic()
-        self._pgn: PgnFile | None = None
+        self._pgn: OrderedPgn | None = None
         self._write_epd: Callable[[str], None] | None = None
 
     def begin(self, identities: list[Identity | None]) -> None:
@@ -35,7 +35,9 @@ class CutechessConsole(Console):
             self.names[index] = engine.name.strip() or own_name or self.names[index]
             for warning in identity.warnings if identity else ():
                 self._warn(f"{self.names[index]} {warning}")
-        self._pgn = self.open_pgn()
+        if file := self.open_pgn():
+            self._pgn = OrderedPgn(file)
+            self.files.callback(self._pgn.sort)
         self._write_epd = self.open_text(self._options.epd) if self._options.epd else None
         if self.config.openings.order == "random":
             self.out.line("Indexing opening suite...")
@@ -55,7 +57,7 @@ class CutechessConsole(Console):
         if self._pgn is not None:
             round_number = self.schedule.round_of(record.key, record.number)
             tags = roster(record, self.config.output, round_number, self.names[white], self.names[black])
-            self._pgn.append(cutechess_pgn.render(record, tags, minimal=options.minimal_pgn))
+            self._pgn.append(record.number, cutechess_pgn.render(record, tags, minimal=options.minimal_pgn))
         if self._write_epd is not None:
             self._write_epd(cutechess_pgn.final_position(record))
         for warning in record.warnings:

@@ -60,16 +60,21 @@ class FastchessConsole(Console):
 
     def conclude(self, record: GameRecord, white: int, black: int) -> None:
         settings, outcome = self._settings, record.outcome
-        self._note(record)
+        self._log_game(record)
         self._complain(game_complaints(record))
         if outcome.ending in CRASHES and not settings.recover:
-            self.out.line(f"Game {record.number} stalled / disconnected, and without -recover the tournament stops.")
+            self.out.line(
+                f"Game {record.number} stalled / disconnected and no recover option set for engine, "
+                "stopping tournament."
+            )
             self._fail()
         if not self.failed:
             self._save(record)
         self.say_finished(record, fastchess_pgn.reason(record))
         if self.failed:  # The game is neither in the file nor in the score, so resuming plays it again.
             return
+        if record.incident is not None and (outcome.ending is Ending.TIME or outcome.ending in CRASHES):
+            self._forfeits[record.incident.player]["time" if outcome.ending is Ending.TIME else "crash"] += 1
         counted = self._score.add(record.number, white, black, HALF_POINTS[outcome.result])
         games, last = self._score.games, self._score.games == self.schedule.total
         place = (record.number + 1) // 2 if settings.report_penta else games
@@ -141,11 +146,8 @@ class FastchessConsole(Console):
         self._crc, self._summed_bytes = zlib.crc32(data, self._crc), pgn.size
         return self._crc
 
-    def _note(self, record: GameRecord) -> None:
-        ending, log = record.outcome.ending, self._log
-        if record.incident is not None and (ending is Ending.TIME or ending in CRASHES):
-            self._forfeits[record.incident.player]["time" if ending is Ending.TIME else "crash"] += 1
-        if log is None:
+    def _log_game(self, record: GameRecord) -> None:
+        if (log := self._log) is None:
             return
         log.finished(record)
         for ply, move in enumerate(record.moves if self._settings.show_latency else (), start=1):

@@ -117,7 +117,7 @@ _CHOICES: dict[str, Sequence[str]] = {
     "pgn.notation": saved.NOTATIONS,
     "log.level": saved.LOG_LEVELS,
 }
-_LEAST = {"games": 1, "rounds": 1, "gauntlet_seeds": 1, "opening.start": 1, "opening.plies": -1, "concurrency": None}
+_LEAST = {"games": 1, "gauntlet_seeds": 1, "opening.start": 1, "opening.plies": -1, "concurrency": None}
 _ENABLES = {"-draw": "draw", "-resign": "resign", "-sprt": "sprt", "-maxmoves": "maxmoves", "-tb": "tb_adjudication"}
 _DEADLINES = {"-startup-ms": "start", "-ucinewgame-ms": "ready", "-ping-ms": "stop"}
 _MOST_CPUS = 65_536

@@ -11,6 +11,7 @@ from arbiter.config.model import Config
 from arbiter.errors import InputError
 from arbiter.rules.timecontrol import NS_PER_MS, Stage
 
+_OPEN_ENDED_ROUNDS = 500_000
 _VERDICTS = {"BOTH": "all", "WIN_LOSS": "decisive", "DRAW": "draws"}
 _LEVELS = {"trace": "debug", "info": "info", "warn": "warning", "err": "error", "fatal": "error"}
 
@@ -19,6 +20,10 @@ def settle(settings: Settings, notes: list[str]) -> None:
     """Make the adjustments that fastchess makes once it has read all flags."""
     if len(settings.engines) < 2:
         raise InputError("-engine: at least two engines are needed; see -help")
+    if settings.rounds < 1:
+        if not settings.sprt.enabled:
+            raise InputError("-rounds: 0 is for a match that -sprt ends; add that, or give a number")
+        settings.rounds = _OPEN_ENDED_ROUNDS
     if settings.games > 2:
         settings.games, settings.rounds = settings.rounds, settings.games
     if not 1 <= settings.games <= 2:
