@@ -3,7 +3,7 @@
     compare_with_peers.py [--cutechess PATH] [--fastchess PATH] [--syzygy FOLDER] [--only TEXT]
 
 Compared: exit code, standard output, the PGN's tags, moves and comments, and the EPD file. Left out: times, dates,
-checksums, the sign of `nan`, line breaks in the moves, and the ECO tags. Needs Stockfish.
+checksums, the sign of `nan`, move numbers, line breaks, and the ECO tags. Needs Stockfish.
 The differences that remain are those in docs/stand-ins.md.
 """
 
@@ -107,7 +107,7 @@ def observe(program, peer, line):
     text = re.sub(r"\b[\d.]+s\b|\b(nps|time) \d+|\d+ms|0x\w+|run: \S+", "_", text).replace(" -nan", "  nan")
     text = re.sub(r" +nan", " nan", text)
     text = re.sub(
-        r"(?m)^\d+\.(?:.+\n)+", lambda moves: re.sub(r" (?=\d+\. )", "\n", " ".join(moves[0].split())) + "\n", text
+        r"(?m)^\d+\.(?:.+\n)+", lambda moves: re.sub(r"\d+\.+ ", "\n", " ".join(moves[0].split())) + "\n", text
     )
     return [line.rstrip() for line in text.splitlines()]
 

@@ -43,15 +43,6 @@ def ratio(part: float, whole: float) -> float:
     return part / whole if whole else copysign(inf, part) if part else nan
 
 
-def score_line(first: str, second: str, counts: Sequence[int]) -> str:
-    return f"Score of {first} vs {second}: {tally_text(counts)}"
-
-
-def tally_text(counts: Sequence[int]) -> str:
-    losses, draws, wins = counts
-    return f"{wins} - {losses} - {draws}  [{ratio(wins + draws / 2, sum(counts)):.3f}] {sum(counts)}"
-
-
 def _elo(score: float) -> float:
     if 0 < score < 1:
         return -400 * log10(1 / score - 1)

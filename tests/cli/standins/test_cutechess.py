@@ -12,6 +12,7 @@ import pytest
 
 from arbiter.cli.standins.cutechess.options import read_options
 from arbiter.cli.standins.cutechess.ordered_pgn import OrderedPgn
+from arbiter.cli.standins.cutechess.results import tally_text
 from arbiter.records.pgn_file import PgnFile
 from tests.support import needs
 from tests.support.matches import MOCK, arbiter, eventually, lines_of
@@ -175,3 +176,14 @@ def test_games_are_put_in_order_unless_another_program_wrote_between_them(folder
         pgn.sort()
     assert path.read_text(encoding="utf-8").split() == expected.split()
     assert not list(folder.glob("*.sorted"))
+
+
+def test_halves_are_rounded_up():
+    assert tally_text([1, 1, 6]) == "6 - 1 - 1  [0.813] 8"
+
+
+def test_games_that_finish_out_of_turn_end_up_in_order(cutechess):
+    engines = cutechess.mocks("think=0.5", second=["do=illegal"])
+    done = cutechess.run(f"{engines} -rounds 4 -concurrency 4 -pgnout out.pgn min")
+    assert (len(finishes(done)), re.findall(r'Round "(.)', cutechess.read())) == (4, list("1234"))
+    assert "{" not in cutechess.read()

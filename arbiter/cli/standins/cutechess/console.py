@@ -6,8 +6,7 @@ from collections.abc import Callable
 from arbiter.cli.outlet import Outlet
 from arbiter.cli.standins.cutechess.options import Options
 from arbiter.cli.standins.cutechess.ordered_pgn import OrderedPgn
-from arbiter.cli.standins.cutechess.results import Card, bracket_text, match_text, table_text
-from arbiter.cli.standins.figures import score_line
+from arbiter.cli.standins.cutechess.results import Card, bracket_text, match_text, table_text, tally_text
 from arbiter.cli.standins.session import CRASHES, Console
 from arbiter.play.events import Event, ProtocolLine
 from arbiter.play.plan import player_specs
@@ -86,7 +85,7 @@ class CutechessConsole(Console):
     def _count_game(self) -> None:
         self._games += 1
         if len(self.names) == 2:
-            self.out.line(score_line(self.names[0], self.names[1], self._cards[0].counts))
+            self.out.line(f"Score of {self.names[0]} vs {self.names[1]}: {tally_text(self._cards[0].counts)}")
         if self._due(self._options.rating_interval):
             self.out.line(self._ratings())
         if self._due(self._options.outcome_interval):

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from math import erf, sqrt
+from math import erf, nextafter, sqrt
 
-from arbiter.cli.standins.figures import figures, ratio, tally_text
+from arbiter.cli.standins.figures import figures, ratio
 from arbiter.cli.standins.flags import Flag
 from arbiter.rules.outcome import Ending, Outcome
 from arbiter.tournament.schedule import Tie
@@ -98,6 +98,11 @@ def formats_help() -> str:
     return "\n".join([*lines, "Columns:", f"  {' '.join(_HEADINGS)}", ""])
 
 
+def tally_text(counts: Sequence[int]) -> str:
+    losses, draws, wins = counts
+    return f"{wins} - {losses} - {draws}  [{_fixed(ratio(wins + draws / 2, sum(counts)), 3)}] {sum(counts)}"
+
+
 def match_text(name: str, card: Card) -> str:
     losses, draws, wins = counts = card.counts
     by_colour = [white + black for white, black in zip(card.as_white, card.as_black[::-1], strict=True)]
@@ -105,7 +110,7 @@ def match_text(name: str, card: Card) -> str:
     lines = [f"...      {title}: {tally_text(row)}" for title, row in rows.items() if any(row)]
     elo, los = figures(counts, _Z_95), 50 + 50 * erf(ratio(wins - losses, sqrt(2 * (wins + losses))))
     ratings = f"{elo.elo + 0:.1f} +/- {elo.elo_margin:.1f}, LOS: {los:.1f} %"
-    return "\n".join([*lines, f"Elo difference: {ratings}, DrawRatio: {ratio(100 * draws, sum(counts)):.1f} %"])
+    return "\n".join([*lines, f"Elo difference: {ratings}, DrawRatio: {_percent(draws, sum(counts))} %"])
 
 
 def table_text(names: Sequence[str], cards: Sequence[Card], columns: Sequence[str], challengers: int) -> str:
@@ -141,6 +146,16 @@ def _cells(card: Card) -> dict[str, str]:
     for prefix, (losses, draws, wins) in (("", counts), ("w", card.as_white), ("b", card.as_black)):
         games = losses + draws + wins
         cells |= {f"{prefix}W": str(wins), f"{prefix}L": str(losses), f"{prefix}D": str(draws)}
-        cells[f"{prefix}Score"] = f"{ratio(wins + draws / 2, games):.1%}"
-        cells[f"{prefix}DScore"] = f"{ratio(draws, games):.1%}"
+        cells[f"{prefix}Score"] = f"{_percent(wins + draws / 2, games)}%"
+        cells[f"{prefix}DScore"] = f"{_percent(draws, games)}%"
     return cells
+
+
+def _percent(part: float, whole: int) -> str:
+    return _fixed(ratio(part, whole) * 100, 1)
+
+
+def _fixed(value: float, decimals: int) -> str:
+    """Qt rounds an exact half up, where Python rounds it to even."""
+    is_half = value * 2 ** (decimals + 1) % 2 == 1
+    return f"{nextafter(value, 2 * value) if is_half else value:.{decimals}f}"

@@ -8,9 +8,9 @@ from arbiter.cli.outlet import Outlet
 from arbiter.cli.runlog import RunLog
 from arbiter.cli.standins.fastchess import results
 from arbiter.cli.standins.fastchess.complaints import Complaint, game_complaints, option_complaints
-from arbiter.cli.standins.fastchess.score import Score, game_counts
+from arbiter.cli.standins.fastchess.score import Score
 from arbiter.cli.standins.fastchess.settings import NOTATIONS, OUTPUTS, Settings, save_settings
-from arbiter.cli.standins.figures import HALF_POINTS, score_line
+from arbiter.cli.standins.figures import HALF_POINTS
 from arbiter.cli.standins.session import CRASHES, Console
 from arbiter.config.model import Config
 from arbiter.errors import RunError
@@ -101,7 +101,7 @@ class FastchessConsole(Console):
         """A decided test is reported again, in full, and ends the match."""
         test, stats = self.config.sprt, self._score.between(first, second)
         status = None if test is None else judge(test, self._score.counts(stats))
-        tally = score_line(self.names[first], self.names[second], game_counts(stats))
+        tally = results.score_line(self.names[first], self.names[second], stats)
         self._print(tally if score else None, status, ratings=ratings)
         if status is not None and status.verdict:
             self._print(tally, status, ratings=True)

@@ -52,6 +52,11 @@ def cutechess_block(names: Sequence[str], score: Score, test: SprtStatus | None)
     return "\n".join(lines)
 
 
+def score_line(first: str, second: str, stats: Stats) -> str:
+    tally = f"{stats.wins} - {stats.losses} - {stats.draws}  [{_share(stats):.3f}] {sum(game_counts(stats))}"
+    return f"Score of {first} vs {second}: {tally}"
+
+
 def hypotheses(test: SprtStatus) -> str:
     return f"[{test.elo0:.2f}, {test.elo1:.2f}]"
 

@@ -195,7 +195,7 @@ def load_settings(path: str) -> Settings:
             content = file.read(_MOST_BYTES + 1)
         if len(content) > _MOST_BYTES:
             raise InputError(f"-config: {path} is larger than {_MOST_BYTES >> 20} MiB")
-        return msgspec.json.decode(decode_text(content), type=Settings)
+        return msgspec.json.decode(decode_text(content), type=Settings, strict=False)
     except (OSError, msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"-config: cannot read {path}: {getattr(error, 'strerror', error)}") from None
 
