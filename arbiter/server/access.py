@@ -7,7 +7,6 @@ from typing import Literal
 
 import trio
 from msgspec import Struct
-from msgspec.structs import replace
 from starlette.requests import Request
 
 from arbiter.server.replies import Rejected
@@ -24,7 +23,6 @@ class Caller(Struct, frozen=True):
     role: Rank | Literal["seat"]
     match: int = 0  # A seat's.
     player: str = ""
-    by_ticket: bool = False
 
 
 def new_token() -> str:
@@ -52,7 +50,7 @@ class Keyring:
         if len(self._tickets) >= _MOST_TICKETS:
             raise Rejected(429, f"over {_MOST_TICKETS} tickets were asked for within {TICKET_S} s")
         ticket, reader = new_token(), caller if caller.role == "seat" else Caller("spectator")
-        self._tickets[self._digest(ticket)] = replace(reader, by_ticket=True), now + TICKET_S
+        self._tickets[self._digest(ticket)] = reader, now + TICKET_S
         return ticket
 
     def holder_of_ticket(self, ticket: str) -> Caller | None:

@@ -14,7 +14,7 @@ class Share:
     """One match's part."""
 
     def __init__(self, budget: "Budget", rank: tuple[int, ...], demand: Callable[[int], int]) -> None:
-        self.rank, self.in_use = rank, 0
+        self.rank, self.in_use, self.most = rank, 0, budget.size
         self.admitted = trio.Event()  # It has been allotted a place.
         self.waiting: list[tuple[int, int, trio.Event]] = []
         self._budget, self._demand = budget, demand

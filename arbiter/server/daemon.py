@@ -40,7 +40,7 @@ class Daemon:
             output = entry.config.output
             files = {key: getattr(output, key) or path for key, path in own_files(self._folder, entry.id).items()}
             match = self._add(replace(entry, config=replace(entry.config, output=replace(output, **files))), progress)
-            if progress.state != "finished":
+            if not match.exhibit.ended:
                 await match.catch_up()
         for match in self.matches.values():
             self._nursery.start_soon(match.keep)

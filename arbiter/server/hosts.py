@@ -42,11 +42,16 @@ class MatchHost(Observer):
         config = self._exhibit.config
         if config.cluster is not None and self.workers is not None:
             return max(2, self.workers.capacity)
-        return config.match.concurrency + 1
+        return min(config.match.concurrency, self._share.most + len(self._seats)) + 1
 
     async def check(self, player: PlayerSpec, rules: RuleSet, opening: Opening) -> Identity | None:
-        host = self.workers or self.local
-        return None if host is None or player.engine is None else await host.check(player, rules, opening)
+        if self.workers is not None and player.engine is not None:
+            return await self.workers.check(player, rules, opening)
+        if self.local is None:
+            return None
+        identity = await self.local.check(player, rules, opening)
+        await self.local.pool.close_idle()  # Its opponent may be long in coming.
+        return identity
 
     async def play(self, spec: GameSpec, on_event: OnEvent = ignore) -> GameRecord:
         if not self._seats:
@@ -117,10 +122,10 @@ class MatchHost(Observer):
 
 @asynccontextmanager
 async def open_match_host(
-    house: House, exhibit: Exhibit, seats: Mapping[str, Seat], share: Share, most_games: int, observer: Observer
+    house: House, exhibit: Exhibit, seats: Mapping[str, Seat], share: Share, observer: Observer
 ) -> AsyncIterator[MatchHost]:
     config, host = exhibit.config, MatchHost(house, exhibit, seats, share)
-    engines, concurrency = len(config.players) - len(seats), min(config.match.concurrency, most_games)
+    engines, concurrency = len(config.players) - len(seats), min(config.match.concurrency, share.most)
     async with AsyncExitStack() as opened:
         if seats and engines:
             pool = await opened.enter_async_context(open_pool(min(concurrency, len(seats)) + 1))

@@ -141,7 +141,7 @@ class QueuedMatch:
 
     async def _play(self, run: Run, share: Share, log: Observer) -> None:
         observer, house = Observers([self.exhibit, log]), self._services.house
-        async with open_match_host(house, self.exhibit, self.seats, share, self._budget.size, observer) as host:
+        async with open_match_host(house, self.exhibit, self.seats, share, observer) as host:
             await run.check(host, observer)
             await run.play(host, Observers([observer, host]))
 
@@ -184,6 +184,7 @@ class QueuedMatch:
 
     async def _save(self, state: State, error: str | None) -> None:
         exhibit = self.exhibit
+        exhibit.report()
         progress = replace(exhibit.progress, state=state, error=error)
         await trio.to_thread.run_sync(self._services.house.queue.update, exhibit.id, progress)
         if state != exhibit.state:

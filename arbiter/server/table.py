@@ -53,6 +53,7 @@ class Table:
         status, played = saved
         self.resumed = status is not None
         self.ready = dict.fromkeys(chess.COLORS, False)
+        self.placed: set[Player] = set()  # Those that have been told of this game.
         self.begun = self.closed = False
         self.changes = Changes()
         self._started_ms = None if status is None else status.started_ms
@@ -113,12 +114,12 @@ class Table:
         side = place.side
         if self.game.outcome is not None:
             return
-        if side in self.seats:
-            await self.seats[side].get_ready(self._players[side], place)
-        else:  # No engine is started, and none kept waiting, for someone who may never come.
+        if side not in self.seats:  # No engine is started for someone who may never come.
             await self.changes.until(lambda: self.ready[not side])
             await self._make_room()
-            await self._players[side].prepare(place)
+        player = self._players[side]
+        self.placed.add(player)
+        await (self.seats[side].get_ready(player, place) if side in self.seats else player.prepare(place))
         self.ready[side] = True
         self._announce()
 
@@ -199,7 +200,8 @@ class _Attended(Player):
 
     def hear(self, side: chess.Color, effect: Effect) -> None:
         self._table.notice(side, effect)
-        self._player.hear(side, effect)
+        if self._player in self._table.placed:
+            self._player.hear(side, effect)
 
     async def finish(self, outcome: Outcome) -> None:
         await self._player.finish(outcome)

@@ -8,7 +8,11 @@ from tests.support.matches import mock
 @pytest.fixture(scope="session")
 def shared_daemon(tmp_path_factory):
     folder = tmp_path_factory.mktemp("daemon")
-    listed = mock("listed", say="info depth 3 score cp 25") | {"allow_options": ["Hash", "Style"], "allow_paths": ["Book"], "strict_options": False}
+    listed = mock("listed", say="info depth 3 score cp 25") | {
+        "allow_options": ["Hash", "Style"],
+        "allow_paths": ["Book"],
+        "strict_options": False,
+    }
     settings = {"daemon": {"concurrency": 2, "grace": 600}, "engines": [listed], "log": {"level": "debug"}}
     (folder / "daemon.toml").write_text(tomli_w.dumps(settings), encoding="utf-8")
     with Daemon(folder / "data", folder / "daemon.toml") as daemon:

@@ -9,7 +9,7 @@ import subprocess
 import httpx
 
 from protocol.seat import Greeting
-from tests.support.matches import ARBITER, eventually
+from tests.support.matches import ARBITER, eventually, lines_of
 
 ENDED = ("finished", "cancelled", "failed")
 _NO_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # Loading the system's authorities is slow.
@@ -54,7 +54,7 @@ class Daemon:
     def __exit__(self, *_):
         if self.process.poll() is None:
             assert self.stop() == 0
-        assert "Traceback" not in (log := self.log.read_text(encoding="utf-8")), log
+        assert [line for line in lines_of(self.log) if "Traceback" in line] == []
 
     def token(self, role):
         return (self.data / f"{role}.token").read_text(encoding="utf-8").strip()

@@ -1,0 +1,83 @@
+"""The daemon's clients, and `arbiter serve` itself."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from arbiter.cli.main import main
+from tests.support.daemon import Daemon
+from tests.support.matches import arbiter, mock, write_config
+from tests.support.needs import program
+
+EXAMPLES = Path(__file__).parents[2] / "configs" / "daemon"
+
+
+@pytest.fixture
+def run(daemon, capsys, monkeypatch):
+    for name in ("ARBITER_URL", "ARBITER_TOKEN"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("ARBITER_DATA", str(daemon.data))
+    return lambda *arguments: (main(list(map(str, arguments))), *capsys.readouterr())
+
+
+def test_submit_waits_and_its_exit_code_tells_of_the_expectations(run, daemon, tmp_path):
+    (tmp_path / "book.epd").write_text("4k3/pppp4/8/8/8/8/PPPP4/4K3 w - -\n", encoding="utf-8")
+    tables = {"openings": {"file": "book.epd"}, "output": {"pgn": "out.pgn"}, "expect": {"min_score": 0.5}}
+    config = write_config(tmp_path, mock("a"), mock("b"), **tables)
+    status, out, _ = run("submit", config, "--wait", "--data", daemon.data)
+    assert (status, "expectations met" in out) == (0, True)
+    status, out, _ = run("submit", config, "--wait", "--json", "--set", "expect.min_score=1")
+    assert (status, json.loads(out)["passed"]) == (1, False)
+    assert (tmp_path / "out.pgn").read_text(encoding="utf-8").count('[FEN "4k3') == 2
+    status, _, error = run("submit", config, "--wait", "--set", "players.a.options.Nonesuch=1")
+    assert (status, "Nonesuch" in error) == (3, True)
+    status, _, error = run("submit", config, "--set", "match.gmes=1")
+    assert (status, "games" in error) == (2, True)
+
+
+def test_a_match_is_watched_paused_resumed_and_cancelled(run, tmp_path):
+    config = write_config(tmp_path, {"name": "w", "human": True}, {"remote": True})
+    match = json.loads(run("submit", config, "--json")[1])
+    number = match["id"]
+    assert f"Match {number} (match): running, 0 of 1 games" in run("status")[1]
+    assert f"Seat of remote (remote): {match['links'][1]['link']}" in run("status", number, "--links")[1]
+    assert "paused" in run("pause", number)[1]
+    assert json.loads(run("resume", number, "--json")[1])["state"] in ("queued", "running")
+    assert "cancelled" in run("cancel", number)[1]
+    assert "cancelled" in run("status", number)[1]
+    assert run("pause", number)[0] == run("status", 99999)[0] == 2
+
+
+def test_a_far_daemon_needs_a_token(run, daemon, monkeypatch):
+    status, _, error = run("status", "--url", daemon.url)
+    assert (status, "ARBITER_TOKEN" in error) == (2, True)
+    monkeypatch.setenv("ARBITER_TOKEN", daemon.token("spectator"))
+    assert run("status", "--url", daemon.url)[0] == 0
+    assert run("cancel", 1, "--url", daemon.url)[0] == run("status", "--url", "nonsense")[0] == 2
+
+
+def test_mistakes_in_starting_are_named(daemon, tmp_path):
+    config = write_config(tmp_path, {"human": True}, mock("b"))
+    for arguments, cause in [
+        (["serve", "--data", daemon.data, "--port", 0], "another daemon"),
+        (["serve", "--data", tmp_path / "data", "--port", daemon.port], "cannot listen"),
+        (["serve", config], "arbiter submit"),
+        (["run", config], "arbiter serve"),
+        (["connect", daemon.url, "--", "x"], "seat's link"),
+    ]:
+        result = arbiter(*arguments, timeout=60)
+        assert (result.returncode, cause in result.stderr) == (2, True), result.stderr
+    assert arbiter("status", "--data", daemon.data).returncode == 0
+
+
+def test_the_examples_work(tmp_path, capsys):
+    program("stockfish")
+    folder = shutil.copytree(EXAMPLES, tmp_path / "examples")
+    with Daemon(tmp_path / "data", folder / "daemon.toml") as daemon:
+        assert main(["submit", str(folder / "people.toml"), "--data", str(daemon.data), "--json"]) == 0
+        assert len(json.loads(capsys.readouterr().out)["links"]) == 2
+        (seat,) = daemon.seats(daemon.post("/api/games", engine="Stockfish, gentle", color="black"))
+        seat.do("ready")
+        assert seat.until(lambda state: state["legal_moves"])["game"]["ply"] == 1

@@ -1,0 +1,23 @@
+import httpx
+
+from arbiter.config.load import load_config
+from arbiter.play.events import Watch
+from arbiter.play.host import open_local_host
+from arbiter.server.watch import watch_run
+from arbiter.tournament.run import open_run
+from tests.support.matches import mock, write_config
+
+
+async def test_a_lone_run_is_served_read_only(tmp_path):
+    logged = []
+    with open_run(load_config(write_config(tmp_path, mock("a"), mock("b")))) as run:
+        async with watch_run(run, lambda *entry: logged.append(entry)) as watched:
+            async with open_local_host(1, watch=Watch(moves=True)) as host:
+                await run.play(host, watched.exhibit)
+            url, token = watched.link.split("/#token=")
+            headers = {"Authorization": f"Bearer {token}"}
+            async with httpx.AsyncClient(base_url=url, headers=headers, trust_env=False, timeout=60) as http:
+                assert (await http.get("/api/session")).json() == {"role": "spectator", "read_only": True}
+                assert (await http.get("/api/matches/1/games/1.1.1.1")).json()["ply"] == 10
+                assert (await http.post("/api/matches/1/cancel")).status_code in (404, 405)
+    assert logged == []
