@@ -61,7 +61,9 @@ async def _serve(workers: int, folder: str) -> None:
 
     logging.disable(logging.CRITICAL)
     no_pages: dict[str, Any] = {f"distributed.{role}.http.routes": [] for role in ("scheduler", "worker")}
-    dask.config.set({**no_pages, "distributed.worker.profile.enabled": False, "temporary-directory": folder})
+    # Dask's watch over itself would take processor time from the engines.
+    at_rest = {"distributed.worker.profile.enabled": False, "distributed.admin.tick.interval": "500ms"}
+    dask.config.set({**no_pages, **at_rest, "temporary-directory": folder})
     place: dict[str, Any] = {"host": _LOOPBACK, "port": 0, "dashboard": False, "dashboard_address": f"{_LOOPBACK}:0"}
     async with AsyncExitStack() as cleanup:
         scheduler = await cleanup.enter_async_context(distributed.Scheduler(**place))
