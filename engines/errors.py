@@ -17,5 +17,9 @@ class EngineUnfit(EngineError):
     """The engine works, but cannot do what is asked: an option, a limit, a variant or a position."""
 
 
+class EngineRefused(EngineError):
+    """The engine calls a legal move or position illegal."""
+
+
 class CannotLaunch(EngineError):
     """The system would not start the program, through no fault of the engine."""

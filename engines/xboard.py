@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from engines import xboard_setup
 from engines.engine import Engine, Wire
-from engines.errors import EngineUnfit
+from engines.errors import EngineRefused, EngineUnfit
 from engines.spec import EngineSpec, GameSetup, Identity, Limits
 from engines.xboard_features import Negotiation
 from protocol.options import Option
@@ -66,7 +66,7 @@ class XBoardEngine(Engine):
         await self._synchronise(self.spec.deadlines.ready_s)
         for line in position:
             if line.removeprefix("usermove ") in self._complaints:
-                raise EngineUnfit(f"refuses `{line}` in setting up the position")
+                raise EngineRefused(f"refuses `{line}` in setting up the position")
         if limits.depth is not None:
             await self._limit_depth(limits.depth)
         starts_white = setup.fen is None or setup.fen.split()[1] == "w"

@@ -15,7 +15,7 @@ from arbiter.rules.actions import Action, Effect
 from arbiter.rules.clock import Clock
 from arbiter.rules.outcome import Ending, Outcome, Result
 from engines.engine import Engine, Listener
-from engines.errors import CannotLaunch, EngineError, EngineGone, EngineUnfit
+from engines.errors import CannotLaunch, EngineError, EngineGone, EngineRefused, EngineUnfit
 from engines.launcher import Evidence, StartFailed, gather_evidence
 from engines.spec import ClockReading, EngineSpec, GameSetup, Limits, OptionValue
 from engines.timing import now_ns
@@ -212,4 +212,6 @@ class EnginePlayer(Player, Listener):
 
 
 def _ending_for(error: EngineError) -> Ending:
+    if isinstance(error, EngineRefused):
+        return Ending.FALSE_CLAIM
     return Ending.DISCONNECT if isinstance(error, EngineGone) else Ending.STALL

@@ -147,6 +147,17 @@ def test_calling_a_legal_move_illegal_loses(tmp_path):
     assert record.outcome.reason == f"White makes a false claim: it calls {record.moves[1].uci} illegal"
 
 
+def test_refusing_a_book_move_costs_that_game_alone(tmp_path):
+    (tmp_path / "book.pgn").write_text("1. e4 *\n\n1. d4 *\n\n1. c4 *\n")
+    tables = {
+        "openings": {"file": "book.pgn"},
+        "match": {"games": 3, "repeat": False},
+        "adjudication": {"max_moves": 1},
+    }
+    _, records = heard(tmp_path, settings={"reject": "d2d4"}, **tables)
+    assert [record.outcome.ending for record in records] == [Ending.MOVE_LIMIT, Ending.FALSE_CLAIM, Ending.MOVE_LIMIT]
+
+
 def test_reuse_0_is_obeyed(tmp_path):
     heard(tmp_path, settings={"features": "reuse=0"}, match={"games": 2})
     assert lines_of(tmp_path / "log").count("xboard") == 3

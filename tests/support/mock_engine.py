@@ -211,7 +211,7 @@ def speak_xboard():
             case ["uci" | "protover" as word, *_]:
                 say(f"Error (unknown command): {word}")
             case [token] | ["usermove", token] if token[-1] in "12345678O+#" or token[-2:-1] in ("1", "8", "="):
-                if "reject" in settings:
+                if settings.get("reject") in ("1", token):
                     say(f"Illegal move: {token}")
                     continue
                 board.push_san(token)

@@ -16,7 +16,7 @@ from arbiter.tournament.workers.messages import Cancel, Channel, Check, Done, Fi
 
 def serve(connection: socket.socket) -> None:
     """Returns when told to, or when the coordinator has gone."""
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
         signal.signal(number, lambda *_: None)  # The coordinator decides. Engines would inherit SIG_IGN.
     gc.freeze()
     trio.run(_serve, connection)
