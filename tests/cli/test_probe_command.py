@@ -37,6 +37,7 @@ def test_a_program_that_is_no_engine_breaches_and_keeps_its_own_flags(capsys):
     ("arguments", "words"),
     [
         ([], "name the engine"),
+        (["--protocol", "xboard", "--", *FAULTY[:2], "xboard", "no-chess"], "does not play chess"),
         (["--", "./absent"], "absent"),
         (["--patience", "nan", "--", *FAULTY, "none"], "--patience"),
         (["--protocol", "uci", "-k", "absent", "--", *FAULTY, "none"], "The checks are: handshake"),

@@ -70,7 +70,7 @@ def uci(word, words):
 def xboard(word, words):
     global forced
     if word == "protover":
-        say("feature ping=1 setboard=1 usermove=1 done=1")
+        say('feature variants="xiangqi"' * (fault == "no-chess"), "feature ping=1 setboard=1 usermove=1 done=1")
     elif word == "ping":
         say(*[f"pong {words[0]}"] * (1 + (fault == "two-pongs")))
     elif word == "new":

@@ -79,7 +79,7 @@ class _Runner:
                 self._checks.session.forget()
             report(result := await self._attempt(name, listed[name]))
             session = self._checks.session
-            if result.status not in ("passed", "skipped") or session.wire.loss is not None:
+            if result.status not in ("passed", "skipped") or session.wire.loss is not None or not session.reusable:
                 session.send("quit")
                 await session.process.aclose(hurry=True)
                 self._running = False

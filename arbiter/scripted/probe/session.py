@@ -42,6 +42,7 @@ class Session:
     def __init__(self, process: EngineProcess, nursery: trio.Nursery, patience_s: float) -> None:
         self.process, self._patience_s = process, patience_s
         self.heard: deque[str] = deque(maxlen=_MOST_LINES)  # Read since `forget`.
+        self.reusable = True  # Whether the next check may have this process.
         self.on_line: Callable[[str], None] = lambda _line: None
         self._unread: deque[str] = deque(maxlen=_MOST_LINES)
         self._said: deque[tuple[int, int, str, str]] = deque(maxlen=_SHOWN_ENTRIES)

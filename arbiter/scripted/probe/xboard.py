@@ -6,6 +6,7 @@ from functools import partial
 import chess
 from msgspec.structs import replace
 
+from arbiter.errors import InputError
 from arbiter.rules.notation import IllegalMove, read_move
 from arbiter.scripted.probe import positions
 from arbiter.scripted.probe.checks import START_PATIENCE, Check, Checks, check_declarations, timed
@@ -57,6 +58,9 @@ class XBoardChecks(Checks):
             raise Breach(f"{stall}; expected the features to end") from None
         session.on_line = lambda _line: None
         self.name = self._features["myname"]
+        self._variants = self._features["variants"].replace(",", " ").split()
+        if self._variants and not {"normal", "chess"} & set(self._variants):
+            raise InputError(f"{self.spec.name} does not play chess: its variants do not list `normal`")
         await self._synchronise()
         if not self._features["done"]:  # Any silent program gets this far.
             await self.quick_move(positions.START)
@@ -71,7 +75,7 @@ class XBoardChecks(Checks):
             "force mode": self._force_mode,
             "plays Black after new": partial(self._converse, "easy"),
             "sd": self._depth,
-            "st": partial(self._in_time, ("st 1",), 1.1, "a move within 1 s"),
+            "st": self._move_time,
             "nps": self._nodes,
             "level with moves": partial(self._in_time, ("level 40 0:02 0", "time 200", "otim 200"), 2.0, "2 s at most"),
             "level with an increment": self._increment,
@@ -121,6 +125,7 @@ class XBoardChecks(Checks):
         self._need("ping")
         await self._synchronise()
         first = replies.Pong(self._pings)
+        await self.session.until(lambda line: replies.parse(line) == first, _SETTLE_S / 3)
         await self._synchronise()
         if [replies.parse(line) for line in self.session.heard].count(first) > 1:
             raise Breach("sent a `pong` twice; expected one for each `ping`")
@@ -158,6 +163,7 @@ class XBoardChecks(Checks):
         await self._synchronise("result * {probe}", "force", "easy")
 
     async def _depth(self) -> None:
+        self.session.reusable = False  # Many engines keep `sd`, `st` and `nps` beyond `new`.
         await self._set_up(WHITE_TO_MOVE, *_LONG)
         await self._synchronise("sd 2")
         if any(map(_is(replies.IllegalMove, replies.Error), self.session.heard)):
@@ -165,12 +171,15 @@ class XBoardChecks(Checks):
         self.session.send("go")
         await self._move(WHITE_TO_MOVE.board())
 
+    async def _move_time(self) -> None:
+        self.session.reusable = False
+        await self._in_time(("st 1",), 1.1, "a move within 1 s")
+
     async def _nodes(self) -> None:
         self._need("nps")
+        self.session.reusable = False
         await self._go(WHITE_TO_MOVE, "nps 3000", "st 1")
         await self._move(WHITE_TO_MOVE.board())
-        self.session.send("quit")  # No command portably ends `nps`.
-        await self.session.process.await_exit(self.session.patience_s)
 
     async def _increment(self) -> None:
         await self._in_time(("level 0 0:01 1", "time 100", "otim 100"), 1.0, "a move within its 1 s", BLACK_TO_MOVE)
@@ -195,7 +204,7 @@ class XBoardChecks(Checks):
     async def _ping_in_search(self) -> None:
         self._need("ping")
         await self._go(WHITE_TO_MOVE, "level 0 0:10 0", "time 1000", "otim 1000")
-        await self._synchronise()
+        await self._synchronise(thinking_s=10)
         if not any(map(_is_move, self.session.heard)):
             raise Breach("sent `pong` while it was thinking; expected its move first")
 
@@ -223,7 +232,7 @@ class XBoardChecks(Checks):
             await self._move(Setup(None, "e2e4 f7f5 d1h5").board())
 
     async def _chess960(self) -> None:
-        if "fischerandom" not in self._features["variants"].replace(",", " ").split():
+        if "fischerandom" not in self._variants:
             raise Inapplicable("its variants do not list fischerandom")
         await self.moves_in(*positions.CHESS960)
 
@@ -237,7 +246,7 @@ class XBoardChecks(Checks):
     def _move_line(self, board: chess.Board, move: chess.Move) -> str:
         return xboard_setup.move_line(self._features, move.uci(), board.san(move))
 
-    async def _synchronise(self, *before: str) -> None:
+    async def _synchronise(self, *before: str, thinking_s: float = 0) -> None:
         session = self.session
         if before:
             session.send(*before)
@@ -247,7 +256,9 @@ class XBoardChecks(Checks):
         self._pings += 1
         session.send(f"ping {self._pings}")
         pong = replies.Pong(self._pings)
-        await session.expect(lambda line: replies.parse(line) == pong, "`pong`", START_PATIENCE * session.patience_s)
+        starting = self._pings == 1 or "new" in before
+        within_s = thinking_s + session.patience_s * (START_PATIENCE if starting else 1)
+        await session.expect(lambda line: replies.parse(line) == pong, "`pong`", within_s)
 
     async def _set_up(self, setup: Setup, *control: str) -> None:
         board, moves = setup.start(), []
