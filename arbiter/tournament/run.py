@@ -86,8 +86,8 @@ class Run:
     def report(self) -> Report:
         return build_report(self.config.name, self.scoreboard, self.schedule)
 
-    async def check(self, host: Host, observer: Observer | None = None) -> list[Identity | None]:
-        return await check_players(self.config, self.book, host, observer or Observer())
+    async def check(self, host: Host, observer: Observer | None = None, *, source: str = "") -> list[Identity | None]:
+        return await check_players(self.config, self.book, host, observer or Observer(), source=source)
 
     async def play(self, host: Host, observer: Observer | None = None) -> None:
         """Cancel it at any time: a finished game is saved, and an unfinished one leaves no trace."""
@@ -195,8 +195,10 @@ def open_run(
             yield Run(config, book, schedule, archive)
 
 
-async def check_players(config: Config, book: Book, host: Host, observer: Observer) -> list[Identity | None]:
-    """Shake hands with every engine, and raise one InputError for all that are unfit."""
+async def check_players(
+    config: Config, book: Book, host: Host, observer: Observer, *, source: str = ""
+) -> list[Identity | None]:
+    """Shake hands with every engine, and raise one InputError for all that are unfit. `source` names the config."""
     players, opening = player_specs(config), book.opening(0)
     identities: list[Identity | None] = [None] * len(players)
     faults: dict[int, str] = {}
@@ -207,7 +209,7 @@ async def check_players(config: Config, book: Book, host: Host, observer: Observ
             try:
                 identities[index] = await host.check(players[index], config.rules, opening)
             except InputError as fault:
-                faults[index] = f"player {fault}"
+                faults[index] = f"{source}: players.{index}: {fault}".removeprefix(": ")
 
     if config.adjudication.syzygy:
         from arbiter.play.tablebase import open_tablebase

@@ -110,7 +110,7 @@ def test_a_misspelt_option_is_exit_2_before_any_game(tmp_path, command, concurre
     misspelt = mock("A", player={"options": {"Hahs": 1}})
     done = arbiter(command, write_config(tmp_path, misspelt, mock("B"), match={"concurrency": concurrency}))
     assert (done.returncode, done.stdout) == (2, "")
-    assert done.stderr == 'error: player A has no option "Hahs"; did you mean "Hash"?\n'
+    assert done.stderr == f'error: {tmp_path / "match.toml"}: players.0: A has no option "Hahs"; did you mean "Hash"?\n'
     assert [path.name for path in tmp_path.iterdir()] == ["match.toml"]
 
 

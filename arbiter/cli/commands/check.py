@@ -45,7 +45,7 @@ def command(
 
         async def shake_hands() -> None:
             async with open_local_host(1, watch=Watch(traffic=settings.log.traffic), on_traffic=log.event) as host:
-                identities.extend(await check_players(settings, book, host, log))
+                identities.extend(await check_players(settings, book, host, log, source=str(config)))
 
         if not run_until_interrupted(shake_hands):
             return INTERRUPTED
