@@ -109,7 +109,8 @@ class XBoardFace(Face):
                 self.write(line)
 
     def offer_draw(self) -> None:
-        self.write(replies.OfferDraw().line())
+        if not self._gui_has_ended:
+            self.write(replies.OfferDraw().line())
 
     async def _execute(self, command: Command, read_ns: int) -> None:
         match command:

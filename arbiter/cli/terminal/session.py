@@ -39,7 +39,7 @@ async def play_at(table: Table) -> None:
 
 
 class _Session:
-    """Lines that are not typed come too early, so a move waits for its turn, and what follows it waits as well."""
+    """Piped lines come too early, so a move or an answer waits for its turn, and what follows waits too."""
 
     def __init__(self, table: Table, screen: Screen, typed: bool) -> None:
         self._table, self.screen, self._typed = table, screen, typed
@@ -101,7 +101,7 @@ class _Session:
             if action == "ready":
                 return
             await self._until(lambda view: view.phase == "playing")
-            if action == "move":
+            if action in ("move", "accept", "decline"):
                 await self._until(lambda view: view.is_own_turn or view.verdict is not None)
             self.refresh()
         if not table.view.game:
