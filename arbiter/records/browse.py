@@ -1,6 +1,5 @@
 """Questions that a viewer asks of a store. None unpacks a game, so they stay quick on a long run."""
 
-from collections.abc import Iterator
 from typing import Literal
 
 from msgspec import Struct
@@ -55,13 +54,15 @@ class Browser(Store):
             for row_id, *key, number, white, black, result, ending, side, plies in rows
         ]
 
-    def pair_scores(self, player: str) -> Iterator[tuple[int, int, int]]:
-        """The first stage of a match of two, in order: each pair's number, its results, and a player's half points."""
-        return self._rows(
-            f"SELECT pair, count({_POINTS}), coalesce(sum({_POINTS}), 0) FROM games WHERE stage = 0 "
-            "GROUP BY pair ORDER BY pair",
+    def scores(self, player: str, *, pairs: bool) -> list[int]:
+        """A player's half points in the first stage of a match of two, in order: for each game, or each whole pair."""
+        unit, size = ("pair", 2) if pairs else ("pair, leg", 1)
+        rows = self._rows(
+            f"SELECT sum({_POINTS}) FROM games WHERE stage = 0 AND result != '*' "
+            f"GROUP BY {unit} HAVING count(*) = {size} ORDER BY {unit}",
             player,
         )
+        return [score for (score,) in rows]
 
 
 def _side(is_white: int | None) -> bool | None:

@@ -37,8 +37,10 @@ def build_app(routes: Sequence[BaseRoute], keyring: Keyring, settings: Daemon, *
         Route("/api/session", session),
         Route("/api/tickets", ticket, methods=["POST"]),
     ]
-    handlers = dict.fromkeys((Rejected, HTTPException, ArbiterError), _refuse)
-    app = Starlette(routes=[*common, *routes, *page_routes()], exception_handlers=dict(handlers.items()))
+    app = Starlette(
+        routes=[*common, *routes, *page_routes()],
+        exception_handlers={Rejected: _refuse, HTTPException: _refuse, ArbiterError: _refuse},
+    )
     return Guard(app, keyring, settings)
 
 

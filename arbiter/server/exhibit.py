@@ -10,10 +10,8 @@ from arbiter.play.events import Event, GameStarted, MovePlayed
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameKey
 from arbiter.records.queue import Entry, Progress, State
-from arbiter.records.summary import summarize
 from arbiter.server.changes import Changes
 from arbiter.server.live import LiveGame
-from arbiter.server.views import list_entry
 from arbiter.tournament.report import Report
 from arbiter.tournament.run import Observer, Run
 
@@ -25,7 +23,7 @@ class Audience(Protocol):
 
     def board_changed(self, game: LiveGame) -> None: ...
 
-    def game_finished(self, game: LiveGame | None, record: GameRecord, match: int, entry: object) -> None: ...
+    def game_finished(self, match: int, record: GameRecord, game: LiveGame | None) -> None: ...
 
     def game_dropped(self, game: LiveGame) -> None: ...
 
@@ -49,6 +47,10 @@ class Exhibit(Observer):
     @property
     def ended(self) -> bool:
         return self.state in ("finished", "cancelled", "failed")
+
+    @property
+    def playing(self) -> list[LiveGame]:
+        return [game for game in self.live.values() if not game.over]
 
     def set_state(self, state: State) -> None:
         self.progress.state = state
@@ -92,7 +94,7 @@ class Exhibit(Observer):
             "seats": [player.name for player in config.players if player.is_seat],
             "games": progress.games,
             "scheduled": progress.scheduled,
-            "playing": len(self.live),
+            "playing": len(self.playing),
             "time_left_s": self._time_left_s(),
             "submitted_ms": self.entry.submitted_ms,
             "submitted_by": self.entry.submitted_by,
@@ -109,6 +111,10 @@ class Exhibit(Observer):
         self._audience.board_changed(game)
         self._changed()
 
+    def game_over(self, key: GameKey) -> None:
+        if key in self.live:
+            self.live[key].over = True
+
     def event(self, event: Event) -> None:
         if isinstance(event, MovePlayed):
             if (game := self.live.get(event.key)) is not None:
@@ -118,8 +124,7 @@ class Exhibit(Observer):
             self.show(LiveGame(self.id, event.spec))
 
     def finished(self, record: GameRecord) -> None:
-        entry = list_entry(self.id, summarize(record)) | {"reason": record.outcome.reason}
-        self._audience.game_finished(self.live.pop(record.key, None), record, self.id, entry)
+        self._audience.game_finished(self.id, record, self.live.pop(record.key, None))
         if self._run is not None:
             self._count(self._run)
 

@@ -11,12 +11,13 @@ import trio
 from msgspec import Struct
 
 from arbiter.play.record import GameRecord
+from arbiter.records.summary import summarize
 from arbiter.rules.outcome import Ending
 from arbiter.server.changes import Changes
 from arbiter.server.exhibit import Exhibit
 from arbiter.server.live import LiveGame
 from arbiter.server.replies import HEARTBEAT, HEARTBEAT_S, Write, event_text
-from arbiter.server.views import BoardView
+from arbiter.server.views import BoardView, list_entry
 
 _GATHER_S = 0.2
 _KEPT_BYTES = 4 * 2**20
@@ -55,11 +56,12 @@ class Gallery:
         self._boards[game] = None
         self._news.set()
 
-    def game_finished(self, game: LiveGame | None, record: GameRecord, match: int, entry: object) -> None:
+    def game_finished(self, match: int, record: GameRecord, game: LiveGame | None) -> None:
         self.endings[record.outcome.ending] += 1
         self.longest_lag_ns = max(self.longest_lag_ns, record.lag_ns)
         if game is not None and not game.shown and game.refereed is None:  # It was over before anyone saw a move.
             self._boards.pop(game, None)
+        entry = list_entry(match, summarize(record)) | {"reason": record.outcome.reason}
         self._departures.append((match, "game-finished", entry))
         self._news.set()
 
@@ -69,7 +71,7 @@ class Gallery:
         self._news.set()
 
     def boards(self, match: int | None) -> list[BoardView]:
-        return [game.board() for exhibit in self._chosen(match) for game in exhibit.live.values()]
+        return [game.board() for exhibit in self._chosen(match) for game in exhibit.playing]
 
     async def publish(self) -> None:
         while True:

@@ -25,17 +25,18 @@ class History(Struct, frozen=True):
 
 
 def history(config: Config, store: Browser | None, most_pairs: int | None = None) -> History:
-    """On whole pairs in their order, as the SPRT judges them. `most_pairs` is how many it has counted."""
-    test, counts, points = config.sprt, [0] * 5, []
+    """In the order in which the SPRT judges. `most_pairs` is how many it has counted."""
+    test, points = config.sprt, []
+    size = 2 if test is None or test.pairs else 1
+    counts = [0] * (2 * size + 1)
     if store is not None and len(config.players) == 2:
-        pairs = store.pair_scores(config.players[0].name)
-        scores = [score for _, results, score in pairs if results == 2][:most_pairs]
+        scores = store.scores(config.players[0].name, pairs=size == 2)[:most_pairs]
         step = -(-len(scores) // MOST_POINTS)
         for done, score in enumerate(scores, 1):
             counts[score] += 1
             if (done % step == 0 or done == len(scores)) and (elo := estimate(counts)) is not None:
                 llr = None if test is None else judge(test, counts).llr
-                points.append(Point(2 * done, elo.elo, elo.elo_lo, elo.elo_hi, llr))
+                points.append(Point(size * done, elo.elo, elo.elo_lo, elo.elo_hi, llr))
     if test is None:
         return History(points, None, None)
     status = judge(test, counts)

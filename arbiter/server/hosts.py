@@ -8,7 +8,7 @@ import trio
 from msgspec.structs import replace
 
 from arbiter.play.engine_player import EnginePlayer
-from arbiter.play.events import OnEvent, Watch, ignore
+from arbiter.play.events import OnEvent, ProtocolLine, Watch, ignore
 from arbiter.play.host import Host, LocalHost
 from arbiter.play.player import Player
 from arbiter.play.record import GameRecord
@@ -68,7 +68,9 @@ class MatchHost(Observer):
     async def _play_engines(self, spec: GameSpec, on_event: OnEvent) -> GameRecord:
         assert self.workers is not None
         async with self._share.place(spec.number):
-            return await self.workers.play(spec, on_event)
+            record = await self.workers.play(spec, on_event)
+            self._exhibit.game_over(spec.key)
+        return record
 
     async def _play_at_table(self, spec: GameSpec) -> GameRecord:
         queue, match = self._house.queue, self._exhibit.id
@@ -86,6 +88,7 @@ class MatchHost(Observer):
             players = {side: self._player(player, nursery) for side, player in sides.items()}
             table = Table(self._house, self._exhibit, spec, seats, players, saved, make_room)
             record = await table.play()
+            self._exhibit.game_over(spec.key)
             nursery.cancel_scope.cancel()
         if record.outcome.ending is Ending.ABORTED and not table.begun and not table.resumed:
             await trio.sleep_forever()  # The match was cancelled, and this game never was one.
@@ -127,8 +130,12 @@ async def open_match_host(
     config, host = exhibit.config, MatchHost(house, exhibit, seats, share)
     engines, concurrency = len(config.players) - len(seats), min(config.match.concurrency, share.most)
     async with AsyncExitStack() as opened:
+        for seat in seats.values():
+            seat.on_traffic = observer.event
+            opened.callback(setattr, seat, "on_traffic", ignore)  # A connection may outlast the match's log.
         if seats and engines:
-            pool = await opened.enter_async_context(open_pool(min(concurrency, len(seats)) + 1))
+            tap = (lambda *line: observer.event(ProtocolLine(*line))) if config.log.traffic else None
+            pool = await opened.enter_async_context(open_pool(min(concurrency, len(seats)) + 1, tap))
             host.local = LocalHost(pool, house.stalls, concurrency, Watch(), None)
         if engines >= 2:
             # Never `workers = 0`: in this process, requests would be on the engines' clocks.

@@ -19,6 +19,7 @@ class LiveGame:
         self.match, self.spec = match, spec
         self.played: list[MoveView] = []  # After the book.
         self.shown = 0  # How many of them have been in an event.
+        self.over = False  # It is on its way to the store.
         self.refereed: Game | None = None  # Only where the referee is in this process.
         self._start_fen = spec.opening.fen or chess.STARTING_FEN
         self._last: MovePlayed | None = None

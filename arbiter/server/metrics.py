@@ -19,7 +19,7 @@ def render(gallery: Gallery, more: Gauges) -> str:
     by_state = {f'{{state="{state}"}}': states[state] for state in get_args(State)}
     by_ending = {f'{{ending="{ending}"}}': gallery.endings[ending] for ending in Ending}
     gauges = {
-        "games_playing": ("Games under way.", sum(len(exhibit.live) for exhibit in exhibits)),
+        "games_playing": ("Games under way.", sum(len(exhibit.playing) for exhibit in exhibits)),
         "watchers": ("Open event streams.", gallery.watchers),
         "longest_lag_seconds": ("The longest that a move waited on the arbiter.", gallery.longest_lag_ns / 1e9),
         **more,

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from arbiter.errors import RunError
 from arbiter.play.engine_player import EnginePlayer
+from arbiter.play.events import ProtocolLine
 from arbiter.play.player import Place, Player, PlayerFailed
 from arbiter.rules import actions
 from arbiter.rules.outcome import Ending, Outcome
@@ -13,10 +14,26 @@ from arbiter.server.seat import ENDS, Seat
 from engines.engine import Engine, Listener, Wire, send_init
 from engines.errors import EngineError, EngineGone
 from engines.launcher import driver_for
-from engines.link import Link
+from engines.link import Link, OnData, OnLoss
 from engines.spec import EngineSpec, Limits
 from engines.timing import now_ns
 from protocol.seat import Dialect
+
+
+class _Line:
+    """A link whose listener can be told at once that we hang up."""
+
+    def __init__(self, link: Link) -> None:
+        self._link = link
+        self._on_loss: OnLoss = lambda _cause: None
+        self.send, self.drain, self.close_input, self.aclose = link.send, link.drain, link.close_input, link.aclose
+
+    def listen(self, on_data: OnData, on_loss: OnLoss) -> None:
+        self._on_loss = on_loss
+        self._link.listen(on_data, on_loss)
+
+    def cut(self) -> None:
+        self._on_loss("was disconnected")
 
 
 class RemoteSeat(Seat):
@@ -41,7 +58,8 @@ class RemoteSeat(Seat):
         player.give_up()
 
     async def talk(self, link: Link, nursery: trio.Nursery, protocol: Dialect) -> None:
-        wire = Wire(link, nursery)
+        line = _Line(link)
+        wire = Wire(line, nursery, self._tap if self.exhibit.config.log.traffic else None)
         send_init(self._spec, wire)
         engine = driver_for(protocol, replace(self._spec, protocol=protocol), wire)
 
@@ -62,9 +80,7 @@ class RemoteSeat(Seat):
         finally:
             self.abandon(engine)
             wire.on_lines = lambda _lines, _read_ns: None
-            if wire.loss is None:  # We hang up, and its game must not wait for it.
-                wire.loss = "was disconnected"
-                lost(wire.loss)
+            line.cut()
 
     def turned_away(self) -> tuple[int, str] | None:
         if self.exhibit.ended:
@@ -94,6 +110,9 @@ class RemoteSeat(Seat):
         if self._engine is engine:
             self._engine = None
             self.changes.announce()
+
+    def _tap(self, direction: str, line: str) -> None:
+        self.on_traffic(ProtocolLine(self.name, direction, line))
 
 
 class RemotePlayer(EnginePlayer):

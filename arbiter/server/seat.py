@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import trio
 
 from arbiter.frontend.seated import SeatedGui
+from arbiter.play.events import OnEvent, ignore
 from arbiter.play.player import Place, Player
 from arbiter.server.changes import Changes
 from arbiter.server.exhibit import Exhibit
@@ -33,6 +34,7 @@ class Seat(ABC):
         self.last_game: GameView | None = None  # From the store, for a match that ended before a restart.
         self.away_since: float | None = None  # When its last connection closed.
         self.connected = False
+        self.on_traffic: OnEvent = ignore
         self.changes = Changes()
         self.changes.count = time.time_ns() // 1_000_000  # No version comes again after a restart.
         self._attendants = 0

@@ -126,6 +126,7 @@ class Table:
     def begin(self) -> None:
         if not self.begun:
             self.begun, self._started_ms = True, self._started_ms or time.time_ns() // 1_000_000
+            self._revision += 1
             self._use_up_readiness()
             self._exhibit.show(self.live)
             self._announce()

@@ -134,13 +134,15 @@ def test_no_token_reaches_a_log_or_an_engine(daemon, tmp_path, monkeypatch):
     token = match["links"][0]["token"]
     monkeypatch.setenv("ARBITER_SEAT_TOKEN", token)
     script = (
-        f"import os, runpy, sys; open({str(tmp_path / 'env')!r}, 'w', encoding='utf-8').write(repr(os.environ)); "
+        f"import os, runpy, sys; open({str(tmp_path / 'env')!r}, 'w', encoding='utf-8')"
+        ".write(repr([name for name, value in os.environ.items() if name == 'PATH' or value == sys.argv[1]])); "
         f"sys.argv[1:] = ['uci']; runpy.run_path({MOCK!r}, run_name='__main__')"
     )
-    result = arbiter("connect", daemon.url, "--protocol", "uci", "--", sys.executable, "-c", script, timeout=120)
+    result = arbiter("connect", daemon.url, "--protocol", "uci", "--", sys.executable, "-c", script, token, timeout=120)
     assert result.returncode == 0, result.stderr
-    written = "".join([result.stderr, *lines_of(tmp_path / "env"), *lines_of(daemon.log)])
-    assert "PATH" in written
+    written = "".join([result.stderr, *lines_of(daemon.log)])
+    assert lines_of(tmp_path / "env") == ["['PATH']"]
+    assert "player='remote'" in written
     assert f"match {match['id']} was submitted" in written
     assert [secret for secret in (token, daemon.token("admin")) if secret in written] == []
 

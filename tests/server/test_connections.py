@@ -85,6 +85,19 @@ def test_a_new_connection_replaces_one_that_is_still_open(daemon):
             assert daemon.request("POST", "/api/seat/move", remote.token, json={"move": "e4"}).status_code == 403
 
 
+def test_a_connection_that_is_silent_before_a_game_does_not_keep_the_next_waiting(daemon):
+    remote, person = daemon.seats(daemon.submit(REMOTE, PERSON, deadlines={"ready": 1000}))
+    person.do("ready")
+    with remote.connect("engine", "uci") as old:
+        old.expect("uci")
+        old.send("uciok")
+        old.expect("isready")
+        old.send("readyok")
+        old.expect("ucinewgame")
+        with shake_hands(remote.connect("engine", "uci")) as new:
+            assert new.expect("position") == "position startpos"
+
+
 def test_a_seat_that_stays_away_loses(tmp_path):
     with Daemon(tmp_path / "data", "--set", "daemon.grace=0.2") as daemon:
         match = daemon.submit(REMOTE, PERSON)

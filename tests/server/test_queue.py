@@ -85,6 +85,13 @@ def test_the_history_ends_where_the_report_stands(daemon, played):
     assert history["upper"] == report["sprt"]["upper"]
 
 
+def test_the_history_follows_a_test_on_single_games(daemon):
+    tables = {"match": {"games": 3}, "adjudication": SHORT, "sprt": {"pairs": False}}
+    match = daemon.ended(daemon.submit(mock("a"), mock("b"), **tables))
+    points = daemon.get(f"/api/matches/{match['id']}/history")["points"]
+    assert ([point["games"] for point in points], points[-1]["llr"]) == ([1, 2, 3], match["report"]["sprt"]["llr"])
+
+
 def test_metrics_count_games_by_ending(daemon, played):
     lines = daemon.request("GET", "/metrics", "spectator").text.splitlines()
     samples = dict(line.rsplit(" ", 1) for line in lines if not line.startswith("#"))
