@@ -70,7 +70,6 @@ class Run:
         self._waiting: list[Fixture] = []
         self._unmatched = self.resumed_games
         self._unsaved: list[tuple[Fixture, GameRecord]] = []
-        self._saving = trio.Lock()
         self._seen: OrderedDict[tuple[str, str, str], int] | None = OrderedDict()
         self._skip_stored()
 
@@ -95,23 +94,24 @@ class Run:
         under_way, progress = 0, trio.Event()
 
         async def play_one(fixture: Fixture) -> None:
-            nonlocal under_way
             record = await host.play(self.game_spec(fixture), observer.event)
-            with trio.CancelScope(shield=True):
-                await self._save(fixture, record, observer, alone=host.capacity == 1)
-            under_way -= 1
+            self._unsaved.append((fixture, record))
             progress.set()
 
-        async with trio.open_nursery() as nursery:
-            while not self.decided:
-                while under_way < host.capacity and (fixture := self._next_fixture()) is not None:
-                    under_way += 1
-                    nursery.start_soon(play_one, fixture)
-                if not under_way:
-                    break
-                await progress.wait()
-                progress = trio.Event()
-            nursery.cancel_scope.cancel()
+        try:
+            async with trio.open_nursery() as nursery:
+                while not self.decided:
+                    while under_way < host.capacity and (fixture := self._next_fixture()) is not None:
+                        under_way += 1
+                        nursery.start_soon(play_one, fixture)
+                    if not under_way:
+                        break
+                    await progress.wait()
+                    progress = trio.Event()
+                    under_way -= await self._save(observer, alone=host.capacity == 1)
+                nursery.cancel_scope.cancel()
+        finally:
+            await self._save(observer, alone=host.capacity == 1)
 
     def game_spec(self, fixture: Fixture) -> GameSpec:
         config = self.config
@@ -149,23 +149,21 @@ class Run:
     def _next_fixture(self) -> Fixture | None:
         return self._waiting.pop() if self._waiting else self.schedule.next_fixture()
 
-    async def _save(self, fixture: Fixture, record: GameRecord, observer: Observer, *, alone: bool) -> None:
-        """Games that finish while the disk is busy share the next transaction."""
-        self._unsaved.append((fixture, record))
-        async with self._saving:
-            batch, self._unsaved = self._unsaved, []
-            if not batch:
-                return
-            games = [(record, summarize(record)) for _, record in batch]
-            if alone:
-                self.archive.save(games)
-            else:
+    async def _save(self, observer: Observer, *, alone: bool) -> int:
+        """Save all finished games in one transaction, and say how many. With `alone`, no game is under way."""
+        batch, self._unsaved = self._unsaved, []
+        games = [(record, summarize(record)) for _, record in batch]
+        if games and alone:
+            self.archive.save(games)
+        elif games:
+            with trio.CancelScope(shield=True):
                 await trio.to_thread.run_sync(self.archive.save, games)
-            for (fixture, record), (_, summary) in zip(batch, games, strict=True):
-                self.schedule.record(fixture, summary.result)
-                self.scoreboard.add(summary)
-                observer.finished(record)
-                self._notice_repeat(record, summary, observer)
+        for (fixture, record), (_, summary) in zip(batch, games, strict=True):
+            self.schedule.record(fixture, summary.result)
+            self.scoreboard.add(summary)
+            observer.finished(record)
+            self._notice_repeat(record, summary, observer)
+        return len(batch)
 
     def _notice_repeat(self, record: GameRecord, summary: GameSummary, observer: Observer) -> None:
         if self._seen is None or summary.plies - len(record.opening.moves) < _LEAST_REPEATED_PLIES:
