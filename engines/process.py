@@ -121,7 +121,8 @@ class Spawner:
                 engine = await self._start(spec, directory)
             except OSError as error:
                 place = f" ({error.filename})" if error.filename else ""
-                raise CannotLaunch(f"cannot be started: {error.strerror or error}{place}") from None
+                cause = (error.strerror or str(error)).replace("%1", "it")  # Windows leaves a gap for the name.
+                raise CannotLaunch(f"cannot be started: {cause}{place}") from None
             engine.stderr_file, engine.cleanup = log, cleanup.pop_all()
             self.living.add(engine)
             engine.cleanup.callback(self.living.discard, engine)
@@ -130,8 +131,7 @@ class Spawner:
 
     async def _start(self, spec: EngineSpec, directory: str) -> EngineProcess:
         tree = self._keeper.new_tree()
-        inherited = {key: value for key, value in os.environ.items() if not _is_secret(key)}
-        options = {"cwd": directory, "env": inherited | dict(spec.environment) | tree.environment, **tree.popen_options}
+        options = {"cwd": directory, "env": _environment(spec) | tree.environment, **tree.popen_options}
         stdio: Link
         stderr: Link
         if sys.platform == "linux":
@@ -157,6 +157,12 @@ class Spawner:
             stderr = StreamLink(self.nursery, process.stderr)
         tree.adopt(process.pid)
         return EngineProcess(spec, process, tree, stdio, stderr)
+
+
+def _environment(spec: EngineSpec) -> dict[str, str]:
+    inherited = {key: value for key, value in os.environ.items() if not _is_secret(key)}
+    # Windows ignores the case of names: `Path` must replace PATH, and not stand beside it.
+    return inherited | {key.upper() if sys.platform == "win32" else key: value for key, value in spec.environment}
 
 
 def _is_secret(variable: str) -> bool:

@@ -7,10 +7,13 @@ from collections.abc import Awaitable, Callable
 
 import trio
 
+from engines.timer_resolution import sharpen_timers
+
 
 def run_until_interrupted(body: Callable[[], Awaitable[object]]) -> bool:
     """Whether it ran to its end. Ctrl-C, SIGTERM and a closed terminal cancel it."""
     gc.freeze()  # Or each full collection would walk through all that was imported, on somebody's clock.
+    sharpen_timers()
     return trio.run(_supervise, body)
 
 

@@ -1,6 +1,8 @@
 """Output that never makes its writer wait."""
 
+import io
 import os
+import sys
 import threading
 from collections import deque
 from contextlib import suppress
@@ -8,6 +10,7 @@ from typing import IO, Any, Self
 
 _MOST_WAITING_BYTES = 32 * 1024 * 1024
 _HURRIED_CLOSE_S = 0.3
+_VIRTUAL_TERMINAL_PROCESSING = 0x4
 
 
 class Outlet:
@@ -20,8 +23,9 @@ class Outlet:
         stream.flush()
         self._fd = stream.fileno()
         self.encoding = encoding or getattr(stream, "encoding", "utf-8")
-        # A Windows console takes text, not bytes.
-        self._console = stream if os.name == "nt" and stream.isatty() else None
+        # A Windows console takes text, not bytes, and its stream ends the lines.
+        is_console = os.name == "nt" and isinstance(stream, io.TextIOBase) and stream.isatty()
+        self._console, self._line_end = (stream, "\n") if is_console else (None, os.linesep)
         self._waiting: deque[bytes | None] = deque()
         self._queued_bytes = self._written_bytes = self._dropped = 0
         self._wanted = threading.Event()
@@ -32,7 +36,7 @@ class Outlet:
             self._dropped += 1
             return len(text)
         notice = f"[{self._dropped} lines dropped: they were not read in time]\n" if self._dropped else ""
-        data = (notice + text).replace("\n", os.linesep).encode(self.encoding, "replace")
+        data = (notice + text).replace("\n", self._line_end).encode(self.encoding, "replace")
         self._dropped = 0
         self._queued_bytes += len(data)
         self._put(data)
@@ -45,7 +49,8 @@ class Outlet:
         pass
 
     def isatty(self) -> bool:
-        return os.isatty(self._fd)
+        """Whether it is a terminal that obeys escape sequences."""
+        return os.isatty(self._fd) and _enable_escapes(self._fd)
 
     def close(self, *, hurry: bool = False) -> None:
         if self._thread is not None:
@@ -85,3 +90,18 @@ class Outlet:
         rest = memoryview(data)
         while rest:
             rest = rest[os.write(self._fd, rest) :]
+
+
+def _enable_escapes(fd: int) -> bool:
+    """A Windows console prints them as text until it is asked not to. NUL, which passes for a terminal, refuses."""
+    if sys.platform == "win32":
+        import ctypes
+        import msvcrt
+        from ctypes import wintypes
+
+        kernel, handle, mode = ctypes.WinDLL("kernel32"), wintypes.HANDLE(msvcrt.get_osfhandle(fd)), wintypes.DWORD()
+        return bool(
+            kernel.GetConsoleMode(handle, ctypes.byref(mode))
+            and kernel.SetConsoleMode(handle, mode.value | _VIRTUAL_TERMINAL_PROCESSING)
+        )
+    return True

@@ -130,10 +130,13 @@ def _set_aside(output: Output) -> list[str]:
         if not any(map(os.path.lexists, targets)):
             break
     try:
-        for path, target in zip(paths, targets, strict=True):
-            for suffix in ("", *_SIDE_FILES):
-                if os.path.exists(path + suffix):
-                    os.rename(path + suffix, target + suffix)
+        with ExitStack() as undo:  # All or none: Windows renames no file that another program has open.
+            for path, target in zip(paths, targets, strict=True):
+                for suffix in ("", *_SIDE_FILES):
+                    if os.path.exists(path + suffix):
+                        os.rename(path + suffix, target + suffix)
+                        undo.callback(os.rename, target + suffix, path + suffix)
+            undo.pop_all()
     except OSError as error:
         raise InputError(f"cannot set {error.filename} aside: {error.strerror}") from None
     return targets

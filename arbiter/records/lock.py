@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 
@@ -12,11 +13,13 @@ from arbiter.errors import InputError
 def locked(path: str) -> Iterator[None]:
     """SQLite's own lock on a side file: it works on every system, and ends with its process, however that dies."""
     lock_path = os.path.realpath(path) + ".lock"
-    with closing(_acquire(lock_path, path)):
+    with closing(_acquire(lock_path, path)) as connection:
         try:
             yield
         finally:
-            with suppress(OSError):  # Windows cannot remove an open file.
+            if sys.platform == "win32":  # It removes no open file: not ours, and so not a successor's either.
+                connection.close()
+            with suppress(OSError):
                 os.unlink(lock_path)
 
 

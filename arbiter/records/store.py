@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self, TypeVar
+from urllib.parse import quote
 
 import msgspec
 
@@ -73,7 +74,8 @@ class Store:
     @classmethod
     def _connect(cls, path: str, mode: str) -> Self:
         try:
-            uri = f"{Path(path).absolute().as_uri()}?mode={mode}"
+            # With every separator escaped, as SQLite refuses a URI that names the host of a network share.
+            uri = f"file:{quote(os.fsencode(Path(path).absolute()), safe='')}?mode={mode}"
             store = cls(path, sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False))
         except sqlite3.Error as error:
             raise InputError(f"cannot open the store {path}: {error}") from None

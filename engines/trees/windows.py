@@ -6,9 +6,12 @@ import sys
 from ctypes import wintypes
 from typing import Any
 
+from engines.timer_resolution import sharpen_timers
+
 assert sys.platform == "win32"
 
 _CREATE_SUSPENDED = 0x4
+_FAIL_CRITICAL_ERRORS = 0x1
 _KILL_ON_JOB_CLOSE = 0x2000
 _DIE_ON_UNHANDLED_EXCEPTION = 0x400  # No crash dialog holds a game up.
 _EXTENDED_LIMIT_INFORMATION = 9
@@ -34,6 +37,9 @@ class _Limits(ctypes.Structure):
 class Keeper:
     def __init__(self, scratch: str) -> None:
         self._trees: set[Tree] = set()
+        sharpen_timers()
+        # Engines inherit this, so one that lacks a DLL exits, and no dialog waits for a click.
+        _kernel.SetErrorMode(_kernel.GetErrorMode() | _FAIL_CRITICAL_ERRORS)
 
     def new_tree(self) -> "Tree":
         return Tree(self._trees)

@@ -99,7 +99,9 @@ def _spawn(ours: socket.socket, theirs: socket.socket, environment: Mapping[str,
         # A virtual environment's python.exe is a launcher, and a socket can be shared only with the real process.
         command[0] = getattr(sys, "_base_executable", sys.executable)
         environment = {**(environment or os.environ), "__PYVENV_LAUNCHER__": sys.executable}
-        process = subprocess.Popen(command, stdin=subprocess.PIPE, creationflags=flags, env=environment)
+        process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, creationflags=flags, env=environment
+        )
         name = theirs.share(process.pid)
     else:
         process = subprocess.Popen(
