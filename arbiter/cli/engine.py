@@ -9,6 +9,8 @@ from arbiter.cli.main import guarded
 from arbiter.errors import InputError
 from arbiter.version import __version__
 
+_NESTING_VARIABLE = "ARBITER_ENGINE_NESTING"
+_MOST_NESTED = 3
 _USAGE = """\
 Usage: arbiter-engine [CONFIG | LINK]
 
@@ -30,6 +32,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _run(arguments: list[str]) -> int:
     if len(arguments) > 1 or any(argument.startswith("-") for argument in arguments):
         raise InputError("it takes one config or one seat's link, or nothing\nSee `arbiter-engine --help`.")
+    _refuse_endless_nesting()
     endings = [signal.SIGTERM]
     if sys.platform == "win32":
         endings.append(signal.SIGBREAK)
@@ -70,6 +73,13 @@ def _run(arguments: list[str]) -> int:
     if (fault := trio.run(serve)) is not None:
         raise InputError(fault)
     return 0
+
+
+def _refuse_endless_nesting() -> None:
+    """A config that names `arbiter-engine` as the opponent may be found again by that opponent."""
+    marks = os.environ[_NESTING_VARIABLE] = os.environ.get(_NESTING_VARIABLE, "") + "+"
+    if len(marks) > _MOST_NESTED:
+        raise InputError("arbiter-engine is its own opponent; name another engine in its config")
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from arbiter.config.gui import GuiConfig
 from arbiter.errors import RunError
 from arbiter.frontend.casual_game import CasualGame
-from arbiter.frontend.face import CHESS960, Backend, Purpose, Request
+from arbiter.frontend.face import Backend, Purpose, Request
 from arbiter.frontend.opponent import Opponent
 from arbiter.frontend.saving import save_game
 from arbiter.frontend.shown import Shown
@@ -25,7 +25,6 @@ from arbiter.rules.outcome import Ending
 from arbiter.rules.timecontrol import NS_PER_MS, TimeControl
 from engines.engine import Listener
 from engines.errors import EngineError, EngineGone, EngineUnfit
-from engines.options import find_option
 from engines.pool import EnginePool
 from engines.spec import Limits
 from engines.timing import now_ns
@@ -78,11 +77,9 @@ class Casual(Backend):
 
     async def options(self) -> Sequence[Option]:
         try:
-            options = await self._opponent.options()
-        except RunError:  # It is told when a move is asked for; now it could break the GUI's detection.
+            return await self._opponent.options()
+        except (RunError, EngineError):  # It is told when a move is asked for; now it could break the GUI's detection.
             return ()
-        plays_960 = find_option(options, CHESS960.name) is not None or self._speaks_xboard
-        return [option for option in options if option.name != CHESS960.name] + [CHESS960] * plays_960
 
     async def set_option(self, name: str, value: str | None) -> None:
         try:
@@ -106,8 +103,6 @@ class Casual(Backend):
 
     async def ask(self, request: Request) -> None:
         self._throttle.clear()
-        if self._searched is None or self._searched.purpose is not Purpose.PONDER:
-            self._best_line = ""
         self._searched = None
         try:
             await (self._ask_for_move(request) if request.purpose is Purpose.MOVE else self._think_aside(request))
@@ -168,10 +163,10 @@ class Casual(Backend):
                 self.face.conclude(game.state.outcome)
             return
         game.note_request(request)
-        limits = _limits_of(request)
+        limits = request.limits
         if limits.own is not None:
             left_ns = max(limits.own.remaining_ns - (now_ns() - request.read_ns), NS_PER_MS)
-            limits.own = replace(limits.own, remaining_ns=left_ns)
+            limits = replace(limits, own=replace(limits.own, remaining_ns=left_ns))
         self._searched, self._ends_with_move = request, True
         listener = game.engine_sides[game.state.board.turn]
         await self._opponent.search(request.position, limits, listener, offer=game.state.offer_by is not None)
@@ -284,9 +279,9 @@ class Casual(Backend):
             self.face.refuse("")
             return
         self._searched, self._best_line, self._ends_with_move = request, "", False
-        if request.purpose is Purpose.PONDER and self._opponent.ponder(_limits_of(request), request.position):
+        if request.purpose is Purpose.PONDER and self._opponent.ponder(request.limits, request.position):
             return
-        await self._opponent.analyse(request.position, _limits_of(request), _Aside(self._on_info, self._end_aside))
+        await self._opponent.analyse(request.position, request.limits, _Aside(self._on_info, self._end_aside))
         self._ends_with_move = not self._speaks_xboard
 
     def _end_aside(self, token: str | None) -> None:
@@ -307,10 +302,6 @@ class Casual(Backend):
         if info.score is not None and self._opponent.spec.white_pov and not request.position.board.turn:
             info.score = -info.score
         self._throttle.put(info)
-
-
-def _limits_of(request: Request) -> Limits:
-    return replace(request.limits, mate=request.mate, searchmoves=request.searchmoves)
 
 
 def _after_move(request: Request) -> Limits:

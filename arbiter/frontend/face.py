@@ -33,8 +33,6 @@ class Request:
     limits: Limits
     read_ns: int
     purpose: Purpose = Purpose.MOVE
-    mate: int | None = None
-    searchmoves: tuple[str, ...] = ()
 
 
 class Backend:

@@ -6,6 +6,7 @@ import trio
 from msgspec.structs import replace
 
 from arbiter.errors import RunError
+from arbiter.frontend.face import CHESS960
 from arbiter.frontend.shown import Shown
 from arbiter.rules.timecontrol import NS_PER_MS, NS_PER_S
 from engines.engine import Engine, Listener
@@ -82,6 +83,8 @@ class Opponent:
                 options["Hash"] = replace(options["Hash"], default="16")
         if identity.protocol == "xboard" or "Ponder" in options:
             options["Ponder"] = Option("Ponder", "check", str(self.spec.ponder).lower())
+        if options.pop(CHESS960.name, None) or (identity.protocol == "xboard" and await self._takes_chess960()):
+            options[CHESS960.name] = CHESS960
         return list(options.values())
 
     async def set_option(self, name: str, value: str | None) -> None:
@@ -186,6 +189,14 @@ class Opponent:
             await engine.new_game(setup)
         self._game_key = key
         return engine
+
+    async def _takes_chess960(self) -> bool:
+        try:
+            await self._tell(Shown.at(chess960=True), Limits())
+        except EngineUnfit:
+            return False
+        await self.rest()
+        return True
 
     async def _send_options(self) -> Engine:
         engine = await self.start()

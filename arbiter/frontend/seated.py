@@ -125,7 +125,7 @@ class SeatedGui(Player, Backend):
             self._announce()
             self._answer(is_new=True)
             if self._place is None and self.face.request is request:
-                self.face.say("Your game has not begun yet. This move will be sent when it does.")
+                self.face.say("Waiting for your game to begin.")
 
     async def show(self, position: Shown) -> None:
         place = self._place
@@ -167,10 +167,10 @@ class SeatedGui(Player, Backend):
         if place is None or face is None or self._announced is place:
             return
         self._announced, game = place, place.game
-        text = f"You play {side_name(place.side)} against {place.opponent.name}, with {place.own.time}."
+        text = f"You play {side_name(place.side)} against {place.opponent.name} (time control: {place.own.time})."
         if game.plies or place.spec.opening.fen:
             text += f" The position is {game.board.fen()}"
-        elif not self._ready.is_set():
+        elif not self._ready.is_set() and face.request is None:
             text += " Move when you are ready." if place.side else " When you are ready, let the engine move."
         face.say(text)
 

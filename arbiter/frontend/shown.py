@@ -10,7 +10,7 @@ from arbiter.rules.notation import read_move
 from engines.builtin.game import Game as History
 from engines.builtin.game import position_key
 
-MAX_PLIES = 20_000  # The longest legal game is shorter.
+MAX_PLIES = 2000  # Of a game in a GUI. Each position holds its own history.
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import chess
 import msgspec
+import trio
 
 from arbiter.frontend.face import CHESS960, Backend, Face, Purpose, Request
 from arbiter.frontend.shown import MAX_PLIES, Shown
@@ -18,6 +19,8 @@ from protocol.uci.info import info_line
 from protocol.uci.replies import BestMove, Id, Ok, option_line
 
 _NO_MOVE = BestMove("0000").line()
+_PLIES_AT_ONCE = 16  # In a daemon, other games share the loop.
+_MOST_SEARCHMOVES = 256
 
 
 class UciFace(Face):
@@ -44,7 +47,7 @@ class UciFace(Face):
                 self.write(Ok("readyok").line())
             case Bare("ucinewgame"):
                 await self.leave()
-                self._set_position(Position())
+                await self._set_position(Position())
                 await self.backend.new_game()
             case Bare("stop"):
                 self._release()
@@ -57,7 +60,7 @@ class UciFace(Face):
             case SetOption(name, value):
                 await self.backend.set_option(name, "" if value == "<empty>" else value)
             case Position() as position:
-                self._set_position(position)
+                await self._set_position(position)
                 self._unsearched = True
                 if self.request is None and self._position is not None and self._position.looks_over:
                     await self.backend.show(self._position)
@@ -109,7 +112,7 @@ class UciFace(Face):
         ids = Id("name", self.backend.name).line(), Id("author", "the Chess Arbiter project").line()
         self.write(*ids, *map(option_line, options), Ok("uciok").line())
 
-    def _set_position(self, command: Position) -> None:
+    async def _set_position(self, command: Position) -> None:
         known, position = self._command, self._position
         self._command, self._position, token = command, None, ""
         try:
@@ -120,6 +123,8 @@ class UciFace(Face):
                 position, played = Shown.at(command.fen, chess960=self._chess960), 0
             for token in command.moves[played:]:
                 position = position.after(token)
+                if len(position.plies) % _PLIES_AT_ONCE == 0:
+                    await trio.lowlevel.checkpoint()
             self._position = position
         except IllegalMove as illegal:
             self._fault = f"{token[:20]} is illegal: {illegal}"
@@ -133,12 +138,10 @@ class UciFace(Face):
             self.say(self._fault)
             self._answer(_NO_MOVE)
             return
-        board = self._position.board
-        limits, mate = _limits(go, board), None if go.mate is None else max(go.mate, 1)
-        moves = tuple(move.uci() for token in go.searchmoves[:256] for move in read_variation(board, token))
-        endless = go.infinite or (not go.ponder and mate is None and _is_endless(limits))
+        limits = _limits(go, self._position.board)
+        endless = go.infinite or (not go.ponder and _is_endless(limits))
         purpose = Purpose.ANALYSIS if endless else Purpose.PONDER if go.ponder else Purpose.MOVE
-        request = Request(self._position, limits, read_ns, purpose, mate, moves)
+        request = Request(self._position, limits, read_ns, purpose)
         self._pondered = request if purpose is Purpose.PONDER else None
         await self._ask(request)
 
@@ -173,7 +176,7 @@ class UciFace(Face):
 
 
 def _is_endless(limits: Limits) -> bool:
-    return all(limit is None for limit in (limits.own, limits.move_time_ns, limits.nodes, limits.depth))
+    return all(limit is None for limit in (limits.own, limits.move_time_ns, limits.nodes, limits.depth, limits.mate))
 
 
 def _limits(go: Go, board: chess.Board) -> Limits:
@@ -193,4 +196,6 @@ def _limits(go: Go, board: chess.Board) -> Limits:
         None if go.movetime is None else max(go.movetime, 1) * NS_PER_MS,
         positive(go.nodes),
         positive(go.depth),
+        positive(go.mate),
+        tuple(move.uci() for token in go.searchmoves[:_MOST_SEARCHMOVES] for move in read_variation(board, token)),
     )

@@ -267,8 +267,10 @@ class XBoardFace(Face):
         self._settle_turn()
         token = token[:_ECHOED_CHARACTERS]
         try:
-            if not 0 < len(self._positions) <= MAX_PLIES:
+            if not self._positions:
                 raise IllegalMove("there is no position to play from")
+            if len(self._positions) > MAX_PLIES:
+                raise IllegalMove(f"a game has at most {MAX_PLIES} plies")
             position = self._positions[-1].after(token)
         except IllegalMove as illegal:
             self.write(replies.IllegalMove(token, str(illegal)).line())

@@ -98,6 +98,7 @@ def test_an_xboard_opponents_options_and_thinking_come_as_uci(start, tmp_path):
     features, thinking = 'memory=1 option="Wild -check 0"', "4 100002 150 900 1... e5 2. Ng1-f3 <Nc6> junk"
     gui = start(mock("foe", "xboard", log=tmp_path / "log", features=features, say=thinking, moves="e7e5"))
     assert "option name Wild type check default false" in gui.ready("uci")
+    assert not any("UCI_Chess960" in line for line in gui.heard)
     gui.ready("setoption name Wild value true", "setoption name Hash value 8", "setoption name Ponder value true")
     gui.best("e2e4", "go movetime 100")
     assert gui.heard[-2] == "info depth 4 nodes 900 time 1500 score mate 2 pv e7e5 g1f3 b8c6"
@@ -147,7 +148,7 @@ def test_castling_is_read_in_every_notation_and_written_as_chosen(start, style, 
 @pytest.mark.parametrize("announced", ["true", "false"])
 def test_chess960_reaches_an_xboard_opponent(start, saved, tmp_path, announced):
     gui = start(mock("foe", "xboard", log=tmp_path / "log", features='variants="fischerandom"', moves="b8a8"))
-    gui.ready("uci", f"setoption name UCI_Chess960 value {announced}")
+    assert "UCI_Chess960" in gui.ready("uci", f"setoption name UCI_Chess960 value {announced}")[-2]
     assert gui.best("b1g1", start="fen rk4r1/pppppppp/8/8/8/8/PPPPPPPP/RK4R1 w GAga - 0 1") == "b8a8"
     assert {"variant fischerandom", "O-O"} <= set(lines_of(tmp_path / "log"))
     (game,) = saved(gui)

@@ -140,3 +140,15 @@ def test_it_imports_nothing_heavy():
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "arbiter.frontend.casual" in modules
     assert not {"cyclopts", "rich", "structlog", "starlette", "asyncio"} & set(modules)
+
+
+def test_a_config_that_names_arbiter_engine_itself_does_not_nest_for_ever(start):
+    gui = start({"name": "me", "command": ENGINE}, environment={"ARBITER_ENGINE_NESTING": "++"})
+    assert gui.best("e2e4") == "0000"
+    assert gui.heard[-2] == "info string me exited with status 2"
+
+
+def test_an_overlong_game_is_refused(start):
+    gui = start(mock("foe"))
+    assert gui.best("g1f3 g8f6 f3g1 f6g8 " * 501) == "0000"
+    assert "at most 2000 plies" in gui.heard[0]
