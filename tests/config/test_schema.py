@@ -9,13 +9,18 @@ import jsonschema
 import pytest
 
 from arbiter.cli.main import main
+from arbiter.config.cluster import Cluster
+from arbiter.config.expect import Expect
 from arbiter.config.load import config_from_toml
+from arbiter.config.match import Match
 from arbiter.config.model import Config
+from arbiter.config.openings import Openings
 from arbiter.config.output import Log, Output
 from arbiter.config.player import Player
 from arbiter.config.refereeing import Checks, Deadlines
 from arbiter.config.schema import schema_text
 from arbiter.config.time import Time
+from arbiter.rules.ruleset import RuleSet
 
 ROOT = Path(__file__).resolve().parents[2]
 MANUAL = (ROOT / "docs/config.md").read_text(encoding="utf-8")
@@ -39,6 +44,19 @@ def test_the_schema_refuses(bad):
         jsonschema.validate({"players": [], **bad}, json.loads(schema_text()))
 
 
-@pytest.mark.parametrize("table", [Config, Player, Time, Output, Log, Deadlines, Checks])
-def test_the_manual_has_every_key(table):
-    assert [key for key in table.__struct_fields__ if not re.search(rf"(?m)^\| `\[*{key}\]*` \|", MANUAL)] == []
+@pytest.mark.parametrize(
+    ("page", "table"),
+    [
+        *(("config", table) for table in (Config, Player, Time, Output, Log, Deadlines)),
+        ("adjudication", Checks),
+        ("rules", RuleSet),
+        ("tournaments", Match),
+        ("openings", Openings),
+        ("cluster", Cluster),
+        ("testing", Expect),
+    ],
+)
+def test_the_manual_has_every_key(page, table):
+    text = (ROOT / f"docs/{page}.md").read_text(encoding="utf-8")
+    first_cells = " ".join(re.findall(r"(?m)^\| ([^|]*)\|", text))
+    assert [key for key in table.__struct_fields__ if not re.search(rf"`\[*{key}\]*`", first_cells)] == []
