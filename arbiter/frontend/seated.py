@@ -210,7 +210,7 @@ class SeatedGui(Player, Backend):
         if is_new and self._followed is place and len(moves) < self._reached - 1 and game.outcome is None:
             face.say(f"{_NO_TAKEBACK}. It goes on as before.")
         self._follow(place, len(moves))
-        if len(moves) < len(game.plies):
+        if agreement(moves, game) == len(moves) < len(game.plies):
             self._reached += 1
             self._pass_offer_on(face, place)
             face.move(game.plies[len(moves)].uci)

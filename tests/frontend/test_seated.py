@@ -1,5 +1,7 @@
 """A GUI at a refereed game."""
 
+from random import Random
+
 import chess
 import pytest
 import trio
@@ -193,3 +195,37 @@ async def test_no_move_is_invented_for_stop_or_analysis(people, begin):
     assert (await bob.connect("position startpos", GO, "stop"))[-1] == "bestmove 0000"
     assert (await ann.connect("position startpos moves e2e4", "go infinite", "stop"))[-1] == "bestmove 0000"
     assert referee.game.plies == []
+
+
+async def test_a_gui_that_went_its_own_way_gets_the_verdict_and_no_move(opened):
+    ann, _, referee = opened
+    referee.act(chess.WHITE, actions.Move("d4"), now_ns())
+    referee.act(chess.BLACK, actions.Move("exd4"), now_ns())
+    referee.act(chess.BLACK, actions.Resign(), now_ns())
+    assert await ann.say("a2a3") == ["1-0 {Black resigns}"]
+
+
+ANY_LINES = (
+    "new|force|go|playother|undo|remove|draw|?|analyze|exit|ping 1|result 1/2-1/2 {}|white|black|variant fischerandom|"
+    "e4|e5|Nf3|Nc6|d4|d5|a3|a6|setboard 7k/8/6K1/8/8/8/8/Q7 w - - 0 1|Qa8|uci|xboard|ucinewgame|stop|ponderhit|isready|"
+    f"{GO}|{GO}|go infinite|go ponder|position startpos|position startpos moves e2e4|position startpos moves e2e4 e7e5"
+).split("|")
+
+
+@pytest.mark.parametrize("seed", range(10))
+async def test_whatever_a_gui_says_it_moves_for_nobody_else(people, begin, autojump_clock, seed):
+    (ann, bob), dice = people, Random(seed)
+    await ann.connect("xboard", "uci")
+    referee = await begin(ann, bob)
+    bob.seat.mark_ready()
+    game, black_moves = referee.game, 0
+    for _ in range(300):
+        await ann.say(dice.choice(ANY_LINES))
+        await trio.sleep(0.05)
+        if game.board.turn == chess.BLACK and game.outcome is None and dice.random() < 0.3:
+            referee.act(
+                chess.BLACK, actions.Move(dice.choice(["e5", "a6", *map(str, game.board.legal_moves)])), now_ns()
+            )
+            black_moves += game.board.turn
+    assert len(game.plies) // 2 == black_moves
+    assert game.outcome is None
