@@ -27,6 +27,7 @@ class SeatState(Struct):
     game: views.GameView | None = None
     check: bool = False
     legal_moves: list[dict[str, str]] = []
+    claiming_moves: list[dict[str, str]] = []
     provisional: dict[str, str] | None = None
     offer: views.Color | None = None
     offer_held: bool = False
@@ -85,6 +86,9 @@ def _add_choices(state: SeatState, table: Table, side: chess.Color) -> None:
     board = game.board.copy(stack=False)
     if (move := game.provisional) is None:
         state.legal_moves = [{"uci": move.uci(), "san": board.san(move)} for move in board.legal_moves]
+        if game.rules.draws == "fide":
+            draws = {move.uci() for move in board.legal_moves if game.position.claimable_after(move)}
+            state.claiming_moves = [move for move in state.legal_moves if move["uci"] in draws]
     else:
         state.can_claim |= game.position.claimable_after(move) is not None
         state.provisional = {"uci": move.uci(), "san": board.san_and_push(move), "fen": board.fen()}

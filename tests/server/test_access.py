@@ -132,13 +132,13 @@ def test_a_submitter_plays_listed_engines_with_a_book_from_the_folder(daemon):
 def test_no_token_reaches_a_log_or_an_engine(daemon, tmp_path, monkeypatch):
     match = daemon.submit({"remote": True}, mock("b"), adjudication={"max_moves": 1}, log={"traffic": True})
     token = match["links"][0]["token"]
-    monkeypatch.setenv("ARBITER_SEAT_TOKEN", token)
+    monkeypatch.setenv("ARBITER_SEAT", match["links"][0]["link"])
     script = (
         f"import os, runpy, sys; open({str(tmp_path / 'env')!r}, 'w', encoding='utf-8')"
-        ".write(repr([name for name, value in os.environ.items() if name == 'PATH' or value == sys.argv[1]])); "
+        ".write(repr([name for name, value in os.environ.items() if name == 'PATH' or sys.argv[1] in value])); "
         f"sys.argv[1:] = ['uci']; runpy.run_path({MOCK!r}, run_name='__main__')"
     )
-    result = arbiter("connect", daemon.url, "--protocol", "uci", "--", sys.executable, "-c", script, token, timeout=120)
+    result = arbiter("connect", "--protocol", "uci", "--", sys.executable, "-c", script, token, timeout=120)
     assert result.returncode == 0, result.stderr
     written = "".join([result.stderr, *lines_of(daemon.log)])
     assert lines_of(tmp_path / "env") == ["['PATH']"]

@@ -115,6 +115,7 @@ def test_rule_17_a_fallen_flag_beats_an_unconfirmed_mate(daemon):
 def test_a_draw_is_claimed_with_the_move_that_brings_it(daemon):
     _, white, black = daemon.two_people(rules={"draws": "fide"})
     play(white, black, "Nf3 Nf6 Ng1 Ng8 Nf3 Nf6 Ng1")
+    assert black.state()["claiming_moves"] == [{"uci": "f6g8", "san": "Ng8"}]
     assert outcome(black.do("claim", move="Ng8")) == ("1/2-1/2", "repetition")
 
 

@@ -8,7 +8,7 @@ from cyclopts import Parameter
 
 from arbiter.cli.main import INTERRUPTED
 from arbiter.errors import InputError
-from protocol.seat import is_token, parse_link
+from protocol.seat import parse_link
 
 
 def command(
@@ -23,7 +23,7 @@ def command(
     Parameters
     ----------
     link
-        The seat's link. Without its `#seat=` part, the token is taken from ARBITER_SEAT_TOKEN.
+        The seat's link. Leave it out if it is in ARBITER_SEAT.
     program
         The engine and its arguments.
     protocol
@@ -36,8 +36,10 @@ def command(
     from arbiter.config.programs import find_program, is_path
     from engines.spec import EngineSpec
 
-    token = os.environ.get("ARBITER_SEAT_TOKEN", "").strip()
-    seat = parse_link(f"{link}#seat={token}" if "#" not in link and is_token(token) else link)
+    hidden = os.environ.pop("ARBITER_SEAT", "")  # The engine must not inherit it.
+    if hidden and "://" not in link:
+        link, program = hidden, (link, *program)
+    seat = parse_link(link)
     if seat is None:
         raise InputError("give the seat's link, as `arbiter submit` printed it: http://HOST:PORT/#seat=TOKEN")
     if not program:

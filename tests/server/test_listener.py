@@ -1,0 +1,32 @@
+from contextlib import closing
+
+import pytest
+import trio
+
+from arbiter.config.daemon import Daemon
+from arbiter.server import listener
+from arbiter.server.replies import Streamed
+
+
+@pytest.mark.parametrize("shutting_down", [False, True])
+async def test_a_client_that_does_not_read_is_dropped(monkeypatch, shutting_down):
+    monkeypatch.setattr(listener, "SEND_S", 1000 if shutting_down else 0.1)
+    logged, began, ended = [], trio.Event(), trio.Event()
+
+    async def flood(write):
+        began.set()
+        try:
+            while True:
+                await write(bytes(2**24))
+        finally:
+            ended.set()
+
+    with closing(await listener.Port.open(Daemon(port=0))) as port:
+        async with await trio.open_tcp_stream("127.0.0.1", int(port.origin.rpartition(":")[2])) as client:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(port.serve, Streamed(flood, "text/plain"), lambda *entry: logged.append(entry))
+                await client.send_all(b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n")
+                await began.wait()
+                await (trio.sleep(0.1) if shutting_down else ended.wait())
+                nursery.cancel_scope.cancel()
+            assert (ended.is_set(), port.connections, logged) == (True, set(), [])
