@@ -13,13 +13,15 @@ from arbiter.config.daemon import Daemon
 from arbiter.errors import ArbiterError
 from arbiter.server.access import TICKET_S, Keyring, caller_of
 from arbiter.server.guard import Guard
+from arbiter.server.notation import notation
+from arbiter.server.page import page_file
 from arbiter.server.replies import Rejected, as_json
 from arbiter.version import __version__
 
 
 def page_routes() -> list[BaseRoute]:
     """What is served outside /api. It needs no token."""
-    return []
+    return [Route("/", page_file), Route("/web/{name:path}", page_file)]
 
 
 def build_app(routes: Sequence[BaseRoute], keyring: Keyring, settings: Daemon, *, read_only: bool) -> ASGIApp:
@@ -35,6 +37,7 @@ def build_app(routes: Sequence[BaseRoute], keyring: Keyring, settings: Daemon, *
     common = [
         Route("/api/health", health),
         Route("/api/session", session),
+        Route("/api/notation", notation),
         Route("/api/tickets", ticket, methods=["POST"]),
     ]
     app = Starlette(

@@ -1,8 +1,11 @@
 """Elo and the SPRT's ratio over the games of a match between two players."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 
 from arbiter.config.model import Config
+from arbiter.config.sprt import Sprt
 from arbiter.records.browse import Browser
 from arbiter.stats.elo import estimate
 from arbiter.stats.sprt import judge
@@ -26,17 +29,22 @@ class History(Struct, frozen=True):
 
 def history(config: Config, store: Browser | None, most_pairs: int | None = None) -> History:
     """In the order in which the SPRT judges. `most_pairs` is how many it has counted."""
-    test, points = config.sprt, []
-    size = 2 if test is None or test.pairs else 1
-    counts = [0] * (2 * size + 1)
+    size = 2 if config.sprt is None or config.sprt.pairs else 1
+    scores = []
     if store is not None and len(config.players) == 2:
         scores = store.scores(config.players[0].name, pairs=size == 2)[:most_pairs]
-        step = -(-len(scores) // MOST_POINTS)
-        for done, score in enumerate(scores, 1):
-            counts[score] += 1
-            if (done % step == 0 or done == len(scores)) and (elo := estimate(counts)) is not None:
-                llr = None if test is None else judge(test, counts).llr
-                points.append(Point(size * done, elo.elo, elo.elo_lo, elo.elo_hi, llr))
+    return trace(scores, size, config.sprt)
+
+
+def trace(scores: Sequence[int], size: int, test: Sprt | None) -> History:
+    """Each score is the first player's half points from `size` games."""
+    counts, points = [0] * (2 * size + 1), []
+    step = -(-len(scores) // MOST_POINTS)
+    for done, score in enumerate(scores, 1):
+        counts[score] += 1
+        if (done % step == 0 or done == len(scores)) and (elo := estimate(counts)) is not None:
+            llr = None if test is None else judge(test, counts).llr
+            points.append(Point(size * done, elo.elo, elo.elo_lo, elo.elo_hi, llr))
     if test is None:
         return History(points, None, None)
     status = judge(test, counts)

@@ -1,0 +1,3 @@
+export { Chessground } from "@lichess-org/chessground";
+export { default as uPlot } from "uplot";
+export type { Key } from "@lichess-org/chessground/types";

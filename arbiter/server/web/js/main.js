@@ -1,0 +1,93 @@
+// Picks the view that the address names.
+
+import { Refusal, get, messageOf, takeToken, tokenOf } from "./api.js";
+import { button, fixture, h, render, setTitle } from "./dom.js";
+import { gameView } from "./views/game.js";
+import { matchView } from "./views/match.js";
+import { newGameView } from "./views/new-game.js";
+import { playView } from "./views/play.js";
+import { queueView } from "./views/queue.js";
+import { signInView } from "./views/sign-in.js";
+import { submitView } from "./views/submit.js";
+import { language, words } from "./words.js";
+
+const RETRY_MS = 2000;
+const main = fixture("main");
+let leaving = new AbortController();
+
+/** @type {{token: string, session: Session} | undefined} */
+let known;
+
+/** @returns {Promise<Session | null>} */
+async function currentSession() {
+  const token = tokenOf("token");
+  if (!token) return null;
+  if (known?.token !== token) known = { token, session: await get("session") };
+  return known.session;
+}
+
+/** @param {Session | null} session @param {string} path @param {URLSearchParams} query @param {AbortSignal} signal */
+function viewOf(session, path, query, signal) {
+  if (path === "/play" && tokenOf("seat")) return playView(session, signal);
+  if (!session) return signInView("");
+  if (path === "/") return session.read_only ? matchView(session, 1, null, signal) : queueView(session, signal);
+  if (path === "/new") return newGameView();
+  if (path === "/submit") return submitView(session);
+  const [, match, games, game] = /^\/matches\/(\d+)(\/games(?:\/([\d.]+))?)?$/.exec(path) ?? [];
+  if (game) return gameView(session, Number(match), game, query.has("incident"), signal);
+  if (match) return matchView(session, Number(match), games ? query : null, signal);
+  return h("p", "empty", words.notFound);
+}
+
+/** @param {Session | null} session @param {string} path */
+function navigation(session, path) {
+  /** @param {string} to @param {string} label */
+  const link = (to, label) => h("a", { href: `#${to}`, "aria-current": to === path && "page" }, label);
+  const inDaemon = session !== null && !session.read_only;
+  const signOut = () => {
+    sessionStorage.removeItem("token");
+    show();
+  };
+  return [
+    inDaemon && link("/", words.matches),
+    tokenOf("seat") && link("/play", words.myGame),
+    inDaemon && session.role !== "spectator" && link("/new", words.newGame),
+    inDaemon && button(words.signOut, signOut, { class: "quiet sign-out" }),
+  ];
+}
+
+async function show() {
+  takeToken();
+  leaving.abort();
+  const { signal } = (leaving = new AbortController());
+  const [address, query] = location.hash.slice(1).split("?");
+  const path = address || "/";
+  setTitle();
+  try {
+    const session = await currentSession();
+    if (signal.aborted) return;
+    if (session?.role === "seat") return location.replace(seatLinkFromToken());
+    if (!session && path === "/" && tokenOf("seat")) return location.replace("#/play");
+    render(fixture("nav"), navigation(session, path));
+    main.replaceChildren(viewOf(session, path, new URLSearchParams(query), signal));
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    if (signal.aborted) return;
+    if (error.status === 401) sessionStorage.removeItem("token");
+    else setTimeout(() => signal.aborted || show(), RETRY_MS);
+    main.replaceChildren(error.status === 401 ? signInView(words.badToken) : h("p", "empty", messageOf(error)));
+  }
+  scrollTo(0, 0);
+  main.focus({ preventScroll: true });
+}
+
+/** A seat's token was given where a viewer's belongs. */
+function seatLinkFromToken() {
+  const token = tokenOf("token");
+  sessionStorage.removeItem("token");
+  return `#seat=${token}`;
+}
+
+document.documentElement.lang = language;
+addEventListener("hashchange", show);
+show();

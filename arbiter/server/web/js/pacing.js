@@ -1,0 +1,40 @@
+import { complainIfRefused } from "./api.js";
+
+const REST_PER_WORK = 10;
+
+/**
+ * Run a reading whenever asked, but one at a time and with rests, which grow with the time that it takes.
+ * So a long run is asked less often, and watching does not slow it.
+ * @param {() => Promise<unknown>} read
+ * @param {number} leastRestMs
+ * @param {AbortSignal} signal
+ * @returns {(hurry?: boolean) => void} With `hurry`, the rest is cut short.
+ */
+export function paced(read, leastRestMs, signal) {
+  let wanted = false;
+  let hurried = false;
+  let busy = false;
+  let wake = () => {};
+
+  async function work() {
+    busy = true;
+    while (wanted && !signal.aborted) {
+      wanted = hurried = false;
+      const started = performance.now();
+      await read().catch((error) => signal.aborted || complainIfRefused(error));
+      if (hurried) continue;
+      await new Promise((resolve) => {
+        wake = () => resolve(null);
+        setTimeout(wake, Math.max(leastRestMs, REST_PER_WORK * (performance.now() - started)));
+      });
+    }
+    busy = false;
+  }
+
+  return (hurry = false) => {
+    wanted = true;
+    hurried ||= hurry;
+    if (!busy) work();
+    else if (hurry) wake();
+  };
+}

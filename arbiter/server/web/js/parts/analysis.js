@@ -1,0 +1,76 @@
+// What the engines thought: the evaluation over the game, and the best line at one move.
+
+import { get } from "../api.js";
+import { h, render } from "../dom.js";
+import { paced } from "../pacing.js";
+import { fixed, scoreText, words } from "../words.js";
+import { turnIn } from "./board.js";
+import { chart, line, themed } from "./chart.js";
+import { numberedLine } from "./moves.js";
+
+const MOST_PAWNS = 6;
+
+/** @param {Move} move */
+function pawns({ score, fen }) {
+  if (!score) return null;
+  const whiteMates = score.mate ? score.mate > 0 : turnIn(fen) === "black";
+  const value = score.mate === null ? (score.cp ?? 0) / 100 : whiteMates ? Infinity : -Infinity;
+  return Math.max(-MOST_PAWNS, Math.min(MOST_PAWNS, value));
+}
+
+/** @param {(ply: number) => void} onPick @param {AbortSignal} signal */
+export function analysis(onPick, signal) {
+  const marker = line(null, { points: { show: true, size: 8, fill: themed("ink"), stroke: themed("surface") } });
+  const graph = chart(
+    {
+      label: words.evaluation,
+      series: [line("amber", { spanGaps: true }), line("accent", { spanGaps: true }), marker],
+      range: (least, most) => {
+        const reach = Math.ceil(Math.max(1, most, -least));
+        return [-reach, reach];
+      },
+      bare: true,
+    },
+    signal,
+  );
+  graph.element.onclick = () => graph.plot.cursor.idx != null && onPick(graph.plot.cursor.idx + 1);
+  const [verdict, bestLine] = [h("div", "verdict"), h("p", "best-line")];
+  const key = h("div", "key", h("span", "amber", words.white), h("span", "accent", words.black));
+  const element = h("div", { class: "analysis", hidden: true }, h("div", "spread", verdict, key), graph.element, bestLine);
+
+  let wanted = { fen: "", moves: "", variant: "" };
+  const spell = paced(
+    async () => {
+      const asked = wanted;
+      const { san } = asked.moves ? await get(`notation?${new URLSearchParams(asked)}`) : { san: [] };
+      if (wanted.moves) bestLine.textContent = numberedLine(asked.fen, san);
+    },
+    100,
+    signal,
+  );
+
+  /** @param {Game} game @param {number} ply */
+  function show({ moves, start_fen, variant }, ply) {
+    element.hidden = !moves.some((move) => move.score);
+    if (element.hidden) return;
+    /** @param {(move: Move) => boolean} counts */
+    const values = (counts) => moves.map((move) => (counts(move) ? pawns(move) : null));
+    graph.plot.setData([
+      moves.map((move) => move.ply),
+      values((move) => turnIn(move.fen) === "black"),
+      values((move) => turnIn(move.fen) === "white"),
+      values((move) => move.ply === ply),
+    ]);
+    const move = /** @type {Move | undefined} */ (moves[ply - 1]);
+    const spent = move && (move.spent_ms === null ? words.book : `${fixed(move.spent_ms / 1000, 2)} s`);
+    const facts = [move?.depth && words.depth(String(move.depth)), spent].filter(Boolean).join(" · ");
+    render(verdict, h("strong", {}, scoreText(move?.score ?? null)), h("span", "muted", facts));
+    const next = { fen: moves[ply - 2]?.fen ?? start_fen, moves: move?.pv ?? "", variant };
+    if (next.fen === wanted.fen && next.moves === wanted.moves) return;
+    wanted = next;
+    if (next.moves) spell();
+    else bestLine.textContent = "";
+  }
+
+  return { element, show };
+}

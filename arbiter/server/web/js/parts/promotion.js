@@ -1,0 +1,29 @@
+import { button, h } from "../dom.js";
+import { words } from "../words.js";
+
+const PIECES = /** @type {const} */ ([["q", "queen"], ["r", "rook"], ["b", "bishop"], ["n", "knight"]]);
+
+/**
+ * Ask, over the board, which piece a pawn becomes. Escape, or a click beside the pieces, picks none.
+ * @param {HTMLElement} frame @param {Color} color @param {(letter: string | null) => void} onPick
+ * @returns {HTMLElement} Remove it to withdraw the question.
+ */
+export function askPromotion(frame, color, onPick) {
+  /** @param {string | null} letter */
+  const pick = (letter) => {
+    cover.remove();
+    onPick(letter);
+  };
+  const buttons = PIECES.map(([letter, piece]) => {
+    const picture = document.createElement("piece");
+    picture.className = `${piece} ${color}`;
+    return button(picture, () => pick(letter), { "aria-label": words.pieces[piece], title: words.pieces[piece] });
+  });
+  const cover = h("div", { class: "promotion cg-wrap", role: "dialog", "aria-label": words.promoteTo }, buttons);
+  // Not `click`: the tap that made the move ends on this cover.
+  cover.onpointerdown = (event) => event.target === cover && pick(null);
+  cover.onkeydown = (event) => event.key === "Escape" && pick(null);
+  frame.append(cover);
+  buttons[0].focus({ preventScroll: true });
+  return cover;
+}

@@ -1,0 +1,71 @@
+// What the API sends, as far as the page reads it. See docs/api.md.
+
+type Color = "white" | "black";
+type Ending = keyof typeof import("./words/en.js").en.endings;
+type MatchState = "queued" | "running" | "paused" | "finished" | "cancelled" | "failed";
+
+interface Session { role: "spectator" | "submitter" | "admin" | "seat"; read_only: boolean }
+interface SeatLink { player: string; kind: "human" | "remote"; token: string; link: string }
+
+interface Match {
+  id: number; name: string; state: MatchState; format: "round-robin" | "gauntlet" | "knockout" | "swiss";
+  players: string[]; seats: string[]; games: number; scheduled: number; playing: number; time_left_s: number | null;
+  submitted_by: string; error: string | null; passed: boolean | null;
+}
+interface MatchDetails extends Match {
+  report: Results | null; expectations: { passed: boolean; message: string }[]; warnings: string[];
+}
+
+interface Score { points: number; wins: number; draws: number; losses: number }
+interface Standing extends Score {
+  rank: number; name: string; games: number; byes: number; tiebreaks: Record<string, number>;
+  rating: { elo: number; elo95: number } | null;
+}
+interface Tie { first: string; second: string | null; points: number[]; winner: string | null; decided_by: string | null }
+interface Statistics {
+  kind: "penta" | "wdl"; p0: number; p1: number; p2: number; p3: number; p4: number;
+  wins: number; draws: number; losses: number; elo: number | null; elo95: number; nelo: number; nelo95: number; los: number;
+}
+interface Sprt { elo0: number; elo1: number; llr: number; lower: number; upper: number; verdict: "H0" | "H1" | null }
+interface Results {
+  players: string[]; games: number; standings: Standing[]; winner: string | null; bracket: Tie[][];
+  crosstable: Record<string, Record<string, Score>>; endings: Record<Ending, number>;
+  forfeits: Record<string, Record<Ending, number>>; statistics: Statistics | null; sprt: Sprt | null;
+}
+interface Course {
+  points: { games: number; elo: number; elo_lo: number; elo_hi: number; llr: number | null }[];
+  lower: number | null; upper: number | null;
+}
+
+interface Move {
+  ply: number; uci: string; san: string; fen: string; spent_ms: number | null; clock_ms: number | null;
+  score: { cp: number | null; mate: number | null } | null; depth: number | null; pv: string | null;
+}
+interface Clocks { white_ms: number | null; black_ms: number | null; running: Color | null }
+interface Board {
+  match: number; id: string; number: number; white: string; black: string; ply: number; turn: Color; fen: string;
+  clocks: Clocks; moves: Move[];
+}
+interface Outcome { result: string; ending: Ending; winner: Color | null; culprit: Color | null; reason: string }
+interface Incident {
+  player: string; cause: string; fen: string; white_clock_ms: number | null; black_clock_ms: number | null;
+  spent_ms: number | null; traffic: string[]; stderr: string; exit_status: number | null;
+}
+interface Game extends Board {
+  start_fen: string; variant: string; controls: Record<Color, string>; outcome: Outcome | null;
+  incident: Incident | null; warnings: { player: string; message: string }[];
+}
+interface GameEntry {
+  match: number; id: string; number: number; white: string; black: string; result: string; ending: Ending;
+  forfeited_by: Color | null; plies: number;
+}
+interface GamePage { total: number; next: number | null; games: GameEntry[] }
+
+interface Choice { uci: string; san: string }
+interface Seat {
+  version: number; match: number; match_state: MatchState; player: string; kind: "human" | "remote";
+  phase: "idle" | "waiting" | "playing" | "over"; color: Color | null; ready: boolean; connected: boolean;
+  opponent_ready: boolean; opponent_away: boolean; allow_undo: boolean; game: Game | null; legal_moves: Choice[];
+  provisional: (Choice & { fen: string }) | null; offer: Color | null; offer_held: boolean; can_claim: boolean;
+  claiming_moves: Choice[]; previous: Outcome | null;
+}

@@ -1,0 +1,44 @@
+// One game, with its warnings and the record of a forfeit.
+
+import { card, h, render, setTitle } from "../dom.js";
+import { Gallery } from "../gallery.js";
+import { Viewer } from "../parts/viewer.js";
+import { clockText, number, words } from "../words.js";
+
+/** @param {Session} session @param {number} match @param {string} id @param {boolean} toIncident @param {AbortSignal} signal */
+export function gameView(session, match, id, toIncident, signal) {
+  const gallery = new Gallery(session, match, signal);
+  const viewer = new Viewer(gallery, match, signal);
+  const [trail, extras] = [h("nav", "trail"), h("div", "stack")];
+  gallery.on("snapshot", () => {
+    const name = gallery.matches.get(match)?.name;
+    render(trail, h("a", { href: `#/matches/${match}` }, name), h("a", { href: `#/matches/${match}/games` }, words.games));
+  });
+  viewer.onLoad = ({ white, black, incident, warnings }) => {
+    setTitle(words.versus(white, black));
+    const notes = warnings.map(({ player, message }) => h("p", "note", `${player}: ${message}`));
+    render(extras, incident && incidentCard(incident), notes);
+    if (toIncident && incident) extras.scrollIntoView();
+  };
+  viewer.open(id);
+  return h("div", "stack single", trail, viewer.element, extras);
+}
+
+/** @param {Incident} incident */
+function incidentCard(incident) {
+  const clocks = [incident.white_clock_ms, incident.black_clock_ms].map((ms) => (ms === null ? "–" : clockText(ms)));
+  const facts = [
+    [words.player, incident.player],
+    [words.cause, incident.cause],
+    [words.position, h("code", {}, incident.fen)],
+    [words.clocks, `${words.white} ${clocks[0]}, ${words.black} ${clocks[1]}`],
+    [words.spent, incident.spent_ms === null ? null : `${number(incident.spent_ms)} ms`],
+    [words.exitStatus, incident.exit_status],
+  ];
+  const texts = [[words.traffic, incident.traffic.join("\n")], [words.stderr, incident.stderr]];
+  return card(
+    words.incident,
+    h("dl", {}, facts.flatMap(([label, fact]) => (fact === null ? [] : [h("dt", {}, label), h("dd", {}, fact)]))),
+    texts.flatMap(([label, text]) => (text ? [h("h3", {}, label), h("pre", { tabindex: 0 }, text)] : [])),
+  );
+}

@@ -1,0 +1,51 @@
+import { button, h, render, setTitle } from "../dom.js";
+import { Gallery, hasEnded } from "../gallery.js";
+import { paced } from "../pacing.js";
+import { badges, lineUp, matchButtons, progress } from "../parts/controls.js";
+import { words } from "../words.js";
+
+const PAGE_MATCHES = 30;
+
+/** @param {Session} session @param {AbortSignal} signal */
+export function queueView(session, signal) {
+  setTitle(words.matches);
+  const gallery = new Gallery(session, null, signal);
+  const lists = h("div", "stack");
+  let most = PAGE_MATCHES;
+
+  /** @param {Match} match */
+  function row(match) {
+    const link = h("a", { class: "whole-row", href: `#/matches/${match.id}` }, match.name);
+    const about = h("div", {}, h("h3", {}, link, badges(match)), h("p", "muted", match.error ?? lineUp(match)));
+    return h("li", {}, about, progress(match), matchButtons(session, match));
+  }
+
+  /** @param {string} title @param {Match[]} matches */
+  function list(title, matches) {
+    const showMore = () => {
+      most += PAGE_MATCHES;
+      draw(true);
+    };
+    const rows = h("ul", "card queue", matches.slice(0, most).map(row));
+    const more = matches.length > most && button(words.showMore, showMore);
+    return h("section", { class: "listing", hidden: !matches.length }, h("h2", {}, title), rows, more);
+  }
+
+  const draw = paced(
+    async () => {
+      const matches = [...gallery.matches.values()];
+      render(
+        lists,
+        list(words.underWay, matches.filter((match) => !hasEnded(match))),
+        list(words.ended, matches.filter(hasEnded).reverse()),
+        !matches.length && h("div", "card empty", h("h2", {}, words.noMatches), h("p", {}, words.noMatchesHint)),
+      );
+    },
+    200,
+    signal,
+  );
+  gallery.on("snapshot", () => draw());
+  gallery.on("match", () => draw());
+  const submit = session.role !== "spectator" && h("a", { class: "button primary", href: "#/submit" }, words.submitMatch);
+  return h("div", "stack", h("div", "spread", h("h1", {}, words.matches), submit), lists);
+}
