@@ -10,6 +10,7 @@ from msgspec import Struct
 from arbiter.config.refereeing import Checks
 from arbiter.play.record import GameWarning
 from arbiter.rules.position import Position
+from arbiter.rules.variations import LEAST_REPEATING_PLIES, Variations
 from protocol.text import one_line
 from protocol.uci.info import parse_info
 
@@ -30,7 +31,6 @@ _PV = re.compile(r" pv((?: +[a-h][1-8][a-h][1-8][qrbn]?(?!\S))+)")
 _OTHER_LINE = re.compile(r" multipv (?!1\b)")
 _SCORE = re.compile(r" score +(?:(?:low|upp)erbound +)?(?:cp|mate) +[+-]?\d")
 _MESSAGE = re.compile(r"ply (\d+): [^(:]+(?: \((\w+)\))?: (.*)")
-_LEAST_REPEATING_PLIES = 8
 _QUOTE_LENGTH = 2000
 
 _move = cache(chess.Move.from_uci)
@@ -69,11 +69,13 @@ def check_search(position: Position, lines: Sequence[str], checks: Checks) -> li
 
 
 def _variation_faults(board: chess.Board, lines: Sequence[str], *, mates: bool) -> list[tuple[str, str, str]]:
-    """Sorted, the variations make a walk through their tree, in which each move is tried once."""
-    variations = sorted((found[1].split(), at) for at, line in enumerate(lines) if (found := _PV.search(line)))
+    """Nearly all variations pass the quick proof. Sorted, the rest make a walk in which each move is tried once."""
+    doubtful = _doubtful(board, lines, mates=mates)
+    if not doubtful:
+        return []
     walk, faults = _Walk(board), {}
     try:
-        for pv, place in variations:
+        for pv, place in sorted(doubtful):
             line = lines[place]
             mate = _announced_mate(line) if mates and " mate " in line else None
             if fault := walk.follow(pv) or (mate is not None and walk.mate_fault(pv, mate)):
@@ -81,6 +83,21 @@ def _variation_faults(board: chess.Board, lines: Sequence[str], *, mates: bool) 
     finally:
         walk.go_back()
     return [faults[place] for place in sorted(faults)]
+
+
+def _doubtful(board: chess.Board, lines: Sequence[str], *, mates: bool) -> list[tuple[list[str], int]]:
+    """Each variation that needs a closer look, with its line's place."""
+    quick, sound, doubtful = None, "", []
+    for place, line in enumerate(lines):
+        rest, mating = line.partition(" pv ")[2], mates and " mate " in line
+        if not rest or (rest == sound and not mating):
+            continue
+        quick = quick or Variations(board)
+        if not mating and quick.surely_sound(rest.split()):
+            sound = rest
+        elif (found := _PV.search(line)) and (mating or not quick.surely_sound(found[1].split())):
+            doubtful.append((found[1].split(), place))  # The pattern leaves out any field after the moves.
+    return doubtful
 
 
 def _announced_mate(line: str) -> int | None:
@@ -107,7 +124,7 @@ class _Walk:
             token = pv[place]
             if token[:2] == token[2:4] or not board.is_legal(_move(token)):
                 return self._why_no_move(), token
-            if place and board.halfmove_clock >= _LEAST_REPEATING_PLIES and (draw := self._draw()):
+            if place and board.halfmove_clock >= LEAST_REPEATING_PLIES and (draw := self._draw()):
                 return draw, token
             path.append(token)
         return None

@@ -28,6 +28,7 @@ TURN: Final = 0
 US: Final = 1
 THEM: Final = 2
 PAWNS: Final = 3
+THEIR_KING: Final = 8
 EN_PASSANT: Final = 9
 CASTLING: Final = 10
 
