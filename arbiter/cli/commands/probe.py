@@ -9,13 +9,8 @@ from cyclopts import Parameter
 from arbiter.cli.case_output import CaseOutput
 from arbiter.cli.interrupts import run_until_interrupted
 from arbiter.cli.main import INTERRUPTED
-from arbiter.config.player import Player
-from arbiter.config.problems import Problem
-from arbiter.config.refereeing import Deadlines
-from arbiter.config.resolve import resolve_players
 from arbiter.errors import InputError
-from arbiter.play.plan import engine_spec
-from arbiter.scripted.probe.runner import DEFAULT_PATIENCE_S, probe
+from arbiter.scripted.probe.runner import DEFAULT_PATIENCE_S, probe, probed_engine
 
 _MOST_PATIENCE_S = 3600
 
@@ -52,12 +47,7 @@ def command(
         raise InputError("name the engine, as `arbiter probe -- ./engine`")
     if not 0.1 <= patience <= _MOST_PATIENCE_S:
         raise InputError(f"--patience must be from 0.1 to {_MOST_PATIENCE_S} seconds, not {patience:g}")
-    problems: list[Problem] = []
-    (player,) = resolve_players([Player(command=engine, protocol=protocol)], Path.cwd(), problems, find_programs=True)
-    if problems:
-        raise InputError(problems[0].message)
-    spec = engine_spec(player, Deadlines())
-    assert spec is not None
+    spec = probed_engine(engine, protocol)
     output, began = CaseOutput(json=json, junit=junit, strict=strict), time.monotonic()
     completed = run_until_interrupted(lambda: probe(spec, output.add, patterns=select, patience_s=patience))
     output.finish(time.monotonic() - began, interrupted=not completed)

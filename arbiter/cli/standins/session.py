@@ -39,7 +39,7 @@ class Console(Observer, ABC):
         self.schedule: PeerSchedule = peer_schedule(config.match, config.match.order, len(config.players))
         self.names = [player.name for player in config.players]  # As they are shown.
         self.indexes = {name: index for index, name in enumerate(self.names)}
-        self.under_way: dict[int, str] = {}  # Who plays, by the game's number.
+        self.under_way: dict[int, GameSpec] = {}  # By number.
         self.files = ExitStack()
         self.scope = trio.CancelScope()
 
@@ -55,8 +55,8 @@ class Console(Observer, ABC):
 
     def event(self, event: Event) -> None:
         if isinstance(event, GameStarted) and not self.scope.cancel_called:
-            spec = event.spec
-            players = self.under_way[spec.number] = self.versus(spec.white.name, spec.black.name)
+            spec = self.under_way[event.spec.number] = event.spec
+            players = self.versus(spec.white.name, spec.black.name)
             self.out.line(f"Started game {spec.number} of {self.schedule.total} ({players})")
 
     def finished(self, record: GameRecord) -> None:

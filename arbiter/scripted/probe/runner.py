@@ -1,11 +1,17 @@
 """Running the checks, each on an engine that no earlier check has broken."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import trio
 from msgspec.structs import replace
 
+from arbiter.config.player import Player
+from arbiter.config.problems import Problem
+from arbiter.config.refereeing import Deadlines
+from arbiter.config.resolve import resolve_players
 from arbiter.errors import InputError, first_cause
+from arbiter.play.plan import engine_spec
 from arbiter.scripted.collect import is_selected
 from arbiter.scripted.evidence import stderr_lines
 from arbiter.scripted.finding import Finding
@@ -22,6 +28,17 @@ from engines.spec import EngineSpec, ProtocolName
 DEFAULT_PATIENCE_S = 5.0
 
 _HANDSHAKE = "handshake"
+
+
+def probed_engine(command: tuple[str, ...], protocol: ProtocolName | None) -> EngineSpec:
+    """Raises InputError if there is no such program."""
+    problems: list[Problem] = []
+    (player,) = resolve_players([Player(command=command, protocol=protocol)], Path.cwd(), problems, find_programs=True)
+    if problems:
+        raise InputError(problems[0].message)
+    spec = engine_spec(player, Deadlines())
+    assert spec is not None
+    return spec
 
 
 async def probe(

@@ -138,6 +138,7 @@ def test_an_interrupt(cutechess, folder):
         process.send_signal(signal.SIGINT)
         lines = process.stdout.read().splitlines()
     assert (process.returncode, lines[1], lines[-1]) == (0, "Finished game 1 (A vs B): * {No result}", "Finished match")
+    assert lines[-5:-1] == ["Player: A", '   "No result": 1', "Player: B", '   "No result": 1']
 
 
 def test_wait_pauses_between_games(cutechess):

@@ -1,8 +1,10 @@
 """Where a text is given in full, it is what fastchess 1.8.2 gave for the same command line."""
 
+import gzip
 import json
 import os
 import re
+import shlex
 import signal
 import sys
 import zlib
@@ -213,3 +215,24 @@ def test_the_book_is_not_written_over(fastchess):
     done = fastchess.run(f"{fastchess.mocks()} {BOOK} -epdout file=./book.epd append=false")
     assert (done.returncode, fastchess.read("book.epd")) == (1, book)
     assert "also the opening book" in done.stderr
+
+
+def test_a_compressed_log_is_named_with_the_time(fastchess, folder):
+    done = fastchess.run(f"{fastchess.mocks()} -rounds 1 -maxmoves 1 -log file=logs/run compress=true engine=true")
+    (log,) = (folder / "logs").iterdir()
+    assert done.returncode == 0
+    assert re.fullmatch(r"run\d{4}-\d\d-\d\dT\.\d\d\.\d\d\.\d\d\.gz", log.name)
+    assert gzip.decompress(log.read_bytes()).count(b"bestmove") == 4
+
+
+def test_compliance_passes_stockfish(fastchess):
+    done = fastchess.run(f"--compliance {needs.program('stockfish')}")
+    lines = done.stdout.splitlines()
+    assert (done.returncode, lines[0]) == (0, " Passed Step 1: handshake")
+    assert lines[-1] == "Engine passed all compliance checks."
+
+
+def test_compliance_fails_a_program_that_is_no_engine(fastchess):
+    done = fastchess.run(shlex.join(["--compliance", sys.executable, "--version"]))
+    assert (done.returncode, done.stdout.splitlines()[0]) == (1, " Failed Step 1: handshake")
+    assert "passed" not in done.stdout

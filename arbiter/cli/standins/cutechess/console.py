@@ -73,8 +73,11 @@ class CutechessConsole(Console):
             self.stop()
 
     def end(self) -> None:
-        for number, players in self.under_way.items():
+        for number, spec in self.under_way.items():
+            players = self.versus(spec.white.name, spec.black.name)
             self.out.line(f"Finished game {number} ({players}): * {{No result}}")
+            for name in (spec.white.name, spec.black.name):
+                self._cards[self.indexes[name]].reasons["No result"] += 1
             self._count_game()
         if not self._due(self._options.rating_interval):
             self.out.line(self._ratings())

@@ -3,16 +3,15 @@
 import sys
 import time
 from collections.abc import Sequence
-from contextlib import nullcontext
 
 from arbiter.cli.outlet import Outlet
-from arbiter.cli.runlog import open_log
 from arbiter.cli.standins.fastchess.console import FastchessConsole
-from arbiter.cli.standins.fastchess.options import FLAGS, read_settings
+from arbiter.cli.standins.fastchess.log import open_peer_log
+from arbiter.cli.standins.fastchess.options import COMPLIANCE, FLAGS, read_settings
 from arbiter.cli.standins.fastchess.settings import Settings
 from arbiter.cli.standins.fastchess.translation import settle, translate
 from arbiter.cli.standins.flags import TO_CONFIG
-from arbiter.cli.standins.session import exit_code, file_errors, play
+from arbiter.cli.standins.session import exit_code, play
 from arbiter.cli.standins.translate import print_config
 from arbiter.config.model import Config
 from arbiter.records.peer_pgn import duration_text
@@ -27,6 +26,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: list[str]) -> int:
+    if arguments[:1] == [COMPLIANCE]:
+        from arbiter.cli.standins.fastchess.compliance import check_compliance
+
+        return check_compliance(arguments[1:])
     if {"-v", "--v", "-version", "--version"}.intersection(arguments):
         # OpenBench takes the first number for the level of fastchess's flags.
         print(f"{_PROGRAM}, standing in for fastchess 1.8.2, is Chess Arbiter {__version__}")
@@ -50,10 +53,7 @@ def _run(arguments: list[str]) -> int:
 
 def _play(settings: Settings, config: Config) -> int:
     began_s = time.monotonic()
-    if config.log.file is not None and not settings.log.append_file:
-        with file_errors(config.log.file):
-            open(config.log.file, "wb").close()
-    with Outlet(sys.stdout) as out, open_log(config.log) if config.log.file else nullcontext() as log:
+    with Outlet(sys.stdout) as out, open_peer_log(config.log, settings.log) as log:
         console = FastchessConsole(settings, config, out, log)
         try:
             completed = play(console, wait_ms=settings.wait)

@@ -10,6 +10,7 @@ from arbiter.cli.standins.fastchess.settings import Clock, Draw, Engine, Limit, 
 from arbiter.cli.standins.flags import Flag, split_flags
 from arbiter.rules.timecontrol import NS_PER_MS, parse_stages
 
+COMPLIANCE = "--compliance"
 _ENGINE_KEYS = (
     "cmd", "name", "dir", "args", "proto", "restart", "tc", "st", "timemargin", "nodes", "depth", "plies", "option.",
 )  # fmt: skip
@@ -52,7 +53,7 @@ FLAGS = {
     "-crc32": "pgn=  Print the PGN file's checksum after each game.",
     "-event": "TEXT  The Event tag.",
     "-site": "TEXT  The Site tag.",
-    "-log": "file= level=trace|info|warn|err|fatal append= realtime= engine=",
+    "-log": "file= level=trace|info|warn|err|fatal append= compress= realtime= engine=",
     "-show-latency": "Log what each move was charged beyond the engine's own count.",
     "-check-mate-pvs": "Check mating variations too.",
     "-strict": "Stop at the first warning.",
@@ -60,10 +61,11 @@ FLAGS = {
     "-startup-ms": "MS  The wait for an engine's handshake.",
     "-ucinewgame-ms": "MS  The wait for an engine before a game.",
     "-ping-ms": "MS  The wait for an engine after a game.",
+    COMPLIANCE: "ENGINE [ARGUMENT...]  Check an engine against UCI, and play nothing.",
 }
 REFUSED = {
     "-debug": "it is not supported; use -log file=FILE engine=true",
-    "--compliance": "it is not supported; use `arbiter probe -- ENGINE`",
+    COMPLIANCE: "it must come first, followed by the engine",
 }
 # Each flag or key, with the path of its field in the settings. The field's type says how to read the value.
 _SWITCHES = {

@@ -37,8 +37,6 @@ def settle(settings: Settings, notes: list[str]) -> None:
         if settings.variant:
             raise InputError("-variant: fischerandom needs a book; add -openings file=")
         notes.append("Warning: No opening book specified! Every game begins from the starting position.")
-    if settings.log.compress:
-        raise InputError("-log compress: it is not supported; compress the file afterwards")
     names = numbered([engine.name.strip() or PurePath(engine.cmd).stem for engine in settings.engines])
     for engine, name in zip(settings.engines, names, strict=True):
         engine.name, engine.variant = name, settings.variant
