@@ -17,6 +17,7 @@ from arbiter.errors import InputError
 from arbiter.scripted.results import Judgement
 
 _KINDS = {"scenarios": "scenarios", "steps": "scenarios", "suite": "suite", "expect": "match", "expectations": "match"}
+_OUR_KEYS = {"players", "player", "white", "black", "moves"}
 _NO_TEST = "it is no test; add [expect] to a match, or write [[scenarios]] or a [suite]"
 
 
@@ -83,14 +84,20 @@ def _walk(top: Path) -> Iterator[Path]:
         yield from (Path(folder, name) for name in sorted(files) if name.lower().endswith(".toml") and name[0] != ".")
 
 
-def _kind(document: Document) -> str | None:
-    """A misspelt table counts, so that the file is refused and not passed over."""
-    guesses = (closest(key, _KINDS) for key in document.data)
-    return next((_KINDS[word] for word in chain(document.data, guesses) if word in _KINDS), None)
+def _kind(document: Document, *, named: bool) -> str | None:
+    """A misspelt table counts, so that the file is refused and not passed over; unless it may be another program's."""
+    data = document.data
+    steps = data.get("steps")
+    tables = [data, *(step for step in steps if isinstance(step, dict))] if isinstance(steps, list) else [data]
+    ours = named or not _OUR_KEYS.isdisjoint(chain(*tables))
+    for word in chain(data, (closest(key, _KINDS) for key in data)):
+        if word in _KINDS and (ours or word == "scenarios" or (word in data and word in ("suite", "expect"))):
+            return _KINDS[word]
+    return None
 
 
 def _cases(document: Document, *, named: bool, find_programs: bool) -> list[Case]:
-    source, kind = document.source, _kind(document)
+    source, kind = document.source, _kind(document, named=named)
     if kind == "scenarios":
         from arbiter.scripted.scenario import play_scenario
         from arbiter.scripted.scenario_file import load_scenarios

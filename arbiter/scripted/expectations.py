@@ -10,6 +10,7 @@ from arbiter.records.summary import GameSummary, summarize
 from arbiter.scripted.finding import Finding
 from arbiter.tournament.report import Report, Row
 from arbiter.tournament.run import Observer, Run
+from arbiter.tournament.scoreboard import Scoreboard
 
 __all__ = ["Finding", "Ledger", "check_expectations", "moves_digest"]
 
@@ -46,10 +47,10 @@ def check_expectations(run: Run, ledger: Ledger | None = None) -> list[Finding]:
 
 def moves_digest(run: Run, ledger: Ledger | None = None) -> str:
     """A sum over the games, so the order in which they finished does not show."""
-    pairs = _deciding_pairs(run, ledger)
+    count = _deciding_games(run, ledger)
     total = 0
     for game in _games(run, ledger):
-        if pairs is None or (game.key.stage == 0 and game.key.pair < pairs):
+        if count is None or (game.key.stage == 0 and _place(game) < count):
             total += int.from_bytes(hashlib.blake2b(f"{game.key} {game.digest}".encode(), digest_size=8).digest())
     return f"{total % 2**64:016x}"
 
@@ -62,15 +63,19 @@ def _games(run: Run, ledger: Ledger | None) -> Iterable[GameSummary]:
     return ledger.games
 
 
-def _deciding_pairs(run: Run, ledger: Ledger | None) -> int | None:
-    """How many pairs an SPRT had seen at its verdict. Which later games finished too is chance."""
-    status = run.scoreboard.sprt
-    if status is None or status.verdict is None or status.pairs is None:
-        return None
-    pairs = status.pairs
-    for void in sorted({game.key.pair for game in _games(run, ledger) if game.result == "*"}):
-        pairs += void < pairs  # The test passed over it.
-    return pairs
+def _place(game: GameSummary) -> int:
+    return 2 * game.key.pair + game.key.leg
+
+
+def _deciding_games(run: Run, ledger: Ledger | None) -> int | None:
+    """How many games an SPRT had seen at its verdict. Which later games finished too is chance."""
+    if run.decided:
+        replay = Scoreboard(run.scoreboard.names, run.config.sprt)
+        for game in sorted(_games(run, ledger), key=_place):
+            replay.add(game)
+            if replay.sprt is not None and replay.sprt.verdict:
+                return _place(game) + 1
+    return None
 
 
 def _score(expect: Expect, row: Row) -> Iterator[Finding]:
@@ -98,7 +103,8 @@ def _sprt(expect: Expect, report: Report) -> Iterator[Finding]:
         return
     verdict = f"accepted {status.verdict}" if status.verdict else "is undecided"
     figures = f"LLR {status.llr:z.2f}, bounds {status.lower:.2f} and {status.upper:.2f}"
-    message = f"the SPRT {verdict} after {status.pairs} pairs ({figures}); expected {expect.sprt}"
+    basis = "on single games" if status.pairs is None else f"after {status.pairs} pairs"
+    message = f"the SPRT {verdict} {basis} ({figures}); expected {expect.sprt}"
     yield Finding("sprt", status.verdict == expect.sprt, message)
 
 

@@ -39,6 +39,7 @@ def test_a_program_that_is_no_engine_breaches_and_keeps_its_own_flags(capsys):
         ([], "name the engine"),
         (["--protocol", "xboard", "--", *FAULTY[:2], "xboard", "no-chess"], "does not play chess"),
         (["--", "./absent"], "absent"),
+        (["--", f"{sys.executable} engine.py"], "each argument as separate words"),
         (["--patience", "nan", "--", *FAULTY, "none"], "--patience"),
         (["--protocol", "uci", "-k", "absent", "--", *FAULTY, "none"], "The checks are: handshake"),
     ],

@@ -78,6 +78,19 @@ def test_bad_input_runs_nothing(folder, capsys, arguments, other, words):
     assert (folder / "games.toml").read_text(encoding="utf-8") == SCENARIOS
 
 
+@pytest.mark.parametrize("other", ['site = "x"', "[export]", '[[steps]]\nrun = "make"', "[expectations]"])
+def test_another_programs_file_is_passed_over_although_a_key_is_like_ours(folder, capsys, other):
+    (folder / "other.toml").write_text(other, encoding="utf-8")
+    assert main(["test", "."]) == 1
+    assert "1 passed, 1 failed in" in capsys.readouterr().out
+
+
+def test_steps_outside_a_scenario_are_not_passed_over(folder, capsys):
+    (folder / "other.toml").write_text('steps = [{ white = "e4" }]', encoding="utf-8")
+    assert main(["test", "."]) == 2
+    assert "it belongs in [[scenarios]]" in capsys.readouterr().err
+
+
 def test_a_match_without_expectations_is_skipped_and_is_no_test(folder, capsys):
     write_config(folder, mock("a"), mock("b"))
     assert main(["test", ".", "-k", "match"]) == 2

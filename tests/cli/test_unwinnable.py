@@ -69,6 +69,8 @@ def test_json_holds_a_line_that_replays_to_mate(run):
         ("R3k3/8/8/8/8/8/8/4K3 w - -", "not to move is in check"),
         ("4k3/8/8/4P3/8/8/8/4K3 w - d6", "en passant"),
         ("4k3/8/8/8/8/8/8/4K3 w KQ -", "castling"),
+        ("4k3/8/8/8/8/8/8/4K3 w - - -1 1", "move counters"),
+        ("4k3/8/8/8/8/8/8/4K3 w - - 0 x", "move counters"),
         ("\x1b[2J w", "8 rows"),
     ],
 )

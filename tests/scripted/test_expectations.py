@@ -78,6 +78,15 @@ def test_sprt(judged, games, wanted, passed, words):
     assert (finding.passed, words in finding.message) == (passed, True), finding
 
 
+def test_an_sprt_on_single_games_ends_the_digest_at_the_deciding_game(judged):
+    tables = {"sprt": {"elo0": 0, "elo1": 20, "model": "normalized", "pairs": False}, "expect": {"sprt": "H1"}}
+    games = [summary(at, *(DRAWN if at % 3 else WON)) for at in range(400)]
+    deciding = next(count for count in range(1, 400) if judged(games[:count], **tables)[0][0].passed)
+    (finding,), digest = judged(games[:deciding], **tables)
+    assert "accepted H1 on single games" in finding.message
+    assert judged(games[: deciding + 3][::-1], **tables)[1] == digest != judged(games[: deciding - 1], **tables)[1]
+
+
 def test_no_result_passes_no_score(judged):
     findings, _ = judged([("*", Ending.ABORTED)] * 2, expect={"min_score": 0, "max_score": 1, "min_elo": -5000})
     assert [finding.passed for finding in findings] == [False] * 3

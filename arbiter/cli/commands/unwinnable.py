@@ -19,6 +19,8 @@ MAX_FILE_BYTES = 256 * 1024 * 1024
 MAX_FAULTS_SHOWN = 20
 
 _LABEL = re.compile(r"[W?-][B?-]\s+")  # So that the command reads its own output.
+_SIGN_OR_DIGIT = re.compile(r"[-+\d]")
+_COUNTERS = re.compile(r"\d+( \d+\b|$| ?;)")
 
 # Too much material or an impossible check is no obstacle: composed positions have them, and play on as any other.
 _UNPLAYABLE = {
@@ -99,7 +101,9 @@ def _parse(fen: str) -> chess.Board:
     if len(fields) < 2:
         raise ValueError(f'expected at least the board and the side to move: "{fen}"')
     # The move counters, or an EPD's operations, do not bear on the question.
-    position = " ".join(fields[:4])
+    position, rest = " ".join(fields[:4]), " ".join(fields[4:])
+    if _SIGN_OR_DIGIT.match(rest) and not _COUNTERS.match(rest):
+        raise ValueError(f'the move counters are not two whole numbers: "{rest}"')
     board = chess.Board(position)
     if board.status() & chess.STATUS_INVALID_CASTLING_RIGHTS:
         board = chess.Board(position, chess960=True)

@@ -35,7 +35,8 @@ def probed_engine(command: tuple[str, ...], protocol: ProtocolName | None) -> En
     problems: list[Problem] = []
     (player,) = resolve_players([Player(command=command, protocol=protocol)], Path.cwd(), problems, find_programs=True)
     if problems:
-        raise InputError(problems[0].message)
+        fault, listing, _ = problems[0].message.partition("a program with arguments is a list")  # Advice for TOML.
+        raise InputError(fault + ("write the program and each argument as separate words" if listing else ""))
     spec = engine_spec(player, Deadlines())
     assert spec is not None
     return spec
