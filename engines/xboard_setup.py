@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 import chess
 
+from engines import xboard_edit
 from engines.errors import EngineUnfit
 from engines.spec import ClockReading, GameSetup, Limits
 from protocol.xboard.commands import Level, MoveTime, UserMove
@@ -33,7 +34,7 @@ def position_lines(
         for uci, _ in moves:
             start.push_uci(uci)
         start.fullmove_number = 1
-        if features["setboard"] == "1" or _edit_can_express(start):
+        if features["setboard"] == "1" or xboard_edit.can_express(start):
             board, moves = start, ()
     lines = []
     if setup.chess960 or board.fen() != chess.STARTING_FEN:
@@ -41,30 +42,17 @@ def position_lines(
     return lines + [move_line(features, uci, san, letter_castling=letter_castling) for uci, san in moves]
 
 
-def _edit_can_express(board: chess.Board) -> bool:
-    """After `edit`, an engine assumes every castling right that the squares allow, and no en passant."""
-    assumed = board.copy(stack=False)
-    assumed.castling_rights = chess.BB_CORNERS
-    if board.chess960:
-        home = (chess.BB_RANK_1 & board.occupied_co[True]) | (chess.BB_RANK_8 & board.occupied_co[False])
-        assumed.castling_rights = board.rooks & home
-    return assumed.clean_castling_rights() == board.clean_castling_rights() and not board.has_legal_en_passant()
-
-
 def _edit_lines(features: Mapping[str, str], board: chess.Board) -> list[str]:
-    if not _edit_can_express(board):
+    found = xboard_edit.lead_in(board)
+    if found is None:
         raise EngineUnfit(
             f"has no `setboard`, and `edit` cannot express the castling or en passant rights of {board.fen()}; "
             "use openings that are given as moves"
         )
+    start, moves = found
     # `edit` leaves the side to move alone.
-    lines = [] if board.turn else [move_line(features, "a2a3", "a3")]
-    lines += ["edit", "#"]
-    for color, last in ((chess.WHITE, "c"), (chess.BLACK, ".")):
-        pieces = board.piece_map(mask=board.occupied_co[color])
-        lines += [piece.symbol().upper() + chess.square_name(square) for square, piece in pieces.items()]
-        lines.append(last)
-    return lines
+    lines = [] if start.turn else [move_line(features, "a2a3", "a3")]
+    return lines + xboard_edit.piece_lines(start) + [move_line(features, uci, san) for uci, san in moves]
 
 
 def control_lines(features: Mapping[str, str], limits: Limits) -> list[str]:

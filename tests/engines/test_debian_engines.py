@@ -64,7 +64,9 @@ def test_ponders_against_an_instant_opponent(tmp_path, name):
     assert_clean(play(tmp_path, engine(name, ponder=True), RANDOM, **tables))
 
 
-@pytest.mark.parametrize("name", ["stockfish", "gnuchess-uci", "gnuchess-xboard", "fairymax", "hoichess", "phalanx", "sjeng"])
+@pytest.mark.parametrize(
+    "name", ["stockfish", "gnuchess-uci", "gnuchess-xboard", "fairymax", "hoichess", "phalanx", "sjeng"]
+)
 def test_protocol_is_detected(tmp_path, name):
     player = engine(name)
     del player["protocol"]
@@ -77,6 +79,13 @@ def test_plays_through_periods_stages_and_draw_offers(tmp_path, name):
     nagging = mock("nagging", "xboard", say="offer draw", at=7)
     tables = {"time": time, "openings": {"moves": "e4 e5 Nf3"}, "adjudication": {"max_moves": 8}}
     assert_clean(play(tmp_path, engine(name), nagging, **tables), games=1)
+
+
+def test_an_engine_without_setboard_sees_en_passant(tmp_path):
+    fen = "4k3/p7/8/8/3pP3/8/P7/4K3 b - e3 0 1"
+    capturer = mock("capturer", moves="d4e3")
+    (record,) = play(tmp_path, engine("fairymax"), capturer, time=CLOCK, openings={"fen": fen})
+    assert (record.moves[0].san, record.incident) == ("dxe3", None)
 
 
 def test_a_bare_name_is_found_in_usr_games(tmp_path, monkeypatch):

@@ -1,14 +1,17 @@
 """What an XBoard engine is told, and what is made of its answers."""
 
+import chess
 import pytest
 
 from arbiter.errors import InputError
 from arbiter.rules.outcome import Ending
+from engines.xboard_edit import lead_in
 from protocol.search import Score
 from tests.support.matches import lines_of, mock, play
 
 OTHER = mock("other")
 BLACK_TO_MOVE = "4k3/p7/8/8/8/8/P7/4K3 b - - 0 1"
+UNREACHABLE = "4k3/8/8/8/8/8/2PPPPPP/3BKBBR w - - 0 1"  # King and rook can never have moved.
 
 
 def heard(folder, protocol="xboard", *, player=None, settings=None, opponent=OTHER, **tables):
@@ -68,6 +71,23 @@ def test_version_1_plays_without_ping_and_setboard(tmp_path, settings):
     assert not starting(lines, "ping")
 
 
+@pytest.mark.parametrize(
+    "fen",
+    [
+        "rnbqkbnr/ppp1p1pp/8/3pPp2/8/8/PPPP1PPP/RNBQKBNR w KQkq f6 0 3",
+        "rnbqkbnr/pppp1ppp/8/8/3PpP2/8/PPP1P1PP/RNBQKBNR b KQkq f3 0 3",
+        *(f"r3k2r/pppq1ppp/2n2n2/8/8/2N2N2/PPPQ1PPP/R3K2R {rest} 9 20" for rest in ("w Kq -", "b - -", "w Qkq -")),
+        "r3k2r/pppq2pp/2n2n2/4Pp2/8/2N2N2/PPPQ1PPP/R3K2R w k f6 0 20",
+    ],
+)
+def test_edit_reaches_en_passant_and_lost_castling_rights_by_moves(fen):
+    start, moves = lead_in(chess.Board(fen))
+    assumed = chess.Board(f"{start.board_fen()} {'w' if start.turn else 'b'} KQkq - 0 1")
+    for uci, _ in moves:
+        assumed.push_uci(uci)
+    assert assumed.epd() == chess.Board(fen).epd()
+
+
 def test_done_0_extends_the_wait(tmp_path):
     _, (record,) = heard(tmp_path, settings={"busy": 2.5}, deadlines={"features": 2})
     assert record.white.engine_name == "Mock"
@@ -93,7 +113,7 @@ def test_depth_falls_back_on_the_old_command(tmp_path):
         ("xboard", {}, {"time": {"move_time": 0.1}}, "takes whole seconds"),
         ("xboard", {"refuse": "sd,depth"}, {"time": {"depth": 4}}, "cannot be given a depth"),
         ("xboard", {}, {"rules": {"variant": "chess960"}}, "cannot play Chess960"),
-        ("xboard1", {}, {"openings": {"fen": "r3k3/8/8/8/8/8/8/R3K3 w Q - 0 1"}}, "`edit` cannot express"),
+        ("xboard1", {}, {"openings": {"fen": UNREACHABLE}}, "`edit` cannot express"),
     ],
 )
 def test_what_the_protocol_cannot_carry_is_an_error(tmp_path, protocol, settings, tables, message):
