@@ -1,6 +1,5 @@
 """One match or tournament: plays the games that its store lacks, side by side, on whatever host it is handed."""
 
-from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -16,7 +15,8 @@ from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameSpec
 from arbiter.records import pgn
 from arbiter.records.archive import Archive, Render, open_archive
-from arbiter.records.summary import GameSummary, summarize
+from arbiter.records.summary import summarize
+from arbiter.tournament.cautions import Cautions
 from arbiter.tournament.formats import armageddon_times, can_extend, make_schedule
 from arbiter.tournament.lots import draw
 from arbiter.tournament.openings import Book, open_book
@@ -24,9 +24,6 @@ from arbiter.tournament.report import Report, build_report
 from arbiter.tournament.schedule import Fixture, Schedule
 from arbiter.tournament.scoreboard import Scoreboard
 from engines.spec import Identity
-
-_REMEMBERED_GAMES = 4096
-_LEAST_REPEATED_PLIES = 10  # Two forfeits on the first move are alike, and mean nothing.
 
 
 class Observer:
@@ -70,7 +67,7 @@ class Run:
         self._waiting: list[Fixture] = []
         self._unmatched = self.resumed_games
         self._unsaved: list[tuple[Fixture, GameRecord]] = []
-        self._seen: OrderedDict[tuple[str, str, str], int] | None = OrderedDict()
+        self._cautions = Cautions(config, self.players)
         self._skip_stored()
 
     @property
@@ -162,22 +159,9 @@ class Run:
             self.schedule.record(fixture, summary.result)
             self.scoreboard.add(summary)
             observer.finished(record)
-            self._notice_repeat(record, summary, observer)
+            for kind, message in self._cautions.after(record, summary):
+                observer.warned(kind, message)
         return len(batch)
-
-    def _notice_repeat(self, record: GameRecord, summary: GameSummary, observer: Observer) -> None:
-        if self._seen is None or summary.plies - len(record.opening.moves) < _LEAST_REPEATED_PLIES:
-            return
-        first = self._seen.setdefault((summary.white, summary.black, summary.digest), summary.number)
-        if first != summary.number:
-            self._seen = None
-            observer.warned(
-                "repeated-game",
-                f"game {summary.number} repeats game {first} move for move, and repeats make the statistics "
-                "look surer than they are; use an opening book with at least one opening for each pair of games",
-            )
-        elif len(self._seen) > _REMEMBERED_GAMES:
-            self._seen.popitem(last=False)
 
 
 @contextmanager

@@ -1,0 +1,28 @@
+"""Warnings that a run's figures should not be trusted."""
+
+import sys
+
+import pytest
+
+from arbiter.rules.outcome import Ending
+from tests.support.matches import MOCK, mock, play_config, write_config
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the engine is a shell script")
+def test_a_program_that_is_rebuilt_in_mid_run_is_named_once(tmp_path):
+    program = tmp_path / "dev"
+    program.write_text(f'#!/bin/sh\necho "# rebuilt" >> "$0"\nexec "{sys.executable}" "{MOCK}" uci\n')
+    program.chmod(0o755)
+    dev = {"name": "dev", "command": str(program), "protocol": "uci"}
+    config = write_config(tmp_path, dev, mock("base"), match={"games": 2})
+    assert play_config(config).warnings == ["changed-program"]
+
+
+@pytest.mark.parametrize(("cpus", "warnings"), [([0], ["crowded"]), ([0, 1], [])])
+def test_a_loss_on_time_with_more_games_than_processors(tmp_path, monkeypatch, cpus, warnings):
+    monkeypatch.setattr("arbiter.tournament.cautions.usable_cpus", lambda: cpus)
+    slow = mock("slow", think=0.5, player={"time": {"control": "0.05"}})
+    match = {"games": 2, "concurrency": 2, "workers": 0}
+    played = play_config(write_config(tmp_path, slow, mock("other"), match=match))
+    assert [record.outcome.ending for record in played.records] == [Ending.TIME] * 2
+    assert played.warnings == warnings
