@@ -37,10 +37,13 @@ def render(record: GameRecord, output: Output) -> str:
         ]
     else:
         comments = [""] * len(record.moves)
-    return assemble(_tags(record, output), record, comments, record.outcome.reason)
+    renumber = output.comments != "cutechess"  # Scripts that read that style expect no `1...` after a comment.
+    return assemble(_tags(record, output), record, comments, record.outcome.reason, renumber=renumber)
 
 
-def assemble(tags: Iterable[tuple[str, str]], record: GameRecord, comments: Sequence[str], reason: str) -> str:
+def assemble(
+    tags: Iterable[tuple[str, str]], record: GameRecord, comments: Sequence[str], reason: str, *, renumber: bool = False
+) -> str:
     """Comments must be free of braces and line ends. Tag values and the reason may hold anything."""
     number, white = first_move(record)
     comments = list(comments)
@@ -54,7 +57,7 @@ def assemble(tags: Iterable[tuple[str, str]], record: GameRecord, comments: Sequ
     for move, comment in zip(record.moves, comments, strict=True):
         text = f"{number}. {move.san}" if white else move.san if numbered else f"{number}... {move.san}"
         words.append(f"{text} {{{comment}}}" if comment else text)
-        number, white, numbered = number + (not white), not white, True
+        number, white, numbered = number + (not white), not white, not (renumber and comment)
     words.append(record.outcome.result)
     head = "".join(f'[{name} "{_escaped(value)}"]\n' for name, value in tags)
     return f"{head}\n{_wrapped(' '.join(words))}\n\n"

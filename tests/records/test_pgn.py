@@ -53,6 +53,11 @@ def test_commands_are_from_whites_side_and_python_chess_reads_them():
     assert [node.emt() for node in nodes] == [0.123, 2, 0]
 
 
+def test_blacks_move_is_numbered_after_a_comment_except_in_the_cutechess_style():
+    assert "1. f3 {book} 1... e5 {" in render(MATE, Output(comments="commands"))
+    assert "1. f3 {book} e5 {" in render(MATE, Output())
+
+
 def test_details_and_no_comments():
     assert '{+0.45/3 0.123s, n=70, pv="e7e5 g2g4"}' in render(MATE, Output(details=("pv", "nodes")))
     assert render(MATE, Output(comments="none")).endswith("\n1. f3 e5 2. g4 Qh4# {Black mates} 0-1\n\n")
