@@ -3,6 +3,7 @@
 import gc
 import signal
 import socket
+from collections.abc import AsyncIterator
 from contextlib import aclosing
 
 import msgspec
@@ -25,7 +26,7 @@ def serve(connection: socket.socket) -> None:
 async def _serve(connection: socket.socket) -> None:
     stream = trio.SocketStream(trio.socket.from_stdlib_socket(connection))
     channel: Channel[Order] = Channel(stream, msgspec.msgpack.Decoder(Order))
-    async with trio.open_nursery() as nursery, aclosing(channel.receive()) as orders:
+    async with aclosing(channel.receive()) as orders, trio.open_nursery() as nursery:
         nursery.start_soon(channel.pump)
         setup = await anext(orders, None)
         if isinstance(setup, Setup):
@@ -41,6 +42,7 @@ async def _serve(connection: socket.socket) -> None:
                 scopes: dict[int, trio.CancelScope] = {}
                 async for order in orders:
                     if isinstance(order, Finish):
+                        nursery.start_soon(_hurry_at_the_end, orders, nursery.cancel_scope)
                         break
                     if isinstance(order, Play | Check):
                         scopes[order.job] = trio.CancelScope()
@@ -50,6 +52,12 @@ async def _serve(connection: socket.socket) -> None:
                 else:
                     nursery.cancel_scope.cancel()
         nursery.cancel_scope.cancel()
+
+
+async def _hurry_at_the_end(orders: AsyncIterator[Order], closing: trio.CancelScope) -> None:
+    """The coordinator may be interrupted while engines are still given their time to quit."""
+    await anext(orders, None)
+    closing.cancel()
 
 
 async def _work(
