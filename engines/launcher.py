@@ -17,6 +17,12 @@ from engines.uci import UciEngine
 NamedTap = Callable[[str, str, str], None]  # The engine's name, the direction and a line.
 
 _EXIT_S = 0.5  # Pipes close a moment before the exit status is there.
+_WINDOWS_FAULTS = {
+    0xC0000005: "an access violation",
+    0xC000001D: "an instruction that this processor lacks",
+    0xC00000FD: "a stack overflow",
+    0xC0000135: "a missing DLL",
+}
 
 
 class Evidence(Struct, frozen=True):
@@ -30,6 +36,8 @@ class Evidence(Struct, frozen=True):
     def fate(self) -> str | None:
         if self.exit_status is None:
             return None
+        if self.exit_status >= 0xC0000000:  # Windows ended it.
+            return f"crashed with {_WINDOWS_FAULTS.get(self.exit_status, 'an exception')} (0x{self.exit_status:X})"
         if self.exit_status >= 0:
             return f"exited with status {self.exit_status}"
         names = {member.value: member.name for member in signal.Signals}

@@ -74,7 +74,7 @@ class EnginePlayer(Player, Listener):
         self._plies_told = len(moves)
         seed: tuple[tuple[str, OptionValue], ...] = (("Seed", (place.spec.seed + place.side) % 2**31),)
         setup = GameSetup(
-            self._limits(),
+            self.limits(),
             place.spec.opening.fen,
             moves,
             game.board.chess960,
@@ -103,7 +103,7 @@ class EnginePlayer(Player, Listener):
         engine = self._catch_up()
         if self._place.game.offer_by is not None:
             engine.offer_draw()
-        return engine.go(self._limits())
+        return engine.go(self.limits())
 
     def hear(self, side: chess.Color, effect: Effect) -> None:
         place = self._place
@@ -111,7 +111,7 @@ class EnginePlayer(Player, Listener):
             return
         if effect is Effect.MOVED:
             if self._spec.ponder and side == place.side:
-                self._catch_up().ponder(self._limits(), place.game.board)
+                self._catch_up().ponder(self.limits(), place.game.board)
         elif effect is Effect.OFFERED and side != place.side:
             self._catch_up().offer_draw()
 
@@ -203,7 +203,7 @@ class EnginePlayer(Player, Listener):
         self._plies_told = len(plies)
         return engine
 
-    def _limits(self) -> Limits:
+    def limits(self) -> Limits:
         clocks, side = self._place.game.clocks, self._place.side
         return limits_of(clocks[side], clocks[not side])
 

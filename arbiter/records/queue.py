@@ -40,6 +40,7 @@ class Entry(Struct, frozen=True):
     submitted_ms: int
     submitted_by: str
     tokens: dict[str, str] = {}  # By the seat's player.
+    served: str = ""  # A digest of the config, if `arbiter serve` was started with it.
 
 
 class Expectation(Struct, frozen=True):
@@ -57,6 +58,7 @@ class Progress(Struct):
     error: str | None = None
     expectations: list[Expectation] = []
     warnings: list[str] = []
+    bad_config: bool = False  # The error is in the config, or in an engine that does not fit it.
 
 
 class GameStatus(Struct, frozen=True):
