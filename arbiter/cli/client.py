@@ -22,7 +22,7 @@ _TIMEOUT_S = 120  # A large opening book is read before a submission is answered
 
 
 class Unreachable(RunError):
-    """No daemon answers. One may soon."""
+    """No daemon answers, or it is too busy to. One may soon."""
 
 
 class Client:
@@ -63,7 +63,7 @@ class Client:
         if status < 300:
             return answer
         message = str(answer.get("message", status) if isinstance(answer, dict) else status)
-        raise (RunError if status >= 429 else InputError)(message)
+        raise (Unreachable if status >= 429 else InputError)(message)
 
     def _find(self) -> tuple[str, str | None]:
         """Read anew for each request, as a daemon may come back on another port."""

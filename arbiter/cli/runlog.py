@@ -81,12 +81,13 @@ def incident_lines(incident: Incident) -> list[str]:
         return "none" if time_ns is None else f"{time_ns / 1e9:.3f} s"
 
     status = "still running" if incident.exit_status is None else incident.exit_status
+    is_program = incident.traffic or incident.exit_status is not None
     lines = [
         f"{incident.player}: {incident.cause}",
         f"position: {incident.fen}",
         f"clocks: White {seconds(incident.white_clock_ns)}, Black {seconds(incident.black_clock_ns)}; "
         f"time used on the move: {seconds(incident.spent_ns)}",
-        f"exit status: {status}",
+        *([f"exit status: {status}"] if is_program else []),
         *incident.traffic,
         *(f"stderr: {shortened(line)}" for line in incident.stderr.splitlines()[-20:]),
     ]

@@ -1,19 +1,21 @@
 """The daemon's own config."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Annotated, cast
 
 from msgspec.structs import replace
 
-from arbiter.config.document import Document
+from arbiter.config.document import Document, build
 from arbiter.config.output import Log
+from arbiter.config.overrides import with_overrides
 from arbiter.config.player import Player
 from arbiter.config.problems import Problem
 from arbiter.config.resolve import resolve_players
 from arbiter.config.table import Mistake, Table, doc, line_doc, path_doc
 
 DEFAULT_PORT = 7864
+DAEMON_TABLES = ("daemon", "engines")  # Those that a match does not have.
 
 
 class Daemon(Table, frozen=True):
@@ -29,6 +31,7 @@ class Daemon(Table, frozen=True):
     key: Annotated[str | None, path_doc("Its private key, unless that is in the same file.")] = None
     max_connections: Annotated[int, doc("Open connections of all kinds.", ge=1, le=10**5)] = 1000
     max_matches: Annotated[int, doc("Matches that have not ended.", ge=1, le=10**5)] = 1000
+    max_requests: Annotated[int, doc("Requests a second, for each token from each address.", ge=1, le=10**6)] = 200
     idle: Annotated[float, doc("Seconds for a greeting, a request's head, or its body.", gt=0, le=3600)] = 15
 
     def mistakes(self) -> Iterator[Mistake]:
@@ -63,6 +66,15 @@ class DaemonConfig(Table, frozen=True):
     log: Log = Log()
 
 
-def resolve_daemon(config: DaemonConfig, document: Document, problems: list[Problem]) -> DaemonConfig:
+def read_daemon(document: Document, overrides: Sequence[str]) -> DaemonConfig:
+    """A match in the same file is passed over. Raises ConfigError."""
+    if "players" in document.data:
+        ours = DaemonConfig.__struct_fields__
+        document = replace(document, data={key: value for key, value in document.data.items() if key in ours})
+        overrides = [each for each in overrides if re.split("[.=]", each)[0].strip() in ours]
+    return build(DaemonConfig, with_overrides(document, overrides), _resolve)
+
+
+def _resolve(config: DaemonConfig, document: Document, problems: list[Problem]) -> DaemonConfig:
     engines = resolve_players(config.engines, document.folder, problems, find_programs=True, key=("engines",))
     return replace(config, engines=cast(tuple[ListedEngine, ...], engines))

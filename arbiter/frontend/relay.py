@@ -14,12 +14,13 @@ from arbiter.frontend.face import CHESS960, Backend, Purpose, Request
 from arbiter.frontend.seated import NO_ANALYSIS, NOT_MOVED_YET
 from arbiter.frontend.shown import Shown
 from arbiter.frontend.variation import read_variation
+from arbiter.rules.timecontrol import NS_PER_MS, NS_PER_S
 from engines.engine import Wire
 from engines.link import StreamLink
-from engines.spec import ProtocolName
+from engines.spec import ClockReading, ProtocolName
 from protocol.options import Option
 from protocol.search import Info
-from protocol.seat import SeatLink
+from protocol.seat import Refused, SeatLink, parse_answer
 from protocol.uci import commands as uci
 from protocol.uci import replies as uci_replies
 from protocol.xboard import commands as xboard
@@ -29,6 +30,7 @@ _FIRST_RETRY_S = 0.1
 _LAST_RETRY_S = 2.0
 _FAREWELL_S = 1.0
 _MOST_UNSENT = 100
+_MATCH_OVER = 410
 
 
 class Relay(Backend):
@@ -38,6 +40,7 @@ class Relay(Backend):
         self._connection = trio.CancelScope()
         self._wire: Wire | None = None
         self._refusal: str | None = None  # Why no connection will be tried again.
+        self._dismissal: Refused | None = None  # Why the daemon hangs up, if it means to.
         self._unsent: list[str] = []  # What the person did while there was none.
         self._position: Shown | None = None  # Of the game under way.
         self._was_seated = self._leaving = False
@@ -59,14 +62,14 @@ class Relay(Backend):
 
     async def get_ready(self) -> None:
         """Connects, but only now that the GUI has settled on a protocol."""
-        if self._protocol != self.face.protocol:
+        if self._protocol != self.face.protocol and self._dismissal is None:
             self._connection.cancel()
             self._protocol, self._connection = self.face.protocol, trio.CancelScope()
             self._wire, self._unsent = None, []
             self._nursery.start_soon(self._stay_connected, self._protocol, self._connection)
 
     async def new_game(self) -> None:
-        await self.get_ready()
+        await self._insist()
         self._position = None
         if self._protocol == "uci":
             self._tell("ucinewgame")
@@ -75,7 +78,7 @@ class Relay(Backend):
             self._game_ping = self._pings
 
     async def ask(self, request: Request) -> None:
-        await self.get_ready()
+        await self._insist()
         if request.purpose is Purpose.ANALYSIS:
             self.face.refuse(NO_ANALYSIS)
         elif self._refusal is not None:
@@ -114,6 +117,12 @@ class Relay(Backend):
     def _is_asking(self) -> bool:
         return self.face.request is not None and self.face.request.purpose is Purpose.MOVE
 
+    async def _insist(self) -> None:
+        """The person wants to play, so a seat from which this GUI was sent away is taken again."""
+        if self._protocol is None:
+            self._dismissal = None
+        await self.get_ready()
+
     async def _stay_connected(self, protocol: ProtocolName, scope: trio.CancelScope) -> None:
         retry_s, complained = _FIRST_RETRY_S, False
         with scope:
@@ -134,6 +143,11 @@ class Relay(Backend):
                     await self._converse(stream, protocol)
                     if self._leaving:
                         self._left.set()
+                        return
+                    if self._dismissal is not None:  # Coming straight back would push another GUI off the seat.
+                        if self._is_asking or self._dismissal.status != _MATCH_OVER:
+                            self.face.refuse(f"The daemon has closed this connection: {self._dismissal.message}")
+                        self._protocol = None
                         return
                     if trio.current_time() - began_s > _LAST_RETRY_S:
                         retry_s = _FIRST_RETRY_S
@@ -175,23 +189,26 @@ class Relay(Backend):
 
     def _position_lines(self, position: Shown, *, ask: bool) -> str:
         moves, chess960 = tuple(move for move, _ in position.plies), position.board.chess960
+        clock = self.face.request.limits.own if ask and self.face.request is not None else None
         if self._protocol == "uci":
             lines = [
                 uci.SetOption(CHESS960.name, str(chess960).lower()).line(),
                 uci.Position(position.fen, moves).line(),
             ]
-            return "\n".join(lines + ["go movetime 1"] * ask)  # Without a limit it would be analysis.
+            return "\n".join(lines + [_go_line(clock)] * ask)
         lines = [
             "force",
             self._ping(),
             f"variant {'fischerandom' if chess960 else 'normal'}",
             f"setboard {position.fen}",
         ]
-        return "\n".join([*lines, *moves, "go" if ask else "playother"])
+        return "\n".join([*lines, *moves, *([_level_line(clock), "go"] if ask else ["playother"])])
 
     def _hear(self, lines: Sequence[str]) -> None:
         for line in lines:
-            if self._protocol == "uci":
+            if isinstance(answer := parse_answer(line), Refused):
+                self._dismissal = answer
+            elif self._protocol == "uci":
                 self._hear_uci(uci_replies.parse(line))
             else:
                 self._hear_xboard(xboard_replies.parse(line))
@@ -234,3 +251,20 @@ class Relay(Backend):
             self.face.move(moves[0].uci())
         else:
             self.face.refuse("")
+
+
+def _go_line(clock: ClockReading | None) -> str:
+    """With the GUI's clock, which the daemon compares with the game's."""
+    if clock is None:
+        return uci.Go(movetime=1).line()  # Without a limit it would be analysis.
+    left_ms, increment_ms = clock.remaining_ns // NS_PER_MS, clock.increment_ns // NS_PER_MS
+    return uci.Go(
+        wtime=left_ms, btime=left_ms, winc=increment_ms, binc=increment_ms, movestogo=clock.moves_to_go
+    ).line()
+
+
+def _level_line(clock: ClockReading | None) -> str:
+    if clock is None:
+        return xboard.MoveTime(1000).line()
+    left_s = round(clock.remaining_ns / NS_PER_S)
+    return xboard.Level(clock.moves_to_go or 0, left_s, clock.increment_ns // NS_PER_MS).line()

@@ -5,7 +5,9 @@ from typing import cast, get_args
 
 import chess
 import trio
+from msgspec import Struct
 
+from arbiter.frontend import briefing
 from arbiter.frontend.dialogue import Dialogue
 from arbiter.frontend.face import CHESS960, Backend, Face, Purpose, Request
 from arbiter.frontend.shown import Shown, agreement
@@ -21,6 +23,28 @@ from protocol.options import Option
 NO_ANALYSIS = "There is no analysis at a seat."
 NOT_MOVED_YET = "Your opponent has not moved yet. Ask for the move again."
 _NO_TAKEBACK = "Moves cannot be taken back in this game"
+
+
+class Farewell(Struct, frozen=True):
+    """The end of a match, with the seat's last game if it had one."""
+
+    news: str
+    sans: Sequence[str] = ()
+    result: str = "*"
+    reason: str = ""
+
+    def concerns(self, position: Shown) -> bool:
+        shared = min(len(self.sans), len(position.plies))
+        return shared > 0 and position.sans[:shared] == list(self.sans[:shared])
+
+    def answer(self, face: Face, position: Shown) -> None:
+        """To a request for a move."""
+        if not self.concerns(position):
+            face.refuse(self.news)
+            return
+        if len(position.plies) == len(self.sans) - 1:
+            face.move(position.after(self.sans[-1]).plies[-1][0])
+        face.end(self.result, self.reason)
 
 
 class SeatedGui(Player, Backend):
@@ -41,14 +65,17 @@ class SeatedGui(Player, Backend):
         self._early_move: str | None = None  # Made before the clocks were started.
         self._reached = 0  # How many plies of its game the GUI has shown.
         self._announced: Place | None = None
+        self._clock_compared: Place | None = None
         self._told_offer_at = -1
-        self._told_outcome = False
+        self._told_outcome = self._told_shortfall = self._told_farewell = False
+        self._farewell: Farewell | None = None
 
     async def serve(self, link: Link) -> None:
         """Talk to a GUI until it quits, the link is lost, or another is served. The caller closes the link."""
         self._connection.cancel()
         self._dialogue = dialogue = Dialogue(link, self)
         self._link, self._announced, self._told_offer_at, self._told_outcome = link, None, -1, False
+        self._told_shortfall = self._told_farewell = False
         try:
             with trio.CancelScope() as self._connection:
                 await dialogue.run()
@@ -64,6 +91,11 @@ class SeatedGui(Player, Backend):
         """The person has gone for good."""
         if self._place is not None and not self._excuse_silence():
             self._act(actions.Forfeit(Ending.DISCONNECT))
+
+    def end_match(self, farewell: Farewell | None) -> None:
+        """There is no game to wait for. None takes that back."""
+        self._farewell, self._told_farewell = farewell, self._told_outcome
+        self._answer()
 
     # As the referee's player
 
@@ -123,13 +155,20 @@ class SeatedGui(Player, Backend):
             self.face.refuse(NO_ANALYSIS)
         elif request.purpose is Purpose.MOVE:
             self._announce()
+            self._compare_clocks(request)
             self._answer(is_new=True)
             if self._place is None and self.face.request is request:
                 self.face.say("Waiting for your game to begin.")
 
     async def show(self, position: Shown) -> None:
         place = self._place
-        if place is None or self._followed not in (None, place) or (moves := position.moves_in(place.game)) is None:
+        if place is None or self._followed not in (None, place):
+            self._answer()  # Its game may have ended while it was away.
+            if self._farewell is not None and not self._told_outcome and self._farewell.concerns(position):
+                self._told_outcome = True
+                self.face.end(self._farewell.result, self._farewell.reason)
+            return
+        if (moves := position.moves_in(place.game)) is None:
             return
         game = place.game
         if len(moves) > game.book_plies and agreement(moves, game) == len(game.plies):
@@ -164,15 +203,31 @@ class SeatedGui(Player, Backend):
 
     def _announce(self) -> None:
         place, face = self._place, self._face
+        if face is not None and self._farewell is not None and not self._told_farewell:
+            self._told_farewell = True
+            face.say(self._farewell.news)
         if place is None or face is None or self._announced is place:
             return
         self._announced, game = place, place.game
-        text = f"You play {side_name(place.side)} against {place.opponent.name} (time control: {place.own.time})."
+        text = briefing.introduction(place)
+        if not self._told_shortfall:  # The rules are the same for all games of a match.
+            self._told_shortfall = True
+            text = f"{text} {briefing.shortfall(briefing.ABILITIES[face.protocol], place)}".rstrip()
         if game.plies or place.spec.opening.fen:
             text += f" The position is {game.board.fen()}"
         elif not self._ready.is_set() and face.request is None:
             text += " Move when you are ready." if place.side else " When you are ready, let the engine move."
         face.say(text)
+
+    def _compare_clocks(self, request: Request) -> None:
+        place = self._place
+        if place is None or self._clock_compared is place or len(request.position.plies) > 1:
+            return
+        self._clock_compared = place
+        if len(place.game.plies) <= place.game.book_plies + 1 and (
+            warning := briefing.clock_warning(place, request.limits)
+        ):
+            self.face.say(warning)
 
     def _follow(self, place: Place, plies: int) -> None:
         if self._followed is not place:
@@ -188,6 +243,8 @@ class SeatedGui(Player, Backend):
             return
         if face.request is not None and face.request.purpose is Purpose.MOVE:
             self._answer_request(face, face.request, is_new)
+        if (request := face.request) is not None and request.purpose is Purpose.MOVE and self._farewell is not None:
+            self._farewell.answer(face, request.position)
         if (place := self._followed) is None or self._reached < len(place.game.plies):
             return
         self._pass_offer_on(face, place)
@@ -204,8 +261,11 @@ class SeatedGui(Player, Backend):
         if place is None:
             return
         game = place.game
-        if moves is None or (game.outcome is None and _fault(place, moves, request.position.board.turn)):
-            face.refuse(_fault(place, moves, request.position.board.turn))
+        if moves is None:
+            face.refuse(briefing.foreign_start(place, request.position))
+            return
+        if game.outcome is None and (fault := _fault(place, moves, request.position.board.turn)):
+            face.refuse(fault)
             return
         if is_new and self._followed is place and len(moves) < self._reached - 1 and game.outcome is None:
             face.say(f"{_NO_TAKEBACK}. It goes on as before.")
@@ -267,11 +327,9 @@ class SeatedGui(Player, Backend):
         return True
 
 
-def _fault(place: Place, moves: Sequence[str] | None, turn: chess.Color) -> str:
+def _fault(place: Place, moves: Sequence[str], turn: chess.Color) -> str:
     """Why a GUI cannot have the opponent's move after these moves, or nothing."""
     game = place.game
-    if moves is None:
-        return f"That is not this game. Set up {game.board.fen()}"
     if turn == place.side:
         return f"You play {side_name(place.side)} in this game: give the engine {side_name(not place.side)}"
     agreed = agreement(moves, game)

@@ -51,6 +51,10 @@ def load_settings(path: str | None, overrides: Sequence[str] = ()) -> GuiConfig:
         document = Document({"output": {"pgn": default_pgn()}}, Path(default_pgn()).parent, "", "Casual game")
     else:
         document = read_document(path)
+    return settings_from(document, overrides)
+
+
+def settings_from(document: Document, overrides: Sequence[str]) -> GuiConfig:
     if overrides:
         from arbiter.config.overrides import with_overrides
 

@@ -71,13 +71,4 @@ class Control:
 
     def _links(self, match: QueuedMatch, request: Request) -> list[dict[str, str]]:
         """The guard has checked the host's name."""
-        origin = self._daemon.settings.daemon.url or f"{request.scope['scheme']}://{request.headers['host']}"
-        return [
-            {
-                "player": name,
-                "kind": match.seats[name].kind,
-                "token": token,
-                "link": f"{origin.rstrip('/')}/#seat={token}",
-            }
-            for name, token in match.exhibit.entry.tokens.items()
-        ]
+        return match.links(self._daemon.settings.daemon.url or f"{request.scope['scheme']}://{request.headers['host']}")

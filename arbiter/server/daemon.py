@@ -19,7 +19,7 @@ from arbiter.server.gallery import Gallery
 from arbiter.server.match import QueuedMatch, Services
 from arbiter.server.replies import Rejected
 from arbiter.server.seat import Seat
-from arbiter.server.submission import Submission, listed_engines, own_files, read_submission
+from arbiter.server.submission import Opener, Submission, listed_engines, own_files, read_submission
 from arbiter.tournament.run import open_run
 
 _SEATING_S = 3
@@ -49,7 +49,7 @@ class Daemon:
             for match in self.matches.values():
                 await match.until_seated(_SEATING_S)
 
-    async def submit(self, submission: Submission, role: str) -> QueuedMatch:
+    async def submit(self, submission: Submission, role: str, *, served: str = "") -> QueuedMatch:
         """Raises Rejected. It is on disk before it is answered."""
         with trio.CancelScope(shield=True):
             async with self._submitting:
@@ -57,11 +57,25 @@ class Daemon:
                 if len(open_matches) >= (most := self.settings.daemon.max_matches):
                     raise Rejected(429, f"the queue is full, at {most} matches; wait for one, or cancel one")
                 number = max(self.matches, default=0) + 1
-                entry, progress = await trio.to_thread.run_sync(self._file, submission, role, number, open_matches)
+                entry, progress = await trio.to_thread.run_sync(
+                    self._file, submission, role, served, number, open_matches
+                )
                 match = self._add(entry, progress)
                 self._nursery.start_soon(match.keep)
         self.services.log("info", f"match {number} was submitted: {entry.config.name}")
         await match.until_seated(_SEATING_S)
+        return match
+
+    async def take_on(self, opener: Opener) -> QueuedMatch:
+        """Queue a match, unless an earlier start has. Raises InputError."""
+        match = next((each for each in self.matches.values() if each.exhibit.entry.served == opener.digest), None)
+        if match is None:
+            try:
+                return await self.submit(opener.submission, "admin", served=opener.digest)
+            except Rejected as rejection:
+                raise InputError(str(rejection)) from None
+        if match.exhibit.state == "failed":  # The cause may have been mended.
+            await match.resume()
         return match
 
     def seat_of(self, caller: Caller) -> Seat:
@@ -77,7 +91,9 @@ class Daemon:
             self.keyring.admit(token, Caller("seat", entry.id, player))
         return match
 
-    def _file(self, submission: Submission, role: str, number: int, others: list[Exhibit]) -> tuple[Entry, Progress]:
+    def _file(
+        self, submission: Submission, role: str, served: str, number: int, others: list[Exhibit]
+    ) -> tuple[Entry, Progress]:
         """Check a submission as far as can be done without its engines, and store it."""
         home, progress = self._folder.match(number), Progress()
         was_there = home.exists()
@@ -92,7 +108,7 @@ class Daemon:
                 shutil.rmtree(home, ignore_errors=True)
             raise Rejected(400, str(error), "bad-config") from None
         tokens = {player.name: new_token() for player in config.players if player.is_seat}
-        entry = Entry(number, config, time.time_ns() // 1_000_000, role, tokens)
+        entry = Entry(number, config, time.time_ns() // 1_000_000, role, tokens, served)
         movable = replace(
             config.output, **{key: None for key, path in own.items() if getattr(config.output, key) == path}
         )

@@ -99,6 +99,7 @@ class Exhibit(Observer):
             "submitted_ms": self.entry.submitted_ms,
             "submitted_by": self.entry.submitted_by,
             "error": progress.error,
+            "bad_config": progress.state == "failed" and progress.bad_config,
             "passed": all(each.passed for each in progress.expectations) if progress.expectations else None,
         }
 

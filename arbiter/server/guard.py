@@ -1,4 +1,4 @@
-"""What every request goes through first: Host, Origin, token, and the size and pace of its body."""
+"""What every request goes through first: Host, Origin, token, rate, and the size and pace of its body."""
 
 import ipaddress
 import socket
@@ -11,6 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from arbiter.config.daemon import Daemon
 from arbiter.server.access import NO_TOKEN, Caller, Keyring
+from arbiter.server.pace import Pace
 from arbiter.server.replies import Rejected
 
 MAX_BODY_BYTES = 2 * 2**20  # The largest config, as JSON.
@@ -34,6 +35,7 @@ class Guard:
     def __init__(self, app: ASGIApp, keyring: Keyring, settings: Daemon) -> None:
         self._app, self._keyring, self._settings = app, keyring, settings
         self._public_origin = (settings.url or "").rstrip("/").lower()
+        self._pace = Pace(settings.max_requests)
         self._local = is_loopback(settings.host)
         self._names = {settings.host.lower(), urlsplit(self._public_origin).hostname}
         if not self._local:
@@ -55,6 +57,9 @@ class Guard:
         try:
             self._check_place(request)
             scope["caller"] = caller = self._identify(request)
+            # By token as well, so that a stranger behind the same proxy cannot use up a player's share.
+            if not self._pace.admits((request.client and request.client.host, caller)):
+                raise Rejected(429, f"over {self._settings.max_requests} requests a second; slow down")
             await body.read(request, self._settings.idle, known=caller is not None)
         except Rejected as rejection:
             await body.discard()

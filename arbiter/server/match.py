@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arbiter.config.output import Log as LogSettings
-from arbiter.errors import ArbiterError, first_cause
+from arbiter.errors import ArbiterError, InputError, first_cause
 from arbiter.play.plan import engine_spec
 from arbiter.records.queue import Expectation, State
 from arbiter.records.store import Store
@@ -59,6 +59,17 @@ class QueuedMatch:
         exhibit.on_state = [self._budget.share_out, *(seat.changes.announce for seat in self.seats.values())]
         self._deciding = trio.Lock()
         self._playing = False
+
+    def links(self, origin: str) -> list[dict[str, str]]:
+        return [
+            {
+                "player": name,
+                "kind": self.seats[name].kind,
+                "token": token,
+                "link": f"{origin.rstrip('/')}/#seat={token}",
+            }
+            for name, token in self.exhibit.entry.tokens.items()
+        ]
 
     async def pause(self) -> None:
         await self._move_to("paused", only_from=("queued", "running", "paused"))
@@ -198,6 +209,7 @@ class QueuedMatch:
         if not isinstance(cause, ArbiterError):
             self._services.log("error", "".join(traceback.format_exception(raised)))
         message = str(cause) if isinstance(cause, ArbiterError) else f"internal error: {cause!r}"
+        self.exhibit.progress.bad_config = isinstance(cause, InputError)
         try:
             await self._record("failed", message)
         except ArbiterError:  # The disk is the trouble. A restart will try the match again.

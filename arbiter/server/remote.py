@@ -1,5 +1,6 @@
 """The seat of an engine on another machine."""
 
+import chess
 import trio
 from msgspec.structs import replace
 
@@ -8,16 +9,17 @@ from arbiter.play.engine_player import EnginePlayer
 from arbiter.play.events import ProtocolLine
 from arbiter.play.player import Place, Player, PlayerFailed
 from arbiter.rules import actions
+from arbiter.rules.actions import Effect
 from arbiter.rules.outcome import Ending, Outcome
 from arbiter.server.exhibit import Exhibit
-from arbiter.server.seat import ENDS, Seat
+from arbiter.server.seat import Seat
 from engines.engine import Engine, Listener, Wire, send_init
 from engines.errors import EngineError, EngineGone
 from engines.launcher import driver_for
 from engines.link import Link, OnData, OnLoss
 from engines.spec import EngineSpec, Limits
 from engines.timing import now_ns
-from protocol.seat import Dialect
+from protocol.seat import Dialect, Refused
 
 
 class _Line:
@@ -82,11 +84,14 @@ class RemoteSeat(Seat):
             wire.on_lines = lambda _lines, _read_ns: None
             line.cut()
 
-    def turned_away(self) -> tuple[int, str] | None:
+    def parting_line(self, *, replaced: bool) -> str:
+        return "quit"
+
+    def turned_away(self) -> Refused | None:
         if self.exhibit.ended:
-            return 410, f"the match is over: it {ENDS[self.exhibit.state]}"
+            return self.match_over()
         complaint, self._complaint = self._complaint, None
-        return None if complaint is None else (409, complaint)
+        return None if complaint is None else Refused(409, complaint)
 
     def complain(self, message: str) -> None:
         """Neither protocol can tell an engine's owner what is wrong, so the next greeting is answered with it."""
@@ -118,27 +123,37 @@ class RemoteSeat(Seat):
 class RemotePlayer(EnginePlayer):
     """Losing the engine loses no game: the next one to connect is told the moves, and plays on."""
 
+    _seated_at: Place
+
     def __init__(self, spec: EngineSpec, seat: RemoteSeat, nursery: trio.Nursery) -> None:
         super().__init__(spec, seat)
         self._seat, self._nursery = seat, nursery
+        self._joined = False  # An engine is connected, and knows the game.
         self._dropped = trio.Event()
         self._following = trio.CancelScope()
 
     async def prepare(self, place: Place) -> None:
+        self._seated_at = place
         await self._join(place)
         self._nursery.start_soon(self._follow, place)
 
     def take_turn(self) -> int:
-        return super().take_turn() if self._playing else now_ns()
+        return super().take_turn() if self._joined else now_ns()
+
+    def hear(self, side: chess.Color, effect: Effect) -> None:
+        if self._joined:
+            super().hear(side, effect)
 
     async def finish(self, outcome: Outcome) -> None:
         self._following.cancel()
+        if self.engine is not None and not self._joined:
+            self.engine.reusable = False
         await super().finish(outcome)
 
     def abandon(self) -> None:
         if self.engine is not None:
             self.engine.listener = Listener()
-        self._playing = False
+        self._joined = False
         super().abandon()
 
     def lost(self, cause: str) -> None:
@@ -146,12 +161,13 @@ class RemotePlayer(EnginePlayer):
         self._dropped.set()
 
     def give_up(self) -> None:
-        self._act(actions.Forfeit(Ending.DISCONNECT), now_ns())
+        self._seated_at.inbox.act(self._seated_at.side, actions.Forfeit(Ending.DISCONNECT), now_ns())
 
     async def _join(self, place: Place) -> None:
         while True:
             try:
                 await super().prepare(place)
+                self._joined = True
                 return
             except RunError as unfit:
                 self._seat.complain(str(unfit))
@@ -168,10 +184,10 @@ class RemotePlayer(EnginePlayer):
                 if place.game.board.turn == place.side and place.game.turn_started_ns is not None:
                     self.take_turn()
 
-    def _limits(self) -> Limits:
+    def limits(self) -> Limits:
         """Less what this turn has already cost."""
-        limits, game = super()._limits(), self._place.game
-        if game.board.turn == self._place.side and (spent_ns := game.spent_ns(now_ns())):
+        limits, game = super().limits(), self._seated_at.game
+        if game.board.turn == self._seated_at.side and (spent_ns := game.spent_ns(now_ns())):
             if limits.own is not None:
                 limits.own.remaining_ns = max(1, limits.own.remaining_ns - spent_ns)
             if limits.move_time_ns is not None:

@@ -40,6 +40,8 @@ class Rejected(Exception):
         response = as_json({"error": self.code, "message": str(self)}, self.status)
         if self.status == 401:
             response.headers["WWW-Authenticate"] = "Bearer"
+        elif self.status == 429:
+            response.headers["Retry-After"] = "1"
         return response
 
 
@@ -68,6 +70,11 @@ def event_text(name: str, data: object) -> bytes:
     return b"event: %b\ndata: %b\n" % (name.encode(), msgspec.json.encode(data))
 
 
+async def until_hung_up(receive: Receive) -> None:
+    while (await receive())["type"] != "http.disconnect":
+        pass
+
+
 class Streamed(Response):
     """A body that is written piece by piece. The writer is cancelled when the client goes."""
 
@@ -83,8 +90,7 @@ class Streamed(Response):
             await trio.lowlevel.checkpoint()
 
         async def notice_hang_up() -> None:
-            while (await receive())["type"] != "http.disconnect":
-                pass
+            await until_hung_up(receive)
             nursery.cancel_scope.cancel()
 
         await send({"type": "http.response.start", "status": self.status_code, "headers": self.raw_headers})

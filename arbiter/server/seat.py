@@ -4,23 +4,21 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 import trio
 
-from arbiter.frontend.seated import SeatedGui
+from arbiter.frontend.seated import Farewell, SeatedGui
 from arbiter.play.events import OnEvent, ignore
 from arbiter.play.player import Place, Player
 from arbiter.server.changes import Changes
 from arbiter.server.exhibit import Exhibit
+from arbiter.server.table import Table
 from arbiter.server.views import GameView
 from engines.link import Link, StreamLink
-from protocol.seat import Dialect, Role
-
-if TYPE_CHECKING:
-    from arbiter.server.table import Table
+from protocol.seat import Dialect, Refused, Role
 
 _FLUSH_S = 0.1
+_ENDS = {"finished": "is finished", "cancelled": "was cancelled", "failed": "failed"}
 
 
 class Seat(ABC):
@@ -34,6 +32,7 @@ class Seat(ABC):
         self.last_game: GameView | None = None  # From the store, for a match that ended before a restart.
         self.away_since: float | None = None  # When its last connection closed.
         self.connected = False
+        self.declared_ready = False  # By a person, for the game that is set, or else for the next.
         self.on_traffic: OnEvent = ignore
         self.changes = Changes()
         self.changes.count = time.time_ns() // 1_000_000  # No version comes again after a restart.
@@ -56,10 +55,17 @@ class Seat(ABC):
         """Until the link is lost, or no longer wanted."""
 
     @abstractmethod
-    def turned_away(self) -> tuple[int, str] | None:
-        """Why a client cannot sit down now, with a status."""
+    def parting_line(self, *, replaced: bool) -> str:
+        """Tells a client not to come back, as it would after a mere hang-up."""
 
-    def sit_at(self, table: "Table") -> None:
+    def turned_away(self) -> Refused | None:
+        """Why a client cannot sit down now."""
+        return None
+
+    def match_over(self) -> Refused:
+        return Refused(410, f"the match {_ENDS[self.exhibit.state]}")
+
+    def sit_at(self, table: Table) -> None:
         if self.table is not None and self.table.game.outcome is not None:
             self.previous = self.table
         self.table = table
@@ -77,8 +83,8 @@ class Seat(ABC):
                     await self.talk(link, nursery, protocol)
             finally:
                 self.connected = self._line is not line and self.connected
-            if self.role == "engine" and (line.cancel_called or self.exhibit.ended):
-                link.send(b"quit\n")  # Or its client would come back.
+            if line.cancel_called or self.exhibit.ended:
+                link.send(f"{self.parting_line(replaced=line.cancel_called)}\n".encode())
             await trio.sleep(_FLUSH_S)
             nursery.cancel_scope.cancel()
 
@@ -90,7 +96,11 @@ class Seat(ABC):
             yield
         finally:
             self._attendants -= 1
-            self._set_away(None if self._attendants else trio.current_time())
+            self.note_absence()
+
+    def note_absence(self) -> None:
+        """One of its clients has gone, and it may have been the last."""
+        self._set_away(None if self._attendants else trio.current_time())
 
     def _set_away(self, since: float | None) -> None:
         self.away_since = since
@@ -106,7 +116,6 @@ class PersonSeat(Seat):
     def __init__(self, exhibit: Exhibit, name: str, grace_s: float) -> None:
         super().__init__(exhibit, name)
         self._gui, self._grace_s = SeatedGui(), grace_s
-        self.declared_ready = False  # For the game that is set, or else for the next.
         self._heard_from = False
 
     def player(self, nursery: trio.Nursery) -> Player:
@@ -123,19 +132,26 @@ class PersonSeat(Seat):
 
     async def talk(self, link: Link, nursery: trio.Nursery, protocol: Dialect) -> None:
         async def close_in_the_end() -> None:
-            await self.changes.until(lambda: self.exhibit.ended)
-            await trio.sleep(self._grace_s)  # A UCI GUI hears the verdict only when it next asks for a move.
+            """A UCI GUI hears the verdict only when it next asks for a move. A failed match may be resumed."""
+            while True:
+                await self.changes.until(lambda: self.exhibit.ended)
+                self._gui.end_match(self._farewell())
+                if not await self.changes.until(lambda: not self.exhibit.ended, self._grace_s):
+                    break
+                self._gui.end_match(None)
             talking.cancel_scope.cancel()
 
+        self.heard_from()
+        self._gui.end_match(self._farewell() if self.exhibit.ended else None)
         async with trio.open_nursery() as talking:
             talking.start_soon(close_in_the_end)
             await self._gui.serve(link)
             talking.cancel_scope.cancel()
 
-    def turned_away(self) -> tuple[int, str] | None:
-        return (410, f"the match is over: it {ENDS[self.exhibit.state]}") if self.exhibit.ended else None
+    def parting_line(self, *, replaced: bool) -> str:
+        return (Refused(409, "another GUI has taken the seat") if replaced else self.match_over()).line()
 
-    def sit_at(self, table: "Table") -> None:
+    def sit_at(self, table: Table) -> None:
         super().sit_at(table)
         self.declared_ready |= table.resumed and self._heard_from
 
@@ -146,12 +162,18 @@ class PersonSeat(Seat):
             self.changes.announce()
 
     def heard_from(self) -> None:
-        """Any request shows that the person is there."""
+        """Any request or connection shows that the person is there."""
         self._heard_from = True
         if self.away_since is not None:
             self._set_away(None)
         if self.table is not None and self.table.resumed and self.table.waiting:
             self.declare_ready()
 
-
-ENDS = {"finished": "is finished", "cancelled": "was cancelled", "failed": "failed"}
+    def _farewell(self) -> Farewell:
+        news = f"The match {_ENDS[self.exhibit.state]}."
+        played = (table.live.game() for table in (self.table, self.previous) if table is not None and table.begun)
+        game = next(played, self.last_game)
+        if game is None or game.outcome is None:
+            return Farewell(news)
+        result, reason = game.outcome.result, game.outcome.reason
+        return Farewell(f"{news} Your last game: {result} ({reason})", [m.san for m in game.moves], result, reason)

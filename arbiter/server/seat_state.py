@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arbiter.server import views
-from arbiter.server.seat import PersonSeat, Seat
+from arbiter.server.seat import Seat
 from arbiter.server.table import Table
 
 
@@ -46,7 +46,7 @@ def seat_state(seat: Seat) -> SeatState:
         "over" if exhibit.ended else "idle",
         seat.connected,
         exhibit.config.rules.allow_undo,
-        isinstance(seat, PersonSeat) and seat.declared_ready,
+        seat.declared_ready,
     )
     if table is not None and table.closed and table.game.outcome is None:  # It was put away for a pause.
         table = seat.previous

@@ -25,6 +25,7 @@ from arbiter.server.replies import (
     body_as,
     event_text,
     query_as,
+    until_hung_up,
 )
 from arbiter.server.seat import PersonSeat, Seat
 from arbiter.server.seat_state import seat_state
@@ -67,7 +68,7 @@ class Seating:
     async def state(self, request: Request) -> Response:
         after, seat = query_as(request, _Poll).after, await self._seat(request)
         if after is not None:
-            await seat.changes.after(after, _POLL_S)
+            await _hold(request, seat, after)
         return as_json(seat_state(seat))
 
     async def events(self, request: Request) -> Response:
@@ -109,6 +110,7 @@ class Seating:
                     pass
             return
         seat, greeting = found
+        await self._recall_last_game(seat)
         await connection.send_all(f"{Seated(seat.name).line()}\n".encode())
         self._daemon.services.log("info", f"{seat.name} is connected to match {seat.exhibit.id}")
         await seat.occupy(connection, greeting.protocol)
@@ -117,9 +119,12 @@ class Seating:
         seat = self._daemon.seat_of(caller_of(request))
         if isinstance(seat, PersonSeat):
             seat.heard_from()
+        await self._recall_last_game(seat)
+        return seat
+
+    async def _recall_last_game(self, seat: Seat) -> None:
         if seat.table is None and seat.last_game is None and seat.exhibit.ended:  # It ended before a restart.
             seat.last_game = await self._reading.last_game(seat.exhibit, seat.name)
-        return seat
 
     async def _greeting(self, connection: Connection) -> Greeting | Refused:
         data, within_s = b"", self._daemon.settings.daemon.idle
@@ -144,8 +149,22 @@ class Seating:
         seat = self._daemon.seat_of(caller)
         if seat.role != greeting.role:
             return Refused(403, f"this seat is for {'a person' if seat.role == 'gui' else 'an engine'}")
-        refusal = seat.turned_away()
-        return (seat, greeting) if refusal is None else Refused(*refusal)
+        return seat.turned_away() or (seat, greeting)
+
+
+async def _hold(request: Request, seat: Seat, version: int) -> None:
+    """Until the seat changes. A person who hangs up meanwhile has dropped, as from an event stream."""
+
+    async def notice_hang_up() -> None:
+        await until_hung_up(request.receive)
+        if isinstance(seat, PersonSeat):
+            seat.note_absence()
+        nursery.cancel_scope.cancel()
+
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(notice_hang_up)
+        await seat.changes.after(version, _POLL_S)
+        nursery.cancel_scope.cancel()
 
 
 def _action(name: str, deed: _Deed) -> Action:
@@ -161,9 +180,8 @@ def _action(name: str, deed: _Deed) -> Action:
 async def _let_begin(seat: Seat) -> None:
     table = seat.table
     if table is not None and table.waiting:
-        sides = table.seats.items()
-        if all(table.ready[side] or (isinstance(each, PersonSeat) and each.declared_ready) for side, each in sides):
-            await table.changes.until(lambda: not table.waiting, _START_S)
+        ready = (table.ready[side] or each.declared_ready for side, each in table.seats.items())
+        await table.changes.until(lambda: not table.waiting, _START_S if all(ready) else 0)
 
 
 async def _carry_out(seat: Seat, action: Action, ply: int | None) -> None:

@@ -21,18 +21,25 @@ from arbiter.server.daemon import Daemon
 from arbiter.server.folder import DataFolder
 from arbiter.server.guard import is_loopback
 from arbiter.server.listener import Log, Port
-from arbiter.server.match import OpenLog, Services
+from arbiter.server.match import OpenLog, QueuedMatch, Services
 from arbiter.server.metrics import Gauges
 from arbiter.server.reading import Reading
 from arbiter.server.seating import Seating
+from arbiter.server.submission import Opener
 from arbiter.server.table import House
 from arbiter.tournament.workers.launch import usable_cpus
 
 _MOST_FILES = 65536
 
 
-async def serve(config: DaemonConfig, log: Log, open_log: OpenLog, on_ready: Callable[[str], None]) -> None:
-    """Until it is cancelled. `on_ready` is given the address. Raises InputError."""
+async def serve(
+    config: DaemonConfig,
+    opener: Opener | None,
+    log: Log,
+    open_log: OpenLog,
+    on_ready: Callable[[str, QueuedMatch | None], None],
+) -> None:
+    """Until it is cancelled. `on_ready` is given the address, and the opener's match. Raises InputError."""
     settings, folder = config.daemon, DataFolder(config.daemon.data)
     _allow_many_files()
     with _claimed(folder) as queue, closing(await Port.open(settings)) as port:
@@ -57,6 +64,7 @@ async def serve(config: DaemonConfig, log: Log, open_log: OpenLog, on_ready: Cal
             nursery.start_soon(house.stalls.beat)
             nursery.start_soon(daemon.gallery.publish)
             await daemon.restore()
+            match = None if opener is None else await daemon.take_on(opener)
             reading = Reading(daemon.gallery, gauges)
             seating = Seating(daemon, reading)
             routes = [*reading.routes(), *Control(daemon).routes(), *seating.routes()]
@@ -65,7 +73,7 @@ async def serve(config: DaemonConfig, log: Log, open_log: OpenLog, on_ready: Cal
             )
             address = {"url": port.origin, "pid": os.getpid(), "certificate": settings.certificate}
             await trio.to_thread.run_sync(folder.write_private, folder.address, msgspec.json.encode(address).decode())
-            on_ready(port.origin)
+            on_ready(port.origin, match)
 
 
 @contextmanager

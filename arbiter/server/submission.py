@@ -1,7 +1,10 @@
 """From a request to a config that is fit for the queue."""
 
+import hashlib
+import json
+import os
 import secrets
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, Any, Literal
@@ -9,7 +12,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from arbiter.config.daemon import DaemonConfig, ListedEngine
+from arbiter.config.daemon import DAEMON_TABLES, DaemonConfig, ListedEngine
 from arbiter.config.document import Document, build, parse_document
 from arbiter.config.model import Config
 from arbiter.config.overrides import with_overrides
@@ -29,6 +32,22 @@ class Submission(Struct, frozen=True, forbid_unknown_fields=True):
     file: Annotated[str, Meta(min_length=1, max_length=1000)] = "match"
     folder: str | None = None
     fresh: bool = False
+
+
+class Opener(Struct, frozen=True):
+    """The match with which `arbiter serve` was started."""
+
+    submission: Submission
+    digest: str  # The same for the same file with the same settings, whatever its comments and layout.
+
+    @classmethod
+    def of(cls, document: Document, overrides: Sequence[str]) -> "Opener":
+        """Raises InputError."""
+        overrides = (*overrides, *(f"{table}=" for table in DAEMON_TABLES))
+        settings = with_overrides(document, overrides, _player_names).data
+        facts = json.dumps([document.path and os.path.realpath(document.path), settings], sort_keys=True, default=str)
+        submission = Submission(document.text, overrides, document.source, str(document.folder))
+        return cls(submission, hashlib.sha256(facts.encode()).hexdigest())
 
 
 class NewGame(Struct, frozen=True, forbid_unknown_fields=True):

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from typing import Protocol
 
 import chess
 import trio
@@ -21,7 +22,6 @@ from arbiter.server import views
 from arbiter.server.changes import Changes
 from arbiter.server.exhibit import Exhibit
 from arbiter.server.live import LiveGame
-from arbiter.server.seat import PersonSeat, Seat
 from engines.launcher import Evidence
 from engines.timing import now_ns
 
@@ -36,13 +36,27 @@ class House(Struct, frozen=True):
     grace_s: float
 
 
+class Occupant(Protocol):
+    """What a table needs of a seat."""
+
+    changes: Changes
+    away_since: float | None
+    declared_ready: bool
+
+    def sit_at(self, table: "Table") -> None: ...
+
+    async def get_ready(self, player: Player, place: Place) -> None: ...
+
+    def give_up(self, player: Player) -> None: ...
+
+
 class Table:
     def __init__(
         self,
         house: House,
         exhibit: Exhibit,
         spec: GameSpec,
-        seats: Mapping[chess.Color, Seat],
+        seats: Mapping[chess.Color, Occupant],
         players: Mapping[chess.Color, Player],
         saved: tuple[GameStatus | None, list[MoveRecord]],
         make_room: Callable[[], Awaitable[None]],
@@ -80,7 +94,7 @@ class Table:
     def running(self) -> bool:
         return self.begun and not self.closed and self.game.outcome is None
 
-    def side_of(self, seat: Seat) -> chess.Color:
+    def side_of(self, seat: Occupant) -> chess.Color:
         return self.seats.get(chess.WHITE) is seat
 
     def act(self, side: chess.Color, action: Action) -> Effect | Refusal:
@@ -143,8 +157,7 @@ class Table:
 
     def _use_up_readiness(self) -> None:
         for seat in self.seats.values():
-            if isinstance(seat, PersonSeat):
-                seat.declared_ready = False
+            seat.declared_ready = False
 
     def _announce(self) -> None:
         self.changes.announce()

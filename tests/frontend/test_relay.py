@@ -76,3 +76,44 @@ def test_a_wrong_token_is_told_to_the_person(start, daemon):
     gui = start(arguments=[f"{daemon.url}/#seat=wrong"])
     assert gui.best("e2e4") == "0000"
     eventually(lambda: any("the daemon refuses the seat" in line for line in gui.heard))
+
+
+@pytest.mark.parametrize("lines", [("xboard", "new", "level 0 5 3", "go"), ("uci", "go wtime 300000 winc 3000")])
+def test_the_guis_clock_reaches_the_daemon_to_be_compared(start, daemon, lines):
+    _, black = daemon.seats(daemon.submit(*PEOPLE))
+    gui = start(arguments=[black.link])
+    gui.until(("telluser" if "xboard" in lines else "info string") + " The GUI's clock (300+3) is not", *lines)
+
+
+def test_a_second_gui_keeps_the_seat_until_the_first_is_used_again(start, daemon):
+    white, black = daemon.seats(daemon.submit(*PEOPLE))
+    black.do("ready")
+    first = start(arguments=[white.link])
+    first.until("telluser You play White", "xboard", "new")
+    with white.connect("gui", "xboard") as second:
+        first.until("tellusererror The daemon has closed this connection: another GUI has taken the seat")
+        second.send("xboard", "new", "e2e4")
+        black.until(lambda state: state["legal_moves"])
+        black.move("e5")
+        assert second.expect("move") == "move e7e5"
+        assert first.until("move", "e2e4")[-1] == "move e7e5"
+        assert second.rest()[-1] == "refused 409 another GUI has taken the seat"
+
+
+def test_a_gui_that_comes_back_after_the_match_hears_the_verdict(start, tmp_path):
+    with Daemon(tmp_path / "data", "--set", "daemon.grace=1") as daemon:
+        match, white, black = daemon.two_people(openings={"moves": "f3 e5 g4"})
+        black.move("Qh4")
+        daemon.ended(match)
+        for restarted in (False, True):
+            xboard, uci = start(arguments=[white.link]), start(arguments=[black.link])
+            xboard.until("0-1 {Black mates}", "xboard", "new", "force", "f2f3", "e7e5", "g2g4", "go")
+            assert xboard.heard[-2] == "move d8h4"
+            uci.until("info string The match is finished. Your last game: 0-1 (Black mates)", "uci", "isready")
+            assert uci.best("d2d4 d7d5", GO) == "0000"
+            with white.connect("gui", "uci") as line:
+                assert line.rest() == ["refused 410 the match is finished"]
+            xboard.quit(), uci.quit()
+            if not restarted:
+                daemon.kill()
+                daemon.start()

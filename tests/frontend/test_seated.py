@@ -16,7 +16,7 @@ from arbiter.rules.ruleset import RuleSet
 from arbiter.rules.timecontrol import TimeControl, parse_stages
 from engines.timing import now_ns
 
-GO = "go wtime 1 btime 1"
+GO = "go wtime 60000 btime 60000"
 
 
 class Person:
@@ -96,6 +96,71 @@ async def test_colours_are_announced_and_the_clocks_wait_for_both(people, begin,
     ]
     assert await ann.say() == ["move d8h4", "0-1 {Black mates}"]
     assert referee.game.outcome.ending is Ending.CHECKMATE
+
+
+@pytest.mark.parametrize(
+    ("greeting", "rules", "needs"),
+    [
+        ("xboard", RuleSet(draws="fide"), ""),
+        ("xboard", RuleSet(allow_undo=True), "move with undo and Done (a move in this GUI is final)"),
+        ("uci", RuleSet(), "offer or accept a draw, to resign, to make a move that ends the game"),
+        ("uci", RuleSet(draws="fide"), "offer or accept a draw, to claim a draw, to resign, to make a move that ends"),
+    ],
+)
+async def test_what_a_protocol_cannot_carry_is_told_before_play(people, begin, greeting, rules, needs):
+    ann, bob = people
+    await begin(ann, bob, rules=rules)
+    (told,) = [line for line in await ann.connect(greeting, "isready" if greeting == "uci" else "new") if "You" in line]
+    assert f"link in a browser to {needs}" in told if needs else "browser" not in told
+
+
+@pytest.mark.parametrize(
+    ("lines", "shown"),
+    [
+        (("new", "level 0 1 0", "go"), None),
+        (("new", "level 40 5 0", "go"), "40/300"),
+        (("new", "level 0 1 2", "go"), "60+2"),
+        (("position startpos", GO), None),
+        (("position startpos", "go movetime 5"), None),
+        (("position startpos", "go wtime 30000 btime 30000"), "30"),
+    ],
+)
+async def test_a_clock_that_differs_is_told_before_play(people, begin, lines, shown):
+    ann, bob = people
+    await begin(ann, bob)
+    warnings = [line for line in await bob.connect(*lines) if "GUI's clock" in line]
+    assert [f"clock ({shown}) is not the game's (60)" in line for line in warnings] == [True] * bool(shown)
+
+
+async def test_a_gui_that_is_not_set_to_chess960_is_refused(people, begin):
+    ann, bob = people
+    fen = "nrbbqnkr/pppppppp/8/8/8/8/PPPPPPPP/NRBBQNKR w KQkq - 0 1"
+    referee = await begin(ann, bob, rules=RuleSet(variant="chess960"), opening=Opening(fen))
+    bob.seat.mark_ready()
+    told, refusal = await ann.connect("xboard", "new", "e2e4")
+    assert ("in Chess960" in told, "This game is Chess960, and the GUI's is not" in refusal) == (True, True)
+    assert referee.game.turn_started_ns is None
+    await ann.say("new", "variant fischerandom", f"setboard {fen}", "e2e4")
+    assert len(referee.game.plies) == 1
+
+
+async def test_whites_first_move_is_on_the_clock_once_both_are_ready(people, begin, autojump_clock):
+    ann, bob = people
+    referee = await begin(ann, bob)
+    await ann.connect("xboard", "new")
+    await bob.connect("xboard", "new", "go")
+    await trio.sleep(100)
+    ann.seat.mark_ready()
+    await trio.sleep(7)
+    await ann.say("e2e4")
+    assert round(referee.game.plies[0].spent_ns / 1e9) == 7
+
+
+async def test_a_gui_that_comes_back_on_its_own_move_hears_that_it_has_lost(opened, autojump_clock):
+    ann, _, _ = opened
+    ann.drop()
+    await trio.sleep(61)
+    assert await ann.connect("xboard", "force", "e2e4", "e7e5", "playother") == ["0-1 {White loses on time}"]
 
 
 async def test_a_wrong_colour_is_refused(people, begin):

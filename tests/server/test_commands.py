@@ -1,14 +1,17 @@
 """The daemon's clients, and `arbiter serve` itself."""
 
 import json
+import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
+import tomli_w
 
 from arbiter.cli.main import main
 from tests.support.daemon import Daemon
-from tests.support.matches import arbiter, mock, write_config
+from tests.support.matches import ARBITER, arbiter, mock, write_config
 from tests.support.needs import program
 
 EXAMPLES = Path(__file__).parents[2] / "configs" / "daemon"
@@ -32,7 +35,7 @@ def test_submit_waits_and_its_exit_code_tells_of_the_expectations(run, daemon, t
     assert (status, json.loads(out)["passed"]) == (1, False)
     assert (tmp_path / "out.pgn").read_text(encoding="utf-8").count('[FEN "4k3') == 2
     status, _, error = run("submit", config, "--wait", "--set", "players.a.options.Nonesuch=1")
-    assert (status, "Nonesuch" in error) == (3, True)
+    assert (status, "Nonesuch" in error) == (2, True)
     status, _, error = run("submit", config, "--set", "match.gmes=1")
     assert (status, "games" in error) == (2, True)
 
@@ -63,7 +66,7 @@ def test_mistakes_in_starting_are_named(daemon, tmp_path):
     for arguments, cause in [
         (["serve", "--data", daemon.data, "--port", 0], "another daemon"),
         (["serve", "--data", tmp_path / "data", "--port", daemon.port], "cannot listen"),
-        (["serve", config], "arbiter submit"),
+        (["serve", config, "--data", tmp_path / "data", "--port", 0, "--set", "match.gmes=1"], "games"),
         (["run", config], "arbiter serve"),
         (["connect", daemon.url, "--", "x"], "seat's link"),
     ]:
@@ -81,3 +84,54 @@ def test_the_examples_work(tmp_path, capsys):
         (seat,) = daemon.seats(daemon.post("/api/games", engine="Stockfish, gentle", color="black"))
         seat.do("ready")
         assert seat.until(lambda state: state["legal_moves"])["game"]["ply"] == 1
+
+
+def test_serve_queues_a_match_once_and_goes_on_with_it(tmp_path):
+    tables = {"daemon": {"grace": 500}, "engines": [mock("listed")], "match": {"first_white": "listed"}}
+    config = write_config(tmp_path, {"name": "w", "human": True}, {"engine": "listed"}, **tables)
+    with Daemon(tmp_path / "data", config, "--set", "time.control=600") as daemon:
+        (seat,) = daemon.seats(daemon.get("/api/matches/1/seats"))
+        printed = [daemon.process.stdout.readline() for _ in range(3)]
+        assert printed[2].startswith("For its seats' links: arbiter status 1 --links")
+        seat.do("ready")
+        seat.until(phase="playing")
+        seat.move("e4")
+        daemon.kill()
+        config.write_text(f"# A comment changes nothing.\n{config.read_text(encoding='utf-8')}", encoding="utf-8")
+        daemon.start()
+        assert seat.state()["game"]["moves"][0]["san"] == "e4"
+        assert len(daemon.get("/api/matches")["matches"]) == 1
+    with Daemon(tmp_path / "data", config, "--set", "time.control=60") as daemon:
+        assert len(daemon.get("/api/matches")["matches"]) == 2
+
+
+@pytest.mark.skipif(not hasattr(os, "openpty"), reason="Windows has no pseudo-terminals of this kind")
+def test_serve_prints_the_links_to_a_terminal(tmp_path):
+    ours, theirs = os.openpty()
+    command = [*ARBITER, "serve", EXAMPLES / "people.toml", "--port", "0", "--data", tmp_path]
+    with subprocess.Popen(command, stdout=theirs) as process, open(ours, encoding="utf-8") as terminal:
+        os.close(theirs)
+        try:
+            lines = [terminal.readline() for _ in range(6)]
+        finally:
+            process.terminate()
+    assert [line.partition("http")[0] for line in lines if "#seat=" in line] == [
+        "Seat of Host (human): ",
+        "Seat of Guest (human): ",
+    ]
+
+
+def test_check_knows_a_daemons_config_and_a_guis(tmp_path, capfd):
+    def check(*players, **tables):
+        path = tmp_path / "some.toml"
+        path.write_text(tomli_w.dumps(tables | ({"players": players} if players else {})), encoding="utf-8")
+        return main(["check", str(path)]), "".join(capfd.readouterr()).splitlines()[-1].strip()
+
+    assert check(engines=[mock("a")]) == check(daemon={"port": 1}) == (0, "OK: a config for `arbiter serve`.")
+    status, last = check(engines=[mock("a", player={"options": {"Nonesuch": 1}})])
+    assert (status, "Nonesuch" in last) == (2, True)
+    assert check(daemon={"prot": 1})[0] == 2
+    assert check({"human": True}, {"engine": "random"}, daemon={})[1].startswith("OK: round-robin")
+    assert check(mock("a"), gui={}) == (0, "OK: a config for `arbiter-engine` and `arbiter play`.")
+    status, last = check(mock("a"))
+    assert (status, last.startswith("It suits `arbiter-engine`")) == (2, True)

@@ -110,6 +110,11 @@ def test_a_seat_that_stays_away_loses(tmp_path):
         with daemon.stream("/api/seat/events", white.token) as response:
             next(response.iter_lines())
         assert daemon.ended(match)["report"]["forfeits"] == {"w": {"disconnect": 1}}
+        match, _, black = daemon.two_people()
+        with daemon.dial() as poll:  # As `arbiter play` leaves.
+            path, token = f"/api/seat?after={black.state()['version']}", f"Authorization: Bearer {black.token}"
+            poll.send(f"GET {path} HTTP/1.1", "Host: localhost", token, "")
+        assert daemon.ended(match)["report"]["forfeits"] == {"b": {"disconnect": 1}}
 
 
 def test_two_guis_play_each_other_and_the_api_carries_the_rest(daemon):

@@ -97,3 +97,13 @@ def test_a_queue_of_format_1_goes_on(tmp_path):
         white, black = daemon.seats(daemon.get("/api/matches/1/seats"))
         assert [move["san"] for move in white.state()["game"]["moves"]] == ["e4", "e5", "Nf3"]
         assert black.do("accept")["game"]["outcome"]["ending"] == "agreement"
+
+
+def test_a_gui_that_is_back_has_its_clock_started_before_it_moves(tmp_path):
+    with Daemon(tmp_path / "data") as daemon:
+        _, white, black = daemon.two_people()
+        white.move("e4")
+        daemon.kill()
+        daemon.start()
+        with black.connect("gui", "uci"):
+            assert white.until(phase="playing")["game"]["clocks"]["running"] == "black"

@@ -1,5 +1,6 @@
 """`arbiter check`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +10,12 @@ from cyclopts import Parameter
 from arbiter.cli.interrupts import run_until_interrupted
 from arbiter.cli.main import INTERRUPTED
 from arbiter.cli.runlog import open_log
-from arbiter.config.load import load_config
+from arbiter.config.daemon import DAEMON_TABLES, read_daemon
+from arbiter.config.document import Document, read_document
+from arbiter.config.load import config_from_toml, load_config
+from arbiter.config.model import Config
+from arbiter.errors import InputError
+from arbiter.frontend.settings import settings_from
 from arbiter.play.events import Watch
 from arbiter.play.host import open_local_host
 from arbiter.play.plan import player_specs
@@ -18,6 +24,8 @@ from arbiter.tournament.openings import open_book
 from arbiter.tournament.run import check_players
 from engines.spec import Identity
 from protocol.text import one_line
+
+_USERS = {"daemon": "`arbiter serve`", "gui": "`arbiter-engine` and `arbiter play`"}
 
 
 def command(
@@ -28,14 +36,14 @@ def command(
     Parameters
     ----------
     config
-        A TOML file.
+        A TOML file: a match, or the config of a daemon or of a GUI.
     overrides
         KEY=VALUE, as match.games=100. It may be given several times.
     json
         Print JSON, with each engine's options.
     """
-    settings = load_config(config, overrides)
-    games = make_schedule(settings.match, len(settings.players)).total
+    kind, settings = _load(read_document(config), overrides)
+    games = make_schedule(settings.match, len(settings.players)).total if kind == "match" else None
     identities: list[Identity | None] = []
     with (
         open_book(settings.openings, settings.rules.variant, settings.match.seed) as book,
@@ -45,18 +53,46 @@ def command(
 
         async def shake_hands() -> None:
             async with open_local_host(1, watch=Watch(traffic=settings.log.traffic), on_traffic=log.event) as host:
-                identities.extend(await check_players(settings, book, host, log, source=str(config)))
+                source = str(config) if kind == "match" else ""  # Otherwise the players are not as in the file.
+                identities.extend(await check_players(settings, book, host, log, source=source))
 
         if not run_until_interrupted(shake_hands):
             return INTERRUPTED
     players = list(zip(player_specs(settings), identities, strict=True))
     if json:
         rows = [{"name": spec.name, "time": str(spec.time), "engine": identity} for spec, identity in players]
-        summary = {"name": settings.name, "games": games, "openings": book.size, "players": rows}
+        summary = {"kind": kind, "name": settings.name, "games": games, "openings": book.size, "players": rows}
         print(msgspec.json.format(msgspec.json.encode(summary)).decode())
         return 0
     for spec, identity in players:
         engine = f"{identity.name or 'unnamed'} ({identity.protocol})" if identity else "a seat"
-        print(one_line(f"{spec.name}: {engine}, {spec.time}"))
-    print(f"OK: {settings.match.format}, {games} games.")
+        print(one_line(f"{spec.name}: {engine}, {spec.time}" if kind == "match" else f"{spec.name}: {engine}"))
+    print(f"OK: {settings.match.format}, {games} games." if kind == "match" else f"OK: a config for {_USERS[kind]}.")
     return 0
+
+
+def _load(document: Document, overrides: Sequence[str]) -> tuple[str, Config]:
+    """With the kind of config that it is. A daemon's listed engines stand in for players."""
+    data = document.data
+    if "gui" in data or document.stem == "arbiter-engine":
+        return "gui", settings_from(document, overrides)
+    if data.keys() & DAEMON_TABLES:
+        from arbiter.server.folder import DataFolder
+        from arbiter.server.submission import Opener, listed_engines, read_submission
+
+        served = read_daemon(document, overrides)
+        if "players" not in data:
+            return "daemon", Config(served.engines, document.stem, log=served.log)
+        submission, folder = Opener.of(document, overrides).submission, DataFolder(served.daemon.data)
+        return "match", read_submission(submission, listed_engines(served), folder, 0, trusted=True)
+    try:
+        if document.path is None:  # A pipe can be read only once.
+            text, folder_path, source = document.text, document.folder, document.source
+            return "match", config_from_toml(text, folder=folder_path, source=source, overrides=overrides)
+        return "match", load_config(document.source, overrides)
+    except InputError as mistake:
+        try:
+            settings_from(document, overrides)
+        except InputError:
+            raise mistake from None
+        raise InputError(f"{mistake}\nIt suits {_USERS['gui']}; to check it for those, add the table [gui].") from None

@@ -7,8 +7,6 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from arbiter.errors import InputError
-
 
 def command(
     config: Path | None = None,
@@ -24,7 +22,7 @@ def command(
     Parameters
     ----------
     config
-        A TOML file with the daemon's settings, and the engines that it lists.
+        A TOML file with the daemon's settings, a match to queue, or both. A restart goes on with that match.
     port
         The port, in place of 7864; 0 is any free one.
     host
@@ -34,30 +32,40 @@ def command(
     overrides
         KEY=VALUE, as daemon.concurrency=8. It may be given several times.
     """
+    from arbiter.cli.client import link_lines, match_line
     from arbiter.cli.interrupts import run_until_interrupted
     from arbiter.cli.runlog import open_log
-    from arbiter.config.daemon import DaemonConfig, resolve_daemon
-    from arbiter.config.document import build, parse_document, read_document
-    from arbiter.config.overrides import with_overrides
+    from arbiter.config.daemon import read_daemon
+    from arbiter.config.document import parse_document, read_document
     from arbiter.server.folder import DataFolder
+    from arbiter.server.match import QueuedMatch
     from arbiter.server.serve import serve
+    from arbiter.server.submission import Opener
 
     document = parse_document("", folder=Path.cwd(), source="flags") if config is None else read_document(config)
-    if "players" in document.data:
-        raise InputError(f"{config} is a match; start `arbiter serve` without it, and then `arbiter submit {config}`")
     flags = {"port": port, "host": host, "data": data and str(data.absolute())}
     given = [
         f"daemon.{key}={json.dumps(value, ensure_ascii=False)}" for key, value in flags.items() if value is not None
     ]
-    settings = build(DaemonConfig, with_overrides(document, [*overrides, *given]), resolve_daemon)
+    settings = read_daemon(document, [*overrides, *given])
+    opener = Opener.of(document, overrides) if "players" in document.data else None
     folder = DataFolder(settings.daemon.data)
 
-    def announce(origin: str) -> None:
+    def announce(origin: str, match: QueuedMatch | None) -> None:
+        may_show_tokens = sys.stdout.isatty()  # Anything else may be a log.
         print(f"Listening on {origin}\nData and tokens: {folder.path}")
-        if sys.stdout.isatty():  # Anything else may be a log, where no token belongs.
+        if may_show_tokens:
             print(f"Open: {origin}/#token={folder.token('admin')}")
+        if match is not None:
+            print(match_line(match.exhibit.summary()))
+            if match.exhibit.ended:
+                print(f"To play it again: arbiter submit {config}")
+            elif match.seats and may_show_tokens:
+                print(*link_lines(match.links(settings.daemon.url or origin)), sep="\n")
+            elif match.seats:
+                print(f'For its seats\' links: arbiter status {match.exhibit.id} --links --data "{folder.path}"')
         sys.stdout.flush()
 
     with open_log(settings.log) as log:
-        run_until_interrupted(lambda: serve(settings, log.log, open_log, announce))
+        run_until_interrupted(lambda: serve(settings, opener, log.log, open_log, announce))
     return 0

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from arbiter.cli.client import Client, Data, Unreachable, Url, link_lines, print_details, print_json
-from arbiter.errors import RunError
+from arbiter.errors import InputError, RunError
 from protocol.text import one_line
 
 _FIRST_POLL_S, _LONGEST_POLL_S = 0.05, 1.0
@@ -58,7 +58,7 @@ def command(
     match = _until_ended(client, match)
     (print_json if json else print_details)(match)
     if match["state"] != "finished":
-        raise RunError(match["error"] or f"match {match['id']} was cancelled")
+        raise (InputError if match["bad_config"] else RunError)(match["error"] or f"match {match['id']} was cancelled")
     return 1 if match["passed"] is False else 0
 
 
