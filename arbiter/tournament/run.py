@@ -109,6 +109,9 @@ class Run:
                 nursery.cancel_scope.cancel()
         finally:
             await self._save(observer, alone=host.capacity == 1)
+        if self.config.sprt is not None and not self.decided:
+            advice = "; raise it and run again to go on" if can_extend(self.config.match) else ""
+            observer.warned("no-verdict", f"the SPRT has no verdict at match.games = {self.config.match.games}{advice}")
 
     def game_spec(self, fixture: Fixture) -> GameSpec:
         config = self.config

@@ -26,3 +26,13 @@ def test_a_loss_on_time_with_more_games_than_processors(tmp_path, monkeypatch, c
     played = play_config(write_config(tmp_path, slow, mock("other"), match=match))
     assert [record.outcome.ending for record in played.records] == [Ending.TIME] * 2
     assert played.warnings == warnings
+
+
+@pytest.mark.parametrize(("games", "warnings"), [(2, ["no-verdict"]), (200, [])])
+def test_an_sprt_that_runs_out_of_games(tmp_path, games, warnings):
+    resigner = mock("base", "xboard", say="resign", do="silent")
+    sprt = {"elo1": 200, "alpha": 0.2, "beta": 0.2}
+    assert (
+        play_config(write_config(tmp_path, mock("dev"), resigner, match={"games": games}, sprt=sprt)).warnings
+        == warnings
+    )
