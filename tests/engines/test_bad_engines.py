@@ -1,13 +1,14 @@
 """A bad engine costs one game, never the run."""
 
 import signal
+import sys
 import tracemalloc
 
 import pytest
 
-from arbiter.errors import InputError
+from arbiter.errors import InputError, RunError
 from arbiter.rules.outcome import Ending
-from tests.support.matches import is_running, lines_of, mock, play
+from tests.support.matches import MOCK, is_running, lines_of, mock, play
 
 QUICK = {"stop": 0.2, "quit": 0.2, "terminate": 0.2}
 GOOD = mock("good")
@@ -96,6 +97,26 @@ def test_a_duplicate_move_is_not_played(tmp_path, protocol):
 def test_an_engine_that_dies_between_games_is_started_again(tmp_path):
     records = play(tmp_path, mock("frail", one_game=1), GOOD, match={"games": 3})
     assert [record.incident for record in records] == [None] * 3
+
+
+def wrapped(folder, at_start, command):
+    """An engine that runs a shell command at one of its starts. The first is the check before play."""
+    script = folder / "engine"
+    start = f'exec "{sys.executable}" "{MOCK}" uci'
+    script.write_text(f'#!/bin/sh\necho >> starts\n[ "$(wc -l < starts)" -eq {at_start} ] && {command}\n{start}\n')
+    script.chmod(0o755)
+    return {"name": "frail", "command": str(script), "protocol": "uci", "reuse": False}
+
+
+def test_an_engine_that_fails_to_start_in_mid_run_loses_that_game(tmp_path):
+    records = play(tmp_path, wrapped(tmp_path, 3, "exit 4"), GOOD, match={"games": 3})
+    assert [record.incident and record.incident.cause for record in records] == [None, "exited with status 4", None]
+
+
+def test_a_program_that_is_gone_stops_the_run_and_scores_no_forfeit(tmp_path):
+    with pytest.raises(RunError, match="frail cannot be started"):
+        play(tmp_path, wrapped(tmp_path, 2, 'rm "$0"'), GOOD, match={"games": 3})
+    assert (tmp_path / "match.pgn").read_text(encoding="utf-8").count("[Result ") == 1
 
 
 def test_a_slow_start_is_off_the_clock(tmp_path):

@@ -8,6 +8,7 @@ import trio
 
 from arbiter.tournament.workers.launch import usable_cpus
 from engines.link import CLOGGED, CLOSED_INPUT, CLOSED_OUTPUT, StreamLink
+from engines.timing import now_ns
 from tests.support.matches import lines_of, mock, play
 
 
@@ -35,6 +36,24 @@ async def test_data_and_then_the_end(pipes):
     await far_output.send_all(b"uciok\n")
     await far_output.aclose()
     assert [await received.receive(), await received.receive()] == [b"uciok\n", CLOSED_OUTPUT]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="epoll is Linux's")
+async def test_moves_of_many_games_are_all_stamped_before_any_is_handled(nursery):
+    from engines.pipes import PipeLink, Poller
+
+    poller, links = Poller(nursery), []
+    reports, received = trio.open_memory_channel(128)
+    for _ in range(128):
+        our_read, their_write = os.pipe()
+        os.write(their_write, b"bestmove e2e4\n")
+        os.close(their_write)
+        links.append(PipeLink(poller, our_read))
+        links[-1].listen(lambda _, read_ns: reports.send_nowait((read_ns, now_ns())), lambda _: None)
+    read_ns, handled_ns = zip(*[await received.receive() for _ in links], strict=True)
+    assert max(read_ns) <= min(handled_ns)
+    for link in links:
+        await link.aclose()
 
 
 async def test_more_than_a_pipe_holds_arrives_in_order(pipes):
