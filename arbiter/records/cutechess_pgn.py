@@ -47,6 +47,8 @@ def reason(outcome: Outcome) -> str:
     ending, detail = outcome.ending, one_line(outcome.detail)
     if ending is Ending.DEAD_POSITION:
         return DEAD_POSITION
+    if ending is Ending.ABORTED:
+        return "No result"
     if ending is Ending.TIME and outcome.winner is None:
         return "Draw by timeout"
     if ending is Ending.ILLEGAL_MOVE:

@@ -50,7 +50,7 @@ def render(
     ]
     comments = [_comment(move, details, patterns) for move in record.moves]
     ending = f"{reason(record)}: {outcome.detail}" if outcome.ending is Ending.ILLEGAL_MOVE else reason(record)
-    return game_text(tags, record, moves, comments, ending)
+    return game_text(tags, record, moves, comments, ending if moves else "")
 
 
 def final_position(record: GameRecord) -> str:

@@ -62,6 +62,7 @@ def cases(peer, syzygy):
     yield f"{fields[2]} {PGN} order=random -srand 4000000000 {SHORT} -tournament gauntlet -seeds 2 -rounds 1"
     yield f"{two} {EPD} -rounds 6 -draw movenumber=10 movecount=2 score=60 -resign movecount=2 score=200 twosided=true"
     yield f"{odds} {PGN} {SHORT} -rounds 60 -games 2 -repeat {SPRT}"
+    yield f"{stockfishes(2000, 50, 60)} {PGN} {SHORT} -tournament gauntlet -rounds 40 -games 2 -repeat {SPRT}"
     yield f"{two} -variant fischerandom -openings file=960.epd format=epd -maxmoves 15 -rounds 1"
     yield f"{two} -openings file=endings.epd format=epd -rounds 3"
     if syzygy:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -39,7 +40,7 @@ class Console(Observer, ABC):
         self.schedule: PeerSchedule = peer_schedule(config.match, config.match.order, len(config.players))
         self.names = [player.name for player in config.players]  # As they are shown.
         self.indexes = {name: index for index, name in enumerate(self.names)}
-        self.under_way: dict[int, GameSpec] = {}  # By number.
+        self.under_way: dict[int, tuple[GameSpec, int]] = {}  # By number, with the start in ms since 1970.
         self.files = ExitStack()
         self.scope = trio.CancelScope()
 
@@ -50,12 +51,16 @@ class Console(Observer, ABC):
     @abstractmethod
     def conclude(self, record: GameRecord, white: int, black: int) -> None: ...
 
+    def save_unfinished(self) -> None:
+        """Play is over, and the files are still open."""
+
     def stop(self) -> None:
         self.scope.cancel()
 
     def event(self, event: Event) -> None:
         if isinstance(event, GameStarted) and not self.scope.cancel_called:
-            spec = self.under_way[event.spec.number] = event.spec
+            spec = event.spec
+            self.under_way[spec.number] = spec, time.time_ns() // 10**6
             players = self.versus(spec.white.name, spec.black.name)
             self.out.line(f"Started game {spec.number} of {self.schedule.total} ({players})")
 
@@ -124,7 +129,9 @@ def play(console: Console, *, wait_ms: int = 0) -> bool:
                 await run.play(_PacedHost(host, config.match.concurrency, wait_ms / 1000) if paced else host, console)
 
     with open_run(config, schedule=console.schedule) as run, console.files:
-        return run_until_interrupted(play_games)
+        completed = run_until_interrupted(play_games)
+        console.save_unfinished()
+    return completed
 
 
 @contextmanager

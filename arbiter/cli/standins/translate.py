@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from arbiter.config.load import config_from_data, config_to_toml
 from arbiter.config.model import Config
 from arbiter.config.programs import installed, is_path
+from arbiter.errors import InputError
 
 Data = dict[str, Any]  # A table of a config, as TOML would give it. None leaves a key out.
 
@@ -52,6 +53,9 @@ def any_seed() -> int:
 
 def checked_config(data: Mapping[str, Any], *, find_programs: bool) -> Config:
     """Only the files that the flags name are kept."""
+    if data["sprt"] is not None and len(data["players"]) > 2:  # A config allows two, but the console is the judge.
+        pair = checked_config({**data, "players": data["players"][:2], "match": {}}, find_programs=False)
+        return replace(checked_config({**data, "sprt": None}, find_programs=find_programs), sprt=pair.sprt)
     config = config_from_data(data, folder=Path.cwd(), source="as a config", find_programs=find_programs)
     pgn = config.output.pgn if data["output"].get("pgn") else None
     return replace(config, output=replace(config.output, pgn=pgn, store=None))
@@ -59,6 +63,8 @@ def checked_config(data: Mapping[str, Any], *, find_programs: bool) -> Config:
 
 def print_config(config: Config) -> None:
     """In UTF-8 whatever the locale, as TOML must be. The name is left to the file that it is saved in."""
+    if config.sprt is not None and len(config.players) > 2:
+        raise InputError("-sprt: a config's [sprt] is for two players; leave it out, or name two engines")
     sys.stdout.flush()
     sys.stdout.buffer.write(config_to_toml(replace(config, name="")).encode("utf-8", "replace"))
     sys.stdout.buffer.flush()

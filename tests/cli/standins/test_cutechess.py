@@ -7,6 +7,7 @@ import signal
 import sys
 import time
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -16,6 +17,8 @@ from arbiter.cli.standins.cutechess.results import tally_text
 from arbiter.records.pgn_file import PgnFile
 from tests.support import needs
 from tests.support.matches import MOCK, arbiter, eventually, lines_of
+
+CLASSICS = shlex.quote(str(Path(__file__).parents[3] / "configs" / "books" / "classics.pgn"))
 
 WINNING, LOSING = "say=info depth 7 score cp 900", "say=info depth 7 score mate -14"
 RESIGN = "-resign movecount=1 score=500"
@@ -141,6 +144,19 @@ def test_an_interrupt(cutechess, folder):
     assert lines[-5:-1] == ["Player: A", '   "No result": 1', "Player: B", '   "No result": 1']
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+@pytest.mark.parametrize(("mode", "saved"), [("", 2), ("fi", 0)])
+def test_games_that_are_cut_off_are_saved_unless_only_finished_ones_are_wanted(cutechess, folder, mode, saved):
+    (folder / "book.pgn").write_text("1. e4 e5 *\n", encoding="utf-8")
+    flags = f"-games 2 -concurrency 2 -openings file=book.pgn -pgnout out.pgn {mode}"
+    with cutechess.start(f"{cutechess.mocks('think=50', second=['think=50'])} {flags}") as process:
+        assert [process.stdout.readline()[:7] for _ in range(2)] == ["Started"] * 2
+        process.send_signal(signal.SIGINT)
+        process.stdout.read()
+    for text in ('[Result "*"]', '[Termination "unterminated"]', "1. e4 {book} e5 {book, No result} *"):
+        assert cutechess.read().count(text) == saved
+
+
 def test_wait_pauses_between_games(cutechess):
     began = time.monotonic()
     assert len(finishes(cutechess.run(f"{cutechess.mocks()} -games 2 -maxmoves 1 -wait 1500"))) == 2
@@ -188,3 +204,15 @@ def test_games_that_finish_out_of_turn_end_up_in_order(cutechess):
     done = cutechess.run(f"{engines} -rounds 4 -concurrency 4 -pgnout out.pgn min")
     assert (len(finishes(done)), re.findall(r'Round "(.)', cutechess.read())) == (4, list("1234"))
     assert "{" not in cutechess.read()
+
+
+def test_an_sprt_judges_the_first_engine_against_the_field(cutechess):
+    line = f"{cutechess.stockfishes(2000, 20, 30)} -tournament gauntlet -rounds 40 -games 2 -repeat -maxmoves 30"
+    line += f" -resign movecount=2 score=150 -openings file={CLASSICS} -sprt elo0=0 elo1=150 alpha=0.2 beta=0.2"
+    done = cutechess.run(line)
+    assert (done.returncode, " - H1 was accepted\n" in done.stdout) == (0, True)
+    assert len(finishes(done)) < 160
+    assert "(A vs B)" in done.stdout
+    assert "(A vs C)" in done.stdout
+    refused = cutechess.run(f"{line} --to-config")
+    assert (refused.returncode, refused.stdout, "two players" in refused.stderr) == (1, "", True)

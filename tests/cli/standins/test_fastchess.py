@@ -236,3 +236,14 @@ def test_compliance_fails_a_program_that_is_no_engine(fastchess):
     done = fastchess.run(shlex.join(["--compliance", sys.executable, "--version"]))
     assert (done.returncode, done.stdout.splitlines()[0]) == (1, " Failed Step 1: handshake")
     assert "passed" not in done.stdout
+
+
+def test_the_heading_shows_the_default_of_an_option_whose_value_is_refused(fastchess):
+    done = fastchess.run(f"{fastchess.stockfishes(50, 60)} option.Hash=-4 {BOOK} -rounds 1 -maxmoves 1")
+    assert "Results of A vs B (50 nodes - 60 nodes, 1t, 16MB, book.epd):" in done.stdout
+
+
+def test_a_crash_on_the_first_move_gets_no_warning_and_no_comment(fastchess):
+    done = fastchess.run(f"{fastchess.mocks('do=crash')} {BOOK} -rounds 1 -games 1 -recover -pgnout file=out.pgn")
+    assert "Warning" not in done.stdout
+    assert fastchess.read().endswith("]\n\n0-1\n\n")

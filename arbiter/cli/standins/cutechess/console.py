@@ -10,9 +10,12 @@ from arbiter.cli.standins.cutechess.results import Card, bracket_text, match_tex
 from arbiter.cli.standins.session import CRASHES, Console
 from arbiter.play.events import Event, ProtocolLine
 from arbiter.play.plan import player_specs
-from arbiter.play.record import GameRecord
+from arbiter.play.record import GameRecord, MoveRecord, PlayerRecord
+from arbiter.play.spec import GameSpec
 from arbiter.records import cutechess_pgn
 from arbiter.records.peer_pgn import clock_text, roster
+from arbiter.rules.game import Game, Terms
+from arbiter.rules.outcome import Ending, Outcome
 from arbiter.stats.sprt import judge
 from engines.spec import Identity
 from protocol.text import one_line
@@ -53,12 +56,7 @@ class CutechessConsole(Console):
 
     def conclude(self, record: GameRecord, white: int, black: int) -> None:
         options, outcome, reason = self._options, record.outcome, cutechess_pgn.reason(record.outcome)
-        if self._pgn is not None:
-            round_number = self.schedule.round_of(record.key, record.number)
-            tags = roster(record, self.config.output, round_number, self.names[white], self.names[black])
-            self._pgn.append(record.number, cutechess_pgn.render(record, tags, minimal=options.minimal_pgn))
-        if self._write_epd is not None:
-            self._write_epd(cutechess_pgn.final_position(record))
+        self._save(record)
         for warning in record.warnings:
             self._warn(f"{warning.player} {warning.message}")
         self._cards[white].add(True, outcome, reason)
@@ -72,8 +70,13 @@ class CutechessConsole(Console):
         if (crashed and not options.recover) or (test is not None and judge(test, self._cards[0].counts).verdict):
             self.stop()
 
+    def save_unfinished(self) -> None:
+        """They keep the places of the games after them, by which scripts find the pairs."""
+        for spec, started_ms in self.under_way.values():
+            self._save(_cut_off(spec, started_ms), in_pgn=not self._options.finished_only)
+
     def end(self) -> None:
-        for number, spec in self.under_way.items():
+        for number, (spec, _) in self.under_way.items():
             players = self.versus(spec.white.name, spec.black.name)
             self.out.line(f"Finished game {number} ({players}): * {{No result}}")
             for name in (spec.white.name, spec.black.name):
@@ -84,6 +87,15 @@ class CutechessConsole(Console):
         if not self._due(self._options.outcome_interval):
             self.out.line(self._outcomes())
         self.out.line("Finished match")
+
+    def _save(self, record: GameRecord, *, in_pgn: bool = True) -> None:
+        if self._pgn is not None and in_pgn:
+            round_number = self.schedule.round_of(record.key, record.number)
+            white, black = (self.names[self.indexes[player.name]] for player in (record.white, record.black))
+            tags = roster(record, self.config.output, round_number, white, black)
+            self._pgn.append(record.number, cutechess_pgn.render(record, tags, minimal=self._options.minimal_pgn))
+        if self._write_epd is not None:
+            self._write_epd(cutechess_pgn.final_position(record))
 
     def _count_game(self) -> None:
         self._games += 1
@@ -122,3 +134,21 @@ class CutechessConsole(Console):
 
     def _warn(self, message: str) -> None:
         self._errors.line(f"Warning: {one_line(message)}")
+
+
+def _cut_off(spec: GameSpec, started_ms: int) -> GameRecord:
+    """With its book moves alone: to know the others, the console would have to hear of every move."""
+    game = Game(spec.rules, Terms(spec.white.time), Terms(spec.black.time), spec.opening.fen, spec.opening.moves)
+    return GameRecord(
+        spec.key,
+        spec.number,
+        PlayerRecord(spec.white.name, spec.white.time),
+        PlayerRecord(spec.black.name, spec.black.time),
+        spec.opening,
+        [MoveRecord(ply.uci, ply.san) for ply in game.plies],
+        Outcome(Ending.ABORTED),
+        game.board.fen(shredder=game.board.chess960),
+        started_ms,
+        max(0, time.time_ns() - started_ms * 10**6),
+        spec.rules.variant,
+    )

@@ -43,7 +43,7 @@ FLAGS = {
     "-ratinginterval": "N  Print the ratings every N games.",
     "-outcomeinterval": "N  Print how games ended every N games.",
     "-resultformat": "FORMAT  The columns of the table; `help` lists them.",
-    "-pgnout": "FILE [min] [fi]  Append the games.",
+    "-pgnout": "FILE [min] [fi]  Append the games; without comments; only the finished ones.",
     "-epdout": "FILE  Append the final positions.",
     "-event": "TEXT  The Event tag.",
     "-site": "TEXT  The Site tag.",
@@ -57,6 +57,7 @@ class Options(Struct, frozen=True):
     engines: list[Engine]
     columns: list[str]
     minimal_pgn: bool
+    finished_only: bool
     epd: str | None
     recover: bool
     wait_ms: int
@@ -93,6 +94,7 @@ def read_options(arguments: Sequence[str], *, find_programs: bool = True) -> Opt
         Flag("-debug", flags.get("-debug").words or ["all"]).choice("all")
         engines = [replace(engine, debug=True) for engine in engines]
     pgn, *modes = flags.get("-pgnout", "").words or [flags.get("-pgnout").text()]
+    modes = [Flag("-pgnout", [mode]).choice("min", "fi") for mode in modes]
     config = checked_config(_config(flags, engines, pgn), find_programs=find_programs)
     if config.match.format == "knockout":
         config = _with_draw(config, flags.get("-seeds", "0").whole(0))
@@ -100,7 +102,8 @@ def read_options(arguments: Sequence[str], *, find_programs: bool = True) -> Opt
         config,
         engines,
         table_columns(flags.get("-resultformat", "default")),
-        "min" in [Flag("-pgnout", [mode]).choice("min", "fi") for mode in modes],
+        "min" in modes,
+        "fi" in modes,
         flags.get("-epdout", "").text() or None,
         flags.on("-recover"),
         flags.get("-wait", "0").whole(0),

@@ -63,7 +63,7 @@ def game_complaints(record: GameRecord) -> Iterator[Complaint]:
             form = "Move does not match uci move format, lowercase and 4/5 chars."
             yield [f"{form} Move {outcome.detail} played by {culprit}"]
         yield [f"Illegal move {outcome.detail or '<none>'} played by {culprit}"]
-    elif outcome.ending in (Ending.STALL, Ending.DISCONNECT):
+    elif outcome.ending is Ending.STALL:
         yield [f"Engine {culprit} is not responsive"]
 
 

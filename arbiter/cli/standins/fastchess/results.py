@@ -1,6 +1,7 @@
 """fastchess's blocks of results, in its own form and in its imitation of cutechess-cli."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from math import inf, isnan
 
 from arbiter.cli.standins.fastchess.score import Score, game_counts
@@ -8,7 +9,8 @@ from arbiter.cli.standins.fastchess.settings import Engine, Settings, Stats
 from arbiter.cli.standins.figures import figures, ratio
 from arbiter.rules.timecontrol import NS_PER_MS, seconds_text
 from arbiter.stats.sprt import SprtStatus
-from engines.options import find_option
+from engines.errors import EngineUnfit
+from engines.options import checked_option, find_option
 from engines.spec import Identity
 from protocol.text import one_line
 
@@ -110,4 +112,8 @@ def _limit(engine: Engine) -> str:
 
 def _option(engine: Engine, identity: Identity | None, name: str, unit: str) -> str:
     option = find_option(identity.options, name) if identity else None
-    return "NULL" if option is None else f"{dict(engine.options).get(name, option.default)}{unit}"
+    if identity is None or option is None:
+        return "NULL"
+    with suppress(KeyError, EngineUnfit):  # A value that is refused is never sent.
+        return checked_option(identity.options, name, dict(engine.options)[name])[1] + unit
+    return f"{option.default}{unit}"
