@@ -1,7 +1,7 @@
 """The functions behind the names that `import arbiter` gives."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 import trio
@@ -17,6 +17,8 @@ def load_config(path: str | os.PathLike[str], overrides: Sequence[str] = ()) -> 
 
     Raises InputError, with every mistake in the file.
     """
+    if isinstance(overrides, Mapping):
+        raise TypeError('overrides are a list of KEY=VALUE, as ["match.games=2"], not a mapping')
     return load.load_config(path, [overrides] if isinstance(overrides, str) else overrides)
 
 
@@ -28,11 +30,15 @@ def run(config: Config, *, save: bool = False, fresh: bool = False) -> RunResult
 
     Raises InputError if nothing could be played, and RunError if the run could not go on.
     """
+    if trio.lowlevel.in_trio_run():
+        raise RuntimeError("arbiter.run would block trio; write `await arbiter.run_async(config)`")
     return trio.run(partial(run_async, config, save=save, fresh=fresh))
 
 
 async def run_async(config: Config, *, save: bool = False, fresh: bool = False) -> RunResult:
     """`run`, for callers under trio. Cancelling it ends its engines."""
+    if not trio.lowlevel.in_trio_run():
+        raise RuntimeError("arbiter.run_async needs trio; under asyncio, await asyncio.to_thread(arbiter.run, config)")
     if not isinstance(config, Config):
         raise TypeError(f"expected a Config, as arbiter.load_config returns, not {type(config).__name__}")
     try:

@@ -1,3 +1,4 @@
+import asyncio
 import re
 import subprocess
 import sys
@@ -63,3 +64,19 @@ def test_the_manuals_pytest_example(tmp_path):
     command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "--rootdir", tmp_path, tmp_path]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, encoding="utf-8")
     assert (done.returncode, "1 passed" in done.stdout) == (0, True), done.stdout
+
+
+def test_a_call_in_the_wrong_form_names_the_right_one(tmp_path):
+    path = tmp_path / "match.toml"
+    path.write_text('players = [{builtin = "random"}, {builtin = "random"}]', encoding="utf-8")
+    config = arbiter.load_config(path)
+
+    async def blocking():
+        arbiter.run(config)
+
+    with pytest.raises(RuntimeError, match=r"await arbiter\.run_async"):
+        trio.run(blocking)
+    with pytest.raises(RuntimeError, match=r"asyncio\.to_thread"):
+        asyncio.run(arbiter.run_async(config))
+    with pytest.raises(TypeError, match="a list of KEY=VALUE"):
+        arbiter.load_config(path, {"match.games": 2})
