@@ -24,10 +24,13 @@ async def test_a_killed_worker_stops_a_run_that_then_resumes(tmp_path):
         await trio.to_thread.run_sync(eventually, (tmp_path / "once").exists)
         worker.kill()
 
-    with open_run(load_config(path)) as run, pytest.raises(ExceptionGroup) as stopped:
+    async def play(run):
         async with open_worker_host([worker], 1) as host, trio.open_nursery() as nursery:
             nursery.start_soon(kill)
             await run.play(host)
+
+    with open_run(load_config(path)) as run, pytest.raises(ExceptionGroup) as stopped:
+        await play(run)
     assert stopped.group_contains(RunError, match="a worker process died")
     eventually(lambda: not any(map(is_running, lines_of(pids))))
     (record,) = (await trio.to_thread.run_sync(play_config, path)).records
