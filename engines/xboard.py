@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Sequence
 
+import chess
 import trio
 from msgspec.structs import replace
 
@@ -39,6 +40,7 @@ class XBoardEngine(Engine):
         self._unsent: list[str] = []
         self._awaiting_reply_to = ""
         self._stage = 0
+        self._period_start: chess.Board | None = None  # Kept while White's first move would count as its second.
         self._info: Info | None = None
 
     async def handshake(self) -> None:
@@ -73,12 +75,18 @@ class XBoardEngine(Engine):
         self._white_to_move = starts_white == (len(setup.moves) % 2 == 0)
         self._plays_white = not self._white_to_move
         self._stage = limits.own.stage if limits.own else 0
+        start = xboard_setup.period_start(setup) if features["setboard"] == "1" else None
+        self._period_start = None if self._white_to_move else start
         self._in_game, self._forced, self._own_move_due, self._unsent = True, True, False, []
 
     def push(self, uci: str, san: str) -> None:
         self._white_to_move = not self._white_to_move
         if self._own_move_due:
             self._own_move_due = False
+        elif (start := self._period_start) is not None:  # Black has begun, and this engine is White.
+            start.push_uci(uci)
+            start.fullmove_number, self._period_start = 1, None
+            self._unsent.append(f"setboard {self._fen(start)}")
         else:
             self._unsent.append(xboard_setup.move_line(self._features, uci, san, letter_castling=self._letter_castling))
 
@@ -95,6 +103,7 @@ class XBoardEngine(Engine):
         lines += self._unsent
         if self._forced:
             lines.append("go")
+            self._period_start = None
         self._awaiting_reply_to = self._unsent[-1].removeprefix("usermove ") if self._unsent else ""
         self._unsent, self._forced, self._thinking, self._info = [], False, True, None
         self._plays_white = self._white_to_move

@@ -28,18 +28,27 @@ def position_lines(
     """For an engine in force mode, just after `new`."""
     board = chess.Board(setup.fen or chess.STARTING_FEN, chess960=setup.chess960)
     moves = setup.moves
-    if setup.limits.own is not None and setup.limits.own.moves_to_go is not None:
-        # Engines count a period from move one, and we count it from the first move that they think about.
-        start = board.copy()
-        for uci, _ in moves:
-            start.push_uci(uci)
-        start.fullmove_number = 1
-        if features["setboard"] == "1" or xboard_edit.can_express(start):
-            board, moves = start, ()
+    start = period_start(setup)
+    if start is not None and (features["setboard"] == "1" or xboard_edit.can_express(start)):
+        board, moves = start, ()
     lines = []
     if setup.chess960 or board.fen() != chess.STARTING_FEN:
         lines = [f"setboard {fen_of(board)}"] if features["setboard"] == "1" else _edit_lines(features, board)
     return lines + [move_line(features, uci, san, letter_castling=letter_castling) for uci, san in moves]
+
+
+def period_start(setup: GameSetup) -> chess.Board | None:
+    """With moves in time, the position after the book as move one.
+
+    Engines count a period from move one, and we count it from the first move that they think about.
+    """
+    if setup.limits.own is None or setup.limits.own.moves_to_go is None:
+        return None
+    board = chess.Board(setup.fen or chess.STARTING_FEN, chess960=setup.chess960)
+    for uci, _ in setup.moves:
+        board.push_uci(uci)
+    board.fullmove_number = 1
+    return board
 
 
 def _edit_lines(features: Mapping[str, str], board: chess.Board) -> list[str]:

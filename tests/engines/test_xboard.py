@@ -47,6 +47,15 @@ def test_a_period_starts_after_the_book_for_the_engine_too(tmp_path):
     assert "setboard r1bqkbnr/pppp1ppp/2n5/4p3/4P3/5N2/PPPP1PPP/RNBQKB1R w KQkq - 2 1" in lines
 
 
+def test_a_period_starts_at_move_one_for_both_sides_when_black_begins(tmp_path):
+    black = mock("black", "xboard", moves="e7e5", log=tmp_path / "black")
+    lines, (record,) = heard(tmp_path, opponent=black, time={"control": "40/60"}, openings={"moves": "e4"})
+    assert starting(lines, "setboard")[-1] == "setboard rnbqkbnr/pppp1ppp/8/4p3/4P3/8/PPPP1PPP/RNBQKBNR w KQkq - 0 1"
+    assert "e7e5" not in lines
+    assert starting(lines_of(tmp_path / "black"), "setboard")[-1].endswith(" b KQkq - 0 1")
+    assert record.incident is None
+
+
 @pytest.mark.parametrize(
     ("features", "line"), [("", "g8f6"), ("usermove=1", "usermove g8f6"), ("usermove=1 san=1", "usermove Nf6")]
 )
