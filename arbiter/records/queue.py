@@ -116,6 +116,12 @@ class Queue:
             moves = [msgspec.json.decode(move, type=MoveRecord) for (move,) in rows]
         return None if row is None else msgspec.json.decode(row[0], type=GameStatus), moves
 
+    def unfinished(self, match: int) -> set[str]:
+        """The keys of the seats' games that were broken off."""
+        with self._transaction() as database:
+            rows = database.execute("SELECT game, status FROM games WHERE match = ?", (match,)).fetchall()
+        return {game for game, status in rows if msgspec.json.decode(status, type=GameStatus).outcome is None}
+
     def save_game(self, match: int, key: GameKey, status: GameStatus, after: int, moves: Sequence[MoveRecord]) -> None:
         """`after` is the number of half-moves ahead of these."""
         rows = [(match, str(key), ply, _json(move)) for ply, move in enumerate(moves, after + 1)]
