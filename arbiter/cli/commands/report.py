@@ -21,6 +21,7 @@ def command(
     *,
     json: bool = False,
     csv: bool = False,
+    html: Path | None = None,
     player: str | None = None,
     elo0: float | None = None,
     elo1: float | None = None,
@@ -38,6 +39,8 @@ def command(
         Print JSON.
     csv
         Print CSV, with a row for each player.
+    html
+        Also write the standings and plots to this file, as a page that needs no other file.
     player
         For a PGN of two players, from whose side to count; by default the first game's White.
     elo0
@@ -53,7 +56,10 @@ def command(
     """
     if json and csv:
         raise InputError("give either --json or --csv")
-    report = _read(file, sprt_from_flags(elo0, elo1, model, alpha, beta), player)
+    test = sprt_from_flags(elo0, elo1, model, alpha, beta)
+    report = _read(file, test, player)
+    if html is not None:
+        _write_page(html, file, report, test)
     # Programs read JSON and CSV as UTF-8, whatever the console's code page is.
     if json:
         sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(report)) + b"\n")
@@ -66,6 +72,27 @@ def command(
         for warning in report.warnings:
             print(f"warning: {warning}", file=sys.stderr)
     return 0
+
+
+def _write_page(target: Path, source: Path, report: Report, test: Sprt | None) -> None:
+    from arbiter.cli.report_html import render_html
+    from arbiter.cli.report_html.course import course_of_pgn, course_of_store
+
+    try:
+        if target.is_file() and (target.samefile(source) or _begins_with(target, _SQLITE_MAGIC, b"[Event ")):
+            raise InputError(f"{target} holds games; give --html another file")
+        course = None
+        if report.statistics is not None and source.is_file():  # A pipe cannot be read again.
+            is_store = _begins_with(source, _SQLITE_MAGIC)
+            course = course_of_store(source, report) if is_store else course_of_pgn(source, report, test)
+        target.write_bytes(render_html(report, course).encode("utf-8"))
+    except OSError as error:
+        raise InputError(f"cannot write {target}: {error.strerror or error}") from None
+
+
+def _begins_with(path: Path, *beginnings: bytes) -> bool:
+    with open(path, "rb") as file:
+        return file.read(len(_SQLITE_MAGIC)).startswith(beginnings)
 
 
 def _read(path: Path, test: Sprt | None, player: str | None) -> Report:

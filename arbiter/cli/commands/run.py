@@ -1,9 +1,9 @@
 """`arbiter run`."""
 
 import sys
-from contextlib import ExitStack
+from contextlib import AsyncExitStack
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 from cyclopts import Parameter
@@ -21,6 +21,9 @@ from arbiter.tournament.hosting import OpenHost, prepare_host
 from arbiter.tournament.run import Observer, Observers, Run, open_run
 from protocol.text import one_line
 
+if TYPE_CHECKING:
+    from arbiter.cli.watching import Page
+
 
 def command(
     config: Path,
@@ -29,6 +32,7 @@ def command(
     overrides: Annotated[tuple[str, ...], Parameter(name="--set")] = (),
     fresh: bool = False,
     json: bool = False,
+    watch: bool = False,
 ) -> int:
     """Play a match or tournament. Run again, it plays only the games that are missing.
 
@@ -44,16 +48,25 @@ def command(
         Set the saved run aside, and start anew.
     json
         Print only the final report, as JSON.
+    watch
+        Print a link at which a browser shows the games live. A finished run is shown until Ctrl-C.
     """
     settings = load_config(config, overrides)
     refuse_seats(settings)
     with Outlet(sys.stdout) as out, open_log(settings.log) as log:
-        open_host = prepare_host(settings, on_traffic=log.event, on_warning=log.warned, may_fork=True)
+        open_host = prepare_host(settings, moves=watch, on_traffic=log.event, on_warning=log.warned, may_fork=True)
         with open_run(settings, fresh=fresh) as run:
             notes = Outlet(sys.stderr) if json else out
             for note in _notes(run):
                 notes.line(note)
-            completed = run.finished or _play(run, open_host, log, None if json else out)
+            page = None
+            if watch:
+                from arbiter.cli.watching import Page
+
+                page = Page(run, log, notes)
+                if run.finished:
+                    run_until_interrupted(page.show_for_ever)
+            completed = run.finished or _play(run, open_host, log, None if json else out, page, str(config))
             findings = check_expectations(run) if completed else []
             digest = moves_digest(run) if completed else None
             if json:
@@ -87,17 +100,19 @@ def _notes(run: Run) -> list[str]:
     return notes
 
 
-def _play(run: Run, open_host: OpenHost, log: RunLog, out: Outlet | None) -> bool:
+def _play(run: Run, open_host: OpenHost, log: RunLog, out: Outlet | None, page: "Page | None", source: str) -> bool:
     async def play() -> None:
-        async with open_host() as host:
-            await run.check(host, log)
-            with ExitStack() as cleanup:
-                observers: list[Observer] = [log]
-                if out is not None:
-                    progress = cleanup.enter_context(open_progress(run, out))
-                    observers.insert(0, progress)
-                    if out.isatty() and sys.stderr.isatty() and run.config.log.file is None:
-                        log.write_line = progress.say  # Or it would be written across the bar.
-                await run.play(host, Observers(observers))
+        async with open_host() as host, AsyncExitStack() as cleanup:
+            await run.check(host, log, source=source)
+            observers: list[Observer] = [log]
+            if page is not None:
+                observers.append(await cleanup.enter_async_context(page.show()))
+            if out is not None:
+                progress = cleanup.enter_context(open_progress(run, out))
+                observers.insert(0, progress)
+                if out.isatty() and sys.stderr.isatty() and run.config.log.file is None:
+                    log.write_line = progress.say  # Or it would be written across the bar.
+            await run.play(host, Observers(observers))
 
-    return run_until_interrupted(play)
+    # Ctrl-C may come after the last game, while the engines quit or the page is told.
+    return run_until_interrupted(play) or run.finished

@@ -18,6 +18,9 @@ function pawns({ score, fen }) {
   return Math.max(-MOST_PAWNS, Math.min(MOST_PAWNS, value));
 }
 
+/** @param {number} ms */
+const spentText = (ms) => (ms < 1000 ? `${ms} ms` : `${fixed(ms / 1000, 1)} s`);
+
 /** @param {(ply: number) => void} onPick @param {AbortSignal} signal */
 export function analysis(onPick, signal) {
   const marker = line(null, { points: { show: true, size: 8, fill: themed("ink"), stroke: themed("surface") } });
@@ -53,6 +56,7 @@ export function analysis(onPick, signal) {
   function show({ moves, start_fen, variant }, ply) {
     element.hidden = !moves.some((move) => move.score);
     if (element.hidden) return;
+    bestLine.hidden = !moves.some((move) => move.pv);
     /** @param {(move: Move) => boolean} counts */
     const values = (counts) => moves.map((move) => (counts(move) ? pawns(move) : null));
     graph.plot.setData([
@@ -62,7 +66,7 @@ export function analysis(onPick, signal) {
       values((move) => move.ply === ply),
     ]);
     const move = /** @type {Move | undefined} */ (moves[ply - 1]);
-    const spent = move && (move.spent_ms === null ? words.book : `${fixed(move.spent_ms / 1000, 2)} s`);
+    const spent = move && (move.spent_ms === null ? words.book : spentText(move.spent_ms));
     const facts = [move?.depth && words.depth(String(move.depth)), spent].filter(Boolean).join(" · ");
     render(verdict, h("strong", {}, scoreText(move?.score ?? null)), h("span", "muted", facts));
     const next = { fen: moves[ply - 2]?.fen ?? start_fen, moves: move?.pv ?? "", variant };

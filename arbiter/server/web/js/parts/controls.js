@@ -12,8 +12,11 @@ export const badges = ({ state, passed }) => [
 ];
 
 /** @param {Match} match */
-export const lineUp = ({ players, format }) =>
-  players.length === 2 ? words.versus(...players) : `${words.formats[format]} · ${words.playerCount(number(players.length))}`;
+export function lineUp({ id, name, players, format }) {
+  if (players.length > 2) return `#${id} · ${words.formats[format]} · ${words.playerCount(number(players.length))}`;
+  const isInName = players.every((player) => name.includes(player));
+  return `#${id} · ${isInName ? words.playerCount("2") : words.versus(...players)}`;
+}
 
 /** @param {Match} match */
 export function progress({ games, scheduled, time_left_s, state }) {

@@ -2,7 +2,6 @@
 
 import { complainIfRefused, get } from "../api.js";
 import { button, card, h } from "../dom.js";
-import { hasEnded } from "../gallery.js";
 import { number, words } from "../words.js";
 import { BoardPanel } from "./board.js";
 import { Viewer } from "./viewer.js";
@@ -49,6 +48,9 @@ export function liveGames(gallery, match, signal) {
     slot.panel.setClocks(board.clocks);
   }
 
+  /** @param {Board} board */
+  const isPlaced = (board) => slots.some(({ id }) => id === board.id);
+
   function mark() {
     for (const { id, panel, element } of slots) {
       element.ariaPressed = String(id === viewer.id);
@@ -66,16 +68,18 @@ export function liveGames(gallery, match, signal) {
   async function moveOn() {
     const state = gallery.matches.get(match);
     if (gallery.boards.has(viewer.id) || !viewer.moves.atEnd) seenLiveAt = performance.now();
-    if (!state || (performance.now() < seenLiveAt + LINGER_MS && !(hasEnded(state) && !viewer.game))) return;
+    if (!state || performance.now() < seenLiveAt + LINGER_MS) return;
     const newest = [...gallery.boards.keys()].at(-1);
     if (!newest && state.games === gamesWhenAsked) return;
     seenLiveAt = performance.now();
-    gamesWhenAsked = newest ? 0 : state.games;
     const id = newest ?? (await get(`matches/${match}/games?limit=1`)).games[0]?.id;
+    gamesWhenAsked = newest ? 0 : state.games;
     if (id && id !== viewer.id) viewer.open(id);
   }
 
+  // New games are placed here, and not as they come: the news of a game's end follows that of the next one's start.
   const update = () => {
+    for (const board of gallery.boards.values()) if (!isPlaced(board)) place(board);
     moveOn().catch(complainIfRefused);
     mark();
   };
@@ -83,7 +87,7 @@ export function liveGames(gallery, match, signal) {
     gallery.boards.forEach(place);
     update();
   });
-  gallery.on("board", place);
+  gallery.on("board", (board) => isPlaced(board) && place(board));
   const timer = setInterval(update, 250);
   signal.addEventListener("abort", () => clearInterval(timer));
   return { featured: viewer.element, all };

@@ -30,6 +30,7 @@ export class MoveList {
   /** @param {() => void} onStep @param {() => void} onFlip @param {AbortSignal} signal */
   constructor(onStep, onFlip, signal) {
     this.#onStep = onStep;
+    new ResizeObserver(() => this.#reveal()).observe(this.element);
     const steps = {
       first: () => this.go(0),
       back: () => this.go(this.ply - 1),
@@ -85,8 +86,11 @@ export class MoveList {
       ];
     });
     render(this.element, cells.length ? cells : h("p", "muted", words.noMoves));
+    this.#reveal();
+  }
+
+  #reveal() {
     const current = this.element.querySelector("[aria-current]");
-    const top = current instanceof HTMLElement ? current.offsetTop - this.element.clientHeight / 2 : 0;
-    this.element.scrollTop = top;
+    this.element.scrollTop = current instanceof HTMLElement ? current.offsetTop - this.element.clientHeight / 2 : 0;
   }
 }

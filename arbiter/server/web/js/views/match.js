@@ -61,6 +61,7 @@ function overview(gallery, id, signal) {
   const [notes, figures, results] = [h("div", "notes"), h("div", "tiles"), h("div", "stack")];
   const live = liveGames(gallery, id, signal);
   const charts = courseCharts(signal);
+  const stage = h("div", "stage", live.featured, charts.element);
   /** @type {import("../parts/standings.js").GamesLink} */
   const link = (filter) => `#/matches/${id}/games?${new URLSearchParams(filter)}`;
 
@@ -75,6 +76,7 @@ function overview(gallery, id, signal) {
     );
     render(figures, report && report.games > 1 && tiles(report));
     render(results, report && resultCards(report, link));
+    if (report?.winner && !report.statistics && stage.previousSibling !== results) stage.before(results);
   }
 
   const readings = [
@@ -82,7 +84,7 @@ function overview(gallery, id, signal) {
     paced(async () => charts.show(await get(`matches/${id}/history`)), 2000, signal),
   ];
   return {
-    element: h("div", "stack", notes, figures, h("div", "stage", live.featured, charts.element), live.all, results),
+    element: h("div", "stack", notes, figures, stage, live.all, results),
     /** @param {boolean} hurry */
     refresh: (hurry) => readings.forEach((read) => read(hurry)),
   };

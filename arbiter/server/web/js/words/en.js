@@ -190,7 +190,7 @@ export const en = {
   /** @type {Phrase} */
   wins: (side) => `${side} wins.`,
   /** @type {Phrase} */
-  drawnBy: (cause) => `Draw by ${cause.toLowerCase()}.`,
+  drawnBy: (cause) => `Draw by ${cause.toLowerCase().replace(/^fifty/, "the fifty")}.`,
   cannotMate: "It is a draw, as the opponent cannot mate.",
   endings: {
     checkmate: "Checkmate",
@@ -202,7 +202,7 @@ export const en = {
     stall: "Stall",
     stalemate: "Stalemate",
     repetition: "Repetition",
-    "fifty-moves": "The fifty-move rule",
+    "fifty-moves": "Fifty-move rule",
     "insufficient-material": "Insufficient material",
     "dead-position": "Dead position",
     agreement: "Agreement",

@@ -1,0 +1,35 @@
+"""The page of `arbiter run --watch`. Only that flag imports the server."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import trio
+
+from arbiter.cli.outlet import Outlet
+from arbiter.cli.runlog import RunLog
+from arbiter.server.watch import watch_run
+from arbiter.tournament.run import Observer, Run
+
+_FAREWELL_S = 2  # For an open page to fetch the final standings.
+
+
+class Page:
+    def __init__(self, run: Run, log: RunLog, notes: Outlet) -> None:
+        self._run, self._log, self._notes = run, log, notes
+
+    @asynccontextmanager
+    async def show(self) -> AsyncIterator[Observer]:
+        """While the games are played."""
+        async with watch_run(self._run, self._log.log) as watched:
+            self._notes.line(f"Watch: {watched.link}")
+            yield watched.exhibit
+            watched.exhibit.detach()
+            watched.exhibit.set_state("finished")
+            await trio.sleep(_FAREWELL_S)
+
+    async def show_for_ever(self) -> None:
+        """A run that is finished."""
+        async with watch_run(self._run, self._log.log) as watched:
+            watched.exhibit.set_state("finished")
+            self._notes.line(f"Watch: {watched.link}\nPress Ctrl-C to stop.")
+            await trio.sleep_forever()
