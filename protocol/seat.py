@@ -104,6 +104,11 @@ class SeatLink(Struct, frozen=True):
         return f"{self.origin}/#seat={self.token}"
 
 
+def is_meant_as_link(text: str) -> bool:
+    """Even a damaged one, which must not be taken for a file's name and quoted in an error."""
+    return "://" in text or "#seat=" in text
+
+
 def parse_link(text: str) -> SeatLink | None:
     try:
         parts = urlsplit(text.strip())

@@ -48,10 +48,11 @@ def _run(arguments: list[str]) -> int:
     from arbiter.frontend.desk import serve_gui
     from arbiter.frontend.settings import SEAT_VARIABLE, find_config
     from arbiter.frontend.stdio import claim_stdio
+    from protocol.seat import is_meant_as_link
 
     seat: str | None = os.environ.pop(SEAT_VARIABLE, None)  # No engine inherits it.
     config = None
-    if arguments and "://" in arguments[0]:
+    if arguments and is_meant_as_link(arguments[0]):
         seat = arguments[0]
     elif arguments:
         config = arguments[0]

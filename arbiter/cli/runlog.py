@@ -38,7 +38,8 @@ class RunLog(Observer):
         for warning in record.warnings:
             self.log("warning", warning.message, kind=warning.kind, game=record.number, player=warning.player)
         if record.incident is not None:
-            self.log("warning", "forfeit", game=record.number, reason=record.outcome.reason, incident=record.incident)
+            facts = {"reason": record.outcome.reason, "lag_ms": record.lag_ns / 1e6, "incident": record.incident}
+            self.log("warning", "forfeit", game=record.number, **facts)
         if self._wants("info"):
             players = {"white": record.white.name, "black": record.black.name}
             result = {"result": record.outcome.result, "ending": record.outcome.ending.value}

@@ -33,6 +33,7 @@ class Exhibit(Observer):
         """The entry's config names both output files."""
         self.entry, self.id, self.config, self.progress = entry, entry.id, entry.config, progress
         self.live: dict[GameKey, LiveGame] = {}
+        self.broken_off: set[str] = set()  # Seats' games that a restart interrupted. They count as under way.
         self.changes = Changes()
         self.on_state: Sequence[Callable[[], None]] = ()
         self._audience = audience
@@ -125,6 +126,7 @@ class Exhibit(Observer):
             self.show(LiveGame(self.id, event.spec))
 
     def finished(self, record: GameRecord) -> None:
+        self.broken_off.discard(str(record.key))
         self._audience.game_finished(self.id, record, self.live.pop(record.key, None))
         if self._run is not None:
             self._count(self._run)

@@ -117,7 +117,8 @@ class MatchHost(Observer):
 
     def _may_start(self, spec: GameSpec) -> bool:
         exhibit, names = self._exhibit, {spec.white.name, spec.black.name} & self._seats.keys()
-        if exhibit.state != "running" or len(self._under_way) >= exhibit.config.match.concurrency:
+        may_play = exhibit.state == "running" or (exhibit.state == "paused" and str(spec.key) in exhibit.broken_off)
+        if not may_play or len(self._under_way) >= exhibit.config.match.concurrency:
             return False
         ahead = [each for each in self._asked.values() if each.number < spec.number or each.key in self._under_way]
         return not any({each.white.name, each.black.name} & names for each in ahead)

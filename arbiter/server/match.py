@@ -106,10 +106,15 @@ class QueuedMatch:
         """Play whenever the state allows it."""
         exhibit = self.exhibit
         while True:
-            await exhibit.changes.until(lambda: exhibit.state not in ("paused", "failed"))
-            if exhibit.ended:
-                return
+            await exhibit.changes.until(lambda: exhibit.state != "failed")
             try:
+                if self.seats and not exhibit.ended:
+                    exhibit.broken_off = await trio.to_thread.run_sync(
+                        self._services.house.queue.unfinished, exhibit.id
+                    )
+                await exhibit.changes.until(lambda: exhibit.state != "paused" or exhibit.broken_off)
+                if exhibit.ended:
+                    return
                 finished = await self._attempt()
                 await self._record("finished" if finished else None)
             except Exception as raised:
@@ -118,7 +123,8 @@ class QueuedMatch:
     async def _attempt(self) -> bool:
         """Whether the match was played to its end."""
         exhibit, run = self.exhibit, None
-        exhibit.set_state("queued")
+        if exhibit.state != "paused":
+            exhibit.set_state("queued")
         files = ExitStack()
         try:
             # Somebody is waiting at a seat, so such a match goes ahead of the others.
@@ -169,13 +175,17 @@ class QueuedMatch:
     async def _stop_when_told(self, scope: trio.CancelScope) -> None:
         exhibit = self.exhibit
         await exhibit.changes.until(
-            lambda: exhibit.state == "cancelled" or (exhibit.state == "paused" and not exhibit.live)
+            lambda: (
+                exhibit.state == "cancelled" or (exhibit.state == "paused" and not (exhibit.live or exhibit.broken_off))
+            )
         )
         if exhibit.state == "cancelled":
             for seat in self.seats.values():
                 if seat.table is not None and not seat.table.closed:
                     seat.table.act(chess.WHITE, actions.Abort("the match was cancelled"))
-            await exhibit.changes.until(lambda: not any(game.refereed for game in exhibit.live.values()), _ABORT_S)
+            await exhibit.changes.until(
+                lambda: not exhibit.broken_off and not any(game.refereed for game in exhibit.live.values()), _ABORT_S
+            )
         scope.cancel()
 
     async def _move_to(self, state: State, *, only_from: tuple[State, ...]) -> None:

@@ -141,7 +141,7 @@ def _with_listed(players: list[Any], engines: Mapping[str, ListedEngine], docume
             listed, key = engines.get(str(player["engine"])), ("players", index, "engine")
             if listed is None:
                 choices = either([shown(name) for name in engines][:20])
-                problems.append(Problem(key, f"the daemon lists no {shown(player['engine'])}; write {choices}"))
+                problems.append(Problem(key, f"{shown(player['engine'])} is not a listed engine; write {choices}"))
             elif clash := {"command", "builtin", "human", "remote"} & player.keys():
                 problems.append(Problem(key, f"it takes the place of {min(clash)}; keep one of the two"))
             else:

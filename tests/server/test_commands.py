@@ -68,6 +68,7 @@ def test_mistakes_in_starting_are_named(daemon, tmp_path):
         (["serve", "--data", tmp_path / "data", "--port", daemon.port], "cannot listen"),
         (["serve", config, "--data", tmp_path / "data", "--port", 0, "--set", "match.gmes=1"], "games"),
         (["run", config], "arbiter serve"),
+        (["play", "localhost:1/#seat=secret"], "not a seat's link"),
         (["connect", daemon.url, "--", "x"], "seat's link"),
     ]:
         result = arbiter(*arguments, timeout=60)
@@ -129,7 +130,7 @@ def test_check_knows_a_daemons_config_and_a_guis(tmp_path, capfd):
 
     assert check(engines=[mock("a")]) == check(daemon={"port": 1}) == (0, "OK: a config for `arbiter serve`.")
     status, last = check(engines=[mock("a", player={"options": {"Nonesuch": 1}})])
-    assert (status, "Nonesuch" in last) == (2, True)
+    assert (status, 'some.toml: a has no option "Nonesuch"' in last) == (2, True)
     assert check(daemon={"prot": 1})[0] == 2
     assert check({"human": True}, {"engine": "random"}, daemon={})[1].startswith("OK: round-robin")
     assert check(mock("a"), gui={}) == (0, "OK: a config for `arbiter-engine` and `arbiter play`.")

@@ -107,3 +107,25 @@ def test_a_gui_that_is_back_has_its_clock_started_before_it_moves(tmp_path):
         daemon.start()
         with black.connect("gui", "uci"):
             assert white.until(phase="playing")["game"]["clocks"]["running"] == "black"
+
+
+def test_a_game_that_a_restart_broke_off_outlasts_a_pause_and_is_kept_by_a_cancel(tmp_path):
+    with Daemon(tmp_path / "data") as daemon:
+        paused, white, black = daemon.two_people(match={"games": 2})
+        white.move("e4")
+        daemon.post(f"/api/matches/{paused['id']}/pause")
+        cancelled, mover, _ = daemon.two_people()
+        mover.move("d4")
+        daemon.kill()
+        daemon.start()
+
+        daemon.post(f"/api/matches/{cancelled['id']}/cancel")
+        daemon.until(cancelled, lambda now: daemon.get(f"/api/matches/{now['id']}/games")["games"])
+        game = daemon.get(f"/api/matches/{cancelled['id']}/games/1.1.1.1")
+        assert (game["ply"], game["outcome"]["result"]) == (1, "*")
+
+        white.state()
+        assert black.until(phase="playing")["game"]["ply"] == 1
+        black.do("resign")
+        assert daemon.until(paused, lambda now: now["games"] == 1)["state"] == "paused"
+        assert white.state()["phase"] == "idle"

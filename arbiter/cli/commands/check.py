@@ -1,5 +1,6 @@
 """`arbiter check`."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
@@ -53,8 +54,10 @@ def command(
 
         async def shake_hands() -> None:
             async with open_local_host(1, watch=Watch(traffic=settings.log.traffic), on_traffic=log.event) as host:
-                source = str(config) if kind == "match" else ""  # Otherwise the players are not as in the file.
-                identities.extend(await check_players(settings, book, host, log, source=source))
+                try:
+                    identities.extend(await check_players(settings, book, host, log, source=str(config)))
+                except InputError as unfit:  # Only a match's players are numbered as in the file.
+                    raise unfit if kind == "match" else InputError(re.sub(r" players\.\d+:", "", str(unfit))) from None
 
         if not run_until_interrupted(shake_hands):
             return INTERRUPTED

@@ -8,7 +8,7 @@ from cyclopts import Parameter
 
 from arbiter.cli.main import INTERRUPTED
 from arbiter.errors import InputError
-from protocol.seat import parse_link
+from protocol.seat import is_meant_as_link, parse_link
 
 
 def command(
@@ -37,7 +37,7 @@ def command(
     from engines.spec import EngineSpec
 
     hidden = os.environ.pop("ARBITER_SEAT", "")  # The engine must not inherit it.
-    if hidden and "://" not in link:
+    if hidden and not is_meant_as_link(link):
         link, program = hidden, (link, *program)
     seat = parse_link(link)
     if seat is None:

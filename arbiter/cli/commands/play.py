@@ -43,10 +43,12 @@ def command(
     from arbiter.cli.terminal.session import play_at
     from arbiter.config.gui import NOT_A_LINK
     from arbiter.frontend.settings import SEAT_VARIABLE, load_settings, with_choices
-    from protocol.seat import parse_link
+    from protocol.seat import is_meant_as_link, parse_link
 
     inherited = os.environ.pop(SEAT_VARIABLE, None)  # No engine inherits it.
-    seat = (inherited or None) if config_or_link is None else config_or_link if "://" in config_or_link else None
+    seat = inherited or None
+    if config_or_link is not None:
+        seat = config_or_link if is_meant_as_link(config_or_link) else None
     if seat is None:
         clock = () if time is None else (f"time.control='{time}'", "time.move_time=")
         config = with_choices(
