@@ -65,7 +65,13 @@ class Store:
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> Self:
         """Read-only; it works while a run is writing."""
-        store = cls._connect(os.fspath(path), "ro")
+        try:
+            store = cls._connect(os.fspath(path), "ro")
+        except RunError:
+            if os.path.exists(os.path.realpath(path) + "-wal"):
+                raise
+            # In a read-only folder SQLite cannot make its side files. That there are none shows that nobody writes.
+            store = cls._connect(os.fspath(path), "ro&immutable=1")
         if not store._pragma("user_version"):
             store.close()
             raise InputError(f"{path} holds no run")
@@ -159,8 +165,13 @@ class Store:
         return map(_summary, self._rows(f"SELECT {_COLUMNS} FROM games ORDER BY {_SCHEDULE_ORDER}"))
 
     def _records(self, clauses: str, *values: object) -> Iterator[GameRecord]:
-        for (packed,) in self._rows(f"SELECT record FROM games JOIN records USING (id) {clauses}", *values):
-            yield _decode_record(zlib.decompress(packed))
+        query = f"SELECT number, record FROM games JOIN records USING (id) {clauses}"
+        for number, packed in self._rows(query, *values):
+            try:
+                record = _decode_record(zlib.decompress(packed))
+            except (zlib.error, msgspec.DecodeError, TypeError) as error:
+                raise RunError(f"cannot read the store {self.path}: game {number} is damaged ({error})") from None
+            yield record
 
     def _rows(self, query: str, *values: object) -> Iterator[Any]:
         with self._failures("read"):

@@ -1,7 +1,11 @@
 """The store and the PGN, kept in step through crashes and changes."""
 
+import json
+import os
 import shutil
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -9,14 +13,15 @@ import pytest
 from msgspec.structs import replace
 
 from arbiter.config.load import load_config
-from arbiter.errors import InputError
+from arbiter.errors import InputError, RunError
 from arbiter.play.spec import GameKey
 from arbiter.records.archive import open_archive
 from arbiter.records.store import FORMAT_VERSION, Store
 from arbiter.records.summary import summarize
 from arbiter.rules.outcome import Ending
 from tests.records.test_pgn import MATE
-from tests.support.matches import mock, play_config, write_config
+from tests.support.matches import ARBITER, mock, play_config, write_config
+from tests.support.needs import program
 from tests.support.replay import read_games
 
 FIXTURES = Path(__file__).with_name("fixtures")
@@ -162,6 +167,29 @@ def test_fresh_deletes_nothing(path):
 def test_a_second_writer_is_refused(path, fresh):
     with open_archive(load_config(path), "book"), pytest.raises(InputError, match="another arbiter is using"):
         save(path, fresh=fresh)
+
+
+def test_a_damaged_game_is_named(path):
+    save(path, GAMES)
+    with closing(sqlite3.connect(path.with_suffix(".sqlite"))) as connection, connection:
+        connection.execute("UPDATE records SET record = x'0102' WHERE id = 2")
+    with Store.read(path.with_suffix(".sqlite")) as store, pytest.raises(RunError, match="game 2 is damaged"):
+        list(store.records())
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="folders there have no mode")
+def test_a_store_in_a_read_only_folder_is_reported_on(tmp_path):
+    store = shutil.copy(FIXTURES / "store-1/run.sqlite", tmp_path)
+    with Store.open(store) as opened:
+        games = opened.count()
+    # Root writes anywhere, unless it gives that up.
+    as_a_user = [] if os.geteuid() else [program("setpriv"), "--bounding-set=-dac_override", "--inh-caps=-all"]
+    tmp_path.chmod(0o555)
+    try:
+        report = subprocess.run([*as_a_user, *ARBITER, "report", store, "--json"], capture_output=True, check=True)
+    finally:
+        tmp_path.chmod(0o755)
+    assert json.loads(report.stdout)["games"] == games > 0
 
 
 def test_a_newer_store_is_refused(path):
