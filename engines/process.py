@@ -166,7 +166,8 @@ def _environment(spec: EngineSpec) -> dict[str, str]:
 
 
 def _is_secret(variable: str) -> bool:
-    return variable.startswith("ARBITER_") and variable.endswith("TOKEN")
+    """A seat's link holds its token."""
+    return variable == "ARBITER_SEAT" or (variable.startswith("ARBITER_") and variable.endswith("TOKEN"))
 
 
 def _append_to(path: str) -> BinaryIO:
