@@ -25,7 +25,8 @@ class Outlet:
         self.encoding = encoding or getattr(stream, "encoding", "utf-8")
         # A Windows console takes text, not bytes, and its stream ends the lines.
         is_console = os.name == "nt" and isinstance(stream, io.TextIOBase) and stream.isatty()
-        self._console, self._line_end = (stream, "\n") if is_console else (None, os.linesep)
+        self._console = stream if is_console else None
+        self._line_end = "\n" if is_console else os.linesep
         self._waiting: deque[bytes | None] = deque()
         self._queued_bytes = self._written_bytes = self._dropped = 0
         self._wanted = threading.Event()
