@@ -136,3 +136,10 @@ def test_check_knows_a_daemons_config_and_a_guis(tmp_path, capfd):
     assert check(mock("a"), gui={}) == (0, "OK: a config for `arbiter-engine` and `arbiter play`.")
     status, last = check(mock("a"))
     assert (status, last.startswith("It suits `arbiter-engine`")) == (2, True)
+
+
+def test_check_writes_json_as_utf_8_whatever_the_console(tmp_path):
+    command = [*ARBITER, "check", write_config(tmp_path, {"name": "王é", "human": True}, gui={}), "--json"]
+    done = subprocess.run(command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, check=True)
+    summary = json.loads(done.stdout)
+    assert (summary["kind"], summary["players"][0]["name"]) == ("gui", "王é")

@@ -1,6 +1,7 @@
 """`arbiter check`."""
 
 import re
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
@@ -65,7 +66,7 @@ def command(
     if json:
         rows = [{"name": spec.name, "time": str(spec.time), "engine": identity} for spec, identity in players]
         summary = {"kind": kind, "name": settings.name, "games": games, "openings": book.size, "players": rows}
-        print(msgspec.json.format(msgspec.json.encode(summary)).decode())
+        sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(summary)) + b"\n")
         return 0
     for spec, identity in players:
         engine = f"{identity.name or 'unnamed'} ({identity.protocol})" if identity else "a seat"
