@@ -60,6 +60,7 @@ const ICONS = {
   forward: "M9 6l6 6-6 6",
   last: "M17 6v12M7 6l6 6-6 6",
   flip: "M8 19V5M4 9l4-4 4 4M16 5v14M12 15l4 4 4-4",
+  leave: "M10 5H5v14h5M10 12h10M16 8l4 4-4 4",
   download: "M12 4v11M7 10l5 5 5-5M5 20h14",
 };
 

@@ -1,7 +1,7 @@
 // Picks the view that the address names.
 
 import { Refusal, get, messageOf, takeToken, tokenOf } from "./api.js";
-import { button, fixture, h, render, setTitle } from "./dom.js";
+import { button, fixture, h, icon, render, setTitle } from "./dom.js";
 import { gameView } from "./views/game.js";
 import { matchView } from "./views/match.js";
 import { newGameView } from "./views/new-game.js";
@@ -48,11 +48,12 @@ function navigation(session, path) {
     sessionStorage.removeItem("token");
     show();
   };
+  const signOutLook = { class: "quiet sign-out", "aria-label": words.signOut };
   return [
     inDaemon && link("/", words.matches),
     tokenOf("seat") && link("/play", words.myGame),
     inDaemon && session.role !== "spectator" && link("/new", words.newGame),
-    inDaemon && button(words.signOut, signOut, { class: "quiet sign-out" }),
+    inDaemon && button([icon("leave"), h("span", "minor", words.signOut)], signOut, signOutLook),
   ];
 }
 

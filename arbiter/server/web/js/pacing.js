@@ -1,6 +1,7 @@
 import { complainIfRefused } from "./api.js";
 
 const REST_PER_WORK = 10;
+const LONGEST_REST_MS = 8000;
 
 /**
  * Run a reading whenever asked, but one at a time and with rests, which grow with the time that it takes.
@@ -25,7 +26,8 @@ export function paced(read, leastRestMs, signal) {
       if (hurried) continue;
       await new Promise((resolve) => {
         wake = () => resolve(null);
-        setTimeout(wake, Math.max(leastRestMs, REST_PER_WORK * (performance.now() - started)));
+        const earnedMs = Math.min(LONGEST_REST_MS, REST_PER_WORK * (performance.now() - started));
+        setTimeout(wake, Math.max(leastRestMs, earnedMs));
       });
     }
     busy = false;

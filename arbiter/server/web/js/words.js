@@ -3,7 +3,8 @@
 import { de } from "./words/de.js";
 import { en } from "./words/en.js";
 
-export const language = navigator.languages.map((tag) => tag.split("-")[0]).find((tag) => ["de", "en"].includes(tag)) ?? "en";
+export const language =
+  navigator.languages.map((tag) => tag.split("-")[0]).find((tag) => ["de", "en"].includes(tag)) ?? "en";
 export const words = language === "de" ? de : en;
 
 /** @type {Map<string, Intl.NumberFormat>} They are slow to make. */

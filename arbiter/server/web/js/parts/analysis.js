@@ -39,14 +39,22 @@ export function analysis(onPick, signal) {
   graph.element.onclick = () => graph.plot.cursor.idx != null && onPick(graph.plot.cursor.idx + 1);
   const [verdict, bestLine] = [h("div", "verdict"), h("p", "best-line")];
   const key = h("div", "key", h("span", "amber", words.white), h("span", "accent", words.black));
-  const element = h("div", { class: "analysis", hidden: true }, h("div", "spread", verdict, key), graph.element, bestLine);
+  const element = h(
+    "div",
+    { class: "analysis", hidden: true },
+    h("div", "spread", verdict, key),
+    graph.element,
+    bestLine,
+  );
 
   let wanted = { fen: "", moves: "", variant: "" };
   const spell = paced(
     async () => {
       const asked = wanted;
       const { san } = asked.moves ? await get(`notation?${new URLSearchParams(asked)}`) : { san: [] };
-      if (wanted.moves) bestLine.textContent = numberedLine(asked.fen, san);
+      if (asked !== wanted) return;
+      bestLine.textContent = numberedLine(asked.fen, san);
+      bestLine.ariaBusy = null;
     },
     100,
     signal,
@@ -72,8 +80,8 @@ export function analysis(onPick, signal) {
     const next = { fen: moves[ply - 2]?.fen ?? start_fen, moves: move?.pv ?? "", variant };
     if (next.fen === wanted.fen && next.moves === wanted.moves) return;
     wanted = next;
-    if (next.moves) spell();
-    else bestLine.textContent = "";
+    bestLine.ariaBusy = "true";
+    spell(true);
   }
 
   return { element, show };

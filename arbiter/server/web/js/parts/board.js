@@ -78,7 +78,11 @@ export class BoardPanel {
 
   #tick() {
     for (const color of /** @type {const} */ (["white", "black"])) {
-      const [{ clock }, set, running] = [this.#bars[color], this.#clocks[`${color}_ms`], this.#clocks.running === color];
+      const [{ clock }, set, running] = [
+        this.#bars[color],
+        this.#clocks[`${color}_ms`],
+        this.#clocks.running === color,
+      ];
       const left = set === null ? null : Math.max(0, set - (running ? performance.now() - this.#clocksSetAt : 0));
       const text = left === null ? "" : clockText(left);
       if (clock.textContent !== text) clock.textContent = text;

@@ -56,7 +56,13 @@ export function chart({ label, series, range, bands, bare, onHover }, signal) {
     [[], ...series.map(() => [])],
     element,
   );
-  const resizing = new ResizeObserver(([{ contentRect: { width, height } }]) => width && plot.setSize({ width, height }));
+  const resizing = new ResizeObserver(
+    ([
+      {
+        contentRect: { width, height },
+      },
+    ]) => width && plot.setSize({ width, height }),
+  );
   resizing.observe(element);
   const redraw = () => plot.data[0].length && plot.redraw(false, true);
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw, { signal });

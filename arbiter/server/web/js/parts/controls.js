@@ -27,7 +27,8 @@ export function progress({ games, scheduled, time_left_s, state }) {
 }
 
 /** @param {Session} session @param {Match} match */
-export const mayControl = (session, match) => !session.read_only && ["admin", match.submitted_by].includes(session.role);
+export const mayControl = (session, match) =>
+  !session.read_only && ["admin", match.submitted_by].includes(session.role);
 
 /** @param {Session} session @param {Match} match */
 export function matchButtons(session, match) {
@@ -36,7 +37,12 @@ export function matchButtons(session, match) {
   const act = (action) => post(`matches/${match.id}/${action}`).catch(complain);
   const toggle = match.state === "paused" ? "resume" : "pause";
   const cancel = () => askFirst(words.cancelQuestion(match.name), words.cancelMatch, () => act("cancel"));
-  return h("div", "actions", button(words[toggle], () => act(toggle)), button(words.cancel, cancel));
+  return h(
+    "div",
+    "actions",
+    button(words[toggle], () => act(toggle)),
+    button(words.cancel, cancel),
+  );
 }
 
 /** @param {string} question @param {string} label @param {() => unknown} deed One that cannot be undone. */

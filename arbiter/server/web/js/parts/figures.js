@@ -13,7 +13,8 @@ export function tiles({ statistics: figures, sprt, players }) {
   if (!figures || figures.elo === null) return [];
   const { wins, draws, losses, p0, p1, p2, p3, p4 } = figures;
   const record = words.record(number(wins), number(draws), number(losses));
-  const pairs = figures.kind === "penta" ? `${words.pairs}: ${[p0, p1, p2, p3, p4].map((n) => number(n)).join(" · ")}` : "";
+  const pairs =
+    figures.kind === "penta" ? `${words.pairs}: ${[p0, p1, p2, p3, p4].map((n) => number(n)).join(" · ")}` : "";
   const elo = [signed(figures.elo, 1), h("small", {}, ` ± ${fixed(figures.elo95, 1)}`)];
   return [
     tile(words.scoreOf(players[0]), [percent((wins + draws / 2) / (wins + draws + losses))], record),

@@ -18,7 +18,12 @@ export function gameList({ id, players }, query, signal) {
   const any = ["", words.any];
   const results = () => [
     any,
-    ...(query.get("player") ? [["win", words.won], ["loss", words.lost]] : []),
+    ...(query.get("player")
+      ? [
+          ["win", words.won],
+          ["loss", words.lost],
+        ]
+      : []),
     ...["1-0", "1/2-1/2", "0-1"].map((result) => [result, resultText(result)]),
     ["*", words.noResult],
   ];
@@ -34,7 +39,9 @@ export function gameList({ id, players }, query, signal) {
   function refilter() {
     query.set("player", player.value);
     result.replaceChildren(...options(results(), result.value));
-    query = new URLSearchParams([player, result, ending].filter((each) => each.value).map((each) => [each.name, each.value]));
+    query = new URLSearchParams(
+      [player, result, ending].filter((each) => each.value).map((each) => [each.name, each.value]),
+    );
     history.replaceState(null, "", `#/matches/${id}/games?${query}`);
     turnTo([]);
   }
@@ -48,7 +55,9 @@ export function gameList({ id, players }, query, signal) {
   const load = paced(
     async () => {
       /** @type {GamePage} */
-      const { games, total, next } = await get(`matches/${id}/games?${query}&limit=${PAGE_GAMES}&before=${trail.at(-1) ?? ""}`);
+      const { games, total, next } = await get(
+        `matches/${id}/games?${query}&limit=${PAGE_GAMES}&before=${trail.at(-1) ?? ""}`,
+      );
       render(list, games.length ? gameTable(games) : h("p", "empty", words.noGames));
       render(
         pager,
@@ -63,7 +72,14 @@ export function gameList({ id, players }, query, signal) {
   load();
 
   const save = button([icon("download"), words.allPgn], () => download(`matches/${id}/pgn`).catch(complain));
-  const filters = h("div", "filters", field(words.player, player), field(words.result, result), field(words.ending, ending), save);
+  const filters = h(
+    "div",
+    "filters",
+    field(words.player, player),
+    field(words.result, result),
+    field(words.ending, ending),
+    save,
+  );
   let behind = false;
   /** Rows must not move under a pointer or a focus that is about to pick one. */
   const refresh = () => {

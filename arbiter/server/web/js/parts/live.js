@@ -58,7 +58,8 @@ export function liveGames(gallery, match, signal) {
       if (!gallery.boards.has(id)) panel.setClocks({ white_ms: null, black_ms: null, running: null });
     }
     all.hidden = slots.length < 2 || gallery.matches.get(match)?.state !== "running";
-    more.textContent = gallery.boards.size > MOST_BOARDS ? words.moreBoards(number(gallery.boards.size - MOST_BOARDS)) : "";
+    more.textContent =
+      gallery.boards.size > MOST_BOARDS ? words.moreBoards(number(gallery.boards.size - MOST_BOARDS)) : "";
   }
 
   let seenLiveAt = -Infinity;

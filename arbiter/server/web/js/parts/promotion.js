@@ -1,7 +1,12 @@
 import { button, h } from "../dom.js";
 import { words } from "../words.js";
 
-const PIECES = /** @type {const} */ ([["q", "queen"], ["r", "rook"], ["b", "bishop"], ["n", "knight"]]);
+const PIECES = /** @type {const} */ ([
+  ["q", "queen"],
+  ["r", "rook"],
+  ["b", "bishop"],
+  ["n", "knight"],
+]);
 
 /**
  * Ask, over the board, which piece a pawn becomes. Escape, or a click beside the pieces, picks none.

@@ -14,7 +14,13 @@ export function situation(seat) {
   const gui = seat.connected && words.guiConnected;
   if (game?.outcome) {
     const { winner, result } = game.outcome;
-    const verdict = winner ? (winner === color ? words.youWon : words.youLost) : result === "*" ? words.noResult : words.draw;
+    const verdict = winner
+      ? winner === color
+        ? words.youWon
+        : words.youLost
+      : result === "*"
+        ? words.noResult
+        : words.draw;
     const headline = result === "*" ? verdict : `${verdict} · ${resultText(result)}`;
     return [headline, outcomeText(game.outcome), phase === "idle" && words.waitingForGame];
   }
@@ -22,7 +28,8 @@ export function situation(seat) {
     const previous = seat.previous && words.lastGame(outcomeText(seat.previous));
     return [seat.ready ? words.waitingForOpponent : words.youPlay(words[color]), words.readyHint, previous, gui];
   }
-  if (phase !== "playing") return [seat.match_state === "running" ? words.waitingForGame : words.states[seat.match_state]];
+  if (phase !== "playing")
+    return [seat.match_state === "running" ? words.waitingForGame : words.states[seat.match_state]];
   const turn = game?.turn === color ? words.yourMove : words.opponentsMove;
   return [
     provisional ? words.confirmMove(localMove(provisional.san)) : turn,
@@ -37,7 +44,10 @@ export function situation(seat) {
 /** @param {Seat} seat @param {Act} act */
 export function drawOffer({ phase, kind, offer, color }, act) {
   if (phase !== "playing" || kind !== "human" || offer === null || offer === color) return [];
-  const answers = [button(words.accept, () => act("accept"), { class: "primary" }), button(words.decline, () => act("decline"))];
+  const answers = [
+    button(words.accept, () => act("accept"), { class: "primary" }),
+    button(words.decline, () => act("decline")),
+  ];
   return [h("p", {}, words.opponentOffers), h("div", "actions", answers)];
 }
 
@@ -57,7 +67,8 @@ export function otherButtons(seat, act, mayStartGames) {
   const { game } = seat;
   if (game?.outcome) {
     const save = () => download(`${gamePath(game)}/pgn`, "seat").catch(complain);
-    const again = mayStartGames && seat.phase === "over" && h("a", { class: "button primary", href: "#/new" }, words.newGame);
+    const again =
+      mayStartGames && seat.phase === "over" && h("a", { class: "button primary", href: "#/new" }, words.newGame);
     return [again, button([icon("download"), "PGN"], save)];
   }
   if (seat.phase !== "playing") return [];
@@ -65,6 +76,12 @@ export function otherButtons(seat, act, mayStartGames) {
   if (seat.kind !== "human") return [resign];
   const claims = seat.can_claim
     ? [button(words.claim, () => act("claim"))]
-    : seat.claiming_moves.map(({ uci, san }) => button(words.claimWith(localMove(san)), () => act("claim", { move: uci })));
-  return [button(words.offer, () => act("offer"), { disabled: seat.offer !== null || seat.offer_held }), resign, ...claims];
+    : seat.claiming_moves.map(({ uci, san }) =>
+        button(words.claimWith(localMove(san)), () => act("claim", { move: uci })),
+      );
+  return [
+    button(words.offer, () => act("offer"), { disabled: seat.offer !== null || seat.offer_held }),
+    resign,
+    ...claims,
+  ];
 }

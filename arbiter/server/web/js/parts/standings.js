@@ -15,8 +15,18 @@ const LARGEST_CROSSTABLE = 24;
  */
 export function table(rows, columns) {
   const shown = columns.filter((column) => column !== false);
-  const head = h("tr", {}, shown.map(([heading, , kind]) => h("th", { scope: "col", class: kind }, heading)));
-  const body = rows.map((row, index) => h("tr", {}, shown.map(([, cell, kind]) => h("td", { class: kind }, cell(row, index)))));
+  const head = h(
+    "tr",
+    {},
+    shown.map(([heading, , kind]) => h("th", { scope: "col", class: kind }, heading)),
+  );
+  const body = rows.map((row, index) =>
+    h(
+      "tr",
+      {},
+      shown.map(([, cell, kind]) => h("td", { class: kind }, cell(row, index))),
+    ),
+  );
   return h("div", "scroll", h("table", {}, h("thead", {}, head), h("tbody", {}, body)));
 }
 
@@ -67,7 +77,12 @@ function crosstable({ standings: rows, crosstable: cells }) {
     const { points, wins, draws, losses } = cells[row.name][opponent.name];
     const tone = wins > losses ? "good" : wins < losses ? "bad" : "even";
     const title = `${words.versus(row.name, opponent.name)}: ${words.record(number(wins), number(draws), number(losses))}`;
-    return h("span", { class: `cell ${tone}`, title }, number(points), h("small", {}, `/${number(wins + draws + losses)}`));
+    return h(
+      "span",
+      { class: `cell ${tone}`, title },
+      number(points),
+      h("small", {}, `/${number(wins + draws + losses)}`),
+    );
   }
   /** @type {[Child, (row: Standing) => Child, string][]} */
   const opponents = rows.map((opponent, index) => [index + 1, (row) => cell(row, opponent), "cross"]);
@@ -86,7 +101,12 @@ function bracket(rounds) {
         h("span", {}, second !== null && number(points[side])),
       ),
     );
-    return h("div", "tie", sides, method && !["games", "bye"].includes(method) && h("small", {}, (words.deciders[method] ?? method)));
+    return h(
+      "div",
+      "tie",
+      sides,
+      method && !["games", "bye"].includes(method) && h("small", {}, words.deciders[method] ?? method),
+    );
   }
   const columns = rounds.map((ties, index) => {
     const title = ties.length === 1 ? words.final : words.round(number(index + 1));
@@ -106,7 +126,11 @@ function endings({ endings: counts, forfeits, games }, link) {
   ]);
   const lapses = Object.entries(forfeits).map(([player, kinds]) => {
     const links = Object.entries(kinds).map(([ending, count]) =>
-      h("a", { class: "badge bad", href: link({ player, result: "loss", ending }) }, `${label(ending)} ${number(count)}`),
+      h(
+        "a",
+        { class: "badge bad", href: link({ player, result: "loss", ending }) },
+        `${label(ending)} ${number(count)}`,
+      ),
     );
     return h("p", "forfeits", words.forfeits(player), links);
   });

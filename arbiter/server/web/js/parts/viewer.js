@@ -34,7 +34,11 @@ export class Viewer {
   /** @param {import("../gallery.js").Gallery} gallery @param {number} match @param {AbortSignal} signal */
   constructor(gallery, match, signal) {
     this.#board = new BoardPanel(signal);
-    this.moves = new MoveList(() => this.#draw(), () => this.#board.flip(), signal);
+    this.moves = new MoveList(
+      () => this.#draw(),
+      () => this.#board.flip(),
+      signal,
+    );
     this.#analysis = analysis((ply) => this.moves.go(ply), signal);
     const parts = [this.#heading, this.#analysis.element, this.moves.element, this.#outcome, this.moves.controls];
     this.element = h("section", "card table", this.#board.element, h("div", "side", parts));
@@ -67,7 +71,10 @@ export class Viewer {
     }
     if (old?.id !== id) this.moves.keepUp();
     // The store may not keep the lines that were seen live.
-    else game.moves.forEach((move, index) => (move.pv ??= old.moves[index]?.fen === move.fen ? old.moves[index].pv : null));
+    else
+      game.moves.forEach(
+        (move, index) => (move.pv ??= old.moves[index]?.fen === move.fen ? old.moves[index].pv : null),
+      );
     this.game = game;
     this.#heardAt = performance.now();
     this.#draw();
@@ -98,8 +105,10 @@ export class Viewer {
     render(
       this.#heading,
       h("h2", {}, h("a", { href: `#/${gamePath(game)}` }, words.game(number(game.number)))),
-      h("span", "muted", [...new Set(Object.values(game.controls))].join(" / ")),
-      game.outcome ? button([icon("download"), "PGN"], save, { class: "small" }) : h("span", "badge running", words.live),
+      h("span", "muted", [...new Set(Object.values(game.controls))].join("\n")),
+      game.outcome
+        ? button([icon("download"), "PGN"], save, { class: "small" })
+        : h("span", "badge running", words.live),
     );
     const { outcome, incident } = game;
     render(

@@ -12,12 +12,17 @@ export function gameView(session, match, id, toIncident, signal) {
   const [trail, extras] = [h("nav", "trail"), h("div", "stack")];
   gallery.on("snapshot", () => {
     const name = gallery.matches.get(match)?.name;
-    render(trail, h("a", { href: `#/matches/${match}` }, name), h("a", { href: `#/matches/${match}/games` }, words.games));
+    render(
+      trail,
+      h("a", { href: `#/matches/${match}` }, name),
+      h("a", { href: `#/matches/${match}/games` }, words.games),
+    );
   });
   viewer.onLoad = ({ white, black, incident, warnings }) => {
     setTitle(words.versus(white, black));
     const notes = warnings.map(({ player, message }) => h("p", "note", `${player}: ${message}`));
     render(extras, incident && incidentCard(incident), notes);
+    for (const text of extras.querySelectorAll("pre")) text.scrollTop = text.scrollHeight;
     if (toIncident && incident) extras.scrollIntoView();
   };
   viewer.open(id);
@@ -35,10 +40,17 @@ function incidentCard(incident) {
     [words.spent, incident.spent_ms === null ? null : `${number(incident.spent_ms)} ms`],
     [words.exitStatus, incident.exit_status],
   ];
-  const texts = [[words.traffic, incident.traffic.join("\n")], [words.stderr, incident.stderr]];
+  const texts = [
+    [words.traffic, incident.traffic.join("\n")],
+    [words.stderr, incident.stderr],
+  ];
   return card(
     words.incident,
-    h("dl", {}, facts.flatMap(([label, fact]) => (fact === null ? [] : [h("dt", {}, label), h("dd", {}, fact)]))),
+    h(
+      "dl",
+      {},
+      facts.flatMap(([label, fact]) => (fact === null ? [] : [h("dt", {}, label), h("dd", {}, fact)])),
+    ),
     texts.flatMap(([label, text]) => (text ? [h("h3", {}, label), h("pre", { tabindex: 0 }, text)] : [])),
   );
 }

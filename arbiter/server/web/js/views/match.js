@@ -27,16 +27,18 @@ export function matchView(session, id, filter, signal) {
   let before;
 
   /** @param {string} path @param {string} label @param {boolean} isCurrent */
-  const tab = (path, label, isCurrent) => h("a", { href: `#/matches/${id}${path}`, "aria-current": isCurrent && "page" }, label);
+  const tab = (path, label, isCurrent) =>
+    h("a", { href: `#/matches/${id}${path}`, "aria-current": isCurrent && "page" }, label);
 
   /** @param {boolean} afresh */
   function draw(afresh) {
     const match = gallery.matches.get(id);
     if (!match) return render(header, h("p", "empty", words.notFound));
     setTitle(match.name);
+    const about = !session.read_only && h("p", "muted", lineUp(match));
     render(
       header,
-      h("div", {}, h("h1", {}, h("span", {}, match.name), badges(match)), h("p", "muted", lineUp(match))),
+      h("div", {}, h("h1", {}, h("span", {}, match.name), badges(match)), about),
       progress(match),
       matchButtons(session, match),
       h("nav", "tabs", tab("", words.overview, !filter), tab("/games", words.games, Boolean(filter))),

@@ -3,7 +3,14 @@ import { field, h, options, setTitle } from "../dom.js";
 import { form } from "../parts/controls.js";
 import { words } from "../words.js";
 
-const MINUTES_AND_INCREMENTS = [[1, 0], [3, 2], [5, 3], [10, 5], [15, 10], [30, 20]];
+const MINUTES_AND_INCREMENTS = [
+  [1, 0],
+  [3, 2],
+  [5, 3],
+  [10, 5],
+  [15, 10],
+  [30, 20],
+];
 
 /** @param {string} legend @param {string} name @param {string[][]} choices @param {string} chosen */
 function radios(legend, name, choices, chosen) {
@@ -16,9 +23,17 @@ function radios(legend, name, choices, chosen) {
 /** @param {Record<string, string>} values */
 async function start({ engine, name, friend, color, time, other_time, allow_undo, fen }) {
   const people = { name: name || words.player, friend: friend || words.friend };
-  const game = { engine: engine || null, color, time: time || other_time, allow_undo: Boolean(allow_undo), fen: fen || null };
+  const game = {
+    engine: engine || null,
+    color,
+    time: time || other_time,
+    allow_undo: Boolean(allow_undo),
+    fen: fen || null,
+  };
   /** @type {{links: SeatLink[]}} */
-  const { links: [own, invited] } = await post("games", { ...people, ...game });
+  const {
+    links: [own, invited],
+  } = await post("games", { ...people, ...game });
   sessionStorage.setItem("seat", own.token);
   if (invited) sessionStorage.setItem(`invitation ${own.token}`, invited.link);
   else await post("seat/ready", {}, "seat").catch(complain);
@@ -34,14 +49,31 @@ export function newGameView() {
   const friend = field(words.friendsName, h("input", { name: "friend", placeholder: words.friend, maxlength: 60 }));
   const otherTime = field(words.otherTimeHint, h("input", { name: "other_time", value: "90+1" }));
   otherTime.hidden = true;
-  const times = MINUTES_AND_INCREMENTS.map(([minutes, seconds]) => [`${minutes * 60}+${seconds}`, `${minutes} + ${seconds}`]);
+  const times = MINUTES_AND_INCREMENTS.map(([minutes, seconds]) => [
+    `${minutes * 60}+${seconds}`,
+    `${minutes} + ${seconds}`,
+  ]);
   const element = form(
     words.newGame,
     words.start,
     start,
     field(words.opponent, opponent),
-    h("div", "pair", field(words.yourName, h("input", { name: "name", placeholder: words.player, maxlength: 60 })), friend),
-    radios(words.yourColor, "color", [["white", words.white], ["lot", words.byLot], ["black", words.black]], "lot"),
+    h(
+      "div",
+      "pair",
+      field(words.yourName, h("input", { name: "name", placeholder: words.player, maxlength: 60 })),
+      friend,
+    ),
+    radios(
+      words.yourColor,
+      "color",
+      [
+        ["white", words.white],
+        ["lot", words.byLot],
+        ["black", words.black],
+      ],
+      "lot",
+    ),
     radios(words.timeControl, "time", [...times, ["inf", words.noClock], ["", words.otherTime]], "600+5"),
     otherTime,
     field(words.startPosition, h("input", { name: "fen", spellcheck: "false", autocapitalize: "none" })),

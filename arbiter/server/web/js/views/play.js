@@ -37,7 +37,19 @@ export function playView(session, signal) {
   const plain = { autocomplete: "off", autocapitalize: "none", spellcheck: "false", maxlength: 12 };
   const typed = h("input", { placeholder: words.typeMove, "aria-label": words.typeMove, ...plain });
   const entry = h("form", { class: "joined", onsubmit: onTyped }, typed, h("button", {}, words.move));
-  const side = h("div", "side", status, invitation, offer, chief, moves.element, moves.controls, problem, entry, lesser);
+  const side = h(
+    "div",
+    "side",
+    status,
+    invitation,
+    offer,
+    chief,
+    moves.element,
+    moves.controls,
+    problem,
+    entry,
+    lesser,
+  );
   const element = h("section", { class: "card table playing", hidden: true }, board.element, side);
 
   /** @param {string} action @param {object} [body] Returns whether it was done. */
@@ -109,7 +121,8 @@ export function playView(session, signal) {
     board.show(game, fen, last);
     /** @type {Map<Key, Key[]>} */
     const dests = new Map();
-    for (const [from, to] of choices.map(({ uci }) => squaresOf(uci))) dests.set(from, [...(dests.get(from) ?? []), to]);
+    for (const [from, to] of choices.map(({ uci }) => squaresOf(uci)))
+      dests.set(from, [...(dests.get(from) ?? []), to]);
     board.ground.set({ movable: { color: choices.length && color ? color : undefined, dests } });
     if (!choices.length) board.ground.cancelMove();
   }
@@ -120,7 +133,11 @@ export function playView(session, signal) {
     if (seat.game) drawBoard(seat, seat.game);
     const [headline, ...notes] = situation(seat);
     setTitle(headline || "");
-    render(status, h("h1", {}, headline), notes.map((note) => note && h("p", "muted", note)));
+    render(
+      status,
+      h("h1", {}, headline),
+      notes.map((note) => note && h("p", "muted", note)),
+    );
     status.classList.toggle("yours", seat.phase === "playing" && seat.game?.turn === seat.color);
     render(offer, drawOffer(seat, act));
     render(chief, mainButtons(seat, act));

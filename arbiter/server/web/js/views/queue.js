@@ -36,7 +36,10 @@ export function queueView(session, signal) {
       const matches = [...gallery.matches.values()];
       render(
         lists,
-        list(words.underWay, matches.filter((match) => !hasEnded(match))),
+        list(
+          words.underWay,
+          matches.filter((match) => !hasEnded(match)),
+        ),
         list(words.ended, matches.filter(hasEnded).reverse()),
         !matches.length && h("div", "card empty", h("h2", {}, words.noMatches), h("p", {}, words.noMatchesHint)),
       );
@@ -46,6 +49,7 @@ export function queueView(session, signal) {
   );
   gallery.on("snapshot", () => draw());
   gallery.on("match", () => draw());
-  const submit = session.role !== "spectator" && h("a", { class: "button primary", href: "#/submit" }, words.submitMatch);
+  const submit =
+    session.role !== "spectator" && h("a", { class: "button primary", href: "#/submit" }, words.submitMatch);
   return h("div", "stack", h("div", "spread", h("h1", {}, words.matches), submit), lists);
 }

@@ -30,5 +30,12 @@ export function submitView(session) {
     location.hash = `#/matches/${id}`;
   }
   const folder = session.role === "admin" && field(words.folder, h("input", { name: "folder", spellcheck: "false" }));
-  return form(words.submitMatch, words.submit, submit, field(words.config, text), field(words.configFile, picker), folder);
+  return form(
+    words.submitMatch,
+    words.submit,
+    submit,
+    field(words.config, text),
+    field(words.configFile, picker),
+    folder,
+  );
 }

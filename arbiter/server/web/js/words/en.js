@@ -70,7 +70,12 @@ export const en = {
   final: "Final",
   bye: "Bye",
   /** @type {Record<string, string | undefined>} */
-  deciders: { tiebreaks: "By tie-break", "extra-games": "By extra games", armageddon: "By Armageddon", seed: "By seed" },
+  deciders: {
+    tiebreaks: "By tie-break",
+    "extra-games": "By extra games",
+    armageddon: "By Armageddon",
+    seed: "By seed",
+  },
   winner: "Winner",
   player: "Player",
   points: "Points",
