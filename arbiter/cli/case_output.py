@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 
+from arbiter.cli.json_output import print_json
 from arbiter.cli.junit import check_writable, write_junit
 from arbiter.config.problems import printable
 from arbiter.scripted.results import CaseResult, Status
@@ -53,7 +54,7 @@ class CaseOutput:
             verdict = {"passed": self.passed and not interrupted, "interrupted": interrupted}
             whole = {**verdict, "counts": counts, "seconds": round(seconds, 3), "tests": self.results}
             sys.stdout.flush()
-            sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(_spellable(whole))) + b"\n")
+            print_json(_spellable(whole))
         else:
             for result in self.results:
                 if result.status not in ("passed", "skipped"):

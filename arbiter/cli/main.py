@@ -1,5 +1,6 @@
 """The `arbiter` executable."""
 
+import errno
 import importlib
 import os
 import sys
@@ -26,7 +27,7 @@ def guarded(body: Callable[[], int]) -> int:
         error = first_cause(raised)
         if isinstance(error, KeyboardInterrupt):
             return INTERRUPTED
-        if isinstance(error, BrokenPipeError):
+        if _is_closed_pipe(error):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the flush at exit fails again.
             return ArbiterError.exit_code
         if not isinstance(error, ArbiterError):
@@ -36,6 +37,12 @@ def guarded(body: Callable[[], int]) -> int:
         first, *rest = str(error).split("\n")
         print(f"error: {one_line(first)}", *(f"  {one_line(line)}" for line in rest), sep="\n", file=sys.stderr)
         return error.exit_code
+
+
+def _is_closed_pipe(error: BaseException) -> bool:
+    if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
+        return error.filename is None
+    return isinstance(error, BrokenPipeError)
 
 
 def _dispatch(arguments: list[str]) -> int:

@@ -4,6 +4,7 @@ import re
 
 import msgspec
 
+from arbiter.cli.json_output import print_json
 from arbiter.cli.report_text import render_statistics
 from arbiter.cli.statistics_flags import Model, sprt_from_flags
 from arbiter.errors import InputError
@@ -54,7 +55,7 @@ def command(
     status = None if test is None else judge(test, statistics.counts)
     if json:
         document = msgspec.structs.asdict(statistics) | {key: getattr(status, key, None) for key in _STATUS_KEYS}
-        print(msgspec.json.format(msgspec.json.encode(document)).decode())
+        print_json(document)
     else:
         print(render_statistics(statistics, status))
     return 0

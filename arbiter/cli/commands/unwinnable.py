@@ -7,8 +7,8 @@ from typing import Annotated
 
 import chess
 import cyclopts
-import msgspec
 
+from arbiter.cli.json_output import print_json
 from arbiter.errors import InputError
 from arbiter.rules.mating.verdict import DEFAULT_NODES, Answer, Verdict, decide
 from arbiter.textfile import decode_text
@@ -75,7 +75,7 @@ def command(
         else:
             print(label_text, one_line(fen), flush=True)
     if json:
-        print(msgspec.json.format(msgspec.json.encode(results)).decode())
+        print_json(results)
     if faults:
         hidden = len(faults) - MAX_FAULTS_SHOWN
         raise InputError("\n".join(faults[:MAX_FAULTS_SHOWN] + [f"and {hidden} more"] * (hidden > 0)))

@@ -1,0 +1,12 @@
+"""What `--json` prints."""
+
+import sys
+
+import msgspec
+
+
+def print_json(value: object) -> None:
+    """In UTF-8, which programs expect of JSON, whatever the console's code page is."""
+    sys.stdout.flush()
+    sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(value)) + b"\n")
+    sys.stdout.flush()
