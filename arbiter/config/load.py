@@ -16,7 +16,7 @@ from arbiter.config.document import DEFAULT_STEM, Document, build, parse_documen
 from arbiter.config.model import Config
 from arbiter.config.problems import ConfigError, Problem
 from arbiter.config.resolve import resolve, resolve_players, unique_names
-from arbiter.config.write import to_toml as config_to_toml
+from arbiter.config.write import config_to_toml
 
 __all__ = [
     "ConfigError",

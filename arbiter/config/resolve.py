@@ -1,7 +1,7 @@
 """Filling in what a config leaves to its surroundings: names, programs, folders and output files."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -16,6 +16,8 @@ from arbiter.config.programs import find_program, installed, is_path
 from arbiter.config.scalars import check_text
 from arbiter.errors import InputError
 
+SPRT_GAMES = 1_000_000  # A test that names no limit is meant to reach its verdict.
+
 
 def resolve(config: Config, document: Document, problems: list[Problem], *, find_programs: bool = True) -> Config:
     config = replace(
@@ -24,6 +26,10 @@ def resolve(config: Config, document: Document, problems: list[Problem], *, find
         players=resolve_players(config.players, document.folder, problems, find_programs=find_programs),
         output=_with_both_files(config.output, document),
     )
+    written = document.data.get("match")
+    counted = isinstance(written, Mapping) and written.get("games") is not None
+    if config.sprt is not None and not counted and config.match.format in ("round-robin", "gauntlet"):
+        config = replace(config, match=replace(config.match, games=SPRT_GAMES))
     if config.expect is not None:
         misfits = config.expect.misfits([player.name for player in config.players], has_sprt=config.sprt is not None)
         problems += [Problem(("expect", each.key), each.message) for each in misfits]

@@ -4,18 +4,22 @@ from typing import Any
 
 import msgspec
 
+from arbiter.config.model import Config
 from arbiter.config.shapes import keys_of
 
 
-def to_toml(table: msgspec.Struct) -> str:
-    """Text that loads as an equal table. Keys at their defaults are left out."""
+def config_to_toml(config: Config) -> str:
+    """Text that loads as an equal config. Keys at their defaults are left out."""
     import tomli_w
 
-    return tomli_w.dumps(to_data(table))
+    data = to_data(config)
+    if config.sprt is not None:  # Which changes the default.
+        data.setdefault("match", {})["games"] = config.match.games
+    return tomli_w.dumps(data)
 
 
 def to_data(value: Any) -> Any:
-    """The same as plain data. msgspec's `omit_defaults` would keep a table that only equals its default."""
+    """A table as plain data, without its defaults. msgspec's `omit_defaults` keeps what only equals a default."""
     if isinstance(value, msgspec.Struct):
         data = {}
         for name, field in keys_of(type(value)).items():

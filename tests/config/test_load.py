@@ -143,3 +143,9 @@ def test_a_sound_config_imports_nothing_that_only_mistakes_need(load, folder):
     modules = set(run.stdout.decode().split())
     assert "arbiter.config.convert" in modules
     assert not modules & {"difflib", "tomli_w", "chess", *(f"arbiter.config.{name}" for name in ("suggest", "locate"))}
+
+
+@pytest.mark.parametrize(("text", "games"), [("", 2), ("[sprt]\n", 1_000_000), ("[sprt]\n[match]\ngames = 2\n", 2)])
+def test_an_sprt_without_a_limit_plays_to_its_verdict(load, text, games):
+    assert load(text).match.games == games
+    assert load(config_to_toml(load(text)), players="").match.games == games
