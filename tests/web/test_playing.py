@@ -144,6 +144,13 @@ def test_a_draw_is_claimed_with_a_move(sit_down):
     white.sees("Draw by repetition.")
 
 
+def test_chess960_castling_is_king_onto_rook(sit_down):
+    white, black = sit_down(rules={"variant": "chess960"}, openings={"fen": "4k3/7p/8/8/8/8/8/1R2K3 w B - 0 1"})
+    white.drag("e1", "b1")
+    black.sees("O-O-O", ".moves")
+    assert shows(white, "", "4k3/7p/8/8/8/8/8/2KR4 b - - 0 1")
+
+
 def test_a_game_against_an_engine(sign_in):
     person = sign_in(path="/new")
     person.page.get_by_label("Opponent").select_option("random")

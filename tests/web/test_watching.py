@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import signal
 
@@ -7,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.daemon import Daemon
-from tests.support.matches import arbiter, eventually, mock, start_arbiter, write_config
+from tests.support.matches import arbiter, eventually, lines_of, mock, start_arbiter, write_config
 
 MARKUP = "<img src=x onerror=alert(1)>"
 RANDOM = [{"name": name, "builtin": "random"} for name in "abcd"]
@@ -146,27 +147,33 @@ def start_watched():
 
 
 def test_a_lone_run_is_watched_to_its_end_and_again_when_finished(start_watched, visit, tmp_path):
-    config = write_config(tmp_path, mock("a"), mock("b", think=600), time={"control": "6000"})
+    config = write_config(tmp_path, mock("a"), mock("b", think=600, pids=tmp_path / "pids"), time={"control": "6000"})
     process, link = start_watched(config)
     spectator = visit(link)
     expect(spectator.page.locator(".moves button")).to_have_count(1)
     expect(spectator.page.locator(".top a, .match button")).to_have_text(["Chess Arbiter"])
-    process.send_signal(signal.SIGINT)
-    assert process.wait(60) == 130
-
-    config = write_config(tmp_path, mock("a"), mock("b", think=0.5), output={"pgn": "2.pgn", "store": "2.sqlite"})
-    process, link = start_watched(config)
-    spectator = visit(link)
+    os.kill(int(lines_of(tmp_path / "pids")[-1]), signal.SIGTERM)
     spectator.sees("The run has ended")
     spectator.sees("1 of 1 game")
-    spectator.sees("Draw by move limit.")
     assert json.loads(process.communicate(timeout=60)[0])["games"] == 1
     assert process.returncode == 0
 
     process, link = start_watched(config)
-    visit(link).sees("Draw by move limit.")
+    spectator.page.goto(link)
+    spectator.sees("Black disconnected. White wins.")
     process.send_signal(signal.SIGINT)
     assert process.wait(60) == 0
+
+
+def test_a_small_board_is_picked_and_ctrl_c_ends_a_watched_run(start_watched, visit, tmp_path):
+    thinkers = mock("a", think=600), mock("b", think=600)
+    process, link = start_watched(write_config(tmp_path, *thinkers, match={"games": 2, "concurrency": 2}))
+    spectator = visit(link)
+    for number, players in [(1, "a against b"), (2, "b against a")]:
+        spectator.press(f"Game {number}: {players}")
+        spectator.sees(f"Game {number}", ".heading")
+    process.send_signal(signal.SIGINT)
+    assert process.wait(60) == 130
 
 
 def test_a_run_without_the_flag_imports_no_server(tmp_path, monkeypatch):

@@ -10,7 +10,7 @@ const TICK_MS = 100;
 const LOW_TIME_MS = 10_000;
 
 /** @param {Color} color */
-export const other = (color) => (color === "white" ? "black" : "white");
+const other = (color) => (color === "white" ? "black" : "white");
 /** @param {string} fen @returns {Color} */
 export const turnIn = (fen) => (fen.includes(" w ") ? "white" : "black");
 /** @param {string} uci */

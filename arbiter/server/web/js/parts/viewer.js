@@ -12,11 +12,14 @@ import { MoveList } from "./moves.js";
 export const gamePath = ({ match, id }) => `matches/${match}/games/${id}`;
 
 /** The clocks as they stood after a move of the past. @param {Move[]} moves @param {number} ply @returns {Clocks} */
-export function clocksAt(moves, ply) {
+function clocksAt(moves, ply) {
   /** @param {Color} next */
   const left = (next) => moves.slice(0, ply).findLast((move) => turnIn(move.fen) === next)?.clock_ms ?? null;
   return { white_ms: left("black"), black_ms: left("white"), running: null };
 }
+
+/** A control that is a bare number would not be known for one. @param {string} control */
+const withUnit = (control) => control.replace(/^[\d.]+(?=,|$)/, "$& s");
 
 export class Viewer {
   /** @type {Game | null} */
@@ -105,7 +108,7 @@ export class Viewer {
     render(
       this.#heading,
       h("h2", {}, h("a", { href: `#/${gamePath(game)}` }, words.game(number(game.number)))),
-      h("span", "muted", [...new Set(Object.values(game.controls))].join("\n")),
+      h("span", "muted", [...new Set(Object.values(game.controls))].map(withUnit).join("\n")),
       game.outcome
         ? button([icon("download"), "PGN"], save, { class: "small" })
         : h("span", "badge running", words.live),
