@@ -3,7 +3,7 @@
 import os
 import select
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 import trio
 
@@ -22,15 +22,37 @@ from engines.timing import now_ns
 assert sys.platform == "linux"
 
 _SLICE_NS = 2_000_000  # Other tasks get a turn at least this often.
+_LINGER_NS = 25_000_000
 _DRAIN_READS = 8  # Twice what a pipe holds.
 
 
+class _Competition(trio.abc.Instrument):
+    """Whether the rest of the loop has anything to do."""
+
+    def __init__(self) -> None:
+        self.task_is_ready = False
+
+    def task_scheduled(self, task: trio.lowlevel.Task) -> None:
+        self.task_is_ready = True
+
+    def leisure_ns(self) -> int:
+        """How long until its next timer."""
+        loop = trio.lowlevel.current_statistics()
+        self.task_is_ready = loop.tasks_runnable > 0
+        return round(min(loop.seconds_to_next_deadline * 1e9, _LINGER_NS))
+
+
 class Poller:
-    def __init__(self, nursery: trio.Nursery) -> None:
+    """In a `dedicated` loop, one that serves little but engines, it waits for the next line without returning to trio.
+
+    That halves the cost of each line. Other tasks' input may then wait for up to 25 ms.
+    """
+
+    def __init__(self, nursery: trio.Nursery, *, dedicated: bool = False) -> None:
         self.nursery = nursery
         self._epoll = select.epoll()
         self._links: dict[int, PipeLink] = {}
-        nursery.start_soon(self._run)
+        nursery.start_soon(self._run, dedicated)
 
     def watch(self, fd: int, link: "PipeLink") -> None:
         self._links[fd] = link
@@ -40,19 +62,34 @@ class Poller:
         if self._links.pop(fd, None) is not None and not self._epoll.closed:
             self._epoll.unregister(fd)
 
-    async def _run(self) -> None:
-        links, poll = self._links, self._epoll.poll
-        with self._epoll:
+    async def _run(self, dedicated: bool) -> None:
+        others = _Competition()
+        with self._epoll, ExitStack() as cleanup:
+            if dedicated:
+                trio.lowlevel.add_instrument(others)
+                cleanup.callback(trio.lowlevel.remove_instrument, others)
             while True:
                 await trio.lowlevel.wait_readable(self._epoll)
-                slice_ends_ns = now_ns() + _SLICE_NS
-                while events := poll(0, 256):
-                    # All are read and stamped before any is handled, so no engine pays for another game's move.
-                    batch = [(link := links[fd], link.read(), now_ns()) for fd, _ in events]
-                    for link, chunk, read_ns in batch:
-                        link.deliver(chunk, read_ns)
-                    if read_ns > slice_ends_ns:
-                        break
+                read_ns = self._serve(0) or now_ns()
+                if dedicated:
+                    until_ns = read_ns + others.leisure_ns()
+                    while read_ns and read_ns < until_ns and not others.task_is_ready:
+                        read_ns = self._serve((until_ns - read_ns) / 1e9)
+                else:
+                    until_ns = read_ns + _SLICE_NS
+                    while read_ns and read_ns < until_ns:
+                        read_ns = self._serve(0)
+
+    def _serve(self, wait_s: float) -> int:
+        """Returns the time of the last read, or 0 if nothing came."""
+        events, links, read_ns = self._epoll.poll(wait_s, 256), self._links, 0
+        if len(events) == 1:
+            link = links[events[0][0]]
+            link.deliver(link.read(), read_ns := now_ns())
+        else:  # All are read and stamped before any is handled, so no engine pays for another game's move.
+            for link, chunk, read_ns in [(links[fd], links[fd].read(), now_ns()) for fd, _ in events]:
+                link.deliver(chunk, read_ns)
+        return read_ns
 
 
 class PipeLink:

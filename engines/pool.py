@@ -67,8 +67,8 @@ class EnginePool:
 
 
 @asynccontextmanager
-async def open_pool(limit: int, tap: NamedTap | None = None) -> AsyncIterator[EnginePool]:
-    async with open_spawner() as spawner:
+async def open_pool(limit: int, tap: NamedTap | None = None, *, dedicated: bool = False) -> AsyncIterator[EnginePool]:
+    async with open_spawner(dedicated=dedicated) as spawner:
         pool = EnginePool(Launcher(spawner, tap), limit)
         yield pool
         await pool.close_idle()

@@ -103,11 +103,11 @@ class EngineProcess:
 class Spawner:
     """Starts engine processes. None survives the `open_spawner` block."""
 
-    def __init__(self, nursery: trio.Nursery, keeper: Keeper, scratch: str) -> None:
+    def __init__(self, nursery: trio.Nursery, keeper: Keeper, scratch: str, dedicated: bool) -> None:
         self.nursery, self._keeper, self._scratch = nursery, keeper, scratch
         self.living: set[EngineProcess] = set()
         if sys.platform == "linux":
-            self._poller = Poller(nursery)
+            self._poller = Poller(nursery, dedicated=dedicated)
 
     async def spawn(self, spec: EngineSpec) -> EngineProcess:
         await trio.lowlevel.checkpoint()
@@ -176,7 +176,8 @@ def _append_to(path: str) -> BinaryIO:
 
 
 @asynccontextmanager
-async def open_spawner() -> AsyncIterator[Spawner]:
+async def open_spawner(*, dedicated: bool = False) -> AsyncIterator[Spawner]:
+    """`dedicated`: the loop serves little but these engines, which may then come first."""
     with ExitStack() as cleanup:
         scratch = tempfile.mkdtemp(prefix="arbiter-")
         cleanup.callback(shutil.rmtree, scratch, ignore_errors=True)
@@ -184,7 +185,7 @@ async def open_spawner() -> AsyncIterator[Spawner]:
         cleanup.callback(keeper.close)
         async with trio.open_nursery() as outer:
             # Shielded, so that readers and watchers still serve a cancelled run while it shuts down.
-            spawner = await outer.start(_serve, keeper, scratch)
+            spawner = await outer.start(_serve, keeper, scratch, dedicated)
             assert isinstance(spawner, Spawner)
             try:
                 yield spawner
@@ -196,10 +197,10 @@ async def open_spawner() -> AsyncIterator[Spawner]:
                 spawner.nursery.cancel_scope.cancel()
 
 
-async def _serve(keeper: Keeper, scratch: str, *, task_status: "trio.TaskStatus[Spawner]") -> None:
+async def _serve(keeper: Keeper, scratch: str, dedicated: bool, *, task_status: "trio.TaskStatus[Spawner]") -> None:
     async with trio.open_nursery() as nursery:
         nursery.cancel_scope.shield = True
-        task_status.started(Spawner(nursery, keeper, scratch))
+        task_status.started(Spawner(nursery, keeper, scratch, dedicated))
         await trio.sleep_forever()
 
 

@@ -87,11 +87,19 @@ class LocalHost:
 
 @asynccontextmanager
 async def open_local_host(
-    concurrency: int, *, watch: Watch | None = None, on_traffic: OnEvent = ignore, cpus: tuple[int, ...] = ()
+    concurrency: int,
+    *,
+    watch: Watch | None = None,
+    on_traffic: OnEvent = ignore,
+    cpus: tuple[int, ...] = (),
+    dedicated: bool = False,
 ) -> AsyncIterator[LocalHost]:
     watch, stalls = watch or Watch(), Stalls()
     tap = (lambda *line: on_traffic(ProtocolLine(*line))) if watch.traffic else None
-    async with open_pool(2 * concurrency + _SPARE_ENGINES, tap) as pool, trio.open_nursery() as nursery:
+    async with (
+        open_pool(2 * concurrency + _SPARE_ENGINES, tap, dedicated=dedicated) as pool,
+        trio.open_nursery() as nursery,
+    ):
         nursery.start_soon(stalls.beat)
         yield LocalHost(pool, stalls, concurrency, watch, Cpus(cpus) if cpus else None)
         nursery.cancel_scope.cancel()

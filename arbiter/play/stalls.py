@@ -5,7 +5,9 @@ import trio
 from arbiter.rules.game import Game
 from engines.timing import now_ns
 
-_BEAT_NS = 10_000_000
+_SHORTEST_BEAT_NS = 10_000_000
+_LONGEST_BEAT_NS = 100_000_000
+_BEATS_A_CLOCK = 50
 _TOLERANCE_NS = 3_000_000
 
 
@@ -18,11 +20,11 @@ class Stalls:
     def __init__(self) -> None:
         self.games: dict[Game, int] = {}  # Each with its longest stall.
         self.late_after_ns = float("inf")
-        self._idle = trio.lowlevel.ParkingLot()
+        self._joined = trio.lowlevel.ParkingLot()
 
     def join(self, game: Game) -> None:
         self.games[game] = 0
-        self._idle.unpark()
+        self._joined.unpark()
 
     def excuse(self, from_ns: int, until_ns: int) -> None:
         for game, longest_ns in self.games.items():
@@ -39,7 +41,20 @@ class Stalls:
         while True:
             if not self.games:
                 self.late_after_ns = float("inf")
-                await self._idle.park()
-            self.late_after_ns = now_ns() + _BEAT_NS + _TOLERANCE_NS
-            await trio.sleep(_BEAT_NS / 1e9)
+                await self._joined.park()
+            beat_ns = self._beat_ns()
+            self.late_after_ns = now_ns() + beat_ns + _TOLERANCE_NS
+            with trio.move_on_after(beat_ns / 1e9):
+                await self._joined.park()
             self.check(now_ns())
+
+    def _beat_ns(self) -> int:
+        """A stall shorter than a beat may go unseen, and each beat costs the engines processor time."""
+        least_ns = _LONGEST_BEAT_NS * _BEATS_A_CLOCK
+        for game in self.games:
+            for clock in game.clocks:
+                if clock.control.move_time_ns is not None:
+                    return _SHORTEST_BEAT_NS
+                if clock.remaining_ns is not None and clock.remaining_ns < least_ns:
+                    least_ns = clock.remaining_ns
+        return max(_SHORTEST_BEAT_NS, least_ns // _BEATS_A_CLOCK)

@@ -25,7 +25,8 @@ def plain_move(board: chess.Board, token: str) -> chess.Move | None:
     elif target_bit & board.occupied:
         reach = chess.BB_PAWN_ATTACKS[turn][origin] & ~chess.BB_BACKRANKS
     else:
-        reach = (origin_bit << 8 if turn else origin_bit >> 8) & ~chess.BB_BACKRANKS
+        reach = (origin_bit << 8 if turn else origin_bit >> 8) & ~(chess.BB_BACKRANKS | board.occupied)
+        reach |= (reach & chess.BB_RANK_3) << 8 if turn else (reach & chess.BB_RANK_6) >> 8
     if not reach & target_bit:
         return None
     king = (board.kings & us).bit_length() - 1
@@ -48,11 +49,13 @@ def plain_san(board: chess.Board, move: chess.Move) -> str | None:
     if origin_bit & board.kings:
         letter, rivals = "K", (1 << target) & (us | ~chess.BB_KING_ATTACKS[origin])
     elif origin_bit & board.rooks:
-        letter, rivals = "R", board.rooks & _LINES[target]
+        along_rank = BB_RANK_ATTACKS[target][board.occupied & chess.BB_RANK_MASKS[target]]
+        along_file = BB_FILE_ATTACKS[target][board.occupied & chess.BB_FILE_MASKS[target]]
+        letter, rivals = "R", board.rooks & (along_rank | along_file)
     elif origin_bit & board.knights:
         letter, rivals = "N", board.knights & BB_KNIGHT_ATTACKS[target]
     elif origin_bit & board.bishops:
-        letter, rivals = "B", board.bishops & _LINES[target]
+        letter, rivals = "B", board.bishops & BB_DIAG_ATTACKS[target][0]
     else:
         letter, rivals = "Q", board.queens & _LINES[target]
     if rivals and (letter == "K" or rivals & us != origin_bit):
@@ -61,11 +64,15 @@ def plain_san(board: chess.Board, move: chess.Move) -> str | None:
 
 
 def surely_can_move(board: chess.Board, king: chess.Square) -> bool:
-    """For a side that is not in check: whether it has a move with a piece that cannot be pinned."""
-    us = board.occupied_co[board.turn]
+    """For a side that is not in check: whether a piece that cannot be pinned has a move, or the king a safe step."""
+    turn = board.turn
+    us = board.occupied_co[turn]
     free = us & ~_LINES[king] & ~board.kings
     pawns = free & board.pawns
-    if (pawns << 8 if board.turn else pawns >> 8) & ~board.occupied:
+    if (pawns << 8 if turn else pawns >> 8) & ~board.occupied:
         return True
     pieces = free ^ pawns
-    return bool(pieces and board.attacks_mask(pieces.bit_length() - 1) & ~us)
+    if pieces and board.attacks_mask(pieces.bit_length() - 1) & ~us:
+        return True
+    steps = chess.BB_KING_ATTACKS[king] & ~us
+    return bool(steps) and not board.attackers_mask(not turn, steps.bit_length() - 1)

@@ -30,7 +30,7 @@ def prepare_host(
 ) -> OpenHost:
     """Start the worker processes, if any are needed; one that is never opened ends with this process.
 
-    With `may_fork`, call it before trio runs and before the store is opened.
+    `may_fork` says that the process is ours alone. Then call it before trio runs and before the store is opened.
     `on_warning` is given a kind and a message when a cluster lacks, loses or refuses workers.
     """
     match, watch = config.match, Watch(moves, config.log.traffic)
@@ -43,7 +43,9 @@ def prepare_host(
     cpus = _pinned_cpus(match.affinity)
     count = worker_count(match, watched=watch.moves or watch.traffic)
     if not count:
-        return partial(open_local_host, match.concurrency, watch=watch, on_traffic=on_traffic, cpus=cpus)
+        return partial(
+            open_local_host, match.concurrency, watch=watch, on_traffic=on_traffic, cpus=cpus, dedicated=may_fork
+        )
     from arbiter.tournament.workers.host import open_worker_host
 
     workers = start_workers(count, may_fork=may_fork)

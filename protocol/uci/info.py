@@ -18,11 +18,12 @@ _NUMBERS = {
 }
 _SKIPPED = ("score", "wdl", "currmove", "currmovenumber", "sbhits", "cpuload", "refutation", "currline")
 _WORDS = frozenset([*_NUMBERS, *_SKIPPED, "cp", "mate", "lowerbound", "upperbound", "pv"])
+_MOVE = "[a-h][1-8][a-h][1-8][qrbn]?"
 _N = "([0-9]{1,18})"
 # Stockfish's order, which most engines follow, is read four times as fast by one expression.
 _USUAL = re.compile(
-    rf"info depth {_N} seldepth {_N} (?:multipv 1 )?score cp (-?[0-9]{{1,18}}) nodes {_N} nps {_N} "
-    rf"(?:hashfull {_N} )?tbhits {_N} time {_N} pv ((?:[a-h][1-8][a-h][1-8][qrbn]? )*+[a-h][1-8][a-h][1-8][qrbn]?)"
+    rf"info depth {_N} seldepth {_N} (?:multipv 1 )?score (?:cp|(mate)) (-?[0-9]{{1,18}}) (?:((?:low|upp)erbound) )?"
+    rf"nodes {_N} nps {_N} (?:hashfull {_N} )?tbhits {_N} time {_N} pv ((?:{_MOVE} )*+{_MOVE})"
 )
 _STRING = re.compile(r"\sstring(?:\s|$)")
 
@@ -30,10 +31,10 @@ _STRING = re.compile(r"\sstring(?:\s|$)")
 def parse_info(line: str) -> Info:
     """Read whatever is well-formed in an `info` line; fields come in any order."""
     if found := _USUAL.fullmatch(line):
-        depth, seldepth, cp, nodes, nps, hashfull, tbhits, time_ms, pv = found.groups()
+        depth, seldepth, mate, value, bound, nodes, nps, hashfull, tbhits, time_ms, pv = found.groups()
         return Info(
-            Score(int(cp)), int(depth), int(seldepth), int(nodes), int(nps), int(time_ms),
-            None if hashfull is None else int(hashfull), int(tbhits), pv,
+            Score(0, int(value)) if mate else Score(int(value)), int(depth), int(seldepth), int(nodes), int(nps),
+            int(time_ms), None if hashfull is None else int(hashfull), int(tbhits), pv, bound or "",
         )  # fmt: skip
     return _parse_any(line)
 

@@ -36,6 +36,7 @@ async def _serve(connection: socket.socket) -> None:
                     watch=setup.watch,
                     on_traffic=lambda event: channel.send(Live(0, event)),
                     cpus=setup.cpus,
+                    dedicated=True,
                 ) as host,
                 trio.open_nursery() as jobs,
             ):

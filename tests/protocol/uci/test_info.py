@@ -96,10 +96,11 @@ def test_summing_up_in_batches_finds_the_last_exact_score(first, second):
 @given(
     st.lists(st.integers(0, 10**18 - 1), min_size=8, max_size=8),
     st.booleans(),
+    st.sampled_from(["cp -{4}", "mate {4}", "cp {4} lowerbound", "mate -{4} upperbound"]),
     st.sampled_from(["e2e4", "e2e4 a7a8q", "e2e4 bmc 3", "e2e4 string e7e5"]),
 )
-def test_the_usual_order_is_read_like_any_other(numbers, full, pv):
+def test_the_usual_order_is_read_like_any_other(numbers, full, score, pv):
     optional = ("multipv 1 ", f"hashfull {numbers[7]} ") if full else ("", "")
-    line = "info depth {2} seldepth {3} {0}score cp -{4} nodes {5} nps {6} {1}tbhits {7} time {8} pv "
+    line = "info depth {2} seldepth {3} {0}score " + score + " nodes {5} nps {6} {1}tbhits {7} time {8} pv "
     line = line.format(*optional, *numbers) + pv
     assert parse_info(line) == parse_info(line.replace(" ", "  ", 1))
