@@ -1,15 +1,14 @@
 """`arbiter check`."""
 
 import re
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
-import msgspec
 from cyclopts import Parameter
 
 from arbiter.cli.interrupts import run_until_interrupted
+from arbiter.cli.json_output import print_json
 from arbiter.cli.main import INTERRUPTED
 from arbiter.cli.runlog import open_log
 from arbiter.config.daemon import DAEMON_TABLES, read_daemon
@@ -66,7 +65,7 @@ def command(
     if json:
         rows = [{"name": spec.name, "time": str(spec.time), "engine": identity} for spec, identity in players]
         summary = {"kind": kind, "name": settings.name, "games": games, "openings": book.size, "players": rows}
-        sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(summary)) + b"\n")
+        print_json(summary)
         return 0
     for spec, identity in players:
         engine = f"{identity.name or 'unnamed'} ({identity.protocol})" if identity else "a seat"

@@ -3,8 +3,7 @@
 import sys
 from pathlib import Path
 
-import msgspec
-
+from arbiter.cli.json_output import print_json
 from arbiter.cli.report_csv import render_csv
 from arbiter.cli.report_text import render_report
 from arbiter.cli.statistics_flags import Model, sprt_from_flags
@@ -62,7 +61,7 @@ def command(
         _write_page(html, file, report, test)
     # Programs read JSON and CSV as UTF-8, whatever the console's code page is.
     if json:
-        sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(report)) + b"\n")
+        print_json(report)
     elif csv:
         sys.stdout.buffer.write(render_csv(report).encode("utf-8"))
     else:
