@@ -23,6 +23,7 @@ from protocol.search import Info
 
 MAX_WARNINGS = 100
 _MOST_PICKED_LINES = 16
+_SLOW_CHECK_NS = 1_000_000  # Excusing every check would add up to free time for each game of a crowd.
 _NEVER_NS = 2**62
 
 
@@ -183,7 +184,8 @@ class Referee:
             began_ns = now_ns()
             for kind, message in check_search(game.position, self._players[side].search_lines(), spec.checks):
                 self.warn(side, kind, message)
-            self._stalls.excuse(began_ns, now_ns())
+            if (ended_ns := now_ns()) - began_ns > _SLOW_CHECK_NS:
+                self._stalls.excuse(began_ns, ended_ns)
         if spec.match_lines:
             lines = map(str.strip, self._players[side].search_lines())
             picked = [line for line in lines if any(re.fullmatch(pattern, line) for pattern in spec.match_lines)]

@@ -36,7 +36,7 @@ def prepare_host(
     match, watch = config.match, Watch(moves, config.log.traffic)
     if config.cluster is not None:
         if find_spec("distributed") is None:
-            raise InputError('[cluster] needs Dask; install it with: pip install "chess-arbiter[cluster]"')
+            raise InputError('[cluster] needs Dask; in Chess Arbiter\'s source folder, run: pip install ".[cluster]"')
         from arbiter.tournament.cluster.host import open_cluster_host
 
         return partial(open_cluster_host, config, watch=watch, on_traffic=on_traffic, on_warning=on_warning)

@@ -3,6 +3,7 @@
 import random
 import struct
 import subprocess
+import sys
 from pathlib import Path
 
 import chess
@@ -52,3 +53,7 @@ def _record(position, lines):
         key = (key * 1099511628211 + byte) % 2**64
     text = "".join(lines).encode()
     return struct.pack("QII", key, len(text), len("".join(lines[:-2]))) + text + bytes(-len(text) % 8)
+
+
+if __name__ == "__main__":
+    prepare(Path(sys.argv[1]), sys.argv[2])

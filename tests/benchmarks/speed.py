@@ -16,17 +16,15 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
-import recording
-
 SCRIPTS = Path(sys.executable).parent
 STOCKFISH = shutil.which("stockfish", path=os.environ["PATH"] + ":/usr/games")
 # Games, games at once, the parrot's settings (None for Stockfish), and the time control.
 WORKLOADS = {
-    "quiet": (400, 1, {}, "100+0.1"),
-    "chatty": (400, 1, {"CHATTY": 1}, "100+0.1"),
-    "stockfish": (100, 2, None, "100+0.1"),
-    "clock": (20, 1, {"CHATTY": 1, "THINK_US": 2000}, "100+0.1"),
-    "crowd": (100, 50, {"THINK_US": 20_000}, "100+0.1"),
+    "quiet": (200, 1, {}, "100+0.1"),
+    "chatty": (100, 1, {"CHATTY": 1}, "100+0.1"),
+    "stockfish": (60, 2, None, "100+0.1"),
+    "clock": (10, 1, {"CHATTY": 1, "THINK_US": 2000}, "100+0.1"),
+    "crowd": (50, 50, {"THINK_US": 20_000}, "100+0.1"),
     "scramble": (200, 200, {"KEEP_MS": 20}, "0.1+0.1"),
 }
 
@@ -61,9 +59,8 @@ def flags(runner, folder, games, concurrency, each):
 def match(runner, workload, folder):
     games, concurrency, parrot, control = WORKLOADS[workload]
     engine = [f"cmd={STOCKFISH}", "nodes=1000", "option.Hash=1"] if parrot is None else [f"cmd={folder}/parrot"]
-    wall_s, _, samples = launch(
-        flags(runner, folder, games, concurrency, [*engine, f"tc={control}"]), folder, parrot or {}
-    )
+    command = flags(runner, folder, games, concurrency, [*engine, f"tc={control}"])
+    wall_s, _, samples = launch(command + ["-maxmoves", "25"] * (workload == "scramble"), folder, parrot or {})
     pgn = (folder / "games.pgn").read_text()
     plies = [int(line.split('"')[1]) for line in pgn.splitlines() if line.startswith("[PlyCount ")]
     if len(plies) != games:
@@ -119,7 +116,8 @@ def main():
     runners = [str(SCRIPTS / "arbiter-cutechess"), str(SCRIPTS / "arbiter-fastchess"), *peers]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        recording.prepare(folder, STOCKFISH)
+        # In a process of its own, since a child's peak memory starts at its parent's.
+        subprocess.run([sys.executable, Path(__file__).with_name("recording.py"), folder, STOCKFISH], check=True)
         for workload in arguments.workloads:
             if workload == "start":
                 show("start", "", [start_up(folder) for _ in range(3 * arguments.runs)])

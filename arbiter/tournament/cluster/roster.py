@@ -24,7 +24,7 @@ _PATIENCE_S = 1.0  # Before saying that there is no worker.
 _UPLOADS_AT_ONCE = 4
 _SHOWN_REFUSALS = 5
 _VERSION = "arbiter.version:__version__"
-_INSTALL = f'pip install "chess-arbiter[cluster]=={__version__}"'
+_INSTALL = f'pip install ".[cluster]" in the source folder of Chess Arbiter {__version__}'
 _SAVED = "The finished games are saved, so run again to go on."
 
 

@@ -136,7 +136,7 @@ def test_only_a_cluster_needs_dask(tmp_path, tables, status):
     config = write_config(tmp_path, mock("a"), mock("b"), **tables)
     done = subprocess.run([sys.executable, "-c", script, "run", config], capture_output=True, encoding="utf-8")
     assert done.returncode == status
-    assert ('pip install "chess-arbiter[cluster]"' in done.stderr) == bool(tables)
+    assert ('pip install ".[cluster]"' in done.stderr) == bool(tables)
 
 
 def test_tls_comes_from_dasks_settings(dask, tmp_path):
