@@ -18,16 +18,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def guarded(body: Callable[[], int]) -> int:
     """Run a command, turning the failures that are not bugs into a message and an exit code."""
-    for stream in (sys.stdout, sys.stderr):
-        if reconfigure := getattr(stream, "reconfigure", None):
-            reconfigure(errors="replace")
+    tolerate_any_text()
     try:
         return body()
     except BaseException as raised:
         error = first_cause(raised)
         if isinstance(error, KeyboardInterrupt):
             return INTERRUPTED
-        if _is_closed_pipe(error):
+        if is_closed_pipe(error):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the flush at exit fails again.
             return ArbiterError.exit_code
         if not isinstance(error, ArbiterError):
@@ -39,7 +37,14 @@ def guarded(body: Callable[[], int]) -> int:
         return error.exit_code
 
 
-def _is_closed_pipe(error: BaseException) -> bool:
+def tolerate_any_text() -> None:
+    """A name that the console cannot show is no reason to fail."""
+    for stream in (sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="replace")
+
+
+def is_closed_pipe(error: BaseException) -> bool:
     if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
         return error.filename is None
     return isinstance(error, BrokenPipeError)

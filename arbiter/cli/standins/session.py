@@ -11,6 +11,7 @@ import trio
 from msgspec.structs import replace
 
 from arbiter.cli.interrupts import run_until_interrupted
+from arbiter.cli.main import is_closed_pipe, tolerate_any_text
 from arbiter.cli.outlet import Outlet
 from arbiter.config.model import Config
 from arbiter.config.paths import identity
@@ -144,15 +145,13 @@ def file_errors(path: str) -> Iterator[None]:
 
 def exit_code(body: Callable[[], int], prefix: str) -> int:
     """Both peers know one code for failure."""
-    for stream in (sys.stdout, sys.stderr):
-        if reconfigure := getattr(stream, "reconfigure", None):
-            reconfigure(errors="replace")
+    tolerate_any_text()
     try:
         return body()
     except BaseException as raised:
         error = first_cause(raised)
         if isinstance(error, ArbiterError):
             print(prefix + "\n  ".join(map(one_line, str(error).split("\n"))), file=sys.stderr)
-        elif not isinstance(error, KeyboardInterrupt | BrokenPipeError):
+        elif not (isinstance(error, KeyboardInterrupt) or is_closed_pipe(error)):
             raise
         return 1
