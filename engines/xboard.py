@@ -14,6 +14,7 @@ from engines.spec import EngineSpec, GameSetup, Identity, Limits
 from engines.xboard_features import Negotiation
 from protocol.options import Option
 from protocol.search import Info
+from protocol.text import one_line
 from protocol.xboard import commands, replies
 from protocol.xboard.features import Features
 
@@ -136,7 +137,7 @@ class XBoardEngine(Engine):
 
     def _option_line(self, option: Option, text: str) -> str:
         if command := self._negotiation.command_for(option):
-            return f"{command} {commands.Text('name', text).line().removeprefix('name ')}"
+            return f"{command} {one_line(text)}"
         if option.kind == "check":
             text = "1" if text == "true" else "0"
         return commands.SetOption(option.name, None if option.kind == "button" else text).line()

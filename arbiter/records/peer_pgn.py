@@ -5,22 +5,12 @@ from collections.abc import Iterable, Sequence
 
 from arbiter.config.output import Output
 from arbiter.play.record import GameRecord
-from arbiter.records.pgn import first_move
+from arbiter.records import pgn
 from arbiter.rules.outcome import Ending
 from arbiter.rules.timecontrol import TimeControl, seconds_text
 from protocol.text import braced, one_line
 
-TERMINATIONS = {
-    Ending.TIME: "time forfeit",
-    Ending.ILLEGAL_MOVE: "illegal move",
-    Ending.FALSE_CLAIM: "adjudication",
-    Ending.DISCONNECT: "abandoned",
-    Ending.STALL: "abandoned",
-    Ending.ADJUDICATION: "adjudication",
-    Ending.MOVE_LIMIT: "adjudication",
-    Ending.TABLEBASE: "adjudication",
-    Ending.ABORTED: "unterminated",
-}
+TERMINATIONS = pgn.TERMINATIONS | {Ending.ILLEGAL_MOVE: "illegal move", Ending.FALSE_CLAIM: "adjudication"}
 DEAD_POSITION = "Draw by insufficient mating material"  # The nearest of the reasons that their readers know.
 _WIDTH = 80
 
@@ -58,7 +48,7 @@ def game_text(
     tags: Iterable[tuple[str, str]], record: GameRecord, moves: Iterable[str], comments: Sequence[str], reason: str
 ) -> str:
     """A move stays on one line with its comment, as scripts that read these files with a pattern expect."""
-    number, white = first_move(record)
+    number, white = pgn.first_move(record)
     words: list[str] = []
     for move, comment in zip(moves, comments, strict=True):
         text = f"{number}. {move}" if white else move if words else f"{number}... {move}"

@@ -11,7 +11,7 @@ from protocol.search import Info, Score
 from protocol.text import braced, one_line
 
 _WIDTH = 79
-_TERMINATIONS = {
+TERMINATIONS = {
     Ending.TIME: "time forfeit",
     Ending.ILLEGAL_MOVE: "rules infraction",
     Ending.FALSE_CLAIM: "rules infraction",
@@ -104,7 +104,7 @@ def _tags(record: GameRecord, output: Output) -> list[tuple[str, str]]:
         ("GameDuration", f"{record.duration_ns / 1e9:.3f}"),
         ("GameStartTime", time.strftime(f"%Y-%m-%dT%H:%M:%S.{record.started_ms % 1000:03}Z", start)),
         ("PlyCount", str(len(record.moves))),
-        ("Termination", _TERMINATIONS.get(outcome.ending, "normal")),
+        ("Termination", TERMINATIONS.get(outcome.ending, "normal")),
     ]
     if record.opening.fen is not None:
         others += [("FEN", record.opening.fen), ("SetUp", "1")]

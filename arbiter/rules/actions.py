@@ -63,6 +63,15 @@ class Adjudicate(Struct, frozen=True):
 Action = (
     Move | Confirm | TakeBack | Offer | Accept | Decline | Claim | Resign | Abort | TimePasses | Forfeit | Adjudicate
 )
+# As a person names them, in a terminal or through the API.
+PLAIN_ACTIONS: dict[str, Action] = {
+    "done": Confirm(),
+    "undo": TakeBack(),
+    "offer": Offer(),
+    "accept": Accept(),
+    "decline": Decline(),
+    "resign": Resign(),
+}
 
 
 class Effect(Enum):

@@ -34,15 +34,7 @@ from protocol.seat import MAX_LINE_BYTES, Greeting, Refused, Seated, parse_greet
 _POLL_S = 25
 _START_S = 2  # For a game whose players are both ready, so that the answer shows it begun.
 _EVENT_GAP_S = 0.02
-_PLAIN_ACTIONS: dict[str, Action] = {
-    "done": actions.Confirm(),
-    "undo": actions.TakeBack(),
-    "offer": actions.Offer(),
-    "accept": actions.Accept(),
-    "decline": actions.Decline(),
-    "resign": actions.Resign(),
-}
-_ACTIONS = ("ready", "move", "claim", *_PLAIN_ACTIONS)
+_ACTIONS = ("ready", "move", "claim", *actions.PLAIN_ACTIONS)
 
 
 class _Deed(Struct, forbid_unknown_fields=True):
@@ -171,7 +163,7 @@ def _action(name: str, deed: _Deed) -> Action:
     if name == "claim":
         return actions.Claim(move=deed.move)
     if name != "move":
-        return _PLAIN_ACTIONS[name]
+        return actions.PLAIN_ACTIONS[name]
     if deed.move is None:
         raise Rejected(400, 'name the move, as {"move": "e4"}')
     return actions.Move(deed.move.strip())

@@ -24,14 +24,6 @@ from engines.timing import now_ns
 
 _PERSON_TIME = Time(control="600+5")
 _ENGINE_TIME = Time(move_time=1, margin_ms=10_000)
-_ACTIONS: dict[str, Action] = {
-    "done": actions.Confirm(),
-    "undo": actions.TakeBack(),
-    "offer": actions.Offer(),
-    "accept": actions.Accept(),
-    "decline": actions.Decline(),
-    "resign": actions.Resign(),
-}
 
 
 def plan_game(config: GuiConfig, side: chess.Color | None) -> tuple[GameSpec, chess.Color]:
@@ -83,8 +75,8 @@ class LocalTable(Table, Player):
             deed: Action = actions.Move(move or "")
         elif action == "claim":
             deed = actions.Claim(move=move)
-        elif action in _ACTIONS:
-            deed = _ACTIONS[action]
+        elif action in actions.PLAIN_ACTIONS:
+            deed = actions.PLAIN_ACTIONS[action]
         else:
             return None
         answer = self._place.inbox.act(self._side, deed, now_ns())
