@@ -1,22 +1,18 @@
 """What the drivers of both protocols have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import chess
-import trio
 
-from engines.errors import EngineGone, EngineStalled, EngineUnfit
-from engines.link import Link
+from engines.errors import EngineUnfit
 from engines.options import checked_option
+from engines.search import Search
 from engines.spec import EngineSpec, GameSetup, Identity, Limits, OptionValue
-from engines.timing import now_ns
-from engines.traffic import Traffic
+from engines.wire import Wire
 from protocol.options import Option
 from protocol.search import Info
-from protocol.text import LineSplitter, one_line
-
-Tap = Callable[[str, str], None]  # The direction, ">" or "<", and a line.
+from protocol.text import one_line
 
 
 class Listener:
@@ -24,8 +20,7 @@ class Listener:
 
     wants_thinking = False  # Parsing every report is the largest cost of a talkative engine.
 
-    def moved(self, token: str, info: Info | None, read_ns: int) -> None:
-        """The info has the last exact score of the best line, from the engine's side."""
+    def moved(self, token: str, search: Search, read_ns: int) -> None: ...
 
     def thinking(self, info: Info) -> None: ...
 
@@ -40,71 +35,6 @@ class Listener:
     def warned(self, kind: str, message: str) -> None: ...
 
     def lost(self, cause: str) -> None: ...
-
-
-class Wire:
-    """Lines over a link, and waiting for them. A driver takes it over once the protocol is known."""
-
-    def __init__(self, link: Link, nursery: trio.Nursery, tap: Tap | None = None) -> None:
-        self.link, self.nursery, self.tap = link, nursery, tap
-        self.traffic = Traffic()
-        self.loss: str | None = None
-        self.on_lines: Callable[[Sequence[str], int], None] = lambda _lines, _read_ns: None
-        self.on_loss: Callable[[str], None] = lambda _cause: None
-        self._splitter = LineSplitter()
-        self._waiters = trio.lowlevel.ParkingLot()
-        self._waiting = 0
-        link.listen(self._received, self._lost)
-
-    def send(self, text: str) -> int:
-        """Write lines, given without the last line end, and return the time just before the write."""
-        data = (text + "\n").encode("utf-8", "replace")
-        sent_ns = now_ns()
-        self.link.send(data)
-        self.traffic.sent.append((sent_ns, text))
-        if self.tap is not None:
-            for line in text.split("\n"):
-                self.tap(">", line)
-        return sent_ns
-
-    async def wait(self, condition: Callable[[], object], within_s: float) -> bool:
-        """Whether the condition came true in time. Raises EngineGone."""
-        self._waiting += 1
-        try:
-            with trio.move_on_after(within_s):
-                while not condition() and self.loss is None:
-                    await self._waiters.park()
-        finally:
-            self._waiting -= 1
-        if not condition() and self.loss is None:
-            await self.link.drain()
-        if condition():
-            return True
-        if self.loss is not None:
-            raise EngineGone(self.loss)
-        return False
-
-    async def expect(self, condition: Callable[[], object], within_s: float, what: str) -> None:
-        if not await self.wait(condition, within_s):
-            raise EngineStalled(f"sent no {what} within {within_s:g} s")
-
-    def _received(self, chunk: bytes, read_ns: int) -> None:
-        if lines := self._splitter.feed(chunk):
-            self.traffic.received.append((read_ns, lines))
-            if self.tap is not None:
-                for line in lines:
-                    self.tap("<", line)
-            self.on_lines(lines, read_ns)
-            if self._waiting:
-                self._waiters.unpark_all()
-
-    def _lost(self, cause: str) -> None:
-        if self.loss is None:
-            self.loss = cause
-            if rest := self._splitter.rest():
-                self.traffic.received.append((now_ns(), [rest]))
-            self._waiters.unpark_all()
-            self.on_loss(cause)
 
 
 class Engine(ABC):
@@ -155,10 +85,6 @@ class Engine(ABC):
 
     def offer_draw(self) -> None:  # noqa: B027
         """Pass the opponent's offer on, if the protocol can."""
-
-    def search_lines(self) -> Sequence[str]:
-        """The UCI `info` lines of the last search, as far as they are kept."""
-        return ()
 
     def set_option(self, name: str, value: OptionValue) -> None:
         """Only while the engine is at rest. Raises EngineUnfit."""

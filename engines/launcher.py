@@ -7,12 +7,13 @@ from functools import partial
 import trio
 from msgspec import Struct
 
-from engines.engine import Engine, Listener, Wire, send_init
+from engines.engine import Engine, Listener, send_init
 from engines.errors import EngineError, EngineGone, EngineStalled
 from engines.process import EngineProcess, Spawner
 from engines.spec import EngineSpec, ProtocolName
 from engines.timing import now_ns
 from engines.uci import UciEngine
+from engines.wire import Wire
 
 NamedTap = Callable[[str, str, str], None]  # The engine's name, the direction and a line.
 

@@ -3,10 +3,12 @@
 import os
 import select
 import sys
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
 import trio
 
+from engines.courtesy import giving_way
 from engines.link import (
     CLOGGED,
     CLOSED_INPUT,
@@ -17,12 +19,13 @@ from engines.link import (
     OnData,
     OnLoss,
 )
-from engines.timing import now_ns
+from engines.timing import now_ns, stamper
 
 assert sys.platform == "linux"
 
 _SLICE_NS = 2_000_000  # Other tasks get a turn at least this often.
 _LINGER_NS = 25_000_000
+_UNHURRIED_LINGER_NS = 100_000_000
 _DRAIN_READS = 8  # Twice what a pipe holds.
 
 
@@ -35,23 +38,27 @@ class _Competition(trio.abc.Instrument):
     def task_scheduled(self, task: trio.lowlevel.Task) -> None:
         self.task_is_ready = True
 
-    def leisure_ns(self) -> int:
+    def leisure_ns(self, most_ns: int) -> int:
         """How long until its next timer."""
         loop = trio.lowlevel.current_statistics()
         self.task_is_ready = loop.tasks_runnable > 0
-        return round(min(loop.seconds_to_next_deadline * 1e9, _LINGER_NS))
+        return round(min(loop.seconds_to_next_deadline * 1e9, most_ns))
 
 
 class Poller:
     """In a `dedicated` loop, one that serves little but engines, it waits for the next line without returning to trio.
 
-    That halves the cost of each line. Other tasks' input may then wait for up to 25 ms.
+    That halves the cost of each line. Other tasks' input may then wait for up to 25 ms; or for 100 ms while the loop
+    is `unhurried`, which says that no search is bounded by time.
     """
 
     def __init__(self, nursery: trio.Nursery, *, dedicated: bool = False) -> None:
         self.nursery = nursery
+        self.unhurried: Callable[[], bool] = lambda: False
         self._epoll = select.epoll()
         self._links: dict[int, PipeLink] = {}
+        self._others = _Competition()
+        self._stamp = stamper()
         nursery.start_soon(self._run, dedicated)
 
     def watch(self, fd: int, link: "PipeLink") -> None:
@@ -59,37 +66,42 @@ class Poller:
         self._epoll.register(fd, select.EPOLLIN)
 
     def unwatch(self, fd: int) -> None:
+        self._others.task_is_ready = True  # If the engine has exited, somebody waits for that.
         if self._links.pop(fd, None) is not None and not self._epoll.closed:
             self._epoll.unregister(fd)
 
     async def _run(self, dedicated: bool) -> None:
-        others = _Competition()
         with self._epoll, ExitStack() as cleanup:
             if dedicated:
-                trio.lowlevel.add_instrument(others)
-                cleanup.callback(trio.lowlevel.remove_instrument, others)
+                trio.lowlevel.add_instrument(self._others)
+                cleanup.callback(trio.lowlevel.remove_instrument, self._others)
             while True:
                 await trio.lowlevel.wait_readable(self._epoll)
-                read_ns = self._serve(0) or now_ns()
-                if dedicated:
-                    until_ns = read_ns + others.leisure_ns()
-                    while read_ns and read_ns < until_ns and not others.task_is_ready:
-                        read_ns = self._serve((until_ns - read_ns) / 1e9)
+                if not dedicated:
+                    self._others.task_is_ready = False
+                    self._serve(_SLICE_NS, wait=False)
+                elif self.unhurried():
+                    with giving_way():
+                        self._serve(self._others.leisure_ns(_UNHURRIED_LINGER_NS), wait=True)
                 else:
-                    until_ns = read_ns + _SLICE_NS
-                    while read_ns and read_ns < until_ns:
-                        read_ns = self._serve(0)
+                    self._serve(self._others.leisure_ns(_LINGER_NS), wait=True)
 
-    def _serve(self, wait_s: float) -> int:
-        """Returns the time of the last read, or 0 if nothing came."""
-        events, links, read_ns = self._epoll.poll(wait_s, 256), self._links, 0
-        if len(events) == 1:
-            link = links[events[0][0]]
-            link.deliver(link.read(), read_ns := now_ns())
-        else:  # All are read and stamped before any is handled, so no engine pays for another game's move.
-            for link, chunk, read_ns in [(links[fd], links[fd].read(), now_ns()) for fd, _ in events]:
-                link.deliver(chunk, read_ns)
-        return read_ns
+    def _serve(self, span_ns: int, *, wait: bool) -> None:
+        """What is there now, and what comes within the span, unless another task gets ready."""
+        poll, links, stamp, others = self._epoll.poll, self._links, self._stamp, self._others
+        until_ns, wait_s = 0, 0.0
+        while events := poll(wait_s, 256):
+            if len(events) == 1:
+                link = links[events[0][0]]
+                link.deliver(link.read(), read_ns := stamp())
+            else:  # All are read and stamped before any is handled, so no engine pays for another game's move.
+                for link, chunk, read_ns in [(links[fd], links[fd].read(), stamp()) for fd, _ in events]:
+                    link.deliver(chunk, read_ns)
+            until_ns = until_ns or read_ns + span_ns
+            if read_ns >= until_ns or others.task_is_ready:
+                return
+            if wait:
+                wait_s = (until_ns - read_ns) / 1e9
 
 
 class PipeLink:

@@ -1,6 +1,6 @@
 """Engines kept warm between games, up to a limit."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
 import trio
@@ -67,8 +67,11 @@ class EnginePool:
 
 
 @asynccontextmanager
-async def open_pool(limit: int, tap: NamedTap | None = None, *, dedicated: bool = False) -> AsyncIterator[EnginePool]:
+async def open_pool(
+    limit: int, tap: NamedTap | None = None, *, dedicated: bool = False, unhurried: Callable[[], bool] = lambda: False
+) -> AsyncIterator[EnginePool]:
     async with open_spawner(dedicated=dedicated) as spawner:
+        spawner.give_way_while(unhurried)
         pool = EnginePool(Launcher(spawner, tap), limit)
         yield pool
         await pool.close_idle()

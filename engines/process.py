@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import ExitStack, asynccontextmanager, suppress
 from typing import BinaryIO
 
@@ -108,6 +108,11 @@ class Spawner:
         self.living: set[EngineProcess] = set()
         if sys.platform == "linux":
             self._poller = Poller(nursery, dedicated=dedicated)
+
+    def give_way_while(self, unhurried: Callable[[], bool]) -> None:
+        """While that holds, a dedicated loop spares the engines' processor time rather than read them promptly."""
+        if sys.platform == "linux":
+            self._poller.unhurried = unhurried
 
     async def spawn(self, spec: EngineSpec) -> EngineProcess:
         await trio.lowlevel.checkpoint()

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Sequence
 
-from protocol.text import one_line
+from protocol.text import LineSplitter, one_line
 
 _SENT_WRITES = 12
 _RECEIVED_LINES = 30
@@ -15,14 +15,18 @@ class Traffic:
 
     def __init__(self) -> None:
         self.sent: deque[tuple[int, str]] = deque(maxlen=_SENT_WRITES)
-        self.received: deque[tuple[int, Sequence[str]]] = deque(maxlen=_RECEIVED_LINES)
+        self.received: deque[tuple[int, Sequence[str] | bytes]] = deque(maxlen=_RECEIVED_LINES)
 
     def transcript(self, origin_ns: int) -> tuple[str, ...]:
         """Each line with its seconds from the origin, and `>` to the engine or `<` from it."""
-        heard = [(at_ns, "<", line) for at_ns, lines in self.received for line in lines[-_RECEIVED_LINES:]]
+        heard = [(at_ns, "<", line) for at_ns, lines in self.received for line in _split(lines)[-_RECEIVED_LINES:]]
         said = [(at_ns, ">", line) for at_ns, text in self.sent for line in text.splitlines()]
         entries = sorted(said + heard[-_RECEIVED_LINES:], key=lambda entry: entry[0])
         return tuple(f"{(at_ns - origin_ns) / 1e9:+.3f} {way} {shortened(line)}" for at_ns, way, line in entries)
+
+
+def _split(lines: Sequence[str] | bytes) -> Sequence[str]:
+    return LineSplitter().feed(lines) if isinstance(lines, bytes) else lines
 
 
 def shortened(line: str) -> str:

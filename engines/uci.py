@@ -7,15 +7,17 @@ import chess
 import trio
 from msgspec.structs import replace
 
-from engines.engine import Engine, Wire
+from engines.engine import Engine
 from engines.errors import EngineError, EngineUnfit
 from engines.options import find_option
+from engines.search import Search
 from engines.spec import EngineSpec, GameSetup, Identity, Limits
 from engines.timing import now_ns
+from engines.wire import Wire
 from protocol.options import Option
 from protocol.search import Info
 from protocol.uci import commands, replies
-from protocol.uci.info import parse_info, summarize
+from protocol.uci.info import essentials, parse_info
 
 _MS = 1_000_000
 _MOST_OPTIONS = 10_000
@@ -51,8 +53,7 @@ class UciEngine(Engine):
         self._searches = 0
         self._search_began_ns = 0
         self._infos: list[str] = []
-        self._earlier_info: Info | None = None
-        self._last_infos: list[str] = []
+        self._unsplit = bytearray()
 
     def greet(self) -> None:
         if not self.greeted:
@@ -127,9 +128,6 @@ class UciEngine(Engine):
         if self._state is _State.SEARCHING:
             self._interrupt("stop")
 
-    def search_lines(self) -> Sequence[str]:
-        return self._last_infos
-
     async def end_game(self, result: str = "*", reason: str = "") -> None:
         self._after_stop = None
         if self._state is not _State.IDLE:
@@ -149,8 +147,10 @@ class UciEngine(Engine):
         await self.wire.expect(lambda: self._ready, within_s, "`readyok`")
 
     def _begin(self, search: str, state: _State) -> int:
-        self._state, self._infos, self._earlier_info = state, [], None
+        self._state, self._infos, self._unsplit = state, [], bytearray()
         self._searches += 1
+        if not self.listener.wants_thinking:
+            self.wire.put_by(self._unsplit, until=b"bestmove")
         self._search_began_ns = sent_ns = self.wire.send(search)
         return sent_ns
 
@@ -163,7 +163,7 @@ class UciEngine(Engine):
 
     def _interrupt(self, command: str) -> int:
         due_ns = self._search_began_ns + _SETTLE_NS
-        if self._infos or now_ns() >= due_ns:
+        if self._infos or self._unsplit or now_ns() >= due_ns:
             return self.wire.send(command)
         self.wire.nursery.start_soon(self._send_later, command, due_ns, self._searches)
         return due_ns
@@ -192,8 +192,8 @@ class UciEngine(Engine):
         infos = self._infos
         infos.append(line[:_MOST_INFO_CHARACTERS])
         if len(infos) >= _MOST_INFO_LINES:
-            self._earlier_info = summarize([kept for kept in infos if "score" in kept], self._earlier_info)
-            del infos[:-1]
+            infos[:] = essentials(Search(self._unsplit, infos).lines())
+            self._unsplit.clear()
         if self.listener.wants_thinking and self._state in (_State.SEARCHING, _State.PONDERING):
             self.listener.thinking(parse_info(infos[-1]))
 
@@ -222,12 +222,13 @@ class UciEngine(Engine):
     def _best_move(self, best: replies.BestMove, read_ns: int) -> None:
         state, self._state = self._state, _State.IDLE
         if state is _State.SEARCHING:
-            self.expected, self._last_infos = best.ponder, self._infos
-            self.listener.moved(best.token, summarize(self._infos, self._earlier_info), read_ns)
+            search = Search(self._unsplit, self._infos)
+            self.expected, self._infos, self._unsplit = best.ponder, [], bytearray()  # Stray lines are not its.
+            self.listener.moved(best.token, search, read_ns)
         elif state is _State.STOPPING:
-            search, self._after_stop = self._after_stop, None
-            if search is not None:
-                self._begin(search, _State.SEARCHING)
+            question, self._after_stop = self._after_stop, None
+            if question is not None:
+                self._begin(question, _State.SEARCHING)
         else:
             when = "while pondering" if state is _State.PONDERING else "unasked"
             self.listener.warned("stray-move", f"sent `bestmove {best.token[:20]}` {when}; it was ignored")

@@ -8,9 +8,11 @@ import trio
 from msgspec.structs import replace
 
 from engines import xboard_setup
-from engines.engine import Engine, Wire
+from engines.engine import Engine
 from engines.errors import EngineRefused, EngineUnfit
+from engines.search import Search
 from engines.spec import EngineSpec, GameSetup, Identity, Limits
+from engines.wire import Wire
 from engines.xboard_features import Negotiation
 from protocol.options import Option
 from protocol.search import Info
@@ -208,7 +210,7 @@ class XBoardEngine(Engine):
         match reply:
             case replies.Move(token) if self._thinking:
                 self._thinking, self._own_move_due = False, True
-                self.listener.moved(token, self._info, read_ns)
+                self.listener.moved(token, Search(thinking=self._info), read_ns)
             case replies.Move(token):
                 self.listener.warned("stray-move", f"sent `move {token[:20]}` out of turn; it was ignored")
             case replies.OfferDraw():

@@ -2,9 +2,9 @@
 
 import trio
 
-from engines.engine import Wire
 from engines.errors import EngineStalled
 from engines.spec import EngineSpec
+from engines.wire import Wire
 from protocol.options import Option
 from protocol.xboard.features import Features, parse_features, parse_option
 

@@ -32,12 +32,11 @@ class LineSplitter:
     Lines keep a CR or blanks at their ends; every parser trims them.
     """
 
-    __slots__ = ("_limit", "_partial", "overflowed")
+    __slots__ = ("_limit", "partial")
 
     def __init__(self, max_line_bytes: int = MAX_LINE_BYTES) -> None:
         self._limit = max_line_bytes
-        self._partial = bytearray()  # Grows in place, however small the chunks.
-        self.overflowed = False
+        self.partial = bytearray()  # Grows in place, however small the chunks.
 
     def feed(self, chunk: bytes) -> list[str]:
         """The lines that this chunk completes."""
@@ -45,21 +44,19 @@ class LineSplitter:
         if not newline:
             self._extend(rest)
             return []
-        if self._partial:
+        if self.partial:
             first, newline, others = whole.partition(b"\n")
             self._extend(first)
-            whole = b"".join((self._partial, newline, others))
-            self._partial.clear()
+            whole = b"".join((self.partial, newline, others))
+            self.partial.clear()
         if rest:
             self._extend(rest)
         return whole.decode("utf-8", "replace").split("\n")
 
     def rest(self) -> str:
         """The unfinished line, such as a prompt or a last line without its end."""
-        return self._partial.decode("utf-8", "replace")
+        return self.partial.decode("utf-8", "replace")
 
     def _extend(self, piece: bytes) -> None:
-        self._partial += piece
-        if len(self._partial) > self._limit:
-            self.overflowed = True
-            del self._partial[self._limit :]
+        self.partial += piece
+        del self.partial[self._limit :]

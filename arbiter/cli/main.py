@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 
+from arbiter.cli.startup import quick_imports
 from arbiter.errors import ArbiterError, InputError, first_cause
 from arbiter.version import __version__
 
@@ -51,8 +52,13 @@ def is_closed_pipe(error: BaseException) -> bool:
 
 
 def _dispatch(arguments: list[str]) -> int:
-    import cyclopts
+    names = _command_names()
+    # Importing every command would double the time to the first move.
+    wanted = arguments[:1] if arguments and arguments[0] in names else names
+    with quick_imports():
+        import cyclopts
 
+        modules = {name: importlib.import_module(f"arbiter.cli.commands.{name}") for name in wanted}
     app = cyclopts.App(
         name="arbiter",
         help="A referee for chess engines and people.",
@@ -60,10 +66,8 @@ def _dispatch(arguments: list[str]) -> int:
         default_parameter=cyclopts.Parameter(negative=()),
         result_action="return_value",
     )
-    names = _command_names()
-    # Importing every command would double the time to the first move.
-    for name in arguments[:1] if arguments and arguments[0] in names else names:
-        app.command(importlib.import_module(f"arbiter.cli.commands.{name}").command, name=name)
+    for name, module in modules.items():
+        app.command(module.command, name=name)
     try:
         status = app(arguments, print_error=False, exit_on_error=False)
     except cyclopts.CycloptsError as error:

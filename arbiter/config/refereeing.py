@@ -45,10 +45,11 @@ class Adjudication(Table, frozen=True):
         Literal["always", "after-move", "zeroing"],
         doc("after-move: not before the first move. zeroing: only while no quiet move is counted."),
     ] = "always"
-    bound_scores: Annotated[bool, doc("Take a search's last score even if it is only a bound, as cutechess does.")] = (
-        False
-    )
+    bound_scores: Annotated[bool, doc("Take a search's last score even if it is only a bound.")] = False
     trusted_mates: Annotated[bool, doc("A player with trust_claims wins as soon as it scores a mate.")] = False
+    like: Annotated[
+        Literal["cutechess", "fastchess"] | None, doc("Read and weigh scores as this match runner does.")
+    ] = None
 
 
 class Checks(Table, frozen=True):

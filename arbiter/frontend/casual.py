@@ -26,6 +26,7 @@ from arbiter.rules.timecontrol import NS_PER_MS, TimeControl
 from engines.engine import Listener
 from engines.errors import EngineError, EngineGone, EngineUnfit
 from engines.pool import EnginePool
+from engines.search import Search
 from engines.spec import Limits
 from engines.timing import now_ns
 from protocol.options import Option
@@ -46,7 +47,7 @@ class _Aside(Listener):
     def thinking(self, info: Info) -> None:
         self._on_info(info)
 
-    def moved(self, token: str, info: Info | None, read_ns: int) -> None:
+    def moved(self, token: str, search: Search, read_ns: int) -> None:
         self._on_end(token)
 
     def lost(self, cause: str) -> None:

@@ -15,9 +15,9 @@ from arbiter.frontend.seated import NO_ANALYSIS, NOT_MOVED_YET
 from arbiter.frontend.shown import Shown
 from arbiter.frontend.variation import read_variation
 from arbiter.rules.timecontrol import NS_PER_MS, NS_PER_S
-from engines.engine import Wire
 from engines.link import StreamLink
 from engines.spec import ClockReading, ProtocolName
+from engines.wire import Wire
 from protocol.options import Option
 from protocol.search import Info
 from protocol.seat import Refused, SeatLink, parse_answer

@@ -59,13 +59,13 @@ class Shown:
 
         They need not agree with the game's. Some GUIs send a later position of it as a FEN, and not its moves.
         """
-        board = game.board.root()
+        board = game.position.start()
         if board.fen() == self.fen:
             return self.sans
         wanted = position_key(chess.Board(self.fen, chess960=board.chess960))
         found = 0 if position_key(board) == wanted else None
-        for count, move in enumerate(game.board.move_stack, start=1):
-            board.push(move)
+        for count, ply in enumerate(game.plies, start=1):
+            board.push(chess.Move.from_uci(ply.uci))
             if position_key(board) == wanted:
                 found = count
         played = [ply.san for ply in game.plies]

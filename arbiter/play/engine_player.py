@@ -1,6 +1,5 @@
 """An engine as a `Player`."""
 
-from collections.abc import Sequence
 from typing import Protocol, cast
 
 import chess
@@ -17,9 +16,9 @@ from arbiter.rules.outcome import Ending, Outcome, Result
 from engines.engine import Engine, Listener
 from engines.errors import CannotLaunch, EngineError, EngineGone, EngineRefused, EngineUnfit
 from engines.launcher import Evidence, StartFailed, gather_evidence
+from engines.search import Search
 from engines.spec import ClockReading, EngineSpec, GameSetup, Limits, OptionValue
 from engines.timing import now_ns
-from protocol.search import Info
 
 _SHUTDOWN_SIGNALS = (-1, -2, -15)
 _SHUTDOWN_S = 0.3
@@ -106,11 +105,13 @@ class EnginePlayer(Player, Listener):
         return engine.go(self.limits())
 
     def hear(self, side: chess.Color, effect: Effect) -> None:
+        if effect is Effect.MOVED and not self._spec.ponder:
+            return
         place = self._place
         if not self._playing or place.game.outcome is not None:
             return
         if effect is Effect.MOVED:
-            if self._spec.ponder and side == place.side:
+            if side == place.side:
                 self._catch_up().ponder(self.limits(), place.game.board)
         elif effect is Effect.OFFERED and side != place.side:
             self._catch_up().offer_draw()
@@ -144,20 +145,14 @@ class EnginePlayer(Player, Listener):
             self._source.abandon(self.engine)
             self.engine = None
 
-    def search_lines(self) -> Sequence[str]:
-        return () if self.engine is None else self.engine.search_lines()
-
     def describe(self, spec: PlayerSpec) -> PlayerRecord:
         return PlayerRecord(spec.name, spec.time, *self._identity, self._spec.command[0] if self._spec.command else "")
 
-    def moved(self, token: str, info: Info | None, read_ns: int) -> None:
+    def moved(self, token: str, search: Search, read_ns: int) -> None:
         place = self._place
-        if info is not None and info.score is not None:
-            if info.bound:
-                info.score, info.bound = None, ""
-            elif self._spec.white_pov and not place.side:
-                info.score = -info.score
-        place.inbox.act(place.side, actions.Move(token), read_ns, info)
+        if self._spec.white_pov:
+            search.for_opponent = not place.side
+        place.inbox.act(place.side, actions.Move(token), read_ns, search)
 
     def offered_draw(self, read_ns: int) -> None:
         self._act(actions.Offer(or_claim=True), read_ns)

@@ -97,7 +97,7 @@ async def open_local_host(
     watch, stalls = watch or Watch(), Stalls()
     tap = (lambda *line: on_traffic(ProtocolLine(*line))) if watch.traffic else None
     async with (
-        open_pool(2 * concurrency + _SPARE_ENGINES, tap, dedicated=dedicated) as pool,
+        open_pool(2 * concurrency + _SPARE_ENGINES, tap, dedicated=dedicated, unhurried=stalls.are_harmless) as pool,
         trio.open_nursery() as nursery,
     ):
         nursery.start_soon(stalls.beat)

@@ -1,7 +1,6 @@
 """The referee's view of whoever sits at the board."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from typing import Protocol
 
 import chess
@@ -13,11 +12,11 @@ from arbiter.rules.actions import Action, Effect, Refusal
 from arbiter.rules.game import Game
 from arbiter.rules.outcome import Ending, Outcome
 from engines.launcher import Evidence
-from protocol.search import Info
+from engines.search import Search
 
 
 class Inbox(Protocol):
-    def act(self, side: chess.Color, action: Action, at_ns: int, info: Info | None = None) -> Effect | Refusal:
+    def act(self, side: chess.Color, action: Action, at_ns: int, search: Search | None = None) -> Effect | Refusal:
         """Either player may act at any time. Called from within `take_turn` or `hear`, it is put off until they end."""
 
     def warn(self, side: chess.Color, kind: str, message: str) -> None: ...
@@ -80,10 +79,6 @@ class Player(ABC):
     async def evidence(self, origin_ns: int) -> tuple[str, Evidence]:
         """After a forfeit, before `finish`: the cause if the player knows better, and what led to it."""
         return "", Evidence()
-
-    def search_lines(self) -> Sequence[str]:
-        """The UCI `info` lines behind the last move."""
-        return ()
 
     def describe(self, spec: PlayerSpec) -> PlayerRecord:
         return PlayerRecord(spec.name, spec.time)

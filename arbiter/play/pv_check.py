@@ -55,17 +55,17 @@ class Finding(Struct, frozen=True):
 
 
 def check_search(position: Position, lines: Sequence[str], checks: Checks) -> list[tuple[str, str]]:
-    """Each fault's kind and message. The position is the one after the move, and is left as it was."""
-    board, scored = position.board, [line for line in lines if " score " in line and "info string" not in line]
-    faults = _variation_faults(board, scored, mates=checks.mate_pv)
+    """Each fault's kind and message. The position is the one after the move."""
+    played, scored = position.moves[-1], [line for line in lines if " score " in line and "info string" not in line]
+    faults = _variation_faults(position.before_last_move(), scored, mates=checks.mate_pv)
     last = next((line for line in reversed(scored) if not _OTHER_LINE.search(line)), None)
     if last is None:
         faults += [("no-score", "", lines[-1])] if lines else []
     elif not _SCORE.search(last):
         faults.append(("unreadable-score", "", last))
-    elif "erbound" not in last and (pv := _PV.search(last)) and pv[1].split()[0] != (played := board.peek().uci()):
+    elif "erbound" not in last and (pv := _PV.search(last)) and pv[1].split()[0] != played:
         faults.append(("bestmove-not-pv", played, last))
-    return [(kind, Finding(kind, len(board.move_stack), move, line).message) for kind, move, line in faults]
+    return [(kind, Finding(kind, len(position.moves), move, line).message) for kind, move, line in faults]
 
 
 def _variation_faults(board: chess.Board, lines: Sequence[str], *, mates: bool) -> list[tuple[str, str, str]]:
@@ -106,12 +106,12 @@ def _announced_mate(line: str) -> int | None:
 
 
 class _Walk:
-    """Tries moves on the game's own board, as a copy with its history would cost more than the checks."""
+    """Tries moves on the board itself, as a copy with its history would cost more than the checks."""
 
     def __init__(self, board: chess.Board) -> None:
-        self._board, self._played = board, board.peek()
-        self._path = [self._played.uci()]  # Known to be sound.
-        self._pushed = 1  # A line's last move is only made when another one follows it.
+        self._board = board
+        self._path: list[str] = []  # Known to be sound.
+        self._pushed = 0  # A line's last move is only made when another one follows it.
 
     def follow(self, pv: list[str]) -> tuple[str, str] | None:
         board, path = self._board, self._path
@@ -138,10 +138,7 @@ class _Walk:
         return None if self._board.is_checkmate() else ("mate-pv-without-mate", "")
 
     def go_back(self) -> None:
-        if self._path[:1] != [self._played.uci()]:
-            self._stand_after(0)
-            self._path = [self._played.uci()]
-        self._stand_after(1)
+        self._stand_after(0)
 
     def _stand_after(self, plies: int) -> None:
         while self._pushed > plies:

@@ -1,6 +1,5 @@
 """The one loop that serves every game. It carries actions to the rule book and news to the players."""
 
-import re
 import time
 from collections import deque
 from collections.abc import Sequence
@@ -8,21 +7,23 @@ from collections.abc import Sequence
 import chess
 import trio
 
-from arbiter.play.adjudication import Adjudicator, with_last_bound
+from arbiter.play.adjudication import Adjudicator
 from arbiter.play.events import MovePlayed, OnEvent
 from arbiter.play.player import Place, Player, PlayerFailed
+from arbiter.play.pv_check import check_search
 from arbiter.play.record import GameRecord, GameWarning, Incident, MoveRecord
+from arbiter.play.scoresheet import ScoreSheet
 from arbiter.play.spec import GameSpec, PlayerSpec
 from arbiter.play.stalls import Stalls
 from arbiter.rules import actions
 from arbiter.rules.actions import Action, Effect, Refusal
 from arbiter.rules.game import Game, Terms
 from arbiter.rules.outcome import Ending, Outcome
+from engines.search import Search
 from engines.timing import now_ns
 from protocol.search import Info
 
 MAX_WARNINGS = 100
-_MOST_PICKED_LINES = 16
 _SLOW_CHECK_NS = 1_000_000  # Excusing every check would add up to free time for each game of a crowd.
 _NEVER_NS = 2**62
 
@@ -48,10 +49,11 @@ class Referee:
         self.game = game = Game(
             spec.rules, _terms(spec.white, white), _terms(spec.black, black), spec.opening.fen, spec.opening.moves
         )
-        self.moves = [MoveRecord(ply.uci, ply.san) for ply in game.plies]
+        self._sheet = ScoreSheet(game, spec, watched=on_move is not None)
+        self._checks_pvs = spec.checks.pv or spec.checks.mate_pv
         self._adjudicator = Adjudicator.wanted(spec.adjudication, game)
         self._warnings: list[GameWarning] = []
-        self._put_off: deque[tuple[chess.Color, Action, int, Info | None]] = deque()
+        self._put_off: deque[tuple[chess.Color, Action, int, Search | None]] = deque()
         self._acting = False
         self._draining: chess.Color | None = None
         self._bug: Exception | None = None
@@ -65,6 +67,10 @@ class Referee:
             self._warnings.append(GameWarning("finished-opening", "", f"the opening is over: {game.outcome.reason}"))
         for move in played:
             self._restore(move)
+
+    @property
+    def moves(self) -> list[MoveRecord]:
+        return self._sheet.moves()
 
     async def play(self) -> GameRecord:
         started_ms, began_ns = time.time_ns() // 1_000_000, now_ns()
@@ -85,7 +91,7 @@ class Referee:
             white.describe(spec.white),
             black.describe(spec.black),
             spec.opening,
-            self.moves,
+            self._sheet.close(),
             outcome,
             self.game.board.fen(shredder=self.game.board.chess960),
             started_ms,
@@ -97,13 +103,13 @@ class Referee:
             tuple(self._warnings),
         )
 
-    def act(self, side: chess.Color, action: Action, at_ns: int, info: Info | None = None) -> Effect | Refusal:
+    def act(self, side: chess.Color, action: Action, at_ns: int, search: Search | None = None) -> Effect | Refusal:
         if self._acting:
-            self._put_off.append((side, action, at_ns, info))
+            self._put_off.append((side, action, at_ns, search))
             return Effect.NOTHING
         self._acting = True
         try:
-            answer = self._act(side, action, at_ns, info)
+            answer = self._act(side, action, at_ns, search)
             while self._put_off:
                 self._act(*self._put_off.popleft())
         except Exception as bug:  # The caller is a reader that other games share.
@@ -117,7 +123,7 @@ class Referee:
         if len(self._warnings) < MAX_WARNINGS:
             self._warnings.append(GameWarning(kind, (self.spec.white if side else self.spec.black).name, message))
 
-    def _act(self, side: chess.Color, action: Action, at_ns: int, info: Info | None) -> Effect | Refusal:
+    def _act(self, side: chess.Color, action: Action, at_ns: int, search: Search | None) -> Effect | Refusal:
         game, stalls = self.game, self._stalls
         if at_ns > stalls.late_after_ns:
             stalls.check(at_ns)
@@ -129,11 +135,9 @@ class Referee:
             return effect
         moved = effect is Effect.MOVED
         if moved:
-            if self.spec.adjudication.bound_scores:
-                info = with_last_bound(info, self._players[side].search_lines())
-            ply = game.plies[-1]
-            self.moves.append(MoveRecord(ply.uci, ply.san, ply.spent_ns, ply.clock_ns, info))
-            self._adjudicate(info, at_ns)
+            self._sheet.note(search)
+            if self._adjudicator is not None:
+                self._adjudicate(self.moves[-1].info if self._adjudicator.needs_scores else None, at_ns)
         if game.position.searches != searches:
             stalls.excuse(at_ns, now_ns())
         if game.outcome is not None:
@@ -149,7 +153,7 @@ class Referee:
             self._players[not side].hear(side, effect)
             self._players[side].hear(side, effect)
         if moved:
-            self._after_move(side, info)
+            self._after_move(side, search)
         return effect
 
     def _adjudicate(self, info: Info | None, at_ns: int) -> None:
@@ -175,26 +179,23 @@ class Referee:
             self._alarm_ns = self._due_ns
             self._alarm.deadline = (self._due_ns + 1000) / 1e9
 
-    def _after_move(self, side: chess.Color, info: Info | None) -> None:
+    def _after_move(self, side: chess.Color, search: Search | None) -> None:
         """What can wait until the opponent is thinking."""
-        spec, game = self.spec, self.game
-        if spec.checks.pv or spec.checks.mate_pv:
-            from arbiter.play.pv_check import check_search
-
-            began_ns = now_ns()
-            for kind, message in check_search(game.position, self._players[side].search_lines(), spec.checks):
-                self.warn(side, kind, message)
-            if (ended_ns := now_ns()) - began_ns > _SLOW_CHECK_NS:
-                self._stalls.excuse(began_ns, ended_ns)
-        if spec.match_lines:
-            lines = map(str.strip, self._players[side].search_lines())
-            picked = [line for line in lines if any(re.fullmatch(pattern, line) for pattern in spec.match_lines)]
-            self.moves[-1].lines = tuple(picked[-_MOST_PICKED_LINES:])
-        if self._on_move is not None:
+        if self._checks_pvs and search is not None:
+            self._check_variations(side, search)
+        if self._on_move is None:
+            self._sheet.keep_up()
+        else:
+            game, moves = self.game, self.moves
             white_ns, black_ns = (game.clocks[color].left_after_ns(0) for color in chess.COLORS)
-            self._on_move(MovePlayed(spec.key, len(self.moves), self.moves[-1], game.board.fen(), white_ns, black_ns))
-        elif info is not None and not spec.keep_pv:
-            info.pv = info.string = ""
+            self._on_move(MovePlayed(self.spec.key, len(moves), moves[-1], game.board.fen(), white_ns, black_ns))
+
+    def _check_variations(self, side: chess.Color, search: Search) -> None:
+        began_ns = now_ns()
+        for kind, message in check_search(self.game.position, search.lines(), self.spec.checks):
+            self.warn(side, kind, message)
+        if (ended_ns := now_ns()) - began_ns > _SLOW_CHECK_NS:
+            self._stalls.excuse(began_ns, ended_ns)
 
     async def _prepare(self) -> None:
         async def prepare(side: chess.Color) -> None:
@@ -262,10 +263,6 @@ class Referee:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._players[chess.WHITE].finish, outcome)
             await self._players[chess.BLACK].finish(outcome)
-        if self._on_move is not None and not self.spec.keep_pv:
-            for move in self.moves:
-                if move.info is not None:
-                    move.info.pv = move.info.string = ""
         return incident
 
     async def _incident(self, side: chess.Color, outcome: Outcome) -> Incident:
@@ -288,7 +285,7 @@ class Referee:
         game.start_turn(0)
         if game.apply(actions.Move(move.uci), side, spent_ns) is Effect.PROVISIONAL:
             game.apply(actions.Confirm(), side, spent_ns)
-        self.moves.append(move)
+        self._sheet.restore(move)
         self._adjudicate(move.info, spent_ns)
 
 

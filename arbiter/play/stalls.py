@@ -9,6 +9,7 @@ _SHORTEST_BEAT_NS = 10_000_000
 _LONGEST_BEAT_NS = 100_000_000
 _BEATS_A_CLOCK = 50
 _TOLERANCE_NS = 3_000_000
+_AMPLE_NS = 5_000_000_000
 
 
 class Stalls:
@@ -36,6 +37,15 @@ class Stalls:
         """Call before judging a time stamp."""
         if at_ns > self.late_after_ns:
             self.excuse(int(self.late_after_ns) - _TOLERANCE_NS, at_ns)
+
+    def are_harmless(self) -> bool:
+        """Whether nodes or depth bound every search, and no clock is anywhere near its end."""
+        for game in self.games:
+            for clock in game.clocks:
+                control, allowance_ns = clock.control, clock.allowance_ns()
+                if not (control.nodes or control.depth) or (allowance_ns is not None and allowance_ns < _AMPLE_NS):
+                    return False
+        return bool(self.games)
 
     async def beat(self) -> None:
         while True:

@@ -36,7 +36,9 @@ class Clock:
         """Charge a move that was made within the allowance, then credit what the next one is due."""
         if self.remaining_ns is None:
             return
-        remaining_ns = max(0, self.remaining_ns - max(0, spent_ns - self.control.delay_ns))
+        remaining_ns, charged_ns = self.remaining_ns, spent_ns - self.control.delay_ns
+        if charged_ns > 0:
+            remaining_ns = remaining_ns - charged_ns if charged_ns < remaining_ns else 0
         if self.moves_to_go is not None:
             self.moves_to_go -= 1
             if not self.moves_to_go:

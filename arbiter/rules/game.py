@@ -55,6 +55,7 @@ class Game:
         self.turn_started_ns: int | None = None
         self.deadline_ns: int | None = None  # The last moment at which the player to move is in time.
         self._provisional_moves = [rules.allow_undo and t.person and not t.confirms_at_once for t in self.terms]
+        self._draws_need_claims = rules.draws != "automatic"
         self._held_offers: dict[chess.Color, actions.Offer] = {}
         self._held_claim: actions.Claim | None = None
         self._last_offer_ply = -1
@@ -63,8 +64,7 @@ class Game:
         for token in book:
             if self.outcome is not None:
                 break
-            move = self.position.read(token)
-            self.plies.append(Ply(move.uci(), self.position.play(move)))
+            self.plies.append(Ply(*self.position.play(token)))
             self.outcome = self.position.ending()
         self.book_plies = len(self.plies)
 
@@ -84,7 +84,8 @@ class Game:
 
     def spent_ns(self, now_ns: int) -> int:
         """How long the present turn has lasted."""
-        return 0 if self.turn_started_ns is None else max(0, now_ns - self.turn_started_ns)
+        started_ns = self.turn_started_ns
+        return 0 if started_ns is None or now_ns < started_ns else now_ns - started_ns
 
     def time_left_ns(self, side: chess.Color, now_ns: int) -> int | None:
         """What a player's clock shows; None without a limit of time."""
@@ -125,15 +126,14 @@ class Game:
         if side != self.board.turn or self.turn_started_ns is None or self.provisional is not None:
             return self._refuse_move(side)
         try:
-            move = self.position.read(token)
+            if not self._provisional_moves[side]:
+                return self._commit(token, side, now_ns)
+            self.provisional = self.position.read(token)
         except IllegalMove as illegal:
             if self.terms[side].person:
                 return Refusal(Why.ILLEGAL_MOVE, f"{token[:_QUOTE_LENGTH]} is illegal: {illegal}")
             return self._lose(side, Ending.ILLEGAL_MOVE, now_ns, token)
-        if self._provisional_moves[side]:
-            self.provisional = move
-            return Effect.PROVISIONAL
-        return self._commit(move, side, now_ns)
+        return Effect.PROVISIONAL
 
     def _refuse_move(self, side: chess.Color) -> Refusal:
         if side != self.board.turn:
@@ -142,11 +142,14 @@ class Game:
             return Refusal(Why.UNCONFIRMED_MOVE, "confirm your move with Done, or take it back")
         return Refusal(Why.NOT_STARTED, "the clocks have not been started")
 
-    def _commit(self, move: chess.Move, side: chess.Color, now_ns: int) -> Effect:
+    def _commit(self, token: str, side: chess.Color, now_ns: int) -> Effect:
+        """Raises IllegalMove, and then nothing has changed."""
         position, clock, spent_ns = self.position, self.clocks[side], self.spent_ns(now_ns)
+        claimable = position.claimable() if self._draws_need_claims else None
+        uci, san = position.play(token)
         clock.press(spent_ns)
-        self._was_claimable = position.claimable()
-        self.plies.append(Ply(move.uci(), position.play(move), spent_ns, clock.remaining_ns))
+        self._was_claimable = claimable
+        self.plies.append(Ply(uci, san, spent_ns, clock.remaining_ns))
         self.provisional = self.turn_started_ns = self.deadline_ns = None
         self.offer_by = None  # Rule 14: a move declines.
         self.outcome = position.ending()
@@ -174,7 +177,7 @@ class Game:
         if self.provisional is None or side != self.board.turn:
             return Refusal(Why.NO_PROVISIONAL_MOVE, "you have no unconfirmed move")
         if keep:
-            return self._commit(self.provisional, side, now_ns)
+            return self._commit(self.provisional.uci(), side, now_ns)
         self.provisional = None
         return Effect.TAKEN_BACK
 
@@ -237,7 +240,7 @@ class Game:
         except IllegalMove as illegal:
             return Refusal(Why.ILLEGAL_MOVE, f"the move of the claim is illegal: {illegal}")
         if on_move and move is not None and (draw := self.position.claimable_after(move)):
-            self._commit(move, side, now_ns)
+            self._commit(move.uci(), side, now_ns)
             self.outcome = self.outcome or draw
             return Effect.MOVED
         return None

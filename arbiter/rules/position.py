@@ -9,38 +9,50 @@ from arbiter.rules.mating.verdict import is_dead
 from arbiter.rules.notation import read_move
 from arbiter.rules.outcome import Ending, Outcome
 from arbiter.rules.ruleset import RuleSet
-from arbiter.rules.shortcuts import plain_move, plain_san, surely_can_move
+from arbiter.rules.shortcuts import make_plain_move, surely_can_move
 
 
 class Position:
+    """`board` has no move stack, as keeping one costs more than making the move."""
+
     def __init__(self, rules: RuleSet, fen: str | None = None) -> None:
         self.board = chess.Board(fen or chess.STARTING_FEN, chess960=rules.variant == "chess960")
         self.board.castling_rights = self.board.clean_castling_rights()
-        self.occurrences = 1
+        self.moves: list[str] = []  # In coordinates.
+        self.occurrences = 0
         self.searches = 0  # How often a verdict took a search, which is slow.
-        self._seen: dict[Hashable, int] = {self._identity(): 1}
+        self._trailing = self.board.copy()
+        self._seen: dict[Hashable, int] = {}
         self._most_occurrences, self._most_quiet_plies = (3, 100) if rules.draws == "automatic" else (5, 150)
         self._look()
 
     def read(self, token: str) -> chess.Move:
         """Raises IllegalMove."""
-        move = None if self._in_check else plain_move(self.board, token)
-        return read_move(self.board, token) if move is None else move
+        return read_move(self.board, token)
 
-    def play(self, move: chess.Move) -> str:
-        """Make a legal move, and return its SAN."""
+    def play(self, token: str) -> tuple[str, str]:
+        """Make a move, and return it in coordinates and as SAN. Raises IllegalMove, and then nothing has changed."""
         board = self.board
-        san = plain_san(board, move)
+        san = make_plain_move(board, token, self._in_check)
         if san is None:
-            san = board.san_and_push(move).rstrip("+#")
-        else:
-            board.push(move)
-        if not board.halfmove_clock:
-            self._seen.clear()
-        identity = self._identity()
-        self.occurrences = self._seen[identity] = self._seen.get(identity, 0) + 1
+            move = read_move(board, token)
+            token, san = move.uci(), board.san_and_push(move).rstrip("+#")
+            board.clear_stack()
+            board.promoted = chess.BB_EMPTY
+        self.moves.append(token)
         self._look()
-        return san if not self._in_check else san + "+" if self._can_move else san + "#"
+        return token, san if not self._in_check else san + "+" if self._can_move else san + "#"
+
+    def start(self) -> chess.Board:
+        """A new board on which no move has been made."""
+        return self._trailing.root()
+
+    def before_last_move(self) -> chess.Board:
+        """A board with a move stack. Leave it as it is found."""
+        trailing = self._trailing
+        for token in self.moves[len(trailing.move_stack) : -1]:
+            trailing.push(chess.Move.from_uci(token))
+        return trailing
 
     def ending(self) -> Outcome | None:
         """Rules 7 and 10 to 13. Mate comes first."""
@@ -53,7 +65,7 @@ class Position:
             return Outcome(Ending.REPETITION, detail=str(self._most_occurrences))
         if board.halfmove_clock >= self._most_quiet_plies:
             return Outcome(Ending.FIFTY_MOVES, detail="fifty" if self._most_quiet_plies == 100 else "seventy-five")
-        if may_be_dead(board):
+        if may_be_dead(board, len(self.moves)):
             self.searches += 1
             if is_dead(board):
                 return Outcome(Ending.DEAD_POSITION)
@@ -70,10 +82,14 @@ class Position:
         return draw
 
     def _look(self) -> None:
-        board = self.board
+        board, seen = self.board, self._seen
+        if not board.halfmove_clock:
+            seen.clear()
+        identity = self._identity()
+        self.occurrences = seen[identity] = seen.get(identity, 0) + 1
         king = (board.kings & board.occupied_co[board.turn]).bit_length() - 1
-        self._in_check = bool(board.attackers_mask(not board.turn, king))
-        self._can_move = (not self._in_check and surely_can_move(board, king)) or any(board.generate_legal_moves())
+        self._in_check = in_check = board.attackers_mask(not board.turn, king) != 0
+        self._can_move = surely_can_move(board, king, in_check) or any(board.generate_legal_moves())
 
     def _identity(self) -> Hashable:
         """Equal for the same position in the sense of rule 11."""

@@ -21,10 +21,9 @@ _Node = tuple[Position, int, Squares, dict[str, "_Node"]]
 
 
 class Variations:
-    """Those of the search that chose the board's last move. A beginning that they share is played once."""
+    """Those of one search. A beginning that they share is played once."""
 
     def __init__(self, board: chess.Board) -> None:
-        played = board.pop()
         position, quiet, occupied = from_board(board), board.halfmove_clock, board.occupied
         self._root: _Node = position, quiet, occupied, {}
         self._chess960 = board.chess960
@@ -33,7 +32,6 @@ class Variations:
         for move in board.move_stack[: -quiet - 1 : -1]:
             occupied ^= 1 << move.from_square | 1 << move.to_square
             self._history.append(occupied)
-        board.push(played)
 
     def surely_sound(self, tokens: Sequence[str]) -> bool:
         """Whether each move, in coordinates, is legal, and none follows a third repetition or fifty quiet moves."""

@@ -141,13 +141,12 @@ class _Director:
         self._plies += 1
         if deed.strip() == ANY_MOVE:
             return None
-        board = game.board.copy()
-        played = board.pop()
+        board, played = game.position.before_last_move(), game.plies[-1]
         try:
-            wanted = [read_move(board, token) for token in deed.split()[::2]]
+            wanted = [read_move(board, token).uci() for token in deed.split()[::2]]
         except IllegalMove as illegal:
             return f"expected {deed} by {name}, which is illegal: {illegal}"
-        return None if played in wanted else f"{name} played {game.plies[-1].san}; expected {deed}"
+        return None if played.uci in wanted else f"{name} played {played.san}; expected {deed}"
 
     async def _wait(self, seconds: float) -> None:
         if seconds:

@@ -27,6 +27,7 @@ from engines.engine import Engine, Listener
 from engines.errors import CannotLaunch, EngineError
 from engines.launcher import StartFailed, gather_evidence
 from engines.pool import EnginePool
+from engines.search import Search
 from engines.spec import GameSetup
 from protocol.search import Info
 
@@ -74,8 +75,8 @@ class _Answer(Listener):
     info: Info | None = None
     instead = ""
 
-    def moved(self, token: str, info: Info | None, read_ns: int) -> None:
-        self.token, self.info = token, info
+    def moved(self, token: str, search: Search, read_ns: int) -> None:
+        self.token, self.info = token, search.summary()
 
     def resigned(self, read_ns: int) -> None:
         self.instead = "resigned"
@@ -148,7 +149,7 @@ class _Solver:
         """The board shows a mate in one; for a longer one there is only the engine's word."""
         if board.san(move).endswith("#"):
             return 1
-        if info is None or info.score is None or info.bound:
+        if info is None or info.score is None:
             return None
         mate = (-info.score if self._spec.white_pov and not board.turn else info.score).mate
         return max(2, mate) if mate is not None and mate > 0 else None

@@ -13,12 +13,13 @@ from arbiter.rules.actions import Effect
 from arbiter.rules.outcome import Ending, Outcome
 from arbiter.server.exhibit import Exhibit
 from arbiter.server.seat import Seat
-from engines.engine import Engine, Listener, Wire, send_init
+from engines.engine import Engine, Listener, send_init
 from engines.errors import EngineError, EngineGone
 from engines.launcher import driver_for
 from engines.link import Link, OnData, OnLoss
 from engines.spec import EngineSpec, Limits
 from engines.timing import now_ns
+from engines.wire import Wire
 from protocol.seat import Dialect, Refused
 
 

@@ -1,7 +1,7 @@
 """One game with a seat in it. It is refereed in the daemon's own loop, and saved move by move."""
 
 import time
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping
 from typing import Protocol
 
 import chess
@@ -228,9 +228,6 @@ class _Attended(Player):
 
     async def evidence(self, origin_ns: int) -> tuple[str, Evidence]:
         return await self._player.evidence(origin_ns)
-
-    def search_lines(self) -> Sequence[str]:
-        return self._player.search_lines()
 
     def describe(self, spec: PlayerSpec) -> PlayerRecord:
         return self._player.describe(spec)

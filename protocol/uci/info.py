@@ -1,10 +1,15 @@
 """UCI's `info` lines."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Literal
 
 from protocol.search import Info, Score
-from protocol.text import integer, one_line
+from protocol.text import BYTE_ORDER_MARK, integer, one_line
+
+Reading = Literal["exact", "latest", "one-line"]
+"""What stands for a search. exact: its last exact score, with the latest counters. latest: the last word on each
+field, even a bound. one-line: the last line with an exact score, or else with a bound, and only `time` from later."""
 
 _NUMBERS = {
     "depth": "depth",
@@ -26,6 +31,10 @@ _USUAL = re.compile(
     rf"nodes {_N} nps {_N} (?:hashfull {_N} )?tbhits {_N} time {_N} pv ((?:{_MOVE} )*+{_MOVE})"
 )
 _STRING = re.compile(r"\sstring(?:\s|$)")
+
+
+def is_info(line: str) -> bool:
+    return line[:5] == "info " or line.lstrip(BYTE_ORDER_MARK).split(None, 1)[:1] == ["info"]
 
 
 def parse_info(line: str) -> Info:
@@ -65,27 +74,57 @@ def _parse_any(line: str) -> Info:
     return info
 
 
-def summarize(lines: Sequence[str], earlier: Info | None = None) -> Info | None:
-    """Merge a search's lines into its last exact score of the best line, with the latest counters.
+def summarize(newest_first: Iterable[str], reading: Reading = "exact") -> Info | None:
+    """Merge what a search's lines say of the best line.
 
-    Reads backwards and stops early, so a talkative engine costs no more than a quiet one.
+    It stops early, so a talkative engine costs no more than a quiet one.
     """
+    if reading == "one-line":
+        return _scored_line(newest_first)
     summary: Info | None = None
-    for line in reversed(lines):
+    for line in newest_first:
         info = parse_info(line)
         if info.multipv > 1:
             continue
+        if reading == "latest":
+            info.bound = ""
+            if summary is not None:
+                info.depth = summary.depth or info.depth
         if summary is None:
             summary = info
         else:
             summary.fill_from(info)
-        if summary.is_exact and summary.depth is not None:
-            return summary
-    if summary is None:
-        return earlier
-    if earlier is not None:
-        summary.fill_from(earlier)
+        if summary.score is not None and not summary.bound and summary.depth is not None:
+            break
     return summary
+
+
+def _scored_line(newest_first: Iterable[str]) -> Info | None:
+    chosen, time_ms = None, None
+    for line in newest_first:
+        info = parse_info(line)
+        time_ms = info.time_ms if time_ms is None else time_ms
+        if info.score is not None and info.multipv <= 1 and (chosen is None or not info.bound):
+            chosen = info
+            if not info.bound:
+                break
+    if chosen is not None:
+        chosen.time_ms = time_ms
+    return chosen
+
+
+def essentials(lines: Sequence[str]) -> list[str]:
+    """At most three of a flood of lines: the last with an exact score, the last with any, and the very last."""
+    kept = {len(lines) - 1} if lines else set()
+    scored = False
+    for place in reversed(range(len(lines))):
+        if "score" in lines[place] and (info := parse_info(lines[place])).score is not None and info.multipv <= 1:
+            if not scored or not info.bound:
+                kept.add(place)
+            if not info.bound:
+                break
+            scored = True
+    return [lines[place] for place in sorted(kept)]
 
 
 def info_line(info: Info) -> str:

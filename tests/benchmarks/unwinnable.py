@@ -60,7 +60,7 @@ def labelled(lines, nodes):
         if line.startswith("--"):
             dead += 1
             proved += (proof := is_dead(board))
-            caught += board.is_game_over() or (proof and may_be_dead(board))
+            caught += board.is_game_over() or (proof and may_be_dead(board, len(board.move_stack)))
         elif timed(live_seconds, is_dead, board):
             wrong += 1
             print("WRONGLY DEAD:", line)
@@ -99,7 +99,7 @@ def games(path):
             board = start.copy()
             for move in moves[:-1]:  # The last position is the referee's to judge, if it is mate or stalemate.
                 board.push(move)
-                if watched and may_be_dead(board):
+                if watched and may_be_dead(board, len(board.move_stack)):
                     searches += 1
                     is_dead(board)
         return searches

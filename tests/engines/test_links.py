@@ -86,3 +86,22 @@ def test_affinity(tmp_path, workers):
     cpu = usable_cpus()[-1]
     play(tmp_path, mock("A", cpus=tmp_path / "cpus"), mock("B"), match={"affinity": [cpu], "workers": workers})
     assert set(lines_of(tmp_path / "cpus")) == {f"{{{cpu}}}"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has the policy")
+@pytest.mark.parametrize(
+    ("time", "gives_way"),
+    [
+        ({"nodes": 9}, True),
+        ({"depth": 2, "control": "60"}, True),
+        ({"nodes": 9, "control": "4"}, False),
+        ({"nodes": 9, "move_time": 4}, False),
+        ({"control": "60"}, False),
+    ],
+)
+def test_the_arbiter_gives_way_only_where_time_decides_nothing(tmp_path, time, gives_way):
+    restarted = mock("A", policies=tmp_path / "policies", player={"reuse": False})
+    play(tmp_path, restarted, mock("B"), time=time, match={"workers": 1, "games": 2})
+    engines, arbiters = zip(*(map(int, line.split()) for line in lines_of(tmp_path / "policies")), strict=True)
+    assert set(engines) == {os.SCHED_OTHER}
+    assert (os.SCHED_BATCH in arbiters) == gives_way

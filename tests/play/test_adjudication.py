@@ -3,7 +3,7 @@ import pytest
 
 from arbiter.config.refereeing import Adjudication, DrawRule, ResignRule
 from arbiter.errors import InputError
-from arbiter.play.adjudication import Adjudicator, with_last_bound
+from arbiter.play.adjudication import Adjudicator
 from arbiter.play.tablebase import open_tablebase, probe
 from arbiter.rules import actions
 from arbiter.rules.game import Game, Terms
@@ -11,7 +11,6 @@ from arbiter.rules.outcome import Ending, Outcome
 from arbiter.rules.position import Position
 from arbiter.rules.ruleset import RuleSet
 from protocol.search import Info, Score
-from protocol.uci.info import summarize
 from tests.support.matches import mock, play
 
 QUIET = ["g1f3", "g8f6", "b1c3", "b8c6", "f3d4", "f6d5", "c3a4", "c6a5", "d4b3", "d5b6", "a1b1", "a8b8"]
@@ -27,7 +26,8 @@ def ruling(scores, *, moves=QUIET, fen=None, book=(), trusted=False, **settings)
     for ply, (move, score) in enumerate(zip(moves, scores, strict=False), start=1):
         game.start_turn(0)
         assert game.apply(actions.Move(move), game.board.turn, 0) is actions.Effect.MOVED
-        if outcome := adjudicator.judge(Info(Score(score) if isinstance(score, int) else score)):
+        info = score if isinstance(score, Info) else Info(Score(score) if isinstance(score, int) else score, depth=1)
+        if outcome := adjudicator.judge(info):
             return ply, outcome.result
     return None
 
@@ -95,10 +95,42 @@ def test_a_trusted_mate_score(trusted, expected):
     assert ruling([900, Score(mate=2), Score(mate=9)], trusted=trusted, trusted_mates=True) == expected
 
 
+@pytest.mark.parametrize(
+    ("scores", "rules", "ours", "cutechess", "fastchess"),
+    [
+        ([-500, -500], {"resign": ResignRule(500, 1, True)}, None, None, (2, "1-0")),
+        ([0, 5, 0, -5], {"resign": ResignRule(0, 2)}, (3, "0-1"), (3, "0-1"), (4, "1-0")),
+        ([0, -9], {"resign": ResignRule(9, 1), "draw": DrawRule(9, 1, 0)}, (2, "1-0"), (2, "1/2-1/2"), (2, "1-0")),
+        ([Info(Score(-500))], {"resign": ResignRule(500, 1)}, (1, "0-1"), None, (1, "0-1")),
+        ([500], {"draw": DrawRule(0, 0, 0)}, (1, "1/2-1/2"), (1, "1/2-1/2"), (0, "1/2-1/2")),
+    ],
+)
+def test_where_the_peers_judge_otherwise(scores, rules, ours, cutechess, fastchess):
+    assert [ruling(scores, like=like, **rules) for like in (None, "cutechess", "fastchess")] == [
+        ours,
+        cutechess,
+        fastchess,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("like", "say", "info"),
+    [
+        (None, "score cp 5 upperbound", Info(depth=3)),
+        ("fastchess", "score cp 5 upperbound", Info(Score(5), 3)),
+        (None, "score cp 5 nodes 7|info depth 4 nodes 9", Info(Score(5), 3, nodes=9)),
+        ("fastchess", "score cp 5 nodes 7|info depth 4 nodes 9", Info(Score(5), 3, nodes=7)),
+        ("cutechess", "score cp 5 nodes 7|info depth 4 nodes 9", Info(Score(5), 4, nodes=9)),
+    ],
+)
+def test_where_the_peers_read_a_search_otherwise(tmp_path, like, say, info):
+    rules = {"max_moves": 1} | ({"like": like} if like else {})
+    (record,) = play(tmp_path, mock("a", say=f"info depth 3 {say}"), mock("b"), adjudication=rules)
+    assert record.moves[0].info == info
+
+
 def test_a_bound_is_no_score_unless_asked_for(tmp_path):
     lines = ["info depth 5 score cp 20", "info depth 6 score mate -10 upperbound"]
-    assert with_last_bound(summarize(lines), lines) == Info(Score(mate=-10), 6)
-    assert with_last_bound(summarize(lines[::-1]), lines[::-1]).score == Score(20)
     for name, bounds, ending in (("exact", False, Ending.MOVE_LIMIT), ("bounds", True, Ending.ADJUDICATION)):
         (tmp_path / name).mkdir()
         rules = {"max_moves": 2, "resign": {"moves": 1}, "bound_scores": bounds}

@@ -19,10 +19,10 @@ THERE_AND_BACK = "g1f3 g8f6 f3g1 f6g8"
 def findings(played, *lines, fen=None, mates=True, variant="standard"):
     position = Position(RuleSet(variant=variant), fen)
     for token in played.split():
-        position.play(position.read(token))
-    before = position.board.fen(), list(position.board.move_stack)
+        position.play(token)
+    before = position.board.fen(), position.before_last_move().fen()
     found = check_search(position, [f"info depth 3 {line}" for line in lines], Checks(pv=True, mate_pv=mates))
-    assert (position.board.fen(), position.board.move_stack) == before
+    assert (position.board.fen(), position.before_last_move().fen()) == before
     return [(kind, Finding.of(GameWarning(kind, "a", message)).move) for kind, message in found]
 
 

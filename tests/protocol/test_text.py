@@ -38,7 +38,6 @@ def test_lines_do_not_depend_on_how_the_stream_is_cut(chunks):
     splitter = LineSplitter()
     lines = [line for chunk in chunks for line in splitter.feed(chunk)]
     assert [*lines, splitter.rest()] == b"".join(chunks).decode("utf-8", "replace").split("\n")
-    assert not splitter.overflowed
 
 
 def test_a_byte_that_is_not_utf8_keeps_its_line():
@@ -55,5 +54,5 @@ def test_an_overlong_line_is_cut_and_the_next_is_whole():
     splitter = LineSplitter(max_line_bytes=10)
     for _ in range(100):
         assert splitter.feed(b"x" * 7) == []
-    assert splitter.overflowed
+    assert splitter.rest() == "x" * 10
     assert splitter.feed(b"xx\nuciok\n") == ["x" * 10, "uciok"]

@@ -115,25 +115,36 @@ TOKENS = [
 ]
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(fen=st.sampled_from(STARTS) | st.integers(0, 959), seed=st.integers(0, 2**32))
 def test_a_position_agrees_with_python_chess_on_every_move(fen, seed):
     chess960, chance = isinstance(fen, int), random.Random(seed)
     board = chess.Board.from_chess960_pos(fen) if chess960 else chess.Board(fen)
-    position = Position(RuleSet(variant="chess960" if chess960 else "standard"), board.fen())
+    rules = RuleSet(variant="chess960" if chess960 else "standard")
+    position = Position(rules, board.fen())
     while board.ply() < 250 and not board.is_game_over() and position.ending() is None:
         legal = {move.uci(): move for move in board.legal_moves}
         for token in [*(move.uci() for move in board.pseudo_legal_moves), *chance.sample(TOKENS, 10)]:
+            trial, expected = Position(rules, board.fen()), board.copy(stack=False)
             try:
-                move = position.read(token)
+                uci, san = trial.play(token)
             except IllegalMove:
                 assert token not in legal
             else:
-                assert move == legal.get(token) or (token not in legal and board.is_castling(move))
-        move = chance.choice(list(legal.values()))
-        assert position.play(position.read(move.uci())) == board.san_and_push(move)
+                assert uci == token or (token not in legal and board.is_castling(legal[uci]))
+                assert san == expected.san_and_push(legal[uci])
+            assert bits(trial.board) == bits(expected)
+        token = chance.choice(list(legal))
+        assert position.play(token) == (token, board.san_and_push(legal[token]))
         assert position.board.fen(en_passant="fen") == board.fen(en_passant="fen")
         assert board.is_repetition(position.occurrences)
         assert not board.is_repetition(position.occurrences + 1)
     assert position.ending() is not None or not board.is_game_over()
-    assert position.board.move_stack == board.move_stack
+    assert position.moves == [move.uci() for move in board.move_stack]
+    assert position.before_last_move().move_stack == board.move_stack[:-1]
+    assert position.start() == board.root()
+
+
+def bits(board):
+    pieces = board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings
+    return pieces, board.occupied, board.occupied_co, board.turn, board.castling_rights, board.halfmove_clock

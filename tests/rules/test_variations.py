@@ -26,8 +26,7 @@ def after(moves, fen=chess.STARTING_FEN):
 @pytest.mark.parametrize("seed", range(3))
 def test_it_passes_no_illegal_move_and_all_ordinary_legal_ones(fen, seed):
     lots, board = random.Random(seed), chess.Board(fen, chess960="G" in fen)
-    board.push(lots.choice(list(board.legal_moves)))
-    variations, line = Variations(board), [board.peek().uci()]
+    variations, line = Variations(board), []
     while len(line) < 14 and not board.is_game_over():
         legal = {move.uci(): move for move in board.legal_moves}
         rare = {token for token, move in legal.items() if board.is_en_passant(move)}
@@ -43,18 +42,18 @@ def test_it_passes_no_illegal_move_and_all_ordinary_legal_ones(fen, seed):
 
 def test_it_doubts_a_move_after_a_third_repetition():
     shuffle = ["g1f3", "g8f6", "f3g1", "f6g8"]
-    assert after("g1f3").surely_sound(shuffle * 2)
-    assert not after("g1f3").surely_sound([*shuffle * 2, "e2e4"])
-    assert after("g1f3 g8f6 f3g1 f6g8 g1f3").surely_sound(shuffle)
-    assert not after("g1f3 g8f6 f3g1 f6g8 g1f3").surely_sound([*shuffle, "e2e4"])
+    assert after("").surely_sound(shuffle * 2)
+    assert not after("").surely_sound([*shuffle * 2, "e2e4"])
+    assert after("g1f3 g8f6 f3g1 f6g8").surely_sound(shuffle)
+    assert not after("g1f3 g8f6 f3g1 f6g8").surely_sound([*shuffle, "e2e4"])
 
 
 @pytest.mark.parametrize("token", ["nodes", "0000", "e7", "a2a1k", "a2a1qr", "a2a1Q"])
 def test_it_doubts_what_is_no_move(token):
-    assert not after("h1h2", "7k/8/8/8/8/8/p7/7K w - - 0 1").surely_sound(["h1h2", token])
+    assert not after("", "7k/8/8/8/8/8/p7/7K w - - 0 1").surely_sound(["h1h2", token])
 
 
 def test_it_doubts_a_move_after_fifty_quiet_ones():
-    variations = after("g1a1", "7k/p7/5K2/8/8/8/8/6Q1 w - - 98 90")
+    variations = after("", "7k/p7/5K2/8/8/8/8/6Q1 w - - 98 90")
     assert not variations.surely_sound(["g1a1", "h8h7", "a1a2"])
     assert variations.surely_sound(["g1a1", "a7a6", "a1a2"])

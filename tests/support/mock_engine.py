@@ -8,9 +8,11 @@ do=DEED      misbehave at its move `at` (1)     once=FILE    only if FILE is mis
 say=TEXT     lines (split at |) before a move   after=TEXT   lines after a move; both from move `at` on
 moves=A,B    play these first                   features=..  more XBoard features
 child=1      start children that sleep          stubborn=1   ignore quit, the end of input and SIGTERM
+babble=N     say random scores, with this seed
 """
 
 import os
+import random
 import signal
 import subprocess
 import sys
@@ -49,6 +51,17 @@ def choose():
     return moves[(board.ply() * 7) % len(moves)]
 
 
+def babble():
+    """Lines of each shape that runners read in different ways. They depend on nothing but the seed and position."""
+    lots = random.Random(settings["babble"] + board.fen())
+    for _ in range(lots.randrange(1, 4)):
+        score = lots.choice(["cp 0", "cp 0", "cp 8", "cp -8", "cp 300", "cp -300", "cp -300", "mate 9", "mate -9"])
+        depth, nodes = f"depth {lots.randrange(12)}", f"nodes {lots.randrange(1, 999)}"
+        shapes = [f"{depth} score {score} {nodes}"] * 5 + [f"{depth} {nodes}", f"score {score}"]
+        shapes += [f"{depth} score {score} lowerbound {nodes}", f"{depth} multipv 2 score {score}"]
+        say(f"info {lots.choice(shapes)}")
+
+
 def deed_due():
     if made != int(settings.get("at", 1)) or ("once" in settings and os.path.exists(settings["once"])):
         return None
@@ -83,12 +96,17 @@ def move(word):
     made += 1
     if "cpus" in settings:
         note("cpus", os.sched_getaffinity(0))
+    if "policies" in settings:
+        time.sleep(0.02)  # By now the arbiter waits for the move.
+        note("policies", f"{os.sched_getscheduler(0)} {os.sched_getscheduler(os.getppid())}")
     deed = deed_due()
     misbehave(deed)
     time.sleep(float(settings.get("think", 0)))
     late = made >= int(settings.get("at", 1))
     if late and "say" in settings:
         say(*settings["say"].split("|"))
+    if "babble" in settings:
+        babble()
     if deed == "silent":
         return
     chosen = choose()

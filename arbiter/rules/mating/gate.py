@@ -19,10 +19,10 @@ _FORCED_CHOICES = 2
 _FORCED_PLIES = 4
 
 
-def may_be_dead(board: chess.Board) -> bool:
-    """Whether `is_dead` is worth its cost. Nearly always False, and then in about a microsecond."""
+def may_be_dead(board: chess.Board, plies: int) -> bool:
+    """Whether `is_dead` is worth its cost, so many plies into a game. Nearly always False, and then quickly."""
     # Walls and cages are built by pawn moves and captures: look after those, their replies, and at a game's start.
-    if board.halfmove_clock < 2 or len(board.move_stack) < 2:
+    if board.halfmove_clock < 2 or plies < 2:
         black, white = board.occupied_co
         pawns = board.pawns
         rams = (pawns & white) << 8 & pawns & black

@@ -7,11 +7,11 @@ from collections.abc import Callable, Sequence
 import trio
 
 from arbiter.scripted.evidence import stderr_lines
-from engines.engine import Wire
 from engines.launcher import gather_evidence
 from engines.process import EngineProcess
 from engines.timing import now_ns
 from engines.traffic import shortened
+from engines.wire import Wire
 
 _MOST_LINES = 4096
 _MOST_CHARACTERS = 8192

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from protocol.search import Info, Score
-from protocol.uci.info import info_line, parse_info, summarize
+from protocol.uci.info import essentials, info_line, parse_info, summarize
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,7 @@ def test_round_trip(info):
     assert parse_info(info_line(info)) == info
 
 
-def test_a_summary_has_the_last_exact_score_and_the_latest_counters():
+def test_each_reading_of_a_search():
     lines = [
         "info depth 7 score cp 10 nodes 100 pv d2d4",
         "info depth 8 multipv 1 score cp 30 nodes 200 pv e2e4",
@@ -60,7 +60,9 @@ def test_a_summary_has_the_last_exact_score_and_the_latest_counters():
         "info depth 9 currmove g2g4",
         "info nodes 400 time 12",
     ]
-    assert summarize(lines) == Info(Score(30), 8, nodes=400, time_ms=12, pv="e2e4")
+    assert summarize(reversed(lines)) == Info(Score(30), 8, nodes=400, time_ms=12, pv="e2e4")
+    assert summarize(reversed(lines), "latest") == Info(Score(mate=10), 9, nodes=400, time_ms=12, pv="g2g4")
+    assert summarize(reversed(lines), "one-line") == Info(Score(30), 8, nodes=200, time_ms=12, pv="e2e4")
 
 
 def test_a_search_without_a_score_has_none():
@@ -84,9 +86,10 @@ LINES = st.lists(
 
 
 @given(LINES, LINES)
-def test_summing_up_in_batches_finds_the_last_exact_score(first, second):
+def test_thinning_a_flood_keeps_the_last_exact_score(first, second):
     exact = [info for info in map(parse_info, first + second) if info.is_exact]
-    summary = summarize(second, summarize(first))
+    summary = summarize(reversed(essentials(first) + second))
+    assert len(essentials(first)) <= 3
     if exact:
         assert (summary.score, summary.depth, summary.bound) == (exact[-1].score, exact[-1].depth, "")
     else:

@@ -1,70 +1,13 @@
 """`arbiter-fastchess`."""
 
 import sys
-import time
 from collections.abc import Sequence
 
-from arbiter.cli.outlet import Outlet
-from arbiter.cli.standins.fastchess.console import FastchessConsole
-from arbiter.cli.standins.fastchess.log import open_peer_log
-from arbiter.cli.standins.fastchess.options import COMPLIANCE, FLAGS, read_settings
-from arbiter.cli.standins.fastchess.settings import Settings
-from arbiter.cli.standins.fastchess.translation import settle, translate
-from arbiter.cli.standins.flags import TO_CONFIG
-from arbiter.cli.standins.session import exit_code, play
-from arbiter.cli.standins.translate import print_config
-from arbiter.config.model import Config
-from arbiter.records.peer_pgn import duration_text
-from arbiter.version import __version__
-from protocol.text import one_line
-
-_PROGRAM = "arbiter-fastchess"
+from arbiter.cli.startup import quick_imports
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    return exit_code(lambda: _run(list(sys.argv[1:] if arguments is None else arguments)), "Error: ")
+    with quick_imports():
+        from arbiter.cli.standins.fastchess.command import run
 
-
-def _run(arguments: list[str]) -> int:
-    if arguments[:1] == [COMPLIANCE]:
-        from arbiter.cli.standins.fastchess.compliance import check_compliance
-
-        return check_compliance(arguments[1:])
-    if {"-v", "--v", "-version", "--version"}.intersection(arguments):
-        # OpenBench takes the first number for the level of fastchess's flags.
-        print(f"{_PROGRAM}, standing in for fastchess 1.8.2, is Chess Arbiter {__version__}")
-        return 0
-    if not arguments or {"-help", "--help"}.intersection(arguments):
-        from arbiter.cli.standins.usage import usage
-
-        print(usage(_PROGRAM, "fastchess", FLAGS), end="")
-        return 0
-    notes: list[str] = []
-    settings = read_settings([word for word in arguments if word != TO_CONFIG], notes)
-    settle(settings, notes)
-    config = translate(settings, find_programs=TO_CONFIG not in arguments)
-    if TO_CONFIG in arguments:
-        print_config(config)
-        return 0
-    for note in notes:
-        print(one_line(note))
-    return _play(settings, config)
-
-
-def _play(settings: Settings, config: Config) -> int:
-    began_s = time.monotonic()
-    with Outlet(sys.stdout) as out, open_peer_log(config.log, settings.log) as log:
-        console = FastchessConsole(settings, config, out, log)
-        try:
-            completed = play(console, wait_ms=settings.wait)
-        finally:
-            if console.begun:  # A run that cannot start leaves an earlier one's file alone.
-                console.save_progress()
-        console.end()
-        if console.failed or not completed:
-            command = f"{sys.argv[0]} -config file={settings.config_name}"
-            out.line(f"Tournament was interrupted. To resume the tournament, run: {one_line(command)}")
-        out.line("Finished match")
-        out.line(f"Total Time: {duration_text(int(time.monotonic() - began_s))} (hours:minutes:seconds)\n")
-        out.close(hurry=not completed)
-    return 1 if console.failed or not completed else 0
+    return run(list(sys.argv[1:] if arguments is None else arguments))
