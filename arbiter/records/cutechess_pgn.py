@@ -11,7 +11,7 @@ from arbiter.rules.outcome import Ending, Outcome, side_name
 from arbiter.rules.timecontrol import TimeControl
 from protocol.text import one_line
 
-_LEAST_NOTED_MS = 500  # A quicker move without a score gets no comment.
+_LEAST_NOTED_MS = 500  # A quicker move of a silent engine gets no comment.
 
 
 def render(record: GameRecord, roster: list[tuple[str, str]], *, minimal: bool = False) -> str:
@@ -75,9 +75,10 @@ def _comment(move: MoveRecord) -> str:
     spent_ms, info = move.spent_ns // 1_000_000, move.info
     decimals = 3 if spent_ms < 100 else 2 if spent_ms < 1000 else 1 if spent_ms < 10_000 else 0
     spent = f"{spent_ms / 1000:.{decimals}f}s" if spent_ms else "0s"
-    if info is None or info.score is None or not info.depth:
-        return spent if spent_ms >= _LEAST_NOTED_MS else ""
-    return f"{score_text(info.score)}/{info.depth} {spent}"
+    if info is not None and (info.depth or 0) > 0:
+        return f"{'' if info.score is None else score_text(info.score)}/{info.depth} {spent}"
+    reported = info is not None and any((info.score, info.seldepth, info.nodes, info.nps, info.pv))
+    return spent if reported or spent_ms >= _LEAST_NOTED_MS else ""
 
 
 def _dialect(fen: str, chess960: bool) -> str:

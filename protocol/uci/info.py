@@ -87,9 +87,7 @@ def summarize(newest_first: Iterable[str], reading: Reading = "exact") -> Info |
         if info.multipv > 1:
             continue
         if reading == "latest":
-            info.bound = ""
-            if summary is not None:
-                info.depth = summary.depth or info.depth
+            info.bound, info.depth = "", (summary and summary.depth) or info.depth or None
         if summary is None:
             summary = info
         else:

@@ -3,7 +3,7 @@
     compare_with_peers.py [--cutechess PATH] [--fastchess PATH] [--syzygy FOLDER] [--only TEXT]
 
 Compared: exit code, standard output, the PGN's tags, moves and comments, and the EPD file. Left out: times, dates,
-checksums, the sign of `nan`, move numbers, line breaks, and the ECO tags. Needs Stockfish.
+checksums, the sign of `nan`, move numbers, line breaks, the ECO tags, and quoted mate scores. Needs Stockfish.
 The differences that remain are those in docs/stand-ins.md.
 """
 
@@ -30,9 +30,15 @@ FILES = {
 EPD, PGN = f"-openings file={BOOKS}/classics.epd format=epd", f"-openings file={BOOKS}/classics.pgn format=pgn"
 SHORT = "-resign movecount=2 score=150 -maxmoves 24"
 SPRT = "-sprt elo0=0 elo1=150 alpha=0.1 beta=0.1"
-CHANGING = (
-    r"^\[(Date|GameDuration|Game\w+Time|ECO|Opening|Variation) .*\n|^(Total Time|Terminating).*\n|^(Warning|Info): .*\n"
-)
+ADJUDICATIONS = [
+    "-resign movecount=2 score=300 -draw movenumber=6 movecount=1 score=8",
+    "-resign movecount=1 score=300 twosided=true",
+    "-resign movecount=2 score=0",
+    "-resign movecount=2 score=0 twosided=true -draw movenumber=1 movecount=2 score=300",
+    "-resign movecount=1 score=8 -draw movenumber=1 movecount=1 score=300",
+    "-draw movenumber=4 movecount=0 score=0",
+]
+CHANGING = r"^\[(Date|GameDuration|Game\w+Time|ECO|Opening|Variation) .*\n|^(Total Time|Terminating|Infos;).*\n|^(Warning|Info): .*\n"
 
 
 def stockfishes(*nodes):
@@ -40,14 +46,14 @@ def stockfishes(*nodes):
     return f"{engines} -each cmd={STOCKFISH} proto=uci tc=inf option.Hash=1"
 
 
-def mocks(peer, *arguments, clock="tc=30"):
+def mocks(peer, *arguments, second=(), clock="tc=30 -maxmoves 3"):
     def engine(name, words):
         words = [str(MOCK), "uci", *words]
         if peer == "cutechess":
             return shlex.join(["-engine", f"name={name}", *(f"arg={word}" for word in words)])
         return shlex.join(["-engine", f"name={name}", "args=" + " ".join(f'"{word}"' for word in words)])
 
-    return f"{engine('bad', arguments)} {engine('good', [])} -each cmd={sys.executable} proto=uci {clock} -maxmoves 3"
+    return f"{engine('bad', arguments)} {engine('good', second)} -each cmd={sys.executable} proto=uci {clock}"
 
 
 def cases(peer, syzygy):
@@ -70,9 +76,15 @@ def cases(peer, syzygy):
     score = "say=info depth 1 score cp 5"
     yield f"{mocks(peer, 'do=illegal', 'at=2', score)} -rounds 1 -games 2"
     yield f"{mocks(peer, 'do=crash', 'at=2')} -rounds 1 -games 2 -recover"
-    yield f"{mocks(peer, 'think=0.6', clock='st=0.2')} -rounds 1 -games 2"
+    yield f"{mocks(peer, 'think=0.6', clock='st=0.2 -maxmoves 3')} -rounds 1 -games 2"
     yield f"{mocks(peer, 'do=crash', 'at=2')} -rounds 1 -games 2"
+    for seed, rules in enumerate(ADJUDICATIONS):
+        # To cutechess-cli a missing score is a winning one.
+        scored = ["say=info score cp 0"] if peer == "cutechess" and "twosided" in rules else []
+        babblers = mocks(peer, f"babble={seed}", *scored, second=[f"babble=-{seed}", *scored], clock="tc=30")
+        yield f"{babblers} {EPD} -rounds 8 -games 2 -repeat {rules}"
     if peer == "cutechess":
+        yield f"{babblers} whitepov {EPD} -rounds 8 {ADJUDICATIONS[0]}"
         for policy in ("encounter", "round"):
             yield f"{fields[1]} {PGN} policy={policy} {SHORT} -rounds 2 -games 3"
         yield f"{two} {PGN} {SHORT} -rounds 7 -repeat 3 -outcomeinterval 2"
@@ -88,6 +100,7 @@ def cases(peer, syzygy):
         yield f"{fields[1]} {PGN} {SHORT} -games 3 -rounds 1 -output format=cutechess -scoreinterval 2"
         yield f"{two} {PGN} -rounds 1 -pgnout file=out.pgn notation=lan pv=true -crc32 pgn=true"
         yield f"{two} {EPD} {SHORT} -rounds 1 -pgnout file=out.pgn notation=uci min=true -report penta=false"
+        yield f"{babblers} {EPD} -rounds 2 -maxmoves 20 -pgnout file=out.pgn nodes=true seldepth=true"
         yield f"{two} {EPD} -rounds 4 -check-mate-pvs -testEnv"
         lines = "say=info depth 1 score cp 1 pv e2e4 e2e4|info depth 2 score mate 2 pv g1h3"
         yield f"{mocks(peer, lines)} -rounds 1 -check-mate-pvs"

@@ -79,7 +79,7 @@ class Engine(Struct):
             "stderr": self.stderr or None,
             "reuse": self.restart != "on",
             "trust_claims": self.trust,
-            "white_pov": self.whitepov and self.proto == "xboard",  # UCI leaves no doubt about the side.
+            "white_pov": self.whitepov,
             "ponder": self.ponder,
             "time": {
                 "control": None if move_time else self.tc,

@@ -186,7 +186,7 @@ def _openings(flags: _Flags, engines: list[Engine]) -> tuple[Data, str]:
 
 
 def _adjudication(flags: _Flags) -> Data:
-    table: Data = {"bound_scores": True}
+    table: Data = {"like": "cutechess"}
     if flag := flags.given.get("-draw"):
         number, count, score = _wholes(flag.keys(dict.fromkeys(("movenumber", "movecount", "score"))))
         if number:

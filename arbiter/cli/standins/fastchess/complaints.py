@@ -43,19 +43,8 @@ def option_complaints(engine: Engine, identity: Identity) -> Iterator[Complaint]
 
 
 def game_complaints(record: GameRecord) -> Iterator[Complaint]:
-    for warning in record.warnings:
-        finding = Finding.of(warning)
-        if finding is None:
-            yield [f"{warning.player} {warning.message}".strip()]
-        elif finding.kind == "no-score":
-            yield [f"No info line available to extract score from engine {warning.player}"]
-        elif finding.kind == "unreadable-score":
-            yield [f"Could not extract score from engine {warning.player}: {finding.line}"]
-        else:
-            move = f"move {finding.move} " if finding.move else ""
-            title = f"{_OF_VARIATIONS[finding.kind]} - {move}from {warning.player}"
-            yield [title, f"Info; {finding.line}", *_position(record, finding.ply - 1)]
-    yield from _mates_at_odds(record)
+    for _ply, complaint in sorted([*_warnings(record), *_mates_at_odds(record)], key=lambda dated: dated[0]):
+        yield complaint
     outcome = record.outcome
     culprit = (record.white if outcome.culprit else record.black).name
     if outcome.ending is Ending.ILLEGAL_MOVE:
@@ -67,7 +56,23 @@ def game_complaints(record: GameRecord) -> Iterator[Complaint]:
         yield [f"Engine {culprit} is not responsive"]
 
 
-def _mates_at_odds(record: GameRecord) -> Iterator[Complaint]:
+def _warnings(record: GameRecord) -> Iterator[tuple[int, Complaint]]:
+    """Each with its ply."""
+    for warning in record.warnings:
+        finding = Finding.of(warning)
+        if finding is None:
+            yield 0, [f"{warning.player} {warning.message}".strip()]
+        elif finding.kind == "no-score":
+            yield finding.ply, [f"No info line available to extract score from engine {warning.player}"]
+        elif finding.kind == "unreadable-score":
+            yield finding.ply, [f"Could not extract score from engine {warning.player}: {finding.line}"]
+        else:
+            move = f"move {finding.move} " if finding.move else ""
+            title = f"{_OF_VARIATIONS[finding.kind]} - {move}from {warning.player}"
+            yield finding.ply, [title, f"Info; {finding.line}", *_position(record, finding.ply - 1)]
+
+
+def _mates_at_odds(record: GameRecord) -> Iterator[tuple[int, Complaint]]:
     """Both engines say that they mate, or both that they are mated."""
     for ply, (one, other) in enumerate(pairwise(move.info for move in record.moves)):
         if not (one and other and one.score and other.score and (one.score.mate or 0) * (other.score.mate or 0) > 0):
@@ -75,7 +80,7 @@ def _mates_at_odds(record: GameRecord) -> Iterator[Complaint]:
         side = first_move(record)[1] == (ply % 2 == 0)
         who = [f"{(record.white if each else record.black).name} ({side_name(each)})" for each in (side, not side)]
         title = f"Sign mismatch in mate scores {one.score.mate} and {other.score.mate} from {who[0]} and {who[1]}"
-        yield [title, f"Infos; {info_line(one)} ; {info_line(other)}", *_position(record, ply + 2)]
+        yield ply + 2, [title, f"Infos; {info_line(one)} ; {info_line(other)}", *_position(record, ply + 2)]
 
 
 def _position(record: GameRecord, plies: int) -> list[str]:

@@ -139,12 +139,12 @@ def _openings(settings: Settings) -> Data:
 
 
 def _adjudication(settings: Settings) -> Data:
-    table: Data = {}
+    table: Data = {"like": "fastchess"}
     if (draw := settings.draw).enabled:
         table["draw"] = {"after_move": draw.move_number, "moves": draw.move_count, "score": draw.score}
     if (resign := settings.resign).enabled:
-        # fastchess resigns only on a score below 0.
-        table["resign"] = {"moves": resign.move_count or 1, "score": resign.score or 1, "two_sided": resign.twosided}
+        rule = {"moves": resign.move_count, "score": resign.score, "two_sided": resign.twosided}
+        table["resign"] = rule if resign.move_count else {"moves": 1, "score": 1}  # Then any score below 0 will do.
     if settings.maxmoves.enabled:
         table["max_moves"] = settings.maxmoves.move_count
     if (bases := settings.tb_adjudication).enabled:
