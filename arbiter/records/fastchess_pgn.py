@@ -9,13 +9,12 @@ import chess
 
 from arbiter.config.output import Detail
 from arbiter.play.record import GameRecord, MoveRecord
-from arbiter.records.peer_pgn import DEAD_POSITION, TERMINATIONS, clock_text, comment_text, duration_text, game_text
-from arbiter.records.pgn import control_tags, score_text
+from arbiter.records.peer_pgn import DEAD_POSITION, TERMINATIONS, clock_text, duration_text, game_text
+from arbiter.records.pgn import COUNTERS, control_tags, quoted, score_text
 from arbiter.rules.outcome import Ending, side_name
 from protocol.search import Info
 
 Notation = Literal["san", "lan", "uci"]
-_COUNTERS = {"nodes": "n", "seldepth": "sd", "nps": "nps", "hashfull": "hashfull", "tbhits": "tbhits"}
 
 
 def render(
@@ -113,16 +112,12 @@ def _comment(move: MoveRecord, details: Sequence[Detail], patterns: Sequence[str
         parts.append(f"tl={(move.clock_ns or 0) // 1_000_000 / 1000:.3f}s")
     if "latency" in details:
         parts.append(f"latency={(spent_ms - (info.time_ms or 0)) / 1000:.3f}s")
-    parts += [f"{label}={getattr(info, field) or 0}" for field, label in _COUNTERS.items() if field in details]
+    parts += [f"{label}={getattr(info, field) or 0}" for field, label in COUNTERS.items() if field in details]
     if "pv" in details:
-        parts.append(f"pv={_quoted(info.pv)}")
+        parts.append(f"pv={quoted(info.pv)}")
     for pattern in patterns:
-        parts += [f"line={_quoted(line)}" for line in move.lines if re.search(pattern, line)][-1:]
+        parts += [f"line={quoted(line)}" for line in move.lines if re.search(pattern, line)][-1:]
     return ", ".join(parts)
-
-
-def _quoted(text: str) -> str:
-    return '"' + comment_text(text).replace('"', "'") + '"'
 
 
 def _time_text(time_ms: int) -> str:

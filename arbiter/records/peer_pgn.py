@@ -8,7 +8,6 @@ from arbiter.play.record import GameRecord
 from arbiter.records import pgn
 from arbiter.rules.outcome import Ending
 from arbiter.rules.timecontrol import TimeControl, seconds_text
-from protocol.text import braced, one_line
 
 TERMINATIONS = pgn.TERMINATIONS | {Ending.ILLEGAL_MOVE: "illegal move", Ending.FALSE_CLAIM: "adjudication"}
 DEAD_POSITION = "Draw by insufficient mating material"  # The nearest of the reasons that their readers know.
@@ -39,35 +38,16 @@ def clock_text(control: TimeControl) -> str:
     return str(control.stages[0]) if control.stages else ""
 
 
-def comment_text(text: str) -> str:
-    """Foreign text that cannot end its comment."""
-    return braced(text)[1:-1]
-
-
 def game_text(
     tags: Iterable[tuple[str, str]], record: GameRecord, moves: Iterable[str], comments: Sequence[str], reason: str
 ) -> str:
     """A move stays on one line with its comment, as scripts that read these files with a pattern expect."""
-    number, white = pgn.first_move(record)
-    words: list[str] = []
-    for move, comment in zip(moves, comments, strict=True):
-        text = f"{number}. {move}" if white else move if words else f"{number}... {move}"
-        words.append(f"{text} {{{comment}}}" if comment else text)
-        number, white = number + (not white), not white
-    if reason and words and comments[-1]:
-        words[-1] = f"{words[-1][:-1]}, {comment_text(reason)}}}"
-    elif reason:
-        words.append(f"{words.pop()} {braced(reason)}" if words else braced(reason))
     lines, line = [], ""
-    for word in (*words, record.outcome.result):
+    for word in pgn.move_words(record, moves, comments, reason):
         if line and len(line) + len(word) >= _WIDTH:
             lines.append(line)
             line = word
         else:
             line = f"{line} {word}" if line else word
-    head = [f'[{name} "{_escaped(value)}"]' for name, value in tags if value]
-    return "\n".join([*head, "", *lines, line, "", ""])
-
-
-def _escaped(value: str) -> str:
-    return one_line(value).replace("\\", "\\\\").replace('"', '\\"')
+    head = pgn.tag_lines(tag for tag in tags if tag[1])
+    return "\n".join([head, *lines, line, "", ""])

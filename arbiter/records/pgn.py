@@ -22,7 +22,7 @@ TERMINATIONS = {
     Ending.TABLEBASE: "adjudication",
     Ending.ABORTED: "unterminated",
 }
-_COUNTERS = {"nodes": "n", "seldepth": "sd", "nps": "nps", "hashfull": "hashfull", "tbhits": "tbhits"}
+COUNTERS = {"nodes": "n", "seldepth": "sd", "nps": "nps", "hashfull": "hashfull", "tbhits": "tbhits"}
 
 
 def render(record: GameRecord, output: Output) -> str:
@@ -38,13 +38,22 @@ def render(record: GameRecord, output: Output) -> str:
     else:
         comments = [""] * len(record.moves)
     renumber = output.comments != "cutechess"  # Scripts that read that style expect no `1...` after a comment.
-    return assemble(_tags(record, output), record, comments, record.outcome.reason, renumber=renumber)
+    words = move_words(record, [move.san for move in record.moves], comments, record.outcome.reason, renumber=renumber)
+    return f"{tag_lines(_tags(record, output))}\n{_wrapped(' '.join(words))}\n\n"
 
 
-def assemble(
-    tags: Iterable[tuple[str, str]], record: GameRecord, comments: Sequence[str], reason: str, *, renumber: bool = False
-) -> str:
-    """Comments must be free of braces and line ends. Tag values and the reason may hold anything."""
+def tag_lines(tags: Iterable[tuple[str, str]]) -> str:
+    """The values may hold anything."""
+    return "".join(f'[{name} "{_escaped(value)}"]\n' for name, value in tags)
+
+
+def move_words(
+    record: GameRecord, moves: Iterable[str], comments: Sequence[str], reason: str, *, renumber: bool = False
+) -> list[str]:
+    """Each move with its number and comment, and then the result.
+
+    Comments must be free of braces and line ends. The reason may hold anything.
+    """
     number, white = first_move(record)
     comments = list(comments)
     words = []
@@ -54,13 +63,11 @@ def assemble(
     elif reason:
         words.append(f"{{{comment_text(reason)}}}")
     numbered = False
-    for move, comment in zip(record.moves, comments, strict=True):
-        text = f"{number}. {move.san}" if white else move.san if numbered else f"{number}... {move.san}"
+    for move, comment in zip(moves, comments, strict=True):
+        text = f"{number}. {move}" if white else move if numbered else f"{number}... {move}"
         words.append(f"{text} {{{comment}}}" if comment else text)
         number, white, numbered = number + (not white), not white, not (renumber and comment)
-    words.append(record.outcome.result)
-    head = "".join(f'[{name} "{_escaped(value)}"]\n' for name, value in tags)
-    return f"{head}\n{_wrapped(' '.join(words))}\n\n"
+    return [*words, record.outcome.result]
 
 
 def first_move(record: GameRecord) -> tuple[int, bool]:
@@ -138,7 +145,7 @@ def _score_comment(move: MoveRecord, details: Sequence[Detail]) -> str:
     text = f"{move.spent_ns / 1e9:.3f}s"
     if info is not None and info.score is not None:
         text = f"{score_text(info.score)}/{info.depth or 0} {text}"
-    return ", ".join([text, *detail_texts(move, details)]) if details or move.lines else text
+    return ", ".join([text, *_detail_texts(move, details)]) if details or move.lines else text
 
 
 def _command_comment(move: MoveRecord, white: bool, details: Sequence[Detail]) -> str:
@@ -151,21 +158,21 @@ def _command_comment(move: MoveRecord, white: bool, details: Sequence[Detail]) -
         parts.append(f"[%eval {value},{move.info.depth}]" if move.info.depth else f"[%eval {value}]")
     if move.clock_ns is not None:
         parts.append(f"[%clk {_clock_text(move.clock_ns)}]")
-    return " ".join([*parts, f"[%emt {_clock_text(move.spent_ns)}]", *detail_texts(move, details)])
+    return " ".join([*parts, f"[%emt {_clock_text(move.spent_ns)}]", *_detail_texts(move, details)])
 
 
-def detail_texts(move: MoveRecord, details: Sequence[Detail]) -> list[str]:
+def _detail_texts(move: MoveRecord, details: Sequence[Detail]) -> list[str]:
     info, texts = move.info or Info(), []
     if "timeleft" in details and move.clock_ns is not None:
         texts.append(f"tl={move.clock_ns / 1e9:.3f}s")
     if "latency" in details and info.time_ms is not None:
         texts.append(f"latency={(move.spent_ns or 0) / 1e9 - info.time_ms / 1000:.3f}s")
-    for field, label in _COUNTERS.items():
+    for field, label in COUNTERS.items():
         if field in details and (value := getattr(info, field)) is not None:
             texts.append(f"{label}={value}")
     if "pv" in details and info.pv:
-        texts.append(f"pv={_quoted(info.pv)}")
-    return texts + [f"line={_quoted(line)}" for line in move.lines]
+        texts.append(f"pv={quoted(info.pv)}")
+    return texts + [f"line={quoted(line)}" for line in move.lines]
 
 
 def comment_text(text: str) -> str:
@@ -173,7 +180,7 @@ def comment_text(text: str) -> str:
     return braced(text)[1:-1].replace("[%", "[ %")
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     return '"' + comment_text(text).replace('"', "'") + '"'
 
 

@@ -38,7 +38,10 @@ ADJUDICATIONS = [
     "-resign movecount=1 score=8 -draw movenumber=1 movecount=1 score=300",
     "-draw movenumber=4 movecount=0 score=0",
 ]
-CHANGING = r"^\[(Date|GameDuration|Game\w+Time|ECO|Opening|Variation) .*\n|^(Total Time|Terminating|Infos;).*\n|^(Warning|Info): .*\n"
+CHANGING = (
+    r"^\[(Date|GameDuration|Game\w+Time|ECO|Opening|Variation) .*\n"
+    r"|^(Total Time|Terminating|Infos;|Warning: |Info: ).*\n"
+)
 
 
 def stockfishes(*nodes):

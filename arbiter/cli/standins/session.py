@@ -23,7 +23,8 @@ from arbiter.play.spec import GameSpec, Opening, PlayerSpec
 from arbiter.records.pgn_file import PgnFile
 from arbiter.rules.outcome import Ending
 from arbiter.rules.ruleset import RuleSet
-from arbiter.tournament.formats.peer_orders import PeerSchedule, peer_schedule
+from arbiter.tournament.formats.peer_orders import peer_schedule
+from arbiter.tournament.formats.peer_schedule import PeerSchedule
 from arbiter.tournament.hosting import prepare_host
 from arbiter.tournament.run import Observer, open_run
 from engines.spec import Identity

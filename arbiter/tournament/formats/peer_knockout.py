@@ -4,7 +4,7 @@ from arbiter.config.match import Match, Order
 from arbiter.errors import InputError
 from arbiter.play.spec import GameKey
 from arbiter.rules.outcome import Result
-from arbiter.tournament.formats.peer_orders import Meeting, PeerSchedule
+from arbiter.tournament.formats.peer_schedule import Meeting, PeerSchedule
 from arbiter.tournament.schedule import Fixture, Tie
 from arbiter.tournament.standings import split_by
 

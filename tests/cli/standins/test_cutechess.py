@@ -82,6 +82,21 @@ def test_forfeits(cutechess, folder, fault, flags, results, termination):
     assert cutechess.read().count(f'[Termination "{termination}') == len(results)
 
 
+@pytest.mark.parametrize(
+    ("say", "flags", "comment"),
+    [
+        ("info depth 3 score cp 20|info depth 4 score cp 50 lowerbound", "", "+0.50/4 "),
+        ("info depth 3 score cp 20|info depth 0 nodes 5", "", "+0.20/3 "),
+        ("info depth 3 score cp 20", "whitepov", "-0.20/3 "),
+        ("info depth 3", "", "/3 "),
+        ("info nodes 3", "", ""),
+    ],
+)
+def test_a_comment_has_the_last_word_on_each_field(cutechess, say, flags, comment):
+    cutechess.run(f"{cutechess.mocks(second=[f'say={say}'])} {flags} -maxmoves 1 -pgnout out.pgn")
+    assert re.search(rf"{{{re.escape(comment)}[\d.]+s, Draw", cutechess.read())
+
+
 def test_the_sequential_test_stops_the_match_and_its_config_at_the_same_game(cutechess, folder):
     line = f"{cutechess.mocks(WINNING, second=[LOSING])} {RESIGN} -rounds 99 -sprt elo0=0 elo1=90 alpha=0.05 beta=0.05"
     done = cutechess.run(line)
