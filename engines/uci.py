@@ -186,6 +186,8 @@ class UciEngine(Engine):
                 self._note_info(line)
             elif line:
                 self._handle_reply(line, read_ns)
+        if self._infos or self._state is _State.IDLE:  # One line may begin a search, and the next one add to or end it.
+            self.wire.put_nothing_by()
 
     def _note_info(self, line: str) -> None:
         """Kept as text: only the last few are ever parsed."""

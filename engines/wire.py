@@ -51,6 +51,9 @@ class Wire:
         if self.tap is None and not self._splitter.partial:
             self._put_by, self._awaited = text, until
 
+    def put_nothing_by(self) -> None:
+        self._put_by = None
+
     async def wait(self, condition: Callable[[], object], within_s: float) -> bool:
         """Whether the condition came true in time. Raises EngineGone."""
         self._waiting += 1

@@ -10,8 +10,10 @@ from protocol.uci.info import Reading
 
 
 def reading(settings: Adjudication) -> Reading:
-    if settings.bound_scores or settings.like == "cutechess":
+    if settings.like == "cutechess":
         return "latest"
+    if settings.bound_scores:
+        return "bounds"
     return "one-line" if settings.like == "fastchess" else "exact"
 
 

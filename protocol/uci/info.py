@@ -7,9 +7,12 @@ from typing import Literal
 from protocol.search import Info, Score
 from protocol.text import BYTE_ORDER_MARK, integer, one_line
 
-Reading = Literal["exact", "latest", "one-line"]
-"""What stands for a search. exact: its last exact score, with the latest counters. latest: the last word on each
-field, even a bound. one-line: the last line with an exact score, or else with a bound, and only `time` from later."""
+Reading = Literal["exact", "bounds", "latest", "one-line"]
+"""What stands for a search.
+
+exact: its last exact score, with the latest counters. bounds: the same, but a bound will do. latest: also the latest
+depth. one-line: the last line with an exact score, or else with a bound, and only `time` from later.
+"""
 
 _NUMBERS = {
     "depth": "depth",
@@ -86,8 +89,10 @@ def summarize(newest_first: Iterable[str], reading: Reading = "exact") -> Info |
         info = parse_info(line)
         if info.multipv > 1:
             continue
+        if reading != "exact":
+            info.bound = ""
         if reading == "latest":
-            info.bound, info.depth = "", (summary and summary.depth) or info.depth or None
+            info.depth = (summary and summary.depth) or info.depth or None
         if summary is None:
             summary = info
         else:

@@ -165,6 +165,19 @@ def test_a_move_has_the_last_exact_score_from_its_own_side(tmp_path, say, white_
     assert record.moves[0].info is None
 
 
+@pytest.mark.parametrize("predict", ["right", "wrong"])
+def test_a_line_behind_a_move_does_not_outweigh_the_next_search(tmp_path, predict):
+    lines = {"say": "info depth 9 score cp 50", "after": "info depth 1 score cp -999"}
+    (record,) = play(tmp_path, mock("A", predict=predict, player={"ponder": True}, **lines), mock("B", think=0.03))
+    assert [move.info.score for move in record.moves[::2]] == [Score(50)] * 5
+
+
+def test_a_pondering_engine_that_repeats_its_last_move_is_heard_in_the_next_game(tmp_path):
+    engine = mock("A", predict="right", do="duplicate", at=5, pids=tmp_path / "pids", player={"ponder": True})
+    play(tmp_path, engine, mock("B", think=0.03), match={"games": 2}, deadlines={"ready": 10})
+    assert len(lines_of(tmp_path / "pids")) == 1
+
+
 def test_a_finished_opening_is_never_searched(tmp_path):
     lines, (record,) = heard(tmp_path, openings={"moves": "Nf3 Nf6 Ng1 Ng8 Nf3 Nf6 Ng1 Ng8"})
     assert not searches(lines)

@@ -57,11 +57,12 @@ def test_each_reading_of_a_search():
         "info depth 8 multipv 1 score cp 30 nodes 200 pv e2e4",
         "info depth 8 multipv 2 score cp -70 nodes 250 pv a2a3",
         "info depth 9 score mate 10 lowerbound nodes 300 pv g2g4",
-        "info depth 9 currmove g2g4",
+        "info depth 10 currmove g2g4",
         "info nodes 400 time 12",
     ]
     assert summarize(reversed(lines)) == Info(Score(30), 8, nodes=400, time_ms=12, pv="e2e4")
-    assert summarize(reversed(lines), "latest") == Info(Score(mate=10), 9, nodes=400, time_ms=12, pv="g2g4")
+    assert summarize(reversed(lines), "bounds") == Info(Score(mate=10), 9, nodes=400, time_ms=12, pv="g2g4")
+    assert summarize(reversed(lines), "latest") == Info(Score(mate=10), 10, nodes=400, time_ms=12, pv="g2g4")
     assert summarize(reversed(lines), "one-line") == Info(Score(30), 8, nodes=200, time_ms=12, pv="e2e4")
 
 
