@@ -5,10 +5,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-assert sys.platform == "linux"
-
-_NO_PRIORITY = os.sched_param(0)
-
 
 @contextmanager
 def giving_way() -> Iterator[None]:
@@ -16,6 +12,8 @@ def giving_way() -> Iterator[None]:
 
     It may read a move a few milliseconds late. Start no process meanwhile, as it would inherit the policy.
     """
+    if sys.platform != "linux":
+        raise AssertionError("only Linux has the policy")
     changed = _change_policy(os.SCHED_OTHER, os.SCHED_BATCH)
     try:
         yield
@@ -26,10 +24,12 @@ def giving_way() -> Iterator[None]:
 
 def _change_policy(expected: int, wanted: int) -> bool:
     """A policy that the user chose stays, and a sandbox may forbid the calls."""
+    if sys.platform != "linux":
+        return False
     try:
         if os.sched_getscheduler(0) != expected:
             return False
-        os.sched_setscheduler(0, wanted, _NO_PRIORITY)
+        os.sched_setscheduler(0, wanted, os.sched_param(0))
     except OSError:
         return False
     return True
