@@ -22,7 +22,7 @@ STOCKFISH = shutil.which("stockfish", path=os.environ["PATH"] + ":/usr/games")
 WORKLOADS = {
     "quiet": (200, 1, {}, "100+0.1"),
     "chatty": (100, 1, {"CHATTY": 1}, "100+0.1"),
-    "stockfish": (60, 2, None, "100+0.1"),
+    "stockfish": (200, 2, None, "100+0.1"),
     "clock": (10, 1, {"CHATTY": 1, "THINK_US": 2000}, "100+0.1"),
     "crowd": (50, 50, {"THINK_US": 20_000}, "100+0.1"),
     "scramble": (200, 200, {"KEEP_MS": 20}, "0.1+0.1"),
