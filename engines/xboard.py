@@ -51,6 +51,9 @@ class XBoardEngine(Engine):
         self.identity = Identity("xboard", self._features["myname"][:200], "", self._negotiation.options())
         self.identity = replace(self.identity, warnings=self._set_spec_options())
         self.reusable &= self._features["reuse"] == "1"
+        if self.identity.name.startswith("Fairy-Max"):
+            # Until it has parsed a move, an unknown command such as `result` makes it read uninitialised memory.
+            self.wire.send("new\nforce\ne2e4")
         await self._synchronise(self.spec.deadlines.start_s)
 
     async def new_game(self, setup: GameSetup) -> None:

@@ -88,6 +88,15 @@ def test_an_engine_without_setboard_sees_en_passant(tmp_path):
     assert (record.moves[0].san, record.incident) == ("dxe3", None)
 
 
+def test_fairy_max_survives_a_result_before_any_move_of_its_opponent(tmp_path):
+    """The crash depends on the processor and on the layout of memory, hence the many fresh processes."""
+    for attempt in range(8):
+        (folder := tmp_path / str(attempt)).mkdir()
+        mate_in_one = {"fen": "7k/8/6K1/8/8/8/8/R7 w - - 0 1"}
+        (record,) = play(folder, engine("fairymax"), RANDOM, time={"depth": 3}, openings=mate_in_one)
+        assert ([move.san for move in record.moves], record.incident) == (["Ra8#"], None)
+
+
 def test_a_bare_name_is_found_in_usr_games(tmp_path, monkeypatch):
     path = program("stockfish")
     if path != "/usr/games/stockfish":

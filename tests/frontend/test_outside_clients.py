@@ -61,6 +61,7 @@ def test_xboard_plays_two_games(tmp_path, flags):
         [
             *(program("xvfb-run"), "-a", program("xboard"), "-fcp", launcher, *flags, "-scp", program("fairymax")),
             *(*settings.split(), "-saveSettingsOnExit", "false", "-soundMove", ""),
+            *("-secondComputerString", ""),  # Fairy-Max may crash on `computer` before its first move.
         ],
         cwd=tmp_path,
         env=private_environment(tmp_path) | {"HOME": str(tmp_path), "PATH": path},
