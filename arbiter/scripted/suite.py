@@ -29,7 +29,6 @@ from engines.launcher import StartFailed, gather_evidence
 from engines.pool import EnginePool
 from engines.search import Search
 from engines.spec import GameSetup
-from protocol.search import Info
 
 
 def load_suite(document: Document, *, find_programs: bool = True) -> tuple[SuiteFile, list[Puzzle]]:
@@ -72,11 +71,11 @@ async def take_suite(file: SuiteFile, puzzles: Sequence[Puzzle], player: Player)
 
 class _Answer(Listener):
     token: str | None = None
-    info: Info | None = None
+    search: Search
     instead = ""
 
     def moved(self, token: str, search: Search, read_ns: int) -> None:
-        self.token, self.info = token, search.summary()
+        self.token, self.search = token, search
 
     def resigned(self, read_ns: int) -> None:
         self.instead = "resigned"
@@ -139,17 +138,17 @@ class _Solver:
             return False, f"{played}; expected any move but {' or '.join(map(board.san, puzzle.avoid))}"
         if puzzle.mate_in is None:
             return True, played
-        mate_in = self._announced_mate(board, move, answer.info)
+        mate_in = self._announced_mate(board, move, answer.search)
         played += " and saw no mate" if mate_in is None else f" with mate in {mate_in}"
         if mate_in is None or mate_in > puzzle.mate_in:
             return False, f"{played}; expected mate in {puzzle.mate_in}"
         return True, played
 
-    def _announced_mate(self, board: chess.Board, move: chess.Move, info: Info | None) -> int | None:
+    def _announced_mate(self, board: chess.Board, move: chess.Move, search: Search) -> int | None:
         """The board shows a mate in one; for a longer one there is only the engine's word."""
         if board.san(move).endswith("#"):
             return 1
-        if info is None or info.score is None:
-            return None
-        mate = (-info.score if self._spec.white_pov and not board.turn else info.score).mate
+        search.for_opponent = self._spec.white_pov and not board.turn
+        info = search.summary()
+        mate = None if info is None or info.score is None else info.score.mate
         return max(2, mate) if mate is not None and mate > 0 else None

@@ -46,6 +46,15 @@ def test_each_opcode_passes_and_fails_when_it_should(load):
 
 
 @pytest.mark.parametrize(
+    ("side", "white_pov", "mate", "passed"),
+    [("w", True, 3, True), ("b", True, -3, True), ("b", True, 3, False), ("b", False, 3, True)],
+)
+def test_an_announced_mate_is_taken_from_the_mover_s_side(load, side, white_pov, mate, passed):
+    engine = mock("A", say=f"info depth 5 score mate {mate}", player={"white_pov": white_pov})
+    assert judge(load(f"4k3/7p/8/8/8/8/7P/4K3 {side} - - dm 3;", players=[engine])).passed == passed
+
+
+@pytest.mark.parametrize(
     ("mark", "passed"),
     [({"min_solved": 1}, True), ({"min_solved": 2}, False), ({"min_score": 0.5}, True), ({"min_score": 0.51}, False)],
 )
