@@ -97,7 +97,7 @@ def summarize(newest_first: Iterable[str], reading: Reading = "exact") -> Info |
             summary = info
         else:
             summary.fill_from(info)
-        if summary.score is not None and not summary.bound and summary.depth is not None:
+        if summary.is_exact and summary.depth is not None:
             break
     return summary
 
