@@ -115,7 +115,7 @@ TOKENS = [
 ]
 
 
-@settings(max_examples=20)
+@settings(max_examples=30)
 @given(fen=st.sampled_from(STARTS) | st.integers(0, 959), seed=st.integers(0, 2**32))
 def test_a_position_agrees_with_python_chess_on_every_move(fen, seed):
     chess960, chance = isinstance(fen, int), random.Random(seed)
