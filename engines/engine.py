@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 import chess
 
-from engines.errors import EngineUnfit
-from engines.options import checked_option
-from engines.search import Search
-from engines.spec import EngineSpec, GameSetup, Identity, Limits, OptionValue
-from engines.wire import Wire
-from protocol.options import Option
-from protocol.search import Info
-from protocol.text import one_line
+from arbiter.engines.errors import EngineUnfit
+from arbiter.engines.options import checked_option
+from arbiter.engines.search import Search
+from arbiter.engines.spec import EngineSpec, GameSetup, Identity, Limits, OptionValue
+from arbiter.engines.wire import Wire
+from arbiter.protocol.options import Option
+from arbiter.protocol.search import Info
+from arbiter.protocol.text import one_line
 
 
 class Listener:

@@ -7,13 +7,13 @@ from functools import partial
 import trio
 from msgspec import Struct
 
-from engines.engine import Engine, Listener, send_init
-from engines.errors import EngineError, EngineGone, EngineStalled
-from engines.process import EngineProcess, Spawner
-from engines.spec import EngineSpec, ProtocolName
-from engines.timing import now_ns
-from engines.uci import UciEngine
-from engines.wire import Wire
+from arbiter.engines.engine import Engine, Listener, send_init
+from arbiter.engines.errors import EngineError, EngineGone, EngineStalled
+from arbiter.engines.process import EngineProcess, Spawner
+from arbiter.engines.spec import EngineSpec, ProtocolName
+from arbiter.engines.timing import now_ns
+from arbiter.engines.uci import UciEngine
+from arbiter.engines.wire import Wire
 
 NamedTap = Callable[[str, str, str], None]  # The engine's name, the direction and a line.
 
@@ -62,7 +62,7 @@ async def gather_evidence(wire: Wire, origin_ns: int) -> Evidence:
 def driver_for(protocol: ProtocolName, spec: EngineSpec, wire: Wire) -> Engine:
     if protocol == "uci":
         return UciEngine(spec, wire)
-    from engines.xboard import XBoardEngine
+    from arbiter.engines.xboard import XBoardEngine
 
     return XBoardEngine(spec, wire)
 
@@ -108,7 +108,7 @@ class Launcher:
 
     async def _detect(self, spec: EngineSpec, wire: Wire) -> Engine | None:
         """A UCI driver, or None if the process heard both protocols and a fresh one must be started."""
-        from protocol.xboard import features, replies
+        from arbiter.protocol.xboard import features, replies
 
         engine, deadlines = UciEngine(spec, wire), spec.deadlines
         hear_uci, signs = wire.on_lines, set()

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import trio
 
-from engines.timing import now_ns
+from arbiter.engines.timing import now_ns
 
 READ_BYTES = 16 * 1024
 MAX_BACKLOG_BYTES = 1024 * 1024

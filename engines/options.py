@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from engines.errors import EngineUnfit
-from engines.spec import OptionValue
-from protocol.options import Option
-from protocol.text import integer, one_line
+from arbiter.engines.errors import EngineUnfit
+from arbiter.engines.spec import OptionValue
+from arbiter.protocol.options import Option
+from arbiter.protocol.text import integer, one_line
 
 _TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 

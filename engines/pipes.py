@@ -8,8 +8,8 @@ from contextlib import ExitStack, suppress
 
 import trio
 
-from engines.courtesy import giving_way
-from engines.link import (
+from arbiter.engines.courtesy import giving_way
+from arbiter.engines.link import (
     CLOGGED,
     CLOSED_INPUT,
     CLOSED_OUTPUT,
@@ -19,7 +19,7 @@ from engines.link import (
     OnData,
     OnLoss,
 )
-from engines.timing import now_ns, stamper
+from arbiter.engines.timing import now_ns, stamper
 
 assert sys.platform == "linux"
 

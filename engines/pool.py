@@ -5,10 +5,10 @@ from contextlib import asynccontextmanager
 
 import trio
 
-from engines.engine import Engine, Listener
-from engines.launcher import Launcher, NamedTap
-from engines.process import EngineProcess, open_spawner
-from engines.spec import EngineSpec
+from arbiter.engines.engine import Engine, Listener
+from arbiter.engines.launcher import Launcher, NamedTap
+from arbiter.engines.process import EngineProcess, open_spawner
+from arbiter.engines.spec import EngineSpec
 
 
 class EnginePool:

@@ -11,13 +11,14 @@ from typing import BinaryIO
 
 import trio
 
-from engines.errors import CannotLaunch
-from engines.link import Link, OnData, OnLoss, StreamLink
-from engines.spec import EngineSpec
-from engines.trees import Keeper, Tree
+from arbiter.engines.errors import CannotLaunch
+from arbiter.engines.file_limit import raised_file_limit
+from arbiter.engines.link import Link, OnData, OnLoss, StreamLink
+from arbiter.engines.spec import EngineSpec
+from arbiter.engines.trees import Keeper, Tree
 
 if sys.platform == "linux":
-    from engines.pipes import PipeLink, Poller
+    from arbiter.engines.pipes import PipeLink, Poller
 
 STDERR_TAIL_BYTES = 8192
 _REAP_S = 2.0
@@ -183,7 +184,7 @@ def _append_to(path: str) -> BinaryIO:
 @asynccontextmanager
 async def open_spawner(*, dedicated: bool = False) -> AsyncIterator[Spawner]:
     """`dedicated`: the loop serves little but these engines, which may then come first."""
-    with ExitStack() as cleanup:
+    with raised_file_limit(), ExitStack() as cleanup:
         scratch = tempfile.mkdtemp(prefix="arbiter-")
         cleanup.callback(shutil.rmtree, scratch, ignore_errors=True)
         keeper = Keeper(scratch)

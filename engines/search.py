@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from protocol.search import Info
-from protocol.uci.info import Reading, is_info, summarize
+from arbiter.protocol.search import Info
+from arbiter.protocol.uci.info import Reading, is_info, summarize
 
 _FEW_LINES = 16
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from protocol.options import Option
+from arbiter.protocol.options import Option
 
 ProtocolName = Literal["uci", "xboard"]
 OptionValue = bool | int | float | str

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Sequence
 
-from protocol.text import LineSplitter, one_line
+from arbiter.protocol.text import LineSplitter, one_line
 
 _SENT_WRITES = 12
 _RECEIVED_LINES = 30

@@ -7,17 +7,17 @@ import chess
 import trio
 from msgspec.structs import replace
 
-from engines.engine import Engine
-from engines.errors import EngineError, EngineUnfit
-from engines.options import find_option
-from engines.search import Search
-from engines.spec import EngineSpec, GameSetup, Identity, Limits
-from engines.timing import now_ns
-from engines.wire import Wire
-from protocol.options import Option
-from protocol.search import Info
-from protocol.uci import commands, replies
-from protocol.uci.info import essentials, parse_info
+from arbiter.engines.engine import Engine
+from arbiter.engines.errors import EngineError, EngineUnfit
+from arbiter.engines.options import find_option
+from arbiter.engines.search import Search
+from arbiter.engines.spec import EngineSpec, GameSetup, Identity, Limits
+from arbiter.engines.timing import now_ns
+from arbiter.engines.wire import Wire
+from arbiter.protocol.options import Option
+from arbiter.protocol.search import Info
+from arbiter.protocol.uci import commands, replies
+from arbiter.protocol.uci.info import essentials, parse_info
 
 _MS = 1_000_000
 _MOST_OPTIONS = 10_000

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 
 import trio
 
-from engines.errors import EngineGone, EngineStalled
-from engines.link import Link
-from engines.timing import now_ns, stamper
-from engines.traffic import Traffic
-from protocol.text import LineSplitter
+from arbiter.engines.errors import EngineGone, EngineStalled
+from arbiter.engines.link import Link
+from arbiter.engines.timing import now_ns, stamper
+from arbiter.engines.traffic import Traffic
+from arbiter.protocol.text import LineSplitter
 
 Tap = Callable[[str, str], None]  # The direction, ">" or "<", and a line.
 

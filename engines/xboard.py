@@ -7,18 +7,18 @@ import chess
 import trio
 from msgspec.structs import replace
 
-from engines import xboard_setup
-from engines.engine import Engine
-from engines.errors import EngineRefused, EngineUnfit
-from engines.search import Search
-from engines.spec import EngineSpec, GameSetup, Identity, Limits
-from engines.wire import Wire
-from engines.xboard_features import Negotiation
-from protocol.options import Option
-from protocol.search import Info
-from protocol.text import one_line
-from protocol.xboard import commands, replies
-from protocol.xboard.features import Features
+from arbiter.engines import xboard_setup
+from arbiter.engines.engine import Engine
+from arbiter.engines.errors import EngineRefused, EngineUnfit
+from arbiter.engines.search import Search
+from arbiter.engines.spec import EngineSpec, GameSetup, Identity, Limits
+from arbiter.engines.wire import Wire
+from arbiter.engines.xboard_features import Negotiation
+from arbiter.protocol.options import Option
+from arbiter.protocol.search import Info
+from arbiter.protocol.text import one_line
+from arbiter.protocol.xboard import commands, replies
+from arbiter.protocol.xboard.features import Features
 
 _PAUSE_S = 0.1  # Without `ping`, only a pause separates one command's output from the next's.
 _CASTLING_TRIAL = "1r2k1r1/pppppppp/8/8/8/8/PPPPPPPP/1R2K1R1 w GBgb - 0 1"

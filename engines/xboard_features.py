@@ -2,11 +2,11 @@
 
 import trio
 
-from engines.errors import EngineStalled
-from engines.spec import EngineSpec
-from engines.wire import Wire
-from protocol.options import Option
-from protocol.xboard.features import Features, parse_features, parse_option
+from arbiter.engines.errors import EngineStalled
+from arbiter.engines.spec import EngineSpec
+from arbiter.engines.wire import Wire
+from arbiter.protocol.options import Option
+from arbiter.protocol.xboard.features import Features, parse_features, parse_option
 
 # What holds for an engine that says nothing, as one of version 1 does.
 _DEFAULTS = {

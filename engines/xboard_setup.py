@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 
 import chess
 
-from engines import xboard_edit
-from engines.errors import EngineUnfit
-from engines.spec import ClockReading, GameSetup, Limits
-from protocol.xboard.commands import Level, MoveTime, UserMove
+from arbiter.engines import xboard_edit
+from arbiter.engines.errors import EngineUnfit
+from arbiter.engines.spec import ClockReading, GameSetup, Limits
+from arbiter.protocol.xboard.commands import Level, MoveTime, UserMove
 
 _S = 1_000_000_000
 UNHURRIED_S = 6 * 3600  # The clock of a search that depth alone should bound; still fits 32 bits of milliseconds.

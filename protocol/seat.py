@@ -10,7 +10,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from msgspec import Struct
 
-from protocol.text import integer, one_line
+from arbiter.protocol.text import integer, one_line
 
 KEYWORD = "arbiter-seat"  # In lower case, unlike an HTTP method, so that both can share a port.
 VERSION = 1

@@ -46,6 +46,35 @@ def test_errors_come_bare(tmp_path):
         arbiter.run(path)
 
 
+def test_a_callers_modules_may_be_named_engines_and_protocol(tmp_path):
+    (tmp_path / "engines").mkdir()
+    for name in ("engines/__init__.py", "protocol.py"):
+        (tmp_path / name).write_text("OWNER = 'caller'", encoding="utf-8")
+    write_config(tmp_path, {"builtin": "random"}, {"builtin": "random"})
+    code = "import arbiter, engines, protocol; games = arbiter.run(arbiter.load_config('match.toml')).report.games"
+    command = [sys.executable, "-c", code + "; print(games, engines.OWNER, protocol.OWNER)"]
+    assert subprocess.check_output(command, cwd=tmp_path, encoding="utf-8").split() == ["1", "caller", "caller"]
+
+
+async def test_the_limit_on_open_files_is_put_back_when_the_last_run_ends(tmp_path):
+    resource = pytest.importorskip("resource")
+    before, log = resource.getrlimit(resource.RLIMIT_NOFILE), tmp_path / "log"
+    quick = arbiter.load_config(write_config(tmp_path, mock("a"), mock("b")))
+    slow = arbiter.load_config(write_config(tmp_path, mock("a", think=50, log=log), mock("b")))
+    resource.setrlimit(resource.RLIMIT_NOFILE, (500, before[1]))
+    try:
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(arbiter.run_async, slow)
+            while not lines_of(log):
+                await trio.sleep(0.01)
+            await arbiter.run_async(quick)
+            assert resource.getrlimit(resource.RLIMIT_NOFILE)[0] > 500
+            nursery.cancel_scope.cancel()
+        assert resource.getrlimit(resource.RLIMIT_NOFILE)[0] == 500
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, before)
+
+
 async def test_cancelling_ends_the_engines(tmp_path):
     log, pids = tmp_path / "log", tmp_path / "pids"
     config = arbiter.load_config(write_config(tmp_path, mock("a", think=50, log=log, pids=pids), mock("b", pids=pids)))

@@ -11,9 +11,9 @@ from urllib.parse import urlsplit
 from cyclopts import Parameter
 
 from arbiter.errors import InputError, RunError
+from arbiter.protocol.seat import is_token
+from arbiter.protocol.text import one_line
 from arbiter.server.folder import DataFolder
-from protocol.seat import is_token
-from protocol.text import one_line
 
 Data = Annotated[Path | None, Parameter(help="The data folder of a daemon on this machine, which holds its token.")]
 Url = Annotated[str | None, Parameter(help="The address of any daemon; put its token in ARBITER_TOKEN.")]

@@ -48,7 +48,7 @@ def _run(arguments: list[str]) -> int:
     from arbiter.frontend.desk import serve_gui
     from arbiter.frontend.settings import SEAT_VARIABLE, find_config
     from arbiter.frontend.stdio import claim_stdio
-    from protocol.seat import is_meant_as_link
+    from arbiter.protocol.seat import is_meant_as_link
 
     seat: str | None = os.environ.pop(SEAT_VARIABLE, None)  # No engine inherits it.
     config = None

@@ -31,7 +31,7 @@ def guarded(body: Callable[[], int]) -> int:
             return ArbiterError.exit_code
         if not isinstance(error, ArbiterError):
             raise
-        from protocol.text import one_line
+        from arbiter.protocol.text import one_line
 
         first, *rest = str(error).split("\n")
         print(f"error: {one_line(first)}", *(f"  {one_line(line)}" for line in rest), sep="\n", file=sys.stderr)

@@ -7,8 +7,8 @@ from typing import IO, cast
 
 from arbiter.cli.outlet import Outlet
 from arbiter.play.record import GameRecord
+from arbiter.protocol.text import one_line
 from arbiter.tournament.run import Observer, Run
-from protocol.text import one_line
 
 _REDRAW_S = 0.1
 

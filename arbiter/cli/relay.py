@@ -5,15 +5,15 @@ from typing import Literal
 
 import trio
 
+from arbiter.engines.errors import CannotLaunch
+from arbiter.engines.launcher import Evidence, Launcher, StartFailed
+from arbiter.engines.link import StreamLink
+from arbiter.engines.process import Spawner, open_spawner
+from arbiter.engines.spec import EngineSpec
 from arbiter.errors import InputError, RunError
 from arbiter.frontend.dial import SeatRefused, take_seat
-from engines.errors import CannotLaunch
-from engines.launcher import Evidence, Launcher, StartFailed
-from engines.link import StreamLink
-from engines.process import Spawner, open_spawner
-from engines.spec import EngineSpec
-from protocol.seat import Dialect, SeatLink
-from protocol.text import LineSplitter, one_line
+from arbiter.protocol.seat import Dialect, SeatLink
+from arbiter.protocol.text import LineSplitter, one_line
 
 _PAUSE_S = 0.5
 _MOST_CRASHES = 5  # In a row, with no move between them.

@@ -8,8 +8,8 @@ from typing import get_args
 from msgspec.structs import asdict
 
 from arbiter.config.match import TieBreak
+from arbiter.protocol.text import one_line
 from arbiter.tournament.report import Report, Row
-from protocol.text import one_line
 
 # What a spreadsheet would run as a formula, or turn into a number, a date, a time or a truth value.
 _NOT_TEXT = re.compile(

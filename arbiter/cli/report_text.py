@@ -3,10 +3,10 @@
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 
+from arbiter.protocol.text import one_line
 from arbiter.stats.sprt import SprtStatus
 from arbiter.stats.summary import Statistics
 from arbiter.tournament.report import BracketTie, Report, Row
-from protocol.text import one_line
 
 LARGEST_CROSSTABLE = 24  # Players. A larger one fits no screen.
 MOST_WORKERS = 24  # Of more, only those that stand out are listed.

@@ -11,12 +11,12 @@ import msgspec
 
 from arbiter.cli.outlet import Outlet
 from arbiter.config.output import Log
+from arbiter.engines.traffic import shortened
 from arbiter.errors import InputError
 from arbiter.play.events import Event, GameStarted, ProtocolLine
 from arbiter.play.record import GameRecord, Incident
+from arbiter.protocol.text import one_line
 from arbiter.tournament.run import Observer
-from engines.traffic import shortened
-from protocol.text import one_line
 
 _LEVELS = ("debug", "info", "warning", "error")
 

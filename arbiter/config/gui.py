@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from arbiter.config.model import Config
 from arbiter.config.player import Player
 from arbiter.config.table import Mistake, Table, doc, line_doc
-from protocol.seat import parse_link
+from arbiter.protocol.seat import parse_link
 
 Castling = Literal["standard", "O-O", "king-takes-rook"]
 NOT_A_LINK = "that is not a seat's link, which looks like http://HOST:PORT/#seat=TOKEN"

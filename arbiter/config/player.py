@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from arbiter.config.table import Mistake, Table, doc, line_doc, path_doc
 from arbiter.config.time import Time
-from engines.spec import OptionValue, ProtocolName
+from arbiter.engines.spec import OptionValue, ProtocolName
 
 MAX_NAME_LENGTH = 200
 _PROCESS_KEYS = ("dir", "temp_dir", "env", "stderr", "files", "installed")

@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 
 from arbiter.config.table import Table, doc, path_doc
-from engines import spec
+from arbiter.engines import spec
 
 _DEFAULT = spec.Deadlines()
 

@@ -2,11 +2,11 @@
 
 from msgspec import Struct
 
+from arbiter.engines.spec import ClockReading, Limits, ProtocolName
 from arbiter.frontend.shown import Shown
 from arbiter.play.player import Place
 from arbiter.rules.outcome import side_name
 from arbiter.rules.timecontrol import NS_PER_S, Stage, TimeControl
-from engines.spec import ClockReading, Limits, ProtocolName
 
 _CLOCK_SLACK_NS = NS_PER_S  # XBoard's `level` has whole seconds, and some GUIs' increments too.
 

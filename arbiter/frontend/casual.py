@@ -8,6 +8,12 @@ import trio
 from msgspec.structs import replace
 
 from arbiter.config.gui import GuiConfig
+from arbiter.engines.engine import Listener
+from arbiter.engines.errors import EngineError, EngineGone, EngineUnfit
+from arbiter.engines.pool import EnginePool
+from arbiter.engines.search import Search
+from arbiter.engines.spec import Limits
+from arbiter.engines.timing import now_ns
 from arbiter.errors import RunError
 from arbiter.frontend.casual_game import CasualGame
 from arbiter.frontend.face import Backend, Purpose, Request
@@ -19,18 +25,12 @@ from arbiter.frontend.variation import read_variation
 from arbiter.play.plan import player_specs
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameKey, GameSpec, Opening, PlayerSpec
+from arbiter.protocol.options import Option
+from arbiter.protocol.search import Info
 from arbiter.rules import actions
 from arbiter.rules.actions import Effect
 from arbiter.rules.outcome import Ending
 from arbiter.rules.timecontrol import NS_PER_MS, TimeControl
-from engines.engine import Listener
-from engines.errors import EngineError, EngineGone, EngineUnfit
-from engines.pool import EnginePool
-from engines.search import Search
-from engines.spec import Limits
-from engines.timing import now_ns
-from protocol.options import Option
-from protocol.search import Info
 
 _GLANCE = Limits(move_time_ns=20 * NS_PER_MS)
 _SENT_UNASKED = ("hash", "threads", "syzygypath", "nalimovpath", "nalimovcache", "ownbook")

@@ -8,6 +8,9 @@ import chess
 import trio
 from msgspec.structs import replace
 
+from arbiter.engines.engine import Engine
+from arbiter.engines.spec import EngineSpec, Limits
+from arbiter.engines.timing import now_ns
 from arbiter.frontend.face import Request
 from arbiter.frontend.shown import Shown, agreement
 from arbiter.play.engine_player import EnginePlayer, EngineSource
@@ -15,14 +18,11 @@ from arbiter.play.player import Place, Player
 from arbiter.play.record import GameRecord, PlayerRecord
 from arbiter.play.referee import Referee
 from arbiter.play.spec import GameSpec, PlayerSpec
+from arbiter.protocol.search import Info
 from arbiter.rules import actions
 from arbiter.rules.actions import Action, Effect, Refusal
 from arbiter.rules.outcome import Ending, Outcome, Result
 from arbiter.rules.timecontrol import NS_PER_S, Stage, TimeControl
-from engines.engine import Engine
-from engines.spec import EngineSpec, Limits
-from engines.timing import now_ns
-from protocol.search import Info
 
 OnEffect = Callable[[chess.Color, Effect], None]
 OnInfo = Callable[[Info], None]

@@ -6,6 +6,9 @@ from typing import get_args
 import trio
 
 from arbiter.config.gui import NOT_A_LINK, Castling, GuiConfig
+from arbiter.engines.link import Link
+from arbiter.engines.options import find_option
+from arbiter.engines.pool import EnginePool, open_pool
 from arbiter.errors import InputError
 from arbiter.frontend.casual import Casual
 from arbiter.frontend.dialogue import Dialogue
@@ -13,12 +16,9 @@ from arbiter.frontend.face import Backend, Request
 from arbiter.frontend.relay import Relay
 from arbiter.frontend.settings import load_settings, with_choices
 from arbiter.frontend.shown import Shown
-from engines.link import Link
-from engines.options import find_option
-from engines.pool import EnginePool, open_pool
-from protocol.options import Option
-from protocol.seat import parse_link
-from protocol.text import one_line
+from arbiter.protocol.options import Option
+from arbiter.protocol.seat import parse_link
+from arbiter.protocol.text import one_line
 
 _CONFIG, _SEAT, _OPPONENT = "Arbiter Config", "Arbiter Seat", "Arbiter Opponent"
 _PERSON, _PGN, _CASTLING = "Arbiter Player", "Arbiter PGN", "Arbiter Castling"

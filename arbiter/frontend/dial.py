@@ -6,7 +6,7 @@ import ssl
 import trio
 
 from arbiter.errors import InputError
-from protocol.seat import MAX_LINE_BYTES, Dialect, Greeting, Refused, Role, Seated, SeatLink, parse_answer
+from arbiter.protocol.seat import MAX_LINE_BYTES, Dialect, Greeting, Refused, Role, Seated, SeatLink, parse_answer
 
 CA_FILE_VARIABLE = "ARBITER_CA_FILE"
 _GREETING_S = 10.0

@@ -4,14 +4,14 @@ from collections import deque
 
 import trio
 
+from arbiter.engines.link import Link
+from arbiter.engines.timing import now_ns
 from arbiter.frontend.face import Backend, Face
 from arbiter.frontend.uci_face import UciFace
 from arbiter.frontend.xboard_face import XBoardFace
-from engines.link import Link
-from engines.timing import now_ns
-from protocol.text import BYTE_ORDER_MARK, LineSplitter
-from protocol.uci import commands as uci
-from protocol.xboard import commands as xboard
+from arbiter.protocol.text import BYTE_ORDER_MARK, LineSplitter
+from arbiter.protocol.uci import commands as uci
+from arbiter.protocol.xboard import commands as xboard
 
 MAX_WAITING_CHARACTERS = 4 * 1024 * 1024
 _GREETINGS: dict[str, type[Face]] = {"uci": UciFace, "xboard": XBoardFace, "protover": XBoardFace}

@@ -7,11 +7,11 @@ from enum import Enum, auto
 
 import trio
 
+from arbiter.engines.spec import Limits, ProtocolName
 from arbiter.frontend.shown import Shown
+from arbiter.protocol.options import Option
+from arbiter.protocol.search import Info
 from arbiter.rules.outcome import Ending, Outcome
-from engines.spec import Limits, ProtocolName
-from protocol.options import Option
-from protocol.search import Info
 
 CHESS960 = Option("UCI_Chess960", "check", "false")  # A backend lists it if it can play that.
 

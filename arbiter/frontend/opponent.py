@@ -5,18 +5,18 @@ from contextlib import suppress
 import trio
 from msgspec.structs import replace
 
+from arbiter.engines.engine import Engine, Listener
+from arbiter.engines.errors import EngineError, EngineUnfit
+from arbiter.engines.launcher import StartFailed
+from arbiter.engines.options import checked_option, find_option
+from arbiter.engines.pool import EnginePool
+from arbiter.engines.spec import ClockReading, EngineSpec, GameSetup, Limits, OptionValue
+from arbiter.engines.uci import UciEngine
 from arbiter.errors import RunError
 from arbiter.frontend.face import CHESS960
 from arbiter.frontend.shown import Shown
+from arbiter.protocol.options import Option
 from arbiter.rules.timecontrol import NS_PER_MS, NS_PER_S
-from engines.engine import Engine, Listener
-from engines.errors import EngineError, EngineUnfit
-from engines.launcher import StartFailed
-from engines.options import checked_option, find_option
-from engines.pool import EnginePool
-from engines.spec import ClockReading, EngineSpec, GameSetup, Limits, OptionValue
-from engines.uci import UciEngine
-from protocol.options import Option
 
 _NS_PER_NODE = 1000
 _MOVES_ON_A_CLOCK = 20  # An engine spends about this share of its clock on one move.

@@ -8,23 +8,23 @@ from collections.abc import Sequence
 
 import trio
 
+from arbiter.engines.link import StreamLink
+from arbiter.engines.spec import ClockReading, ProtocolName
+from arbiter.engines.wire import Wire
 from arbiter.errors import InputError
 from arbiter.frontend.dial import take_seat
 from arbiter.frontend.face import CHESS960, Backend, Purpose, Request
 from arbiter.frontend.seated import NO_ANALYSIS, NOT_MOVED_YET
 from arbiter.frontend.shown import Shown
 from arbiter.frontend.variation import read_variation
+from arbiter.protocol.options import Option
+from arbiter.protocol.search import Info
+from arbiter.protocol.seat import Refused, SeatLink, parse_answer
+from arbiter.protocol.uci import commands as uci
+from arbiter.protocol.uci import replies as uci_replies
+from arbiter.protocol.xboard import commands as xboard
+from arbiter.protocol.xboard import replies as xboard_replies
 from arbiter.rules.timecontrol import NS_PER_MS, NS_PER_S
-from engines.link import StreamLink
-from engines.spec import ClockReading, ProtocolName
-from engines.wire import Wire
-from protocol.options import Option
-from protocol.search import Info
-from protocol.seat import Refused, SeatLink, parse_answer
-from protocol.uci import commands as uci
-from protocol.uci import replies as uci_replies
-from protocol.xboard import commands as xboard
-from protocol.xboard import replies as xboard_replies
 
 _FIRST_RETRY_S = 0.1
 _LAST_RETRY_S = 2.0

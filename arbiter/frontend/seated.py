@@ -7,18 +7,18 @@ import chess
 import trio
 from msgspec import Struct
 
+from arbiter.engines.link import Link
+from arbiter.engines.timing import now_ns
 from arbiter.frontend import briefing
 from arbiter.frontend.dialogue import Dialogue
 from arbiter.frontend.face import CHESS960, Backend, Face, Purpose, Request
 from arbiter.frontend.shown import Shown, agreement
 from arbiter.play.player import Place, Player
+from arbiter.protocol.options import Option
 from arbiter.rules import actions
 from arbiter.rules.actions import Action, Effect, Refusal
 from arbiter.rules.game import Game
 from arbiter.rules.outcome import Ending, Outcome, Result, side_name
-from engines.link import Link
-from engines.timing import now_ns
-from protocol.options import Option
 
 NO_ANALYSIS = "There is no analysis at a seat."
 NOT_MOVED_YET = "Your opponent has not moved yet. Ask for the move again."

@@ -13,7 +13,7 @@ from arbiter.config.gui import GuiConfig
 from arbiter.config.player import MAX_NAME_LENGTH, Player
 from arbiter.config.problems import Problem
 from arbiter.config.resolve import resolve
-from protocol.text import one_line
+from arbiter.protocol.text import one_line
 
 CONFIG_VARIABLE = "ARBITER_ENGINE_CONFIG"
 SEAT_VARIABLE = "ARBITER_SEAT"

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import chess
 
+from arbiter.engines.builtin.game import Game as History
+from arbiter.engines.builtin.game import position_key
 from arbiter.rules.game import Game
 from arbiter.rules.notation import read_move
-from engines.builtin.game import Game as History
-from engines.builtin.game import position_key
 
 MAX_PLIES = 2000  # Of a game in a GUI. Each position holds its own history.
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 import trio
 
-from engines.link import CLOSED_INPUT, CLOSED_OUTPUT, READ_BYTES, OnData, OnLoss
-from engines.timing import now_ns
+from arbiter.engines.link import CLOSED_INPUT, CLOSED_OUTPUT, READ_BYTES, OnData, OnLoss
+from arbiter.engines.timing import now_ns
 
 
 class StdioLink:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import trio
 
-from protocol.search import Info
+from arbiter.protocol.search import Info
 
 LINES_PER_S = 20
 BURST_LINES = 40

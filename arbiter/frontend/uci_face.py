@@ -7,16 +7,16 @@ import chess
 import msgspec
 import trio
 
+from arbiter.engines.spec import ClockReading, Limits
 from arbiter.frontend.face import CHESS960, Backend, Face, Purpose, Request
 from arbiter.frontend.shown import MAX_PLIES, Shown
 from arbiter.frontend.variation import read_variation
+from arbiter.protocol.search import Info
+from arbiter.protocol.uci.commands import Bare, Go, Position, SetOption, parse
+from arbiter.protocol.uci.info import info_line
+from arbiter.protocol.uci.replies import BestMove, Id, Ok, option_line
 from arbiter.rules.notation import IllegalMove
 from arbiter.rules.timecontrol import NS_PER_MS
-from engines.spec import ClockReading, Limits
-from protocol.search import Info
-from protocol.uci.commands import Bare, Go, Position, SetOption, parse
-from protocol.uci.info import info_line
-from protocol.uci.replies import BestMove, Id, Ok, option_line
 
 _NO_MOVE = BestMove("0000").line()
 _PLIES_AT_ONCE = 16  # In a daemon, other games share the loop.

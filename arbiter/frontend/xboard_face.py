@@ -6,20 +6,31 @@ from collections.abc import Callable
 import chess
 from msgspec.structs import replace
 
+from arbiter.engines.builtin.xboard_edit import Editor
+from arbiter.engines.spec import Limits
+from arbiter.engines.timing import now_ns
 from arbiter.frontend.face import CHESS960, Backend, Face, Purpose, Request
 from arbiter.frontend.shown import MAX_PLIES, Shown
 from arbiter.frontend.variation import read_variation
 from arbiter.frontend.xboard_limits import XBoardLimits
+from arbiter.protocol.search import Info
+from arbiter.protocol.text import braced
+from arbiter.protocol.xboard import replies
+from arbiter.protocol.xboard.commands import (
+    Bare,
+    Command,
+    Level,
+    MoveTime,
+    Number,
+    Result,
+    SetOption,
+    Text,
+    UserMove,
+    parse,
+)
+from arbiter.protocol.xboard.features import Features, option_text
+from arbiter.protocol.xboard.thinking import thinking_line
 from arbiter.rules.notation import IllegalMove
-from engines.builtin.xboard_edit import Editor
-from engines.spec import Limits
-from engines.timing import now_ns
-from protocol.search import Info
-from protocol.text import braced
-from protocol.xboard import replies
-from protocol.xboard.commands import Bare, Command, Level, MoveTime, Number, Result, SetOption, Text, UserMove, parse
-from protocol.xboard.features import Features, option_text
-from protocol.xboard.thinking import thinking_line
 
 _ON = ("ping", "setboard", "usermove", "playother", "time", "draw", "analyze", "name", "nps", "reuse")
 _OFF = ("colors", "sigint", "sigterm")

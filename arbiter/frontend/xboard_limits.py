@@ -1,9 +1,9 @@
 """The limits that an XBoard GUI sets once, and that last from move to move."""
 
+from arbiter.engines.builtin.limits import DEFAULT_MOVE_MS
+from arbiter.engines.spec import ClockReading, Limits
+from arbiter.protocol.xboard.commands import Level, MoveTime
 from arbiter.rules.timecontrol import NS_PER_MS, NS_PER_S
-from engines.builtin.limits import DEFAULT_MOVE_MS
-from engines.spec import ClockReading, Limits
-from protocol.xboard.commands import Level, MoveTime
 
 
 class XBoardLimits:

@@ -3,10 +3,10 @@
 import chess
 
 from arbiter.config.refereeing import Adjudication, ResignRule
+from arbiter.protocol.search import Info, Score
+from arbiter.protocol.uci.info import Reading
 from arbiter.rules.game import Game
 from arbiter.rules.outcome import Ending, Outcome
-from protocol.search import Info, Score
-from protocol.uci.info import Reading
 
 
 def reading(settings: Adjudication) -> Reading:

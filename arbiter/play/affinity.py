@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from arbiter.engines.engine import Engine
+from arbiter.engines.process import EngineProcess
+from arbiter.engines.spec import EngineSpec
 from arbiter.play.engine_player import EngineSource
 from arbiter.play.spec import GameSpec, PlayerSpec
-from engines.engine import Engine
-from engines.process import EngineProcess
-from engines.spec import EngineSpec
 
 
 class Cpus:

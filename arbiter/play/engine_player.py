@@ -5,6 +5,12 @@ from typing import Protocol, cast
 import chess
 import trio
 
+from arbiter.engines.engine import Engine, Listener
+from arbiter.engines.errors import CannotLaunch, EngineError, EngineGone, EngineRefused, EngineUnfit
+from arbiter.engines.launcher import Evidence, StartFailed, gather_evidence
+from arbiter.engines.search import Search
+from arbiter.engines.spec import ClockReading, EngineSpec, GameSetup, Limits, OptionValue
+from arbiter.engines.timing import now_ns
 from arbiter.errors import RunError
 from arbiter.play.player import Place, Player, PlayerFailed
 from arbiter.play.record import PlayerRecord
@@ -13,12 +19,6 @@ from arbiter.rules import actions
 from arbiter.rules.actions import Action, Effect
 from arbiter.rules.clock import Clock
 from arbiter.rules.outcome import Ending, Outcome, Result
-from engines.engine import Engine, Listener
-from engines.errors import CannotLaunch, EngineError, EngineGone, EngineRefused, EngineUnfit
-from engines.launcher import Evidence, StartFailed, gather_evidence
-from engines.search import Search
-from engines.spec import ClockReading, EngineSpec, GameSetup, Limits, OptionValue
-from engines.timing import now_ns
 
 _SHUTDOWN_SIGNALS = (-1, -2, -15)
 _SHUTDOWN_S = 0.3

@@ -6,6 +6,11 @@ from typing import Protocol
 
 import trio
 
+from arbiter.engines.errors import CannotLaunch, EngineError, EngineUnfit
+from arbiter.engines.launcher import Evidence, StartFailed, gather_evidence
+from arbiter.engines.pool import EnginePool, open_pool
+from arbiter.engines.spec import GameSetup, Identity
+from arbiter.engines.timing import now_ns
 from arbiter.errors import InputError, RunError
 from arbiter.play.affinity import Cpus, PinningSource
 from arbiter.play.engine_player import EnginePlayer, EngineSource, limits_of
@@ -17,11 +22,6 @@ from arbiter.play.spec import GameSpec, Opening, PlayerSpec
 from arbiter.play.stalls import Stalls
 from arbiter.rules.game import Game, Terms
 from arbiter.rules.ruleset import RuleSet
-from engines.errors import CannotLaunch, EngineError, EngineUnfit
-from engines.launcher import Evidence, StartFailed, gather_evidence
-from engines.pool import EnginePool, open_pool
-from engines.spec import GameSetup, Identity
-from engines.timing import now_ns
 
 _SPARE_ENGINES = 2
 _SHOWN_LINES = 6

@@ -3,9 +3,9 @@
 from arbiter.config.model import Config
 from arbiter.config.player import Player
 from arbiter.config.refereeing import Deadlines
+from arbiter.engines import builtin
+from arbiter.engines.spec import EngineSpec, ProtocolName
 from arbiter.play.spec import PlayerSpec
-from engines import builtin
-from engines.spec import EngineSpec, ProtocolName
 
 
 def player_specs(config: Config) -> list[PlayerSpec]:

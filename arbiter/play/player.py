@@ -6,13 +6,13 @@ from typing import Protocol
 import chess
 from msgspec import Struct
 
+from arbiter.engines.launcher import Evidence
+from arbiter.engines.search import Search
 from arbiter.play.record import PlayerRecord
 from arbiter.play.spec import GameSpec, PlayerSpec
 from arbiter.rules.actions import Action, Effect, Refusal
 from arbiter.rules.game import Game
 from arbiter.rules.outcome import Ending, Outcome
-from engines.launcher import Evidence
-from engines.search import Search
 
 
 class Inbox(Protocol):

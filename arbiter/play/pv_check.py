@@ -9,10 +9,10 @@ from msgspec import Struct
 
 from arbiter.config.refereeing import Checks
 from arbiter.play.record import GameWarning
+from arbiter.protocol.text import one_line
+from arbiter.protocol.uci.info import parse_info
 from arbiter.rules.position import Position
 from arbiter.rules.variations import LEAST_REPEATING_PLIES, Variations
-from protocol.text import one_line
-from protocol.uci.info import parse_info
 
 FAULTS = {
     "illegal-pv": "an illegal move in a PV",

@@ -3,10 +3,10 @@
 from msgspec import Struct
 
 from arbiter.play.spec import GameKey, Opening
+from arbiter.protocol.search import Info
 from arbiter.rules.outcome import Outcome
 from arbiter.rules.ruleset import Variant
 from arbiter.rules.timecontrol import TimeControl
-from protocol.search import Info
 
 
 class MoveRecord(Struct, array_like=True, omit_defaults=True, gc=False):

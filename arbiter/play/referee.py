@@ -7,6 +7,8 @@ from collections.abc import Sequence
 import chess
 import trio
 
+from arbiter.engines.search import Search
+from arbiter.engines.timing import now_ns
 from arbiter.play.adjudication import Adjudicator
 from arbiter.play.events import MovePlayed, OnEvent
 from arbiter.play.player import Place, Player, PlayerFailed
@@ -15,13 +17,11 @@ from arbiter.play.record import GameRecord, GameWarning, Incident, MoveRecord
 from arbiter.play.scoresheet import ScoreSheet
 from arbiter.play.spec import GameSpec, PlayerSpec
 from arbiter.play.stalls import Stalls
+from arbiter.protocol.search import Info
 from arbiter.rules import actions
 from arbiter.rules.actions import Action, Effect, Refusal
 from arbiter.rules.game import Game, Terms
 from arbiter.rules.outcome import Ending, Outcome
-from engines.search import Search
-from engines.timing import now_ns
-from protocol.search import Info
 
 MAX_WARNINGS = 100
 _SLOW_CHECK_NS = 1_000_000  # Excusing every check would add up to free time for each game of a crowd.

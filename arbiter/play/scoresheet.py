@@ -2,11 +2,11 @@
 
 import re
 
+from arbiter.engines.search import Search
 from arbiter.play.adjudication import reading
 from arbiter.play.record import MoveRecord
 from arbiter.play.spec import GameSpec
 from arbiter.rules.game import Game
-from engines.search import Search
 
 _MOST_PICKED_LINES = 16
 _MOST_UNREAD_MOVES = 24  # They are read in a fraction of a millisecond, while other clocks run.

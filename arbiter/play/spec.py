@@ -3,9 +3,9 @@
 from msgspec import Struct
 
 from arbiter.config.refereeing import Adjudication, Checks
+from arbiter.engines.spec import EngineSpec
 from arbiter.rules.ruleset import RuleSet
 from arbiter.rules.timecontrol import TimeControl
-from engines.spec import EngineSpec
 
 
 class GameKey(Struct, frozen=True, order=True, array_like=True):

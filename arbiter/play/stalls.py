@@ -2,8 +2,8 @@
 
 import trio
 
+from arbiter.engines.timing import now_ns
 from arbiter.rules.game import Game
-from engines.timing import now_ns
 
 _SHORTEST_BEAT_NS = 10_000_000
 _LONGEST_BEAT_NS = 100_000_000

@@ -5,11 +5,11 @@ import time
 import chess
 
 from arbiter.play.record import GameRecord, MoveRecord
+from arbiter.protocol.text import one_line
 from arbiter.records.peer_pgn import DEAD_POSITION, TERMINATIONS, clock_text, duration_text, game_text
 from arbiter.records.pgn import score_text
 from arbiter.rules.outcome import Ending, Outcome, side_name
 from arbiter.rules.timecontrol import TimeControl
-from protocol.text import one_line
 
 _LEAST_NOTED_MS = 500  # A quicker move of a silent engine gets no comment.
 

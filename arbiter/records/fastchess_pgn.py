@@ -9,10 +9,10 @@ import chess
 
 from arbiter.config.output import Detail
 from arbiter.play.record import GameRecord, MoveRecord
+from arbiter.protocol.search import Info
 from arbiter.records.peer_pgn import DEAD_POSITION, TERMINATIONS, clock_text, duration_text, game_text
 from arbiter.records.pgn import COUNTERS, control_tags, quoted, score_text
 from arbiter.rules.outcome import Ending, side_name
-from protocol.search import Info
 
 Notation = Literal["san", "lan", "uci"]
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 
 from arbiter.config.output import Detail, Output
 from arbiter.play.record import GameRecord, MoveRecord, PlayerRecord
+from arbiter.protocol.search import Info, Score
+from arbiter.protocol.text import braced, one_line
 from arbiter.rules.outcome import Ending
 from arbiter.rules.timecontrol import TimeControl, seconds_text
-from protocol.search import Info, Score
-from protocol.text import braced, one_line
 
 _WIDTH = 79
 TERMINATIONS = {

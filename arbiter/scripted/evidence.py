@@ -1,7 +1,7 @@
 """What is shown of an engine that failed."""
 
+from arbiter.engines.traffic import shortened
 from arbiter.play.record import GameRecord
-from engines.traffic import shortened
 
 _SHOWN_LINES = 8
 

@@ -8,6 +8,7 @@ import trio
 from arbiter.config.refereeing import Deadlines
 from arbiter.config.scenario import ANY_MOVE, Scenario, Side, Step
 from arbiter.config.time import Time
+from arbiter.engines.timing import now_ns
 from arbiter.play.host import open_local_host
 from arbiter.play.plan import engine_spec
 from arbiter.play.player import Player
@@ -23,7 +24,6 @@ from arbiter.scripted.evidence import forfeit_lines
 from arbiter.scripted.finding import Finding
 from arbiter.scripted.results import Judgement
 from arbiter.scripted.stage import ScriptedPlayer, Stage, StagedEngine
-from engines.timing import now_ns
 
 _ACTIONS: dict[str, Action] = {
     "offer": actions.Offer(),

@@ -7,12 +7,12 @@ import chess
 import trio
 from trio.testing import MockClock
 
+from arbiter.engines.spec import EngineSpec
+from arbiter.engines.timing import now_ns
 from arbiter.play.engine_player import EnginePlayer, EngineSource
 from arbiter.play.player import Place, Player
 from arbiter.rules.actions import Effect
 from arbiter.rules.outcome import Outcome
-from engines.spec import EngineSpec
-from engines.timing import now_ns
 
 
 class Stage:

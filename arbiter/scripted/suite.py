@@ -12,6 +12,12 @@ from arbiter.config.player import Player
 from arbiter.config.problems import Problem
 from arbiter.config.resolve import resolve_players
 from arbiter.config.suite import SuiteFile
+from arbiter.engines.engine import Engine, Listener
+from arbiter.engines.errors import CannotLaunch, EngineError
+from arbiter.engines.launcher import StartFailed, gather_evidence
+from arbiter.engines.pool import EnginePool
+from arbiter.engines.search import Search
+from arbiter.engines.spec import GameSetup
 from arbiter.errors import RunError
 from arbiter.play.engine_player import limits_of
 from arbiter.play.host import open_local_host
@@ -23,12 +29,6 @@ from arbiter.rules.ruleset import RuleSet
 from arbiter.scripted.epd import Puzzle, read_puzzles
 from arbiter.scripted.finding import Finding
 from arbiter.scripted.results import Judgement
-from engines.engine import Engine, Listener
-from engines.errors import CannotLaunch, EngineError
-from engines.launcher import StartFailed, gather_evidence
-from engines.pool import EnginePool
-from engines.search import Search
-from engines.spec import GameSetup
 
 
 def load_suite(document: Document, *, find_programs: bool = True) -> tuple[SuiteFile, list[Puzzle]]:

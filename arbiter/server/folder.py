@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from arbiter.errors import InputError
-from protocol.seat import is_token
+from arbiter.protocol.seat import is_token
 
 _SHORTEST_TOKEN = 16
 

@@ -7,6 +7,8 @@ import chess
 import trio
 from msgspec.structs import replace
 
+from arbiter.engines.pool import open_pool
+from arbiter.engines.spec import Identity
 from arbiter.play.engine_player import EnginePlayer
 from arbiter.play.events import OnEvent, ProtocolLine, Watch, ignore
 from arbiter.play.host import Host, LocalHost
@@ -21,8 +23,6 @@ from arbiter.server.seat import Seat
 from arbiter.server.table import House, Table
 from arbiter.tournament.hosting import prepare_host
 from arbiter.tournament.run import Observer
-from engines.pool import open_pool
-from engines.spec import Identity
 
 
 class MatchHost(Observer):

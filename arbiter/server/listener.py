@@ -17,7 +17,7 @@ from starlette.types import ASGIApp
 
 from arbiter.config.daemon import Daemon
 from arbiter.errors import InputError
-from protocol import seat
+from arbiter.protocol import seat
 
 Log = Callable[[str, str], None]  # A level and a message.
 

@@ -5,13 +5,13 @@ from functools import cached_property
 import chess
 from msgspec.structs import asdict
 
+from arbiter.engines.timing import now_ns
 from arbiter.play.events import MovePlayed
 from arbiter.play.spec import GameSpec
 from arbiter.rules.clock import Clock
 from arbiter.rules.game import Game
 from arbiter.server import views
 from arbiter.server.views import BoardView, Clocks, GameView, MoveView, milliseconds
-from engines.timing import now_ns
 
 
 class LiveGame:

@@ -4,23 +4,23 @@ import chess
 import trio
 from msgspec.structs import replace
 
+from arbiter.engines.engine import Engine, Listener, send_init
+from arbiter.engines.errors import EngineError, EngineGone
+from arbiter.engines.launcher import driver_for
+from arbiter.engines.link import Link, OnData, OnLoss
+from arbiter.engines.spec import EngineSpec, Limits
+from arbiter.engines.timing import now_ns
+from arbiter.engines.wire import Wire
 from arbiter.errors import RunError
 from arbiter.play.engine_player import EnginePlayer
 from arbiter.play.events import ProtocolLine
 from arbiter.play.player import Place, Player, PlayerFailed
+from arbiter.protocol.seat import Dialect, Refused
 from arbiter.rules import actions
 from arbiter.rules.actions import Effect
 from arbiter.rules.outcome import Ending, Outcome
 from arbiter.server.exhibit import Exhibit
 from arbiter.server.seat import Seat
-from engines.engine import Engine, Listener, send_init
-from engines.errors import EngineError, EngineGone
-from engines.launcher import driver_for
-from engines.link import Link, OnData, OnLoss
-from engines.spec import EngineSpec, Limits
-from engines.timing import now_ns
-from engines.wire import Wire
-from protocol.seat import Dialect, Refused
 
 
 class _Line:

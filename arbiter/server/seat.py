@@ -7,15 +7,15 @@ from contextlib import contextmanager
 
 import trio
 
+from arbiter.engines.link import Link, StreamLink
 from arbiter.frontend.seated import Farewell, SeatedGui
 from arbiter.play.events import OnEvent, ignore
 from arbiter.play.player import Place, Player
+from arbiter.protocol.seat import Dialect, Refused, Role
 from arbiter.server.changes import Changes
 from arbiter.server.exhibit import Exhibit
 from arbiter.server.table import Table
 from arbiter.server.views import GameView
-from engines.link import Link, StreamLink
-from protocol.seat import Dialect, Refused, Role
 
 _FLUSH_S = 0.1
 _ENDS = {"finished": "is finished", "cancelled": "was cancelled", "failed": "failed"}

@@ -9,6 +9,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from arbiter.protocol.seat import MAX_LINE_BYTES, Greeting, Refused, Seated, parse_greeting
 from arbiter.rules import actions
 from arbiter.rules.actions import Action, Refusal, Why
 from arbiter.server.access import caller_of
@@ -29,7 +30,6 @@ from arbiter.server.replies import (
 )
 from arbiter.server.seat import PersonSeat, Seat
 from arbiter.server.seat_state import seat_state
-from protocol.seat import MAX_LINE_BYTES, Greeting, Refused, Seated, parse_greeting
 
 _POLL_S = 25
 _START_S = 2  # For a game whose players are both ready, so that the answer shows it begun.

@@ -1,7 +1,6 @@
 """Putting the daemon together."""
 
 import os
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 
@@ -9,6 +8,7 @@ import msgspec
 import trio
 
 from arbiter.config.daemon import DaemonConfig
+from arbiter.engines.file_limit import raised_file_limit
 from arbiter.errors import InputError
 from arbiter.play.stalls import Stalls
 from arbiter.records.lock import locked
@@ -29,8 +29,6 @@ from arbiter.server.submission import Opener
 from arbiter.server.table import House
 from arbiter.tournament.workers.launch import usable_cpus
 
-_MOST_FILES = 65536
-
 
 async def serve(
     config: DaemonConfig,
@@ -41,8 +39,7 @@ async def serve(
 ) -> None:
     """Until it is cancelled. `on_ready` is given the address, and the opener's match. Raises InputError."""
     settings, folder = config.daemon, DataFolder(config.daemon.data)
-    _allow_many_files()
-    with _claimed(folder) as queue, closing(await Port.open(settings)) as port:
+    with raised_file_limit(), _claimed(folder) as queue, closing(await Port.open(settings)) as port:
         tokens = {rank: folder.token(rank) for rank in RANKS}
         if len(set(tokens.values())) < len(tokens):
             raise InputError(f"two token files in {folder.path} hold the same token; remove one for a new token")
@@ -94,15 +91,3 @@ def _claimed(folder: DataFolder) -> Iterator[Queue]:
 def _forget_address(folder: DataFolder) -> None:
     with suppress(OSError):
         folder.address.unlink()
-
-
-def _allow_many_files() -> None:
-    """The usual limit of 1024 is below the number of connections and engines that are allowed."""
-    if sys.platform != "win32":
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        wanted = _MOST_FILES if hard == resource.RLIM_INFINITY else min(hard, _MOST_FILES)
-        if soft != resource.RLIM_INFINITY and soft < wanted:
-            with suppress(OSError, ValueError):
-                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

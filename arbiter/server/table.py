@@ -9,6 +9,8 @@ import trio
 from msgspec import Struct
 from msgspec.structs import replace
 
+from arbiter.engines.launcher import Evidence
+from arbiter.engines.timing import now_ns
 from arbiter.play.player import Place, Player
 from arbiter.play.record import GameRecord, MoveRecord, PlayerRecord
 from arbiter.play.referee import Referee
@@ -22,8 +24,6 @@ from arbiter.server import views
 from arbiter.server.changes import Changes
 from arbiter.server.exhibit import Exhibit
 from arbiter.server.live import LiveGame
-from engines.launcher import Evidence
-from engines.timing import now_ns
 
 _PRIVATE = (Effect.PROVISIONAL, Effect.TAKEN_BACK, Effect.HELD)
 

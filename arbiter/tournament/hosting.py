@@ -10,8 +10,8 @@ from arbiter.config.model import Config
 from arbiter.errors import InputError
 from arbiter.play.events import OnEvent, Watch, ignore
 from arbiter.play.host import Host, open_local_host
+from arbiter.protocol.text import one_line
 from arbiter.tournament.workers.launch import start_workers, usable_cpus, worker_count
-from protocol.text import one_line
 
 OpenHost = Callable[[], AbstractAsyncContextManager[Host]]
 

@@ -7,6 +7,7 @@ import trio
 from msgspec.structs import replace
 
 from arbiter.config.model import Config
+from arbiter.engines.spec import Identity
 from arbiter.errors import InputError
 from arbiter.play.events import Event
 from arbiter.play.host import Host
@@ -23,7 +24,6 @@ from arbiter.tournament.openings import Book, open_book
 from arbiter.tournament.report import Report, build_report
 from arbiter.tournament.schedule import Fixture, Schedule
 from arbiter.tournament.scoreboard import Scoreboard
-from engines.spec import Identity
 
 
 class Observer:

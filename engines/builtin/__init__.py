@@ -10,5 +10,5 @@ def command(kind: str) -> tuple[str, ...]:
     """The arguments that start the engine from any working directory."""
     if kind not in KINDS:
         raise ValueError(f"there is no built-in engine {kind!r}: choose {' or '.join(KINDS)}")
-    # By path and with -P, so that a folder named "engines" or "chess" in the working directory is not imported.
+    # By path and with -P, so that a folder named "arbiter" or "chess" in the working directory is not imported.
     return sys.executable, "-P", os.path.join(os.path.dirname(os.path.abspath(__file__)), "__main__.py"), kind

@@ -1,4 +1,4 @@
-"""`python -m engines.builtin random|search`."""
+"""`python -m arbiter.engines.builtin random|search`."""
 
 import os
 import signal
@@ -6,16 +6,16 @@ import sys
 
 
 def main(arguments: list[str]) -> int:
-    from engines.builtin import KINDS
+    from arbiter.engines.builtin import KINDS
 
     if len(arguments) != 1 or arguments[0] not in KINDS:
-        print(f"usage: python -m engines.builtin {'|'.join(KINDS)}", file=sys.stderr)
+        print(f"usage: python -m arbiter.engines.builtin {'|'.join(KINDS)}", file=sys.stderr)
         return 2
     if not os.isatty(0):  # XBoard sends SIGINT to get an engine's attention.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
     sys.setswitchinterval(0.001)  # How long a search can keep the reading thread waiting.
 
-    from engines.builtin.serve import serve
+    from arbiter.engines.builtin.serve import serve
 
     try:
         serve(arguments[0])
@@ -25,7 +25,8 @@ def main(arguments: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    root = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
-    if root not in sys.path:  # Started by path, from a checkout that is not installed.
-        sys.path.insert(0, root)
+    from importlib.util import find_spec
+
+    if find_spec("arbiter") is None:  # The parent process may have added our folder to its path as it ran.
+        sys.path.append(os.path.normpath(os.path.join(__file__, *[os.pardir] * 4)))
     os._exit(main(sys.argv[1:]))  # An orderly shutdown can wait for the thread that is blocked on standard input.

@@ -5,7 +5,7 @@ import threading
 import time
 from queue import SimpleQueue
 
-from protocol.text import LineSplitter
+from arbiter.protocol.text import LineSplitter
 
 
 class Console:

@@ -6,10 +6,10 @@ from random import Random
 
 import chess
 
-from engines.builtin.evaluation import PIECE_CP, Evaluator
-from engines.builtin.game import Game, PositionKey, position_key
-from engines.builtin.limits import Limits
-from protocol.search import Score
+from arbiter.engines.builtin.evaluation import PIECE_CP, Evaluator
+from arbiter.engines.builtin.game import Game, PositionKey, position_key
+from arbiter.engines.builtin.limits import Limits
+from arbiter.protocol.search import Score
 
 MAX_DEPTH = 64
 _MAX_PLY = 100

@@ -1,11 +1,11 @@
 """The engine's main loop, which follows the controller's choice of protocol."""
 
-from engines.builtin.console import Console
-from engines.builtin.session import Session
-from engines.builtin.uci_session import UciSession
-from engines.builtin.xboard_session import XBoardSession
-from protocol.uci import commands as uci
-from protocol.xboard import commands as xboard
+from arbiter.engines.builtin.console import Console
+from arbiter.engines.builtin.session import Session
+from arbiter.engines.builtin.uci_session import UciSession
+from arbiter.engines.builtin.xboard_session import XBoardSession
+from arbiter.protocol.uci import commands as uci
+from arbiter.protocol.xboard import commands as xboard
 
 
 def serve(kind: str) -> None:

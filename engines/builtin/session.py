@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import chess
 
-from engines.builtin.console import Console
-from engines.builtin.game import Game
-from engines.builtin.limits import Limits
-from engines.builtin.search import Line, random_lines, searched_lines
-from protocol.options import Option
-from protocol.search import Info
-from protocol.text import integer
+from arbiter.engines.builtin.console import Console
+from arbiter.engines.builtin.game import Game
+from arbiter.engines.builtin.limits import Limits
+from arbiter.engines.builtin.search import Line, random_lines, searched_lines
+from arbiter.protocol.options import Option
+from arbiter.protocol.search import Info
+from arbiter.protocol.text import integer
 
 _MAX_SEED = 2**31 - 1
 SEED = Option("Seed", "spin", "0", 0, _MAX_SEED)

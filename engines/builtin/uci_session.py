@@ -4,15 +4,15 @@ from contextlib import suppress
 
 import chess
 
-from engines.builtin.console import Console
-from engines.builtin.game import Game
-from engines.builtin.limits import DEFAULT_MOVE_MS, Limits, share_of_clock_ms, share_of_move_time_ms
-from engines.builtin.session import SEED, Session, Thought
-from protocol.options import Option
-from protocol.search import Info, Score
-from protocol.uci.commands import Bare, Go, Position, SetOption, parse
-from protocol.uci.info import info_line
-from protocol.uci.replies import BestMove, Id, Ok, option_line
+from arbiter.engines.builtin.console import Console
+from arbiter.engines.builtin.game import Game
+from arbiter.engines.builtin.limits import DEFAULT_MOVE_MS, Limits, share_of_clock_ms, share_of_move_time_ms
+from arbiter.engines.builtin.session import SEED, Session, Thought
+from arbiter.protocol.options import Option
+from arbiter.protocol.search import Info, Score
+from arbiter.protocol.uci.commands import Bare, Go, Position, SetOption, parse
+from arbiter.protocol.uci.info import info_line
+from arbiter.protocol.uci.replies import BestMove, Id, Ok, option_line
 
 _OPTIONS = (SEED, Option("Ponder", "check", "false"), Option("UCI_Chess960", "check", "false"))
 _NO_MOVE = BestMove("0000")

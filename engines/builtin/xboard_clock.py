@@ -1,7 +1,7 @@
 """The time control as an XBoard engine must keep it: commands set it once, and it lasts from move to move."""
 
-from engines.builtin.limits import DEFAULT_MOVE_MS, Limits, share_of_clock_ms, share_of_move_time_ms
-from protocol.xboard.commands import Level, MoveTime
+from arbiter.engines.builtin.limits import DEFAULT_MOVE_MS, Limits, share_of_clock_ms, share_of_move_time_ms
+from arbiter.protocol.xboard.commands import Level, MoveTime
 
 
 class XBoardClock:

@@ -4,18 +4,29 @@ import time
 
 import chess
 
-from engines.builtin.console import Console
-from engines.builtin.game import Game
-from engines.builtin.limits import Limits
-from engines.builtin.search import glance
-from engines.builtin.session import SEED, Session, Thought
-from engines.builtin.xboard_clock import XBoardClock
-from engines.builtin.xboard_edit import Editor
-from protocol.search import Info
-from protocol.xboard.commands import Bare, Command, Level, MoveTime, Number, Result, SetOption, Text, UserMove, parse
-from protocol.xboard.features import Features, option_text
-from protocol.xboard.replies import Claim, Error, IllegalMove, Move, OfferDraw, Pong, Tell
-from protocol.xboard.thinking import thinking_line
+from arbiter.engines.builtin.console import Console
+from arbiter.engines.builtin.game import Game
+from arbiter.engines.builtin.limits import Limits
+from arbiter.engines.builtin.search import glance
+from arbiter.engines.builtin.session import SEED, Session, Thought
+from arbiter.engines.builtin.xboard_clock import XBoardClock
+from arbiter.engines.builtin.xboard_edit import Editor
+from arbiter.protocol.search import Info
+from arbiter.protocol.xboard.commands import (
+    Bare,
+    Command,
+    Level,
+    MoveTime,
+    Number,
+    Result,
+    SetOption,
+    Text,
+    UserMove,
+    parse,
+)
+from arbiter.protocol.xboard.features import Features, option_text
+from arbiter.protocol.xboard.replies import Claim, Error, IllegalMove, Move, OfferDraw, Pong, Tell
+from arbiter.protocol.xboard.thinking import thinking_line
 
 _ON = ("ping", "setboard", "usermove", "playother", "time", "draw", "analyze", "nps", "reuse")
 _OFF = ("colors", "sigint", "sigterm")

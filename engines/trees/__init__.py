@@ -3,8 +3,8 @@
 import sys
 
 if sys.platform == "win32":
-    from engines.trees.windows import Keeper, Tree
+    from arbiter.engines.trees.windows import Keeper, Tree
 else:
-    from engines.trees.posix import Keeper, Tree
+    from arbiter.engines.trees.posix import Keeper, Tree
 
 __all__ = ["Keeper", "Tree"]

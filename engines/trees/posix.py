@@ -1,14 +1,13 @@
 """Each engine leads a process group; a guardian process kills the groups if we die without doing so."""
 
 import os
-import resource
 import signal
 import subprocess
 import sys
 from contextlib import suppress
 from typing import Any
 
-from engines.trees import sweep
+from arbiter.engines.trees import sweep
 
 assert sys.platform != "win32"
 
@@ -20,7 +19,6 @@ for group in $groups; do kill -9 "-$group"; done
 "$PYTHON" -I -S "$SWEEP" "$PREFIX"
 rm -rf "$SCRATCH"
 """
-_WANTED_FILES = 65_536  # An engine takes four, and the usual limit is 1,024.
 
 
 class Keeper:
@@ -38,11 +36,6 @@ class Keeper:
             env={key: value for key, value in os.environ.items() if key != sweep.MARK} | variables,
             start_new_session=True,
         )
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        wanted = _WANTED_FILES if hard == resource.RLIM_INFINITY else min(hard, _WANTED_FILES)
-        if 0 <= soft < wanted:
-            with suppress(ValueError, OSError):
-                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
     def new_tree(self) -> "Tree":
         self._made += 1

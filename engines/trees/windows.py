@@ -6,7 +6,7 @@ import sys
 from ctypes import wintypes
 from typing import Any
 
-from engines.timer_resolution import sharpen_timers
+from arbiter.engines.timer_resolution import sharpen_timers
 
 assert sys.platform == "win32"
 

@@ -5,7 +5,7 @@ from typing import Literal, cast, get_args
 
 from msgspec import Struct
 
-from protocol.text import BYTE_ORDER_MARK, integer, one_line
+from arbiter.protocol.text import BYTE_ORDER_MARK, integer, one_line
 
 Word = Literal["uci", "isready", "ucinewgame", "stop", "ponderhit", "quit", "debug", "register"]
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
-from protocol.search import Info, Score
-from protocol.text import BYTE_ORDER_MARK, integer, one_line
+from arbiter.protocol.search import Info, Score
+from arbiter.protocol.text import BYTE_ORDER_MARK, integer, one_line
 
 Reading = Literal["exact", "bounds", "latest", "one-line"]
 """What stands for a search.

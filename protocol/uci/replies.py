@@ -5,10 +5,10 @@ from typing import Literal, cast, get_args
 
 from msgspec import Struct
 
-from protocol.options import Option, OptionKind
-from protocol.search import Info
-from protocol.text import BYTE_ORDER_MARK, STRAY_CHARACTERS, integer, one_line
-from protocol.uci.info import parse_info
+from arbiter.protocol.options import Option, OptionKind
+from arbiter.protocol.search import Info
+from arbiter.protocol.text import BYTE_ORDER_MARK, STRAY_CHARACTERS, integer, one_line
+from arbiter.protocol.uci.info import parse_info
 
 
 class Id(Struct, frozen=True):

@@ -5,7 +5,7 @@ from typing import Literal, cast, get_args
 
 from msgspec import Struct
 
-from protocol.text import BYTE_ORDER_MARK, braced, integer, one_line
+from arbiter.protocol.text import BYTE_ORDER_MARK, braced, integer, one_line
 
 Word = Literal[
     "xboard", "new", "quit", "random", "force", "go", "playother", "white", "black", "?", "draw", "edit", "hint", "bk",

@@ -4,8 +4,8 @@ import re
 
 from msgspec import Struct
 
-from protocol.options import Option
-from protocol.text import integer, one_line
+from arbiter.protocol.options import Option
+from arbiter.protocol.text import integer, one_line
 
 _PAIR = re.compile(r'(?<!\S)(\w+)=(?:"([^"]*)"?|(\S*))')
 _OPTION = re.compile(r"(.+?) -(spin|slider|check|combo|string|file|path|button|save|reset)(?: (.*))?$")

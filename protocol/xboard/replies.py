@@ -5,10 +5,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-from protocol.search import Info
-from protocol.text import BYTE_ORDER_MARK, STRAY_CHARACTERS, braced, integer, one_line
-from protocol.xboard.features import Features, parse_features
-from protocol.xboard.thinking import parse_thinking
+from arbiter.protocol.search import Info
+from arbiter.protocol.text import BYTE_ORDER_MARK, STRAY_CHARACTERS, braced, integer, one_line
+from arbiter.protocol.xboard.features import Features, parse_features
+from arbiter.protocol.xboard.thinking import parse_thinking
 
 
 class Move(Struct, frozen=True):

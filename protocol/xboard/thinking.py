@@ -2,8 +2,8 @@
 
 import re
 
-from protocol.search import MATE_CP, Info, Score
-from protocol.text import integer, one_line
+from arbiter.protocol.search import MATE_CP, Info, Score
+from arbiter.protocol.text import integer, one_line
 
 _THINKING = re.compile(r"\s*([0-9]{1,4})([^\s0-9]?)\s+([+-]?[0-9]{1,9})\s+([0-9]{1,12})\s+([0-9]{1,18})(?:\s(.*))?$")
 _LONGEST_MATE_PLIES = 200

@@ -20,11 +20,11 @@ import psutil
 from msgspec.structs import replace
 
 from arbiter.play.record import GameRecord, MoveRecord, PlayerRecord
+from arbiter.protocol.search import Info, Score
 from arbiter.records.store import Store
 from arbiter.rules.outcome import Ending, Outcome
 from arbiter.tournament.workers.launch import usable_cpus
 from arbiter.tournament.workers.messages import Done, Play
-from protocol.search import Info, Score
 from tests.support.matches import ARBITER, write_config
 from tests.support.needs import program
 from tests.tournament.cluster.rig import Rig

@@ -22,9 +22,9 @@ import trio
 from msgspec.structs import replace
 
 from arbiter.play.spec import GameKey
+from arbiter.protocol.seat import Greeting
 from arbiter.records.store import Store
 from arbiter.records.summary import summarize
-from protocol.seat import Greeting
 from tests.support.daemon import ENDED, Daemon
 
 RANDOM = [{"name": "a", "builtin": "random"}, {"name": "b", "builtin": "random"}]

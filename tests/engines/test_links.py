@@ -6,9 +6,9 @@ import sys
 import pytest
 import trio
 
+from arbiter.engines.link import CLOGGED, CLOSED_INPUT, CLOSED_OUTPUT, StreamLink
+from arbiter.engines.timing import now_ns
 from arbiter.tournament.workers.launch import usable_cpus
-from engines.link import CLOGGED, CLOSED_INPUT, CLOSED_OUTPUT, StreamLink
-from engines.timing import now_ns
 from tests.support.matches import lines_of, mock, play
 
 
@@ -19,7 +19,7 @@ async def pipes(request, nursery):
     if request.param == "stream":
         link = StreamLink(nursery, trio.lowlevel.FdStream(our_read), trio.lowlevel.FdStream(our_write))
     elif sys.platform == "linux":
-        from engines.pipes import PipeLink, Poller
+        from arbiter.engines.pipes import PipeLink, Poller
 
         link = PipeLink(Poller(nursery), our_read, our_write)
     else:
@@ -40,7 +40,7 @@ async def test_data_and_then_the_end(pipes):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="epoll is Linux's")
 async def test_moves_of_many_games_are_all_stamped_before_any_is_handled(nursery):
-    from engines.pipes import PipeLink, Poller
+    from arbiter.engines.pipes import PipeLink, Poller
 
     poller, links = Poller(nursery), []
     reports, received = trio.open_memory_channel(128)

@@ -5,9 +5,9 @@ import os
 import pytest
 
 from arbiter.errors import InputError
+from arbiter.protocol.search import Score
+from arbiter.protocol.uci.commands import parse
 from arbiter.rules.outcome import Ending
-from protocol.search import Score
-from protocol.uci.commands import parse
 from tests.support.matches import lines_of, mock, play, play_config, write_config
 
 OTHER = mock("other")

@@ -7,9 +7,9 @@ import trio
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engines.search import Search
-from engines.wire import Wire
-from protocol.uci.info import is_info
+from arbiter.engines.search import Search
+from arbiter.engines.wire import Wire
+from arbiter.protocol.uci.info import is_info
 
 LINES = st.sampled_from(
     [

@@ -3,10 +3,10 @@
 import chess
 import pytest
 
+from arbiter.engines.xboard_edit import lead_in
 from arbiter.errors import InputError
+from arbiter.protocol.search import Score
 from arbiter.rules.outcome import Ending
-from engines.xboard_edit import lead_in
-from protocol.search import Score
 from tests.support.matches import lines_of, mock, play
 
 OTHER = mock("other")

@@ -7,6 +7,7 @@ import pytest
 import trio
 from trio.testing import wait_all_tasks_blocked
 
+from arbiter.engines.timing import now_ns
 from arbiter.frontend.seated import SeatedGui
 from arbiter.play.referee import Referee
 from arbiter.play.spec import GameSpec, Opening, PlayerSpec
@@ -14,7 +15,6 @@ from arbiter.rules import actions
 from arbiter.rules.outcome import Ending
 from arbiter.rules.ruleset import RuleSet
 from arbiter.rules.timecontrol import TimeControl, parse_stages
-from engines.timing import now_ns
 
 GO = "go wtime 60000 btime 60000"
 

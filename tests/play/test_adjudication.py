@@ -5,12 +5,12 @@ from arbiter.config.refereeing import Adjudication, DrawRule, ResignRule
 from arbiter.errors import InputError
 from arbiter.play.adjudication import Adjudicator
 from arbiter.play.tablebase import open_tablebase, probe
+from arbiter.protocol.search import Info, Score
 from arbiter.rules import actions
 from arbiter.rules.game import Game, Terms
 from arbiter.rules.outcome import Ending, Outcome
 from arbiter.rules.position import Position
 from arbiter.rules.ruleset import RuleSet
-from protocol.search import Info, Score
 from tests.support.matches import mock, play
 
 QUIET = ["g1f3", "g8f6", "b1c3", "b8c6", "f3d4", "f6d5", "c3a4", "c6a5", "d4b3", "d5b6", "a1b1", "a8b8"]

@@ -3,6 +3,7 @@
 import pytest
 import trio
 
+from arbiter.engines.timing import now_ns
 from arbiter.play.player import Player, PlayerFailed
 from arbiter.play.referee import Referee
 from arbiter.play.spec import GameSpec, Opening, PlayerSpec
@@ -10,7 +11,6 @@ from arbiter.play.stalls import Stalls
 from arbiter.rules import actions as do
 from arbiter.rules.outcome import Ending
 from arbiter.rules.timecontrol import TimeControl, parse_stages
-from engines.timing import now_ns
 
 S = 1_000_000_000
 

@@ -6,15 +6,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from protocol.options import Option
-from protocol.search import Info, Score
-from protocol.text import MAX_LINE_BYTES, LineSplitter, one_line
-from protocol.uci import commands as uci_commands
-from protocol.uci import info
-from protocol.uci import replies as uci_replies
-from protocol.xboard import commands as xboard_commands
-from protocol.xboard import features, thinking
-from protocol.xboard import replies as xboard_replies
+from arbiter.protocol.options import Option
+from arbiter.protocol.search import Info, Score
+from arbiter.protocol.text import MAX_LINE_BYTES, LineSplitter, one_line
+from arbiter.protocol.uci import commands as uci_commands
+from arbiter.protocol.uci import info
+from arbiter.protocol.uci import replies as uci_replies
+from arbiter.protocol.xboard import commands as xboard_commands
+from arbiter.protocol.xboard import features, thinking
+from arbiter.protocol.xboard import replies as xboard_replies
 
 PARSERS = [
     uci_commands.parse, uci_replies.parse, info.parse_info, xboard_commands.parse, xboard_replies.parse,

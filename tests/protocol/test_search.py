@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from protocol.search import Info, Score
+from arbiter.protocol.search import Info, Score
 
 
 def test_scores_are_ordered_from_mated_to_mating():

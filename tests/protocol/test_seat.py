@@ -2,7 +2,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from protocol.seat import MAX_LINE_BYTES, Greeting, Refused, Seated, SeatLink, parse_answer, parse_greeting, parse_link
+from arbiter.protocol.seat import (
+    MAX_LINE_BYTES,
+    Greeting,
+    Refused,
+    Seated,
+    SeatLink,
+    parse_answer,
+    parse_greeting,
+    parse_link,
+)
 
 
 def test_the_lines_are_as_documented():

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from protocol.text import LineSplitter, braced, integer, one_line
+from arbiter.protocol.text import LineSplitter, braced, integer, one_line
 
 
 @given(st.text(st.characters(exclude_categories=())))

@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from arbiter.config.output import Output
 from arbiter.play.record import GameRecord, MoveRecord, PlayerRecord
 from arbiter.play.spec import GameKey, Opening
+from arbiter.protocol.search import Info, Score
 from arbiter.records.pgn import render
 from arbiter.rules.outcome import Ending, Outcome
 from arbiter.rules.timecontrol import TimeControl, parse_stages
-from protocol.search import Info, Score
 from tests.support.replay import assert_replays, read_games
 
 TIME = TimeControl(parse_stages(("40/5400+30", "1800+30")))

@@ -5,10 +5,10 @@ import chess
 import pytest
 import trio
 
+from arbiter.engines import builtin
+from arbiter.engines.spec import EngineSpec
 from arbiter.scripted.probe import positions
 from arbiter.scripted.probe.runner import probe
-from engines import builtin
-from engines.spec import EngineSpec
 from tests.support.needs import program
 
 FAULTY = str(Path(__file__).with_name("faulty_engine.py"))

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from protocol.seat import Greeting
+from arbiter.protocol.seat import Greeting
 from tests.support.daemon import Daemon
 from tests.support.matches import MOCK, arbiter, mock, start_arbiter
 from tests.support.needs import program

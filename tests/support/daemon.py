@@ -8,7 +8,7 @@ import subprocess
 
 import httpx
 
-from protocol.seat import Greeting
+from arbiter.protocol.seat import Greeting
 from tests.support.matches import ARBITER, eventually, lines_of
 
 ENDED = ("finished", "cancelled", "failed")

@@ -8,7 +8,7 @@ from cyclopts import Parameter
 
 from arbiter.cli.main import INTERRUPTED
 from arbiter.errors import InputError
-from protocol.seat import is_meant_as_link, parse_link
+from arbiter.protocol.seat import is_meant_as_link, parse_link
 
 
 def command(
@@ -34,7 +34,7 @@ def command(
     from arbiter.cli.interrupts import run_until_interrupted
     from arbiter.cli.relay import keep_seated
     from arbiter.config.programs import find_program, is_path
-    from engines.spec import EngineSpec
+    from arbiter.engines.spec import EngineSpec
 
     hidden = os.environ.pop("ARBITER_SEAT", "")  # The engine must not inherit it.
     if hidden and not is_meant_as_link(link):

@@ -43,7 +43,7 @@ def command(
     from arbiter.cli.terminal.session import play_at
     from arbiter.config.gui import NOT_A_LINK
     from arbiter.frontend.settings import SEAT_VARIABLE, load_settings, with_choices
-    from protocol.seat import is_meant_as_link, parse_link
+    from arbiter.protocol.seat import is_meant_as_link, parse_link
 
     inherited = os.environ.pop(SEAT_VARIABLE, None)  # No engine inherits it.
     seat = inherited or None

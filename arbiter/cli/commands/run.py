@@ -16,10 +16,10 @@ from arbiter.cli.report_text import render_report
 from arbiter.cli.runlog import RunLog, open_log
 from arbiter.config.load import load_config
 from arbiter.config.resolve import refuse_seats
+from arbiter.protocol.text import one_line
 from arbiter.scripted.expectations import Finding, check_expectations, moves_digest
 from arbiter.tournament.hosting import OpenHost, prepare_host
 from arbiter.tournament.run import Observer, Observers, Run, open_run
-from protocol.text import one_line
 
 if TYPE_CHECKING:
     from arbiter.cli.watching import Page

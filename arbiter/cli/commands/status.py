@@ -2,7 +2,7 @@
 
 from arbiter.cli.client import Client, Data, Url, link_lines, match_line, print_details, print_json
 from arbiter.errors import InputError
-from protocol.text import one_line
+from arbiter.protocol.text import one_line
 
 
 def command(

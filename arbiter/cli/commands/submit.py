@@ -9,7 +9,7 @@ from cyclopts import Parameter
 
 from arbiter.cli.client import Client, Data, Unreachable, Url, link_lines, print_details, print_json
 from arbiter.errors import InputError, RunError
-from protocol.text import one_line
+from arbiter.protocol.text import one_line
 
 _FIRST_POLL_S, _LONGEST_POLL_S = 0.05, 1.0
 _OUTAGE_S = 300

@@ -10,9 +10,9 @@ import cyclopts
 
 from arbiter.cli.json_output import print_json
 from arbiter.errors import InputError
+from arbiter.protocol.text import one_line
 from arbiter.rules.mating.verdict import DEFAULT_NODES, Answer, Verdict, decide
 from arbiter.textfile import decode_text
-from protocol.text import one_line
 
 MAX_NODES = 20_000_000
 MAX_FILE_BYTES = 256 * 1024 * 1024

@@ -15,11 +15,13 @@ from arbiter.cli.main import is_closed_pipe, tolerate_any_text
 from arbiter.cli.outlet import Outlet
 from arbiter.config.model import Config
 from arbiter.config.paths import identity
+from arbiter.engines.spec import Identity
 from arbiter.errors import ArbiterError, InputError, first_cause
 from arbiter.play.events import Event, GameStarted, OnEvent, ignore
 from arbiter.play.host import Host
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameSpec, Opening, PlayerSpec
+from arbiter.protocol.text import one_line
 from arbiter.records.pgn_file import PgnFile
 from arbiter.rules.outcome import Ending
 from arbiter.rules.ruleset import RuleSet
@@ -27,8 +29,6 @@ from arbiter.tournament.formats.peer_orders import peer_schedule
 from arbiter.tournament.formats.peer_schedule import PeerSchedule
 from arbiter.tournament.hosting import prepare_host
 from arbiter.tournament.run import Observer, open_run
-from engines.spec import Identity
-from protocol.text import one_line
 
 CRASHES = (Ending.DISCONNECT, Ending.STALL)
 

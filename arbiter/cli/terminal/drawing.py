@@ -4,8 +4,8 @@ import chess
 from rich.text import Text
 
 from arbiter.cli.terminal.table import View
+from arbiter.protocol.text import one_line
 from arbiter.rules.outcome import side_name
-from protocol.text import one_line
 
 _SQUARES = {False: ("color(137)", "color(180)"), True: ("color(100)", "color(143)")}  # Dark and light; marked or not.
 _MEN = ("color(16)", "color(231)")

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from arbiter.cli.terminal.table import Phase, Table, View
 from arbiter.config.gui import GuiConfig
 from arbiter.config.time import Time
+from arbiter.engines.timing import now_ns
 from arbiter.frontend.saving import save_game
 from arbiter.play.engine_player import EnginePlayer
 from arbiter.play.host import open_local_host
@@ -20,7 +21,6 @@ from arbiter.rules.outcome import Outcome
 from arbiter.rules.timecontrol import NS_PER_MS, TimeControl
 from arbiter.tournament.lots import draw
 from arbiter.tournament.openings import open_book
-from engines.timing import now_ns
 
 _PERSON_TIME = Time(control="600+5")
 _ENGINE_TIME = Time(move_time=1, margin_ms=10_000)

@@ -11,7 +11,7 @@ from msgspec import Struct
 from arbiter.cli.terminal.table import Phase, Table, View
 from arbiter.errors import InputError, RunError
 from arbiter.frontend.dial import tls_context
-from protocol.seat import SeatLink
+from arbiter.protocol.seat import SeatLink
 
 _ANSWER_S = 40.0  # The daemon holds a request for 25.
 _RETRY_S = 0.5

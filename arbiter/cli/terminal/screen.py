@@ -5,8 +5,8 @@ from rich.console import Console
 
 from arbiter.cli.terminal.drawing import board_lines, clock_line, move_text
 from arbiter.cli.terminal.table import View
+from arbiter.protocol.text import one_line
 from arbiter.rules.outcome import side_name
-from protocol.text import one_line
 
 _TICK_S = 0.1
 _PROMPT = "> "

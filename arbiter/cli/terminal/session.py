@@ -9,7 +9,7 @@ import trio
 
 from arbiter.cli.terminal.screen import Screen
 from arbiter.cli.terminal.table import Table, View
-from protocol.text import BYTE_ORDER_MARK, LineSplitter
+from arbiter.protocol.text import BYTE_ORDER_MARK, LineSplitter
 
 _ACTIONS = ("offer", "accept", "decline", "claim", "resign", "undo", "done", "ready")
 _SYNONYMS = {"draw": "offer", "exit": "quit", "?": "help"}

@@ -6,11 +6,11 @@ from collections.abc import Awaitable, Callable, Sequence
 import chess
 import trio
 
+from arbiter.engines.spec import EngineSpec
+from arbiter.protocol.options import Option
 from arbiter.scripted.probe import positions
 from arbiter.scripted.probe.positions import Setup
 from arbiter.scripted.probe.session import Breach, Risk, Session
-from engines.spec import EngineSpec
-from protocol.options import Option
 
 Check = Callable[[], Awaitable[str | None]]  # Raises a Fault, or returns a remark.
 

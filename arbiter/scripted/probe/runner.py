@@ -10,6 +10,10 @@ from arbiter.config.player import Player
 from arbiter.config.problems import Problem
 from arbiter.config.refereeing import Deadlines
 from arbiter.config.resolve import resolve_players
+from arbiter.engines.errors import CannotLaunch, EngineGone, EngineUnfit
+from arbiter.engines.launcher import Launcher, StartFailed
+from arbiter.engines.process import Spawner, open_spawner
+from arbiter.engines.spec import EngineSpec, ProtocolName
 from arbiter.errors import InputError, first_cause
 from arbiter.play.plan import engine_spec
 from arbiter.scripted.collect import is_selected
@@ -20,10 +24,6 @@ from arbiter.scripted.probe.session import Breach, Fault, Inapplicable, Session
 from arbiter.scripted.probe.uci import UciChecks
 from arbiter.scripted.probe.xboard import XBoardChecks
 from arbiter.scripted.results import CaseResult, Status
-from engines.errors import CannotLaunch, EngineGone, EngineUnfit
-from engines.launcher import Launcher, StartFailed
-from engines.process import Spawner, open_spawner
-from engines.spec import EngineSpec, ProtocolName
 
 DEFAULT_PATIENCE_S = 5.0
 

@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 
 import trio
 
+from arbiter.engines.launcher import gather_evidence
+from arbiter.engines.process import EngineProcess
+from arbiter.engines.timing import now_ns
+from arbiter.engines.traffic import shortened
+from arbiter.engines.wire import Wire
 from arbiter.scripted.evidence import stderr_lines
-from engines.launcher import gather_evidence
-from engines.process import EngineProcess
-from engines.timing import now_ns
-from engines.traffic import shortened
-from engines.wire import Wire
 
 _MOST_LINES = 4096
 _MOST_CHARACTERS = 8192

@@ -5,14 +5,14 @@ from functools import partial
 
 import chess
 
+from arbiter.engines.options import find_option
+from arbiter.protocol.options import Option
+from arbiter.protocol.search import Info
+from arbiter.protocol.uci import commands, replies
 from arbiter.scripted.probe import positions
 from arbiter.scripted.probe.checks import START_PATIENCE, Check, Checks, check_declarations, timed
 from arbiter.scripted.probe.positions import BLACK_TO_MOVE, WHITE_TO_MOVE, Setup
 from arbiter.scripted.probe.session import Breach, Inapplicable, Risk
-from engines.options import find_option
-from protocol.options import Option
-from protocol.search import Info
-from protocol.uci import commands, replies
 
 _SETTLE_S = 0.3  # Long enough for a search to be under way, and for a wrong answer to show.
 _NODES = 3000

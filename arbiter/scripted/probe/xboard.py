@@ -6,19 +6,19 @@ from functools import partial
 import chess
 from msgspec.structs import replace
 
+from arbiter.engines import xboard_setup
+from arbiter.engines.errors import EngineStalled, EngineUnfit
+from arbiter.engines.spec import GameSetup, Limits
+from arbiter.engines.xboard_features import Negotiation
 from arbiter.errors import InputError
+from arbiter.protocol.search import Info
+from arbiter.protocol.xboard import replies
+from arbiter.protocol.xboard.features import Features, parse_option
 from arbiter.rules.notation import IllegalMove, read_move
 from arbiter.scripted.probe import positions
 from arbiter.scripted.probe.checks import START_PATIENCE, Check, Checks, check_declarations, timed
 from arbiter.scripted.probe.positions import BLACK_TO_MOVE, WHITE_TO_MOVE, Setup
 from arbiter.scripted.probe.session import Breach, Inapplicable, Risk
-from engines import xboard_setup
-from engines.errors import EngineStalled, EngineUnfit
-from engines.spec import GameSetup, Limits
-from engines.xboard_features import Negotiation
-from protocol.search import Info
-from protocol.xboard import replies
-from protocol.xboard.features import Features, parse_option
 
 _SETTLE_S = 0.3  # Without `ping`, only a pause tells that nothing more is coming.
 _BLITZ = ("level 0 0:01 0", "time 100", "otim 100")

@@ -11,11 +11,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from arbiter.config.programs import find_program, installed
+from arbiter.engines import builtin
+from arbiter.engines.spec import EngineSpec
 from arbiter.errors import RunError
 from arbiter.tournament.cluster.messages import Builtin, Charter, Entrant, Installed, Interpreter
 from arbiter.tournament.cluster.shipping import file_digest
-from engines import builtin
-from engines.spec import EngineSpec
 
 _KEPT_S = 24 * 3600
 

@@ -10,6 +10,7 @@ import msgspec
 import trio
 
 from arbiter.config.model import Config
+from arbiter.engines.spec import Identity
 from arbiter.errors import InputError, RunError
 from arbiter.play.events import GameStarted, MovePlayed, OnEvent, Watch, ignore
 from arbiter.play.record import GameRecord
@@ -23,7 +24,6 @@ from arbiter.tournament.cluster.messages import Batch, Charter, Checked, Played
 from arbiter.tournament.cluster.roster import OnWarning, Roster
 from arbiter.tournament.cluster.shipping import Shipment
 from arbiter.tournament.workers.messages import Check
-from engines.spec import Identity
 
 Result = TypeVar("Result")
 

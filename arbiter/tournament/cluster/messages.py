@@ -3,11 +3,11 @@
 from msgspec import Struct
 
 from arbiter.config.refereeing import Adjudication
+from arbiter.engines.spec import Identity
 from arbiter.play.events import ProtocolLine, Watch
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameSpec, PlayerSpec
 from arbiter.rules.ruleset import RuleSet
-from engines.spec import Identity
 
 
 class ShippedFile(Struct, frozen=True):

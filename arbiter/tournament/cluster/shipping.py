@@ -10,6 +10,7 @@ from typing import IO
 
 from arbiter.config.model import Config
 from arbiter.config.player import Player
+from arbiter.engines.spec import EngineSpec
 from arbiter.errors import InputError
 from arbiter.play.events import Watch
 from arbiter.play.plan import player_specs
@@ -23,7 +24,6 @@ from arbiter.tournament.cluster.messages import (
     Shipped,
     ShippedFile,
 )
-from engines.spec import EngineSpec
 
 MOST_FILES = 10_000
 MOST_BYTES = 4 * 2**30

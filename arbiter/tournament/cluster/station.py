@@ -9,6 +9,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from arbiter.engines.spec import EngineSpec, Identity
 from arbiter.errors import InputError, RunError
 from arbiter.play.events import OnEvent, ignore
 from arbiter.play.record import GameRecord, PlayerRecord
@@ -18,7 +19,6 @@ from arbiter.tournament.cluster.depot import Depot, Layout
 from arbiter.tournament.cluster.messages import Charter
 from arbiter.tournament.cluster.referees import RefereeDied, RefereeProcess, Unwanted
 from arbiter.tournament.workers.messages import Check, Done, Play
-from engines.spec import EngineSpec, Identity
 
 Wanted = Callable[[], bool]
 

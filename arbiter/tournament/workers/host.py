@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 import msgspec
 import trio
 
+from arbiter.engines.spec import Identity
 from arbiter.errors import InputError, RunError
 from arbiter.play.events import GameStarted, OnEvent, Watch, ignore
 from arbiter.play.record import GameRecord
@@ -14,7 +15,6 @@ from arbiter.play.spec import GameSpec, Opening, PlayerSpec
 from arbiter.rules.ruleset import RuleSet
 from arbiter.tournament.workers.launch import WorkerProcess
 from arbiter.tournament.workers.messages import Answer, Cancel, Channel, Check, Done, Finish, Live, Play, Setup
-from engines.spec import Identity
 
 _HURRIED_EXIT_S = 1.5
 _EXIT_POLL_S = 0.002

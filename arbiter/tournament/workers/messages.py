@@ -7,11 +7,11 @@ import msgspec
 import trio
 from msgspec import Struct
 
+from arbiter.engines.spec import Identity
 from arbiter.play.events import GameStarted, MovePlayed, ProtocolLine, Watch
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameSpec, Opening, PlayerSpec
 from arbiter.rules.ruleset import RuleSet
-from engines.spec import Identity
 
 _LIVE_BACKLOG_BYTES = 8 * 1024 * 1024
 

@@ -4,7 +4,7 @@ from queue import Queue
 
 import pytest
 
-from engines.builtin import command
+from arbiter.engines.builtin import command
 
 PATIENCE_S = 30
 

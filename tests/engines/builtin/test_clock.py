@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engines.builtin.limits import share_of_clock_ms, share_of_move_time_ms
-from engines.builtin.xboard_clock import XBoardClock
-from protocol.xboard.commands import Level, MoveTime
+from arbiter.engines.builtin.limits import share_of_clock_ms, share_of_move_time_ms
+from arbiter.engines.builtin.xboard_clock import XBoardClock
+from arbiter.protocol.xboard.commands import Level, MoveTime
 
 TIME_MS = st.integers(-(10**6), 10**9)
 

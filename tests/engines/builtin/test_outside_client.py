@@ -5,7 +5,7 @@ import chess.engine
 import pytest
 from chess.engine import Limit, SimpleEngine
 
-from engines.builtin import command
+from arbiter.engines.builtin import command
 
 
 @pytest.fixture(params=[SimpleEngine.popen_uci, SimpleEngine.popen_xboard], ids=["uci", "xboard"])

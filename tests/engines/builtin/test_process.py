@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from engines.builtin import command
+from arbiter.engines.builtin import command
 
 
 def run(arguments, script=b"", **keywords):
@@ -21,14 +21,17 @@ def test_it_starts_in_a_folder_whose_files_shadow_its_imports(tmp_path):
 def test_an_unknown_kind_is_refused():
     with pytest.raises(ValueError, match="random or search"):
         command("strong")
-    done = run([sys.executable, "-m", "engines.builtin", "strong"])
+    done = run([sys.executable, "-m", "arbiter.engines.builtin", "strong"])
     assert done.returncode == 2
     assert b"random|search" in done.stderr
 
 
 @pytest.mark.parametrize(
     ("module", "unwanted"),
-    [("engines.builtin", {"chess", "msgspec"}), ("engines.builtin.serve", {"trio", "rich", "structlog", "asyncio"})],
+    [
+        ("arbiter.engines.builtin", {"chess", "msgspec"}),
+        ("arbiter.engines.builtin.serve", {"trio", "rich", "structlog", "asyncio"}),
+    ],
 )
 def test_imports_are_light(module, unwanted):
     loaded = run([sys.executable, "-c", f"import sys, {module}; print(*sys.modules)"]).stdout.decode().split()

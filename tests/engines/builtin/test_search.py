@@ -1,11 +1,11 @@
 import chess
 import pytest
 
-from engines.builtin.evaluation import Evaluator
-from engines.builtin.game import Game
-from engines.builtin.limits import Limits
-from engines.builtin.search import random_lines, searched_lines
-from protocol.search import Score
+from arbiter.engines.builtin.evaluation import Evaluator
+from arbiter.engines.builtin.game import Game
+from arbiter.engines.builtin.limits import Limits
+from arbiter.engines.builtin.search import random_lines, searched_lines
+from arbiter.protocol.search import Score
 
 KIWIPETE = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1"
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from protocol.uci.commands import Bare, Go, Position, SetOption, Word, parse
+from arbiter.protocol.uci.commands import Bare, Go, Position, SetOption, Word, parse
 
 FEN = "8/8/4k3/8/4P3/4K3/8/8 b - - 0 1"
 WRITTEN = [

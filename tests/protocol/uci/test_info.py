@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from protocol.search import Info, Score
-from protocol.uci.info import essentials, info_line, parse_info, summarize
+from arbiter.protocol.search import Info, Score
+from arbiter.protocol.uci.info import essentials, info_line, parse_info, summarize
 
 
 @pytest.mark.parametrize(

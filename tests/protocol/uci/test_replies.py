@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from protocol.options import Option
-from protocol.search import Info
-from protocol.uci.replies import BestMove, Id, Ok, Protection, option_line, parse
+from arbiter.protocol.options import Option
+from arbiter.protocol.search import Info
+from arbiter.protocol.uci.replies import BestMove, Id, Ok, Protection, option_line, parse
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from protocol.xboard.commands import (
+from arbiter.protocol.xboard.commands import (
     Bare,
     Level,
     MoveTime,

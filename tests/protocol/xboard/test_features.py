@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from protocol.options import Option
-from protocol.xboard.features import Features, option_text, parse_features, parse_option
+from arbiter.protocol.options import Option
+from arbiter.protocol.xboard.features import Features, option_text, parse_features, parse_option
 
 
 @pytest.mark.parametrize(

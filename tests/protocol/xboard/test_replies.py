@@ -1,8 +1,8 @@
 import pytest
 
-from protocol.search import Info, Score
-from protocol.xboard.features import Features
-from protocol.xboard.replies import Claim, Error, IllegalMove, Move, OfferDraw, Pong, Resign, Tell, parse
+from arbiter.protocol.search import Info, Score
+from arbiter.protocol.xboard.features import Features
+from arbiter.protocol.xboard.replies import Claim, Error, IllegalMove, Move, OfferDraw, Pong, Resign, Tell, parse
 
 
 @pytest.mark.parametrize(

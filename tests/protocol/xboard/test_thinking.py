@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from protocol.search import Info, Score
-from protocol.xboard.thinking import parse_thinking, thinking_line
+from arbiter.protocol.search import Info, Score
+from arbiter.protocol.xboard.thinking import parse_thinking, thinking_line
 
 
 @pytest.mark.parametrize(

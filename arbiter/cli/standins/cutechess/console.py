@@ -8,17 +8,17 @@ from arbiter.cli.standins.cutechess.options import Options
 from arbiter.cli.standins.cutechess.ordered_pgn import OrderedPgn
 from arbiter.cli.standins.cutechess.results import Card, bracket_text, match_text, table_text, tally_text
 from arbiter.cli.standins.session import CRASHES, Console
+from arbiter.engines.spec import Identity
 from arbiter.play.events import Event, ProtocolLine
 from arbiter.play.plan import player_specs
 from arbiter.play.record import GameRecord, MoveRecord, PlayerRecord
 from arbiter.play.spec import GameSpec
+from arbiter.protocol.text import one_line
 from arbiter.records import cutechess_pgn
 from arbiter.records.peer_pgn import clock_text, roster
 from arbiter.rules.game import Game, Terms
 from arbiter.rules.outcome import Ending, Outcome
 from arbiter.stats.sprt import judge
-from engines.spec import Identity
-from protocol.text import one_line
 
 
 class CutechessConsole(Console):

@@ -13,9 +13,9 @@ from arbiter.cli.standins.flags import TO_CONFIG
 from arbiter.cli.standins.session import exit_code, play
 from arbiter.cli.standins.translate import print_config
 from arbiter.config.model import Config
+from arbiter.protocol.text import one_line
 from arbiter.records.peer_pgn import duration_text
 from arbiter.version import __version__
-from protocol.text import one_line
 
 _PROGRAM = "arbiter-fastchess"
 

@@ -7,14 +7,14 @@ from itertools import pairwise
 import chess
 
 from arbiter.cli.standins.fastchess.settings import Engine
+from arbiter.engines.errors import EngineUnfit
+from arbiter.engines.options import checked_option, find_option
+from arbiter.engines.spec import Identity
 from arbiter.play.pv_check import Finding
 from arbiter.play.record import GameRecord
+from arbiter.protocol.uci.info import info_line
 from arbiter.records.pgn import first_move
 from arbiter.rules.outcome import Ending, side_name
-from engines.errors import EngineUnfit
-from engines.options import checked_option, find_option
-from engines.spec import Identity
-from protocol.uci.info import info_line
 
 Complaint = list[str]  # The warning, and the lines of evidence below it.
 

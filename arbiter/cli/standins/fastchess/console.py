@@ -13,16 +13,16 @@ from arbiter.cli.standins.fastchess.settings import NOTATIONS, OUTPUTS, Settings
 from arbiter.cli.standins.figures import HALF_POINTS
 from arbiter.cli.standins.session import CRASHES, Console
 from arbiter.config.model import Config
+from arbiter.engines.spec import Identity
 from arbiter.errors import RunError
 from arbiter.play.events import Event
 from arbiter.play.record import GameRecord
+from arbiter.protocol.text import one_line
 from arbiter.records import fastchess_pgn
 from arbiter.records.peer_pgn import roster
 from arbiter.records.pgn_file import PgnFile
 from arbiter.rules.outcome import Ending
 from arbiter.stats.sprt import SprtStatus, judge
-from engines.spec import Identity
-from protocol.text import one_line
 
 
 class FastchessConsole(Console):

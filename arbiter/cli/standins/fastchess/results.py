@@ -7,12 +7,12 @@ from math import inf, isnan
 from arbiter.cli.standins.fastchess.score import Score, game_counts
 from arbiter.cli.standins.fastchess.settings import Engine, Settings, Stats
 from arbiter.cli.standins.figures import figures, ratio
+from arbiter.engines.errors import EngineUnfit
+from arbiter.engines.options import checked_option, find_option
+from arbiter.engines.spec import Identity
+from arbiter.protocol.text import one_line
 from arbiter.rules.timecontrol import NS_PER_MS, seconds_text
 from arbiter.stats.sprt import SprtStatus
-from engines.errors import EngineUnfit
-from engines.options import checked_option, find_option
-from engines.spec import Identity
-from protocol.text import one_line
 
 _RULE = "-" * 50
 
