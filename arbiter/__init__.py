@@ -20,20 +20,20 @@ __all__ = [
 
 if TYPE_CHECKING:
     from arbiter.api import load_config, run, run_async
-    from arbiter.config.model import Config
+    from arbiter.config.tables.model import Config
     from arbiter.errors import ArbiterError, InputError, RunError
-    from arbiter.scripted.finding import Finding
-    from arbiter.scripted.match import RunResult
+    from arbiter.testing.match import RunResult
+    from arbiter.tournament.finding import Finding
     from arbiter.tournament.report import Report
 else:
     _HOMES = {
         "ArbiterError": "errors",
-        "Config": "config.model",
-        "Finding": "scripted.finding",
+        "Config": "config.tables.model",
+        "Finding": "tournament.finding",
         "InputError": "errors",
         "Report": "tournament.report",
         "RunError": "errors",
-        "RunResult": "scripted.match",
+        "RunResult": "testing.match",
         "load_config": "api",
         "run": "api",
         "run_async": "api",

@@ -7,9 +7,9 @@ from functools import partial
 import trio
 
 from arbiter.config import load
-from arbiter.config.model import Config
+from arbiter.config.tables.model import Config
 from arbiter.errors import ArbiterError, first_cause
-from arbiter.scripted.match import RunResult, play_match
+from arbiter.testing.match import RunResult, play_match
 
 
 def load_config(path: str | os.PathLike[str], overrides: Sequence[str] = ()) -> Config:

@@ -9,7 +9,7 @@ from arbiter.engines.errors import EngineUnfit
 from arbiter.engines.options import checked_option
 from arbiter.engines.search import Search
 from arbiter.engines.spec import EngineSpec, GameSetup, Identity, Limits, OptionValue
-from arbiter.engines.wire import Wire
+from arbiter.engines.transport.lines import Wire
 from arbiter.protocol.options import Option
 from arbiter.protocol.search import Info
 from arbiter.protocol.text import one_line

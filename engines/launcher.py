@@ -9,11 +9,11 @@ from msgspec import Struct
 
 from arbiter.engines.engine import Engine, Listener, send_init
 from arbiter.engines.errors import EngineError, EngineGone, EngineStalled
-from arbiter.engines.process import EngineProcess, Spawner
+from arbiter.engines.process.spawner import EngineProcess, Spawner
 from arbiter.engines.spec import EngineSpec, ProtocolName
 from arbiter.engines.timing import now_ns
+from arbiter.engines.transport.lines import Wire
 from arbiter.engines.uci import UciEngine
-from arbiter.engines.wire import Wire
 
 NamedTap = Callable[[str, str, str], None]  # The engine's name, the direction and a line.
 
@@ -62,7 +62,7 @@ async def gather_evidence(wire: Wire, origin_ns: int) -> Evidence:
 def driver_for(protocol: ProtocolName, spec: EngineSpec, wire: Wire) -> Engine:
     if protocol == "uci":
         return UciEngine(spec, wire)
-    from arbiter.engines.xboard import XBoardEngine
+    from arbiter.engines.xboard.driver import XBoardEngine
 
     return XBoardEngine(spec, wire)
 

@@ -7,7 +7,7 @@ import trio
 
 from arbiter.engines.engine import Engine, Listener
 from arbiter.engines.launcher import Launcher, NamedTap
-from arbiter.engines.process import EngineProcess, open_spawner
+from arbiter.engines.process.spawner import EngineProcess, open_spawner
 from arbiter.engines.spec import EngineSpec
 
 

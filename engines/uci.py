@@ -13,7 +13,7 @@ from arbiter.engines.options import find_option
 from arbiter.engines.search import Search
 from arbiter.engines.spec import EngineSpec, GameSetup, Identity, Limits
 from arbiter.engines.timing import now_ns
-from arbiter.engines.wire import Wire
+from arbiter.engines.transport.lines import Wire
 from arbiter.protocol.options import Option
 from arbiter.protocol.search import Info
 from arbiter.protocol.uci import commands, replies

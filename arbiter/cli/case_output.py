@@ -8,8 +8,8 @@ import msgspec
 
 from arbiter.cli.json_output import print_json
 from arbiter.cli.junit import check_writable, write_junit
-from arbiter.config.problems import printable
-from arbiter.scripted.results import CaseResult, Status
+from arbiter.config.parsing.problems import printable
+from arbiter.testing.results import CaseResult, Status
 
 _LABELS: dict[Status, tuple[str, str]] = {  # Each with its ANSI colour.
     "passed": ("PASS", "32"),

@@ -45,9 +45,9 @@ def _run(arguments: list[str]) -> int:
 
     import trio
 
-    from arbiter.frontend.desk import serve_gui
-    from arbiter.frontend.settings import SEAT_VARIABLE, find_config
-    from arbiter.frontend.stdio import claim_stdio
+    from arbiter.gui.desk import serve_gui
+    from arbiter.gui.settings import SEAT_VARIABLE, find_config
+    from arbiter.gui.stdio import claim_stdio
     from arbiter.protocol.seat import is_meant_as_link
 
     seat: str | None = os.environ.pop(SEAT_VARIABLE, None)  # No engine inherits it.

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 
 import trio
 
-from arbiter.engines.timer_resolution import sharpen_timers
+from arbiter.engines.process.timer_resolution import sharpen_timers
 
 
 def run_until_interrupted(body: Callable[[], Awaitable[object]]) -> bool:

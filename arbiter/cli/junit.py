@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
-from arbiter.config.problems import printable
+from arbiter.config.parsing.problems import printable
 from arbiter.errors import InputError, RunError
-from arbiter.scripted.results import CaseResult
+from arbiter.testing.results import CaseResult
 
 _INTERRUPTION = CaseResult("arbiter", "interrupted", "error", summary="the remaining tests were not run")
 

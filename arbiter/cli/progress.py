@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, cast
 
-from arbiter.cli.outlet import Outlet
+from arbiter.cli.background_writer import Outlet
 from arbiter.play.record import GameRecord
 from arbiter.protocol.text import one_line
 from arbiter.tournament.run import Observer, Run

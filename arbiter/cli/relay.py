@@ -7,11 +7,11 @@ import trio
 
 from arbiter.engines.errors import CannotLaunch
 from arbiter.engines.launcher import Evidence, Launcher, StartFailed
-from arbiter.engines.link import StreamLink
-from arbiter.engines.process import Spawner, open_spawner
+from arbiter.engines.process.spawner import Spawner, open_spawner
 from arbiter.engines.spec import EngineSpec
+from arbiter.engines.transport.stream import StreamLink
 from arbiter.errors import InputError, RunError
-from arbiter.frontend.dial import SeatRefused, take_seat
+from arbiter.gui.dial import SeatRefused, take_seat
 from arbiter.protocol.seat import Dialect, SeatLink
 from arbiter.protocol.text import LineSplitter, one_line
 

@@ -9,9 +9,9 @@ from typing import Any
 
 import msgspec
 
-from arbiter.cli.outlet import Outlet
-from arbiter.config.output import Log
-from arbiter.engines.traffic import shortened
+from arbiter.cli.background_writer import Outlet
+from arbiter.config.tables.output import Log
+from arbiter.engines.transport.traffic import shortened
 from arbiter.errors import InputError
 from arbiter.play.events import Event, GameStarted, ProtocolLine
 from arbiter.play.record import GameRecord, Incident

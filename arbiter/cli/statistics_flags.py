@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-from arbiter.config.sprt import Sprt
+from arbiter.config.tables.sprt import Sprt
 from arbiter.errors import InputError
 
 Model = Literal["normalized", "logistic"]

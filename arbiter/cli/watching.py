@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 import trio
 
-from arbiter.cli.outlet import Outlet
+from arbiter.cli.background_writer import Outlet
 from arbiter.cli.runlog import RunLog
 from arbiter.server.watch import watch_run
 from arbiter.tournament.run import Observer, Run

@@ -12,10 +12,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from arbiter.config.document import DEFAULT_STEM, Document, build, parse_document, read_document
-from arbiter.config.model import Config
-from arbiter.config.problems import ConfigError, Problem
-from arbiter.config.resolve import resolve, resolve_players, unique_names
+from arbiter.config.parsing.document import DEFAULT_STEM, Document, build, parse_document, read_document
+from arbiter.config.parsing.problems import ConfigError, Problem
+from arbiter.config.parsing.resolve import resolve, resolve_players, unique_names
+from arbiter.config.tables.model import Config
 from arbiter.config.write import config_to_toml
 
 __all__ = [
@@ -69,7 +69,7 @@ def with_programs_found(config: Config, *, folder: Path, source: str) -> Config:
 
 def _config(document: Document, overrides: Sequence[str], find_programs: bool) -> Config:
     if overrides:
-        from arbiter.config.overrides import with_overrides
+        from arbiter.config.parsing.overrides import with_overrides
 
         document = with_overrides(document, overrides, _player_names)
     return build(Config, document, partial(resolve, find_programs=find_programs))

@@ -9,9 +9,9 @@ from typing import Any
 
 from msgspec import NODEFAULT, Struct
 
-from arbiter.config.model import Config
-from arbiter.config.scalars import choices_of
-from arbiter.config.shapes import Shape, keys_of, shapes
+from arbiter.config.parsing.scalars import choices_of
+from arbiter.config.parsing.shapes import Shape, keys_of, shapes
+from arbiter.config.tables.model import Config
 from arbiter.config.write import to_data
 
 Schema = dict[str, Any]

@@ -4,8 +4,8 @@ from typing import Any
 
 import msgspec
 
-from arbiter.config.model import Config
-from arbiter.config.shapes import keys_of
+from arbiter.config.parsing.shapes import keys_of
+from arbiter.config.tables.model import Config
 
 
 def config_to_toml(config: Config) -> str:

@@ -2,7 +2,7 @@
 
 import chess
 
-from arbiter.config.refereeing import Adjudication, ResignRule
+from arbiter.config.tables.refereeing import Adjudication, ResignRule
 from arbiter.protocol.search import Info, Score
 from arbiter.protocol.uci.info import Reading
 from arbiter.rules.game import Game

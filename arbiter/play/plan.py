@@ -1,8 +1,8 @@
 """From a config's players to plain specs."""
 
-from arbiter.config.model import Config
-from arbiter.config.player import Player
-from arbiter.config.refereeing import Deadlines
+from arbiter.config.tables.model import Config
+from arbiter.config.tables.player import Player
+from arbiter.config.tables.refereeing import Deadlines
 from arbiter.engines import builtin
 from arbiter.engines.spec import EngineSpec, ProtocolName
 from arbiter.play.spec import PlayerSpec

@@ -7,7 +7,7 @@ from functools import cache
 import chess
 from msgspec import Struct
 
-from arbiter.config.refereeing import Checks
+from arbiter.config.tables.refereeing import Checks
 from arbiter.play.record import GameWarning
 from arbiter.protocol.text import one_line
 from arbiter.protocol.uci.info import parse_info

@@ -11,12 +11,12 @@ from arbiter.engines.search import Search
 from arbiter.engines.timing import now_ns
 from arbiter.play.adjudication import Adjudicator
 from arbiter.play.events import MovePlayed, OnEvent
+from arbiter.play.lag import Stalls
 from arbiter.play.player import Place, Player, PlayerFailed
 from arbiter.play.pv_check import check_search
 from arbiter.play.record import GameRecord, GameWarning, Incident, MoveRecord
 from arbiter.play.scoresheet import ScoreSheet
 from arbiter.play.spec import GameSpec, PlayerSpec
-from arbiter.play.stalls import Stalls
 from arbiter.protocol.search import Info
 from arbiter.rules import actions
 from arbiter.rules.actions import Action, Effect, Refusal

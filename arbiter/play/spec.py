@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from arbiter.config.refereeing import Adjudication, Checks
+from arbiter.config.tables.refereeing import Adjudication, Checks
 from arbiter.engines.spec import EngineSpec
 from arbiter.rules.ruleset import RuleSet
 from arbiter.rules.timecontrol import TimeControl

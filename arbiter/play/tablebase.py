@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import chess.syzygy
 
-from arbiter.config.refereeing import Adjudication
+from arbiter.config.tables.refereeing import Adjudication
 from arbiter.errors import InputError, RunError
 from arbiter.rules.outcome import Ending, Outcome
 from arbiter.rules.position import Position

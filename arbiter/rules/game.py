@@ -8,7 +8,7 @@ from msgspec import Struct
 from arbiter.rules import actions
 from arbiter.rules.actions import Action, Effect, Refusal, Why
 from arbiter.rules.clock import Clock
-from arbiter.rules.mating.verdict import cannot_mate
+from arbiter.rules.dead_position.verdict import cannot_mate
 from arbiter.rules.notation import IllegalMove
 from arbiter.rules.outcome import Ending, Outcome, side_name
 from arbiter.rules.position import Position

@@ -4,8 +4,8 @@ from collections.abc import Hashable
 
 import chess
 
-from arbiter.rules.mating.gate import may_be_dead
-from arbiter.rules.mating.verdict import is_dead
+from arbiter.rules.dead_position.prefilter import may_be_dead
+from arbiter.rules.dead_position.verdict import is_dead
 from arbiter.rules.notation import read_move
 from arbiter.rules.outcome import Ending, Outcome
 from arbiter.rules.ruleset import RuleSet

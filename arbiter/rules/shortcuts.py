@@ -7,7 +7,7 @@ touch a third as much as python-chess. A property test holds them against it.
 import chess
 from chess import BB_KING_ATTACKS, BB_KNIGHT_ATTACKS, SQUARE_NAMES
 
-from arbiter.rules.mating.geometry import diagonal_attacks, straight_attacks
+from arbiter.rules.dead_position.geometry import diagonal_attacks, straight_attacks
 
 _SQUARES = {name: square for square, name in enumerate(SQUARE_NAMES)}
 # The squares on which a piece could be pinned to a king on this square.

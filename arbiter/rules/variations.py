@@ -8,8 +8,8 @@ from collections.abc import Sequence
 import chess
 from chess import BB_BACKRANKS, BB_KING_ATTACKS, BB_KNIGHT_ATTACKS, BB_PAWN_ATTACKS
 
-from arbiter.rules.mating.geometry import Squares, diagonal_attacks, straight_attacks
-from arbiter.rules.mating.position import PAWNS, THEIR_KING, THEM, US, Position, checkers, from_board, successors
+from arbiter.rules.dead_position.geometry import Squares, diagonal_attacks, straight_attacks
+from arbiter.rules.dead_position.position import PAWNS, THEIR_KING, THEM, US, Position, checkers, from_board, successors
 
 LEAST_REPEATING_PLIES = 8
 

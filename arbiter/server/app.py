@@ -9,7 +9,7 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp
 
-from arbiter.config.daemon import Daemon
+from arbiter.config.tables.daemon import Daemon
 from arbiter.errors import ArbiterError
 from arbiter.server.access import TICKET_S, Keyring, caller_of
 from arbiter.server.guard import Guard

@@ -7,11 +7,10 @@ from collections.abc import Iterator
 import trio
 from msgspec.structs import replace
 
-from arbiter.config.daemon import DaemonConfig
-from arbiter.config.model import Config
-from arbiter.config.paths import identity
+from arbiter.config.parsing.paths import identity
+from arbiter.config.tables.daemon import DaemonConfig
+from arbiter.config.tables.model import Config
 from arbiter.errors import InputError
-from arbiter.records.queue import Entry, Progress
 from arbiter.server.access import Caller, Keyring, new_token
 from arbiter.server.exhibit import Exhibit, note_report
 from arbiter.server.folder import DataFolder
@@ -20,6 +19,7 @@ from arbiter.server.match import QueuedMatch, Services
 from arbiter.server.replies import Rejected
 from arbiter.server.seat import Seat
 from arbiter.server.submission import Opener, Submission, listed_engines, own_files, read_submission
+from arbiter.store.queue import Entry, Progress
 from arbiter.tournament.run import open_run
 
 _SEATING_S = 3

@@ -9,9 +9,9 @@ import trio
 from arbiter.play.events import Event, GameStarted, MovePlayed
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameKey
-from arbiter.records.queue import Entry, Progress, State
 from arbiter.server.changes import Changes
 from arbiter.server.live import LiveGame
+from arbiter.store.queue import Entry, Progress, State
 from arbiter.tournament.report import Report
 from arbiter.tournament.run import Observer, Run
 

@@ -9,7 +9,7 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from arbiter.config.daemon import Daemon
+from arbiter.config.tables.daemon import Daemon
 from arbiter.server.access import NO_TOKEN, Caller, Keyring
 from arbiter.server.pace import Pace
 from arbiter.server.replies import Rejected

@@ -9,9 +9,10 @@ from msgspec.structs import replace
 
 from arbiter.engines.pool import open_pool
 from arbiter.engines.spec import Identity
+from arbiter.hosts.choice import prepare_host
+from arbiter.hosts.local import Host, LocalHost
 from arbiter.play.engine_player import EnginePlayer
 from arbiter.play.events import OnEvent, ProtocolLine, Watch, ignore
-from arbiter.play.host import Host, LocalHost
 from arbiter.play.player import Player
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameKey, GameSpec, Opening, PlayerSpec
@@ -21,7 +22,6 @@ from arbiter.server.budget import Share
 from arbiter.server.exhibit import Exhibit
 from arbiter.server.seat import Seat
 from arbiter.server.table import House, Table
-from arbiter.tournament.hosting import prepare_host
 from arbiter.tournament.run import Observer
 
 

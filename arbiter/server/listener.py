@@ -15,7 +15,7 @@ from hypercorn.trio.tcp_server import TCPServer
 from hypercorn.trio.worker_context import WorkerContext
 from starlette.types import ASGIApp
 
-from arbiter.config.daemon import Daemon
+from arbiter.config.tables.daemon import Daemon
 from arbiter.errors import InputError
 from arbiter.protocol import seat
 

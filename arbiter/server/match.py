@@ -10,13 +10,11 @@ import trio
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arbiter.config.output import Log as LogSettings
+from arbiter.config.tables.output import Log as LogSettings
 from arbiter.errors import ArbiterError, InputError, first_cause
 from arbiter.play.plan import engine_spec
-from arbiter.records.queue import Expectation, State
-from arbiter.records.store import Store
+from arbiter.reports.from_store import report_from_store
 from arbiter.rules import actions
-from arbiter.scripted.expectations import check_expectations
 from arbiter.server.budget import Budget, Share
 from arbiter.server.exhibit import Exhibit
 from arbiter.server.hosts import open_match_host
@@ -25,8 +23,10 @@ from arbiter.server.remote import RemoteSeat
 from arbiter.server.replies import Rejected
 from arbiter.server.seat import PersonSeat, Seat
 from arbiter.server.table import House
+from arbiter.store.database import Store
+from arbiter.store.queue import Expectation, State
+from arbiter.tournament.expectations import check_expectations
 from arbiter.tournament.report import Report
-from arbiter.tournament.report_store import report_from_store
 from arbiter.tournament.run import Observer, Observers, Run, open_run
 
 OpenLog = Callable[[LogSettings], AbstractContextManager[Observer]]

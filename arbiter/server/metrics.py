@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import get_args
 
-from arbiter.records.queue import State
 from arbiter.rules.outcome import Ending
 from arbiter.server.gallery import Gallery
+from arbiter.store.queue import State
 
 MEDIA_TYPE = "text/plain; version=0.0.4"
 

@@ -15,16 +15,16 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from arbiter.errors import InputError
+from arbiter.formats import pgn_writer
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameKey
-from arbiter.records import pgn
-from arbiter.records.browse import Browser, Filter
+from arbiter.reports.history import History, history
 from arbiter.server import metrics, views
 from arbiter.server.access import caller_of, require
 from arbiter.server.exhibit import Exhibit
 from arbiter.server.gallery import Gallery
-from arbiter.server.history import History, history
 from arbiter.server.replies import Rejected, Streamed, Write, as_json, query_as
+from arbiter.store.queries import Browser, Filter
 
 _PGN = "application/x-chess-pgn; charset=utf-8"
 _READERS = 2  # More threads would only take the interpreter from the games.
@@ -208,7 +208,7 @@ def _key(request: Request) -> GameKey:
 
 def _pgn_text(exhibit: Exhibit, record: GameRecord) -> str:
     output = exhibit.config.output
-    return pgn.render(record, replace(output, event=output.event or exhibit.config.name))
+    return pgn_writer.render(record, replace(output, event=output.event or exhibit.config.name))
 
 
 def _attachment(stem: str) -> dict[str, str]:

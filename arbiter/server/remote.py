@@ -7,10 +7,10 @@ from msgspec.structs import replace
 from arbiter.engines.engine import Engine, Listener, send_init
 from arbiter.engines.errors import EngineError, EngineGone
 from arbiter.engines.launcher import driver_for
-from arbiter.engines.link import Link, OnData, OnLoss
 from arbiter.engines.spec import EngineSpec, Limits
 from arbiter.engines.timing import now_ns
-from arbiter.engines.wire import Wire
+from arbiter.engines.transport.lines import Wire
+from arbiter.engines.transport.stream import Link, OnData, OnLoss
 from arbiter.errors import RunError
 from arbiter.play.engine_player import EnginePlayer
 from arbiter.play.events import ProtocolLine

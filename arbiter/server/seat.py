@@ -7,8 +7,8 @@ from contextlib import contextmanager
 
 import trio
 
-from arbiter.engines.link import Link, StreamLink
-from arbiter.frontend.seated import Farewell, SeatedGui
+from arbiter.engines.transport.stream import Link, StreamLink
+from arbiter.gui.seated import Farewell, SeatedGui
 from arbiter.play.events import OnEvent, ignore
 from arbiter.play.player import Place, Player
 from arbiter.protocol.seat import Dialect, Refused, Role

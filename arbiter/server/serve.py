@@ -7,12 +7,11 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 import msgspec
 import trio
 
-from arbiter.config.daemon import DaemonConfig
-from arbiter.engines.file_limit import raised_file_limit
+from arbiter.config.tables.daemon import DaemonConfig
+from arbiter.engines.process.file_limit import raised_file_limit
 from arbiter.errors import InputError
-from arbiter.play.stalls import Stalls
-from arbiter.records.lock import locked
-from arbiter.records.queue import Queue
+from arbiter.hosts.workers.launch import usable_cpus
+from arbiter.play.lag import Stalls
 from arbiter.server.access import RANKS, Caller
 from arbiter.server.app import build_app
 from arbiter.server.budget import Budget
@@ -27,7 +26,8 @@ from arbiter.server.reading import Reading
 from arbiter.server.seating import Seating
 from arbiter.server.submission import Opener
 from arbiter.server.table import House
-from arbiter.tournament.workers.launch import usable_cpus
+from arbiter.store.lock import locked
+from arbiter.store.queue import Queue
 
 
 async def serve(

@@ -12,12 +12,12 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from arbiter.config.daemon import DAEMON_TABLES, DaemonConfig, ListedEngine
-from arbiter.config.document import Document, build, parse_document
-from arbiter.config.model import Config
-from arbiter.config.overrides import with_overrides
-from arbiter.config.problems import Problem, either, shown
-from arbiter.config.resolve import resolve, unique_names
+from arbiter.config.parsing.document import Document, build, parse_document
+from arbiter.config.parsing.overrides import with_overrides
+from arbiter.config.parsing.problems import Problem, either, shown
+from arbiter.config.parsing.resolve import resolve, unique_names
+from arbiter.config.tables.daemon import DAEMON_TABLES, DaemonConfig, ListedEngine
+from arbiter.config.tables.model import Config
 from arbiter.config.write import to_data
 from arbiter.server.folder import DataFolder
 from arbiter.server.replies import Rejected

@@ -11,12 +11,11 @@ from msgspec.structs import replace
 
 from arbiter.engines.launcher import Evidence
 from arbiter.engines.timing import now_ns
+from arbiter.play.lag import Stalls
 from arbiter.play.player import Place, Player
 from arbiter.play.record import GameRecord, MoveRecord, PlayerRecord
 from arbiter.play.referee import Referee
 from arbiter.play.spec import GameSpec, PlayerSpec
-from arbiter.play.stalls import Stalls
-from arbiter.records.queue import GameStatus, Queue
 from arbiter.rules import actions
 from arbiter.rules.actions import Action, Effect, Refusal
 from arbiter.rules.outcome import Outcome
@@ -24,6 +23,7 @@ from arbiter.server import views
 from arbiter.server.changes import Changes
 from arbiter.server.exhibit import Exhibit
 from arbiter.server.live import LiveGame
+from arbiter.store.queue import GameStatus, Queue
 
 _PRIVATE = (Effect.PROVISIONAL, Effect.TAKEN_BACK, Effect.HELD)
 

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from arbiter.config.daemon import ListedEngine
-from arbiter.config.problems import Key, Problem, either, shown
+from arbiter.config.parsing.problems import Key, Problem, either, shown
+from arbiter.config.tables.daemon import ListedEngine
 
 _WHOLE = ("name", "time", "rules", "sprt", "checks", "expect")
 _KEYS = {

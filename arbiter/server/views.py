@@ -7,9 +7,9 @@ import chess
 from msgspec import Struct
 
 from arbiter.play.record import GameRecord, GameWarning, Incident, MoveRecord
-from arbiter.records.summary import GameSummary
 from arbiter.rules.clock import Clock
 from arbiter.rules.outcome import Ending, Outcome, Result
+from arbiter.store.summary import GameSummary
 
 Color = Literal["white", "black"]
 

@@ -7,14 +7,14 @@ from contextlib import asynccontextmanager, closing
 import trio
 from msgspec import Struct
 
-from arbiter.config.daemon import Daemon
-from arbiter.records.queue import Entry, Progress
+from arbiter.config.tables.daemon import Daemon
 from arbiter.server.access import Caller, Keyring, new_token
 from arbiter.server.app import build_app
 from arbiter.server.exhibit import Exhibit
 from arbiter.server.gallery import Gallery
 from arbiter.server.listener import Log, Port
 from arbiter.server.reading import Reading
+from arbiter.store.queue import Entry, Progress
 from arbiter.tournament.run import Run
 
 

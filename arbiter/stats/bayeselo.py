@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import log, log10
 
-from arbiter.config.sprt import Sprt
+from arbiter.config.tables.sprt import Sprt
 from arbiter.stats.elo import expected_score
 from arbiter.stats.llr import log_likelihood_ratio
 from arbiter.stats.sample import Sample

@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from arbiter.config.sprt import Model, Sprt
+from arbiter.config.tables.sprt import Model, Sprt
 from arbiter.stats.bayeselo import ratio_under
 
 Verdict = Literal["H0", "H1"]

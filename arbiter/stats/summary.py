@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from arbiter.config.sprt import Model, Sprt
+from arbiter.config.tables.sprt import Model, Sprt
 from arbiter.stats.bayeselo import ratio_under
 from arbiter.stats.elo import estimate
 

@@ -4,12 +4,12 @@ import os
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 
-from arbiter.config.model import Config
+from arbiter.config.tables.model import Config
+from arbiter.hosts.workers.launch import usable_cpus
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import PlayerSpec
-from arbiter.records.summary import GameSummary
 from arbiter.rules.outcome import Ending
-from arbiter.tournament.workers.launch import usable_cpus
+from arbiter.store.summary import GameSummary
 
 _REMEMBERED_GAMES = 4096
 _LEAST_REPEATED_PLIES = 10  # Two forfeits on the first move are alike, and mean nothing.

@@ -6,24 +6,24 @@ from contextlib import contextmanager
 import trio
 from msgspec.structs import replace
 
-from arbiter.config.model import Config
+from arbiter.config.tables.model import Config
 from arbiter.engines.spec import Identity
 from arbiter.errors import InputError
+from arbiter.formats import pgn_writer
+from arbiter.hosts.local import Host
 from arbiter.play.events import Event
-from arbiter.play.host import Host
 from arbiter.play.plan import player_specs
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameSpec
-from arbiter.records import pgn
-from arbiter.records.archive import Archive, Render, open_archive
-from arbiter.records.summary import summarize
+from arbiter.store.saved_run import Archive, Render, open_archive
+from arbiter.store.summary import summarize
 from arbiter.tournament.cautions import Cautions
-from arbiter.tournament.formats import armageddon_times, can_extend, make_schedule
-from arbiter.tournament.lots import draw
 from arbiter.tournament.openings import Book, open_book
 from arbiter.tournament.report import Report, build_report
 from arbiter.tournament.schedule import Fixture, Schedule
+from arbiter.tournament.schedules import armageddon_times, can_extend, make_schedule
 from arbiter.tournament.scoreboard import Scoreboard
+from arbiter.tournament.seeded_hash import draw
 
 
 class Observer:
@@ -169,7 +169,7 @@ class Run:
 
 @contextmanager
 def open_run(
-    config: Config, *, fresh: bool = False, render: Render = pgn.render, schedule: Schedule | None = None
+    config: Config, *, fresh: bool = False, render: Render = pgn_writer.render, schedule: Schedule | None = None
 ) -> Iterator[Run]:
     """With `output.store` or `output.pgn` set to None, that file is not kept. Raises InputError."""
     schedule = schedule or make_schedule(config.match, len(config.players))

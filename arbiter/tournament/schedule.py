@@ -5,7 +5,7 @@ from typing import Literal, Protocol
 
 from msgspec import Struct
 
-from arbiter.config.match import Decider
+from arbiter.config.tables.match import Decider
 from arbiter.play.spec import GameKey
 from arbiter.rules.outcome import Result
 from arbiter.tournament.standings import Standing

@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from arbiter.config.sprt import Sprt
-from arbiter.records.summary import GameSummary
+from arbiter.config.tables.sprt import Sprt
 from arbiter.rules.outcome import Ending, Result
 from arbiter.stats.sprt import SequentialTest, SprtStatus
+from arbiter.store.summary import GameSummary
 from arbiter.tournament.worker_scores import WHITE_HALF_POINTS, WorkerScores
 
 

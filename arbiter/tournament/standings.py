@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from msgspec import Struct
 
-from arbiter.config.match import TieBreak
+from arbiter.config.tables.match import TieBreak
 from arbiter.rules.outcome import Result
 
 DEFAULT_TIEBREAKS: tuple[TieBreak, ...] = ("direct-encounter", "sonneborn-berger", "wins")

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 
 from msgspec import Struct
 
-from arbiter.records.summary import GameSummary
 from arbiter.rules.outcome import Ending
 from arbiter.stats.outliers import Counts, outliers
+from arbiter.store.summary import GameSummary
 
 FALSE_ALARM_CHANCE = 0.01  # For a whole report. Results get one half of it, and time losses the other.
 WHITE_HALF_POINTS = {"1-0": 2, "1/2-1/2": 1, "0-1": 0}

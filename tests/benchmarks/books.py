@@ -17,7 +17,7 @@ MEASURE = """
 import resource, sys, time
 import chess, arbiter.play.spec
 began = time.perf_counter()
-from arbiter.config.openings import Openings
+from arbiter.config.tables.openings import Openings
 from arbiter.tournament.openings import open_book
 book = open_book(Openings(file=sys.argv[1], order="random"), "standard", 1)
 book.opening(0)

@@ -19,15 +19,15 @@ import chess
 import psutil
 from msgspec.structs import replace
 
+from arbiter.hosts.workers.launch import usable_cpus
+from arbiter.hosts.workers.messages import Done, Play
 from arbiter.play.record import GameRecord, MoveRecord, PlayerRecord
 from arbiter.protocol.search import Info, Score
-from arbiter.records.store import Store
 from arbiter.rules.outcome import Ending, Outcome
-from arbiter.tournament.workers.launch import usable_cpus
-from arbiter.tournament.workers.messages import Done, Play
+from arbiter.store.database import Store
+from tests.hosts.cluster.rig import Rig
 from tests.support.matches import ARBITER, write_config
 from tests.support.needs import program
-from tests.tournament.cluster.rig import Rig
 
 ROOT = Path(__file__).parents[2]
 PLIES = 130
@@ -46,7 +46,7 @@ def canned_moves():
 
 def dask_setup(worker):
     """Called by `dask worker --preload`."""
-    from arbiter.tournament.cluster import station
+    from arbiter.hosts.cluster import station
 
     moves, fen = canned_moves()
     duration_ns = int(os.environ["SYNTHETIC_GAME_NS"])

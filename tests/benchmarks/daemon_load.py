@@ -23,8 +23,8 @@ from msgspec.structs import replace
 
 from arbiter.play.spec import GameKey
 from arbiter.protocol.seat import Greeting
-from arbiter.records.store import Store
-from arbiter.records.summary import summarize
+from arbiter.store.database import Store
+from arbiter.store.summary import summarize
 from tests.support.daemon import ENDED, Daemon
 
 RANDOM = [{"name": "a", "builtin": "random"}, {"name": "b", "builtin": "random"}]

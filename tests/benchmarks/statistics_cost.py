@@ -4,11 +4,11 @@ import random
 import tempfile
 import time
 
-from arbiter.config.sprt import Sprt
+from arbiter.config.tables.sprt import Sprt
 from arbiter.play.spec import GameKey
-from arbiter.records.summary import GameSummary
+from arbiter.reports.from_pgn import report_from_pgn
 from arbiter.rules.outcome import Ending
-from arbiter.tournament.report_pgn import report_from_pgn
+from arbiter.store.summary import GameSummary
 from arbiter.tournament.scoreboard import Scoreboard
 
 GAMES = 20_000

@@ -13,9 +13,9 @@ from time import process_time
 import chess
 import chess.pgn
 
-from arbiter.rules.mating.gate import may_be_dead
-from arbiter.rules.mating.geometry import flood
-from arbiter.rules.mating.verdict import DEFAULT_NODES, Answer, decide, is_dead
+from arbiter.rules.dead_position.geometry import flood
+from arbiter.rules.dead_position.prefilter import may_be_dead
+from arbiter.rules.dead_position.verdict import DEFAULT_NODES, Answer, decide, is_dead
 
 
 def share(count, total):

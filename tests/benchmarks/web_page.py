@@ -11,10 +11,10 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from arbiter.play.spec import GameKey
-from arbiter.records.pgn_file import PgnMark
-from arbiter.records.store import Store
-from arbiter.records.summary import summarize
 from arbiter.rules.outcome import Ending, Outcome
+from arbiter.store.database import Store
+from arbiter.store.pgn_file import PgnMark
+from arbiter.store.summary import summarize
 from tests.support.browser import Visitor, chromium
 from tests.support.matches import arbiter, play_config, start_arbiter, write_config
 

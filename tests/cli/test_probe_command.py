@@ -7,7 +7,7 @@ import pytest
 
 from arbiter.cli.main import main
 
-FAULTY = [sys.executable, str(Path(__file__).parents[1] / "scripted" / "faulty_engine.py"), "uci"]
+FAULTY = [sys.executable, str(Path(__file__).parents[1] / "testing" / "faulty_engine.py"), "uci"]
 
 
 def test_a_breach_fails_and_shows_the_exchange(capsys):

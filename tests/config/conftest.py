@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from arbiter.config import programs
 from arbiter.config.load import ConfigError, load_config
+from arbiter.config.parsing import programs
 
 TWO_PLAYERS = '\n[[players]]\nbuiltin = "search"\n[[players]]\nbuiltin = "random"\n'
 

@@ -8,10 +8,10 @@ from typing import Annotated
 
 import pytest
 
-from arbiter.config.document import build, parse_document
 from arbiter.config.load import ConfigError, config_from_data, config_to_toml
-from arbiter.config.overrides import with_overrides
-from arbiter.config.table import Mistake, Table, path_doc
+from arbiter.config.parsing.document import build, parse_document
+from arbiter.config.parsing.overrides import with_overrides
+from arbiter.config.tables.table import Mistake, Table, path_doc
 
 SEARCH = '[[players]]\nbuiltin = "search"\n'
 
@@ -141,7 +141,7 @@ def test_a_sound_config_imports_nothing_that_only_mistakes_need(load, folder):
     script = "import sys, arbiter.config.load as m; m.load_config(sys.argv[1]); print(*sys.modules)"
     run = subprocess.run([sys.executable, "-c", script, folder / "duel.toml"], capture_output=True, check=True)
     modules = set(run.stdout.decode().split())
-    assert "arbiter.config.convert" in modules
+    assert "arbiter.config.parsing.convert" in modules
     assert not modules & {"difflib", "tomli_w", "chess", *(f"arbiter.config.{name}" for name in ("suggest", "locate"))}
 
 

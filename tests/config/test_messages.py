@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arbiter.config.load import ConfigError, config_from_data, config_from_toml, config_to_toml, load_config
-from arbiter.config.locate import key_lines
-from arbiter.config.model import Config
-from arbiter.config.player import Player
-from arbiter.config.time import Time
+from arbiter.config.parsing.locate import key_lines
+from arbiter.config.tables.model import Config
+from arbiter.config.tables.player import Player
+from arbiter.config.tables.time import Time
 
 PLAIN = '[[players]]\nname = "Zoë"\nbuiltin = "search"\n[[players]]\nbuiltin = "random"\n'
 

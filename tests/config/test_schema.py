@@ -9,17 +9,17 @@ import jsonschema
 import pytest
 
 from arbiter.cli.main import main
-from arbiter.config.cluster import Cluster
-from arbiter.config.expect import Expect
 from arbiter.config.load import config_from_toml
-from arbiter.config.match import Match
-from arbiter.config.model import Config
-from arbiter.config.openings import Openings
-from arbiter.config.output import Log, Output
-from arbiter.config.player import Player
-from arbiter.config.refereeing import Checks, Deadlines
 from arbiter.config.schema import schema_text
-from arbiter.config.time import Time
+from arbiter.config.tables.cluster import Cluster
+from arbiter.config.tables.expect import Expect
+from arbiter.config.tables.match import Match
+from arbiter.config.tables.model import Config
+from arbiter.config.tables.openings import Openings
+from arbiter.config.tables.output import Log, Output
+from arbiter.config.tables.player import Player
+from arbiter.config.tables.refereeing import Checks, Deadlines
+from arbiter.config.tables.time import Time
 from arbiter.rules.ruleset import RuleSet
 
 ROOT = Path(__file__).resolve().parents[2]

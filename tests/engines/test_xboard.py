@@ -3,7 +3,7 @@
 import chess
 import pytest
 
-from arbiter.engines.xboard_edit import lead_in
+from arbiter.engines.xboard.edit import lead_in
 from arbiter.errors import InputError
 from arbiter.protocol.search import Score
 from arbiter.rules.outcome import Ending

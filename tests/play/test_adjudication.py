@@ -1,7 +1,7 @@
 import chess
 import pytest
 
-from arbiter.config.refereeing import Adjudication, DrawRule, ResignRule
+from arbiter.config.tables.refereeing import Adjudication, DrawRule, ResignRule
 from arbiter.errors import InputError
 from arbiter.play.adjudication import Adjudicator
 from arbiter.play.tablebase import open_tablebase, probe

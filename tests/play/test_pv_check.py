@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arbiter.config.refereeing import Checks
+from arbiter.config.tables.refereeing import Checks
 from arbiter.play.pv_check import Finding, check_search
 from arbiter.play.record import GameWarning
 from arbiter.rules.position import Position

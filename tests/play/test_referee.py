@@ -4,10 +4,10 @@ import pytest
 import trio
 
 from arbiter.engines.timing import now_ns
+from arbiter.play.lag import Stalls
 from arbiter.play.player import Player, PlayerFailed
 from arbiter.play.referee import Referee
 from arbiter.play.spec import GameSpec, Opening, PlayerSpec
-from arbiter.play.stalls import Stalls
 from arbiter.rules import actions as do
 from arbiter.rules.outcome import Ending
 from arbiter.rules.timecontrol import TimeControl, parse_stages

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from arbiter.config.model import Config
-from arbiter.config.shapes import keys_of, shapes
+from arbiter.config.parsing.shapes import keys_of, shapes
+from arbiter.config.tables.model import Config
 from arbiter.server.vetting import PATH_KEYS, trespasses
 from tests.support.daemon import Daemon
 from tests.support.matches import MOCK, arbiter, eventually, lines_of, mock

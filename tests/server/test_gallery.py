@@ -1,11 +1,11 @@
 import trio
 
-from arbiter.config.model import Config
-from arbiter.config.player import Player
-from arbiter.records.queue import Entry, Progress
+from arbiter.config.tables.model import Config
+from arbiter.config.tables.player import Player
 from arbiter.server.access import TICKET_S, Caller, Keyring
 from arbiter.server.exhibit import Exhibit
 from arbiter.server.gallery import Gallery
+from arbiter.store.queue import Entry, Progress
 
 
 async def test_a_stalled_watcher_holds_nobody_up_and_then_gets_a_snapshot(autojump_clock):

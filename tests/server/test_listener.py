@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 import trio
 
-from arbiter.config.daemon import Daemon
+from arbiter.config.tables.daemon import Daemon
 from arbiter.server import listener
 from arbiter.server.replies import Streamed
 

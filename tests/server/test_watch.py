@@ -1,8 +1,8 @@
 import httpx
 
 from arbiter.config.load import load_config
+from arbiter.hosts.local import open_local_host
 from arbiter.play.events import Watch
-from arbiter.play.host import open_local_host
 from arbiter.server.watch import watch_run
 from arbiter.tournament.run import open_run
 from tests.support.matches import mock, write_config

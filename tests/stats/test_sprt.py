@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from arbiter.config.sprt import Sprt
+from arbiter.config.tables.sprt import Sprt
 from arbiter.stats.sprt import SequentialTest, judge
 
 RUNS = 400

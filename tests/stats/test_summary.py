@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import asdict
 
-from arbiter.config.sprt import MAX_ELO, Sprt
+from arbiter.config.tables.sprt import MAX_ELO, Sprt
 from arbiter.stats.llr import log_likelihood_ratio
 from arbiter.stats.summary import summarize
 

@@ -11,7 +11,7 @@ import trio
 
 from arbiter.config.load import load_config
 from arbiter.errors import first_cause
-from arbiter.tournament.hosting import prepare_host
+from arbiter.hosts.choice import prepare_host
 from arbiter.tournament.run import Observer, open_run
 
 ARBITER = [sys.executable, "-m", "arbiter"]

@@ -15,7 +15,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arbiter.config.openings import Openings
+from arbiter.config.tables.openings import Openings
 from arbiter.errors import InputError
 from arbiter.play.spec import Opening
 from arbiter.tournament.openings import files, open_book
@@ -331,7 +331,7 @@ def test_public_games_read_as_in_python_chess(shared_data):
 def test_a_pgn_book_and_a_round_robin_import_nothing_slow(tmp_path):
     (tmp_path / "book.pgn").write_text(PGN, encoding="utf-8")
     code = (
-        "import sys, arbiter.tournament.formats; from arbiter.tournament.openings import open_book, Openings;"
+        "import sys, arbiter.tournament.schedules; from arbiter.tournament.openings import open_book, Openings;"
         "open_book(Openings(file=sys.argv[1]), 'standard', 0).check(1);"
         "print(sorted({'chess.pgn', 'asyncio', 'zipfile', 'networkx'} & set(sys.modules)))"
     )

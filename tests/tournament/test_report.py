@@ -1,13 +1,13 @@
 import msgspec
 import pytest
 
-from arbiter.cli.report_text import render_report
-from arbiter.config.match import Match
-from arbiter.config.sprt import Sprt
-from arbiter.records.summary import GameSummary
+from arbiter.config.tables.match import Match
+from arbiter.config.tables.sprt import Sprt
+from arbiter.reports.text import render_report
 from arbiter.rules.outcome import Ending
-from arbiter.tournament.formats import make_schedule
+from arbiter.store.summary import GameSummary
 from arbiter.tournament.report import Cell, Report, build_report
+from arbiter.tournament.schedules import make_schedule
 from arbiter.tournament.scoreboard import Scoreboard
 
 

@@ -1,9 +1,9 @@
 import random
 
-from arbiter.config.sprt import Sprt
+from arbiter.config.tables.sprt import Sprt
 from arbiter.play.spec import GameKey
-from arbiter.records.summary import GameSummary
 from arbiter.rules.outcome import Ending
+from arbiter.store.summary import GameSummary
 from arbiter.tournament.scoreboard import Scoreboard
 
 RESULTS = {"W": ("1-0", "0-1"), "D": ("1/2-1/2", "1/2-1/2"), "L": ("0-1", "1-0"), "*": ("*", "*")}

@@ -1,11 +1,11 @@
 import pytest
 from playwright.sync_api import expect
 
-from arbiter.cli.report_html.course import course_of_pgn, course_of_store
-from arbiter.config.sprt import Sprt
-from arbiter.records.store import Store
-from arbiter.tournament.report_pgn import report_from_pgn
-from arbiter.tournament.report_store import report_from_store
+from arbiter.config.tables.sprt import Sprt
+from arbiter.reports.from_pgn import report_from_pgn
+from arbiter.reports.from_store import report_from_store
+from arbiter.reports.html.elo_history import course_of_pgn, course_of_store
+from arbiter.store.database import Store
 from tests.support.matches import arbiter, play
 
 NAME = "</title><i>Zo\xeb & co"

@@ -11,20 +11,20 @@ from arbiter.cli.interrupts import run_until_interrupted
 from arbiter.cli.json_output import print_json
 from arbiter.cli.main import INTERRUPTED
 from arbiter.cli.runlog import open_log
-from arbiter.config.daemon import DAEMON_TABLES, read_daemon
-from arbiter.config.document import Document, read_document
 from arbiter.config.load import config_from_toml, load_config
-from arbiter.config.model import Config
+from arbiter.config.parsing.document import Document, read_document
+from arbiter.config.tables.daemon import DAEMON_TABLES, read_daemon
+from arbiter.config.tables.model import Config
 from arbiter.engines.spec import Identity
 from arbiter.errors import InputError
-from arbiter.frontend.settings import settings_from
+from arbiter.gui.settings import settings_from
+from arbiter.hosts.local import open_local_host
 from arbiter.play.events import Watch
-from arbiter.play.host import open_local_host
 from arbiter.play.plan import player_specs
 from arbiter.protocol.text import one_line
-from arbiter.tournament.formats import make_schedule
 from arbiter.tournament.openings import open_book
 from arbiter.tournament.run import check_players
+from arbiter.tournament.schedules import make_schedule
 
 _USERS = {"daemon": "`arbiter serve`", "gui": "`arbiter-engine` and `arbiter play`"}
 

@@ -33,7 +33,7 @@ def command(
     """
     from arbiter.cli.interrupts import run_until_interrupted
     from arbiter.cli.relay import keep_seated
-    from arbiter.config.programs import find_program, is_path
+    from arbiter.config.parsing.programs import find_program, is_path
     from arbiter.engines.spec import EngineSpec
 
     hidden = os.environ.pop("ARBITER_SEAT", "")  # The engine must not inherit it.

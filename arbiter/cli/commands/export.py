@@ -5,9 +5,9 @@ from pathlib import Path
 
 import msgspec
 
-from arbiter.records import pgn
-from arbiter.records.archive import titled_output
-from arbiter.records.store import Store
+from arbiter.formats import pgn_writer
+from arbiter.store.database import Store
+from arbiter.store.saved_run import titled_output
 
 
 def command(store: Path, /, *, json: bool = False, forfeits: bool = False) -> int:
@@ -26,7 +26,7 @@ def command(store: Path, /, *, json: bool = False, forfeits: bool = False) -> in
         output = titled_output(opened.config())
         for record in opened.records():
             if record.incident is not None or not forfeits:
-                text = msgspec.json.encode(record) + b"\n" if json else pgn.render(record, output).encode()
+                text = msgspec.json.encode(record) + b"\n" if json else pgn_writer.render(record, output).encode()
                 sys.stdout.buffer.write(text)
     sys.stdout.flush()
     return 0

@@ -41,8 +41,8 @@ def command(
     from arbiter.cli.terminal.local import LocalTable
     from arbiter.cli.terminal.remote import RemoteTable
     from arbiter.cli.terminal.session import play_at
-    from arbiter.config.gui import NOT_A_LINK
-    from arbiter.frontend.settings import SEAT_VARIABLE, load_settings, with_choices
+    from arbiter.config.tables.gui import NOT_A_LINK
+    from arbiter.gui.settings import SEAT_VARIABLE, load_settings, with_choices
     from arbiter.protocol.seat import is_meant_as_link, parse_link
 
     inherited = os.environ.pop(SEAT_VARIABLE, None)  # No engine inherits it.

@@ -10,7 +10,7 @@ from arbiter.cli.case_output import CaseOutput
 from arbiter.cli.interrupts import run_until_interrupted
 from arbiter.cli.main import INTERRUPTED
 from arbiter.errors import InputError
-from arbiter.scripted.probe.runner import DEFAULT_PATIENCE_S, probe, probed_engine
+from arbiter.testing.probe.runner import DEFAULT_PATIENCE_S, probe, probed_engine
 
 _MOST_PATIENCE_S = 3600
 

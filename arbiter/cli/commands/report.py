@@ -4,11 +4,11 @@ import sys
 from pathlib import Path
 
 from arbiter.cli.json_output import print_json
-from arbiter.cli.report_csv import render_csv
-from arbiter.cli.report_text import render_report
 from arbiter.cli.statistics_flags import Model, sprt_from_flags
-from arbiter.config.sprt import Sprt
+from arbiter.config.tables.sprt import Sprt
 from arbiter.errors import InputError
+from arbiter.reports.csv import render_csv
+from arbiter.reports.text import render_report
 from arbiter.tournament.report import Report
 
 _SQLITE_MAGIC = b"SQLite format 3\0"
@@ -74,8 +74,8 @@ def command(
 
 
 def _write_page(target: Path, source: Path, report: Report, test: Sprt | None) -> None:
-    from arbiter.cli.report_html import render_html
-    from arbiter.cli.report_html.course import course_of_pgn, course_of_store
+    from arbiter.reports.html import render_html
+    from arbiter.reports.html.elo_history import course_of_pgn, course_of_store
 
     try:
         if target.is_file() and (target.samefile(source) or _begins_with(target, _SQLITE_MAGIC, b"[Event ")):
@@ -95,7 +95,7 @@ def _begins_with(path: Path, *beginnings: bytes) -> bool:
 
 
 def _read(path: Path, test: Sprt | None, player: str | None) -> Report:
-    from arbiter.tournament.report_pgn import report_from_pgn
+    from arbiter.reports.from_pgn import report_from_pgn
 
     try:
         with open(path, "rb") as file:
@@ -109,8 +109,8 @@ def _read(path: Path, test: Sprt | None, player: str | None) -> Report:
             f"{path} is a store, whose config sets the first player and the SPRT\n"
             "For other hypotheses, report on its PGN, or give its counts to `arbiter stats`."
         )
-    from arbiter.records.store import Store
-    from arbiter.tournament.report_store import report_from_store
+    from arbiter.reports.from_store import report_from_store
+    from arbiter.store.database import Store
 
     with Store.read(path) as store:
         return report_from_store(store)

@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 from cyclopts import Parameter
 
+from arbiter.cli.background_writer import Outlet
 from arbiter.cli.interrupts import run_until_interrupted
 from arbiter.cli.main import INTERRUPTED
-from arbiter.cli.outlet import Outlet
 from arbiter.cli.progress import open_progress
-from arbiter.cli.report_text import render_report
 from arbiter.cli.runlog import RunLog, open_log
 from arbiter.config.load import load_config
-from arbiter.config.resolve import refuse_seats
+from arbiter.config.parsing.resolve import refuse_seats
+from arbiter.hosts.choice import OpenHost, prepare_host
 from arbiter.protocol.text import one_line
-from arbiter.scripted.expectations import Finding, check_expectations, moves_digest
-from arbiter.tournament.hosting import OpenHost, prepare_host
+from arbiter.reports.text import render_report
+from arbiter.tournament.expectations import Finding, check_expectations, moves_digest
 from arbiter.tournament.run import Observer, Observers, Run, open_run
 
 if TYPE_CHECKING:

@@ -35,8 +35,8 @@ def command(
     from arbiter.cli.client import link_lines, match_line
     from arbiter.cli.interrupts import run_until_interrupted
     from arbiter.cli.runlog import open_log
-    from arbiter.config.daemon import read_daemon
-    from arbiter.config.document import parse_document, read_document
+    from arbiter.config.parsing.document import parse_document, read_document
+    from arbiter.config.tables.daemon import read_daemon
     from arbiter.server.folder import DataFolder
     from arbiter.server.match import QueuedMatch
     from arbiter.server.serve import serve

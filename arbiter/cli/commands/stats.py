@@ -5,9 +5,9 @@ import re
 import msgspec
 
 from arbiter.cli.json_output import print_json
-from arbiter.cli.report_text import render_statistics
 from arbiter.cli.statistics_flags import Model, sprt_from_flags
 from arbiter.errors import InputError
+from arbiter.reports.text import render_statistics
 from arbiter.stats.sprt import judge
 from arbiter.stats.summary import summarize
 

@@ -41,7 +41,7 @@ def command(
     json
         Print the match as JSON.
     """
-    from arbiter.config.document import read_document
+    from arbiter.config.parsing.document import read_document
 
     client, document = Client(data, url), read_document(config)
     body = {"config": document.text, "set": overrides, "file": str(config), "fresh": fresh}

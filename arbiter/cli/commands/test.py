@@ -10,8 +10,8 @@ from arbiter.cli.case_output import CaseOutput
 from arbiter.cli.interrupts import run_until_interrupted
 from arbiter.cli.main import INTERRUPTED
 from arbiter.errors import ArbiterError, InputError, first_cause
-from arbiter.scripted.collect import Case, collect
-from arbiter.scripted.results import CaseResult, Judgement
+from arbiter.testing.collect import Case, collect
+from arbiter.testing.results import CaseResult, Judgement
 
 
 def command(

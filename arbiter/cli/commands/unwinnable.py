@@ -11,7 +11,7 @@ import cyclopts
 from arbiter.cli.json_output import print_json
 from arbiter.errors import InputError
 from arbiter.protocol.text import one_line
-from arbiter.rules.mating.verdict import DEFAULT_NODES, Answer, Verdict, decide
+from arbiter.rules.dead_position.verdict import DEFAULT_NODES, Answer, Verdict, decide
 from arbiter.textfile import decode_text
 
 MAX_NODES = 20_000_000

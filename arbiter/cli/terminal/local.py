@@ -5,12 +5,12 @@ import trio
 from msgspec.structs import replace
 
 from arbiter.cli.terminal.table import Phase, Table, View
-from arbiter.config.gui import GuiConfig
-from arbiter.config.time import Time
+from arbiter.config.tables.gui import GuiConfig
+from arbiter.config.tables.time import Time
 from arbiter.engines.timing import now_ns
-from arbiter.frontend.saving import save_game
+from arbiter.gui.saving import save_game
+from arbiter.hosts.local import open_local_host
 from arbiter.play.engine_player import EnginePlayer
-from arbiter.play.host import open_local_host
 from arbiter.play.plan import player_specs
 from arbiter.play.player import Place, Player
 from arbiter.play.referee import Referee
@@ -19,8 +19,8 @@ from arbiter.rules import actions
 from arbiter.rules.actions import Action, Effect, Refusal
 from arbiter.rules.outcome import Outcome
 from arbiter.rules.timecontrol import NS_PER_MS, TimeControl
-from arbiter.tournament.lots import draw
 from arbiter.tournament.openings import open_book
+from arbiter.tournament.seeded_hash import draw
 
 _PERSON_TIME = Time(control="600+5")
 _ENGINE_TIME = Time(move_time=1, margin_ms=10_000)

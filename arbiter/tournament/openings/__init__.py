@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from functools import partial
 
-from arbiter.config.openings import Openings
+from arbiter.config.tables.openings import Openings
 from arbiter.errors import InputError
 from arbiter.rules.ruleset import Variant
-from arbiter.tournament.lots import shuffled
 from arbiter.tournament.openings.book import Book, Source
 from arbiter.tournament.openings.files import BookFile, detect_format
 from arbiter.tournament.openings.starts import Chess960Starts, SingleOpening
+from arbiter.tournament.seeded_hash import shuffled
 
 __all__ = ["Book", "open_book"]
 

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from pathlib import PurePath
 from typing import IO
 
-from arbiter.config.openings import BookFormat
+from arbiter.config.tables.openings import BookFormat
 from arbiter.errors import InputError
 from arbiter.textfile import wide_encoding
 

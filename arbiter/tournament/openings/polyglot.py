@@ -9,8 +9,8 @@ from chess.polyglot import zobrist_hash
 
 from arbiter.errors import InputError
 from arbiter.play.spec import Opening
-from arbiter.tournament.lots import draw
 from arbiter.tournament.openings.files import BookFile
+from arbiter.tournament.seeded_hash import draw
 
 _ENTRY = struct.Struct(">QHH4x")  # Position, move, weight. Entries are sorted by position.
 

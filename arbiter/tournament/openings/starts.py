@@ -4,7 +4,7 @@ from hashlib import sha256
 
 import chess
 
-from arbiter.config.openings import Openings
+from arbiter.config.tables.openings import Openings
 from arbiter.errors import InputError
 from arbiter.play.spec import Opening
 from arbiter.tournament.openings.notation import BadEntry, play_moves, read_position

@@ -1,0 +1,231 @@
+"""cutechess-cli's command line as a `Config`, and the little that is left over."""
+
+import os
+from collections.abc import Mapping, Sequence
+from itertools import islice
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from arbiter.compat.cutechess.engine import KEYS, Engine
+from arbiter.compat.cutechess.results import table_columns
+from arbiter.compat.flags import Flag, split_flags
+from arbiter.compat.translate import Data, any_seed, checked_config, numbered, tablebase_folders
+from arbiter.config.tables.model import Config
+from arbiter.config.tables.refereeing import Deadlines
+from arbiter.errors import InputError
+from arbiter.tournament.openings import open_book
+
+FLAGS = {
+    "-engine": f"KEY=VALUE...  One engine. The keys: {' '.join(KEYS).replace('option.', 'option.NAME')}",
+    "-each": "KEY=VALUE...  The same keys, for all engines; they override -engine.",
+    "-variant": "standard or fischerandom.",
+    "-tournament": "round-robin, gauntlet, knockout or pyramid.",
+    "-seeds": "N  How many engines run the gauntlet, or are seeded in a knockout.",
+    "-games": "N  Games in each encounter; 1 by default.",
+    "-rounds": "N  How often the encounters are played; 1 by default.",
+    "-repeat": "[N]  Play each opening twice, or N times.",
+    "-noswap": "Keep the colours from game to game.",
+    "-reverse": "Begin with the colours the other way round.",
+    "-concurrency": "N  Games at once.",
+    "-wait": "MS  A pause between games.",
+    "-recover": "Go on after an engine crashes or stalls.",
+    "-openings": "file= format=pgn|epd order=sequential|random plies= start= policy=default|encounter|round",
+    "-bookmode": "ram or disk. Books are indexed, and never held in memory, with either.",
+    "-srand": "N  The seed for the order of openings and for a knockout's draw.",
+    "-draw": "movenumber= movecount= score=  Adjudicate level games.",
+    "-resign": "movecount= score= [twosided=]  Adjudicate lost games.",
+    "-maxmoves": "N  A draw after so many moves, the book's included.",
+    "-tb": "FOLDERS  Adjudicate by Syzygy tablebases.",
+    "-tbpieces": "N  Probe with at most so many pieces.",
+    "-tbignore50": "Count a win that the fifty-move rule would spoil.",
+    "-sprt": "elo0= elo1= alpha= beta=  Stop once a sequential test is decided.",
+    "-ratinginterval": "N  Print the ratings every N games.",
+    "-outcomeinterval": "N  Print how games ended every N games.",
+    "-resultformat": "FORMAT  The columns of the table; `help` lists them.",
+    "-pgnout": "FILE [min] [fi]  Append the games; without comments; only the finished ones.",
+    "-epdout": "FILE  Append the final positions.",
+    "-event": "TEXT  The Event tag.",
+    "-site": "TEXT  The Site tag.",
+    "-debug": "[all]  Print the lines to and from the engines.",
+    "-engines": "List the engines in engines.json, and play nothing.",
+}
+
+
+class Options(Struct, frozen=True):
+    config: Config
+    engines: list[Engine]
+    columns: list[str]
+    minimal_pgn: bool
+    finished_only: bool
+    epd: str | None
+    recover: bool
+    wait_ms: int
+    rating_interval: int
+    outcome_interval: int
+
+
+class _Flags:
+    def __init__(self, flags: Sequence[Flag]) -> None:
+        self.given: dict[str, Flag] = {}
+        for flag in flags:
+            if self.given.setdefault(flag.name, flag) is not flag and flag.name != "-engine":
+                raise flag.error("it is given twice")
+
+    def get(self, name: str, *default: str) -> Flag:
+        return self.given.get(name) or Flag(name, default)
+
+    def on(self, name: str) -> bool:
+        return name in self.given and self.given[name].switch()
+
+
+def read_options(arguments: Sequence[str], *, find_programs: bool = True) -> Options:
+    listed = split_flags(arguments, FLAGS)
+    flags, engines = _Flags(listed), []
+    for flag in listed:
+        if flag.name == "-engine":
+            engines.append(engine := Engine())
+            engine.read(flag)
+            engine.read(flags.get("-each"))
+    if len(engines) < 2:
+        raise InputError("-engine: at least two engines are needed; see -help")
+    flags.get("-bookmode", "ram").choice("ram", "disk")
+    if "-debug" in flags.given and (flags.get("-debug").words or not any(engine.debug for engine in engines)):
+        Flag("-debug", flags.get("-debug").words or ["all"]).choice("all")
+        engines = [replace(engine, debug=True) for engine in engines]
+    pgn, *modes = flags.get("-pgnout", "").words or [flags.get("-pgnout").text()]
+    modes = [Flag("-pgnout", [mode]).choice("min", "fi") for mode in modes]
+    config = checked_config(_config(flags, engines, pgn), find_programs=find_programs)
+    if config.match.format == "knockout":
+        config = _with_draw(config, flags.get("-seeds", "0").whole(0))
+    return Options(
+        config,
+        engines,
+        table_columns(flags.get("-resultformat", "default")),
+        "min" in modes,
+        "fi" in modes,
+        flags.get("-epdout", "").text() or None,
+        flags.on("-recover"),
+        flags.get("-wait", "0").whole(0),
+        flags.get("-ratinginterval", "0").whole(0),
+        flags.get("-outcomeinterval", "0").whole(0),
+    )
+
+
+def _config(flags: _Flags, engines: list[Engine], pgn: str) -> Data:
+    names = numbered([engine.name.strip() or os.path.basename(engine.cmd).strip() for engine in engines])
+    chess960 = flags.get("-variant", "standard").choice("standard", "fischerandom") == "fischerandom"
+    openings, policy = _openings(flags, engines)
+    scale = max(engine.tscale for engine in engines)
+    return {
+        "players": [engine.player(name) for engine, name in zip(engines, names, strict=True)],
+        "rules": {"flag_fall": "lone-king", "variant": "chess960" if chess960 else "standard"},
+        "match": _match(flags, len(engines), policy),
+        "openings": openings,
+        "adjudication": _adjudication(flags) | {"trusted_mates": any(engine.trust for engine in engines)},
+        "sprt": _sprt(flags.given["-sprt"]) if "-sprt" in flags.given else None,
+        "deadlines": {key: getattr(Deadlines(), key) * scale for key in ("start", "ready", "search", "stop", "quit")},
+        "output": {
+            "pgn": pgn or None,
+            "event": flags.get("-event", "?").text(),
+            "site": flags.get("-site", "?").text(),
+        },
+        "log": {"traffic": "-debug" in flags.given},
+    }
+
+
+def _match(flags: _Flags, engine_count: int, policy: str) -> Data:
+    kind = flags.get("-tournament", "round-robin").choice("round-robin", "gauntlet", "knockout", "pyramid")
+    if kind == "knockout" and "-rounds" in flags.given:
+        raise InputError("-rounds: a knockout has as many as it needs; use -games for longer ties")
+    games, seeds, repeat = (
+        flags.get("-games", "1").whole(1),
+        flags.get("-seeds", "0").whole(0),
+        flags.get("-repeat", "1"),
+    )
+    repeats = repeat.whole(1) if repeat.words else 2
+    seed = flags.get("-srand", "0").whole(0) if "-srand" in flags.given else any_seed()
+    return {
+        "format": kind,
+        "games": games * flags.get("-rounds", "1").whole(1),
+        "challengers": min(max(seeds, 1), engine_count - 1) if kind == "gauntlet" else None,
+        "concurrency": flags.get("-concurrency", "1").whole(1),
+        "seed": seed,
+        "order": {
+            "like": "cutechess",
+            "encounter_games": games,
+            "opening_games": repeats if policy == "default" else policy,
+            "swap": not flags.on("-noswap"),
+            "reverse": flags.on("-reverse"),
+        },
+    }
+
+
+def _openings(flags: _Flags, engines: list[Engine]) -> tuple[Data, str]:
+    """The table, and the policy."""
+    books = {(engine.book, engine.bookdepth) if engine.book else None for engine in engines}
+    if books != {None} and (len(books) > 1 or "-openings" in flags.given):
+        raise InputError("-engine book: it is supported only with one book and bookdepth for all, and no -openings")
+    if book := books.pop():
+        return {"file": book[0], "format": "polyglot", "plies": 2 * book[1]}, "default"
+    if "-openings" not in flags.given:
+        return {}, "default"
+    defaults = {"format": "pgn", "order": "sequential", "plies": "1024", "start": "1", "policy": "default"}
+    keys = flags.given["-openings"].keys({"file": None, **defaults})
+    order = keys["order"].choice("sequential", "random")
+    table = {
+        "file": keys["file"].text(),
+        "format": keys["format"].choice("pgn", "epd"),
+        "order": order,
+        "shuffle_like": "cutechess" if order == "random" else None,
+        "plies": keys["plies"].whole(1),
+        "start": keys["start"].whole(1),
+        "reset_counters": keys["format"].text() == "epd",
+    }
+    return table, keys["policy"].choice("default", "encounter", "round")
+
+
+def _adjudication(flags: _Flags) -> Data:
+    table: Data = {"like": "cutechess"}
+    if flag := flags.given.get("-draw"):
+        number, count, score = _wholes(flag.keys(dict.fromkeys(("movenumber", "movecount", "score"))))
+        if number:
+            table["draw"] = {"after_move": number, "moves": count, "score": score, "count_from": "start"}
+    if flag := flags.given.get("-resign"):
+        keys = flag.keys({"movecount": None, "score": None, "twosided": "false"})
+        two_sided = keys.pop("twosided").truth()
+        count, score = _wholes(keys)
+        if count:
+            table["resign"] = {"moves": count, "score": score, "two_sided": two_sided}
+    if most := flags.get("-maxmoves", "0").whole(0):
+        table |= {"max_moves": most, "max_moves_from": "start"}
+    if flag := flags.given.get("-tb"):
+        table |= {"syzygy": tablebase_folders(flag.text()), "syzygy_when": "after-move"}
+    pieces = min(7, flags.get("-tbpieces", "7").whole(3))
+    return table | {"syzygy_pieces": pieces, "syzygy_fifty_moves": not flags.on("-tbignore50")}
+
+
+def _wholes(keys: Mapping[str, Flag]) -> list[int]:
+    return [value.whole(0) for value in keys.values()]
+
+
+def _sprt(flag: Flag) -> Data:
+    keys = flag.keys(dict.fromkeys(("elo0", "elo1", "alpha", "beta")))
+    return {key: value.number() for key, value in keys.items()} | {"model": "cutechess", "pairs": False}
+
+
+def _with_draw(config: Config, seeds: int) -> Config:
+    """The unseeded players are drawn with the numbers that shuffling the book has left."""
+    from arbiter.tournament.openings.twisters import cutechess_numbers
+
+    match, used = config.match, 0
+    if config.openings.shuffle_like:
+        with open_book(config.openings, config.rules.variant, match.seed) as book:
+            used = (book.size or 1) - 1
+    numbers = islice(cutechess_numbers(match.seed), used, None)
+    players = list(range(len(config.players)))
+    seeding, unseeded = players[:seeds], players[seeds:]
+    while unseeded:
+        seeding.append(unseeded.pop(next(numbers) % len(unseeded)))
+    assert match.order is not None
+    return replace(config, match=replace(match, order=replace(match.order, seeding=tuple(seeding))))

@@ -1,0 +1,90 @@
+"""A game as cutechess-cli writes it."""
+
+import time
+
+import chess
+
+from arbiter.compat.pgn import DEAD_POSITION, TERMINATIONS, clock_text, duration_text, game_text
+from arbiter.formats.pgn_writer import score_text
+from arbiter.play.record import GameRecord, MoveRecord
+from arbiter.protocol.text import one_line
+from arbiter.rules.outcome import Ending, Outcome, side_name
+from arbiter.rules.timecontrol import TimeControl
+
+_LEAST_NOTED_MS = 500  # A quicker move of a silent engine gets no comment.
+
+
+def render(record: GameRecord, roster: list[tuple[str, str]], *, minimal: bool = False) -> str:
+    outcome, moves = record.outcome, [move.san for move in record.moves]
+    chess960 = record.variant == "chess960"
+    fen = record.opening.fen or (chess.STARTING_FEN if chess960 else None)
+    tags = [("FEN", _dialect(fen, chess960)), ("SetUp", "1")] if fen else []
+    if chess960:
+        tags.append(("Variant", "fischerandom"))
+    if minimal:
+        return game_text(roster + tags, record, moves, [""] * len(moves), "")
+    tags += [
+        *record.opening.tags,
+        *_control_tags(record.white.time, record.black.time),
+        ("GameDuration", duration_text(record.duration_ns // 10**9)),
+        ("GameStartTime", _time_text(record.started_ms)),
+        ("GameEndTime", _time_text(record.started_ms + record.duration_ns // 10**6)),
+        ("PlyCount", str(len(moves))),
+        (
+            "Termination",
+            "stalled connection" if outcome.ending is Ending.STALL else TERMINATIONS.get(outcome.ending, ""),
+        ),
+    ]
+    return game_text(roster + sorted(tags), record, moves, list(map(_comment, record.moves)), reason(outcome))
+
+
+def final_position(record: GameRecord) -> str:
+    """A line for `-epdout`."""
+    return _dialect(record.final_fen, record.variant == "chess960") + "\n"
+
+
+def reason(outcome: Outcome) -> str:
+    ending, detail = outcome.ending, one_line(outcome.detail)
+    if ending is Ending.DEAD_POSITION:
+        return DEAD_POSITION
+    if ending is Ending.ABORTED:
+        return "No result"
+    if ending is Ending.TIME and outcome.winner is None:
+        return "Draw by timeout"
+    if ending is Ending.ILLEGAL_MOVE:
+        return f"{'' if outcome.winner is None else side_name(not outcome.winner)} makes an illegal move: {detail}"
+    if ending is Ending.FALSE_CLAIM:
+        claim = "Invalid result claim"
+        if detail.startswith("it calls "):
+            claim = f"{side_name(not outcome.winner).lower()} claims illegal move: {detail.split()[2]}"
+        return f"{side_name(bool(outcome.winner))} wins by adjudication: {claim}"
+    return f"{outcome.reason}: {detail}" if ending is Ending.ADJUDICATION and detail else one_line(outcome.reason)
+
+
+def _control_tags(white: TimeControl, black: TimeControl) -> list[tuple[str, str]]:
+    """Unequal limits of nodes or depth get two tags as well, though neither shows them."""
+    texts = [clock_text(control) or "inf" for control in (white, black)]
+    if texts[0] == texts[1] and (white.nodes, white.depth) == (black.nodes, black.depth):
+        return [("TimeControl", texts[0])]
+    return [("WhiteTimeControl", texts[0]), ("BlackTimeControl", texts[1])]
+
+
+def _comment(move: MoveRecord) -> str:
+    if move.spent_ns is None:
+        return "book"
+    spent_ms, info = move.spent_ns // 1_000_000, move.info
+    decimals = 3 if spent_ms < 100 else 2 if spent_ms < 1000 else 1 if spent_ms < 10_000 else 0
+    spent = f"{spent_ms / 1000:.{decimals}f}s" if spent_ms else "0s"
+    if info is not None and (info.depth or 0) > 0:
+        return f"{'' if info.score is None else score_text(info.score)}/{info.depth} {spent}"
+    reported = info is not None and any((info.score, info.seldepth, info.nodes, info.nps, info.pv))
+    return spent if reported or spent_ms >= _LEAST_NOTED_MS else ""
+
+
+def _dialect(fen: str, chess960: bool) -> str:
+    """Castling rights as KQkq wherever that is plain."""
+    return chess.Board(fen, chess960=True).fen() if chess960 else fen
+
+
+def _time_text(time_ms: int) -> str:
+    return time.strftime(f"%Y-%m-%dT%H:%M:%S.{time_ms % 1000:03} %Z", time.localtime(time_ms // 1000))

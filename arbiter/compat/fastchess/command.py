@@ -1,0 +1,69 @@
+"""From `arbiter-fastchess`'s arguments to its exit code."""
+
+import sys
+import time
+
+from arbiter.cli.background_writer import Outlet
+from arbiter.compat.fastchess.console import FastchessConsole
+from arbiter.compat.fastchess.log import open_peer_log
+from arbiter.compat.fastchess.options import COMPLIANCE, FLAGS, read_settings
+from arbiter.compat.fastchess.settings import Settings
+from arbiter.compat.fastchess.translation import settle, translate
+from arbiter.compat.flags import TO_CONFIG
+from arbiter.compat.pgn import duration_text
+from arbiter.compat.session import exit_code, play
+from arbiter.compat.translate import print_config
+from arbiter.config.tables.model import Config
+from arbiter.protocol.text import one_line
+from arbiter.version import __version__
+
+_PROGRAM = "arbiter-fastchess"
+
+
+def run(arguments: list[str]) -> int:
+    return exit_code(lambda: _run(arguments), "Error: ")
+
+
+def _run(arguments: list[str]) -> int:
+    if arguments[:1] == [COMPLIANCE]:
+        from arbiter.compat.fastchess.compliance import check_compliance
+
+        return check_compliance(arguments[1:])
+    if {"-v", "--v", "-version", "--version"}.intersection(arguments):
+        # OpenBench takes the first number for the level of fastchess's flags.
+        print(f"{_PROGRAM}, standing in for fastchess 1.8.2, is Chess Arbiter {__version__}")
+        return 0
+    if not arguments or {"-help", "--help"}.intersection(arguments):
+        from arbiter.compat.usage import usage
+
+        print(usage(_PROGRAM, "fastchess", FLAGS), end="")
+        return 0
+    notes: list[str] = []
+    settings = read_settings([word for word in arguments if word != TO_CONFIG], notes)
+    settle(settings, notes)
+    config = translate(settings, find_programs=TO_CONFIG not in arguments)
+    if TO_CONFIG in arguments:
+        print_config(config)
+        return 0
+    for note in notes:
+        print(one_line(note))
+    return _play(settings, config)
+
+
+def _play(settings: Settings, config: Config) -> int:
+    began_s = time.monotonic()
+    with Outlet(sys.stdout) as out, open_peer_log(config.log, settings.log) as log:
+        console = FastchessConsole(settings, config, out, log)
+        try:
+            completed = play(console, wait_ms=settings.wait)
+        finally:
+            if console.begun:  # A run that cannot start leaves an earlier one's file alone.
+                console.save_progress()
+        console.end()
+        if console.failed or not completed:
+            command = f"{sys.argv[0]} -config file={settings.config_name}"
+            out.line(f"Tournament was interrupted. To resume the tournament, run: {one_line(command)}")
+        out.line("Finished match")
+        out.line(f"Total Time: {duration_text(int(time.monotonic() - began_s))} (hours:minutes:seconds)\n")
+        out.close(hurry=not completed)
+    return 1 if console.failed or not completed else 0

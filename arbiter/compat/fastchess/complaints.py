@@ -1,0 +1,89 @@
+"""fastchess's warnings. Testing frameworks search for their first words, so those are kept to the letter."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+import chess
+
+from arbiter.compat.fastchess.settings import Engine
+from arbiter.engines.errors import EngineUnfit
+from arbiter.engines.options import checked_option, find_option
+from arbiter.engines.spec import Identity
+from arbiter.formats.pgn_writer import first_move
+from arbiter.play.pv_check import Finding
+from arbiter.play.record import GameRecord
+from arbiter.protocol.uci.info import info_line
+from arbiter.rules.outcome import Ending, side_name
+
+Complaint = list[str]  # The warning, and the lines of evidence below it.
+
+_OF_VARIATIONS = {
+    "illegal-pv": "Illegal PV move",
+    "pv-after-checkmate": "PV continues after checkmate",
+    "pv-after-stalemate": "PV continues after stalemate",
+    "pv-after-repetition": "PV continues after threefold repetition",
+    "pv-after-fifty-moves": "PV continues after fifty-move rule",
+    "short-mate-pv": "Incomplete mating PV",
+    "long-mate-pv": "Too long mating PV",
+    "mate-pv-without-mate": "Mating PV does not end with checkmate",
+    "bestmove-not-pv": "Bestmove does not match beginning of last PV",
+}
+
+
+def option_complaints(engine: Engine, identity: Identity) -> Iterator[Complaint]:
+    for name, value in dict(engine.options).items():
+        try:
+            checked_option(identity.options, name, value)
+        except EngineUnfit:
+            known = find_option(identity.options, name)
+            yield [
+                f"Invalid value for option {name}; {value}" if known else f"{engine.name} doesn't have option {name}"
+            ]
+
+
+def game_complaints(record: GameRecord) -> Iterator[Complaint]:
+    for _ply, complaint in sorted([*_warnings(record), *_mates_at_odds(record)], key=lambda dated: dated[0]):
+        yield complaint
+    outcome = record.outcome
+    culprit = (record.white if outcome.culprit else record.black).name
+    if outcome.ending is Ending.ILLEGAL_MOVE:
+        if not re.fullmatch(r"([a-h][1-8]){2}[qrbn]?", outcome.detail):
+            form = "Move does not match uci move format, lowercase and 4/5 chars."
+            yield [f"{form} Move {outcome.detail} played by {culprit}"]
+        yield [f"Illegal move {outcome.detail or '<none>'} played by {culprit}"]
+    elif outcome.ending is Ending.STALL:
+        yield [f"Engine {culprit} is not responsive"]
+
+
+def _warnings(record: GameRecord) -> Iterator[tuple[int, Complaint]]:
+    """Each with its ply."""
+    for warning in record.warnings:
+        finding = Finding.of(warning)
+        if finding is None:
+            yield 0, [f"{warning.player} {warning.message}".strip()]
+        elif finding.kind == "no-score":
+            yield finding.ply, [f"No info line available to extract score from engine {warning.player}"]
+        elif finding.kind == "unreadable-score":
+            yield finding.ply, [f"Could not extract score from engine {warning.player}: {finding.line}"]
+        else:
+            move = f"move {finding.move} " if finding.move else ""
+            title = f"{_OF_VARIATIONS[finding.kind]} - {move}from {warning.player}"
+            yield finding.ply, [title, f"Info; {finding.line}", *_position(record, finding.ply - 1)]
+
+
+def _mates_at_odds(record: GameRecord) -> Iterator[tuple[int, Complaint]]:
+    """Both engines say that they mate, or both that they are mated."""
+    for ply, (one, other) in enumerate(pairwise(move.info for move in record.moves)):
+        if not (one and other and one.score and other.score and (one.score.mate or 0) * (other.score.mate or 0) > 0):
+            continue
+        side = first_move(record)[1] == (ply % 2 == 0)
+        who = [f"{(record.white if each else record.black).name} ({side_name(each)})" for each in (side, not side)]
+        title = f"Sign mismatch in mate scores {one.score.mate} and {other.score.mate} from {who[0]} and {who[1]}"
+        yield ply + 2, [title, f"Infos; {info_line(one)} ; {info_line(other)}", *_position(record, ply + 2)]
+
+
+def _position(record: GameRecord, plies: int) -> list[str]:
+    fen = record.opening.fen
+    start = "startpos" if fen in (None, chess.STARTING_FEN) else f"fen {fen}"
+    return [f"Position; {start}", f"Moves; {' '.join(move.uci for move in record.moves[:plies])}"]

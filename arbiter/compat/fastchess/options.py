@@ -1,0 +1,276 @@
+"""fastchess's command line, read into its settings. Flags apply in turn, and `-each` last."""
+
+import os
+import re
+import time
+from collections.abc import Mapping, Sequence
+
+from arbiter.compat.fastchess import settings as saved
+from arbiter.compat.fastchess.settings import Clock, Draw, Engine, Limit, Settings, load_settings
+from arbiter.compat.flags import Flag, split_flags
+from arbiter.rules.timecontrol import NS_PER_MS, parse_stages
+
+COMPLIANCE = "--compliance"
+_ENGINE_KEYS = (
+    "cmd", "name", "dir", "args", "proto", "restart", "tc", "st", "timemargin", "nodes", "depth", "plies", "option.",
+)  # fmt: skip
+DETAILS = ("timeleft", "latency", "nodes", "seldepth", "nps", "hashfull", "tbhits", "pv")
+FLAGS = {
+    "-engine": f"KEY=VALUE...  One engine. The keys: {' '.join(_ENGINE_KEYS)}NAME",
+    "-each": "KEY=VALUE...  The same keys, for all engines; they override -engine.",
+    "-quick": "cmd= cmd= book=  A long match at 10+0.1 between two engines.",
+    "-config": "file= outname= discard= stats=  Resume from a saved file, or name the one to save.",
+    "-autosaveinterval": "N  Save that file every N games; 20 by default.",
+    "-variant": "standard or fischerandom.",
+    "-tournament": "roundrobin or gauntlet.",
+    "-seeds": "N  How many engines run the gauntlet.",
+    "-rounds": "N  Openings for each pairing; 2 by default.",
+    "-games": "1 or 2  Games with each opening; 2 by default.",
+    "-repeat": "[N]  The same as -games 2, or N.",
+    "-noswap": "Keep the colours from game to game.",
+    "-reverse": "Begin with the colours the other way round.",
+    "-concurrency": "N  Games at once; 0 or less counts back from the number of processors.",
+    "-force-concurrency": "Allow more games than processors.",
+    "-use-affinity": "[CPUS]  Pin engines to processors, as 0,2,4-7.",
+    "-wait": "MS  A pause between games.",
+    "-recover": "Go on after an engine crashes or stalls.",
+    "-openings": "file= format=epd|pgn order=sequential|random plies= start= policy=round",
+    "-srand": "N  The seed for the order of openings.",
+    "-draw": "movenumber= movecount= score=  Adjudicate level games.",
+    "-resign": "movecount= score= twosided=  Adjudicate lost games.",
+    "-maxmoves": "N  A draw so many moves after the book.",
+    "-tb": "FOLDERS  Adjudicate by Syzygy tablebases.",
+    "-tbpieces": "N  Probe with at most so many pieces.",
+    "-tbignore50": "Count a win that the fifty-move rule would spoil.",
+    "-tbadjudicate": "BOTH, WIN_LOSS or DRAW.",
+    "-sprt": "elo0= elo1= alpha= beta= model=normalized|logistic|bayesian  Stop once a sequential test is decided.",
+    "-report": "penta=  Statistics on pairs of games.",
+    "-output": "format=fastchess|cutechess",
+    "-ratinginterval": "N  Print the ratings every N pairs; 10 by default.",
+    "-scoreinterval": "N  With cutechess output, print the score every N games.",
+    "-pgnout": f"file= append= min= notation=san|lan|uci match_line= {'= '.join(DETAILS)}=",
+    "-epdout": "file= append=  Save the final positions.",
+    "-crc32": "pgn=  Print the PGN file's checksum after each game.",
+    "-event": "TEXT  The Event tag.",
+    "-site": "TEXT  The Site tag.",
+    "-log": "file= level=trace|info|warn|err|fatal append= compress= realtime= engine=",
+    "-show-latency": "Log what each move was charged beyond the engine's own count.",
+    "-check-mate-pvs": "Check mating variations too.",
+    "-strict": "Stop at the first warning.",
+    "-testEnv": "Print each warning on one line.",
+    "-startup-ms": "MS  The wait for an engine's handshake.",
+    "-ucinewgame-ms": "MS  The wait for an engine before a game.",
+    "-ping-ms": "MS  The wait for an engine after a game.",
+    COMPLIANCE: "ENGINE [ARGUMENT...]  Check an engine against UCI, and play nothing.",
+}
+REFUSED = {
+    "-debug": "it is not supported; use -log file=FILE engine=true",
+    COMPLIANCE: "it must come first, followed by the engine",
+}
+# Each flag or key, with the path of its field in the settings. The field's type says how to read the value.
+_SWITCHES = {
+    "-force-concurrency": "force_concurrency",
+    "-recover": "recover",
+    "-noswap": "noswap",
+    "-reverse": "reverse",
+    "-check-mate-pvs": "check_mate_pvs",
+    "-show-latency": "show_latency",
+    "-testEnv": "test_env",
+    "-strict": "strict",
+    "-tbignore50": "tb_adjudication.ignore_50_move_rule",
+}
+_VALUES = {
+    **{f"-{name}": name for name in ("games", "rounds", "concurrency", "wait", "variant")},
+    **{f"-{name}interval": f"{name}interval" for name in ("rating", "score", "autosave")},
+    "-tournament": "type",
+    "-seeds": "gauntlet_seeds",
+    "-srand": "seed",
+    "-maxmoves": "maxmoves.move_count",
+    "-tb": "tb_adjudication.syzygy_dirs",
+    "-tbpieces": "tb_adjudication.max_pieces",
+}
+_KEYS: dict[str, Mapping[str, str]] = {
+    "-draw": {"movenumber": "draw.move_number", "movecount": "draw.move_count", "score": "draw.score"},
+    "-resign": {"movecount": "resign.move_count", "score": "resign.score", "twosided": "resign.twosided"},
+    "-sprt": {key: f"sprt.{key}" for key in ("elo0", "elo1", "alpha", "beta", "model")},
+    "-openings": {key: f"opening.{key}" for key in ("file", "format", "order", "plies", "start", "policy")},
+    "-pgnout": {
+        **{key: f"pgn.{key}" for key in ("file", "notation", "min")},
+        **{key: f"pgn.track_{key}" for key in DETAILS},
+        "append": "pgn.append_file",
+        "match_line": "pgn.additional_lines_rgx",
+    },
+    "-epdout": {"file": "epd.file", "append": "epd.append_file"},
+    "-log": {
+        **{key: f"log.{key}" for key in ("file", "level", "compress", "realtime")},
+        "append": "log.append_file",
+        "engine": "log.engine_coms",
+    },
+    "-report": {"penta": "report_penta"},
+    "-output": {"format": "output"},
+    "-crc32": {"pgn": "pgn.crc"},
+}
+_CHOICES: dict[str, Sequence[str]] = {
+    "variant": saved.VARIANTS,
+    "type": saved.TOURNAMENTS,
+    "output": saved.OUTPUTS,
+    "opening.format": saved.BOOK_FORMATS,
+    "opening.order": saved.ORDERS,
+    "pgn.notation": saved.NOTATIONS,
+    "log.level": saved.LOG_LEVELS,
+}
+_LEAST = {"games": 1, "gauntlet_seeds": 1, "opening.start": 1, "opening.plies": -1, "concurrency": None}
+_ENABLES = {"-draw": "draw", "-resign": "resign", "-sprt": "sprt", "-maxmoves": "maxmoves", "-tb": "tb_adjudication"}
+_DEADLINES = {"-startup-ms": "start", "-ucinewgame-ms": "ready", "-ping-ms": "stop"}
+_MOST_CPUS = 65_536
+
+
+def read_settings(arguments: Sequence[str], notes: list[str]) -> Settings:
+    """Lines to print before play are added to `notes`."""
+    flags, settings = split_flags(arguments, [*FLAGS, *REFUSED]), Settings()
+    for flag in flags:
+        if flag.name == "-config":
+            settings = _with_file(settings, flag, notes)
+        elif flag.name != "-each":
+            _apply(settings, flag)
+    for flag in flags:
+        for engine in settings.engines if flag.name == "-each" else ():
+            _read_engine(engine, flag)
+    return settings
+
+
+def _apply(settings: Settings, flag: Flag) -> None:
+    name = flag.name
+    if name in REFUSED:
+        raise flag.error(REFUSED[name])
+    if name in _ENABLES:
+        getattr(settings, _ENABLES[name]).enabled = True
+    if name in ("-pgnout", "-epdout"):
+        getattr(settings, name[1:4]).file = time.strftime(f"fastchess_%Y%m%d_%H%M%S.{name[1:4]}")
+    elif not flag.words and (name in _KEYS or name == "-engine"):
+        raise flag.error("it needs KEY=VALUE; see -help")
+    if name in _SWITCHES:
+        _set(settings, _SWITCHES[name], Flag(name, [str(flag.switch()).lower()]))
+    elif name in _VALUES:
+        _set(settings, _VALUES[name], flag)
+    elif name in _KEYS:
+        for key, value in flag.pairs(_KEYS[name]):
+            _set(settings, _KEYS[name][key], value)
+    elif name in _DEADLINES:
+        settings.deadlines_ms[_DEADLINES[name]] = flag.whole(1)
+    elif name == "-engine":
+        settings.engines.append(_read_engine(Engine(), flag))
+    elif name == "-repeat":
+        settings.games = flag.whole(1) if flag.words else 2
+    elif name in ("-event", "-site"):
+        setattr(settings.pgn, "site" if name == "-site" else "event_name", "".join(flag.words))
+    elif name == "-tbadjudicate":
+        settings.tb_adjudication.verdicts = flag.choice("BOTH", "WIN_LOSS", "DRAW")
+    elif name == "-use-affinity":
+        settings.affinity, settings.affinity_cpus = True, _cpus(flag) if flag.words else []
+    else:
+        _quick(settings, flag)
+
+
+def _set(settings: Settings, path: str, value: Flag) -> None:
+    if path == "opening.policy":
+        value.choice("round")
+        return
+    if path == "opening.file" and (suffix := value.text().rpartition(".")[2]) in saved.BOOK_FORMATS:
+        _set(settings, "opening.format", Flag(value.name, [suffix]))
+    table, _, name = path.rpartition(".")
+    owner = getattr(settings, table) if table else settings
+    former = getattr(owner, name)
+    new: object
+    if path in _CHOICES:
+        new = _CHOICES[path].index(value.choice(*dict.fromkeys(_CHOICES[path])))
+    elif isinstance(former, bool):
+        new = value.truth()
+    elif isinstance(former, int):
+        new = value.whole(_LEAST.get(path, 0))
+    elif isinstance(former, float):
+        new = value.number()
+    elif not value.text():
+        raise value.error("the value is empty")
+    else:
+        new = [*former, value.text()] if isinstance(former, list) else value.text()
+    setattr(owner, name, new)
+
+
+def _read_engine(engine: Engine, flag: Flag) -> Engine:
+    limit = engine.limit
+    for key, value in flag.pairs(_ENGINE_KEYS):
+        if key.startswith("option."):
+            engine.options.append((key.removeprefix("option."), value.text()))
+        elif key == "proto":
+            value.choice("uci")
+        elif key == "restart":
+            engine.restart = value.choice("on", "off") == "on"
+        elif key == "tc":
+            limit.tc = _clock(value, limit.tc.timemargin)
+        elif key == "st":
+            limit.tc.fixed_time = round(1000 * Flag(value.name, [value.text().removesuffix("s")]).number())
+        elif key == "timemargin":
+            limit.tc.timemargin = value.whole(0)
+        elif key in ("nodes", "depth", "plies"):
+            setattr(limit, "nodes" if key == "nodes" else "plies", value.whole(0))
+        else:
+            setattr(engine, key, value.text())
+    return engine
+
+
+def _clock(value: Flag, margin_ms: int) -> Clock:
+    text = re.sub(r"^inf(inite)?/", "", value.text())
+    if "hg" in text:
+        raise value.error("hourglass time controls are not supported")
+    try:
+        stages = () if text in ("0", "0+0") else parse_stages(text)
+    except ValueError as error:
+        raise value.error(str(error)) from None
+    if not stages:
+        return Clock(timemargin=margin_ms)
+    (stage,) = stages
+    return Clock(stage.increment_ns // NS_PER_MS, 0, stage.base_ns // NS_PER_MS, stage.moves or 0, margin_ms)
+
+
+def _cpus(flag: Flag) -> list[int]:
+    cpus: list[int] = []
+    for part in flag.text().split(","):
+        found = re.fullmatch(r"([0-9]{1,5})(?:-([0-9]{1,5}))?", part)
+        span = range(int(found[1]), int(found[2] or found[1]) + 1) if found else ()
+        if not span or len(cpus) > _MOST_CPUS:
+            raise flag.error(f'"{part}" is not a processor or a range of them; write them as 0,2,4-7')
+        cpus += span
+    return cpus
+
+
+def _quick(settings: Settings, flag: Flag) -> None:
+    pairs = flag.pairs(("cmd", "book"))
+    commands, books = [value.text() for key, value in pairs if key == "cmd"], [v for key, v in pairs if key == "book"]
+    if len(commands) != 2 or not books:
+        raise flag.error("it needs cmd= twice, and book=")
+    _set(settings, "opening.file", books[-1])
+    for suffix, command in zip(("1", "2") if commands[0] == commands[1] else ("", ""), commands, strict=True):
+        settings.engines.append(Engine(command + suffix, cmd=command, limit=Limit(Clock(increment=100, time=10_000))))
+    settings.opening.order, settings.output, settings.recover = 0, 1, True
+    settings.games, settings.rounds, settings.concurrency = 2, 25_000, max(1, (os.cpu_count() or 1) - 2)
+    settings.draw = Draw(move_number=30, move_count=8, score=8, enabled=True)
+
+
+def _with_file(settings: Settings, flag: Flag, notes: list[str]) -> Settings:
+    """A file replaces all that came before it, unless it is then discarded."""
+    before, keep_score = settings, True
+    for key, value in flag.pairs(("file", "outname", "discard", "stats")):
+        if key == "file":
+            notes.append(f"Loading config file: {value.text()}")
+            settings = load_settings(value.text())
+        elif key == "outname":
+            _set(settings, "config_name", value)
+        elif key == "stats":
+            keep_score = value.truth()
+        elif value.truth():
+            notes.append("Discarding config file")
+            settings = before
+    if not keep_score:
+        settings.stats, settings.progress = {}, None
+    return settings

@@ -1,0 +1,70 @@
+"""Steps that both translations to a `Config` take."""
+
+import os
+import re
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from arbiter.config.load import config_from_data, config_to_toml
+from arbiter.config.parsing.programs import installed, is_path
+from arbiter.config.tables.model import Config
+from arbiter.errors import InputError
+
+Data = dict[str, Any]  # A table of a config, as TOML would give it. None leaves a key out.
+
+
+def program_path(command: str, directory: str | None) -> str:
+    """A bare name is the file of that name in the folder, or else the one on PATH."""
+    nearby = os.path.abspath(os.path.join(directory or "", command))
+    if is_path(command) or os.path.isfile(nearby) or (os.name == "nt" and os.path.isfile(f"{nearby}.exe")):
+        return nearby
+    return installed(command) or command
+
+
+def split_words(text: str) -> list[str]:
+    """Quotes keep blanks; a backslash is no escape, as it may be part of a path."""
+    words = re.findall(r"""(?:"[^"]*"|'[^']*'|\S)+""", text)
+    return [re.sub(r""""([^"]*)"|'([^']*)'""", lambda quoted: quoted[0][1:-1], word) for word in words]
+
+
+def tablebase_folders(text: str) -> list[str]:
+    return [folder for folder in re.split(f"[;{os.pathsep}]", text) if folder]
+
+
+def numbered(names: list[str]) -> list[str]:
+    """The second of a name gets `_2`, and so on."""
+    unique: list[str] = []
+    for name in names:
+        candidate, count = name, 1
+        while candidate in unique or (count > 1 and candidate in names):
+            count += 1
+            candidate = f"{name}_{count}"
+        unique.append(candidate)
+    return unique
+
+
+def any_seed() -> int:
+    return int.from_bytes(os.urandom(4), "big")
+
+
+def checked_config(data: Mapping[str, Any], *, find_programs: bool) -> Config:
+    """Only the files that the flags name are kept."""
+    if data["sprt"] is not None and len(data["players"]) > 2:  # A config allows two, but the console is the judge.
+        pair = checked_config({**data, "players": data["players"][:2], "match": {}}, find_programs=False)
+        return replace(checked_config({**data, "sprt": None}, find_programs=find_programs), sprt=pair.sprt)
+    config = config_from_data(data, folder=Path.cwd(), source="as a config", find_programs=find_programs)
+    pgn = config.output.pgn if data["output"].get("pgn") else None
+    return replace(config, output=replace(config.output, pgn=pgn, store=None))
+
+
+def print_config(config: Config) -> None:
+    """In UTF-8 whatever the locale, as TOML must be. The name is left to the file that it is saved in."""
+    if config.sprt is not None and len(config.players) > 2:
+        raise InputError("-sprt: a config's [sprt] is for two players; leave it out, or name two engines")
+    sys.stdout.flush()
+    sys.stdout.buffer.write(config_to_toml(replace(config, name="")).encode("utf-8", "replace"))
+    sys.stdout.buffer.flush()

@@ -1,0 +1,141 @@
+"""Plain data to typed tables, driven by their annotations, without stopping at the first mistake."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from arbiter.config.parsing.paths import absolute
+from arbiter.config.parsing.problems import MAX_LISTED, Key, Problem, either, key_text, shown
+from arbiter.config.parsing.scalars import check_length, check_text, described, read_scalar
+from arbiter.config.parsing.shapes import Shape, keys_of, shapes
+from arbiter.config.tables.table import Table
+
+INVALID: Any = object()  # Stands for a value whose problem has been noted.
+
+
+class Converter:
+    """A table with mistakes is still built from its sound keys where it can be, so that later checks can run."""
+
+    def __init__(self, root: type[Struct], folder: Path) -> None:
+        self._root = root
+        self._folder = folder
+        self.problems: list[Problem] = []
+
+    def convert(self, value: object, annotation: Any, key: Key = (), marks: frozenset[str] = frozenset()) -> Any:
+        try:
+            return self._dispatch(value, list(shapes(annotation)), key, marks)
+        except ValueError as error:
+            self.problems.append(Problem(key, str(error)))
+            return INVALID
+
+    def _dispatch(self, value: object, forms: list[Shape], key: Key, marks: frozenset[str]) -> Any:
+        if any(form.kind in (Any, object) for form in forms):
+            return value
+        tables = [form for form in forms if form.is_table or form.kind is dict]
+        lists = [form for form in forms if form.is_list]
+        scalars = [form for form in forms if not (form.is_table or form.is_list or form.kind is dict)]
+        if isinstance(value, Mapping):
+            if tables and tables[0].is_table:
+                return self._table(value, tables[0].kind, key)
+            if tables:
+                return self._entries(value, tables[0], key, marks | tables[0].marks)
+            if lists and _holds_tables(lists[0]):
+                raise ValueError(f"it is a list of tables; write [[{_header(key)}]], in double brackets, above each")
+        elif isinstance(value, list | tuple):
+            if lists:
+                return self._items(value, lists[0], key, marks | lists[0].marks)
+            if tables and value and isinstance(value[0], Mapping):
+                raise ValueError(f"it is one table; write [{_header(key)}], in single brackets")
+        elif scalars:
+            scalar = read_scalar(value, scalars, marks)
+            is_path = "path" in marks.union(*(form.marks for form in scalars))
+            return absolute(scalar, self._folder) if is_path and isinstance(scalar, str) else scalar
+        elif lists and not _holds_tables(lists[0]):
+            return self._items([value], lists[0], key, marks | lists[0].marks)
+        raise ValueError(
+            f"expected {either([described(form) for form in forms])}, not {shown(value)}{_how(forms, key)}"
+        )
+
+    def _table(self, data: Mapping[Any, object], table: type[Struct], key: Key) -> Any:
+        known = keys_of(table)
+        values: dict[str, Any] = {}
+        failed: list[str] = []
+        for name, value in data.items():
+            if name not in known:
+                self._unknown(str(name), table, key)
+                failed.append(str(name))
+            elif value is not None:  # JSON's way to leave a key out.
+                converted = self.convert(value, known[name].type, (*key, name))
+                if converted is INVALID:
+                    failed.append(name)
+                else:
+                    values[name] = converted
+        missing = [name for name, field in known.items() if field.required and name not in values]
+        for name in missing:
+            if data.get(name) is None:
+                how = _how(list(shapes(known[name].type)), (*key, name))
+                self.problems.append(Problem((*key, name), f"it is missing{how}"))
+        if missing:
+            return INVALID
+        built = table(**{known[name].name: value for name, value in values.items()})
+        for mistake in built.mistakes() if isinstance(built, Table) else ():
+            inner = tuple(int(part) if part.isdecimal() else part for part in mistake.key.split(".") if part)
+            # A complaint at an absent key, or about a failed one, may only echo the mistake that kept it out.
+            if not failed or (inner and inner[0] in values and set(failed).isdisjoint(mistake.message.split())):
+                self.problems.append(Problem((*key, *inner), mistake.message))
+        return built
+
+    def _unknown(self, name: str, table: type[Struct], key: Key) -> None:
+        from arbiter.config.parsing.suggest import unknown_key
+
+        listed = len(self.problems) < MAX_LISTED  # Guessing is slow.
+        self.problems.append(Problem((*key, name), unknown_key(name, table, self._root) if listed else "unknown key"))
+
+    def _items(self, items: Sequence[object], form: Shape, key: Key, marks: frozenset[str]) -> Any:
+        check_length(len(items), form, "items")
+        annotations = form.arguments
+        if form.kind is list or annotations[-1] is ...:
+            annotations = annotations[:1] * len(items)
+        if len(items) != len(annotations):
+            raise ValueError(f"expected a list of {len(annotations)} items, not {len(items)}")
+        converted = [self.convert(item, annotations[index], (*key, index), marks) for index, item in enumerate(items)]
+        return INVALID if any(item is INVALID for item in converted) else form.kind(converted)
+
+    def _entries(self, data: Mapping[Any, object], form: Shape, key: Key, marks: frozenset[str]) -> dict[Any, Any]:
+        check_length(len(data), form, "keys")
+        name_annotation, annotation = form.arguments
+        entries = {}
+        for name, value in data.items():
+            try:
+                if not str(name).strip():
+                    raise ValueError("the name is empty")
+                check_text(str(name), frozenset({"line"}))
+            except ValueError as error:
+                self.problems.append(Problem((*key, str(name)), str(error)))
+                continue
+            typed_name = self.convert(name, name_annotation, (*key, name))
+            converted = self.convert(value, annotation, (*key, name), marks | {"entry"})
+            if typed_name is not INVALID and converted is not INVALID:
+                entries[typed_name] = converted
+        return entries
+
+
+def _holds_tables(form: Shape) -> bool:
+    return all(item.is_table for item in shapes(form.arguments[0]))
+
+
+def _header(key: Key) -> str:
+    return key_text(tuple(part for part in key if isinstance(part, str)))
+
+
+def _how(forms: list[Shape], key: Key) -> str:
+    """How to write a table, for someone who wrote something else."""
+    form = forms[0]
+    if form.is_list and _holds_tables(form):
+        return f"; write a [[{_header(key)}]] table for each"
+    if form.is_table and key and isinstance(key[-1], str):
+        example = f"{next(iter(keys_of(form.kind)), 'key')} = ..."
+        return f"; write {key[-1]} = {{ {example} }}" if key[1:] else f"; write [{key[0]}], and {example} below it"
+    return f"; write {key[-1]} = {{ NAME = VALUE }}" if form.kind is dict else ""

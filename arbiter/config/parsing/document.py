@@ -1,0 +1,106 @@
+"""A config as plain data, with where it came from, and the way from there to any typed root table."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from arbiter.config.parsing.convert import INVALID, Converter
+from arbiter.config.parsing.paths import absolute
+from arbiter.config.parsing.problems import ConfigError, Key, Problem
+from arbiter.config.parsing.scalars import WrittenFloat
+from arbiter.textfile import decode_text
+
+MAX_BYTES = 2**20
+DEFAULT_STEM = "games"
+_TOO_DEEP = "it is nested too deeply"
+_TOO_LARGE = "it is larger than 1 MiB, the limit for a config"
+
+Root = TypeVar("Root", bound=Struct)
+
+
+class Document(Struct, frozen=True):
+    data: Mapping[str, Any]
+    folder: Path  # Relative paths count from here.
+    source: str  # What messages call it.
+    stem: str = DEFAULT_STEM  # What a run and its files are named after.
+    text: str = ""
+    path: str | None = None
+    overridden: tuple[Key, ...] = ()
+
+    def error(self, problems: Sequence[Problem]) -> ConfigError:
+        """The problems, each with its source and line, in the file's order."""
+        from arbiter.config.parsing.locate import key_lines
+
+        lines = key_lines(self.text)
+        located = []
+        for problem in problems:
+            key = problem.key
+            # A key that is absent is reported at its table.
+            line = next((lines[key[:end]] for end in range(len(key), 0, -1) if key[:end] in lines), None)
+            if any(key[: len(each)] == each for each in self.overridden):
+                located.append(replace(problem, source="--set"))
+            else:
+                located.append(replace(problem, source=self.source, line=line))
+        return ConfigError(sorted(located, key=lambda problem: (problem.line is None, problem.line or 0)))
+
+
+def read_document(path: str | os.PathLike[str]) -> Document:
+    source = os.fspath(path)
+    try:
+        full = Path(absolute(source, Path() if os.path.isabs(source) else Path.cwd()))
+        with open(full, "rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except (OSError, ValueError) as error:
+        from arbiter.config.parsing.syntax import why_unreadable
+
+        raise ConfigError([Problem((), why_unreadable(source, error), source)]) from None
+    if len(content) > MAX_BYTES:
+        raise ConfigError([Problem((), _TOO_LARGE, source)])
+    if not full.is_file() or source == "/dev/stdin":  # A pipe has no folder and no name.
+        return parse_document(decode_text(content), folder=Path.cwd(), source=source)
+    document = parse_document(decode_text(content), folder=full.parent, source=source, stem=full.stem)
+    return replace(document, path=str(full))
+
+
+def parse_document(text: str, *, folder: Path, source: str, stem: str = DEFAULT_STEM) -> Document:
+    import tomllib
+
+    if len(text) > MAX_BYTES:
+        raise ConfigError([Problem((), _TOO_LARGE, source)])
+    text = text.removeprefix("\ufeff")
+    try:
+        data = tomllib.loads(text, parse_float=WrittenFloat)
+    except RecursionError:
+        raise ConfigError([Problem((), _TOO_DEEP, source)]) from None
+    except ValueError:
+        from arbiter.config.parsing.syntax import syntax_problems
+
+        raise ConfigError(syntax_problems(text, source)) from None
+    return Document(data, folder.absolute(), source, stem, text)
+
+
+def build(
+    root: type[Root], document: Document, resolve: Callable[[Root, Document, list[Problem]], Root] | None = None
+) -> Root:
+    """Check a document against a root table, or raise ConfigError with all that is wrong.
+
+    `resolve` completes the result and appends its own problems. It also sees a root whose bad keys were left out.
+    """
+    converter = Converter(root, document.folder)
+    try:
+        built: Root = converter.convert(document.data, root)
+    except RecursionError:
+        raise document.error([Problem((), _TOO_DEEP)]) from None
+    problems = converter.problems
+    if built is not INVALID and resolve is not None:
+        further: list[Problem] = []
+        built = resolve(built, document, further)
+        reported = {problem.key for problem in problems}
+        problems += [problem for problem in further if problem.key not in reported]
+    if problems:
+        raise document.error(problems)
+    return built

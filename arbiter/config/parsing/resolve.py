@@ -1,0 +1,150 @@
+"""Filling in what a config leaves to its surroundings: names, programs, folders and output files."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from arbiter.config.parsing.document import Document
+from arbiter.config.parsing.paths import absolute, identity, without_suffix
+from arbiter.config.parsing.problems import Key, Problem, printable, shown
+from arbiter.config.parsing.programs import find_program, installed, is_path
+from arbiter.config.parsing.scalars import check_text
+from arbiter.config.tables.model import Config
+from arbiter.config.tables.output import Output
+from arbiter.config.tables.player import MAX_NAME_LENGTH, Player
+from arbiter.errors import InputError
+
+SPRT_GAMES = 1_000_000  # A test that names no limit is meant to reach its verdict.
+
+
+def resolve(config: Config, document: Document, problems: list[Problem], *, find_programs: bool = True) -> Config:
+    config = replace(
+        config,
+        name=config.name.strip() or printable(document.stem)[:MAX_NAME_LENGTH],
+        players=resolve_players(config.players, document.folder, problems, find_programs=find_programs),
+        output=_with_both_files(config.output, document),
+    )
+    written = document.data.get("match")
+    counted = isinstance(written, Mapping) and written.get("games") is not None
+    if config.sprt is not None and not counted and config.match.format in ("round-robin", "gauntlet"):
+        config = replace(config, match=replace(config.match, games=SPRT_GAMES))
+    if config.expect is not None:
+        misfits = config.expect.misfits([player.name for player in config.players], has_sprt=config.sprt is not None)
+        problems += [Problem(("expect", each.key), each.message) for each in misfits]
+    _check_written_files(config, document, problems)
+    return config
+
+
+def refuse_seats(config: Config) -> None:
+    """For commands that play without a daemon."""
+    if seat := next((player for player in config.players if player.is_seat), None):
+        raise InputError(
+            f"{shown(seat.name)} is a seat, which only the daemon can offer; "
+            "start `arbiter serve`, and give it this config with `arbiter submit`"
+        )
+
+
+def resolve_players(
+    players: Sequence[Player], folder: Path, problems: list[Problem], *, find_programs: bool, key: Key = ("players",)
+) -> tuple[Player, ...]:
+    names = unique_names([(player.name, player.command or player.builtin or _seat_kind(player)) for player in players])
+    first_with: dict[str, int] = {}
+    resolved = []
+    for index, (player, name) in enumerate(zip(players, names, strict=True)):
+        if (first := first_with.setdefault(name, index)) != index:
+            problems.append(Problem((*key, index, "name"), f"players.{first} is {shown(name)} too; rename one"))
+        if find_programs and player.dir is not None and not os.path.isdir(player.dir):
+            cause = "is not a folder" if os.path.exists(player.dir) else "does not exist"
+            problems.append(Problem((*key, index, "dir"), f"{player.dir} {cause}"))
+        try:
+            player = _with_program(player, folder, find_programs)
+        except ValueError as error:
+            problems.append(Problem((*key, index, "command"), str(error)))
+        resolved.append(replace(player, name=name))
+    return tuple(resolved)
+
+
+def unique_names(players: Sequence[tuple[str, str | Sequence[str] | None]]) -> list[str]:
+    """From each player's own name, which may be empty, and its command or built-in engine."""
+    taken = {name.strip() for name, _ in players}
+    counts: dict[str, int] = {}
+    names = []
+    for given, command in players:
+        name = given.strip()
+        if not name:
+            program = command if isinstance(command, str) else command[0] if command else ""
+            stem = without_suffix(os.path.basename(program), ".exe", ".com", ".bat", ".cmd", ".py", ".sh")
+            name = stem = stem[: MAX_NAME_LENGTH - 10].strip() or "player"
+            while name in taken:
+                counts[stem] = counts.get(stem, 1) + 1
+                name = f"{stem}-{counts[stem]}"
+            taken.add(name)
+        names.append(name)
+    return names
+
+
+def _seat_kind(player: Player) -> str | None:
+    return "human" if player.human else "remote" if player.remote else None
+
+
+def _with_program(player: Player, folder: Path, find: bool) -> Player:
+    if not player.command:
+        return player
+    written, *arguments = (player.command,) if isinstance(player.command, str) else player.command
+    check_text(written, frozenset({"path"}))
+    if not written.strip():
+        raise ValueError("the program is empty; write its path or name")
+    if find:
+        program = find_program(written, folder=folder, directory=player.dir)
+    else:
+        program = absolute(written, folder) if is_path(written) else written
+    player = replace(player, command=(program, *arguments))
+    if player.dir is not None or player.temp_dir:
+        return player
+    nearby = is_path(written) or (find and program != installed(written))
+    if nearby or arguments or any(_names_a_file(value, folder) for value in player.options.values()):
+        return replace(player, dir=str(folder))
+    return replace(player, temp_dir=True)  # Said outright, or the path would mean the config's folder when reloaded.
+
+
+def _names_a_file(value: object, folder: Path) -> bool:
+    return isinstance(value, str) and value != "" and not os.path.isabs(value) and os.path.exists(folder / value)
+
+
+def _with_both_files(output: Output, document: Document) -> Output:
+    if output.pgn is not None and not _is_device(output.pgn):
+        stem = without_suffix(output.pgn, ".pgn")
+    elif output.store is not None:
+        stem = without_suffix(output.store, ".sqlite", ".sqlite3", ".db")
+    else:
+        stem = str(document.folder / document.stem)
+    return replace(output, pgn=output.pgn or f"{stem}.pgn", store=output.store or f"{stem}.sqlite")
+
+
+def _is_device(path: str) -> bool:
+    return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
+
+
+def _check_written_files(config: Config, document: Document, problems: list[Problem]) -> None:
+    """Nothing that a run writes may land on a file that it needs."""
+    programs = {player.command[0] for player in config.players if isinstance(player.command, tuple) and player.command}
+    roles = {program: "an engine" for program in programs if os.path.isabs(program)}
+    read = (*roles.items(), (document.path, "this config"), (config.openings.file, "the opening book"))
+    kept = {identity(path): role for path, role in read if path}
+    written: list[tuple[Key, str | None, str | None]] = [
+        (("output", "pgn"), config.output.pgn, "the PGN file"),
+        (("output", "store"), config.output.store, "the store"),
+        (("log", "file"), config.log.file, None),  # Logs may share a file.
+        *((("players", index, "stderr"), player.stderr, None) for index, player in enumerate(config.players)),
+    ]
+    for key, path, role in written:
+        if path is None or _is_device(path):
+            continue
+        if os.path.isdir(path):
+            problems.append(Problem(key, f"{path} is a folder; name a file in it"))
+        elif clash := kept.get(identity(path)):
+            problems.append(Problem(key, f"{path} is also {clash}; name another file"))
+        if role:
+            kept.setdefault(identity(path), role)

@@ -1,0 +1,84 @@
+"""Guesses at what was meant. Only a config that is not to the letter imports this."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+from msgspec import Struct
+
+from arbiter.config.parsing.problems import either, shown
+from arbiter.config.parsing.shapes import keys_of, shapes
+
+# Other programs' words for our keys and values. They are suggested, never accepted.
+_OTHER_WORDS = {
+    "players": ("engine", "engines"),
+    "command": ("cmd", "path", "exe", "executable", "program", "binary", "engine", "args", "arguments"),
+    "dir": ("cwd", "directory", "folder", "workingdirectory", "workdir"),
+    "env": ("environment",),
+    "init": ("initstr",),
+    "time": ("clock", "timecontrol"),
+    "control": ("tc", "timecontrol", "increment", "inc", "base"),
+    "move_time": ("st",),
+    "margin_ms": ("timemargin",),
+    "depth": ("plies",),
+    "match": ("tournament",),
+    "games": ("rounds",),
+    "concurrency": ("threads", "jobs", "parallel"),
+    "seed": ("srand",),
+    "openings": ("book",),
+    "file": ("path", "book"),
+    "pgn": ("pgnout", "file"),
+    "xboard": ("cecp", "winboard", "wb"),
+    "chess960": ("frc", "fischerandom", "fischerrandom", "960"),
+}
+
+
+def squeezed(word: str) -> str:
+    return re.sub(r"[\s_\-\u2010-\u2015]", "", unicodedata.normalize("NFKC", word)).casefold()
+
+
+def closest(word: str, candidates: Iterable[str]) -> str | None:
+    from difflib import get_close_matches
+
+    known = {squeezed(candidate): candidate for candidate in candidates}
+    word = squeezed(word[:100])
+    if word in known:
+        return known[word]
+    for candidate in known.values():
+        if word in _OTHER_WORDS.get(candidate, ()):
+            return candidate
+    return next((known[match] for match in get_close_matches(word, known, n=1, cutoff=0.7)), None)
+
+
+def unknown_key(name: str, table: type[Struct], root: type[Struct]) -> str:
+    """The message for a key that `table` does not have."""
+    own = keys_of(table)
+    tables = list(_tables(root, (), "", ()))
+    guess = closest(name, own)
+    homes = [f"in {home}" if home else "above the first [table]" for home, other in tables if name in keys_of(other)]
+    if homes and squeezed(guess or "") != squeezed(name):
+        also = f", or did you mean {shown(guess)}?" if guess else ""
+        return f"unknown key here; it belongs {either(homes)}{also}"
+    if guess:
+        return f"unknown key; did you mean {shown(guess)}?"
+    for home, other in tables:
+        if home and (guess := closest(name, keys_of(other))):
+            return f"unknown key; did you mean {shown(guess)} in {home}?"
+    option = f"an engine's option goes in options = {{ {shown(name)} = ... }}, and " if "options" in own else ""
+    return f"unknown key; {option}the keys here are {', '.join(own)}"
+
+
+def _tables(
+    table: type[Struct], path: tuple[str, ...], header: str, outer: tuple[type[Struct], ...]
+) -> Iterator[tuple[str, type[Struct]]]:
+    """Each kind of table with its header. One that occurs at several depths is named at the shallowest."""
+    yield header, table
+    inner: list[tuple[tuple[str, ...], str, type[Struct]]] = []
+    for name, field in keys_of(table).items():
+        for form in shapes(field.type):
+            pattern = "[[{}]]" if form.is_list else "[{}]"
+            for item in shapes(form.arguments[0]) if form.is_list and form.arguments else (form,):
+                if item.is_table and item.kind not in (*outer, table):
+                    inner.append(((*path, name), pattern.format(".".join((*path, name))), item.kind))
+    for inner_path, inner_header, kind in inner:
+        yield from _tables(kind, inner_path, inner_header, (*outer, table, *(each[2] for each in inner)))

@@ -1,0 +1,52 @@
+"""The whole config."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from arbiter.config.tables.cluster import Cluster
+from arbiter.config.tables.expect import Expect
+from arbiter.config.tables.match import Match
+from arbiter.config.tables.openings import Openings
+from arbiter.config.tables.output import Log, Output
+from arbiter.config.tables.player import Player
+from arbiter.config.tables.refereeing import Adjudication, Checks, Deadlines
+from arbiter.config.tables.sprt import Sprt
+from arbiter.config.tables.table import Mistake, Table, doc, line_doc
+from arbiter.config.tables.time import Time
+from arbiter.rules.ruleset import RuleSet
+
+
+class Config(Table, frozen=True):
+    """A match or tournament."""
+
+    players: Annotated[tuple[Player, ...], doc("Two or more players.")]
+    name: Annotated[str, line_doc("The run's name; by default the file's.", max_length=200)] = ""
+    time: Time = Time()
+    match: Match = Match()
+    openings: Openings = Openings()
+    rules: RuleSet = RuleSet()
+    adjudication: Adjudication = Adjudication()
+    sprt: Sprt | None = None
+    checks: Checks = Checks()
+    deadlines: Deadlines = Deadlines()
+    expect: Expect | None = None
+    cluster: Cluster | None = None
+    output: Output = Output()
+    log: Log = Log()
+
+    def mistakes(self) -> Iterator[Mistake]:
+        if len(self.players) < 2:
+            yield Mistake("players", "a match needs two players; add a [[players]] table")
+        yield from self._idle_delays()
+        if self.sprt is not None and len(self.players) > 2:
+            yield Mistake("sprt", f"it compares two players, and there are {len(self.players)}")
+
+    def _idle_delays(self) -> Iterator[Mistake]:
+        """A delay and its control may be in different tables, so neither table can tell alone."""
+        keys = {
+            f"players.{index}.time.delay" if player.time and player.time.delay else "time.delay": None
+            for index, player in enumerate(self.players)
+            if (time := self.time.overridden_by(player.time)).delay and time.lacks_clock()
+        }
+        for key in keys:
+            yield Mistake(key, 'it delays a clock, and there is none; add a control, as control = "300", or remove it')

@@ -1,0 +1,43 @@
+"""`[openings]`."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+from arbiter.config.tables.table import Mistake, Table, doc, path_doc
+
+BookFormat = Literal["epd", "pgn", "polyglot"]
+
+
+class Openings(Table, frozen=True):
+    """Where games start."""
+
+    file: Annotated[str | None, path_doc("An EPD, FEN, PGN or Polyglot book, also gzipped or zipped.")] = None
+    format: Annotated[BookFormat | None, doc("Left out, it is detected. A list of FENs is epd.")] = None
+    order: Annotated[
+        Literal["sequential", "random"], doc("The file's order, or a shuffle decided by the match's seed.")
+    ] = "sequential"
+    shuffle_like: Annotated[
+        Literal["cutechess", "fastchess"] | None, doc("Shuffle as that program does with the same seed.")
+    ] = None
+    start: Annotated[int, doc("The place in that order at which to begin, from 1.", ge=1, le=10**15)] = 1
+    count: Annotated[int, doc("Go back to start after this many openings.", ge=1, le=10**15)] | None = None
+    reset_counters: Annotated[bool, doc("Pass over the two move counters of each FEN in a book.")] = False
+    plies: Annotated[int, doc("Play at most this many half-moves of each opening.", ge=0, le=10**6)] | None = None
+    fen: Annotated[str, doc("One position for every game, in place of a file.", max_length=1000)] | None = None
+    moves: (
+        Annotated[str, doc('Moves for every game, in place of a file: "1. e4 e5" or "e2e4 e7e5".', max_length=100_000)]
+        | None
+    ) = None
+    double_chess960: Annotated[bool, doc("Draw White's and Black's Chess960 start separately.")] = False
+
+    def mistakes(self) -> Iterator[Mistake]:
+        given = [key for key in ("fen", "moves") if getattr(self, key) is not None]
+        if self.file is not None:
+            for key in given:
+                yield Mistake(key, "it takes the place of file; keep one of the two")
+        elif self.format is not None:
+            yield Mistake("format", 'it describes a book; add file = "..."')
+        if self.shuffle_like is not None and self.order != "random":
+            yield Mistake("shuffle_like", 'nothing is shuffled; add order = "random"')
+        if self.double_chess960 and (given or self.file is not None):
+            yield Mistake("double_chess960", "it takes the place of file, fen and moves; keep one of them")

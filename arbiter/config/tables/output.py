@@ -1,0 +1,43 @@
+"""`[output]` and `[log]`."""
+
+import re
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+from arbiter.config.tables.table import Mistake, Table, doc, line_doc, path_doc
+
+Detail = Literal["timeleft", "latency", "nodes", "seldepth", "nps", "hashfull", "tbhits", "pv"]
+
+
+class Output(Table, frozen=True):
+    """Where and how a run is saved."""
+
+    pgn: Annotated[str | None, path_doc("The PGN file; by default named after the store or the config.")] = None
+    store: Annotated[str | None, path_doc("The SQLite file; by default named after the PGN or the config.")] = None
+    comments: Annotated[
+        Literal["cutechess", "commands", "none"],
+        doc("cutechess: {+0.45/3 0.12s}. commands: {[%eval 0.45,3] [%clk 0:00:09.9] [%emt 0:00:00.12]}."),
+    ] = "cutechess"
+    details: Annotated[tuple[Detail, ...], doc("More facts for each move's comment.")] = ()
+    match_lines: Annotated[
+        tuple[str, ...],
+        doc("Regular expressions. An engine's `info` line that matches one whole goes into the comment."),
+    ] = ()
+    event: Annotated[str | None, line_doc("The Event tag; by default the config's name.")] = None
+    site: Annotated[str, line_doc("The Site tag.")] = "?"
+
+    def mistakes(self) -> Iterator[Mistake]:
+        for pattern in self.match_lines:
+            try:
+                re.compile(pattern)
+            except re.error as error:
+                yield Mistake("match_lines", f'"{pattern}" is not a regular expression: {error}')
+
+
+class Log(Table, frozen=True):
+    """The log of what the arbiter does."""
+
+    level: Annotated[Literal["debug", "info", "warning", "error"], doc("The least that is logged.")] = "warning"
+    format: Annotated[Literal["text", "json"], doc("Lines for people, or one JSON object a line.")] = "text"
+    file: Annotated[str | None, path_doc("A file to append to, in place of standard error.")] = None
+    traffic: Annotated[bool, doc("Log every line to and from the engines.")] = False

@@ -1,0 +1,68 @@
+"""`[[players]]`."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+from arbiter.config.tables.table import Mistake, Table, doc, line_doc, path_doc
+from arbiter.config.tables.time import Time
+from arbiter.engines.spec import OptionValue, ProtocolName
+
+MAX_NAME_LENGTH = 200
+_PROCESS_KEYS = ("dir", "temp_dir", "env", "stderr", "files", "installed")
+_ENGINE_KEYS = ("protocol", "options", "init", "ponder", "reuse", "white_pov", "trust_claims", "castling_fen")
+
+
+class Player(Table, frozen=True):
+    """One player: an engine with a command, a built-in engine, or a seat at the daemon."""
+
+    name: Annotated[str, line_doc("The name in results; by default the program's.", max_length=MAX_NAME_LENGTH)] = ""
+    command: Annotated[
+        str | tuple[str, ...] | None, doc("A path, a name on PATH, or a list with arguments. No shell.")
+    ] = None
+    builtin: Annotated[Literal["random", "search"] | None, doc("A built-in engine, in place of a command.")] = None
+    human: Annotated[bool, doc("A seat at the daemon for a person, in place of a command.")] = False
+    remote: Annotated[bool, doc("A seat at the daemon for an engine on another machine.")] = False
+    protocol: Annotated[ProtocolName | None, doc("Left out, it is detected.")] = None
+    options: Annotated[dict[str, OptionValue], line_doc("The engine's options; true presses a button.")] = {}
+    time: Annotated[Time | None, doc("Odds: overrides [time].")] = None
+    dir: Annotated[str | None, path_doc("The engine's working directory.")] = None
+    temp_dir: Annotated[bool, doc("Run in a private temporary folder; the default for a bare name alone.")] = False
+    env: Annotated[dict[str, str], line_doc("Variables added to the engine's environment.")] = {}
+    init: Annotated[tuple[str, ...], line_doc("Lines sent to the engine before the handshake.")] = ()
+    ponder: Annotated[bool, doc("Think on the opponent's time.")] = False
+    reuse: Annotated[bool, doc("Keep the process between games.")] = True
+    white_pov: Annotated[bool, doc("The engine scores from White's side, not its own.")] = False
+    trust_claims: Annotated[bool, doc("Accept the engine's result claims unchecked.")] = False
+    castling_fen: Annotated[
+        Literal["shredder", "x-fen"], doc("Chess960 castling rights as rook files (HAha), or as KQkq.")
+    ] = "shredder"
+    stderr: Annotated[str | None, path_doc("A file to which the engine's standard error is appended.")] = None
+    strict_options: Annotated[bool, doc("If false, an option that cannot be set is only a warning.")] = True
+    files: Annotated[tuple[str, ...], path_doc("On a cluster: files that are sent to workers with the program.")] = ()
+    installed: Annotated[
+        str | None, line_doc("On a cluster: where workers already have the program, which is then not sent.")
+    ] = None
+
+    @property
+    def is_seat(self) -> bool:
+        return self.human or self.remote
+
+    def mistakes(self) -> Iterator[Mistake]:
+        kinds = [key for key in ("command", "builtin", "human", "remote") if getattr(self, key) not in (None, False)]
+        if len(kinds) > 1:
+            yield Mistake(kinds[1], f"it takes the place of {kinds[0]}; keep one of the two")
+        elif self.is_seat:
+            yield from self._idle_keys()
+        elif not self.command and self.builtin is None:
+            yield Mistake("command", 'a player needs one, as command = "stockfish" or builtin = "search"')
+        if self.temp_dir and self.dir is not None:
+            yield Mistake("temp_dir", "it takes the place of dir; keep one of the two")
+        if any("=" in name for name in self.env):
+            yield Mistake("env", 'the name of a variable cannot hold "="')
+
+    def _idle_keys(self) -> Iterator[Mistake]:
+        plain = Player()
+        for key in _PROCESS_KEYS + (_ENGINE_KEYS if self.human else ()):
+            if getattr(self, key) != getattr(plain, key):
+                holder = "an engine" if key in _ENGINE_KEYS else "a program that the arbiter starts"
+                yield Mistake(key, f"only {holder} has it; remove it")

@@ -1,0 +1,59 @@
+"""Finds the games of a two-player PGN that share an opening, with colours reversed."""
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from arbiter.formats.pgn_results import PgnResult
+from arbiter.rules.outcome import Result
+
+_OUR_ID = re.compile(r"(\d+\.\d+\.\d+)\.[12]")
+_FIRST_NUMBER = re.compile(r"[0-9]{1,18}")
+
+
+class Leg(Struct, frozen=True, gc=False):
+    white: str
+    result: Result
+
+
+class PairFinder:
+    """Holds only the games whose partner has not been seen."""
+
+    def __init__(self) -> None:
+        self._waiting: dict[tuple[str, str], list[Leg]] = {}  # By opening and round.
+
+    def add(self, game: PgnResult) -> tuple[Leg, Leg] | None:
+        """The pair that this game completes, by our own GameId, or by opening and round."""
+        ours = _OUR_ID.fullmatch(game.game_id)
+        key = ("", ours[1]) if ours else (game.opening, game.round)
+        if not any(key):
+            return None
+        leg = Leg(game.white, game.result)
+        legs = self._waiting.setdefault(key, [])
+        if not legs or legs[-1].white == leg.white:
+            legs.append(leg)
+            return None
+        partner = legs.pop(0)
+        if not legs:
+            del self._waiting[key]
+        return partner, leg
+
+    def across_rounds(self) -> Iterator[tuple[Leg, Leg]]:
+        """The pairs among the rest, by opening alone: `cutechess-cli -repeat` may give each game its own round."""
+        earlier: dict[str, deque[Leg]] = defaultdict(deque)
+        for opening, round_name in sorted((key for key in self._waiting if key[0]), key=_round_number):
+            for leg in self._waiting[opening, round_name]:
+                legs = earlier[opening]
+                if legs and legs[0].white != leg.white:
+                    yield legs.popleft(), leg
+                    if not legs:
+                        del earlier[opening]
+                else:
+                    legs.append(leg)
+
+
+def _round_number(key: tuple[str, str]) -> int:
+    number = _FIRST_NUMBER.match(key[1])
+    return int(number[0]) if number else 0

@@ -1,0 +1,174 @@
+"""Who played, who won and how, read from anybody's PGN."""
+
+import io
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+from arbiter.formats.pgn_scan import RawGame, scan_games
+from arbiter.rules.outcome import FORFEITS, Ending, Result
+
+UNNAMED = "?"
+
+Doubt = Literal["conflicting-result", "unreadable-result"]
+
+_RESULTS: dict[str, Result] = {
+    **dict.fromkeys(("1-0", "1:0", "+/-", "+-", "+:-", "+--"), "1-0"),
+    **dict.fromkeys(("0-1", "0:1", "-/+", "-+", "-:+", "--+"), "0-1"),
+    **dict.fromkeys(("1/2-1/2", "1/2", "½-½", "½:½", "0.5-0.5", "0,5-0,5", "=-="), "1/2-1/2"),
+    "*": "*",
+}
+_DASHES = str.maketrans("\u2010\u2011\u2013\u2014\u2212", "-----", " \xa0")
+_TERMINATORS = frozenset({"1-0", "0-1", "1/2-1/2", "½-½", "*"})
+_COMMENT = re.compile(r"(\{[^}]*\}?|;[^\n]*)")
+_BRACKET = re.compile(r"([()])")
+_MOVE = re.compile(r"[KQRBN]?[a-h]?[1-8]?x?[a-h][1-8](?:=?[QRBNqrbn])?#?|O-O(?:-O)?#?")
+_FIRST_MOVE = re.compile(r"\s*1\.\s*N?[a-h][34]\b")
+_ENDING_NAMES = {ending.value: ending for ending in Ending}
+# The first that matches counts: "time forfeit, but insufficient material" is a flag fall.
+_ENDING_WORDS = [
+    (ending, re.compile(words))
+    for ending, words in (
+        (Ending.TIME, r"on time|time forfeit|out of time|time ?out|flag f[ae]ll"),
+        (Ending.FALSE_CLAIM, r"(?:false|invalid) (?:\w+ )?claim"),
+        (Ending.ILLEGAL_MOVE, r"illegal move|invalid move|rules infraction"),
+        (Ending.STALL, r"\bstall"),
+        (Ending.DISCONNECT, r"disconnect|abandon|crash|exited unexpectedly"),
+        (Ending.TABLEBASE, r"syzygy|tablebase|\btb\b"),
+        (Ending.MOVE_LIMIT, r"maximal game length|move limit|long game"),
+        (Ending.STALEMATE, r"stalemate"),
+        (Ending.REPETITION, r"repetition"),
+        (Ending.FIFTY_MOVES, r"(?:fifty|seventy-five|50|75)[ -]moves?"),
+        (Ending.INSUFFICIENT_MATERIAL, r"insufficient"),
+        (Ending.DEAD_POSITION, r"dead position"),
+        (Ending.CHECKMATE, r"(?:white|black) mates|checkmate"),
+        (Ending.ADJUDICATION, r"adjudicat"),
+        (Ending.RESIGNATION, r"resign"),
+        (Ending.AGREEMENT, r"agree"),
+    )
+]
+_ANY_ENDING = re.compile("|".join(words.pattern for _, words in _ENDING_WORDS))
+_DRAWN = frozenset(
+    {
+        Ending.STALEMATE,
+        Ending.REPETITION,
+        Ending.FIFTY_MOVES,
+        Ending.INSUFFICIENT_MATERIAL,
+        Ending.DEAD_POSITION,
+        Ending.AGREEMENT,
+    }
+)
+_SIDE = re.compile(r"\b(white|black)\b")
+
+
+class PgnResult(Struct, frozen=True):
+    line: int
+    white: str = UNNAMED
+    black: str = UNNAMED
+    result: Result = "*"
+    ending: Ending | None = None  # None: the file does not say.
+    forfeited_by: bool | None = None  # True is White.
+    event: str = ""
+    round: str = ""
+    game_id: str = ""
+    opening: str = ""  # The FEN and the moves marked as book moves, if there are any.
+    doubt: Doubt | None = None
+
+
+def read_results(file: io.BufferedReader, name: str) -> Iterator[PgnResult]:
+    """Each game of a file, which may be packed. `name` is for messages."""
+    for game in scan_games(file, name):
+        pieces = _COMMENT.split("\n".join(game.movetext))  # Moves and comments take turns.
+        tokens = _main_line(" ".join(pieces[::2])).split()
+        ends = [index for index, token in enumerate(tokens) if token in _TERMINATORS]
+        # Games without tags run on in the same text.
+        starts = [end + 1 for end in ends if _FIRST_MOVE.match(" ".join(tokens[end + 1 : end + 3]))]
+        if game.tags or _FIRST_MOVE.match(" ".join(tokens[:2])):
+            yield _result_of(game, tokens[: starts[0]] if starts else tokens, pieces)
+        for _ in starts:
+            yield PgnResult(game.line)
+
+
+def _main_line(moves: str) -> str:
+    """Without its variations. One that is never closed runs to the end."""
+    if "(" not in moves:
+        return moves
+    kept, depth = [], 0
+    for piece in _BRACKET.split(moves):
+        if piece in ("(", ")"):
+            depth = depth + 1 if piece == "(" else max(depth - 1, 0)
+        elif not depth:
+            kept.append(piece)
+    return " ".join(kept)
+
+
+def _result_of(game: RawGame, tokens: list[str], pieces: list[str]) -> PgnResult:
+    tags = game.tags
+    result, doubt = _result(tags.get("result", ""), tokens)
+    comments = pieces[1::2]
+    # A comment that more moves follow is about a move, not about the end.
+    closing = " ".join(comments[-1].lower().split()) if comments and not _MOVE.search(pieces[-1]) else ""
+    ending = Ending.ABORTED if result == "*" else _ending(tags, closing, tokens, drawn=result == "1/2-1/2")
+    return PgnResult(
+        line=game.line,
+        white=_name(tags.get("white", "")),
+        black=_name(tags.get("black", "")),
+        result=result,
+        ending=ending,
+        forfeited_by=_culprit(result, closing) if ending in FORFEITS else None,
+        event=_known(tags.get("event", "")),
+        round=_known(tags.get("round", "")),
+        game_id=tags.get("gameid", ""),
+        opening=" ".join([*tags.get("fen", "").split(), *_book_moves(pieces)]),
+        doubt=doubt,
+    )
+
+
+def _known(value: str) -> str:
+    value = value.strip()
+    return "" if value in ("?", "-") else value
+
+
+def _name(value: str) -> str:
+    return unicodedata.normalize("NFC", value).replace("\xa0", " ").strip() or UNNAMED
+
+
+def _result(tag: str, tokens: list[str]) -> tuple[Result, Doubt | None]:
+    tagged = _RESULTS.get(tag) or _RESULTS.get(tag.translate(_DASHES))
+    written = _RESULTS[tokens[-1]] if tokens and tokens[-1] in _TERMINATORS else "*"
+    if tagged is None or tagged == "*":
+        return written, "unreadable-result" if tagged is None and written == "*" and _known(tag) else None
+    return tagged, None if written in (tagged, "*") else "conflicting-result"
+
+
+def _ending(tags: dict[str, str], closing: str, tokens: list[str], *, drawn: bool) -> Ending | None:
+    if ending := _ENDING_NAMES.get(tags.get("ending", "")):
+        return ending
+    # Chess.com starts Termination with the winner's name, which could be any word.
+    termination = tags.get("termination", "").lower().rpartition(" won ")[2]
+    for text in (closing, tags.get("terminationdetails", "").lower(), termination):
+        if _ANY_ENDING.search(text):
+            for ending, words in _ENDING_WORDS:
+                possible = ending not in (Ending.CHECKMATE, Ending.RESIGNATION) if drawn else ending not in _DRAWN
+                if possible and words.search(text):
+                    return ending
+    last_move = next((token for token in reversed(tokens) if _MOVE.search(token)), "")
+    return Ending.CHECKMATE if not drawn and last_move.rstrip("!?").endswith("#") else None
+
+
+def _culprit(result: Result, closing: str) -> bool | None:
+    if result != "1/2-1/2":
+        return result == "0-1"
+    side = _SIDE.search(closing)
+    return side[1] == "white" if side else None
+
+
+def _book_moves(pieces: list[str]) -> list[str]:
+    """The moves up to the last of the comments "book" with which a game starts."""
+    end = 1
+    while end < len(pieces) and pieces[end][1:].lstrip()[:4].lower() == "book":
+        end += 2
+    return _MOVE.findall(" ".join(pieces[: end - 1 : 2]))

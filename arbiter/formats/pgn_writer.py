@@ -1,0 +1,215 @@
+"""A game as PGN in export format."""
+
+import time
+from collections.abc import Iterable, Sequence
+
+from arbiter.config.tables.output import Detail, Output
+from arbiter.play.record import GameRecord, MoveRecord, PlayerRecord
+from arbiter.protocol.search import Info, Score
+from arbiter.protocol.text import braced, one_line
+from arbiter.rules.outcome import Ending
+from arbiter.rules.timecontrol import TimeControl, seconds_text
+
+_WIDTH = 79
+TERMINATIONS = {
+    Ending.TIME: "time forfeit",
+    Ending.ILLEGAL_MOVE: "rules infraction",
+    Ending.FALSE_CLAIM: "rules infraction",
+    Ending.DISCONNECT: "abandoned",
+    Ending.STALL: "abandoned",
+    Ending.ADJUDICATION: "adjudication",
+    Ending.MOVE_LIMIT: "adjudication",
+    Ending.TABLEBASE: "adjudication",
+    Ending.ABORTED: "unterminated",
+}
+COUNTERS = {"nodes": "n", "seldepth": "sd", "nps": "nps", "hashfull": "hashfull", "tbhits": "tbhits"}
+
+
+def render(record: GameRecord, output: Output) -> str:
+    """With the blank line that ends it."""
+    white_first = first_move(record)[1]
+    if output.comments == "cutechess":
+        comments = [_score_comment(move, output.details) for move in record.moves]
+    elif output.comments == "commands":
+        comments = [
+            _command_comment(move, white_first == (ply % 2 == 0), output.details)
+            for ply, move in enumerate(record.moves)
+        ]
+    else:
+        comments = [""] * len(record.moves)
+    renumber = output.comments != "cutechess"  # Scripts that read that style expect no `1...` after a comment.
+    words = move_words(record, [move.san for move in record.moves], comments, record.outcome.reason, renumber=renumber)
+    return f"{tag_lines(_tags(record, output))}\n{_wrapped(' '.join(words))}\n\n"
+
+
+def tag_lines(tags: Iterable[tuple[str, str]]) -> str:
+    """The values may hold anything."""
+    return "".join(f'[{name} "{_escaped(value)}"]\n' for name, value in tags)
+
+
+def move_words(
+    record: GameRecord, moves: Iterable[str], comments: Sequence[str], reason: str, *, renumber: bool = False
+) -> list[str]:
+    """Each move with its number and comment, and then the result.
+
+    Comments must be free of braces and line ends. The reason may hold anything.
+    """
+    number, white = first_move(record)
+    comments = list(comments)
+    words = []
+    if reason and comments:
+        reason = comment_text(reason)
+        comments[-1] = f"{comments[-1]}, {reason}" if comments[-1] else reason
+    elif reason:
+        words.append(f"{{{comment_text(reason)}}}")
+    numbered = False
+    for move, comment in zip(moves, comments, strict=True):
+        text = f"{number}. {move}" if white else move if numbered else f"{number}... {move}"
+        words.append(f"{text} {{{comment}}}" if comment else text)
+        number, white, numbered = number + (not white), not white, not (renumber and comment)
+    return [*words, record.outcome.result]
+
+
+def first_move(record: GameRecord) -> tuple[int, bool]:
+    """Its number, and whether it is White's."""
+    fields = record.opening.fen.split() if record.opening.fen else ()
+    return (max(1, int(fields[5])), fields[1] == "w") if fields else (1, True)
+
+
+def score_text(score: Score) -> str:
+    """In pawns, or as plies to mate, from the mover's side."""
+    if score.mate is not None:
+        return f"+M{2 * score.mate - 1}" if score.mate > 0 else f"-M{-2 * score.mate}"
+    return f"{score.cp / 100:+.2f}" if score.cp else "0.00"
+
+
+def control_tags(white: str, black: str) -> list[tuple[str, str]]:
+    return [("TimeControl", white)] if white == black else [("WhiteTimeControl", white), ("BlackTimeControl", black)]
+
+
+def _tags(record: GameRecord, output: Output) -> list[tuple[str, str]]:
+    key, outcome = record.key, record.outcome
+    start = time.gmtime(record.started_ms // 1000)
+    tags = [
+        ("Event", output.event or "?"),
+        ("Site", output.site),
+        ("Date", time.strftime("%Y.%m.%d", start)),
+        ("Round", f"{key.stage + 1}.{record.number}"),
+        ("White", record.white.name),
+        ("Black", record.black.name),
+        ("Result", outcome.result),
+    ]
+    controls = control_tags(_control_text(record.white.time), _control_text(record.black.time))
+    others = [
+        *record.opening.tags,
+        *controls,
+        *([("TimeControl", "?")] if len(controls) > 1 else []),
+        *_limit_tags("White", record.white),
+        *_limit_tags("Black", record.black),
+        ("Ending", outcome.ending.value),
+        ("GameId", str(key)),
+        ("GameDuration", f"{record.duration_ns / 1e9:.3f}"),
+        ("GameStartTime", time.strftime(f"%Y-%m-%dT%H:%M:%S.{record.started_ms % 1000:03}Z", start)),
+        ("PlyCount", str(len(record.moves))),
+        ("Termination", TERMINATIONS.get(outcome.ending, "normal")),
+    ]
+    if record.opening.fen is not None:
+        others += [("FEN", record.opening.fen), ("SetUp", "1")]
+    if record.variant == "chess960":
+        others.append(("Variant", "Chess960"))
+    if record.armageddon:
+        others.append(("Armageddon", "1"))
+    if record.worker:
+        others.append(("Worker", record.worker))
+    if record.time_scale != 1:
+        others.append(("TimeScale", f"{record.time_scale:.4g}"))
+    return tags + sorted(others)
+
+
+def _control_text(control: TimeControl) -> str:
+    if control.move_time_ns is not None:
+        return f"1/{seconds_text(control.move_time_ns)}"
+    return ":".join(map(str, control.stages)) or "-"
+
+
+def _limit_tags(side: str, player: PlayerRecord) -> list[tuple[str, str]]:
+    """For what TimeControl cannot say."""
+    control = player.time
+    return [(f"{side}Limits", str(control))] if control.nodes or control.depth or control.delay_ns else []
+
+
+def _score_comment(move: MoveRecord, details: Sequence[Detail]) -> str:
+    if move.spent_ns is None:
+        return "book"
+    info = move.info
+    text = f"{move.spent_ns / 1e9:.3f}s"
+    if info is not None and info.score is not None:
+        text = f"{score_text(info.score)}/{info.depth or 0} {text}"
+    return ", ".join([text, *_detail_texts(move, details)]) if details or move.lines else text
+
+
+def _command_comment(move: MoveRecord, white: bool, details: Sequence[Detail]) -> str:
+    if move.spent_ns is None:
+        return "book"
+    parts = []
+    if move.info is not None and move.info.score is not None:
+        score = move.info.score if white else -move.info.score
+        value = f"{score.cp / 100:.2f}" if score.mate is None else f"#{score.mate}"
+        parts.append(f"[%eval {value},{move.info.depth}]" if move.info.depth else f"[%eval {value}]")
+    if move.clock_ns is not None:
+        parts.append(f"[%clk {_clock_text(move.clock_ns)}]")
+    return " ".join([*parts, f"[%emt {_clock_text(move.spent_ns)}]", *_detail_texts(move, details)])
+
+
+def _detail_texts(move: MoveRecord, details: Sequence[Detail]) -> list[str]:
+    info, texts = move.info or Info(), []
+    if "timeleft" in details and move.clock_ns is not None:
+        texts.append(f"tl={move.clock_ns / 1e9:.3f}s")
+    if "latency" in details and info.time_ms is not None:
+        texts.append(f"latency={(move.spent_ns or 0) / 1e9 - info.time_ms / 1000:.3f}s")
+    for field, label in COUNTERS.items():
+        if field in details and (value := getattr(info, field)) is not None:
+            texts.append(f"{label}={value}")
+    if "pv" in details and info.pv:
+        texts.append(f"pv={quoted(info.pv)}")
+    return texts + [f"line={quoted(line)}" for line in move.lines]
+
+
+def comment_text(text: str) -> str:
+    """An engine's text for the inside of a comment, where `[%` would begin a command."""
+    return braced(text)[1:-1].replace("[%", "[ %")
+
+
+def quoted(text: str) -> str:
+    return '"' + comment_text(text).replace('"', "'") + '"'
+
+
+def _clock_text(time_ns: int) -> str:
+    seconds, milliseconds = divmod(time_ns // 1_000_000, 1000)
+    fraction = f".{milliseconds:03}".rstrip("0").rstrip(".")
+    return f"{seconds // 3600}:{seconds // 60 % 60:02}:{seconds % 60:02}{fraction}"
+
+
+def _escaped(value: str) -> str:
+    return one_line(value).replace("\\", "\\\\").replace('"', '\\"')
+
+
+def _wrapped(text: str) -> str:
+    """Breaks between moves where it can. No line starts with `[` or `%`, which readers take for a tag or an escape."""
+    lines, start = [], 0
+    while len(text) - start > _WIDTH:
+        limit = start + _WIDTH
+        opened, cut = text.rfind("{", start, limit + 1), text.rfind(" ", start, limit + 1)
+        if start < opened < cut and text.find("}", opened, cut) < 0:
+            cut = opened - 1
+        while cut > start and text[cut + 1] in "[%":
+            cut = text.rfind(" ", start, cut)
+        if cut <= start:
+            cut = text.find(" ", limit)
+            while cut >= 0 and text[cut + 1] in "[%":
+                cut = text.find(" ", cut + 1)
+            if cut < 0:
+                break
+        lines.append(text[start:cut])
+        start = cut + 1
+    return "\n".join([*lines, text[start:]])

@@ -1,0 +1,75 @@
+"""What a GUI at a seat can do, held against what its game needs, in words for the person."""
+
+from msgspec import Struct
+
+from arbiter.engines.spec import ClockReading, Limits, ProtocolName
+from arbiter.gui.shown import Shown
+from arbiter.play.player import Place
+from arbiter.rules.outcome import side_name
+from arbiter.rules.timecontrol import NS_PER_S, Stage, TimeControl
+
+_CLOCK_SLACK_NS = NS_PER_S  # XBoard's `level` has whole seconds, and some GUIs' increments too.
+
+
+class Abilities(Struct, frozen=True):
+    offers: bool = False
+    resigning: bool = False
+    claims: bool = False
+    last_move: bool = False  # It sends the person's move that ends the game.
+    done: bool = False
+
+
+ABILITIES: dict[ProtocolName, Abilities] = {
+    "uci": Abilities(),
+    "xboard": Abilities(offers=True, resigning=True, claims=True, last_move=True),
+}
+
+
+def introduction(place: Place) -> str:
+    variant = " in Chess960" if place.game.board.chess960 else ""
+    return f"You play {side_name(place.side)} against {place.opponent.name}{variant} (time control: {place.own.time})."
+
+
+def shortfall(abilities: Abilities, place: Place) -> str:
+    """What the person needs the page for, or nothing. The link is not spelt out, as GUIs log what an engine says."""
+    rules = place.game.rules
+    needs = [
+        ("offer or accept a draw", not abilities.offers),
+        ("claim a draw", rules.draws == "fide" and not abilities.claims),
+        ("resign", not abilities.resigning),
+        ("make a move that ends the game", not abilities.last_move),
+        ("move with undo and Done (a move in this GUI is final)", rules.allow_undo and not abilities.done),
+    ]
+    lacking = [need for need, lacks in needs if lacks]
+    return f"Open your seat's link in a browser to {', to '.join(lacking)}." if lacking else ""
+
+
+def foreign_start(place: Place, position: Shown) -> str:
+    """Why a GUI whose board starts outside the game cannot play it."""
+    board = place.game.board
+    if board.chess960 and not position.board.chess960:
+        return f"This game is Chess960, and the GUI's is not. Choose that variant, and set up {board.fen()}"
+    return f"That is not this game. Set up {board.fen()}"
+
+
+def clock_warning(place: Place, limits: Limits) -> str:
+    """From a GUI's first request, in which the "engine's" clock has not run yet."""
+    clock = limits.own
+    if clock is None or any(_shows(clock, player.time) for player in (place.own, place.opponent)):
+        return ""
+    shown = Stage(round(clock.remaining_ns, -9), clock.increment_ns, clock.moves_to_go)
+    return (
+        f"The GUI's clock ({shown}) is not the game's ({place.own.time}). Switch off its flag calls: "
+        "the clock that counts is on the page at your seat's link."
+    )
+
+
+def _shows(clock: ClockReading, control: TimeControl) -> bool:
+    if not control.stages:
+        return False
+    stage = control.stages[0]
+    return (
+        -_CLOCK_SLACK_NS < clock.remaining_ns - stage.base_ns < stage.increment_ns + _CLOCK_SLACK_NS
+        and abs(clock.increment_ns - stage.increment_ns) < _CLOCK_SLACK_NS
+        and clock.moves_to_go == stage.moves
+    )

@@ -1,0 +1,315 @@
+"""Casual play: the opponent is an engine of ours, and colour, position and clocks are the GUI's."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+import chess
+import trio
+from msgspec.structs import replace
+
+from arbiter.config.tables.gui import GuiConfig
+from arbiter.engines.engine import Listener
+from arbiter.engines.errors import EngineError, EngineGone, EngineUnfit
+from arbiter.engines.pool import EnginePool
+from arbiter.engines.search import Search
+from arbiter.engines.spec import Limits
+from arbiter.engines.timing import now_ns
+from arbiter.errors import RunError
+from arbiter.gui.casual_game import CasualGame
+from arbiter.gui.face import Backend, Purpose, Request
+from arbiter.gui.opponent import Opponent
+from arbiter.gui.saving import save_game
+from arbiter.gui.shown import Shown
+from arbiter.gui.throttle import Throttle
+from arbiter.gui.variation import read_variation
+from arbiter.play.plan import player_specs
+from arbiter.play.record import GameRecord
+from arbiter.play.spec import GameKey, GameSpec, Opening, PlayerSpec
+from arbiter.protocol.options import Option
+from arbiter.protocol.search import Info
+from arbiter.rules import actions
+from arbiter.rules.actions import Effect
+from arbiter.rules.outcome import Ending
+from arbiter.rules.timecontrol import NS_PER_MS, TimeControl
+
+_GLANCE = Limits(move_time_ns=20 * NS_PER_MS)
+_SENT_UNASKED = ("hash", "threads", "syzygypath", "nalimovpath", "nalimovcache", "ownbook")
+
+
+class _Aside(Listener):
+    """Hears a search that belongs to no game."""
+
+    wants_thinking = True
+
+    def __init__(self, on_info: Callable[[Info], None], on_end: Callable[[str | None], None]) -> None:
+        self._on_info, self._on_end = on_info, on_end
+
+    def thinking(self, info: Info) -> None:
+        self._on_info(info)
+
+    def moved(self, token: str, search: Search, read_ns: int) -> None:
+        self._on_end(token)
+
+    def lost(self, cause: str) -> None:
+        self._on_end(None)
+
+
+class Casual(Backend):
+    """Against the config's second player. `config` may be replaced by one with another name or PGN file.
+
+    The caller holds `turns` during each call.
+    """
+
+    def __init__(self, config: GuiConfig, pool: EnginePool, nursery: trio.Nursery, turns: trio.Lock) -> None:
+        self.config, self._pool, self._nursery, self._turns = config, pool, nursery, turns
+        self._player = replace(player_specs(config)[1], time=TimeControl())
+        assert self._player.engine is not None
+        self._opponent = Opponent(self._player.engine, pool, nursery)
+        self._throttle = Throttle(nursery, lambda info: self.face.think(info))
+        self._game: CasualGame | None = None
+        self._games = 0
+        self._searched: Request | None = None  # What the opponent is thinking about.
+        self._best_line = ""
+        self._ends_with_move = False  # Whether the present search does, if it is stopped.
+
+    async def close(self) -> None:
+        await self._close_game("the GUI quit")
+        await self._opponent.close()
+
+    async def options(self) -> Sequence[Option]:
+        try:
+            return await self._opponent.options()
+        except (RunError, EngineError):  # It is told when a move is asked for; now it could break the GUI's detection.
+            return ()
+
+    async def set_option(self, name: str, value: str | None) -> None:
+        try:
+            await self._opponent.set_option(name, value)
+        except EngineUnfit as error:
+            if name.lower() not in _SENT_UNASKED and not name.startswith("UCI_"):
+                self.face.say(f"{self._player.name} {error}")
+        except RunError:
+            pass
+
+    async def get_ready(self) -> None:
+        with suppress(RunError, EngineError):
+            await self._opponent.start()
+            await self._opponent.get_ready()
+
+    async def new_game(self) -> None:
+        await self._close_game("the GUI began another game")
+
+    async def took_back(self) -> None:
+        await self._close_game("a move was taken back")
+
+    async def ask(self, request: Request) -> None:
+        self._throttle.clear()
+        self._searched = None
+        try:
+            await (self._ask_for_move(request) if request.purpose is Purpose.MOVE else self._think_aside(request))
+        except (RunError, EngineError) as error:
+            await self._fail(request, error)
+
+    async def show(self, position: Shown) -> None:
+        game = self._game
+        if game is None or game.state.outcome is not None or game.state.board.turn != game.person:
+            return
+        if (news := game.news_in(position)) is not None and len(news) == 1:
+            game.enter(news, now_ns())
+
+    async def hurry(self) -> None:
+        request, engine = self.face.request, self._opponent.engine
+        if request is None:
+            return
+        if self._searched is None:
+            self.face.refuse("")
+        elif self._ends_with_move and engine is not None:
+            engine.move_now()
+        else:
+            await self._opponent.rest()
+            if best := read_variation(request.position.board, self._best_line)[:1]:
+                self._end_aside(best[0].uci())
+                return
+            try:  # It has not had time to name a move.
+                self._ends_with_move = True
+                await self._opponent.search(request.position, _GLANCE, _Aside(self._on_info, self._end_aside))
+            except (RunError, EngineError) as error:
+                await self._fail(request, error)
+
+    async def cancel(self) -> None:
+        self._searched = None
+        self._throttle.clear()
+        await self._opponent.rest()
+
+    async def offer_draw(self, read_ns: int) -> None:
+        if (game := self._game) is not None and game.person is not None:
+            game.act(game.person, actions.Offer(or_claim=True), read_ns)
+
+    async def claim(self, result: str, reason: str, read_ns: int) -> None:
+        if self._game is not None:
+            self._game.claim(result, reason, read_ns)
+            await self._close_game("")
+
+    @property
+    def _speaks_xboard(self) -> bool:
+        return self._opponent.engine is not None and self._opponent.engine.identity.protocol == "xboard"
+
+    # Games
+
+    async def _ask_for_move(self, request: Request) -> None:
+        await self._opponent.start()
+        game = await self._game_at(request)
+        if game.state.outcome is not None:
+            if self.face.request is request:
+                self.face.conclude(game.state.outcome)
+            return
+        game.note_request(request)
+        limits = request.limits
+        if limits.own is not None:
+            left_ns = max(limits.own.remaining_ns - (now_ns() - request.read_ns), NS_PER_MS)
+            limits = replace(limits, own=replace(limits.own, remaining_ns=left_ns))
+        self._searched, self._ends_with_move = request, True
+        listener = game.engine_sides[game.state.board.turn]
+        await self._opponent.search(request.position, limits, listener, offer=game.state.offer_by is not None)
+        game.use(self._opponent.engine)
+
+    async def _game_at(self, request: Request) -> CasualGame:
+        position, game = request.position, self._game
+        turn = position.board.turn
+        news = None if game is None else game.news_in(position)
+        if game is None or news is None:
+            is_earlier = game is not None and position.plies and position.moves_in(game.state) is not None
+            await self._close_game("a move was taken back" if is_earlier else "the GUI began another game")
+            return await self._open_game(request, {turn})
+        if game.state.outcome is not None or (turn in game.engine_sides and not (news and game.person is None)):
+            game.enter(news, request.read_ns)
+            return game
+        plays_itself = not news
+        game.worth_saving = not plays_itself or len(game.state.plies) - game.state.book_plies > 2
+        await self._close_game("the players changed sides")
+        return await self._open_game(request, set(chess.COLORS) if plays_itself else {turn})
+
+    async def _open_game(self, request: Request, engine_sides: set[chess.Color]) -> CasualGame:
+        position, config = request.position, self.config
+        moves = [uci for uci, _ in position.plies]
+        own_moves = moves[-1:] if len(engine_sides) == 1 else []  # The person's last move is not the book's.
+        person = PlayerSpec(config.players[0].name, TimeControl())
+        white, black = (self._player if side in engine_sides else person for side in chess.COLORS)
+        spec = GameSpec(
+            white,
+            black,
+            GameKey(pair=self._games),
+            self._games + 1,
+            Opening(position.start_fen, tuple(moves[: len(moves) - len(own_moves)])),
+            replace(config.rules, variant="chess960" if position.board.chess960 else "standard"),
+            config.adjudication,
+            keep_pv="pv" in config.output.details,
+        )
+        self._opponent.person = person.name
+        await self._opponent.begin_game(config.match.seed + self._games if self._player.seeded else None)
+        self._games += 1
+        self._game = game = CasualGame(spec, self._pool, self._on_effect, self._on_info)
+        await self._nursery.start(game.run, self._save)
+        game.enter(own_moves, request.read_ns)
+        return game
+
+    async def _close_game(self, reason: str) -> None:
+        game, self._game = self._game, None
+        if game is not None:
+            await game.close(reason)
+            assert game.state.outcome is not None
+            await self._opponent.rest(game.state.outcome.result, game.state.outcome.reason)
+
+    def _save(self, record: GameRecord) -> None:
+        try:
+            save_game(record, self.config.output)
+        except RunError as error:
+            self.face.say(str(error))
+
+    def _on_effect(self, side: chess.Color, effect: Effect) -> None:
+        game, request = self._game, self._searched
+        if game is None:
+            return
+        state, engine = game.state, self._opponent.engine
+        if effect is Effect.MOVED and request is not None and request.purpose is Purpose.MOVE:
+            self._pass_move_on(game, request)
+        elif effect is Effect.OFFERED and side in game.engine_sides:
+            self.face.offer_draw()
+        elif effect is Effect.OFFERED and request is not None and engine is not None:
+            engine.offer_draw()
+        if state.outcome is not None and state.outcome.ending is not Ending.ABORTED:
+            self._throttle.flush()
+            self._searched = None
+            self.face.conclude(state.outcome)
+            self._nursery.start_soon(self._rest_after, game)
+
+    async def _rest_after(self, game: CasualGame) -> None:
+        """A UCI GUI may say nothing more for hours, and the engine may be pondering."""
+        await game.close("")
+        async with self._turns:
+            if self._game is game and self._searched is None and game.state.outcome is not None:
+                await self._opponent.rest(game.state.outcome.result, game.state.outcome.reason)
+
+    def _pass_move_on(self, game: CasualGame, request: Request) -> None:
+        state, engine, self._searched = game.state, self._opponent.engine, None
+        game.note_answer()
+        self._opponent.played(request.position.after(state.plies[-1].uci))
+        self._throttle.flush()
+        if state.offer_by is not None:
+            self.face.offer_draw()
+        goes_on = state.outcome is None and engine is not None
+        self.face.move(state.plies[-1].uci, guess=engine.expected if engine and goes_on else None)
+        if goes_on and self.face.protocol == "xboard" and self._opponent.spec.ponder and game.person is not None:
+            self._opponent.ponder(_after_move(request))  # A UCI GUI asks for that itself.
+
+    async def _fail(self, request: Request, error: RunError | EngineError) -> None:
+        self._searched, game = None, self._game
+        message = str(error) if isinstance(error, RunError) else f"{self._player.name} {error}"
+        if isinstance(error, EngineError) and not isinstance(error, EngineUnfit):
+            await self._opponent.close()
+            if game is not None and request.purpose is Purpose.MOVE:
+                ending = Ending.DISCONNECT if isinstance(error, EngineGone) else Ending.STALL
+                game.act(game.state.board.turn, actions.Forfeit(ending), now_ns())
+                return
+        self.face.refuse(message)
+
+    # Searches outside a game
+
+    async def _think_aside(self, request: Request) -> None:
+        if not any(request.position.board.legal_moves):
+            self.face.refuse("")
+            return
+        self._searched, self._best_line, self._ends_with_move = request, "", False
+        if request.purpose is Purpose.PONDER and self._opponent.ponder(request.limits, request.position):
+            return
+        await self._opponent.analyse(request.position, request.limits, _Aside(self._on_info, self._end_aside))
+        self._ends_with_move = not self._speaks_xboard
+
+    def _end_aside(self, token: str | None) -> None:
+        request, self._searched = self._searched, None
+        self._throttle.flush()
+        if request is None:
+            return
+        if token is None:
+            self.face.refuse(f"{self._player.name} has exited")
+        else:
+            self.face.move(token)
+
+    def _on_info(self, info: Info) -> None:
+        if (request := self._searched) is None:
+            return
+        if info.pv and info.multipv <= 1:
+            self._best_line = info.pv
+        if info.score is not None and self._opponent.spec.white_pov and not request.position.board.turn:
+            info.score = -info.score
+        self._throttle.put(info)
+
+
+def _after_move(request: Request) -> Limits:
+    """The limits for the next move, as far as they can be foreseen."""
+    limits, own = request.limits, request.limits.own
+    if own is None:
+        return limits
+    left_ns = max(own.remaining_ns - (now_ns() - request.read_ns), NS_PER_MS) + own.increment_ns
+    moves_to_go = own.moves_to_go and max(own.moves_to_go - 1, 1)
+    return replace(limits, own=replace(own, remaining_ns=left_ns, moves_to_go=moves_to_go))

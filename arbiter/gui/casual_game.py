@@ -1,0 +1,184 @@
+"""One casual game under the referee. The GUI says whose move it is, and keeps the clocks."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import cast, get_args
+
+import chess
+import trio
+from msgspec.structs import replace
+
+from arbiter.engines.engine import Engine
+from arbiter.engines.spec import EngineSpec, Limits
+from arbiter.engines.timing import now_ns
+from arbiter.gui.face import Request
+from arbiter.gui.shown import Shown, agreement
+from arbiter.play.engine_player import EnginePlayer, EngineSource
+from arbiter.play.player import Place, Player
+from arbiter.play.record import GameRecord, PlayerRecord
+from arbiter.play.referee import Referee
+from arbiter.play.spec import GameSpec, PlayerSpec
+from arbiter.protocol.search import Info
+from arbiter.rules import actions
+from arbiter.rules.actions import Action, Effect, Refusal
+from arbiter.rules.outcome import Ending, Outcome, Result
+from arbiter.rules.timecontrol import NS_PER_S, Stage, TimeControl
+
+OnEffect = Callable[[chess.Color, Effect], None]
+OnInfo = Callable[[Info], None]
+
+_ABOUT_TIME = re.compile(r"\b(time|flag)", re.IGNORECASE)
+_CLOCK_DOUBT_NS = NS_PER_S // 2  # Between the GUI's clock and ours.
+
+
+class _Side(Player):
+    """It waits to be told: a turn begins with the GUI's word, and not with the referee's."""
+
+    def __init__(self, on_effect: OnEffect, begun: trio.Event) -> None:
+        self._on_effect, self._begun = on_effect, begun
+
+    async def prepare(self, place: Place) -> None:
+        self._place = place
+
+    def take_turn(self) -> int:
+        self._begun.set()
+        return now_ns()
+
+    def hear(self, side: chess.Color, effect: Effect) -> None:
+        if side == self._place.side:
+            self._on_effect(side, effect)
+
+    async def finish(self, outcome: Outcome) -> None:
+        pass
+
+    def abandon(self) -> None:
+        pass
+
+    async def drain(self) -> None:
+        pass
+
+
+class _Person(_Side):
+    is_person = confirms_at_once = True
+
+
+class _EngineSide(_Side, EnginePlayer):
+    """Of `EnginePlayer` it keeps the listener, which turns what an engine says into actions."""
+
+    wants_thinking = True
+
+    def __init__(
+        self, spec: EngineSpec, source: EngineSource, on_effect: OnEffect, begun: trio.Event, on_info: OnInfo
+    ) -> None:
+        EnginePlayer.__init__(self, spec, source)
+        _Side.__init__(self, on_effect, begun)
+        self._on_info, self.patience_ns = on_info, None
+
+    def thinking(self, info: Info) -> None:
+        self._on_info(info)
+
+    def describe(self, spec: PlayerSpec) -> PlayerRecord:
+        identity = None if self.engine is None else self.engine.identity
+        record = super().describe(spec)
+        return record if identity is None else replace(record, engine_name=identity.name, engine_author=identity.author)
+
+
+class CasualGame:
+    """The players' specs have no time control, so that the referee calls no flag. If both are engines, the GUI lets
+    the opponent play itself."""
+
+    def __init__(self, spec: GameSpec, source: EngineSource, on_effect: OnEffect, on_info: OnInfo) -> None:
+        self._begun, self._over = trio.Event(), trio.Event()
+        self.engine_sides = {
+            side: _EngineSide(player.engine, source, on_effect, self._begun, on_info)
+            for side, player in zip(chess.COLORS, (spec.white, spec.black), strict=True)
+            if player.engine is not None
+        }
+        white, black = (self.engine_sides.get(side) or _Person(on_effect, self._begun) for side in chess.COLORS)
+        self._referee = Referee(spec, white, black)
+        self.state = self._referee.game
+        self.worth_saving = True
+        self._controls: dict[chess.Color, TimeControl] = {}
+        self._asked: Request | None = None
+
+    async def run(self, save: Callable[[GameRecord], None], *, task_status: trio.TaskStatus[None]) -> None:
+        async def play() -> None:
+            record = await self._referee.play()
+            self._begun.set()
+            if self.worth_saving and len(self.state.plies) > self.state.book_plies:
+                white, black = (self._controls.get(side, TimeControl()) for side in chess.COLORS)
+                save(replace(record, white=replace(record.white, time=white), black=replace(record.black, time=black)))
+            self._over.set()
+
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(play)
+            await self._begun.wait()
+            task_status.started()
+
+    async def close(self, reason: str) -> None:
+        """Returns once it is saved."""
+        self.act(chess.WHITE, actions.Abort(reason), now_ns())
+        await self._over.wait()
+
+    def act(self, side: chess.Color, action: Action, at_ns: int) -> Effect | Refusal:
+        return self._referee.act(side, action, at_ns)
+
+    @property
+    def person(self) -> chess.Color | None:
+        return next((side for side in chess.COLORS if side not in self.engine_sides), None)
+
+    def news_in(self, position: Shown) -> list[str] | None:
+        """The moves that lead from this game to the position; None if none do."""
+        moves, played = position.moves_in(self.state), len(self.state.plies)
+        if moves is None or position.board.chess960 != self.state.board.chess960:
+            return None
+        return moves[played:] if agreement(moves, self.state) == played else None
+
+    def enter(self, moves: Sequence[str], at_ns: int) -> None:
+        """Moves from the GUI: the person's, and those that its book makes for the engine."""
+        for token in moves:
+            side = self.state.board.turn
+            if self.act(side, actions.Move(token), at_ns) is Effect.MOVED and side in self.engine_sides:
+                self._referee.moves[-1].spent_ns = None
+
+    def note_request(self, request: Request) -> None:
+        """Copy the GUI's clocks into the record."""
+        self._asked, limits, side = request, request.limits, request.position.board.turn
+        if not self._controls:  # UCI names no control, but the engine's clock has not run yet.
+            self._controls = {side: _control(limits), not side: _control(Limits(limits.own))}
+        if limits.other is not None and len(self.state.plies) > self.state.book_plies:
+            self._referee.moves[-1].clock_ns = limits.other.remaining_ns
+
+    def note_answer(self) -> None:
+        asked, self._asked = self._asked, None
+        if asked is not None and (own := asked.limits.own) is not None:
+            self._referee.moves[-1].clock_ns = max(0, own.remaining_ns - now_ns() + asked.read_ns) + own.increment_ns
+
+    def use(self, engine: Engine | None) -> None:
+        for side in self.engine_sides.values():
+            side.engine = engine
+
+    def claim(self, result: str, reason: str, at_ns: int) -> None:
+        """The GUI has ended its game, so ours ends too: as `*` if the rules do not bear the result out."""
+        person, turn = self.person, self.state.board.turn
+        if result == ("0-1" if turn else "1-0") and _ABOUT_TIME.search(reason) and self._may_have_flagged(at_ns):
+            self.act(turn, actions.Forfeit(Ending.TIME), at_ns)
+        elif person is not None and result in get_args(Result):
+            self.act(person, actions.Claim(cast(Result, result), reason=reason), at_ns)
+        self.act(turn, actions.Abort(reason if result == "*" else f"the GUI said {result} {reason}".strip()), at_ns)
+
+    def _may_have_flagged(self, at_ns: int) -> bool:
+        """The person's own word is enough. The engine must have been thinking for as long as its clock had left."""
+        if self.state.board.turn == self.person:
+            return True
+        if self._asked is None:
+            return False
+        limits = self._asked.limits
+        left_ns = limits.move_time_ns if limits.own is None else limits.own.remaining_ns
+        return left_ns is not None and at_ns - self._asked.read_ns > left_ns - _CLOCK_DOUBT_NS
+
+
+def _control(limits: Limits) -> TimeControl:
+    own = limits.own
+    stages = () if own is None else (Stage(own.base_ns or own.remaining_ns, own.increment_ns, own.moves_to_go),)
+    return TimeControl(stages, 0, limits.move_time_ns, limits.nodes, limits.depth)

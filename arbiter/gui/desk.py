@@ -1,0 +1,170 @@
+"""What stands behind `arbiter-engine`: its own options, which choose between casual play and a seat."""
+
+from collections.abc import Sequence
+from typing import get_args
+
+import trio
+
+from arbiter.config.tables.gui import NOT_A_LINK, Castling, GuiConfig
+from arbiter.engines.options import find_option
+from arbiter.engines.pool import EnginePool, open_pool
+from arbiter.engines.transport.stream import Link
+from arbiter.errors import InputError
+from arbiter.gui.casual import Casual
+from arbiter.gui.dialogue import Dialogue
+from arbiter.gui.face import Backend, Request
+from arbiter.gui.relay import Relay
+from arbiter.gui.settings import load_settings, with_choices
+from arbiter.gui.shown import Shown
+from arbiter.protocol.options import Option
+from arbiter.protocol.seat import parse_link
+from arbiter.protocol.text import one_line
+
+_CONFIG, _SEAT, _OPPONENT = "Arbiter Config", "Arbiter Seat", "Arbiter Opponent"
+_PERSON, _PGN, _CASTLING = "Arbiter Player", "Arbiter PGN", "Arbiter Castling"
+_UCI_HANDSHAKE_S = 4.0  # PyChess waits for five. An XBoard GUI can be asked to wait.
+
+
+async def serve_gui(link: Link, config: str | None, seat: str | None) -> str | None:
+    """Pose as an engine until the GUI quits. Returns what is wrong with the config or the link, if anything."""
+    async with open_pool(1) as pool, trio.open_nursery() as nursery:
+        turns = trio.Lock()
+        desk = _Desk(pool, nursery, turns, config, seat)
+        dialogue = Dialogue(link, desk, turns)
+        await dialogue.run()
+        async with turns:
+            if dialogue.face is not None:
+                await dialogue.face.leave()
+            await desk.close()
+        nursery.cancel_scope.cancel()
+    return desk.fault
+
+
+class _Broken(Backend):
+    """A GUI shows no standard error, so with a bad config we still shake hands, and give the cause for each move."""
+
+    def __init__(self, cause: str) -> None:
+        self.cause = cause
+
+    async def ask(self, request: Request) -> None:
+        self.face.refuse(self.cause)
+
+
+class _Desk(Backend):
+    def __init__(
+        self, pool: EnginePool, nursery: trio.Nursery, turns: trio.Lock, config: str | None, seat: str | None
+    ) -> None:
+        self._pool, self._nursery, self._turns = pool, nursery, turns
+        self._given = {_CONFIG: config or "", _SEAT: seat or ""}
+        self._chosen: dict[str, str] = {}
+        self._inner = Backend()
+        self._config = load_settings(None)
+        self._open()
+        self._own_options = self._describe()
+
+    @property
+    def fault(self) -> str | None:
+        return self._inner.cause if isinstance(self._inner, _Broken) else None
+
+    async def close(self) -> None:
+        await self._inner.close()
+
+    async def options(self) -> Sequence[Option]:
+        theirs: Sequence[Option] = ()
+        with trio.move_on_after(_UCI_HANDSHAKE_S if self.face.protocol == "uci" else float("inf")):
+            theirs = await self._backend.options()
+        return [*self._own_options, *(each for each in theirs if not find_option(self._own_options, each.name))]
+
+    async def set_option(self, name: str, value: str | None) -> None:
+        option = find_option(self._own_options, name)
+        if option is None:
+            await self._backend.set_option(name, value)
+            return
+        text = one_line(value or "")
+        if option.choices:
+            text = next((choice for choice in option.choices if choice.lower() == text.lower()), "")
+            if not text:
+                self.face.say(f"{option.name} is one of: {', '.join(option.choices)}")
+                return
+        text = "" if text == option.default else text  # GUIs send the defaults back, even for another config.
+        if text == self._chosen.get(option.name, ""):
+            return
+        self._chosen[option.name] = text
+        if option.name in (_CONFIG, _SEAT, _OPPONENT):
+            await self.face.settle()
+            await self.close()
+            self._open()
+            if self.fault is not None:
+                self.face.say(self.fault)
+        else:
+            self._apply_choices()
+
+    async def get_ready(self) -> None:
+        await self._backend.get_ready()
+
+    async def new_game(self) -> None:
+        await self._backend.new_game()
+
+    async def ask(self, request: Request) -> None:
+        await self._backend.ask(request)
+
+    async def show(self, position: Shown) -> None:
+        await self._backend.show(position)
+
+    async def hurry(self) -> None:
+        await self._backend.hurry()
+
+    async def cancel(self) -> None:
+        await self._backend.cancel()
+
+    async def took_back(self) -> None:
+        await self._backend.took_back()
+
+    async def offer_draw(self, read_ns: int) -> None:
+        await self._backend.offer_draw(read_ns)
+
+    async def claim(self, result: str, reason: str, read_ns: int) -> None:
+        await self._backend.claim(result, reason, read_ns)
+
+    @property
+    def _backend(self) -> Backend:
+        self._inner.face = self.face
+        return self._inner
+
+    def _setting(self, name: str) -> str | None:
+        return self._chosen.get(name) or self._given.get(name) or None
+
+    def _open(self) -> None:
+        try:
+            self._config = load_settings(self._setting(_CONFIG))
+        except InputError as error:
+            self._inner = _Broken(str(error))
+            return
+        self._apply_choices()
+        if (seat := self._setting(_SEAT) or self._config.gui.seat) is None:
+            self._inner = Casual(self._chosen_config(), self._pool, self._nursery, self._turns)
+        elif (link := parse_link(seat)) is not None:
+            self._inner = Relay(link, self._nursery)
+        else:
+            self._inner = _Broken(NOT_A_LINK)
+
+    def _apply_choices(self) -> None:
+        self.castling = self._setting(_CASTLING) or self._config.gui.castling
+        if isinstance(self._inner, Casual):
+            self._inner.config = self._chosen_config()
+
+    def _chosen_config(self) -> GuiConfig:
+        return with_choices(self._config, *map(self._setting, (_PERSON, _OPPONENT, _PGN)))
+
+    def _describe(self) -> list[Option]:
+        """The link is never shown, as GUIs log what an engine says."""
+        config = self._config
+        person, *engines = (player.name for player in config.players)
+        options = [
+            Option(_CONFIG, "string", self._given[_CONFIG]),
+            Option(_SEAT, "string"),
+            Option(_PERSON, "string", person),
+            Option(_PGN, "string", config.output.pgn or ""),
+            Option(_CASTLING, "combo", config.gui.castling, choices=get_args(Castling)),
+        ]
+        return options + [Option(_OPPONENT, "combo", engines[0], choices=tuple(engines))] * (len(engines) > 1)

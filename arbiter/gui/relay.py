@@ -1,0 +1,270 @@
+"""Carrying a GUI's game to its seat at a daemon, over one connection after another.
+
+The GUI's handshake is answered here, and each request goes out with its whole position. So a connection holds nothing
+that the next cannot be told, even by a daemon that has just been restarted.
+"""
+
+from collections.abc import Sequence
+
+import trio
+
+from arbiter.engines.spec import ClockReading, ProtocolName
+from arbiter.engines.transport.lines import Wire
+from arbiter.engines.transport.stream import StreamLink
+from arbiter.errors import InputError
+from arbiter.gui.dial import take_seat
+from arbiter.gui.face import CHESS960, Backend, Purpose, Request
+from arbiter.gui.seated import NO_ANALYSIS, NOT_MOVED_YET
+from arbiter.gui.shown import Shown
+from arbiter.gui.variation import read_variation
+from arbiter.protocol.options import Option
+from arbiter.protocol.search import Info
+from arbiter.protocol.seat import Refused, SeatLink, parse_answer
+from arbiter.protocol.uci import commands as uci
+from arbiter.protocol.uci import replies as uci_replies
+from arbiter.protocol.xboard import commands as xboard
+from arbiter.protocol.xboard import replies as xboard_replies
+from arbiter.rules.timecontrol import NS_PER_MS, NS_PER_S
+
+_FIRST_RETRY_S = 0.1
+_LAST_RETRY_S = 2.0
+_FAREWELL_S = 1.0
+_MOST_UNSENT = 100
+_MATCH_OVER = 410
+
+
+class Relay(Backend):
+    def __init__(self, link: SeatLink, nursery: trio.Nursery) -> None:
+        self._link, self._nursery = link, nursery
+        self._protocol: ProtocolName | None = None
+        self._connection = trio.CancelScope()
+        self._wire: Wire | None = None
+        self._refusal: str | None = None  # Why no connection will be tried again.
+        self._dismissal: Refused | None = None  # Why the daemon hangs up, if it means to.
+        self._unsent: list[str] = []  # What the person did while there was none.
+        self._position: Shown | None = None  # Of the game under way.
+        self._was_seated = self._leaving = False
+        self._left = trio.Event()
+        self._pings = self._last_pong = self._game_ping = 0
+        self._stale_moves = 0  # UCI: answers still to come to requests that were withdrawn.
+
+    async def close(self) -> None:
+        """A resignation often comes just ahead of `quit`."""
+        if self._protocol is not None and self._refusal is None and (self._wire is not None or self._unsent):
+            self._leaving = True
+            self._tell("quit")
+            with trio.move_on_after(_FAREWELL_S):
+                await self._left.wait()
+        self._connection.cancel()
+
+    async def options(self) -> Sequence[Option]:
+        return (CHESS960,)
+
+    async def get_ready(self) -> None:
+        """Connects, but only now that the GUI has settled on a protocol."""
+        if self._protocol != self.face.protocol and self._dismissal is None:
+            self._connection.cancel()
+            self._protocol, self._connection = self.face.protocol, trio.CancelScope()
+            self._wire, self._unsent = None, []
+            self._nursery.start_soon(self._stay_connected, self._protocol, self._connection)
+
+    async def new_game(self) -> None:
+        await self._insist()
+        self._position = None
+        if self._protocol == "uci":
+            self._tell("ucinewgame")
+        else:
+            self._tell(f"new\n{self._ping()}")
+            self._game_ping = self._pings
+
+    async def ask(self, request: Request) -> None:
+        await self._insist()
+        if request.purpose is Purpose.ANALYSIS:
+            self.face.refuse(NO_ANALYSIS)
+        elif self._refusal is not None:
+            self.face.refuse(self._refusal)
+        elif request.purpose is Purpose.MOVE:
+            self._position = request.position
+            self._send_position()
+
+    async def show(self, position: Shown) -> None:
+        if self._position is not None and self._position.plies != position.plies:
+            self._position = position
+            self._tell(self._position_lines(position, ask=False))
+
+    async def hurry(self) -> None:
+        if self.face.protocol == "uci":
+            if self._wire is not None and self._is_asking:
+                self._stale_moves += 1
+                self._wire.send("stop")
+            self.face.refuse("" if self._wire is not None else NOT_MOVED_YET)
+
+    async def cancel(self) -> None:
+        if self._wire is not None and self._protocol == "xboard":
+            self._wire.send(f"force\n{self._ping()}")
+
+    async def took_back(self) -> None:
+        if self._wire is not None:
+            self._wire.send("undo")
+
+    async def offer_draw(self, read_ns: int) -> None:
+        self._tell_of_game("draw")
+
+    async def claim(self, result: str, reason: str, read_ns: int) -> None:
+        self._tell_of_game(xboard.Result(result[:10], reason[:200]).line())
+
+    @property
+    def _is_asking(self) -> bool:
+        return self.face.request is not None and self.face.request.purpose is Purpose.MOVE
+
+    async def _insist(self) -> None:
+        """The person wants to play, so a seat from which this GUI was sent away is taken again."""
+        if self._protocol is None:
+            self._dismissal = None
+        await self.get_ready()
+
+    async def _stay_connected(self, protocol: ProtocolName, scope: trio.CancelScope) -> None:
+        retry_s, complained = _FIRST_RETRY_S, False
+        with scope:
+            while True:
+                try:
+                    stream = await take_seat(self._link, "gui", protocol)
+                except InputError as error:
+                    self._refusal = f"No game: {error}"
+                    if self._is_asking or not self._was_seated:
+                        self.face.refuse(self._refusal)
+                    return
+                except OSError as error:
+                    if not complained:
+                        self.face.say(f"Cannot reach {self._link.origin} ({error.strerror or error}). Trying again.")
+                    complained = True
+                else:
+                    began_s, complained, self._was_seated = trio.current_time(), False, True
+                    await self._converse(stream, protocol)
+                    if self._leaving:
+                        self._left.set()
+                        return
+                    if self._dismissal is not None:  # Coming straight back would push another GUI off the seat.
+                        if self._is_asking or self._dismissal.status != _MATCH_OVER:
+                            self.face.refuse(f"The daemon has closed this connection: {self._dismissal.message}")
+                        self._protocol = None
+                        return
+                    if trio.current_time() - began_s > _LAST_RETRY_S:
+                        retry_s = _FIRST_RETRY_S
+                await trio.sleep(retry_s)
+                retry_s = min(2 * retry_s, _LAST_RETRY_S)
+
+    async def _converse(self, stream: trio.abc.Stream, protocol: ProtocolName) -> None:
+        async with stream, trio.open_nursery() as nursery:
+            wire = Wire(StreamLink(nursery, stream, stream), nursery)
+            wire.on_lines = lambda lines, _read_ns: self._hear(lines)
+            wire.on_loss = lambda _cause: nursery.cancel_scope.cancel()
+            self._wire, self._stale_moves, unsent, self._unsent = wire, 0, self._unsent, []
+            wire.send("\n".join(["uci\nisready" if protocol == "uci" else "xboard\nprotover 2", *unsent]))
+            if protocol == "xboard":
+                wire.send(self._ping())
+            self._send_position()
+        if self._wire is wire:
+            self._wire = None
+
+    def _ping(self) -> str:
+        """Until its answer, whatever arrives belongs to an earlier position."""
+        self._pings += 1
+        return f"ping {self._pings}"
+
+    def _tell(self, lines: str) -> None:
+        if self._wire is not None:
+            self._wire.send(lines)
+        else:
+            self._unsent = [*self._unsent[-_MOST_UNSENT:], lines]
+
+    def _tell_of_game(self, line: str) -> None:
+        if self._position is not None and self._wire is None:
+            self._tell(self._position_lines(self._position, ask=False))
+        self._tell(line)
+
+    def _send_position(self) -> None:
+        if self._wire is not None and self._position is not None:
+            self._wire.send(self._position_lines(self._position, ask=self._is_asking))
+
+    def _position_lines(self, position: Shown, *, ask: bool) -> str:
+        moves, chess960 = tuple(move for move, _ in position.plies), position.board.chess960
+        clock = self.face.request.limits.own if ask and self.face.request is not None else None
+        if self._protocol == "uci":
+            lines = [
+                uci.SetOption(CHESS960.name, str(chess960).lower()).line(),
+                uci.Position(position.fen, moves).line(),
+            ]
+            return "\n".join(lines + [_go_line(clock)] * ask)
+        lines = [
+            "force",
+            self._ping(),
+            f"variant {'fischerandom' if chess960 else 'normal'}",
+            f"setboard {position.fen}",
+        ]
+        return "\n".join([*lines, *moves, *([_level_line(clock), "go"] if ask else ["playother"])])
+
+    def _hear(self, lines: Sequence[str]) -> None:
+        for line in lines:
+            if isinstance(answer := parse_answer(line), Refused):
+                self._dismissal = answer
+            elif self._protocol == "uci":
+                self._hear_uci(uci_replies.parse(line))
+            else:
+                self._hear_xboard(xboard_replies.parse(line))
+
+    def _hear_uci(self, reply: uci_replies.Reply | None) -> None:
+        match reply:
+            case Info(string=text) if text:
+                self.face.say(text)
+            case uci_replies.BestMove() if self._stale_moves:
+                self._stale_moves -= 1
+            case uci_replies.BestMove(token):
+                self._pass_move_on(token)
+
+    def _hear_xboard(self, reply: xboard_replies.Reply | None) -> None:
+        is_current = self._last_pong == self._pings
+        match reply:
+            case xboard_replies.Pong(number):
+                self._last_pong = number
+            case xboard_replies.Move(token) if is_current:
+                self._pass_move_on(token)
+            case xboard_replies.Tell("tellusererror", text) if is_current:
+                self.face.refuse(text)
+            case xboard_replies.Tell(_, text):
+                self.face.say(text)
+            case xboard_replies.OfferDraw() if self._last_pong >= self._game_ping:
+                self.face.offer_draw()
+            case xboard_replies.Claim(result, reason) if self._last_pong >= self._game_ping:
+                self._position = None
+                if result == "*":  # Its reason has been told.
+                    self.face.refuse("")
+                else:
+                    self.face.end(result, reason)
+
+    def _pass_move_on(self, token: str) -> None:
+        request = self.face.request
+        if request is None or not self._is_asking:
+            return
+        if moves := read_variation(request.position.board, token):
+            self._position = request.position.after(moves[0].uci())
+            self.face.move(moves[0].uci())
+        else:
+            self.face.refuse("")
+
+
+def _go_line(clock: ClockReading | None) -> str:
+    """With the GUI's clock, which the daemon compares with the game's."""
+    if clock is None:
+        return uci.Go(movetime=1).line()  # Without a limit it would be analysis.
+    left_ms, increment_ms = clock.remaining_ns // NS_PER_MS, clock.increment_ns // NS_PER_MS
+    return uci.Go(
+        wtime=left_ms, btime=left_ms, winc=increment_ms, binc=increment_ms, movestogo=clock.moves_to_go
+    ).line()
+
+
+def _level_line(clock: ClockReading | None) -> str:
+    if clock is None:
+        return xboard.MoveTime(1000).line()
+    left_s = round(clock.remaining_ns / NS_PER_S)
+    return xboard.Level(clock.moves_to_go or 0, left_s, clock.increment_ns // NS_PER_MS).line()

@@ -1,0 +1,34 @@
+"""Appending a person's game to a PGN file."""
+
+import os
+from contextlib import closing
+
+from arbiter.config.tables.output import Output
+from arbiter.errors import ArbiterError, RunError
+from arbiter.formats.pgn_writer import render
+from arbiter.gui.settings import default_pgn
+from arbiter.play.record import GameRecord
+from arbiter.store.pgn_file import PgnFile
+
+
+def save_game(record: GameRecord, output: Output) -> None:
+    """Raises RunError, which says where the game went instead: a person's game cannot be played again."""
+    text, path = render(record, output), output.pgn or default_pgn()
+    if (fault := _append(path, text)) is None:
+        return
+    if path != default_pgn() and _append(default_pgn(), text) is None:
+        raise RunError(f"{fault}; the game is in {default_pgn()}")
+    raise RunError(f"{fault}; the game went {' '.join(move.san for move in record.moves)} {record.outcome.result}")
+
+
+def _append(path: str, text: str) -> str | None:
+    """The file is open only for a moment, as the person's GUI may use it too."""
+    try:
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        with closing(PgnFile(path)) as file:
+            file.append(text)
+    except OSError as error:
+        return f"cannot write the PGN file {path}: {error.strerror}"
+    except ArbiterError as error:
+        return str(error).partition("\n")[0]
+    return None

@@ -1,0 +1,90 @@
+"""Finding and reading the config of a person's games."""
+
+import os
+import secrets
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from arbiter.config.parsing.document import Document, build, read_document
+from arbiter.config.parsing.problems import Problem
+from arbiter.config.parsing.resolve import resolve
+from arbiter.config.tables.gui import GuiConfig
+from arbiter.config.tables.player import MAX_NAME_LENGTH, Player
+from arbiter.protocol.text import one_line
+
+CONFIG_VARIABLE = "ARBITER_ENGINE_CONFIG"
+SEAT_VARIABLE = "ARBITER_SEAT"
+_FILE_NAME = "arbiter-engine.toml"
+_PERSON = Player(name="Player", human=True)
+_OPPONENT = Player(name="Chess Arbiter search", builtin="search")
+
+
+def find_config() -> str | None:
+    if named := os.environ.get(CONFIG_VARIABLE):
+        return named
+    return next((str(path) for path in _usual_places() if os.path.isfile(path)), None)
+
+
+def _usual_places() -> Iterator[Path]:
+    program = Path(sys.argv[0])
+    if program.name:  # A copy of the executable under another name is another opponent.
+        yield program.with_name(f"{program.name.removesuffix('.exe')}.toml")
+    yield Path(_FILE_NAME)
+    yield _user_folder("XDG_CONFIG_HOME", ".config") / _FILE_NAME
+
+
+def default_pgn() -> str:
+    return str(_user_folder("XDG_DATA_HOME", ".local/share") / "games.pgn")
+
+
+def _user_folder(variable: str, fallback: str) -> Path:
+    root = os.environ.get("APPDATA" if sys.platform == "win32" else variable)
+    return Path(root or os.path.expanduser(f"~/{fallback}")).absolute() / "chess-arbiter"
+
+
+def load_settings(path: str | None, overrides: Sequence[str] = ()) -> GuiConfig:
+    """Its first player is the person, and the others are engines. Raises ConfigError."""
+    if path is None:
+        document = Document({"output": {"pgn": default_pgn()}}, Path(default_pgn()).parent, "", "Casual game")
+    else:
+        document = read_document(path)
+    return settings_from(document, overrides)
+
+
+def settings_from(document: Document, overrides: Sequence[str]) -> GuiConfig:
+    if overrides:
+        from arbiter.config.parsing.overrides import with_overrides
+
+        document = with_overrides(document, overrides)
+    return build(GuiConfig, document, _resolve)
+
+
+def with_choices(config: GuiConfig, name: str | None, opponent: str | None, pgn: str | None) -> GuiConfig:
+    """Two players are left: the person, and the engine of that name or else the first."""
+    person, *engines = config.players
+    return replace(
+        config,
+        players=(
+            replace(person, name=one_line(name or person.name)[:MAX_NAME_LENGTH]),
+            next((engine for engine in engines if engine.name == opponent), engines[0]),
+        ),
+        output=replace(config.output, pgn=os.path.abspath(os.path.expanduser(pgn)) if pgn else config.output.pgn),
+    )
+
+
+def _resolve(config: GuiConfig, document: Document, problems: list[Problem]) -> GuiConfig:
+    named = tuple(replace(each, name=each.name or _PERSON.name) if each.human else each for each in config.players)
+    resolved = resolve(replace(config, players=named), document, problems)
+    assert isinstance(resolved, GuiConfig)
+    person = next((player for player in resolved.players if player.human), _PERSON)
+    engines = [player for player in resolved.players if not player.human and not player.remote]
+    return replace(
+        resolved,
+        players=(person, *(engines or [_OPPONENT])),
+        output=replace(resolved.output, event=resolved.output.event or resolved.name),
+        # A person does not want the same game every day.
+        match=replace(resolved.match, seed=resolved.match.seed or secrets.randbits(62)),
+    )

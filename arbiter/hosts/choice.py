@@ -1,0 +1,63 @@
+"""Choosing where a config's games are played."""
+
+import sys
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+from functools import partial
+from importlib.util import find_spec
+
+from arbiter.config.tables.model import Config
+from arbiter.errors import InputError
+from arbiter.hosts.local import Host, open_local_host
+from arbiter.hosts.workers.launch import start_workers, usable_cpus, worker_count
+from arbiter.play.events import OnEvent, Watch, ignore
+from arbiter.protocol.text import one_line
+
+OpenHost = Callable[[], AbstractAsyncContextManager[Host]]
+
+
+def _print_warning(_kind: str, message: str) -> None:
+    print(f"warning: {one_line(message)}", file=sys.stderr)
+
+
+def prepare_host(
+    config: Config,
+    *,
+    moves: bool = False,
+    on_traffic: OnEvent = ignore,
+    on_warning: Callable[[str, str], None] = _print_warning,
+    may_fork: bool = False,
+) -> OpenHost:
+    """Start the worker processes, if any are needed; one that is never opened ends with this process.
+
+    `may_fork` says that the process is ours alone. Then call it before trio runs and before the store is opened.
+    `on_warning` is given a kind and a message when a cluster lacks, loses or refuses workers.
+    """
+    match, watch = config.match, Watch(moves, config.log.traffic)
+    if config.cluster is not None:
+        if find_spec("distributed") is None:
+            raise InputError('[cluster] needs Dask; in Chess Arbiter\'s source folder, run: pip install ".[cluster]"')
+        from arbiter.hosts.cluster.host import open_cluster_host
+
+        return partial(open_cluster_host, config, watch=watch, on_traffic=on_traffic, on_warning=on_warning)
+    cpus = _pinned_cpus(match.affinity)
+    count = worker_count(match, watched=watch.moves or watch.traffic)
+    if not count:
+        return partial(
+            open_local_host, match.concurrency, watch=watch, on_traffic=on_traffic, cpus=cpus, dedicated=may_fork
+        )
+    from arbiter.hosts.workers.host import open_worker_host
+
+    workers = start_workers(count, may_fork=may_fork)
+    return partial(open_worker_host, workers, match.concurrency, watch=watch, on_traffic=on_traffic, cpus=cpus)
+
+
+def _pinned_cpus(affinity: bool | tuple[int, ...]) -> tuple[int, ...]:
+    if not affinity:
+        return ()
+    usable = usable_cpus()
+    if affinity is True:
+        return tuple(usable)
+    if unusable := sorted(set(affinity) - set(usable)):
+        raise InputError(f"match.affinity: processor {unusable[0]} is not among those that may be used: {usable}")
+    return affinity

@@ -1,0 +1,82 @@
+"""What crosses the cluster. Dask carries it as MessagePack bytes, which its scheduler need not look into."""
+
+from msgspec import Struct
+
+from arbiter.config.tables.refereeing import Adjudication
+from arbiter.engines.spec import Identity
+from arbiter.play.events import ProtocolLine, Watch
+from arbiter.play.record import GameRecord
+from arbiter.play.spec import GameSpec, PlayerSpec
+from arbiter.rules.ruleset import RuleSet
+
+
+class ShippedFile(Struct, frozen=True):
+    path: str  # On the coordinator.
+    digest: str
+    executable: bool
+
+
+class Builtin(Struct, frozen=True, tag=True):
+    kind: str
+
+
+class Shipped(Struct, frozen=True, tag=True):
+    """The program is among the files."""
+
+
+class Installed(Struct, frozen=True, tag=True):
+    program: str
+    digest: str
+
+
+class Interpreter(Struct, frozen=True, tag=True):
+    """A program that cannot run without its installation, so the worker uses its own."""
+
+    is_own_python: bool
+
+
+Origin = Builtin | Shipped | Installed | Interpreter
+
+
+class Entrant(Struct, frozen=True):
+    player: PlayerSpec
+    origin: Origin
+
+
+class Charter(Struct, frozen=True):
+    """All that a worker needs before it can play for one run."""
+
+    run: str
+    entrants: tuple[Entrant, ...]
+    files: tuple[ShippedFile, ...]
+    folders: tuple[str, ...]  # Those that were sent whole.
+    rules: RuleSet
+    adjudication: Adjudication
+    watch: Watch
+    reference_nps: float | None
+    reference_player: str
+
+
+class Admission(Struct, frozen=True):
+    name: str
+    refusal: str | None = None
+    engine_unfit: bool = False  # The config may be at fault, rather than this worker.
+
+
+class Checked(Struct, frozen=True):
+    identity: Identity | None = None
+    error: str | None = None
+
+
+class Batch(Struct, frozen=True):
+    games: list[GameSpec]
+    live: bool = False  # Publish the moves as they are played.
+
+
+class Played(Struct):
+    """The records of a batch. If some are missing, the worker can play no more, and `fault` may say why."""
+
+    address: str
+    records: list[GameRecord] = []
+    traffic: list[ProtocolLine] = []
+    fault: str | None = None

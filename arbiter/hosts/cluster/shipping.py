@@ -1,0 +1,146 @@
+"""What the coordinator sends to workers, and how each of them will find its programs."""
+
+import hashlib
+import os
+import re
+import sys
+import threading
+from collections.abc import Iterator
+from typing import IO
+
+from arbiter.config.tables.model import Config
+from arbiter.config.tables.player import Player
+from arbiter.engines.spec import EngineSpec
+from arbiter.errors import InputError
+from arbiter.hosts.cluster.messages import (
+    Builtin,
+    Charter,
+    Entrant,
+    Installed,
+    Interpreter,
+    Origin,
+    Shipped,
+    ShippedFile,
+)
+from arbiter.play.events import Watch
+from arbiter.play.plan import player_specs
+
+MOST_FILES = 10_000
+MOST_BYTES = 4 * 2**30
+CHUNK_BYTES = 8 * 2**20
+
+_INTERPRETER = re.compile(
+    r"(py|python|pypy|java|node|nodejs|deno|bun|perl|ruby|php|lua|luajit|julia|dotnet|mono|wine|uv|env|nice|taskset"
+    r"|sh|bash|dash|zsh|pwsh|powershell|cmd)[\d.]*(\.exe)?",
+    re.IGNORECASE,
+)
+
+
+class Shipment:
+    """Files are copied to `spool` at the start, so that a late worker gets the same engine after a rebuild."""
+
+    def __init__(self, config: Config, watch: Watch, spool: IO[bytes]) -> None:
+        """Blocks on the disk. Raises InputError."""
+        assert config.cluster is not None
+        self._spool, self._reading = spool, threading.Lock()
+        self._spans: dict[str, tuple[int, int]] = {}  # By digest: where each content starts and ends.
+        self._files: dict[str, ShippedFile] = {}
+        self._folders: list[str] = []
+        entrants = []
+        for player, spec in zip(config.players, player_specs(config), strict=True):
+            if spec.engine is None:
+                raise InputError(f"players.{player.name}: only engines can play on a cluster")
+            try:
+                entrants.append(Entrant(spec, self._pack(player, spec.engine)))
+            except OSError as error:
+                raise InputError(f"players.{player.name}: cannot send {error.filename}: {error.strerror}") from None
+            except ValueError as error:
+                raise InputError(f"players.{player.name}: {error}") from None
+        names = [player.name for player in config.players]
+        reference = config.cluster.reference_player or names[-1]
+        if reference not in names:
+            raise InputError(f'cluster.reference_player: no player is named "{reference}"; they are {", ".join(names)}')
+        self.charter = Charter(
+            os.urandom(8).hex(),
+            tuple(entrants),
+            tuple(self._files.values()),
+            tuple(self._folders),
+            config.rules,
+            config.adjudication,
+            watch,
+            config.cluster.reference_nps,
+            reference,
+        )
+
+    def size(self, digest: str) -> int:
+        start, end = self._spans[digest]
+        return end - start
+
+    def chunk(self, digest: str, offset: int) -> bytes:
+        start, end = self._spans[digest]
+        with self._reading:
+            self._spool.seek(start + offset)
+            return self._spool.read(min(CHUNK_BYTES, end - start - offset))
+
+    def _pack(self, player: Player, engine: EngineSpec) -> Origin:
+        for path in player.files:
+            if os.path.isdir(path):
+                self._add_folder(path)
+            else:
+                self._add_file(path)
+        if player.builtin is not None:
+            return Builtin(player.builtin)
+        for path in _named_files(engine):
+            self._add_file(path)
+        program = engine.command[0]
+        if player.installed is not None:
+            return Installed(player.installed, file_digest(program))
+        if program == sys.executable or _INTERPRETER.fullmatch(os.path.basename(program)):
+            return Interpreter(program == sys.executable)
+        self._add_file(program)
+        return Shipped()
+
+    def _add_folder(self, folder: str) -> None:
+        def fail(error: OSError) -> None:
+            raise error
+
+        self._folders.append(os.path.normpath(folder))
+        for parent, folders, names in os.walk(folder, onerror=fail, followlinks=True):
+            folders[:] = sorted(set(folders) - {"__pycache__", ".git"})
+            for name in sorted(names):
+                if os.path.isfile(path := os.path.join(parent, name)):
+                    self._add_file(path)
+
+    def _add_file(self, path: str) -> None:
+        if (key := os.path.normpath(path)) in self._files:
+            return
+        start, size = self._spool.tell(), os.path.getsize(path)
+        if not os.path.isfile(path):
+            raise ValueError(f"cannot send {path}: it is neither a file nor a folder")
+        if len(self._files) == MOST_FILES or start + size > MOST_BYTES:
+            raise ValueError(
+                f"{path} is over the limit of {MOST_FILES:,} files and {MOST_BYTES // 2**30} GiB that are sent; "
+                "put large files on the workers, and name them by absolute paths"
+            )
+        hasher = hashlib.sha256()
+        with open(path, "rb") as file:
+            while data := file.read(CHUNK_BYTES):
+                hasher.update(data)
+                self._spool.write(data)
+        self._spans.setdefault(hasher.hexdigest(), (start, self._spool.tell()))
+        self._files[key] = ShippedFile(key, hasher.hexdigest(), os.access(path, os.X_OK))
+
+
+def file_digest(path: str) -> str:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _named_files(engine: EngineSpec) -> Iterator[str]:
+    """Those that arguments and options name by a relative path, as `bot.py` or `--net=small.nnue` do."""
+    if engine.directory is None:
+        return
+    for text in (*engine.command[1:], *(value for _, value in engine.options if isinstance(value, str))):
+        for name in (text, text.partition("=")[2]):
+            if not os.path.isabs(name) and os.path.isfile(path := os.path.join(engine.directory, name)):
+                yield path

@@ -1,0 +1,127 @@
+"""What one run has on one Dask worker: its files, and worker processes with warm engines."""
+
+import shutil
+import tempfile
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from arbiter.engines.spec import EngineSpec, Identity
+from arbiter.errors import InputError, RunError
+from arbiter.hosts.cluster import speed
+from arbiter.hosts.cluster.depot import Depot, Layout
+from arbiter.hosts.cluster.messages import Charter
+from arbiter.hosts.cluster.referees import RefereeDied, RefereeProcess, Unwanted
+from arbiter.hosts.workers.messages import Check, Done, Play
+from arbiter.play.events import OnEvent, ignore
+from arbiter.play.record import GameRecord, PlayerRecord
+from arbiter.play.spec import GameSpec, Opening, PlayerSpec
+
+Wanted = Callable[[], bool]
+
+
+class Station:
+    """Serves several threads. Its methods raise Unwanted once `wanted` is false, or it is closed."""
+
+    def __init__(self, charter: Charter, name: str, depot: Depot) -> None:
+        self.name, self.time_scale, self.closed = name, 1.0, threading.Event()
+        self._charter, self._depot = charter, depot
+        self._root = Path(tempfile.mkdtemp(prefix="run-", dir=depot.folder))
+        self._engines: dict[str, EngineSpec] = {}
+        self._referees: set[RefereeProcess] = set()
+        self._idle: list[RefereeProcess] = []
+        self._lock, self._closing = threading.Lock(), threading.Lock()
+
+    def prepare(self, threads: int, wanted: Wanted) -> None:
+        """Raises RunError if this machine cannot serve, and InputError if the config may be to blame.
+
+        Every engine is tried, as one that cannot start here would forfeit games faster than others play them.
+        """
+        charter, layout = self._charter, Layout(self._charter, self._root)
+        layout.unpack(self._depot)
+        self._engines = {entrant.player.name: layout.engine(entrant) for entrant in charter.entrants}
+        if charter.adjudication.syzygy:
+            from arbiter.play.tablebase import open_tablebase
+
+            try:
+                open_tablebase(charter.adjudication.syzygy)
+            except InputError as error:
+                raise RunError(str(error)) from None
+        players = {entrant.player.name: entrant.player for entrant in charter.entrants}
+        faults = []
+        for name, player in players.items():
+            try:
+                self.check(Check(0, player, charter.rules, Opening()), wanted)
+            except InputError as fault:
+                faults.append(f"players.{name}: {fault}")
+        if faults:
+            raise InputError("\n".join(faults))
+        if charter.reference_nps is not None:
+            trial = Play(0, speed.trial_game(self._local(players[charter.reference_player])))
+            with ThreadPoolExecutor(threads) as pool:
+                answers = list(pool.map(lambda _: self._ask(trial, ignore, wanted), range(threads)))
+            records = [answer.record for answer in answers if answer.record is not None]
+            self.time_scale = speed.time_scale(charter.reference_nps, charter.reference_player, records)
+
+    def check(self, order: Check, wanted: Wanted) -> Identity | None:
+        return self._ask(replace(order, player=self._local(order.player)), ignore, wanted).identity
+
+    def play(self, spec: GameSpec, on_event: OnEvent, wanted: Wanted) -> GameRecord:
+        local = replace(spec, white=self._local(spec.white), black=self._local(spec.black))
+        record = self._ask(Play(0, local), on_event, wanted).record
+        assert record is not None
+        white, black = _as_at_home(record.white, spec.white), _as_at_home(record.black, spec.black)
+        return replace(record, white=white, black=black, worker=self.name, time_scale=self.time_scale)
+
+    def close(self) -> None:
+        """Returns once the engines have ended."""
+        with self._closing:
+            with self._lock:
+                self.closed.set()
+                referees, self._referees, self._idle = self._referees, set(), []
+            for referee in referees:
+                referee.hang_up()
+            for referee in referees:
+                referee.close()
+            shutil.rmtree(self._root, ignore_errors=True)
+
+    def _local(self, player: PlayerSpec) -> PlayerSpec:
+        time = player.time if self.time_scale == 1 else player.time.scaled(self.time_scale)
+        return replace(player, engine=self._engines[player.name], time=time)
+
+    def _ask(self, order: Play | Check, on_event: OnEvent, wanted: Wanted) -> Done:
+        for _attempt in range(2):
+            referee = self._take_referee()
+            try:
+                answer = referee.ask(order, on_event, wanted)
+            except BaseException as error:
+                referee.close()
+                with self._lock:
+                    self._referees.discard(referee)
+                if not isinstance(error, RefereeDied):
+                    raise
+                continue
+            with self._lock:
+                self._idle.append(referee)
+            if answer.error is not None:
+                raise (InputError if answer.bad_input else RunError)(answer.error)
+            return answer
+        if self.closed.is_set():
+            raise Unwanted
+        raise RunError("the process that referees there died twice in one game; see that worker's log")
+
+    def _take_referee(self) -> RefereeProcess:
+        with self._lock:
+            if self.closed.is_set():
+                raise Unwanted
+            referee = self._idle.pop() if self._idle else RefereeProcess(self._charter.watch)
+            self._referees.add(referee)
+            return referee
+
+
+def _as_at_home(record: PlayerRecord, spec: PlayerSpec) -> PlayerRecord:
+    """The path of a worker's temporary copy would tell nobody anything."""
+    return replace(record, program=spec.engine.command[0]) if spec.engine and record.program else record

@@ -1,0 +1,129 @@
+"""The functions that Dask runs on its workers.
+
+Cancelling a future does not stop a running task, so tasks watch their own state in the worker. The result of `admit`
+serves as a lease: the scheduler has the worker forget it once the coordinator is gone, however it went, and the
+station then closes. Nothing is polled across the network.
+"""
+
+import asyncio
+import socket
+import threading
+import time
+from contextlib import suppress
+from functools import partial
+
+import msgspec
+from distributed import Worker, get_worker
+from distributed.core import Status
+
+from arbiter.errors import ArbiterError, InputError
+from arbiter.hosts.cluster.depot import Depot
+from arbiter.hosts.cluster.messages import Admission, Batch, Charter, Checked, Played
+from arbiter.hosts.cluster.referees import POLL_S, Unwanted
+from arbiter.hosts.cluster.station import Station, Wanted
+from arbiter.hosts.workers.messages import Check
+from arbiter.play.events import Event, MovePlayed, ProtocolLine
+
+_LIVE_INTERVAL_S = 0.25
+_MOST_TRAFFIC_LINES = 200_000  # For one batch.
+_WANTED_STATES = frozenset({"executing", "long-running", "resumed", "memory"})
+_ENDING = frozenset({Status.closing, Status.closed, Status.failed})
+
+_stations: dict[tuple[str, str], Station] = {}  # By run and address, as workers may share a process.
+
+
+async def missing_files(digests: list[str], dask_worker: Worker) -> list[str]:
+    return await asyncio.to_thread(Depot(dask_worker.local_directory).missing, digests)
+
+
+async def receive_file(run: str, digest: str, offset: int, data: bytes, size: int, dask_worker: Worker) -> None:
+    await asyncio.to_thread(Depot(dask_worker.local_directory).receive, run, digest, offset, data, size)
+
+
+async def leave(run: str, dask_worker: Worker) -> None:
+    if station := _stations.get((run, dask_worker.address)):
+        await asyncio.to_thread(station.close)
+
+
+def admit(data: bytes) -> bytes:
+    worker, charter = get_worker(), msgspec.msgpack.decode(data, type=Charter)
+    name, leased = worker_name(worker), _wanted(worker)
+    try:
+        station = Station(charter, name, Depot(worker.local_directory))
+        key = (charter.run, worker.address)
+        _stations[key] = station
+        threading.Thread(target=_close_after_lease, args=(key, station, leased), daemon=True).start()
+        try:
+            station.prepare(worker.state.nthreads, leased)
+        except BaseException:
+            station.close()
+            raise
+    except (ArbiterError, OSError, Unwanted) as error:
+        return msgspec.msgpack.encode(Admission(name, str(error) or "it is closing", isinstance(error, InputError)))
+    return msgspec.msgpack.encode(Admission(name))
+
+
+def check(run: str, data: bytes) -> bytes | None:
+    """None if this worker could not tell."""
+    worker = get_worker()
+    if station := _stations.get((run, worker.address)):
+        with suppress(Unwanted):
+            try:
+                identity = station.check(msgspec.msgpack.decode(data, type=Check), _wanted(worker))
+            except ArbiterError as error:
+                return msgspec.msgpack.encode(Checked(error=str(error)))
+            return msgspec.msgpack.encode(Checked(identity))
+    return None
+
+
+def play(run: str, data: bytes) -> bytes:
+    worker, batch = get_worker(), msgspec.msgpack.decode(data, type=Batch)
+    played, wanted, published_s = Played(worker.address), _wanted(worker), 0.0
+
+    def on_event(event: Event) -> None:
+        nonlocal published_s
+        if isinstance(event, ProtocolLine) and len(played.traffic) < _MOST_TRAFFIC_LINES:
+            played.traffic.append(event)
+        elif isinstance(event, MovePlayed) and batch.live and time.monotonic() - published_s >= _LIVE_INTERVAL_S:
+            published_s = time.monotonic()
+            worker.log_event(moves_topic(run), msgspec.msgpack.encode(event))
+
+    if station := _stations.get((run, worker.address)):
+        try:
+            for spec in batch.games:
+                played.records.append(station.play(spec, on_event, wanted))
+        except Unwanted:
+            pass
+        except ArbiterError as error:
+            played.fault = str(error)
+    return msgspec.msgpack.encode(played)
+
+
+def moves_topic(run: str) -> str:
+    return f"arbiter-moves-{run}"
+
+
+def worker_name(worker: Worker) -> str:
+    """The name given with --name, or else the machine's with the worker's port."""
+    if worker.name not in (None, worker.address):
+        return str(worker.name)
+    return f"{socket.gethostname()}:{worker.port}"
+
+
+def _wanted(worker: Worker) -> Wanted:
+    """Whether anybody still wants the result of the task that calls this."""
+    return partial(_is_wanted, worker, worker.get_current_task())
+
+
+def _is_wanted(worker: Worker, key: object) -> bool:
+    task = worker.state.tasks.get(key)  # type: ignore[call-overload]
+    return task is not None and task.state in _WANTED_STATES and worker.status not in _ENDING
+
+
+def _close_after_lease(key: tuple[str, str], station: Station, leased: Wanted) -> None:
+    # Asked twice, since a task passes through other states while the worker's own thread moves it on.
+    while not station.closed.wait(POLL_S) and (leased() or (not station.closed.wait(POLL_S) and leased())):
+        pass
+    station.close()
+    if _stations.get(key) is station:
+        del _stations[key]

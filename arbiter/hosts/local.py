@@ -1,0 +1,119 @@
+"""Where games are played: the interface, and its form in this process."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Protocol
+
+import trio
+
+from arbiter.engines.errors import CannotLaunch, EngineError, EngineUnfit
+from arbiter.engines.launcher import Evidence, StartFailed, gather_evidence
+from arbiter.engines.pool import EnginePool, open_pool
+from arbiter.engines.spec import GameSetup, Identity
+from arbiter.engines.timing import now_ns
+from arbiter.errors import InputError, RunError
+from arbiter.hosts.affinity import Cpus, PinningSource
+from arbiter.play.engine_player import EnginePlayer, EngineSource, limits_of
+from arbiter.play.events import GameStarted, OnEvent, ProtocolLine, Watch, ignore
+from arbiter.play.lag import Stalls
+from arbiter.play.player import Player
+from arbiter.play.record import GameRecord
+from arbiter.play.referee import Referee
+from arbiter.play.spec import GameSpec, Opening, PlayerSpec
+from arbiter.rules.game import Game, Terms
+from arbiter.rules.ruleset import RuleSet
+
+_SPARE_ENGINES = 2
+_SHOWN_LINES = 6
+
+
+class Host(Protocol):
+    @property
+    def capacity(self) -> int:
+        """How many calls of `play` should be under way at once."""
+
+    async def check(self, player: PlayerSpec, rules: RuleSet, opening: Opening) -> Identity | None:
+        """Shake hands with an engine, and try its options and limits. Raises InputError."""
+
+    async def play(self, spec: GameSpec, on_event: OnEvent = ignore) -> GameRecord:
+        """Raises RunError. A player's failure is a result, not an error."""
+
+
+class LocalHost:
+    def __init__(self, pool: EnginePool, stalls: Stalls, capacity: int, watch: Watch, cpus: Cpus | None) -> None:
+        self.pool, self.stalls, self.capacity, self._watch, self._cpus = pool, stalls, capacity, watch, cpus
+
+    async def check(self, player: PlayerSpec, rules: RuleSet, opening: Opening) -> Identity | None:
+        if player.engine is None:
+            return None
+        time = player.time
+        if not (time.stages or time.move_time_ns or time.nodes or time.depth):
+            raise InputError(
+                f"{player.name} has no limit, and would never move; set control, move_time, nodes or depth"
+            )
+        try:
+            engine = self.pool.take_idle(player.engine) or await self.pool.start(player.engine)
+        except CannotLaunch as error:
+            raise InputError(f"{player.name} {error}") from None
+        except StartFailed as failure:
+            raise _unfit(player, failure.error, str(failure), failure.evidence) from None
+        game = Game(rules, Terms(player.time), Terms(player.time), opening.fen, opening.moves)
+        moves = [(ply.uci, ply.san) for ply in game.plies]
+        try:
+            await engine.new_game(GameSetup(limits_of(*game.clocks), opening.fen, moves, game.board.chess960))
+            await engine.end_game()
+        except EngineError as error:
+            evidence = await gather_evidence(engine.wire, now_ns())
+            self.pool.abandon(engine)
+            raise _unfit(player, error, evidence.fate or str(error), evidence) from None
+        except BaseException:
+            self.pool.abandon(engine)
+            raise
+        await self.pool.release(engine)
+        return engine.identity
+
+    async def play(self, spec: GameSpec, on_event: OnEvent = ignore) -> GameRecord:
+        on_event(GameStarted(spec))
+        if self._cpus is None:
+            return await self._referee(spec, self.pool, on_event)
+        with self._cpus.reserve(spec) as cpus:
+            return await self._referee(spec, PinningSource(self.pool, cpus), on_event)
+
+    async def _referee(self, spec: GameSpec, source: EngineSource, on_event: OnEvent) -> GameRecord:
+        white, black = _engine_player(spec.white, source), _engine_player(spec.black, source)
+        on_move = on_event if self._watch.moves else None
+        return await Referee(spec, white, black, stalls=self.stalls, on_move=on_move).play()
+
+
+@asynccontextmanager
+async def open_local_host(
+    concurrency: int,
+    *,
+    watch: Watch | None = None,
+    on_traffic: OnEvent = ignore,
+    cpus: tuple[int, ...] = (),
+    dedicated: bool = False,
+) -> AsyncIterator[LocalHost]:
+    watch, stalls = watch or Watch(), Stalls()
+    tap = (lambda *line: on_traffic(ProtocolLine(*line))) if watch.traffic else None
+    async with (
+        open_pool(2 * concurrency + _SPARE_ENGINES, tap, dedicated=dedicated, unhurried=stalls.are_harmless) as pool,
+        trio.open_nursery() as nursery,
+    ):
+        nursery.start_soon(stalls.beat)
+        yield LocalHost(pool, stalls, concurrency, watch, Cpus(cpus) if cpus else None)
+        nursery.cancel_scope.cancel()
+
+
+def _engine_player(player: PlayerSpec, source: EngineSource) -> Player:
+    if player.engine is None:
+        raise RunError(f"{player.name} is a seat, which only the daemon can offer; use `arbiter serve`")
+    return EnginePlayer(player.engine, source)
+
+
+def _unfit(player: PlayerSpec, error: EngineError, cause: str, evidence: Evidence) -> InputError:
+    lines = [f"{player.name} {cause}"]
+    if not isinstance(error, EngineUnfit):
+        lines += evidence.traffic[-_SHOWN_LINES:]
+        lines += [f"stderr: {line[:300]}" for line in evidence.stderr.splitlines()[-_SHOWN_LINES:]]
+    return InputError("\n".join(lines))

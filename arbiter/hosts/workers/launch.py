@@ -1,0 +1,119 @@
+"""Starting worker processes."""
+
+import gc
+import os
+import socket
+import subprocess
+import sys
+import threading
+import traceback
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+
+from msgspec import Struct
+
+from arbiter.config.tables.match import Match
+from arbiter.errors import RunError
+
+_MOST_WORKERS = 64
+
+
+class WorkerProcess(Struct):
+    connection: socket.socket
+    has_exited: Callable[[], bool]
+    kill: Callable[[], None]
+
+
+def usable_cpus() -> list[int]:
+    if sys.platform == "linux":
+        return sorted(os.sched_getaffinity(0))
+    return list(range(os.cpu_count() or 1))
+
+
+def worker_count(match: Match, *, watched: bool = False) -> int:
+    """A lone game needs no worker, as saving and printing happen between games; unless it is watched meanwhile."""
+    if match.workers is not None:
+        return min(match.workers, match.concurrency)
+    if match.concurrency == 1 and not watched:
+        return 0
+    return min(match.concurrency, len(usable_cpus()), _MOST_WORKERS)
+
+
+def start_workers(
+    count: int, *, may_fork: bool = False, environment: Mapping[str, str] | None = None
+) -> list[WorkerProcess]:
+    """Forking saves each worker its imports. Ask for it only before trio runs, and before any store is open."""
+    workers: list[WorkerProcess] = []
+    forking = may_fork and sys.platform == "linux" and threading.active_count() == 1
+    try:
+        for _ in range(count):
+            ours, theirs = socket.socketpair()
+            with theirs:
+                workers.append(_fork(ours, theirs, workers) if forking else _spawn(ours, theirs, environment))
+    except OSError as error:
+        raise RunError(f"cannot start a worker process: {error.strerror}; lower match.workers") from None
+    return workers
+
+
+def _fork(ours: socket.socket, theirs: socket.socket, siblings: list[WorkerProcess]) -> WorkerProcess:
+    if sys.platform == "win32":
+        raise AssertionError("Windows cannot fork")
+    from arbiter.hosts.workers.worker import serve
+
+    gc.freeze()  # A collection would copy every page.
+    if pid := os.fork():
+        return _forked(ours, pid)
+    try:
+        for connection in (ours, *(sibling.connection for sibling in siblings)):
+            connection.close()
+        for fd in (0, 1):
+            os.dup2(os.open(os.devnull, os.O_RDWR), fd)
+        serve(theirs)
+    except BaseException:
+        traceback.print_exc()
+        os._exit(1)
+    os._exit(0)
+
+
+def _forked(connection: socket.socket, pid: int) -> WorkerProcess:
+    if sys.platform == "win32":
+        raise AssertionError("Windows cannot fork")
+
+    def has_exited() -> bool:
+        try:
+            return os.waitpid(pid, os.WNOHANG)[0] == pid
+        except ChildProcessError:
+            return True
+
+    def kill() -> None:
+        if not has_exited():
+            os.kill(pid, 9)
+
+    return WorkerProcess(connection, has_exited, kill)
+
+
+def _spawn(ours: socket.socket, theirs: socket.socket, environment: Mapping[str, str] | None) -> WorkerProcess:
+    command = [sys.executable, "-P", "-m", __package__]
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+        # A virtual environment's python.exe is a launcher, and a socket can be shared only with the real process.
+        command[0] = getattr(sys, "_base_executable", sys.executable)
+        environment = {**(environment or os.environ), "__PYVENV_LAUNCHER__": sys.executable}
+        process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, creationflags=flags, env=environment
+        )
+        name = theirs.share(process.pid)
+    else:
+        process = subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            pass_fds=[theirs.fileno()],
+            start_new_session=True,
+            env=environment,
+        )
+        name = str(theirs.fileno()).encode()
+    assert process.stdin is not None
+    with suppress(OSError), process.stdin:
+        process.stdin.write(name)
+    return WorkerProcess(ours, lambda: process.poll() is not None, process.kill)

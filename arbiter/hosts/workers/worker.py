@@ -1,0 +1,80 @@
+"""Inside a worker process."""
+
+import gc
+import signal
+import socket
+from collections.abc import AsyncIterator
+from contextlib import aclosing
+
+import msgspec
+import trio
+
+from arbiter.errors import ArbiterError, InputError, first_cause
+from arbiter.hosts.local import LocalHost, open_local_host
+from arbiter.hosts.workers.messages import Cancel, Channel, Check, Done, Finish, Live, Order, Play, Setup
+from arbiter.play.events import Event, GameStarted
+
+
+def serve(connection: socket.socket) -> None:
+    """Returns when told to, or when the coordinator has gone."""
+    for number in (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        signal.signal(number, lambda *_: None)  # The coordinator decides. Engines would inherit SIG_IGN.
+    gc.freeze()
+    trio.run(_serve, connection)
+
+
+async def _serve(connection: socket.socket) -> None:
+    stream = trio.SocketStream(trio.socket.from_stdlib_socket(connection))
+    channel: Channel[Order] = Channel(stream, msgspec.msgpack.Decoder(Order))
+    async with aclosing(channel.receive()) as orders, trio.open_nursery() as nursery:
+        nursery.start_soon(channel.pump)
+        setup = await anext(orders, None)
+        if isinstance(setup, Setup):
+            async with (
+                open_local_host(
+                    setup.concurrency,
+                    watch=setup.watch,
+                    on_traffic=lambda event: channel.send(Live(0, event)),
+                    cpus=setup.cpus,
+                    dedicated=True,
+                ) as host,
+                trio.open_nursery() as jobs,
+            ):
+                scopes: dict[int, trio.CancelScope] = {}
+                async for order in orders:
+                    if isinstance(order, Finish):
+                        nursery.start_soon(_hurry_at_the_end, orders, nursery.cancel_scope)
+                        break
+                    if isinstance(order, Play | Check):
+                        scopes[order.job] = trio.CancelScope()
+                        jobs.start_soon(_work, host, channel, order, scopes)
+                    elif isinstance(order, Cancel) and order.job in scopes:
+                        scopes[order.job].cancel()
+                else:
+                    nursery.cancel_scope.cancel()
+        nursery.cancel_scope.cancel()
+
+
+async def _hurry_at_the_end(orders: AsyncIterator[Order], closing: trio.CancelScope) -> None:
+    """The coordinator may be interrupted while engines are still given their time to quit."""
+    await anext(orders, None)
+    closing.cancel()
+
+
+async def _work(
+    host: LocalHost, channel: Channel[Order], order: Play | Check, scopes: dict[int, trio.CancelScope]
+) -> None:
+    def forward(event: Event) -> None:
+        if not isinstance(event, GameStarted):  # The coordinator knows.
+            channel.send(Live(order.job, event))
+
+    with scopes[order.job]:
+        try:
+            if isinstance(order, Play):
+                channel.send(Done(order.job, record=await host.play(order.spec, forward)))
+            else:
+                channel.send(Done(order.job, identity=await host.check(order.player, order.rules, order.opening)))
+        except* ArbiterError as group:
+            error = first_cause(group)
+            channel.send(Done(order.job, error=str(error), bad_input=isinstance(error, InputError)))
+    del scopes[order.job]

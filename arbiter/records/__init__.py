@@ -1,1 +1,0 @@
-"""Internal: the store, PGN and other exports."""

@@ -1,0 +1,1 @@
+"""Internal: reports as text, CSV and HTML, from a store or a PGN file."""

@@ -1,0 +1,61 @@
+"""A report's standings as CSV."""
+
+import csv
+import io
+import re
+from typing import get_args
+
+from msgspec.structs import asdict
+
+from arbiter.config.tables.match import TieBreak
+from arbiter.protocol.text import one_line
+from arbiter.tournament.report import Report, Row
+
+# What a spreadsheet would run as a formula, or turn into a number, a date, a time or a truth value.
+_NOT_TEXT = re.compile(
+    r"""[=+\-@'#\uff1d\uff0b\uff0d\uff20].*
+    | true | false
+    | (?=.*\d) (?:
+        [\d\W] | (?<=\d)e | [ap]m$
+        | (?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec) (?:r?uary|ch|il|ust|t?ember|ober|[ety])?
+    )++""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# A cell must not come apart where a spreadsheet splits at semicolons, so that a piece of it starts a formula.
+_AFTER_SEMICOLON = re.compile(r'(?<=;)(?=[\s"]*[=+\-@])')
+
+
+def render_csv(report: Report) -> str:
+    """A row for each player. The statistics of a match are in its first player's row."""
+    rows = [_cells(row, report) for row in report.standings]
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list({column: None for row in rows for column in row}))
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue()
+
+
+def _cells(row: Row, report: Report) -> dict[str, object]:
+    cells: dict[str, object] = {
+        "rank": row.rank,
+        "name": _as_text(row.name),
+        "points": row.points,
+        "games": row.games,
+        "wins": row.wins,
+        "draws": row.draws,
+        "losses": row.losses,
+        "byes": row.byes,
+        "forfeits": sum(report.forfeits.get(row.name, {}).values()),
+    }
+    cells |= {method: row.tiebreaks.get(method) for method in get_args(TieBreak) if method not in cells}
+    if report.statistics is None:
+        cells |= {column: getattr(row.rating, column, None) for column in ("elo", "elo95", "group")}
+    elif row.name == report.players[0]:
+        cells |= {column: value for column, value in asdict(report.statistics).items() if column not in cells}
+        cells["verdict"] = report.sprt.verdict if report.sprt else None
+    return {column: round(value, 6) if isinstance(value, float) else value for column, value in cells.items()}
+
+
+def _as_text(name: str) -> str:
+    name = _AFTER_SEMICOLON.sub("'", one_line(name))
+    return f"'{name}" if _NOT_TEXT.fullmatch(name) else name

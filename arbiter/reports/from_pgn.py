@@ -1,0 +1,70 @@
+"""The report on a PGN file from any program."""
+
+import io
+from collections import Counter
+
+from msgspec.structs import replace
+
+from arbiter.config.tables.sprt import Sprt
+from arbiter.errors import InputError
+from arbiter.formats.pgn_pairs import Leg, PairFinder
+from arbiter.formats.pgn_results import UNNAMED, read_results
+from arbiter.stats.sprt import judge
+from arbiter.tournament.report import Report, build_report
+from arbiter.tournament.scoreboard import Scoreboard
+
+MAX_PLAYERS = 100_000
+
+_WARNINGS = {
+    "unnamed": "Left out, as neither player is named",
+    "same-name": "Left out, as White and Black have the same name",
+    "conflicting-result": "Scored by the Result tag, though the moves end with another result",
+    "unreadable-result": "Not scored, as the Result tag is not 1-0, 0-1, 1/2-1/2 or *",
+}
+
+
+def report_from_pgn(file: io.BufferedReader, name: str, test: Sprt | None = None, first: str | None = None) -> Report:
+    """Two players' statistics are from the side of `first`, or else of the first game's White."""
+    scoreboard = Scoreboard([] if first is None else [first])
+    finder = PairFinder()
+    event: str | None = None
+    oddities: Counter[str] = Counter()
+    first_lines: dict[str, int] = {}
+
+    def count_pair(legs: tuple[Leg, Leg]) -> None:
+        scoreboard.add_pair(*(scoreboard.half_points(leg.white, leg.result) for leg in legs))
+
+    for game in read_results(file, name):
+        event = game.event if event in (None, game.event) else ""
+        left_out = game.white == game.black
+        if oddity := ("unnamed" if game.white == UNNAMED else "same-name") if left_out else game.doubt:
+            oddities[oddity] += 1
+            first_lines.setdefault(oddity, game.line)
+        if left_out:
+            continue
+        scoreboard.add_game(game.white, game.black, game.result, game.ending, game.forfeited_by)
+        if len(scoreboard.names) > MAX_PLAYERS:
+            raise InputError(f"{name}, line {game.line}: a report can hold {MAX_PLAYERS:,} players at most")
+        if len(scoreboard.names) == 2 and (legs := finder.add(game)):
+            count_pair(legs)
+    if event is None:
+        raise InputError(f"{name} is not a run's store, and holds no PGN game")
+    warnings = tuple(
+        f"{_WARNINGS[oddity]}: {count} of the games, first at line {first_lines[oddity]}."
+        for oddity, count in oddities.items()
+    )
+    if not scoreboard.games:
+        raise InputError("\n".join((f"{name} holds no game between two players", *warnings)))
+    if first is not None and not any(0 in key[:2] for key in scoreboard.results):
+        raise InputError(f'no player in {name} is called "{first}"; there are {", ".join(scoreboard.names[1:11])}')
+    if test is not None and len(scoreboard.names) != 2:
+        raise InputError(f"an SPRT compares two players, and {name} has {len(scoreboard.names)}")
+    if len(scoreboard.names) == 2:
+        for legs in finder.across_rounds():
+            count_pair(legs)
+    if test is not None and first is None:
+        warnings += ("The SPRT is from the side of the first game's White; --player chooses the side.",)
+    scoreboard.test = test
+    report = build_report(event or name, scoreboard, None)
+    status = judge(test, report.statistics.counts) if test and report.statistics else None
+    return replace(report, sprt=status, warnings=warnings)

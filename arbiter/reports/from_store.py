@@ -1,0 +1,23 @@
+"""The report on a stored run, finished or not."""
+
+from itertools import chain, islice
+
+from arbiter.store.database import Store
+from arbiter.tournament.report import Report, build_report
+from arbiter.tournament.schedule import replay
+from arbiter.tournament.schedules import make_schedule
+from arbiter.tournament.scoreboard import Scoreboard
+
+
+def report_from_store(store: Store) -> Report:
+    config = store.config()
+    scoreboard = Scoreboard([player.name for player in config.players], config.sprt)
+    schedule = make_schedule(config.match, len(config.players))
+    # While this query is under way, the replay sees the same games, though a run may be adding more.
+    summaries = store.summaries()
+    first = list(islice(summaries, 1))
+    if first:
+        replay(schedule, store.result_of)
+    for summary in chain(first, summaries):
+        scoreboard.add(summary)
+    return build_report(config.name, scoreboard, schedule)

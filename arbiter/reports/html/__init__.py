@@ -1,0 +1,74 @@
+"""A report as one HTML file, which has no script and loads nothing."""
+
+import base64
+import hashlib
+from collections.abc import Iterator
+from importlib.resources import files
+
+from arbiter.reports.history import History
+from arbiter.reports.html import tables
+from arbiter.reports.html.markup import Markup, tag
+from arbiter.reports.html.plots import course_plots, rating_plot
+from arbiter.tournament.report import Report
+from arbiter.version import __version__
+
+
+def render_html(report: Report, course: History | None) -> str:
+    folder = files("arbiter.server") / "web" / "styles"
+    style = "\n".join((folder / f"{name}.css").read_text(encoding="utf-8") for name in ("theme", "results", "report"))
+    digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
+    body = tag(
+        "main",
+        tag("header", tag("h1", report.name), tag("p", _summary(report), css="muted")),
+        tag("div", (tag("p", warning, css="note") for warning in report.warnings), css="notes"),
+        tag("div", _tiles(report), css="tiles"),
+        tag("div", course_plots(course) if course else None, css="plots"),
+        tables.bracket(report),
+        tables.standings(report),
+        rating_plot(report.standings),
+        tables.crosstable(report),
+        tables.endings(report),
+        tag("footer", f"Chess Arbiter {__version__}", css="muted"),
+        css="stack",
+    )
+    return f"""<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'sha256-{digest}'">
+{tag("title", report.name)}
+<style>{style}</style>
+{body}
+</html>
+"""
+
+
+def _summary(report: Report) -> str:
+    results = report.results
+    games = f"{report.games:,}" + ("" if report.scheduled in (None, report.games) else f" of {report.scheduled:,}")
+    text = f"Games: {games}. White won {results['1-0']:,}, Black won {results['0-1']:,}, {results['1/2-1/2']:,} drawn"
+    return text + (f", {results['*']:,} without a result." if results["*"] else ".")
+
+
+def _tile(label: str, value: str, beside: str, note: str, tone: str = "") -> Markup:
+    figure = tag("p", value, tag("small", f" {beside}"), css="figure")
+    return tag("div", tag("h2", label), figure, tag("p", note, css="muted"), css=f"card tile {tone}")
+
+
+def _tiles(report: Report) -> Iterator[Markup]:
+    figures, sprt = report.statistics, report.sprt
+    if figures is None or figures.elo is None:
+        return
+    wins, draws, losses = figures.wins or 0, figures.draws or 0, figures.losses or 0
+    share = (wins + draws / 2) / (wins + draws + losses)
+    yield _tile(f"Score of {report.players[0]}", f"{share:.1%}", "", f"{wins:,} won, {draws:,} drawn, {losses:,} lost")
+    yield _tile(
+        "Elo", f"{figures.elo:+z.1f}", f"± {figures.elo95:.1f}", f"nElo {figures.nelo:+z.1f} ± {figures.nelo95:.1f}"
+    )
+    pairs = "Pairs: " + " · ".join(f"{count:,}" for count in figures.counts) if figures.kind == "penta" else ""
+    yield _tile("Likelihood of superiority", f"{figures.los:.1%}", "", pairs)
+    if sprt is not None:
+        verdict = f"{sprt.verdict} accepted" if sprt.verdict else "no verdict yet"
+        note = f"H0 {sprt.elo0:g}, H1 {sprt.elo1:g} {sprt.model} Elo · {verdict}"
+        tone = {"H1": "good", "H0": "bad", None: ""}[sprt.verdict]
+        yield _tile("SPRT · LLR", f"{sprt.llr:+z.2f}", f"({sprt.lower:+.2f} … {sprt.upper:+.2f})", note, tone)

@@ -1,0 +1,87 @@
+"""Plots as SVG, so that the report needs no script."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+
+from arbiter.reports.history import History
+from arbiter.reports.html.markup import Markup, card, tag
+from arbiter.tournament.report import Row
+
+_WIDTH, _HEIGHT = 480, 220
+_LEFT, _RIGHT, _TOP, _BOTTOM = 44, 24, 8, 24
+_MOST_RATINGS = 50
+
+
+class _Plot:
+    def __init__(self, games: int, least: float, most: float) -> None:
+        margin = (most - least) / 12 or 1
+        self._games, self._least, self._most = games, least - margin, most + margin
+
+    def path(self, points: Iterable[tuple[int, float]], css: str) -> Markup:
+        return tag("polyline", css=css, points=" ".join(f"{self._x(x):.1f},{self._y(y):.1f}" for x, y in points))
+
+    def level(self, value: float, css: str) -> Markup:
+        return self.path([(0, value), (self._games, value)], css)
+
+    def card(self, title: str, *paths: Markup) -> Markup:
+        levels = list(_marks(self._least, self._most))
+        grid = [self.level(mark, "grid") for mark in levels]
+        labels = [tag("text", f"{mark:zg}", x=_LEFT - 8, y=round(self._y(mark) + 4), css="y") for mark in levels]
+        counts = (round(mark) for mark in _marks(0, self._games) if mark == round(mark))
+        labels += [tag("text", f"{count:,}", x=round(self._x(count)), y=_HEIGHT - 6) for count in counts]
+        clipped = tag("svg", grid, paths, width=_WIDTH, height=_HEIGHT - _BOTTOM)
+        drawing = tag(
+            "svg", clipped, labels, css="plot", viewBox=f"0 0 {_WIDTH} {_HEIGHT}", role="img", aria_label=title
+        )
+        return card(title, drawing)
+
+    def _x(self, games: int) -> float:
+        return _LEFT + (_WIDTH - _LEFT - _RIGHT) * games / self._games
+
+    def _y(self, value: float) -> float:
+        return _TOP + (_HEIGHT - _TOP - _BOTTOM) * (self._most - value) / (self._most - self._least)
+
+
+def _marks(least: float, most: float) -> Iterator[float]:
+    """Up to seven round values."""
+    power = 10.0 ** math.floor(math.log10((most - least) / 6))
+    step = next(power * digit for digit in (1, 2, 5, 10, 20) if (most - least) / (power * digit) <= 6)
+    return (round(index * step, 9) for index in range(math.ceil(least / step), math.floor(most / step) + 1))
+
+
+def course_plots(course: History) -> Iterator[Markup]:
+    points = course.points
+    if len(points) < 2:
+        return
+    games = points[-1].games
+    if course.lower is not None and course.upper is not None:
+        ratios = [(point.games, point.llr or 0.0) for point in points]
+        values = [course.lower, course.upper, *(ratio for _, ratio in ratios)]
+        plot = _Plot(games, min(values), max(values))
+        bounds = plot.level(course.upper, "bound good"), plot.level(course.lower, "bound bad")
+        yield plot.card("LLR between its bounds, over the games", *bounds, plot.path(ratios, "trace"))
+    settled = points[len(points) // 8 :]  # The first intervals are so wide that they would flatten all the rest.
+    plot = _Plot(games, min(0, *(point.elo_lo for point in settled)), max(0, *(point.elo_hi for point in settled)))
+    outline = [(point.games, point.elo_hi) for point in points] + [(each.games, each.elo_lo) for each in points[::-1]]
+    middle = plot.path(((point.games, point.elo) for point in points), "trace")
+    yield plot.card("Elo with its 95% interval, over the games", plot.path(outline, "band"), middle)
+
+
+def rating_plot(rows: Sequence[Row]) -> Markup | None:
+    """Ratings compare only within a group, so it shows the first."""
+    rated = [(row.name, row.rating) for row in rows if row.rating and row.rating.group == 1][:_MOST_RATINGS]
+    if not rated:
+        return None
+    reach = max(abs(rating.elo) + rating.elo95 for _, rating in rated) or 1
+
+    def place(elo: float) -> str:
+        return f"{50 + 48 * elo / reach:.1f}%"
+
+    cells = []
+    for name, rating in rated:
+        low, high = place(rating.elo - rating.elo95), place(rating.elo + rating.elo95)
+        zero = tag("line", css="grid", x1="50%", x2="50%", y1=0, y2=20)
+        interval = tag("line", css="interval", x1=low, x2=high, y1=10, y2=10)
+        drawing = tag("svg", zero, interval, tag("circle", cx=place(rating.elo), cy=10, r=4), width="100%", height=20)
+        cells += [tag("span", name), drawing, tag("span", f"{rating.elo:+z.0f}")]
+    return card("Elo with its 95% interval", tag("div", cells, css="endings"))

@@ -1,0 +1,64 @@
+"""The guide for ordinary positions: get a heavy piece, clear the defenders, and close in on the king."""
+
+from functools import cache, lru_cache
+
+import chess
+
+from arbiter.rules.dead_position.geometry import Squares, each, king_steps
+from arbiter.rules.dead_position.position import Position
+from arbiter.rules.dead_position.search import Guide
+
+
+def hunting_guide(winner: chess.Color) -> Guide:
+    rings, kings_costs = _rings(), _kings_costs()
+
+    def cost(position: Position) -> int:
+        turn, ours, theirs, pawns, knights, diagonals, straights, king, victim, _, _ = position
+        if turn != winner:
+            ours, theirs, king, victim = theirs, ours, victim, king
+        total = 3 * (theirs & ~pawns).bit_count() + (theirs & pawns).bit_count()
+        heavy = ours & straights
+        if not heavy & diagonals:
+            if ours & pawns:
+                steps = _promotion_distance(ours & pawns, theirs & pawns, winner)
+                if not heavy:
+                    return total + 60 + 4 * steps
+                total += 10 + 2 * steps
+            else:
+                total += 22 if heavy else 130
+        near, around = rings[victim]
+        pieces = ours & (knights | diagonals | straights)
+        pressure = 2 * min(3, (pieces & near).bit_count()) + min(3, (pieces & around).bit_count())
+        return total + kings_costs[victim][king] - pressure - (3 if heavy & around else 0)
+
+    return cost
+
+
+@lru_cache(maxsize=4096)
+def _promotion_distance(ours: Squares, theirs: Squares, color: chess.Color) -> int:
+    """Moves until the best placed pawn queens, with some added for each pawn in its way."""
+    distances = []
+    for square in each(ours):
+        file = chess.BB_FILE_A << (square & 7)
+        ahead = file & -(2 << square) if color else file & ((1 << square) - 1)
+        distances.append(ahead.bit_count() + 3 * (ahead & (ours | theirs)).bit_count())
+    return min(distances)
+
+
+@cache
+def _rings() -> list[tuple[Squares, Squares]]:
+    """For each square, those within two king steps and within three."""
+    near = [king_steps(around) for around in chess.BB_KING_ATTACKS]
+    return [(squares, king_steps(squares)) for squares in near]
+
+
+@cache
+def _kings_costs() -> list[list[int]]:
+    """By the victim's square and then the winner's: mates come at the edge, with the kings near each other."""
+    costs = []
+    for victim in chess.SQUARES:
+        file, rank = victim & 7, victim >> 3
+        to_side, to_end = min(file, 7 - file), min(rank, 7 - rank)
+        exposure = 2 * min(to_side, to_end) + max(to_side, to_end)
+        costs.append([exposure + 2 * max(2, abs(file - (king & 7)), abs(rank - (king >> 3))) for king in chess.SQUARES])
+    return costs

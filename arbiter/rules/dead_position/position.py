@@ -1,0 +1,220 @@
+"""Positions as plain tuples, and their legal successors.
+
+A search needs every successor as a hashable value. Making them directly is many times faster than pushing, keying
+and popping a `chess.Board`.
+"""
+
+from collections.abc import Iterator
+from typing import Final
+
+import chess
+from chess import BB_KING_ATTACKS, BB_KNIGHT_ATTACKS, BB_PAWN_ATTACKS, BB_RAYS, BB_SQUARES
+
+from arbiter.rules.dead_position.geometry import (
+    Squares,
+    castling_squares,
+    diagonal_attacks,
+    each,
+    knight_steps,
+    pawn_attacks,
+    straight_attacks,
+)
+
+Position = tuple[bool, Squares, Squares, Squares, Squares, Squares, Squares, int, int, Squares, Squares]
+"""Turn; the mover's men, the other's; pawns, knights, diagonal and straight sliders (a queen is both); the mover's
+king, the other's; the en passant square if a pawn attacks it; the rooks that may castle."""
+
+TURN: Final = 0
+US: Final = 1
+THEM: Final = 2
+PAWNS: Final = 3
+THEIR_KING: Final = 8
+EN_PASSANT: Final = 9
+CASTLING: Final = 10
+
+
+def from_board(board: chess.Board) -> Position:
+    turn = board.turn
+    us, them = board.occupied_co[turn], board.occupied_co[not turn]
+    en_passant = 0 if board.ep_square is None else 1 << board.ep_square
+    return (
+        turn,
+        us,
+        them,
+        board.pawns,
+        board.knights,
+        board.bishops | board.queens,
+        board.rooks | board.queens,
+        chess.msb(board.kings & us),
+        chess.msb(board.kings & them),
+        en_passant and en_passant & pawn_attacks(board.pawns & us, turn),
+        board.clean_castling_rights(),
+    )
+
+
+def men(position: Position) -> Iterator[tuple[chess.Color, int, Squares]]:
+    """Colour, piece type and squares, for each kind of man on the board."""
+    turn, us, them, pawns, knights, diagonals, straights, king, their_king, _, _ = position
+    queens = diagonals & straights
+    kinds = (pawns, knights, diagonals ^ queens, straights ^ queens, queens, 1 << king | 1 << their_king)
+    for color, side in ((turn, us), (not turn, them)):
+        for kind, squares in enumerate(kinds, chess.PAWN):
+            if squares & side:
+                yield color, kind, squares & side
+
+
+def checkers(position: Position) -> Squares:
+    turn, us, them, pawns, knights, diagonals, straights, king, _, _, _ = position
+    found = BB_PAWN_ATTACKS[turn][king] & pawns | BB_KNIGHT_ATTACKS[king] & knights
+    if diagonals & them:
+        found |= diagonal_attacks(king, us | them) & diagonals
+    if straights & them:
+        found |= straight_attacks(king, us | them) & straights
+    return found & them
+
+
+def attacked(position: Position, occupied: Squares) -> Squares:
+    """The squares attacked by the side that is not to move."""
+    turn, _, them, pawns, knights, diagonals, straights, _, their_king, _, _ = position
+    found = BB_KING_ATTACKS[their_king] | pawn_attacks(pawns & them, not turn)
+    if knights & them:
+        found |= knight_steps(knights & them)
+    sliders = diagonals & them
+    while sliders:
+        square = sliders.bit_length() - 1
+        sliders ^= BB_SQUARES[square]
+        found |= diagonal_attacks(square, occupied)
+    sliders = straights & them
+    while sliders:
+        square = sliders.bit_length() - 1
+        sliders ^= BB_SQUARES[square]
+        found |= straight_attacks(square, occupied)
+    return found
+
+
+def is_mate(position: Position) -> bool:
+    return bool(checkers(position)) and not successors(position)
+
+
+def successors(position: Position) -> list[Position]:
+    """The position after each legal move. This is the searches' inner loop, and so is written out flat."""
+    turn, us, them, pawns, knights, diagonals, straights, king, their_king, en_passant, castling = position
+    other = not turn
+    occupied = us | them
+    king_bit = BB_SQUARES[king]
+    danger = attacked(position, occupied ^ king_bit)
+    found: list[Position] = []
+    add = found.append
+
+    targets = BB_KING_ATTACKS[king] & ~(us | danger)
+    rest = us ^ king_bit
+    rights = castling and castling & them
+    while targets:
+        square = targets.bit_length() - 1
+        to = BB_SQUARES[square]
+        targets ^= to
+        if to & them:
+            keep = ~to
+            add((other, them ^ to, rest | to, pawns & keep, knights & keep, diagonals & keep, straights & keep,
+                 their_king, square, 0, rights & keep))  # fmt: skip
+        else:
+            add((other, them, rest | to, pawns, knights, diagonals, straights, their_king, square, 0, rights))
+
+    if en_passant:
+        found += _en_passant_captures(position)
+    allowed = chess.BB_ALL ^ us
+    if danger & king_bit:
+        checking = checkers(position)
+        if checking & (checking - 1):
+            return found
+        allowed = checking | chess.between(king, checking.bit_length() - 1)
+    elif castling & us:
+        found += _castlings(position, danger)
+    pinned = _pinned(position) if them & (diagonals | straights) else 0
+
+    movers = rest & ~pawns
+    while movers:
+        square = movers.bit_length() - 1
+        origin = BB_SQUARES[square]
+        movers ^= origin
+        is_knight, is_diagonal, is_straight = origin & knights, origin & diagonals, origin & straights
+        targets = BB_KNIGHT_ATTACKS[square] if is_knight else 0
+        if is_diagonal:
+            targets = diagonal_attacks(square, occupied)
+        if is_straight:
+            targets |= straight_attacks(square, occupied)
+        targets &= allowed & BB_RAYS[king][square] if origin & pinned else allowed
+        rights = castling and castling & ~origin
+        while targets:
+            to = targets & -targets
+            targets ^= to
+            move = origin | to
+            if to & them:
+                keep = ~move
+                add((other, them ^ to, us ^ move, pawns & keep, knights & keep | (is_knight and to),
+                     diagonals & keep | (is_diagonal and to), straights & keep | (is_straight and to),
+                     their_king, king, 0, rights & keep))  # fmt: skip
+            else:
+                add((other, them, us ^ move, pawns, knights ^ move if is_knight else knights,
+                     diagonals ^ move if is_diagonal else diagonals, straights ^ move if is_straight else straights,
+                     their_king, king, 0, rights))  # fmt: skip
+
+    movers = us & pawns & ((~occupied >> 8 if turn else ~occupied << 8) | pawn_attacks(them, other))
+    while movers:
+        square = movers.bit_length() - 1
+        origin = BB_SQUARES[square]
+        movers ^= origin
+        step = (origin << 8 if turn else origin >> 8) & ~occupied
+        leap = (step << 8 & chess.BB_RANK_4 if turn else step >> 8 & chess.BB_RANK_5) & ~occupied
+        targets = step | leap | BB_PAWN_ATTACKS[turn][square] & them
+        targets &= allowed & BB_RAYS[king][square] if origin & pinned else allowed
+        while targets:
+            to = targets & -targets
+            targets ^= to
+            keep = ~to
+            if to & chess.BB_BACKRANKS:
+                for knight, diagonal, straight in ((0, to, to), (to, 0, 0), (0, 0, to), (0, to, 0)):
+                    add((other, them & keep, us ^ origin | to, pawns ^ origin, knights & keep | knight,
+                         diagonals & keep | diagonal, straights & keep | straight,
+                         their_king, king, 0, castling & keep))  # fmt: skip
+            else:
+                passed = step & pawn_attacks(pawns & them, other) if to == leap else 0
+                add((other, them & keep, us ^ origin | to, pawns ^ origin | to, knights & keep, diagonals & keep,
+                     straights & keep, their_king, king, passed, castling))  # fmt: skip
+    return found
+
+
+def _pinned(position: Position) -> Squares:
+    _, us, them, _, _, diagonals, straights, king, _, _, _ = position
+    snipers = (diagonal_attacks(king, them) & diagonals | straight_attacks(king, them) & straights) & them
+    pinned = 0
+    while snipers:
+        square = snipers.bit_length() - 1
+        snipers ^= BB_SQUARES[square]
+        shield = chess.between(king, square) & us
+        if not shield & (shield - 1):
+            pinned |= shield
+    return pinned
+
+
+def _en_passant_captures(position: Position) -> Iterator[Position]:
+    turn, us, them, pawns, knights, diagonals, straights, king, their_king, to, castling = position
+    victim = to >> 8 if turn else to << 8
+    for square in each(pawn_attacks(to, not turn) & pawns & us):
+        move = 1 << square | to
+        pieces = (pawns ^ move ^ victim, knights, diagonals, straights)
+        if not checkers((turn, us ^ move, them ^ victim, *pieces, king, their_king, 0, 0)):
+            yield (not turn, them ^ victim, us ^ move, *pieces, their_king, king, 0, castling)
+
+
+def _castlings(position: Position, danger: Squares) -> Iterator[Position]:
+    turn, us, them, pawns, knights, diagonals, straights, king, their_king, _, castling = position
+    for rook in each(castling & us):
+        king_to, rook_to, path = castling_squares(king, rook)
+        if path & (us | them) or chess.between(king, king_to) & danger:
+            continue
+        ours = us ^ 1 << king ^ 1 << rook | 1 << king_to | 1 << rook_to
+        pieces = (pawns, knights, diagonals, straights ^ 1 << rook | 1 << rook_to)
+        # In Chess960 the rook may have been shielding the king's new square.
+        if not attacked(position, ours | them) >> king_to & 1:
+            yield (not turn, them, ours, *pieces, their_king, king_to, 0, castling & them)

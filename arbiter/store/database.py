@@ -1,0 +1,200 @@
+"""One SQLite file holds a run. docs/store.md describes its schema."""
+
+import os
+import sqlite3
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self, TypeVar
+from urllib.parse import quote
+
+import msgspec
+
+from arbiter.config.tables.model import Config
+from arbiter.errors import InputError, RunError
+from arbiter.play.record import GameRecord
+from arbiter.play.spec import GameKey
+from arbiter.rules.outcome import Ending, Result
+from arbiter.store.summary import GameSummary
+
+FORMAT_VERSION = 1
+_APPLICATION_ID = int.from_bytes(b"ARBT", "big")
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE games (
+    id INTEGER PRIMARY KEY,
+    stage INTEGER NOT NULL, pairing INTEGER NOT NULL, pair INTEGER NOT NULL, leg INTEGER NOT NULL,
+    number INTEGER NOT NULL, white TEXT NOT NULL, black TEXT NOT NULL, result TEXT NOT NULL, ending TEXT NOT NULL,
+    forfeited_by TEXT, plies INTEGER NOT NULL, digest TEXT NOT NULL, worker TEXT NOT NULL,
+    UNIQUE (stage, pair, pairing, leg)
+);
+CREATE TABLE records (id INTEGER PRIMARY KEY REFERENCES games, record BLOB NOT NULL);
+PRAGMA application_id = {_APPLICATION_ID};
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+_COLUMNS = "stage, pairing, pair, leg, number, white, black, result, ending, forfeited_by, plies, digest, worker"
+_BY_KEY = "stage = ? AND pairing = ? AND pair = ? AND leg = ?"
+_SCHEDULE_ORDER = "stage, pair, pairing, leg"
+_SIDES = {True: "white", False: "black", None: None}
+_decode_record = msgspec.json.Decoder(GameRecord).decode
+
+Value = TypeVar("Value")
+
+
+class Store:
+    """Its methods raise RunError where the disk or the file fails. Ids count games in the order of saving."""
+
+    def __init__(self, path: str, connection: sqlite3.Connection) -> None:
+        self.path, self._connection = path, connection
+
+    @classmethod
+    def open(cls, path: str) -> Self:
+        """For writing, which the caller must have locked. It is created if need be."""
+        store = cls._connect(path, "rwc")
+        with store._failures("set up"):
+            store._connection.execute("PRAGMA journal_mode = WAL")
+            # Safe against a crash of ours. A power cut may take the last games, which are then played again.
+            store._connection.execute("PRAGMA synchronous = NORMAL")
+            if not store._pragma("user_version"):
+                store._connection.executescript(_SCHEMA)
+        return store
+
+    @classmethod
+    def read(cls, path: str | os.PathLike[str]) -> Self:
+        """Read-only; it works while a run is writing."""
+        try:
+            store = cls._connect(os.fspath(path), "ro")
+        except RunError:
+            if os.path.exists(os.path.realpath(path) + "-wal"):
+                raise
+            # In a read-only folder SQLite cannot make its side files. That there are none shows that nobody writes.
+            store = cls._connect(os.fspath(path), "ro&immutable=1")
+        if not store._pragma("user_version"):
+            store.close()
+            raise InputError(f"{path} holds no run")
+        return store
+
+    @classmethod
+    def _connect(cls, path: str, mode: str) -> Self:
+        try:
+            # With every separator escaped, as SQLite refuses a URI that names the host of a network share.
+            uri = f"file:{quote(os.fsencode(Path(path).absolute()), safe='')}?mode={mode}"
+            store = cls(path, sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False))
+        except sqlite3.Error as error:
+            raise InputError(f"cannot open the store {path}: {error}") from None
+        try:
+            version, owner = store._pragma("user_version"), store._pragma("application_id")
+            if owner != _APPLICATION_ID and store._pragma("schema_version"):
+                raise InputError(f"{path} is another program's database; name another file in output.store")
+            if version > FORMAT_VERSION:
+                raise InputError(
+                    f"{path} has store format {version}, and this release reads up to {FORMAT_VERSION}; "
+                    "upgrade Chess Arbiter"
+                )
+        except sqlite3.OperationalError as error:
+            store.close()
+            raise RunError(f"cannot open the store {path}: {error}") from None
+        except sqlite3.Error as error:
+            store.close()
+            raise InputError(f"{path} is not a store ({error}); name another file in output.store") from None
+        except InputError:
+            store.close()
+            raise
+        return store
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def get(self, name: str, kind: type[Value]) -> Value | None:
+        for (text,) in self._rows("SELECT value FROM meta WHERE name = ?", name):
+            try:
+                return msgspec.json.decode(text, type=kind)
+            except msgspec.DecodeError as error:
+                raise InputError(f"cannot read the {name} in {self.path} ({error}); upgrade Chess Arbiter") from None
+        return None
+
+    def config(self) -> Config:
+        config = self.get("config", Config)
+        if config is None:
+            raise InputError(f"{self.path} holds no run")
+        return config
+
+    def save(self, games: Sequence[tuple[GameRecord, GameSummary]] = (), **meta: object) -> None:
+        """Games and named values, in one transaction."""
+        execute = self._connection.execute
+        with self._failures("write to"), self._connection:
+            execute("BEGIN IMMEDIATE")
+            for record, game in games:
+                row = (*_key_row(game.key), game.number, game.white, game.black, game.result, game.ending.value)
+                facts = (_SIDES[game.forfeited_by], game.plies, game.digest, game.worker)
+                added = execute(f"INSERT INTO games ({_COLUMNS}) VALUES (?{', ?' * 12})", row + facts)
+                packed = zlib.compress(msgspec.json.encode(record), 1)
+                execute("INSERT INTO records VALUES (?, ?)", (added.lastrowid, packed))
+            for name, value in meta.items():
+                execute("REPLACE INTO meta VALUES (?, ?)", (name, msgspec.json.encode(value).decode()))
+
+    def count(self) -> int:
+        """Also the last id."""
+        return next(self._rows("SELECT max(id) FROM games"))[0] or 0
+
+    def result_of(self, key: GameKey) -> Result | None:
+        return next((row[0] for row in self._rows(f"SELECT result FROM games WHERE {_BY_KEY}", *_key_row(key))), None)
+
+    def record(self, key: GameKey) -> GameRecord | None:
+        return next(self._records(f"WHERE {_BY_KEY}", *_key_row(key)), None)
+
+    def records(self) -> Iterator[GameRecord]:
+        """In the order of the schedule."""
+        return self._records(f"ORDER BY {_SCHEDULE_ORDER}")
+
+    def records_after(self, last_id: int) -> Iterator[GameRecord]:
+        """In the order of saving."""
+        return self._records("WHERE id > ? ORDER BY id", last_id)
+
+    def summaries(self) -> Iterator[GameSummary]:
+        """In the order of the schedule."""
+        return map(_summary, self._rows(f"SELECT {_COLUMNS} FROM games ORDER BY {_SCHEDULE_ORDER}"))
+
+    def _records(self, clauses: str, *values: object) -> Iterator[GameRecord]:
+        query = f"SELECT number, record FROM games JOIN records USING (id) {clauses}"
+        for number, packed in self._rows(query, *values):
+            try:
+                record = _decode_record(zlib.decompress(packed))
+            except (zlib.error, msgspec.DecodeError, TypeError) as error:
+                raise RunError(f"cannot read the store {self.path}: game {number} is damaged ({error})") from None
+            yield record
+
+    def _rows(self, query: str, *values: object) -> Iterator[Any]:
+        with self._failures("read"):
+            yield from self._connection.execute(query, values)
+
+    def _pragma(self, name: str) -> int:
+        return int(self._connection.execute(f"PRAGMA {name}").fetchone()[0])
+
+    @contextmanager
+    def _failures(self, verb: str) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            no_room = getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
+            hint = "\nThe disk may be full. The saved games are intact: make room, and run again." if no_room else ""
+            raise RunError(f"cannot {verb} the store {self.path}: {error}{hint}") from None
+
+
+def _key_row(key: GameKey) -> tuple[int, ...]:
+    return key.stage, key.pairing, key.pair, key.leg
+
+
+def _summary(row: Any) -> GameSummary:
+    number, white, black, result, ending, side, *rest = row[4:]
+    forfeited_by = None if side is None else side == "white"
+    return GameSummary(GameKey(*row[:4]), number, white, black, result, Ending(ending), forfeited_by, *rest)

@@ -1,0 +1,108 @@
+"""What must stay the same for a run to be resumed."""
+
+import hashlib
+import os
+from typing import Any
+
+import msgspec
+
+from arbiter.config.tables.model import Config
+from arbiter.config.tables.player import Player
+from arbiter.errors import InputError
+
+Fingerprint = dict[str, str]
+
+# These have no say in what is played. Keys at their defaults are left out, so new keys spoil no old store.
+_FREE = (
+    "name", "output", "log", "deadlines", "checks", "expect", "cluster", "time",
+    "match.concurrency", "match.workers", "match.affinity", "match.games", "openings.file", "adjudication.syzygy",
+)  # fmt: skip
+_FREE_FOR_PLAYERS = (
+    "name",
+    "command",
+    "time",
+    "dir",
+    "temp_dir",
+    "stderr",
+    "reuse",
+    "strict_options",
+    "files",
+    "installed",
+)
+# Files that are part of an engine. Others that it is given, such as logs, may change.
+_ENGINE_PARTS = (".py", ".jar", ".js", ".sh", ".pl", ".rb", ".lua", ".exe", ".dll", ".nnue", ".onnx", ".pb", ".pb.gz")
+
+
+def fingerprint(config: Config, book: str) -> Fingerprint:
+    """Files count by content, so a run may move to another folder."""
+    tables = msgspec.to_builtins(config)
+    players = tables.pop("players")
+    facts = {key: value for key, value in _flat(tables) if not any(f"{key}.".startswith(f"{x}.") for x in _FREE)}
+    facts["players"] = ", ".join(player.name for player in config.players)
+    facts["the openings' content"] = book
+    if config.adjudication.syzygy:
+        facts["adjudication.syzygy"] = "on"
+    if config.cluster is not None and config.cluster.reference_nps:
+        facts["cluster.reference_nps"] = (
+            f"{config.cluster.reference_nps} {config.cluster.reference_player or ''}".strip()
+        )
+    if config.sprt is not None:
+        facts["sprt"] = "on"
+    digests: dict[str, str] = {}
+    for player, table in zip(config.players, players, strict=True):
+        control = config.time.overridden_by(player.time).time_control()
+        kept = {key: value for key, value in table.items() if key not in _FREE_FOR_PLAYERS}
+        kept["time"] = str(control) + (f", margin {control.margin_ns // 10**6} ms" if control.margin_ns else "")
+        if player.command:
+            program, *arguments = (player.command,) if isinstance(player.command, str) else player.command
+            kept["program"] = _digest(program, digests)
+            kept["arguments"] = " ".join(str(_part(argument, player, digests)) for argument in arguments)
+        kept["files"] = {
+            os.path.basename(path): _digest(path, digests) for path in player.files if os.path.isfile(path)
+        }
+        kept["options"] = {name.lower(): _part(value, player, digests) for name, value in player.options.items()}
+        facts.update(_flat(kept, f"players.{player.name}."))
+    return facts
+
+
+def differences(old: Fingerprint, new: Fingerprint) -> list[str]:
+    keys = ["players"] if old.get("players") != new.get("players") else sorted(old.keys() | new.keys())
+    return [
+        f"{key}: was {old.get(key) or 'not set'}, is now {new.get(key) or 'not set'}"
+        for key in keys
+        if old.get(key) != new.get(key)
+    ]
+
+
+def _flat(table: dict[str, Any], prefix: str = "") -> list[tuple[str, str]]:
+    facts = []
+    for key, value in table.items():
+        if not isinstance(value, dict):
+            facts.append((prefix + key, value if isinstance(value, str) else msgspec.json.encode(value).decode()))
+        elif value:
+            facts += _flat(value, f"{prefix}{key}.")
+        elif prefix == "adjudication.":  # An empty table switches its rule on.
+            facts.append((prefix + key, "on"))
+    return facts
+
+
+def _part(value: object, player: Player, digests: dict[str, str]) -> object:
+    if isinstance(value, str) and value.lower().endswith(_ENGINE_PARTS):
+        path = os.path.join(player.dir or "", value)
+        if os.path.isfile(path):
+            return _digest(path, digests)
+    return value
+
+
+def _digest(path: str, known: dict[str, str]) -> str:
+    if not os.path.isabs(path):
+        return path  # Installed on other machines.
+    if path not in known:
+        try:
+            with open(path, "rb") as file:
+                known[path] = "sha256:" + hashlib.file_digest(file, "sha256").hexdigest()[:16]
+        except PermissionError:
+            known[path] = f"{os.path.getsize(path)} bytes"  # A program need not be readable.
+        except OSError as error:
+            raise InputError(f"cannot read {path}: {error.strerror}") from None
+    return known[path]

@@ -1,0 +1,163 @@
+"""A run's store and PGN file, kept in step: commit the game, append its PGN, note the offset."""
+
+import itertools
+import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+
+from msgspec.structs import replace
+
+from arbiter.config.tables.model import Config
+from arbiter.config.tables.output import Output
+from arbiter.errors import InputError, RunError
+from arbiter.formats import pgn_writer
+from arbiter.play.record import GameRecord
+from arbiter.store.database import Store
+from arbiter.store.fingerprint import differences, fingerprint
+from arbiter.store.lock import locked
+from arbiter.store.pgn_file import PgnFile, PgnMark
+from arbiter.store.summary import GameSummary
+
+Render = Callable[[GameRecord, Output], str]  # An empty text leaves the game out.
+_SIDE_FILES = ("-wal", "-shm")
+
+
+class Archive:
+    """Either part may be off."""
+
+    def __init__(self, output: Output, render: Render) -> None:
+        self.store: Store | None = None
+        self.pgn: PgnFile | None = None
+        self.set_aside: list[str] = []
+        self._output, self._render = output, render
+        self._last_id = 0
+        self._mark: PgnMark | None = None
+        self._broken: RunError | None = None
+
+    def save(self, games: Sequence[tuple[GameRecord, GameSummary]]) -> None:
+        """Blocks on the disk. Raises RunError."""
+        if self._broken is not None:  # A later game would bury the torn one.
+            raise self._broken
+        try:
+            if self.store is not None:
+                # The offset of the games before rides along, which spares a transaction.
+                self.store.save(games, **({"pgn": self._mark} if self._mark else {}))
+            self._last_id += len(games)
+            if self.pgn is not None:
+                self.pgn.append("".join(self._render(record, self._output) for record, _ in games))
+                self._mark = self.pgn.mark(self._last_id)
+        except RunError as error:
+            self._broken = error
+            raise
+
+    def mend(self, former: Output) -> None:
+        """Bring the PGN up to the store. A torn game was written with the former settings."""
+        if self.store is None or self.pgn is None:
+            return
+        self._last_id = self.store.count()
+        mark = self.store.get("pgn", PgnMark)
+        if mark is None or not self.pgn.holds(mark):
+            mark, former = PgnMark(), self._output
+        if mark.last_id < self._last_id:
+            records = self.store.records_after(mark.last_id)
+            self.pgn.mend(mark.offset, (self._render(record, former) for record in records))
+        self._mark = self.pgn.mark(self._last_id)
+        self.note_offset()
+
+    def note_offset(self) -> None:
+        if self.store is not None and self._mark is not None and self._broken is None:
+            self.store.save(pgn=self._mark)
+
+
+@contextmanager
+def open_archive(
+    config: Config, book: str, *, fresh: bool = False, extendable: bool = True, render: Render = pgn_writer.render
+) -> Iterator[Archive]:
+    """Raises InputError if the store is in use, or holds a different run."""
+    output = titled_output(config)
+    archive = Archive(output, render)
+    with ExitStack() as cleanup:
+        for path in filter(None, (output.store, output.pgn)):
+            _make_folder(path)
+        former = output
+        if output.store is not None:
+            cleanup.enter_context(locked(output.store))
+        if fresh:
+            archive.set_aside = _set_aside(output)
+        if output.store is not None:
+            store = archive.store = Store.open(output.store)
+            cleanup.callback(_close, store)
+            facts = fingerprint(config, book)
+            if store.count():
+                former = titled_output(store.config())
+                _check_resume(store, config, facts, extendable)
+        if output.pgn is not None:
+            if not os.path.lexists(output.pgn):
+                cleanup.callback(_remove_if_empty, output.pgn)
+            archive.pgn = cleanup.enter_context(closing(PgnFile(output.pgn)))
+        archive.mend(former)
+        if archive.store is not None:
+            archive.store.save(config=config, fingerprint=facts)
+        try:
+            yield archive
+        finally:
+            with suppress(RunError):  # The next run can do without it.
+                archive.note_offset()
+
+
+def titled_output(config: Config) -> Output:
+    return replace(config.output, event=config.output.event or config.name)
+
+
+def _check_resume(store: Store, config: Config, facts: dict[str, str], extendable: bool) -> None:
+    changes = differences(store.get("fingerprint", dict[str, str]) or {}, facts)
+    was, now = store.config().match.games, config.match.games
+    if now < was or (now > was and not extendable):
+        reason = "it may only grow" if now < was else "in this format, later games depend on it"
+        changes.append(f"match.games: was {was}, is now {now}; {reason}")
+    if changes:
+        advice = "Undo that to go on, or use --fresh, which sets the old run aside and deletes nothing."
+        raise InputError("\n".join([f"{store.path} holds {store.count()} games of a different run:", *changes, advice]))
+
+
+def _set_aside(output: Output) -> list[str]:
+    paths = [path for path in (output.store, output.pgn) if path is not None and os.path.isfile(path)]
+    stamp = time.strftime("%Y%m%d-%H%M%S")
+    for attempt in itertools.count(1):
+        label = stamp if attempt == 1 else f"{stamp}-{attempt}"
+        targets = [f".{label}".join(os.path.splitext(path)) for path in paths]
+        if not any(map(os.path.lexists, targets)):
+            break
+    try:
+        with ExitStack() as undo:  # All or none: Windows renames no file that another program has open.
+            for path, target in zip(paths, targets, strict=True):
+                for suffix in ("", *_SIDE_FILES):
+                    if os.path.exists(path + suffix):
+                        os.rename(path + suffix, target + suffix)
+                        undo.callback(os.rename, target + suffix, path + suffix)
+            undo.pop_all()
+    except OSError as error:
+        raise InputError(f"cannot set {error.filename} aside: {error.strerror}") from None
+    return targets
+
+
+def _make_folder(path: str) -> None:
+    try:
+        os.makedirs(os.path.dirname(os.path.abspath(path)), exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make the folder of {path}: {error.strerror}") from None
+
+
+def _close(store: Store) -> None:
+    """A run that played nothing leaves nothing behind."""
+    with store, suppress(RunError, OSError):
+        if not store.count():
+            store.close()
+            os.unlink(store.path)
+
+
+def _remove_if_empty(path: str) -> None:
+    with suppress(OSError):
+        if not os.path.getsize(path):
+            os.unlink(path)

@@ -1,0 +1,77 @@
+"""Playing a config from its start to its verdict."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from arbiter.config.parsing.resolve import refuse_seats
+from arbiter.config.tables.model import Config
+from arbiter.config.tables.output import Log
+from arbiter.hosts.choice import prepare_host
+from arbiter.play.record import GameRecord
+from arbiter.testing.evidence import forfeit_lines
+from arbiter.testing.results import Judgement
+from arbiter.tournament.expectations import Ledger, check_expectations, moves_digest
+from arbiter.tournament.finding import Finding
+from arbiter.tournament.report import Report
+from arbiter.tournament.run import Observer, Observers, open_run
+
+_MOST_NOTES = 3
+
+
+class RunResult(Struct, frozen=True):
+    """A finished match or tournament."""
+
+    report: Report
+    digest: str  # Of the moves, as `[expect]` takes it.
+    findings: tuple[Finding, ...]  # One for each expectation.
+
+    @property
+    def passed(self) -> bool:
+        """Whether every expectation holds."""
+        return all(finding.passed for finding in self.findings)
+
+    @property
+    def failures(self) -> list[str]:
+        """The message of each expectation that does not hold."""
+        return [finding.message for finding in self.findings if not finding.passed]
+
+
+async def play_match(
+    config: Config, *, save: bool = False, fresh: bool = False, observer: Observer | None = None
+) -> RunResult:
+    """Without `save`, neither the store nor the PGN file is read or written."""
+    refuse_seats(config)
+    observer = observer or Observer()
+    ledger, observers = Ledger(), [observer]
+    if not save:
+        config = replace(config, output=replace(config.output, pgn=None, store=None))
+    if config.output.store is None:
+        observers.append(ledger)
+    with open_run(config, fresh=fresh) as run:
+        if not run.finished:
+            async with prepare_host(replace(config, log=Log()), on_warning=observer.warned)() as host:
+                await run.check(host, observer)
+                await run.play(host, Observers(observers))
+        return RunResult(run.report(), moves_digest(run, ledger), tuple(check_expectations(run, ledger)))
+
+
+async def judge_match(config: Config) -> Judgement:
+    notes = _Notes()
+    result = await play_match(config, observer=notes)
+    summary = f"{result.report.games} games, digest {result.digest}"
+    return Judgement(summary, result.passed, result.findings, tuple(line for note in notes.notes for line in note))
+
+
+class _Notes(Observer):
+    """The first forfeits and warnings, which often explain a failure."""
+
+    def __init__(self) -> None:
+        self.notes: list[list[str]] = []
+
+    def finished(self, record: GameRecord) -> None:
+        if record.incident is not None and len(self.notes) < _MOST_NOTES:
+            self.notes.append(forfeit_lines(record))
+
+    def warned(self, kind: str, message: str) -> None:
+        if len(self.notes) < _MOST_NOTES:
+            self.notes.append([f"warning: {message}"])

@@ -1,0 +1,176 @@
+"""Playing a scenario through the real referee."""
+
+from contextlib import AsyncExitStack
+
+import chess
+import trio
+
+from arbiter.config.tables.refereeing import Deadlines
+from arbiter.config.tables.scenario import ANY_MOVE, Scenario, Side, Step
+from arbiter.config.tables.time import Time
+from arbiter.engines.timing import now_ns
+from arbiter.hosts.local import open_local_host
+from arbiter.play.plan import engine_spec
+from arbiter.play.player import Player
+from arbiter.play.record import GameRecord
+from arbiter.play.referee import Referee
+from arbiter.play.spec import GameSpec, Opening, PlayerSpec
+from arbiter.rules import actions
+from arbiter.rules.actions import Action, Effect, Refusal
+from arbiter.rules.notation import IllegalMove, read_move
+from arbiter.rules.outcome import Ending, side_name
+from arbiter.testing.assertions import departures
+from arbiter.testing.evidence import forfeit_lines
+from arbiter.testing.results import Judgement
+from arbiter.testing.stage import ScriptedPlayer, Stage, StagedEngine
+from arbiter.tournament.finding import Finding
+
+_ACTIONS: dict[str, Action] = {
+    "offer": actions.Offer(),
+    "accept": actions.Accept(),
+    "decline": actions.Decline(),
+    "resign": actions.Resign(),
+    "take-back": actions.TakeBack(),
+    "confirm": actions.Confirm(),
+    "disconnect": actions.Forfeit(Ending.DISCONNECT),
+    "abort": actions.Abort(),
+}
+
+
+def play_scenario(scenario: Scenario, deadlines: Deadlines) -> Judgement:
+    """For a resolved scenario. It runs trio itself, on a clock of its own, and stops at the first step that fails."""
+    stage = Stage()
+    return trio.run(_play, scenario, deadlines, stage, clock=stage.clock)
+
+
+async def _play(scenario: Scenario, deadlines: Deadlines, stage: Stage) -> Judgement:
+    specs = [_player_spec(scenario.white, "White", deadlines), _player_spec(scenario.black, "Black", deadlines)]
+    records: list[GameRecord] = []
+    async with AsyncExitStack() as cleanup:
+        players: list[Player] = []
+        for side, spec in zip((scenario.white, scenario.black), specs, strict=True):
+            if spec.engine is None:
+                players.append(ScriptedPlayer(stage, person=side.person, patience_s=deadlines.search))
+            else:
+                host = await cleanup.enter_async_context(open_local_host(1))
+                await host.check(spec, scenario.rules, Opening(scenario.fen))
+                players.append(StagedEngine(stage, spec.engine, host.pool))
+        game = GameSpec(specs[0], specs[1], opening=Opening(scenario.fen), rules=scenario.rules)
+        referee = Referee(game, *players)
+
+        async def officiate() -> None:
+            records.append(await referee.play())
+
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(officiate)
+            try:
+                judgement = await _Director(referee, stage).perform(scenario.steps)
+            finally:
+                stage.pace(real=True)
+            referee.act(chess.WHITE, actions.Abort("the scenario is over"), now_ns())
+    if judgement.passed or not any(spec.engine for spec in specs):
+        return judgement
+    return Judgement(judgement.summary, False, judgement.findings, (*judgement.details, *forfeit_lines(records[0])))
+
+
+def _player_spec(side: Side, colour: str, deadlines: Deadlines) -> PlayerSpec:
+    time, engine = (side.time or Time()).time_control(), side.engine
+    if engine is None:
+        return PlayerSpec(colour, time)
+    seeded = engine.builtin is not None and "seed" not in map(str.lower, engine.options)
+    return PlayerSpec(engine.name, time, engine_spec(engine, deadlines), engine.trust_claims, seeded)
+
+
+class _Director:
+    """Nothing is awaited between an action and its assertions, so an engine's reply cannot slip in between."""
+
+    def __init__(self, referee: Referee, stage: Stage) -> None:
+        self._referee, self._game, self._stage = referee, referee.game, stage
+        self._first_mover = self._game.board.turn
+        self._plies = 0  # Those that the script has reached; an engine may be one ahead.
+
+    async def perform(self, steps: tuple[Step, ...]) -> Judgement:
+        await self._stage.until(lambda: self._stage.opened)
+        for number, step in enumerate(steps, 1):
+            if faults := await self._take(step):
+                findings = tuple(Finding(f"step {number}", False, f"step {number}: {fault}") for fault in faults)
+                return Judgement(f"at step {number} of {len(steps)}", False, findings, self._state())
+        return Judgement("", True)
+
+    async def _take(self, step: Step) -> list[str]:
+        refusal = None
+        for token in step.listed_moves:
+            side = self._first_mover == (self._plies % 2 == 0)
+            answer = await self._do(side, token, step.after, confirm=True)
+            if answer is not None:
+                return [answer if isinstance(answer, str) else _refused(side, token, answer)]
+        if (deed := step.white or step.black) is not None:
+            side = step.white is not None
+            answer = await self._do(side, deed, step.after)
+            if isinstance(answer, str):
+                return [answer]
+            if (refusal := answer) is not None and step.refused is None:
+                return [_refused(side, deed, refusal)]
+        elif step.moves is None:
+            await self._wait(step.after)
+        return list(departures(step, self._game, refusal, now_ns()))
+
+    async def _do(self, side: chess.Color, deed: str, after_s: float, *, confirm: bool = False) -> Refusal | str | None:
+        """None if it was done, or a text on what an engine did instead."""
+        await self._wait(after_s)
+        spec = self._referee.spec
+        if (spec.white if side else spec.black).engine is not None:
+            return await self._await_engine(side, deed)
+        plies = len(self._game.plies)
+        answer = self._referee.act(side, _action(deed), now_ns())
+        if confirm and answer is Effect.PROVISIONAL:
+            answer = self._referee.act(side, actions.Confirm(), now_ns())
+        if len(self._game.plies) > plies:
+            self._plies = plies + 1
+        elif confirm and not isinstance(answer, Refusal):
+            return f"{side_name(side)}'s {deed} was not played: {self._reason()}"
+        return answer if isinstance(answer, Refusal) else None
+
+    async def _await_engine(self, side: chess.Color, deed: str) -> str | None:
+        game, name = self._game, side_name(side)
+        if side != (self._first_mover == (self._plies % 2 == 0)):
+            return f"expected a move by {name}, but it is {side_name(not side)}'s turn"
+        await self._stage.until(lambda: len(game.plies) > self._plies or game.outcome)
+        if len(game.plies) == self._plies:
+            return f"expected a move by {name}, but the game is over: {self._reason()}"
+        self._plies += 1
+        if deed.strip() == ANY_MOVE:
+            return None
+        board, played = game.position.before_last_move(), game.plies[-1]
+        try:
+            wanted = [read_move(board, token).uci() for token in deed.split()[::2]]
+        except IllegalMove as illegal:
+            return f"expected {deed} by {name}, which is illegal: {illegal}"
+        return None if played.uci in wanted else f"{name} played {played.san}; expected {deed}"
+
+    async def _wait(self, seconds: float) -> None:
+        if seconds:
+            with trio.move_on_at((now_ns() + round(seconds * 1e9)) / 1e9):
+                await self._stage.until(lambda: self._game.outcome)
+
+    def _reason(self) -> str:
+        return "the game goes on" if self._game.outcome is None else self._game.outcome.reason
+
+    def _state(self) -> tuple[str, ...]:
+        moves = " ".join(ply.san for ply in self._game.plies)
+        return f"moves: {moves or 'none'}", f"position: {self._game.board.fen()}"
+
+
+def _action(deed: str) -> Action:
+    match deed.split():
+        case ["claim"]:
+            return actions.Claim()
+        case ["claim", "1-0" | "0-1" | "1/2-1/2" as result]:
+            return actions.Claim(result)  # type: ignore[arg-type, unused-ignore]
+        case ["claim", move]:
+            return actions.Claim(move=move)
+    return _ACTIONS.get(deed.strip()) or actions.Move(deed)
+
+
+def _refused(side: chess.Color, deed: str, refusal: Refusal) -> str:
+    return f"{side_name(side)}'s {deed} was refused as {refusal.why} ({refusal.message}); expected it to be accepted"

@@ -1,0 +1,154 @@
+"""Having an engine solve a suite of positions."""
+
+import math
+from collections.abc import Sequence
+
+import chess
+import trio
+from msgspec.structs import replace
+
+from arbiter.config.parsing.document import Document, build
+from arbiter.config.parsing.problems import Problem
+from arbiter.config.parsing.resolve import resolve_players
+from arbiter.config.tables.player import Player
+from arbiter.config.tables.suite import SuiteFile
+from arbiter.engines.engine import Engine, Listener
+from arbiter.engines.errors import CannotLaunch, EngineError
+from arbiter.engines.launcher import StartFailed, gather_evidence
+from arbiter.engines.pool import EnginePool
+from arbiter.engines.search import Search
+from arbiter.engines.spec import GameSetup
+from arbiter.errors import RunError
+from arbiter.hosts.local import open_local_host
+from arbiter.play.engine_player import limits_of
+from arbiter.play.plan import engine_spec
+from arbiter.play.spec import Opening, PlayerSpec
+from arbiter.rules.clock import Clock
+from arbiter.rules.notation import IllegalMove, read_move
+from arbiter.rules.ruleset import RuleSet
+from arbiter.testing.epd import Puzzle, read_puzzles
+from arbiter.testing.results import Judgement
+from arbiter.tournament.finding import Finding
+
+
+def load_suite(document: Document, *, find_programs: bool = True) -> tuple[SuiteFile, list[Puzzle]]:
+    """Raises ConfigError."""
+    puzzles: list[Puzzle] = []
+
+    def resolve(file: SuiteFile, document: Document, problems: list[Problem]) -> SuiteFile:
+        try:
+            puzzles.extend(read_puzzles(file.suite.file, chess960=file.suite.variant == "chess960"))
+        except ValueError as error:
+            problems += [Problem(("suite", "file"), fault) for fault in str(error).split("\n")]
+        if puzzles and (file.suite.min_solved or 0) > len(puzzles):
+            problems.append(Problem(("suite", "min_solved"), f"there are only {len(puzzles)} positions; lower it"))
+        players = resolve_players(file.players, document.folder, problems, find_programs=find_programs)
+        return replace(file, players=players)
+
+    return build(SuiteFile, document, resolve), puzzles
+
+
+async def take_suite(file: SuiteFile, puzzles: Sequence[Puzzle], player: Player) -> Judgement:
+    """Raises InputError if the engine cannot take it. Each position is a new game, so their order does not count."""
+    suite, solver = file.suite, _Solver(file, player)
+    waiting, findings = iter(enumerate(puzzles)), dict[int, Finding]()
+    async with open_local_host(suite.concurrency) as host:
+        await host.check(solver.player, RuleSet(variant=suite.variant), Opening())
+
+        async def work() -> None:
+            for index, puzzle in waiting:
+                solved, message = await solver.solve(puzzle, host.pool)
+                findings[index] = Finding(puzzle.name, solved, f"{puzzle.name}: {message}")
+
+        async with trio.open_nursery() as nursery:
+            for _ in range(min(suite.concurrency, len(puzzles))):
+                nursery.start_soon(work)
+    solved = sum(finding.passed for finding in findings.values())
+    needed = suite.min_solved or max(1, math.ceil(round((suite.min_score or 1) * len(puzzles), 9)))
+    summary = f"solved {solved} of {len(puzzles)}, needs {needed}"
+    return Judgement(summary, solved >= needed, tuple(findings[index] for index in range(len(puzzles))))
+
+
+class _Answer(Listener):
+    token: str | None = None
+    search: Search
+    instead = ""
+
+    def moved(self, token: str, search: Search, read_ns: int) -> None:
+        self.token, self.search = token, search
+
+    def resigned(self, read_ns: int) -> None:
+        self.instead = "resigned"
+
+    def claimed(self, result: str, reason: str, read_ns: int) -> None:
+        self.instead = f"claimed {result}"
+
+
+class _Solver:
+    def __init__(self, file: SuiteFile, player: Player) -> None:
+        spec = engine_spec(player, file.deadlines)
+        assert spec is not None
+        time = file.time.overridden_by(player.time).time_control()
+        self.player, self._spec = PlayerSpec(player.name, time, spec), spec
+        self._limits, self._chess960 = limits_of(Clock(time), Clock(time)), file.suite.variant == "chess960"
+        # A late answer still counts: a suite tests the move, and a match tests the clock.
+        allowance_ns = Clock(time).allowance_ns()
+        self._patience_s = file.deadlines.search if allowance_ns is None else allowance_ns / 1e9 + file.deadlines.stop
+        seeded = player.builtin is not None and "seed" not in map(str.lower, player.options)
+        self._options = (("Seed", 1),) if seeded else ()
+
+    async def solve(self, puzzle: Puzzle, pool: EnginePool) -> tuple[bool, str]:
+        try:
+            engine = pool.take_idle(self._spec) or await pool.start(self._spec)
+        except (CannotLaunch, StartFailed) as error:
+            raise RunError(f"{self._spec.name} {error}") from None
+        try:
+            answer = await self._ask(engine, puzzle)
+        except EngineError as error:
+            cause = (await gather_evidence(engine.wire, 0)).fate or str(error).partition("; use")[0]
+            pool.abandon(engine)
+            return False, f"the engine {cause} ({puzzle.fen})"
+        try:
+            await engine.end_game()
+        except EngineError:
+            engine.reusable = False
+        await pool.release(engine)
+        solved, message = self._judge(puzzle, answer)
+        return solved, message if solved else f"{message} ({puzzle.fen})"
+
+    async def _ask(self, engine: Engine, puzzle: Puzzle) -> _Answer:
+        await engine.new_game(GameSetup(self._limits, puzzle.fen, chess960=self._chess960, options=self._options))
+        engine.listener = answer = _Answer()
+        engine.go(self._limits)
+        await engine.wire.expect(lambda: answer.token is not None or answer.instead, self._patience_s, "move")
+        return answer
+
+    def _judge(self, puzzle: Puzzle, answer: _Answer) -> tuple[bool, str]:
+        if answer.token is None:
+            return False, f"{answer.instead}; expected a move"
+        board = chess.Board(puzzle.fen, chess960=self._chess960)
+        try:
+            move = read_move(board, answer.token)
+        except IllegalMove as illegal:
+            return False, f"played {answer.token[:20]}, which is illegal: {illegal}"
+        played = f"played {board.san(move)}"
+        if puzzle.best and move not in puzzle.best:
+            return False, f"{played}; expected {' or '.join(map(board.san, puzzle.best))}"
+        if move in puzzle.avoid:
+            return False, f"{played}; expected any move but {' or '.join(map(board.san, puzzle.avoid))}"
+        if puzzle.mate_in is None:
+            return True, played
+        mate_in = self._announced_mate(board, move, answer.search)
+        played += " and saw no mate" if mate_in is None else f" with mate in {mate_in}"
+        if mate_in is None or mate_in > puzzle.mate_in:
+            return False, f"{played}; expected mate in {puzzle.mate_in}"
+        return True, played
+
+    def _announced_mate(self, board: chess.Board, move: chess.Move, search: Search) -> int | None:
+        """The board shows a mate in one; for a longer one there is only the engine's word."""
+        if board.san(move).endswith("#"):
+            return 1
+        search.for_opponent = self._spec.white_pov and not board.turn
+        info = search.summary()
+        mate = None if info is None or info.score is None else info.score.mate
+        return max(2, mate) if mate is not None and mate > 0 else None

@@ -1,0 +1,135 @@
+"""Judging a finished run by its `[expect]`."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from arbiter.config.tables.expect import Count, Expect
+from arbiter.play.record import GameRecord
+from arbiter.store.summary import GameSummary, summarize
+from arbiter.tournament.finding import Finding
+from arbiter.tournament.report import Report, Row
+from arbiter.tournament.run import Observer, Run
+from arbiter.tournament.scoreboard import Scoreboard
+
+__all__ = ["Finding", "Ledger", "check_expectations", "moves_digest"]
+
+
+class Ledger(Observer):
+    """Remembers the games of a run that has no store."""
+
+    def __init__(self) -> None:
+        self.games: list[GameSummary] = []
+
+    def finished(self, record: GameRecord) -> None:
+        self.games.append(summarize(record))
+
+
+def check_expectations(run: Run, ledger: Ledger | None = None) -> list[Finding]:
+    """Empty without `[expect]`. The run's store must still be open; without one, pass the ledger that watched it."""
+    expect = run.config.expect
+    if expect is None:
+        return []
+    report = run.report()
+    if misfits := list(expect.misfits(report.players, has_sprt=report.sprt is not None)):
+        return [Finding(misfit.key, False, f"expect.{misfit.key}: {misfit.message}") for misfit in misfits]
+    player = expect.player or report.players[0]
+    row = next(row for row in report.standings if row.name == player)
+    findings = [*_score(expect, row), *_elo(expect, report, row), *_sprt(expect, report)]
+    findings += _forfeits(expect, report, player)
+    if expect.endings:
+        findings += _endings(expect, (game for game in _games(run, ledger) if player in (game.white, game.black)))
+    if expect.digest is not None:
+        seen, wanted = moves_digest(run, ledger), expect.digest.lower()
+        findings.append(Finding("digest", seen == wanted, f"the digest of the moves is {seen}; expected {wanted}"))
+    return findings
+
+
+def moves_digest(run: Run, ledger: Ledger | None = None) -> str:
+    """A sum over the games, so the order in which they finished does not show."""
+    count = _deciding_games(run, ledger)
+    total = 0
+    for game in _games(run, ledger):
+        if count is None or (game.key.stage == 0 and _place(game) < count):
+            total += int.from_bytes(hashlib.blake2b(f"{game.key} {game.digest}".encode(), digest_size=8).digest())
+    return f"{total % 2**64:016x}"
+
+
+def _games(run: Run, ledger: Ledger | None) -> Iterable[GameSummary]:
+    if run.archive.store is not None:
+        return run.archive.store.summaries()
+    if ledger is None:
+        raise ValueError("a run without a store needs a Ledger among its observers")
+    return ledger.games
+
+
+def _place(game: GameSummary) -> int:
+    return 2 * game.key.pair + game.key.leg
+
+
+def _deciding_games(run: Run, ledger: Ledger | None) -> int | None:
+    """How many games an SPRT had seen at its verdict. Which later games finished too is chance."""
+    if run.decided:
+        replay = Scoreboard(run.scoreboard.names, run.config.sprt)
+        for game in sorted(_games(run, ledger), key=_place):
+            replay.add(game)
+            if replay.sprt is not None and replay.sprt.verdict:
+                return _place(game) + 1
+    return None
+
+
+def _score(expect: Expect, row: Row) -> Iterator[Finding]:
+    share = (row.wins + row.draws / 2) / row.games if row.games else None
+    tally = f"{row.wins} won, {row.draws} drawn, {row.losses} lost"
+    seen = f"{row.name} has no game with a result" if share is None else f"{row.name} scored {share:.6g} ({tally})"
+    if (least := expect.min_score) is not None:
+        yield Finding("min_score", share is not None and share >= least, f"{seen}; expected at least {least:g}")
+    if (most := expect.max_score) is not None:
+        yield Finding("max_score", share is not None and share <= most, f"{seen}; expected at most {most:g}")
+
+
+def _elo(expect: Expect, report: Report, row: Row) -> Iterator[Finding]:
+    if (least := expect.min_elo) is None:
+        return
+    elo = None if row.rating is None else row.rating.elo
+    if report.statistics is not None and report.statistics.elo is not None:
+        elo = report.statistics.elo if row.name == report.players[0] else -report.statistics.elo
+    seen = f"{row.name} has no Elo estimate" if elo is None else f"{row.name} is at {elo:+z.2f} Elo"
+    yield Finding("min_elo", elo is not None and round(elo, 6) >= least, f"{seen}; expected at least {least:+g}")
+
+
+def _sprt(expect: Expect, report: Report) -> Iterator[Finding]:
+    if expect.sprt is None or (status := report.sprt) is None:
+        return
+    verdict = f"accepted {status.verdict}" if status.verdict else "is undecided"
+    figures = f"LLR {status.llr:z.2f}, bounds {status.lower:.2f} and {status.upper:.2f}"
+    basis = "on single games" if status.pairs is None else f"after {status.pairs} pairs"
+    message = f"the SPRT {verdict} {basis} ({figures}); expected {expect.sprt}"
+    yield Finding("sprt", status.verdict == expect.sprt, message)
+
+
+def _forfeits(expect: Expect, report: Report, player: str) -> Iterator[Finding]:
+    if (most := expect.max_forfeits) is None:
+        return
+    causes = report.forfeits.get(player, {})
+    count = sum(causes.values())
+    listed = f" ({', '.join(f'{ending} {games}' for ending, games in causes.items())})" if causes else ""
+    message = f"{player} forfeited {_counted(count)}{listed}; expected at most {most}"
+    yield Finding("max_forfeits", count <= most, message)
+
+
+def _endings(expect: Expect, games: Iterable[GameSummary]) -> Iterator[Finding]:
+    counts = Counter(game.ending for game in games)
+    for ending, wanted in expect.endings.items():
+        count = counts[ending]
+        if isinstance(wanted, Count):
+            passed = count >= (wanted.min or 0) and (wanted.max is None or count <= wanted.max)
+            bounds = (("at least", wanted.min), ("at most", wanted.max))
+            words = " and ".join(f"{word} {bound}" for word, bound in bounds if bound is not None)
+        else:
+            passed, words = count == wanted, str(wanted)
+        yield Finding(f"endings.{ending}", passed, f"{_counted(count)} ended by {ending}; expected {words}")
+
+
+def _counted(games: int) -> str:
+    return "1 game" if games == 1 else f"{games} games"

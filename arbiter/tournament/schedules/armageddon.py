@@ -1,0 +1,20 @@
+"""The one game whose clocks differ (rule 16)."""
+
+from msgspec.structs import replace
+
+from arbiter.config.tables.match import Armageddon, Match
+from arbiter.rules.timecontrol import TimeControl
+
+_BLACK_SHARE = 4 / 5
+
+
+def armageddon_times(match: Match, white: TimeControl, black: TimeControl) -> tuple[TimeControl, TimeControl]:
+    """White's and Black's limits in an Armageddon game, given their usual ones."""
+    clocks = match.armageddon or Armageddon()
+    if clocks.white is not None:
+        white = black = clocks.white.time_control()
+    if clocks.black is not None:
+        return white, clocks.black.time_control()
+    # In a match by nodes, they are the thinking time.
+    nodes = None if black.nodes is None else max(1, round(black.nodes * _BLACK_SHARE))
+    return white, replace(black.scaled(_BLACK_SHARE), nodes=nodes)

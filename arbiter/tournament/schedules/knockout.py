@@ -1,0 +1,83 @@
+"""Single elimination, seeded in the order of the config."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from arbiter.config.tables.match import Match
+from arbiter.tournament.schedule import Tie
+from arbiter.tournament.schedules.playoff import Contest, PlayOffs
+from arbiter.tournament.schedules.stages import Stage, StagedSchedule, with_colours
+from arbiter.tournament.standings import Standing, split_by
+
+
+def seeding(rounds: int) -> list[int]:
+    """Seeds from the top of the bracket to the bottom, so that the best meet last: 0, 3, 1, 2."""
+    seeds = [0]
+    for _ in range(rounds):
+        seeds = [each for seed in seeds for each in (seed, 2 * len(seeds) - 1 - seed)]
+    return seeds
+
+
+class Knockout(StagedSchedule):
+    def __init__(self, match: Match, player_count: int) -> None:
+        self._rounds: list[list[Tie]] = []
+        super().__init__(match, player_count)
+
+    def pairing_total(self) -> int:
+        return len(self.players) - 1
+
+    def stages(self) -> Iterator[Stage]:
+        rounds = (len(self.players) - 1).bit_length()
+        playoffs = PlayOffs(self.match, self.scores, self.tiebreaks, rounds)
+        field = seeding(rounds)
+        for index in range(rounds):
+            ties = [self._tie(*sorted(field[place : place + 2])) for place in range(0, len(field), 2)]
+            self._rounds.append(ties)
+            meetings = {place: (tie.first, tie.second) for place, tie in enumerate(ties) if tie.second is not None}
+            pairings = [with_colours(self.match, index, *two) for two in meetings.values()]
+            yield Stage(index, len(pairings), pairings.__getitem__, self.match.games, self.scores)
+            contests = {place: self._contest(*two) for place, two in meetings.items()}
+            self._settle(ties, {place: contest for place, contest in contests.items() if not contest.undecided})
+            yield from playoffs.decide(list(contests.values()))
+            self._settle(ties, contests)
+            field = [tie.winner for tie in ties if tie.winner is not None]
+        self.winner = field[0]
+
+    def _tie(self, first: int, second: int) -> Tie:
+        if second in self.players:
+            return Tie(first, second)
+        self.scores.add_bye(first, points=0)
+        return Tie(first, None, winner=first, decided_by="bye")
+
+    def _points(self, first: int, second: int) -> tuple[float, float]:
+        return self.scores.between(first, second).points, self.scores.between(second, first).points
+
+    def _contest(self, first: int, second: int) -> Contest:
+        points = dict(zip((first, second), self._points(first, second), strict=True))
+        return Contest(split_by(points, points.__getitem__)[0])
+
+    @staticmethod
+    def _settle(ties: list[Tie], contests: dict[int, Contest]) -> None:
+        for place, contest in contests.items():
+            # Somebody has to go on, so where all else fails it is the better seed.
+            method = "seed" if contest.undecided else contest.decided_by or "games"
+            ties[place] = replace(ties[place], winner=min(contest.contenders), decided_by=method)
+
+    def bracket(self) -> list[list[Tie]]:
+        return [
+            [tie if tie.second is None else replace(tie, points=self._points(tie.first, tie.second)) for tie in ties]
+            for ties in self._rounds
+        ]
+
+    def standings(self) -> list[Standing]:
+        """By the round reached; those who went out in the same round share a rank."""
+        went_out = {
+            player: index
+            for index, ties in enumerate(self._rounds)
+            for tie in ties
+            for player in (tie.first, tie.second)
+            if tie.winner not in (None, player)
+        }
+        levels = split_by(self.players, lambda player: went_out.get(player, len(self._rounds)))
+        return self.scores.table(levels, self.tiebreaks if "tiebreaks" in self.match.deciders else (), separate=False)

@@ -1,0 +1,100 @@
+"""Formats that are won on points, and the two of them whose pairings are fixed."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from arbiter.errors import InputError
+from arbiter.tournament.schedules.playoff import Contest, PlayOffs
+from arbiter.tournament.schedules.stages import Pairing, Stage, StagedSchedule
+from arbiter.tournament.seeded_hash import draw
+from arbiter.tournament.standings import Standing, split_by
+
+
+class League(StagedSchedule):
+    """Some rounds, then a play-off if first place is shared."""
+
+    _leaders: frozenset[int] = frozenset()  # Known at the end.
+
+    @abstractmethod
+    def rounds(self) -> Iterator[Stage]: ...
+
+    def levels(self) -> list[list[int]]:
+        return split_by(self.players, self.scores.points)
+
+    def stages(self) -> Iterator[Stage]:
+        played = 0
+        for stage in self.rounds():
+            played += 1
+            yield stage
+        first_place = Contest(self.levels()[0])
+        yield from PlayOffs(self.match, self.scores, self.tiebreaks, played).decide([first_place])
+        self._leaders = frozenset(first_place.contenders)
+        self.winner = None if first_place.undecided else first_place.contenders[0]
+
+    def standings(self) -> list[Standing]:
+        rows = self.scores.table(self.levels(), self.tiebreaks)
+        # First place is the play-off's to give; tie-break scores order the rest.
+        ranked = [replace(row, rank=1) for row in rows if row.player in self._leaders]
+        ranks: dict[int, int] = {}
+        for row in rows:
+            if row.player not in self._leaders:
+                ranked.append(replace(row, rank=ranks.setdefault(row.rank, len(ranked) + 1)))
+        return ranked
+
+
+class FixedLeague(League):
+    """All games are known at the start, and make one stage."""
+
+    @abstractmethod
+    def opponents(self, pairing: int) -> tuple[int, int]: ...
+
+    def rounds(self) -> Iterator[Stage]:
+        yield Stage(0, self.pairing_total(), self._pairing, self.match.games, self.scores)
+
+    @cached_property
+    def _lots(self) -> dict[int, int]:
+        order = sorted(self.players, key=lambda player: draw(self.match.seed, "number", player))
+        return {player: number for number, player in enumerate(order)}
+
+    def _pairing(self, pairing: int) -> Pairing:
+        first, second = sorted(self.opponents(pairing))
+        if self.match.first_white == "listed":
+            return first, second
+        # Rule 6. Players draw numbers, whose parity gives each as many Whites as Blacks, to within one.
+        lead = self._lots[second] - self._lots[first]
+        return (first, second) if (lead > 0) == (lead % 2 == 1) else (second, first)
+
+
+class RoundRobin(FixedLeague):
+    def pairing_total(self) -> int:
+        return len(self.players) * (len(self.players) - 1) // 2
+
+    def opponents(self, pairing: int) -> tuple[int, int]:
+        """The circle method: nobody plays again before the others have had their turn."""
+        count = len(self.players)
+        odd = count % 2
+        circle = count - 1 + odd
+        turn, table = divmod(pairing, count // 2)
+        table += odd  # At table 0 is the player outside the circle; with an odd count there is none.
+        if table == 0:
+            return turn, circle
+        return (turn + table) % circle, (turn - table) % circle
+
+
+class Gauntlet(FixedLeague):
+    def pairing_total(self) -> int:
+        challengers, count = self.match.challengers, len(self.players)
+        if challengers >= count:
+            raise InputError(f"match.challengers: {challengers} of {count} players leaves them no opponent; lower it")
+        return challengers * (count - challengers)
+
+    def opponents(self, pairing: int) -> tuple[int, int]:
+        opponent, challenger = divmod(pairing, self.match.challengers)
+        return challenger, self.match.challengers + opponent
+
+    def levels(self) -> list[list[int]]:
+        # Challengers play more games than the others, so points alone would flatter them.
+        return split_by(self.players, self.scores.share)

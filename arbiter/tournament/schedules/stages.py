@@ -1,0 +1,118 @@
+"""What the formats share: a tournament is a series of stages, each made once all earlier results are in."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+
+from msgspec import Struct
+
+from arbiter.config.tables.match import Match, TieBreak
+from arbiter.errors import InputError
+from arbiter.play.spec import GameKey
+from arbiter.rules.outcome import Result
+from arbiter.tournament.schedule import Fixture, Tie
+from arbiter.tournament.seeded_hash import draw
+from arbiter.tournament.standings import DEFAULT_TIEBREAKS, Crosstable, Standing
+
+Pairing = tuple[int, int]  # White and Black of the first game.
+
+
+class Stage(Struct, frozen=True):
+    """Games that can all be played at once."""
+
+    index: int
+    pairing_count: int
+    pairing: Callable[[int], Pairing]
+    games: int  # For each pairing.
+    scores: Crosstable  # Where its results go.
+    first_pair: int = 0
+    armageddon: bool = False
+    playoff: bool = False
+
+    @property
+    def size(self) -> int:
+        return self.pairing_count * self.games
+
+    def key(self, place: int) -> GameKey:
+        """Pair by pair across the pairings, so that a run is balanced wherever it stops."""
+        pair, rest = divmod(place, 2 * self.pairing_count)
+        legs = min(2, self.games - 2 * pair)
+        pairing, leg = divmod(rest, legs)
+        return GameKey(self.index, pairing, self.first_pair + pair, leg)
+
+
+class StagedSchedule(ABC):
+    """A format writes `stages` as a generator, which resumes when the stage that it yielded is complete."""
+
+    default_tiebreaks: tuple[TieBreak, ...] = DEFAULT_TIEBREAKS
+
+    def __init__(self, match: Match, player_count: int) -> None:
+        if player_count < 2:
+            raise InputError("players: a match needs two players")
+        self.match = match
+        self.players = range(player_count)
+        self.tiebreaks = self.default_tiebreaks if match.tiebreaks is None else match.tiebreaks
+        self.scores = Crosstable(player_count)
+        self.total = self.pairing_total() * match.games
+        self.winner: int | None = None
+        self._earlier_games = 0
+        self._earlier_openings = 0
+        self._stages = self.stages()
+        self._begin_stage()
+
+    @abstractmethod
+    def pairing_total(self) -> int:
+        """The pairings of all rounds, play-offs aside."""
+
+    @abstractmethod
+    def stages(self) -> Iterator[Stage]:
+        """Yield each stage, none of them empty, and then set `winner`."""
+
+    @abstractmethod
+    def standings(self) -> list[Standing]: ...
+
+    def bracket(self) -> list[list[Tie]]:
+        return []
+
+    @property
+    def finished(self) -> bool:
+        return self._stage is None
+
+    def next_fixture(self) -> Fixture | None:
+        stage = self._stage
+        if stage is None or self._handed_out == stage.size:
+            return None
+        key = stage.key(self._handed_out)
+        self._handed_out += 1
+        white, black = stage.pairing(key.pairing)
+        if key.leg:
+            white, black = black, white
+        number = self._earlier_games + self._handed_out
+        opening = self._opening(2 * (key.pair - stage.first_pair) + key.leg)
+        return Fixture(key, number, white, black, opening, stage.armageddon, stage.playoff)
+
+    def record(self, fixture: Fixture, result: Result) -> None:
+        stage = self._stage
+        if stage is None or fixture.key.stage != stage.index or self._recorded == self._handed_out:
+            raise ValueError(f"game {fixture.key} is not under way")
+        stage.scores.add(fixture.white, fixture.black, "0-1" if stage.armageddon and result == "1/2-1/2" else result)
+        self._recorded += 1
+        if self._recorded == stage.size:
+            self._earlier_games += stage.size
+            self._earlier_openings = self._opening(stage.games - 1) + 1
+            self._begin_stage()
+
+    def _opening(self, game: int) -> int:
+        return self._earlier_openings + (game // 2 if self.match.repeat else game)
+
+    def _begin_stage(self) -> None:
+        self._stage = next(self._stages, None)
+        self._handed_out = self._recorded = 0
+        if self._stage is not None and self._stage.playoff:
+            self.total += self._stage.size
+
+
+def with_colours(match: Match, stage: int, one: int, other: int) -> Pairing:
+    """Rule 6, for two players whose earlier colours do not matter."""
+    first, second = sorted((one, other))
+    swap = match.first_white == "lot" and draw(match.seed, "colours", stage, first, second) % 2
+    return (second, first) if swap else (first, second)

@@ -1,0 +1,49 @@
+"""The Swiss system: each round pairs players with like scores who have not met."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from arbiter.errors import InputError
+from arbiter.tournament.schedules.league import League
+from arbiter.tournament.schedules.stages import Pairing, Stage, with_colours
+from arbiter.tournament.schedules.swiss_pairing import Entrant, pair_round
+
+MOST_PLAYERS = 512
+
+
+class Swiss(League):
+    default_tiebreaks = ("buchholz", "sonneborn-berger", "direct-encounter", "wins")
+
+    @property
+    def _round_count(self) -> int:
+        return self.match.rounds or (len(self.players) - 1).bit_length()
+
+    def pairing_total(self) -> int:
+        if len(self.players) > MOST_PLAYERS:
+            raise InputError(f"players: a Swiss takes at most {MOST_PLAYERS}, and there are {len(self.players)}")
+        return self._round_count * (len(self.players) // 2)
+
+    def rounds(self) -> Iterator[Stage]:
+        entrants = [Entrant(player, Counter()) for player in self.players]
+        for index in range(self._round_count):
+            for entrant in entrants:
+                entrant.half_points = round(2 * self.scores.points(entrant.player))
+            meetings, resting = pair_round(entrants)
+            pairings = [self._colours(index, *two) for two in meetings]
+            for white, black in pairings:
+                for player, opponent, colour in ((white, black, 1), (black, white, -1)):
+                    entrants[player].met[opponent] += 1
+                    if self.match.games % 2:  # An even number of games leaves the colours level.
+                        entrants[player].colour_balance += colour
+                        entrants[player].last_colour = colour
+            if resting is not None:
+                resting.byes += 1
+                self.scores.add_bye(resting.player, points=self.match.games)
+            yield Stage(index, len(pairings), pairings.__getitem__, self.match.games, self.scores)
+
+    def _colours(self, index: int, one: Entrant, other: Entrant) -> Pairing:
+        """White goes to whoever has had it less, then to whoever had Black last."""
+        if (one.colour_balance, one.last_colour) == (other.colour_balance, other.last_colour):
+            return with_colours(self.match, index, one.player, other.player)
+        white, black = sorted((one, other), key=lambda entrant: (entrant.colour_balance, entrant.last_colour))
+        return white.player, black.player

@@ -1,0 +1,1 @@
+"""Starting an engine's process, and making sure that it ends."""

@@ -1,0 +1,85 @@
+"""Each engine leads a process group; a guardian process kills the groups if we die without doing so."""
+
+import os
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from typing import Any
+
+from arbiter.engines.process.group import sweep
+
+assert sys.platform != "win32"
+
+# A shell starts in a millisecond, and survives `killall python`. Each line of input is the whole list of groups.
+_GUARDIAN = """
+trap '' INT TERM HUP
+while read -r line; do groups=$line; done
+for group in $groups; do kill -9 "-$group"; done
+"$PYTHON" -I -S "$SWEEP" "$PREFIX"
+rm -rf "$SCRATCH"
+"""
+
+
+class Keeper:
+    def __init__(self, scratch: str) -> None:
+        self._prefix = os.urandom(8).hex()
+        self._trees: set[Tree] = set()
+        self._made = 0
+        variables = {"PYTHON": sys.executable, "SWEEP": sweep.__file__, "PREFIX": self._prefix, "SCRATCH": scratch}
+        self._guardian = subprocess.Popen(
+            ["/bin/sh", "-c", _GUARDIAN],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            bufsize=0,
+            env={key: value for key, value in os.environ.items() if key != sweep.MARK} | variables,
+            start_new_session=True,
+        )
+
+    def new_tree(self) -> "Tree":
+        self._made += 1
+        return Tree(self, f"{self._prefix}-{self._made}-")
+
+    def close(self) -> None:
+        if self._made:
+            sweep.sweep(self._prefix)
+        with self._guardian:
+            self._guardian.kill()
+
+    def note(self, tree: "Tree", *, alive: bool) -> None:
+        (self._trees.add if alive else self._trees.discard)(tree)
+        assert self._guardian.stdin is not None
+        with suppress(OSError, ValueError):
+            self._guardian.stdin.write(" ".join(str(tree.leader) for tree in self._trees).encode() + b"\n")
+
+
+class Tree:
+    """One engine and its descendants."""
+
+    def __init__(self, keeper: Keeper, mark: str) -> None:
+        self._keeper, self._mark = keeper, mark
+        self.leader = 0
+        self.environment = {sweep.MARK: mark}
+        self.popen_options: dict[str, Any] = {"start_new_session": True}  # So Ctrl-C reaches us alone.
+
+    def adopt(self, pid: int) -> None:
+        self.leader = pid
+        self._keeper.note(self, alive=True)
+
+    def terminate(self) -> None:
+        self._signal(signal.SIGTERM)
+
+    def kill(self) -> None:
+        self._signal(signal.SIGKILL)
+        self._keeper.note(self, alive=False)
+        self.leader = 0  # The number may be used again.
+
+    def kill_strays(self) -> None:
+        """Slow: for a thread."""
+        sweep.sweep(self._mark)
+
+    def _signal(self, number: int) -> None:
+        if self.leader:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.leader, number)

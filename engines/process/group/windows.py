@@ -1,0 +1,92 @@
+"""Each engine runs in a job object, which Windows ends when our handle to it closes."""
+
+import ctypes
+import subprocess
+import sys
+from ctypes import wintypes
+from typing import Any
+
+from arbiter.engines.process.timer_resolution import sharpen_timers
+
+assert sys.platform == "win32"
+
+_CREATE_SUSPENDED = 0x4
+_FAIL_CRITICAL_ERRORS = 0x1
+_KILL_ON_JOB_CLOSE = 0x2000
+_DIE_ON_UNHANDLED_EXCEPTION = 0x400  # No crash dialog holds a game up.
+_EXTENDED_LIMIT_INFORMATION = 9
+_ADOPTION_RIGHTS = 0x0001 | 0x0100 | 0x0800  # Terminate, set quota, suspend and resume.
+
+_kernel = ctypes.WinDLL("kernel32", use_last_error=True)
+_kernel.CreateJobObjectW.restype = _kernel.OpenProcess.restype = wintypes.HANDLE
+
+
+class _Limits(ctypes.Structure):
+    _fields_ = (
+        ("time_limits", ctypes.c_int64 * 2),
+        ("flags", wintypes.DWORD),
+        ("working_set", ctypes.c_size_t * 2),
+        ("active_processes", wintypes.DWORD),
+        ("affinity", ctypes.c_size_t),
+        ("classes", wintypes.DWORD * 2),
+        ("io_counters", ctypes.c_uint64 * 6),
+        ("memory", ctypes.c_size_t * 4),
+    )
+
+
+class Keeper:
+    def __init__(self, scratch: str) -> None:
+        self._trees: set[Tree] = set()
+        sharpen_timers()
+        # Engines inherit this, so one that lacks a DLL exits, and no dialog waits for a click.
+        _kernel.SetErrorMode(_kernel.GetErrorMode() | _FAIL_CRITICAL_ERRORS)
+
+    def new_tree(self) -> "Tree":
+        return Tree(self._trees)
+
+    def close(self) -> None:
+        for tree in list(self._trees):
+            tree.kill()
+
+
+class Tree:
+    """One engine and its descendants."""
+
+    def __init__(self, living: "set[Tree]") -> None:
+        self._living = living
+        self._job: wintypes.HANDLE | None = None
+        self.environment: dict[str, str] = {}
+        # Suspended, so that it starts no child before it is in the job.
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP | _CREATE_SUSPENDED
+        self.popen_options: dict[str, Any] = {"creationflags": flags}
+
+    def adopt(self, pid: int) -> None:
+        self._job = wintypes.HANDLE(_kernel.CreateJobObjectW(None, None))
+        self._living.add(self)
+        limits = _Limits(flags=_KILL_ON_JOB_CLOSE | _DIE_ON_UNHANDLED_EXCEPTION)
+        process = wintypes.HANDLE(_kernel.OpenProcess(_ADOPTION_RIGHTS, False, pid))
+        try:
+            size = ctypes.sizeof(limits)
+            if not (
+                _kernel.SetInformationJobObject(self._job, _EXTENDED_LIMIT_INFORMATION, ctypes.byref(limits), size)
+                and _kernel.AssignProcessToJobObject(self._job, process)
+            ):
+                error = ctypes.WinError(ctypes.get_last_error())
+                _kernel.TerminateProcess(process, 1)
+                raise error
+            ctypes.WinDLL("ntdll").NtResumeProcess(process)
+        finally:
+            _kernel.CloseHandle(process)
+
+    def terminate(self) -> None:
+        self.kill()
+
+    def kill(self) -> None:
+        if self._job is not None:
+            _kernel.TerminateJobObject(self._job, 1)
+            _kernel.CloseHandle(self._job)
+            self._job = None
+            self._living.discard(self)
+
+    def kill_strays(self) -> None:
+        """Nothing leaves a job."""

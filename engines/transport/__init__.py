@@ -1,0 +1,1 @@
+"""Carrying bytes and lines to and from an engine."""

@@ -1,0 +1,103 @@
+"""Lines over a link, and waiting for them."""
+
+from collections.abc import Callable, Sequence
+
+import trio
+
+from arbiter.engines.errors import EngineGone, EngineStalled
+from arbiter.engines.timing import now_ns, stamper
+from arbiter.engines.transport.stream import Link
+from arbiter.engines.transport.traffic import Traffic
+from arbiter.protocol.text import LineSplitter
+
+Tap = Callable[[str, str], None]  # The direction, ">" or "<", and a line.
+
+_MOST_BYTES_PUT_BY = 8192
+
+
+class Wire:
+    """A driver takes it over once the protocol is known."""
+
+    def __init__(self, link: Link, nursery: trio.Nursery, tap: Tap | None = None) -> None:
+        self.link, self.nursery, self.tap = link, nursery, tap
+        self.traffic = Traffic()
+        self.loss: str | None = None
+        self.on_lines: Callable[[Sequence[str], int], None] = lambda _lines, _read_ns: None
+        self.on_loss: Callable[[str], None] = lambda _cause: None
+        self._splitter = LineSplitter()
+        self._waiters = trio.lowlevel.ParkingLot()
+        self._waiting = 0
+        self._stamp = stamper()
+        self._put_by: bytearray | None = None
+        self._awaited = b""
+        link.listen(self._received, self._lost)
+
+    def send(self, text: str) -> int:
+        """Write lines, given without the last line end, and return the time just before the write."""
+        data = (text + "\n").encode("utf-8", "replace")
+        sent_ns = self._stamp()
+        self.link.send(data)
+        self.traffic.sent.append((sent_ns, text))
+        if self.tap is not None:
+            for line in text.split("\n"):
+                self.tap(">", line)
+        return sent_ns
+
+    def put_by(self, text: bytearray, *, until: bytes) -> None:
+        """Until that word comes, whole lines may be added to `text`, unread, and not go to `on_lines`.
+
+        An engine wakes us for each line, often on its own processor and always on its own clock.
+        """
+        if self.tap is None and not self._splitter.partial:
+            self._put_by, self._awaited = text, until
+
+    def put_nothing_by(self) -> None:
+        self._put_by = None
+
+    async def wait(self, condition: Callable[[], object], within_s: float) -> bool:
+        """Whether the condition came true in time. Raises EngineGone."""
+        self._waiting += 1
+        try:
+            with trio.move_on_after(within_s):
+                while not condition() and self.loss is None:
+                    await self._waiters.park()
+        finally:
+            self._waiting -= 1
+        if not condition() and self.loss is None:
+            await self.link.drain()
+        if condition():
+            return True
+        if self.loss is not None:
+            raise EngineGone(self.loss)
+        return False
+
+    async def expect(self, condition: Callable[[], object], within_s: float, what: str) -> None:
+        if not await self.wait(condition, within_s):
+            raise EngineStalled(f"sent no {what} within {within_s:g} s")
+
+    def _received(self, chunk: bytes, read_ns: int) -> None:
+        if (text := self._put_by) is not None:
+            before, word, after = chunk.partition(self._awaited)
+            if before[-1:] == b"\n" and len(text) + len(before) <= _MOST_BYTES_PUT_BY:
+                text += before
+                self.traffic.received.append((read_ns, before))
+                if not word:
+                    return
+                chunk = word + after
+            self._put_by = None
+        if lines := self._splitter.feed(chunk):
+            self.traffic.received.append((read_ns, lines))
+            if self.tap is not None:
+                for line in lines:
+                    self.tap("<", line)
+            self.on_lines(lines, read_ns)
+            if self._waiting:
+                self._waiters.unpark_all()
+
+    def _lost(self, cause: str) -> None:
+        if self.loss is None:
+            self.loss = cause
+            if rest := self._splitter.rest():
+                self.traffic.received.append((now_ns(), [rest]))
+            self._waiters.unpark_all()
+            self.on_loss(cause)

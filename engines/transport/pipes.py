@@ -1,0 +1,197 @@
+"""The fast path on Linux: one epoll set serves the pipes of all engines, with no task switch for each line."""
+
+import os
+import select
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+
+import trio
+
+from arbiter.engines.timing import now_ns, stamper
+from arbiter.engines.transport.sched_batch import giving_way
+from arbiter.engines.transport.stream import (
+    CLOGGED,
+    CLOSED_INPUT,
+    CLOSED_OUTPUT,
+    MAX_BACKLOG_BYTES,
+    READ_BYTES,
+    FloodBrake,
+    OnData,
+    OnLoss,
+)
+
+assert sys.platform == "linux"
+
+_SLICE_NS = 2_000_000  # Other tasks get a turn at least this often.
+_LINGER_NS = 25_000_000
+_UNHURRIED_LINGER_NS = 100_000_000
+_DRAIN_READS = 8  # Twice what a pipe holds.
+
+
+class _Competition(trio.abc.Instrument):
+    """Whether the rest of the loop has anything to do."""
+
+    def __init__(self) -> None:
+        self.task_is_ready = False
+
+    def task_scheduled(self, task: trio.lowlevel.Task) -> None:
+        self.task_is_ready = True
+
+    def leisure_ns(self, most_ns: int) -> int:
+        """How long until its next timer."""
+        loop = trio.lowlevel.current_statistics()
+        self.task_is_ready = loop.tasks_runnable > 0
+        return round(min(loop.seconds_to_next_deadline * 1e9, most_ns))
+
+
+class Poller:
+    """In a `dedicated` loop, one that serves little but engines, it waits for the next line without returning to trio.
+
+    That halves the cost of each line. Other tasks' input may then wait for up to 25 ms; or for 100 ms while the loop
+    is `unhurried`, which says that no search is bounded by time.
+    """
+
+    def __init__(self, nursery: trio.Nursery, *, dedicated: bool = False) -> None:
+        self.nursery = nursery
+        self.unhurried: Callable[[], bool] = lambda: False
+        self._epoll = select.epoll()
+        self._links: dict[int, PipeLink] = {}
+        self._others = _Competition()
+        self._stamp = stamper()
+        nursery.start_soon(self._run, dedicated)
+
+    def watch(self, fd: int, link: "PipeLink") -> None:
+        self._links[fd] = link
+        self._epoll.register(fd, select.EPOLLIN)
+
+    def unwatch(self, fd: int) -> None:
+        self._others.task_is_ready = True  # If the engine has exited, somebody waits for that.
+        if self._links.pop(fd, None) is not None and not self._epoll.closed:
+            self._epoll.unregister(fd)
+
+    async def _run(self, dedicated: bool) -> None:
+        with self._epoll, ExitStack() as cleanup:
+            if dedicated:
+                trio.lowlevel.add_instrument(self._others)
+                cleanup.callback(trio.lowlevel.remove_instrument, self._others)
+            while True:
+                await trio.lowlevel.wait_readable(self._epoll)
+                if not dedicated:
+                    self._others.task_is_ready = False
+                    self._serve(_SLICE_NS, wait=False)
+                elif self.unhurried():
+                    with giving_way():
+                        self._serve(self._others.leisure_ns(_UNHURRIED_LINGER_NS), wait=True)
+                else:
+                    self._serve(self._others.leisure_ns(_LINGER_NS), wait=True)
+
+    def _serve(self, span_ns: int, *, wait: bool) -> None:
+        """What is there now, and what comes within the span, unless another task gets ready."""
+        poll, links, stamp, others = self._epoll.poll, self._links, self._stamp, self._others
+        until_ns, wait_s = 0, 0.0
+        while events := poll(wait_s, 256):
+            if len(events) == 1:
+                link = links[events[0][0]]
+                link.deliver(link.read(), read_ns := stamp())
+            else:  # All are read and stamped before any is handled, so no engine pays for another game's move.
+                for link, chunk, read_ns in [(links[fd], links[fd].read(), stamp()) for fd, _ in events]:
+                    link.deliver(chunk, read_ns)
+            until_ns = until_ns or read_ns + span_ns
+            if read_ns >= until_ns or others.task_is_ready:
+                return
+            if wait:
+                wait_s = (until_ns - read_ns) / 1e9
+
+
+class PipeLink:
+    """Owns its file descriptors."""
+
+    _on_data: OnData
+    _on_loss: OnLoss
+
+    def __init__(self, poller: Poller, read_fd: int, write_fd: int | None = None) -> None:
+        self._poller, self._read_fd = poller, read_fd
+        self._write_fd = -1 if write_fd is None else write_fd
+        self._backlog = bytearray()
+        self._brake = FloodBrake()
+        self._closed = self._at_end = False
+        for fd in (read_fd, write_fd):
+            if fd is not None:
+                os.set_blocking(fd, False)
+
+    def listen(self, on_data: OnData, on_loss: OnLoss) -> None:
+        self._on_data, self._on_loss = on_data, on_loss
+        self._poller.watch(self._read_fd, self)
+
+    def read(self) -> bytes | None:
+        """Empty at the end; None if nothing is there."""
+        try:
+            return os.read(self._read_fd, READ_BYTES)
+        except BlockingIOError:
+            return None
+
+    def deliver(self, chunk: bytes | None, read_ns: int) -> None:
+        if chunk:
+            self._on_data(chunk, read_ns)
+            if len(chunk) >= FloodBrake.LARGE_BYTES and (rest_s := self._brake.rest_s(read_ns)):
+                self._poller.unwatch(self._read_fd)
+                self._poller.nursery.start_soon(self._rest, rest_s)
+        elif chunk is not None:
+            self._at_end = True
+            self._poller.unwatch(self._read_fd)
+            self._on_loss(CLOSED_OUTPUT)
+
+    def send(self, data: bytes) -> None:
+        if self._write_fd < 0:
+            return
+        if not self._backlog:
+            data = data[self._write(data) :]
+            if not data:
+                return
+            self._poller.nursery.start_soon(self._flush)
+        if len(self._backlog) > MAX_BACKLOG_BYTES:
+            self._on_loss(CLOGGED)
+        else:
+            self._backlog += data
+
+    async def drain(self) -> None:
+        for _ in range(_DRAIN_READS):
+            if self._closed or not (chunk := self.read()):
+                break
+            self._on_data(chunk, now_ns())
+
+    async def close_input(self) -> None:
+        if self._write_fd >= 0:
+            trio.lowlevel.notify_closing(self._write_fd)
+            os.close(self._write_fd)
+            self._write_fd = -1
+
+    async def aclose(self) -> None:
+        if self._closed:
+            return
+        self._closed = True
+        self._poller.unwatch(self._read_fd)
+        os.close(self._read_fd)
+        await self.close_input()
+
+    def _write(self, data: bytes | bytearray) -> int:
+        try:
+            return os.write(self._write_fd, data)
+        except BlockingIOError:
+            return 0
+        except OSError:
+            self._on_loss(CLOSED_INPUT)
+            return len(data)
+
+    async def _flush(self) -> None:
+        with suppress(trio.ClosedResourceError):
+            while self._backlog and self._write_fd >= 0:
+                await trio.lowlevel.wait_writable(self._write_fd)
+                if self._write_fd >= 0:
+                    del self._backlog[: self._write(self._backlog)]
+
+    async def _rest(self, rest_s: float) -> None:
+        await trio.sleep(rest_s)
+        if not self._closed and not self._at_end:
+            self._poller.watch(self._read_fd, self)

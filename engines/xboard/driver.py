@@ -1,0 +1,226 @@
+"""The XBoard driver: version 2, with the fallbacks for version 1."""
+
+from collections import deque
+from collections.abc import Sequence
+
+import chess
+import trio
+from msgspec.structs import replace
+
+from arbiter.engines.engine import Engine
+from arbiter.engines.errors import EngineRefused, EngineUnfit
+from arbiter.engines.search import Search
+from arbiter.engines.spec import EngineSpec, GameSetup, Identity, Limits
+from arbiter.engines.transport.lines import Wire
+from arbiter.engines.xboard import setup as xboard_setup
+from arbiter.engines.xboard.features import Negotiation
+from arbiter.protocol.options import Option
+from arbiter.protocol.search import Info
+from arbiter.protocol.text import one_line
+from arbiter.protocol.xboard import commands, replies
+from arbiter.protocol.xboard.features import Features
+
+_PAUSE_S = 0.1  # Without `ping`, only a pause separates one command's output from the next's.
+_CASTLING_TRIAL = "1r2k1r1/pppppppp/8/8/8/8/PPPPPPPP/1R2K1R1 w GBgb - 0 1"
+_MOST_LINE_CHARACTERS = 16_384
+
+
+class XBoardEngine(Engine):
+    def __init__(self, spec: EngineSpec, wire: Wire) -> None:
+        super().__init__(spec, wire)
+        self._negotiation = Negotiation(wire)
+        self._features = self._negotiation.features
+        self._pings = self._last_pong = 0
+        self._complaints: deque[str] = deque(maxlen=64)
+        self._depth_word: str | None = None
+        self._in_game = self._thinking = self._analysing = False
+        self._forced = True
+        self._letter_castling = False
+        self._knows_letters: bool | None = None
+        self._white_to_move = True
+        self._plays_white = True
+        self._own_move_due = False  # The next push is the move that the engine has just made.
+        self._unsent: list[str] = []
+        self._awaiting_reply_to = ""
+        self._stage = 0
+        self._period_start: chess.Board | None = None  # Kept while White's first move would count as its second.
+        self._info: Info | None = None
+
+    async def handshake(self) -> None:
+        await self._negotiation.run(self.spec)
+        self.identity = Identity("xboard", self._features["myname"][:200], "", self._negotiation.options())
+        self.identity = replace(self.identity, warnings=self._set_spec_options())
+        self.reusable &= self._features["reuse"] == "1"
+        if self.identity.name.startswith("Fairy-Max"):
+            # Until it has parsed a move, an unknown command such as `result` makes it read uninitialised memory.
+            self.wire.send("new\nforce\ne2e4")
+        await self._synchronise(self.spec.deadlines.start_s)
+
+    async def new_game(self, setup: GameSetup) -> None:
+        features, limits = self._features, setup.limits
+        if setup.chess960 and "fischerandom" not in features["variants"].replace(",", " ").split():
+            raise EngineUnfit("cannot play Chess960, as its variants do not list `fischerandom`")
+        control = xboard_setup.control_lines(features, limits)
+        self._letter_castling = setup.chess960 and await self._reads_letter_castling()
+        position = xboard_setup.position_lines(features, setup, self._fen, letter_castling=self._letter_castling)
+        for name, value in setup.options:
+            self.set_option(name, value)
+        lines = ["new", *(["variant fischerandom"] if setup.chess960 else []), "force", *position, *control, "post"]
+        lines += ["hard"] if self.spec.ponder else ["hard", "easy"]  # `easy` once was a toggle.
+        if features["name"] == "1" and setup.opponent:
+            lines.append(commands.Text("name", setup.opponent).line())
+        self._complaints.clear()
+        self.wire.send("\n".join(lines))
+        await self._synchronise(self.spec.deadlines.ready_s)
+        for line in position:
+            if line.removeprefix("usermove ") in self._complaints:
+                raise EngineRefused(f"refuses `{line}` in setting up the position")
+        if limits.depth is not None:
+            await self._limit_depth(limits.depth)
+        starts_white = setup.fen is None or setup.fen.split()[1] == "w"
+        self._white_to_move = starts_white == (len(setup.moves) % 2 == 0)
+        self._plays_white = not self._white_to_move
+        self._stage = limits.own.stage if limits.own else 0
+        start = xboard_setup.period_start(setup) if features["setboard"] == "1" else None
+        self._period_start = None if self._white_to_move else start
+        self._in_game, self._forced, self._own_move_due, self._unsent = True, True, False, []
+
+    def push(self, uci: str, san: str) -> None:
+        self._white_to_move = not self._white_to_move
+        if self._own_move_due:
+            self._own_move_due = False
+        elif (start := self._period_start) is not None:  # Black has begun, and this engine is White.
+            start.push_uci(uci)
+            start.fullmove_number, self._period_start = 1, None
+            self._unsent.append(f"setboard {self._fen(start)}")
+        else:
+            self._unsent.append(xboard_setup.move_line(self._features, uci, san, letter_castling=self._letter_castling))
+
+    def go(self, limits: Limits) -> int:
+        lines = []
+        if limits.own is not None and limits.own.stage != self._stage:
+            self._stage = limits.own.stage
+            lines.append(xboard_setup.level_line(limits.own, limits.own.remaining_ns))
+        if self._features["time"] == "1":
+            lines += xboard_setup.clock_lines(limits)
+        if not self._forced and len(self._unsent) != 1:  # Only a single move sets it thinking by itself.
+            lines.append("force")
+            self._forced = True
+        lines += self._unsent
+        if self._forced:
+            lines.append("go")
+            self._period_start = None
+        self._awaiting_reply_to = self._unsent[-1].removeprefix("usermove ") if self._unsent else ""
+        self._unsent, self._forced, self._thinking, self._info = [], False, True, None
+        self._plays_white = self._white_to_move
+        return self.wire.send("\n".join(lines))
+
+    def analyse(self) -> None:
+        if self._features["analyze"] != "1":
+            raise EngineUnfit("cannot analyse")
+        self.wire.send("\n".join(["force", *self._unsent, "analyze"]))
+        self._unsent, self._forced, self._analysing = [], True, True
+
+    def move_now(self) -> None:
+        if self._thinking:
+            self.wire.send("?")
+
+    def offer_draw(self) -> None:
+        if self._features["draw"] == "1":
+            self.wire.send("draw")
+
+    async def end_game(self, result: str = "*", reason: str = "") -> None:
+        was_thinking, was_analysing = self._thinking, self._analysing
+        self._in_game = self._thinking = self._analysing = False
+        self.wire.send(("exit\n" if was_analysing else "") + commands.Result(result, reason).line() + "\nforce")
+        if was_thinking:  # Some are deaf while they think, and one answers `ping` ahead of its late move.
+            self.reusable = False
+        elif self.reusable:
+            self.reusable = False
+            await self._synchronise(self.spec.deadlines.stop_s)
+            self.reusable = True
+
+    def _option_line(self, option: Option, text: str) -> str:
+        if command := self._negotiation.command_for(option):
+            return f"{command} {one_line(text)}"
+        if option.kind == "check":
+            text = "1" if text == "true" else "0"
+        return commands.SetOption(option.name, None if option.kind == "button" else text).line()
+
+    async def _synchronise(self, within_s: float) -> None:
+        if self._features["ping"] != "1":
+            await trio.sleep(_PAUSE_S)
+            await self.wire.wait(lambda: False, 0)
+            return
+        self._pings += 1
+        self.wire.send(f"ping {self._pings}")
+        await self.wire.expect(lambda: self._last_pong == self._pings, within_s, "`pong`")
+
+    async def _reads_letter_castling(self) -> bool:
+        """Chess960 castling is `O-O`, but Fairy-Stockfish reads only king takes rook. Asked once, off the board."""
+        if self._knows_letters is None:
+            trial = GameSetup(Limits(), _CASTLING_TRIAL, [("e1g1", "O-O")], chess960=True)
+            lines = xboard_setup.position_lines(self._features, trial, self._fen, letter_castling=True)
+            self._complaints.clear()
+            self.wire.send("\n".join(["new", "variant fischerandom", "force", *lines]))
+            await self._synchronise(self.spec.deadlines.ready_s)
+            self._knows_letters = "O-O" not in self._complaints
+        return self._knows_letters
+
+    async def _limit_depth(self, depth: int) -> None:
+        for word in (self._depth_word,) if self._depth_word else ("sd", "depth"):
+            self._complaints.clear()
+            self.wire.send(f"{word} {depth}")
+            await self._synchronise(self.spec.deadlines.ready_s)
+            if not any(complaint.split()[:1] == [word] for complaint in self._complaints):
+                self._depth_word = word
+                return
+        raise EngineUnfit("cannot be given a depth, as it refuses both `sd` and `depth`; use time")
+
+    def _handle(self, lines: Sequence[str], read_ns: int) -> None:
+        for line in lines:
+            reply = replies.parse(line[:_MOST_LINE_CHARACTERS])
+            match reply:
+                case None:
+                    self._negotiation.hear_noise(line[:_MOST_LINE_CHARACTERS])
+                case Info():
+                    self._note_thinking(reply)
+                case replies.Pong(number):
+                    self._last_pong = number
+                case Features():
+                    self._negotiation.hear(reply)
+                case replies.IllegalMove(subject) | replies.Error(_, subject):
+                    self._complained(subject.removeprefix("usermove "), read_ns)
+                case _ if self._in_game:
+                    self._handle_play(reply, read_ns)
+
+    def _note_thinking(self, info: Info) -> None:
+        if self.listener.wants_thinking and self._in_game:
+            self.listener.thinking(replace(info))
+        if self._thinking:
+            if self._info is not None:
+                info.fill_from(self._info)
+            self._info = info
+
+    def _complained(self, subject: str, read_ns: int) -> None:
+        """Some engines call any unknown command an illegal move, so only the text tells."""
+        self._complaints.append(subject[:200])
+        self._negotiation.hear_complaint(subject)
+        if self._thinking and subject and subject == self._awaiting_reply_to:
+            self.listener.rejected_move(subject, read_ns)
+
+    def _handle_play(self, reply: replies.Reply, read_ns: int) -> None:
+        match reply:
+            case replies.Move(token) if self._thinking:
+                self._thinking, self._own_move_due = False, True
+                self.listener.moved(token, Search(thinking=self._info), read_ns)
+            case replies.Move(token):
+                self.listener.warned("stray-move", f"sent `move {token[:20]}` out of turn; it was ignored")
+            case replies.OfferDraw():
+                self.listener.offered_draw(read_ns)
+            case replies.Resign() | replies.Claim("loss"):
+                self.listener.resigned(read_ns)
+            case replies.Claim("win" | "mate", reason):
+                self.listener.claimed("1-0" if self._plays_white else "0-1", reason, read_ns)
+            case replies.Claim(result, reason):
+                self.listener.claimed(result, reason, read_ns)

@@ -1,0 +1,86 @@
+"""The XBoard handshake: agreeing on features, or finding that there are none."""
+
+import trio
+
+from arbiter.engines.errors import EngineStalled
+from arbiter.engines.spec import EngineSpec
+from arbiter.engines.transport.lines import Wire
+from arbiter.protocol.options import Option
+from arbiter.protocol.xboard.features import Features, parse_features, parse_option
+
+# What holds for an engine that says nothing, as one of version 1 does.
+_DEFAULTS = {
+    "ping": "0", "setboard": "0", "usermove": "0", "san": "0", "name": "0", "memory": "0", "smp": "0", "nps": "0",
+    "time": "1", "draw": "1", "analyze": "1", "reuse": "1", "myname": "", "variants": "", "egt": "", "done": "",
+}  # fmt: skip
+# Agreed to, because we never send what they govern.
+_HARMLESS = frozenset({"colors", "sigint", "sigterm", "playother", "pause", "ics", "debug"})
+_MOST_OPTIONS = 10_000
+_AFTER_FEATURES_S = 2.0
+_KNOCK_S = 0.03
+
+
+class Negotiation:
+    def __init__(self, wire: Wire) -> None:
+        self._wire = wire
+        self.features = dict(_DEFAULTS)
+        self._options: dict[str, Option] = {}
+        self._commands: dict[Option, str] = {}
+        self._heard_features = self._refused_protover = self._gnu_chess_listens = False
+
+    async def run(self, spec: EngineSpec) -> None:
+        wire, features, deadlines = self._wire, self.features, spec.deadlines
+        if spec.is_gnu_chess:
+            await self._knock(deadlines.features_s)
+        else:
+            wire.send("xboard")
+        wire.send("protover 2")
+        await wire.wait(lambda: self._heard_features or self._refused_protover, deadlines.features_s)
+        if self._heard_features:
+            await wire.wait(lambda: features["done"], min(_AFTER_FEATURES_S, deadlines.features_s))
+        if features["done"] == "0" and not await wire.wait(lambda: features["done"] == "1", deadlines.start_s):
+            raise EngineStalled(f"sent `done=0`, and no `done=1` within {deadlines.start_s:g} s")
+
+    def options(self) -> tuple[Option, ...]:
+        """The engine's own, and those that XBoard has commands for, under their UCI names."""
+        features = self.features
+        if features["memory"] == "1":
+            self._commands |= {Option(name, "spin", "", 1, 2**31 - 1): "memory" for name in ("Hash", "memory")}
+        if features["smp"] == "1":
+            self._commands |= {Option(name, "spin", "1", 1, 4096): "cores" for name in ("Threads", "cores")}
+        if "syzygy" in features["egt"]:
+            self._commands[Option("SyzygyPath", "string")] = "egtpath syzygy"
+        declared = {name.lower() for name in self._options}
+        return (*self._options.values(), *(option for option in self._commands if option.name.lower() not in declared))
+
+    def command_for(self, option: Option) -> str | None:
+        return self._commands.get(option)
+
+    def hear(self, line: Features) -> None:
+        self._heard_features = True
+        answers = []
+        for key, value in line.pairs:
+            known = key in _DEFAULTS or key in _HARMLESS
+            if key in _DEFAULTS:
+                self.features[key] = value
+            elif key == "option" and (option := parse_option(value)) and len(self._options) < _MOST_OPTIONS:
+                self._options[option.name], known = option, True
+            answers.append(f"{'accepted' if known else 'rejected'} {key}")
+        if answers:
+            self._wire.send("\n".join(answers))
+
+    def hear_noise(self, line: str) -> None:
+        self._gnu_chess_listens |= line.strip().endswith("Chess")
+        if self.features["done"] != "1" and " feature " in line:  # Behind a prompt that had no line end.
+            self.hear(parse_features(line[line.index(" feature ") :]))
+
+    def hear_complaint(self, subject: str) -> None:
+        self._refused_protover |= subject.startswith("protover")
+
+    async def _knock(self, within_s: float) -> None:
+        """GNU Chess 6 loses input while it starts, and answers the first `xboard` that it gets with "Chess"."""
+        with trio.move_on_after(within_s):
+            while True:
+                self._wire.send("xboard")
+                if await self._wire.wait(lambda: self._gnu_chess_listens, _KNOCK_S):
+                    return

@@ -1,0 +1,99 @@
+"""The XBoard commands that set up a position and a time control."""
+
+from collections.abc import Callable, Mapping
+
+import chess
+
+from arbiter.engines.errors import EngineUnfit
+from arbiter.engines.spec import ClockReading, GameSetup, Limits
+from arbiter.engines.xboard import edit as xboard_edit
+from arbiter.protocol.xboard.commands import Level, MoveTime, UserMove
+
+_S = 1_000_000_000
+UNHURRIED_S = 6 * 3600  # The clock of a search that depth alone should bound; still fits 32 bits of milliseconds.
+
+
+def move_line(features: Mapping[str, str], uci: str, san: str, *, letter_castling: bool = False) -> str:
+    token = uci
+    if features["san"] == "1":
+        token = san
+    elif letter_castling and san.startswith("O-O"):
+        token = san.rstrip("+#")
+    return UserMove(token, prefixed=features["usermove"] == "1").line()
+
+
+def position_lines(
+    features: Mapping[str, str], setup: GameSetup, fen_of: Callable[[chess.Board], str], *, letter_castling: bool
+) -> list[str]:
+    """For an engine in force mode, just after `new`."""
+    board = chess.Board(setup.fen or chess.STARTING_FEN, chess960=setup.chess960)
+    moves = setup.moves
+    start = period_start(setup)
+    if start is not None and (features["setboard"] == "1" or xboard_edit.can_express(start)):
+        board, moves = start, ()
+    lines = []
+    if setup.chess960 or board.fen() != chess.STARTING_FEN:
+        lines = [f"setboard {fen_of(board)}"] if features["setboard"] == "1" else _edit_lines(features, board)
+    return lines + [move_line(features, uci, san, letter_castling=letter_castling) for uci, san in moves]
+
+
+def period_start(setup: GameSetup) -> chess.Board | None:
+    """With moves in time, the position after the book as move one.
+
+    Engines count a period from move one, and we count it from the first move that they think about.
+    """
+    if setup.limits.own is None or setup.limits.own.moves_to_go is None:
+        return None
+    board = chess.Board(setup.fen or chess.STARTING_FEN, chess960=setup.chess960)
+    for uci, _ in setup.moves:
+        board.push_uci(uci)
+    board.fullmove_number = 1
+    return board
+
+
+def _edit_lines(features: Mapping[str, str], board: chess.Board) -> list[str]:
+    found = xboard_edit.lead_in(board)
+    if found is None:
+        raise EngineUnfit(
+            f"has no `setboard`, and `edit` cannot express the castling or en passant rights of {board.fen()}; "
+            "use openings that are given as moves"
+        )
+    start, moves = found
+    # `edit` leaves the side to move alone.
+    lines = [] if start.turn else [move_line(features, "a2a3", "a3")]
+    return lines + xboard_edit.piece_lines(start) + [move_line(features, uci, san) for uci, san in moves]
+
+
+def control_lines(features: Mapping[str, str], limits: Limits) -> list[str]:
+    """All but the depth."""
+    if limits.nodes is not None:
+        if features["nps"] != "1":
+            raise EngineUnfit("cannot be given a node limit: XBoard has none without the `nps` feature; use time")
+        if limits.own is not None or limits.move_time_ns is not None:
+            raise EngineUnfit("cannot be given both nodes and time, as XBoard counts nodes as time; keep one")
+        return [f"nps {limits.nodes}", "st 1"]
+    if limits.move_time_ns is not None:
+        if limits.move_time_ns % _S:
+            raise EngineUnfit(
+                f"cannot be given {limits.move_time_ns / _S:g} s a move, as XBoard's `st` takes whole seconds; "
+                'use whole seconds, or a control such as "0.5+0.1"'
+            )
+        return [MoveTime(limits.move_time_ns // 1_000_000).line()]
+    if limits.own is None:
+        return [Level(0, UNHURRIED_S, 0).line()]
+    return [level_line(limits.own, limits.own.base_ns or limits.own.remaining_ns)]
+
+
+def level_line(clock: ClockReading, base_ns: int) -> str:
+    return Level(clock.moves_to_go or 0, max(1, base_ns // _S), clock.increment_ns // 1_000_000).line()
+
+
+def clock_lines(limits: Limits) -> list[str]:
+    """Before each turn."""
+    if limits.own is not None:
+        own_ns, other_ns = limits.own.remaining_ns, (limits.other or limits.own).remaining_ns
+    elif limits.nodes is not None:
+        own_ns = other_ns = _S
+    else:
+        own_ns = other_ns = limits.move_time_ns or UNHURRIED_S * _S
+    return [f"time {own_ns // 10_000_000 or 1}", f"otim {other_ns // 10_000_000 or 1}"]
