@@ -9,7 +9,7 @@ from arbiter.engines.errors import EngineUnfit
 from arbiter.engines.options import checked_option
 from arbiter.engines.search import Search
 from arbiter.engines.spec import EngineSpec, GameSetup, Identity, Limits, OptionValue
-from arbiter.engines.transport.lines import Wire
+from arbiter.engines.transport.lines import LineConnection
 from arbiter.protocol.options import Option
 from arbiter.protocol.search import Info
 from arbiter.protocol.text import one_line
@@ -46,12 +46,12 @@ class Engine(ABC):
     identity: Identity
     expected: str | None = None  # The reply that it predicted with its last move; unchecked.
 
-    def __init__(self, spec: EngineSpec, wire: Wire) -> None:
-        self.spec, self.wire = spec, wire
+    def __init__(self, spec: EngineSpec, connection: LineConnection) -> None:
+        self.spec, self.connection = spec, connection
         self.listener = Listener()
         self.reusable = spec.reuse
-        wire.on_lines = self._handle
-        wire.on_loss = lambda cause: self.listener.lost(cause)
+        connection.on_lines = self._handle
+        connection.on_loss = lambda cause: self.listener.lost(cause)
 
     @abstractmethod
     async def handshake(self) -> None:
@@ -90,7 +90,7 @@ class Engine(ABC):
         """Only while the engine is at rest. Raises EngineUnfit."""
         option, text = checked_option(self.identity.options, name, value)
         if option.kind != "button" or text == "true":
-            self.wire.send(self._option_line(option, text))
+            self.connection.send(self._option_line(option, text))
 
     @abstractmethod
     def _handle(self, lines: Sequence[str], read_ns: int) -> None: ...
@@ -115,6 +115,6 @@ class Engine(ABC):
         return board.fen(shredder=board.chess960 and self.spec.castling_fen == "shredder")
 
 
-def send_init(spec: EngineSpec, wire: Wire) -> None:
+def send_init(spec: EngineSpec, connection: LineConnection) -> None:
     for line in spec.init:
-        wire.send(one_line(line))
+        connection.send(one_line(line))

@@ -12,7 +12,7 @@ from arbiter.engines.errors import EngineError, EngineGone, EngineStalled
 from arbiter.engines.process.spawner import EngineProcess, Spawner
 from arbiter.engines.spec import EngineSpec, ProtocolName
 from arbiter.engines.timing import now_ns
-from arbiter.engines.transport.lines import Wire
+from arbiter.engines.transport.lines import LineConnection
 from arbiter.engines.uci import UciEngine
 
 NamedTap = Callable[[str, str, str], None]  # The engine's name, the direction and a line.
@@ -51,20 +51,20 @@ class StartFailed(Exception):
         self.error, self.evidence = error, evidence
 
 
-async def gather_evidence(wire: Wire, origin_ns: int) -> Evidence:
-    process = wire.link
+async def gather_evidence(connection: LineConnection, origin_ns: int) -> Evidence:
+    process = connection.transport
     if not isinstance(process, EngineProcess):
-        return Evidence(wire.traffic.transcript(origin_ns))
-    await process.await_exit(_EXIT_S if wire.loss else 0)
-    return Evidence(wire.traffic.transcript(origin_ns), process.stderr_tail, process.exit_status)
+        return Evidence(connection.traffic.transcript(origin_ns))
+    await process.await_exit(_EXIT_S if connection.loss else 0)
+    return Evidence(connection.traffic.transcript(origin_ns), process.stderr_tail, process.exit_status)
 
 
-def driver_for(protocol: ProtocolName, spec: EngineSpec, wire: Wire) -> Engine:
+def driver_for(protocol: ProtocolName, spec: EngineSpec, connection: LineConnection) -> Engine:
     if protocol == "uci":
-        return UciEngine(spec, wire)
+        return UciEngine(spec, connection)
     from arbiter.engines.xboard.driver import XBoardEngine
 
-    return XBoardEngine(spec, wire)
+    return XBoardEngine(spec, connection)
 
 
 class Launcher:
@@ -79,26 +79,28 @@ class Launcher:
         while True:
             began_ns = now_ns()
             process = await self._spawner.spawn(spec)
-            wire = Wire(process, self._spawner.nursery, partial(self._tap, spec.name) if self._tap else None)
+            connection = LineConnection(
+                process, self._spawner.nursery, partial(self._tap, spec.name) if self._tap else None
+            )
             try:
-                send_init(spec, wire)
+                send_init(spec, connection)
                 protocol = spec.protocol or self._detected.get(spec.command)
-                engine = driver_for(protocol, spec, wire) if protocol else await self._detect(spec, wire)
+                engine = driver_for(protocol, spec, connection) if protocol else await self._detect(spec, connection)
                 if engine is not None:
                     await engine.handshake()
                     return engine
             except EngineError as error:
-                evidence = await gather_evidence(wire, began_ns)
-                await _dismiss(wire, hurry=True)
+                evidence = await gather_evidence(connection, began_ns)
+                await _dismiss(connection, hurry=True)
                 raise StartFailed(error, evidence) from None
             except BaseException:
-                self._spawner.nursery.start_soon(partial(_dismiss, wire, hurry=True))
+                self._spawner.nursery.start_soon(partial(_dismiss, connection, hurry=True))
                 raise
-            await _dismiss(wire, hurry=True)
+            await _dismiss(connection, hurry=True)
 
     async def close(self, engine: Engine, *, hurry: bool = False) -> None:
         engine.listener = Listener()
-        await _dismiss(engine.wire, hurry=hurry)
+        await _dismiss(engine.connection, hurry=hurry)
 
     def close_soon(self, engine: Engine) -> None:
         """For a caller that is being cancelled."""
@@ -106,12 +108,12 @@ class Launcher:
         engine.move_now()
         self._spawner.nursery.start_soon(partial(self.close, engine, hurry=True))
 
-    async def _detect(self, spec: EngineSpec, wire: Wire) -> Engine | None:
+    async def _detect(self, spec: EngineSpec, connection: LineConnection) -> Engine | None:
         """A UCI driver, or None if the process heard both protocols and a fresh one must be started."""
         from arbiter.protocol.xboard import features, replies
 
-        engine, deadlines = UciEngine(spec, wire), spec.deadlines
-        hear_uci, signs = wire.on_lines, set()
+        engine, deadlines = UciEngine(spec, connection), spec.deadlines
+        hear_uci, signs = connection.on_lines, set()
 
         def hear_both(lines: Sequence[str], read_ns: int) -> None:
             hear_uci(lines, read_ns)
@@ -120,18 +122,18 @@ class Launcher:
                 if isinstance(reply, features.Features) or line.rstrip().endswith(": uci"):
                     signs.add("xboard")
 
-        wire.on_lines = hear_both
+        connection.on_lines = hear_both
         engine.greet()
         try:
-            await wire.wait(lambda: engine.spoke_uci or signs, deadlines.detect_s)
+            await connection.wait(lambda: engine.spoke_uci or signs, deadlines.detect_s)
         except EngineGone:  # Some XBoard engines exit on a command that they do not know.
             signs.add("xboard")
         if engine.spoke_uci:
-            self._detected[spec.command], wire.on_lines = "uci", hear_uci
+            self._detected[spec.command], connection.on_lines = "uci", hear_uci
             return engine
         if not signs:
-            wire.send("xboard\nprotover 2")
-        if not await wire.wait(lambda: engine.spoke_uci or signs, deadlines.start_s):
+            connection.send("xboard\nprotover 2")
+        if not await connection.wait(lambda: engine.spoke_uci or signs, deadlines.start_s):
             raise EngineStalled(
                 f"answered neither `uci` nor `xboard` within {deadlines.start_s:g} s; "
                 'for an XBoard engine of version 1, set protocol = "xboard"'
@@ -140,9 +142,9 @@ class Launcher:
         return None
 
 
-async def _dismiss(wire: Wire, *, hurry: bool) -> None:
-    wire.send("quit")
-    if isinstance(wire.link, EngineProcess):
-        await wire.link.aclose(hurry=hurry)
+async def _dismiss(connection: LineConnection, *, hurry: bool) -> None:
+    connection.send("quit")
+    if isinstance(connection.transport, EngineProcess):
+        await connection.transport.aclose(hurry=hurry)
     else:
-        await trio.aclose_forcefully(wire.link)  # type: ignore[arg-type]
+        await trio.aclose_forcefully(connection.transport)  # type: ignore[arg-type]

@@ -42,7 +42,7 @@ class EnginePool:
     async def release(self, engine: Engine, *, hurry: bool = False) -> None:
         engine.listener = Listener()
         try:
-            if engine.reusable and engine.wire.loss is None:
+            if engine.reusable and engine.connection.loss is None:
                 self._idle.append(engine)
             else:
                 await self._retire(engine, hurry=hurry)
@@ -62,16 +62,16 @@ class EnginePool:
 
     async def _retire(self, engine: Engine, *, hurry: bool = False) -> None:
         await self._launcher.close(engine, hurry=hurry)
-        if isinstance(engine.wire.link, EngineProcess):
-            await engine.wire.link.kill_strays()
+        if isinstance(engine.connection.transport, EngineProcess):
+            await engine.connection.transport.kill_strays()
 
 
 @asynccontextmanager
 async def open_pool(
-    limit: int, tap: NamedTap | None = None, *, dedicated: bool = False, unhurried: Callable[[], bool] = lambda: False
+    limit: int, tap: NamedTap | None = None, *, may_block: bool = False, untimed: Callable[[], bool] = lambda: False
 ) -> AsyncIterator[EnginePool]:
-    async with open_spawner(dedicated=dedicated) as spawner:
-        spawner.give_way_while(unhurried)
+    async with open_spawner(may_block=may_block) as spawner:
+        spawner.use_sched_batch_while(untimed)
         pool = EnginePool(Launcher(spawner, tap), limit)
         yield pool
         await pool.close_idle()

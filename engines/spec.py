@@ -12,7 +12,7 @@ ProtocolName = Literal["uci", "xboard"]
 OptionValue = bool | int | float | str
 
 
-class Deadlines(Struct, frozen=True, omit_defaults=True):
+class EngineDeadlines(Struct, frozen=True, omit_defaults=True):
     """How long each wait may last. None of it is on a game's clock."""
 
     start_s: float = 60.0
@@ -41,7 +41,7 @@ class EngineSpec(Struct, frozen=True, omit_defaults=True):
     castling_fen: Literal["shredder", "x-fen"] = "shredder"
     stderr_file: str | None = None
     strict_options: bool = True  # False: an option that cannot be set is a warning.
-    deadlines: Deadlines = Deadlines()
+    deadlines: EngineDeadlines = EngineDeadlines()
 
     @property
     def is_gnu_chess(self) -> bool:

@@ -13,7 +13,7 @@ from arbiter.engines.options import find_option
 from arbiter.engines.search import Search
 from arbiter.engines.spec import EngineSpec, GameSetup, Identity, Limits
 from arbiter.engines.timing import now_ns
-from arbiter.engines.transport.lines import Wire
+from arbiter.engines.transport.lines import LineConnection
 from arbiter.protocol.options import Option
 from arbiter.protocol.search import Info
 from arbiter.protocol.uci import commands, replies
@@ -35,8 +35,8 @@ class _State(Enum):
 
 
 class UciEngine(Engine):
-    def __init__(self, spec: EngineSpec, wire: Wire) -> None:
-        super().__init__(spec, wire)
+    def __init__(self, spec: EngineSpec, connection: LineConnection) -> None:
+        super().__init__(spec, connection)
         self.greeted = False  # Whether `uci` has been sent.
         self.spoke_uci = self.said_uciok = False
         self._ids: dict[str, str] = {}
@@ -58,11 +58,11 @@ class UciEngine(Engine):
     def greet(self) -> None:
         if not self.greeted:
             self.greeted = True
-            self.wire.send("uci")
+            self.connection.send("uci")
 
     async def handshake(self) -> None:
         self.greet()
-        await self.wire.expect(lambda: self.said_uciok, self.spec.deadlines.start_s, "`uciok`")
+        await self.connection.expect(lambda: self.said_uciok, self.spec.deadlines.start_s, "`uciok`")
         ids, options = self._ids, tuple(self._options)
         self.identity = Identity("uci", ids.get("name", ""), ids.get("author", ""), options)
         ponder = find_option(options, "Ponder")
@@ -133,7 +133,9 @@ class UciEngine(Engine):
         if self._state is not _State.IDLE:
             self._abandon()
             try:
-                await self.wire.expect(lambda: self._state is _State.IDLE, self.spec.deadlines.stop_s, "`bestmove`")
+                await self.connection.expect(
+                    lambda: self._state is _State.IDLE, self.spec.deadlines.stop_s, "`bestmove`"
+                )
             except EngineError:
                 self.reusable = False
                 raise
@@ -143,42 +145,42 @@ class UciEngine(Engine):
 
     async def _synchronise(self, before: str, within_s: float) -> None:
         self._ready = False
-        self.wire.send(before + "isready")
-        await self.wire.expect(lambda: self._ready, within_s, "`readyok`")
+        self.connection.send(before + "isready")
+        await self.connection.expect(lambda: self._ready, within_s, "`readyok`")
 
     def _begin(self, search: str, state: _State) -> int:
         self._state, self._infos, self._unsplit = state, [], bytearray()
         self._searches += 1
         if not self.listener.wants_thinking:
-            self.wire.put_by(self._unsplit, until=b"bestmove")
-        self._search_began_ns = sent_ns = self.wire.send(search)
+            self.connection.buffer_until(self._unsplit, until=b"bestmove")
+        self._search_began_ns = sent_ns = self.connection.send(search)
         return sent_ns
 
     def _abandon(self) -> int:
         if self._state is _State.STOPPING:
             return now_ns()
         self._state = _State.STOPPING
-        self.wire.nursery.start_soon(self._insist_on_stop, self._searches)
+        self.connection.nursery.start_soon(self._insist_on_stop, self._searches)
         return self._interrupt("stop")
 
     def _interrupt(self, command: str) -> int:
         due_ns = self._search_began_ns + _SETTLE_NS
         if self._infos or self._unsplit or now_ns() >= due_ns:
-            return self.wire.send(command)
-        self.wire.nursery.start_soon(self._send_later, command, due_ns, self._searches)
+            return self.connection.send(command)
+        self.connection.nursery.start_soon(self._send_later, command, due_ns, self._searches)
         return due_ns
 
     async def _send_later(self, command: str, due_ns: int, search: int) -> None:
         await trio.sleep_until(due_ns / 1e9)
         if self._searches == search and self._state is not _State.IDLE:
-            self.wire.send(command)
+            self.connection.send(command)
 
     async def _insist_on_stop(self, search: int) -> None:
         for _ in range(3):
             await trio.sleep(_STOP_AGAIN_S)
-            if self._searches != search or self._state is not _State.STOPPING or self.wire.loss:
+            if self._searches != search or self._state is not _State.STOPPING or self.connection.loss:
                 return
-            self.wire.send("stop")
+            self.connection.send("stop")
 
     def _handle(self, lines: Sequence[str], read_ns: int) -> None:
         for line in lines:
@@ -187,7 +189,7 @@ class UciEngine(Engine):
             elif line:
                 self._handle_reply(line, read_ns)
         if self._infos or self._state is _State.IDLE:  # One line may begin a search, and the next one add to or end it.
-            self.wire.put_nothing_by()
+            self.connection.put_nothing_by()
 
     def _note_info(self, line: str) -> None:
         """Kept as text: only the last few are ever parsed."""
@@ -217,7 +219,7 @@ class UciEngine(Engine):
                 self.spoke_uci = True
                 self._options.append(reply)
             case replies.Protection("registration"):
-                self.wire.send("register later")
+                self.connection.send("register later")
             case replies.Protection():
                 self._unusable = "reports a copy protection error"
 

@@ -13,7 +13,7 @@ _HURRIED_CLOSE_S = 0.3
 _VIRTUAL_TERMINAL_PROCESSING = 0x4
 
 
-class Outlet:
+class BackgroundWriter:
     """A thread does the writing. If the reader falls too far behind, text is dropped, and a line says how much.
 
     A reader that has gone, as `head` does, is no reason to lose a run: the rest is discarded.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, cast
 
-from arbiter.cli.background_writer import Outlet
+from arbiter.cli.background_writer import BackgroundWriter
 from arbiter.play.record import GameRecord
 from arbiter.protocol.text import one_line
 from arbiter.tournament.run import Observer, Run
@@ -31,7 +31,7 @@ def score_line(run: Run) -> str:
 
 
 class PlainProgress(Observer):
-    def __init__(self, run: Run, outlet: Outlet) -> None:
+    def __init__(self, run: Run, outlet: BackgroundWriter) -> None:
         self._run = run
         self.say = outlet.line
 
@@ -43,7 +43,7 @@ class PlainProgress(Observer):
 class LiveProgress(Observer):
     """Drawn only when a game ends, so it never takes the processor from a game in this process."""
 
-    def __init__(self, run: Run, outlet: Outlet) -> None:
+    def __init__(self, run: Run, outlet: BackgroundWriter) -> None:
         from rich import progress
         from rich.console import Console
 
@@ -84,7 +84,7 @@ class LiveProgress(Observer):
 
 
 @contextmanager
-def open_progress(run: Run, outlet: Outlet) -> Iterator[PlainProgress | LiveProgress]:
+def open_progress(run: Run, outlet: BackgroundWriter) -> Iterator[PlainProgress | LiveProgress]:
     if not outlet.isatty():
         yield PlainProgress(run, outlet)
         return

@@ -9,7 +9,7 @@ from arbiter.engines.errors import CannotLaunch
 from arbiter.engines.launcher import Evidence, Launcher, StartFailed
 from arbiter.engines.process.spawner import Spawner, open_spawner
 from arbiter.engines.spec import EngineSpec
-from arbiter.engines.transport.stream import StreamLink
+from arbiter.engines.transport.stream import StreamTransport
 from arbiter.errors import InputError, RunError
 from arbiter.gui.dial import SeatRefused, take_seat
 from arbiter.protocol.seat import Dialect, SeatLink
@@ -90,7 +90,7 @@ class _Relay:
             daemon.send(data)
 
         async with trio.open_nursery() as nursery:
-            daemon = StreamLink(nursery, stream, stream)
+            daemon = StreamTransport(nursery, stream, stream)
             process.listen(to_daemon, lambda _cause: self._part("crashed"))
             daemon.listen(to_engine, lambda _cause: self._part("dropped"))
             await self._parted.wait()

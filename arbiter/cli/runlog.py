@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from arbiter.cli.background_writer import Outlet
+from arbiter.cli.background_writer import BackgroundWriter
 from arbiter.config.tables.output import Log
 from arbiter.engines.transport.traffic import shortened
 from arbiter.errors import InputError
@@ -99,11 +99,11 @@ def incident_lines(incident: Incident) -> list[str]:
 def open_log(settings: Log) -> Iterator[RunLog]:
     with ExitStack() as cleanup:
         if settings.file is None:
-            outlet = Outlet(sys.stderr)
+            outlet = BackgroundWriter(sys.stderr)
         else:
             try:
                 os.makedirs(os.path.dirname(settings.file), exist_ok=True)
-                outlet = Outlet(cleanup.enter_context(open(settings.file, "ab")), "utf-8")
+                outlet = BackgroundWriter(cleanup.enter_context(open(settings.file, "ab")), "utf-8")
             except OSError as error:
                 raise InputError(f"log.file: cannot write {settings.file}: {error.strerror}") from None
         yield RunLog(settings, cleanup.enter_context(outlet).line)

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 import trio
 
-from arbiter.cli.background_writer import Outlet
+from arbiter.cli.background_writer import BackgroundWriter
 from arbiter.cli.runlog import RunLog
 from arbiter.server.watch import watch_run
 from arbiter.tournament.run import Observer, Run
@@ -14,7 +14,7 @@ _FAREWELL_S = 2  # For an open page to fetch the final standings.
 
 
 class Page:
-    def __init__(self, run: Run, log: RunLog, notes: Outlet) -> None:
+    def __init__(self, run: Run, log: RunLog, notes: BackgroundWriter) -> None:
         self._run, self._log, self._notes = run, log, notes
 
     @asynccontextmanager

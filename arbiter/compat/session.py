@@ -10,7 +10,7 @@ from contextlib import ExitStack, closing, contextmanager
 import trio
 from msgspec.structs import replace
 
-from arbiter.cli.background_writer import Outlet
+from arbiter.cli.background_writer import BackgroundWriter
 from arbiter.cli.interrupts import run_until_interrupted
 from arbiter.cli.main import is_closed_pipe, tolerate_any_text
 from arbiter.config.parsing.paths import identity
@@ -36,7 +36,7 @@ CRASHES = (Ending.DISCONNECT, Ending.STALL)
 class Console(Observer, ABC):
     """Prints and saves each game, and decides when to stop."""
 
-    def __init__(self, config: Config, out: Outlet) -> None:
+    def __init__(self, config: Config, out: BackgroundWriter) -> None:
         assert config.match.order is not None
         self.config, self.out = config, out
         self.schedule: PeerSchedule = peer_schedule(config.match, config.match.order, len(config.players))

@@ -54,7 +54,7 @@ def _form(form: Shape, tables: dict[str, Schema]) -> Schema:
     if choices := choices_of(form):
         return {"enum": list(choices)}
     if form.is_table:
-        name = form.kind.__name__
+        name = form.kind.__name__.removesuffix("Table")
         if name not in tables:
             tables[name] = {}  # A table may hold its own kind.
             tables[name] = _table(form.kind, tables)

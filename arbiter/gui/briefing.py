@@ -4,9 +4,9 @@ from msgspec import Struct
 
 from arbiter.engines.spec import ClockReading, Limits, ProtocolName
 from arbiter.gui.shown import Shown
-from arbiter.play.player import Place
+from arbiter.play.player import PlayerContext
 from arbiter.rules.outcome import side_name
-from arbiter.rules.timecontrol import NS_PER_S, Stage, TimeControl
+from arbiter.rules.timecontrol import NS_PER_S, Period, TimeControl
 
 _CLOCK_SLACK_NS = NS_PER_S  # XBoard's `level` has whole seconds, and some GUIs' increments too.
 
@@ -25,14 +25,15 @@ ABILITIES: dict[ProtocolName, Abilities] = {
 }
 
 
-def introduction(place: Place) -> str:
-    variant = " in Chess960" if place.game.board.chess960 else ""
-    return f"You play {side_name(place.side)} against {place.opponent.name}{variant} (time control: {place.own.time})."
+def introduction(context: PlayerContext) -> str:
+    variant = " in Chess960" if context.game.board.chess960 else ""
+    side, opponent = side_name(context.side), context.opponent.name
+    return f"You play {side} against {opponent}{variant} (time control: {context.own.time})."
 
 
-def shortfall(abilities: Abilities, place: Place) -> str:
+def shortfall(abilities: Abilities, context: PlayerContext) -> str:
     """What the person needs the page for, or nothing. The link is not spelt out, as GUIs log what an engine says."""
-    rules = place.game.rules
+    rules = context.game.rules
     needs = [
         ("offer or accept a draw", not abilities.offers),
         ("claim a draw", rules.draws == "fide" and not abilities.claims),
@@ -44,22 +45,22 @@ def shortfall(abilities: Abilities, place: Place) -> str:
     return f"Open your seat's link in a browser to {', to '.join(lacking)}." if lacking else ""
 
 
-def foreign_start(place: Place, position: Shown) -> str:
+def foreign_start(context: PlayerContext, position: Shown) -> str:
     """Why a GUI whose board starts outside the game cannot play it."""
-    board = place.game.board
+    board = context.game.board
     if board.chess960 and not position.board.chess960:
         return f"This game is Chess960, and the GUI's is not. Choose that variant, and set up {board.fen()}"
     return f"That is not this game. Set up {board.fen()}"
 
 
-def clock_warning(place: Place, limits: Limits) -> str:
+def clock_warning(context: PlayerContext, limits: Limits) -> str:
     """From a GUI's first request, in which the "engine's" clock has not run yet."""
     clock = limits.own
-    if clock is None or any(_shows(clock, player.time) for player in (place.own, place.opponent)):
+    if clock is None or any(_shows(clock, player.time) for player in (context.own, context.opponent)):
         return ""
-    shown = Stage(round(clock.remaining_ns, -9), clock.increment_ns, clock.moves_to_go)
+    shown = Period(round(clock.remaining_ns, -9), clock.increment_ns, clock.moves_to_go)
     return (
-        f"The GUI's clock ({shown}) is not the game's ({place.own.time}). Switch off its flag calls: "
+        f"The GUI's clock ({shown}) is not the game's ({context.own.time}). Switch off its flag calls: "
         "the clock that counts is on the page at your seat's link."
     )
 

@@ -14,7 +14,7 @@ from arbiter.engines.timing import now_ns
 from arbiter.gui.face import Request
 from arbiter.gui.shown import Shown, agreement
 from arbiter.play.engine_player import EnginePlayer, EngineSource
-from arbiter.play.player import Place, Player
+from arbiter.play.player import Player, PlayerContext
 from arbiter.play.record import GameRecord, PlayerRecord
 from arbiter.play.referee import Referee
 from arbiter.play.spec import GameSpec, PlayerSpec
@@ -22,7 +22,7 @@ from arbiter.protocol.search import Info
 from arbiter.rules import actions
 from arbiter.rules.actions import Action, Effect, Refusal
 from arbiter.rules.outcome import Ending, Outcome, Result
-from arbiter.rules.timecontrol import NS_PER_S, Stage, TimeControl
+from arbiter.rules.timecontrol import NS_PER_S, Period, TimeControl
 
 OnEffect = Callable[[chess.Color, Effect], None]
 OnInfo = Callable[[Info], None]
@@ -37,15 +37,15 @@ class _Side(Player):
     def __init__(self, on_effect: OnEffect, begun: trio.Event) -> None:
         self._on_effect, self._begun = on_effect, begun
 
-    async def prepare(self, place: Place) -> None:
-        self._place = place
+    async def prepare(self, context: PlayerContext) -> None:
+        self._context = context
 
     def take_turn(self) -> int:
         self._begun.set()
         return now_ns()
 
     def hear(self, side: chess.Color, effect: Effect) -> None:
-        if side == self._place.side:
+        if side == self._context.side:
             self._on_effect(side, effect)
 
     async def finish(self, outcome: Outcome) -> None:
@@ -180,5 +180,5 @@ class CasualGame:
 
 def _control(limits: Limits) -> TimeControl:
     own = limits.own
-    stages = () if own is None else (Stage(own.base_ns or own.remaining_ns, own.increment_ns, own.moves_to_go),)
+    stages = () if own is None else (Period(own.base_ns or own.remaining_ns, own.increment_ns, own.moves_to_go),)
     return TimeControl(stages, 0, limits.move_time_ns, limits.nodes, limits.depth)

@@ -8,7 +8,7 @@ import trio
 from arbiter.config.tables.gui import NOT_A_LINK, Castling, GuiConfig
 from arbiter.engines.options import find_option
 from arbiter.engines.pool import EnginePool, open_pool
-from arbiter.engines.transport.stream import Link
+from arbiter.engines.transport.stream import Transport
 from arbiter.errors import InputError
 from arbiter.gui.casual import Casual
 from arbiter.gui.dialogue import Dialogue
@@ -25,7 +25,7 @@ _PERSON, _PGN, _CASTLING = "Arbiter Player", "Arbiter PGN", "Arbiter Castling"
 _UCI_HANDSHAKE_S = 4.0  # PyChess waits for five. An XBoard GUI can be asked to wait.
 
 
-async def serve_gui(link: Link, config: str | None, seat: str | None) -> str | None:
+async def serve_gui(link: Transport, config: str | None, seat: str | None) -> str | None:
     """Pose as an engine until the GUI quits. Returns what is wrong with the config or the link, if anything."""
     async with open_pool(1) as pool, trio.open_nursery() as nursery:
         turns = trio.Lock()

@@ -5,7 +5,7 @@ from collections import deque
 import trio
 
 from arbiter.engines.timing import now_ns
-from arbiter.engines.transport.stream import Link
+from arbiter.engines.transport.stream import Transport
 from arbiter.gui.face import Backend, Face
 from arbiter.gui.uci_face import UciFace
 from arbiter.gui.xboard_face import XBoardFace
@@ -24,7 +24,7 @@ class Dialogue:
     may yet go on in the earlier one, and its next command tells.
     """
 
-    def __init__(self, link: Link, backend: Backend, turns: trio.Lock | None = None) -> None:
+    def __init__(self, link: Transport, backend: Backend, turns: trio.Lock | None = None) -> None:
         self._link, self._backend, self._turns = link, backend, turns or trio.Lock()
         self._faces: dict[type[Face], Face] = {}
         self.face: Face | None = None

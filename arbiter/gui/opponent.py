@@ -41,7 +41,7 @@ class Opponent:
 
     async def start(self) -> Engine:
         """The start goes on if the caller gives up waiting."""
-        if self.engine is not None and self.engine.wire.loss:
+        if self.engine is not None and self.engine.connection.loss:
             await self.close()
         if self.engine is None:
             if self._launched.is_set():
@@ -213,7 +213,7 @@ class Opponent:
         if is_uci:
             self._unsent["Ponder"] = ponder
         elif not self._busy:
-            engine.wire.send("hard" if ponder else "easy")
+            engine.connection.send("hard" if ponder else "easy")
 
     @staticmethod
     async def _stop_later(engine: Engine, timer: trio.CancelScope, after_ns: int) -> None:

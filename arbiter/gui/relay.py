@@ -9,8 +9,8 @@ from collections.abc import Sequence
 import trio
 
 from arbiter.engines.spec import ClockReading, ProtocolName
-from arbiter.engines.transport.lines import Wire
-from arbiter.engines.transport.stream import StreamLink
+from arbiter.engines.transport.lines import LineConnection
+from arbiter.engines.transport.stream import StreamTransport
 from arbiter.errors import InputError
 from arbiter.gui.dial import take_seat
 from arbiter.gui.face import CHESS960, Backend, Purpose, Request
@@ -38,7 +38,7 @@ class Relay(Backend):
         self._link, self._nursery = link, nursery
         self._protocol: ProtocolName | None = None
         self._connection = trio.CancelScope()
-        self._wire: Wire | None = None
+        self._wire: LineConnection | None = None
         self._refusal: str | None = None  # Why no connection will be tried again.
         self._dismissal: Refused | None = None  # Why the daemon hangs up, if it means to.
         self._unsent: list[str] = []  # What the person did while there was none.
@@ -156,15 +156,15 @@ class Relay(Backend):
 
     async def _converse(self, stream: trio.abc.Stream, protocol: ProtocolName) -> None:
         async with stream, trio.open_nursery() as nursery:
-            wire = Wire(StreamLink(nursery, stream, stream), nursery)
-            wire.on_lines = lambda lines, _read_ns: self._hear(lines)
-            wire.on_loss = lambda _cause: nursery.cancel_scope.cancel()
-            self._wire, self._stale_moves, unsent, self._unsent = wire, 0, self._unsent, []
-            wire.send("\n".join(["uci\nisready" if protocol == "uci" else "xboard\nprotover 2", *unsent]))
+            connection = LineConnection(StreamTransport(nursery, stream, stream), nursery)
+            connection.on_lines = lambda lines, _read_ns: self._hear(lines)
+            connection.on_loss = lambda _cause: nursery.cancel_scope.cancel()
+            self._wire, self._stale_moves, unsent, self._unsent = connection, 0, self._unsent, []
+            connection.send("\n".join(["uci\nisready" if protocol == "uci" else "xboard\nprotover 2", *unsent]))
             if protocol == "xboard":
-                wire.send(self._ping())
+                connection.send(self._ping())
             self._send_position()
-        if self._wire is wire:
+        if self._wire is connection:
             self._wire = None
 
     def _ping(self) -> str:

@@ -8,12 +8,12 @@ import trio
 from msgspec import Struct
 
 from arbiter.engines.timing import now_ns
-from arbiter.engines.transport.stream import Link
+from arbiter.engines.transport.stream import Transport
 from arbiter.gui import briefing
 from arbiter.gui.dialogue import Dialogue
 from arbiter.gui.face import CHESS960, Backend, Face, Purpose, Request
 from arbiter.gui.shown import Shown, agreement
-from arbiter.play.player import Place, Player
+from arbiter.play.player import Player, PlayerContext
 from arbiter.protocol.options import Option
 from arbiter.rules import actions
 from arbiter.rules.actions import Action, Effect, Refusal
@@ -57,20 +57,20 @@ class SeatedGui(Player, Backend):
     is_person = True
 
     def __init__(self) -> None:
-        self._place: Place | None = None  # The present game.
-        self._followed: Place | None = None  # The game on the GUI's board, which may be over.
+        self._context: PlayerContext | None = None  # The present game.
+        self._followed: PlayerContext | None = None  # The game on the GUI's board, which may be over.
         self._dialogue: Dialogue | None = None
         self._connection = trio.CancelScope()
         self._ready = trio.Event()
         self._early_move: str | None = None  # Made before the clocks were started.
         self._reached = 0  # How many plies of its game the GUI has shown.
-        self._announced: Place | None = None
-        self._clock_compared: Place | None = None
+        self._announced: PlayerContext | None = None
+        self._clock_compared: PlayerContext | None = None
         self._told_offer_at = -1
         self._told_outcome = self._told_shortfall = self._told_farewell = False
         self._farewell: Farewell | None = None
 
-    async def serve(self, link: Link) -> None:
+    async def serve(self, link: Transport) -> None:
         """Talk to a GUI until it quits, the link is lost, or another is served. The caller closes the link."""
         self._connection.cancel()
         self._dialogue = dialogue = Dialogue(link, self)
@@ -89,7 +89,7 @@ class SeatedGui(Player, Backend):
 
     def give_up(self) -> None:
         """The person has gone for good."""
-        if self._place is not None and not self._excuse_silence():
+        if self._context is not None and not self._excuse_silence():
             self._act(actions.Forfeit(Ending.DISCONNECT))
 
     def end_match(self, farewell: Farewell | None) -> None:
@@ -99,16 +99,16 @@ class SeatedGui(Player, Backend):
 
     # As the referee's player
 
-    def sit(self, place: Place) -> None:
+    def sit(self, context: PlayerContext) -> None:
         """`prepare` without its wait."""
-        self._place, self._ready, self._early_move = place, trio.Event(), None
+        self._context, self._ready, self._early_move = context, trio.Event(), None
         self._announce()
         self._answer()
 
-    async def prepare(self, place: Place) -> None:
+    async def prepare(self, context: PlayerContext) -> None:
         """The person is ready when the GUI asks for a move, which with White follows the person's first."""
-        if self._place is not place:
-            self.sit(place)
+        if self._context is not context:
+            self.sit(context)
         await self._ready.wait()
 
     def take_turn(self) -> int:
@@ -118,8 +118,8 @@ class SeatedGui(Player, Backend):
         return now_ns()
 
     def hear(self, side: chess.Color, effect: Effect) -> None:
-        place, face = self._place, self._face
-        if effect is Effect.DECLINED and place is not None and face is not None and side != place.side:
+        context, face = self._context, self._face
+        if effect is Effect.DECLINED and context is not None and face is not None and side != context.side:
             face.say("Your opponent plays on.")
         self._answer()
 
@@ -130,13 +130,13 @@ class SeatedGui(Player, Backend):
 
     async def finish(self, outcome: Outcome) -> None:
         self._answer()
-        if self._followed is not self._place and (face := self._face) is not None:
+        if self._followed is not self._context and (face := self._face) is not None:
             face.say(f"Game over: {outcome.result} ({outcome.reason})")
 
     def abandon(self) -> None:
-        if self._followed is self._place and self._place is not None and self._place.game.outcome is None:
-            self._followed = None  # It may be resumed, as another `Place`.
-        self._place = None
+        if self._followed is self._context and self._context is not None and self._context.game.outcome is None:
+            self._followed = None  # It may be resumed, as another `PlayerContext`.
+        self._context = None
 
     # As the face's backend
 
@@ -157,25 +157,25 @@ class SeatedGui(Player, Backend):
             self._announce()
             self._compare_clocks(request)
             self._answer(is_new=True)
-            if self._place is None and self.face.request is request:
+            if self._context is None and self.face.request is request:
                 self.face.say("Waiting for your game to begin.")
 
     async def show(self, position: Shown) -> None:
-        place = self._place
-        if place is None or self._followed not in (None, place):
+        context = self._context
+        if context is None or self._followed not in (None, context):
             self._answer()  # Its game may have ended while it was away.
             if self._farewell is not None and not self._told_outcome and self._farewell.concerns(position):
                 self._told_outcome = True
                 self.face.end(self._farewell.result, self._farewell.reason)
             return
-        if (moves := position.moves_in(place.game)) is None:
+        if (moves := position.moves_in(context.game)) is None:
             return
-        game = place.game
+        game = context.game
         if len(moves) > game.book_plies and agreement(moves, game) == len(game.plies):
             if len(moves) == len(game.plies):  # A GUI has come back to its game.
-                self._follow(place, len(moves))
-            elif len(moves) == len(game.plies) + 1 and game.board.turn == place.side and game.plies:
-                self._follow(place, len(moves))
+                self._follow(context, len(moves))
+            elif len(moves) == len(game.plies) + 1 and game.board.turn == context.side and game.plies:
+                self._follow(context, len(moves))
                 self._play(moves[-1], now_ns())
             self._answer()
 
@@ -191,9 +191,9 @@ class SeatedGui(Player, Backend):
         self._act_if_following(actions.Offer(or_claim=True), read_ns)
 
     async def claim(self, result: str, reason: str, read_ns: int) -> None:
-        place = self._place
-        if self._followed is None and place is not None and self._announced is place and result != "*":
-            self._follow(place, 0)  # White resigns before moving.
+        context = self._context
+        if self._followed is None and context is not None and self._announced is context and result != "*":
+            self._follow(context, 0)  # White resigns before moving.
         claimed = cast(Result, result if result in get_args(Result) else "*")
         self._act_if_following(actions.Claim(claimed, reason=reason), read_ns)
 
@@ -202,38 +202,38 @@ class SeatedGui(Player, Backend):
         return None if self._dialogue is None else self._dialogue.face
 
     def _announce(self) -> None:
-        place, face = self._place, self._face
+        context, face = self._context, self._face
         if face is not None and self._farewell is not None and not self._told_farewell:
             self._told_farewell = True
             face.say(self._farewell.news)
-        if place is None or face is None or self._announced is place:
+        if context is None or face is None or self._announced is context:
             return
-        self._announced, game = place, place.game
-        text = briefing.introduction(place)
+        self._announced, game = context, context.game
+        text = briefing.introduction(context)
         if not self._told_shortfall:  # The rules are the same for all games of a match.
             self._told_shortfall = True
-            text = f"{text} {briefing.shortfall(briefing.ABILITIES[face.protocol], place)}".rstrip()
-        if game.plies or place.spec.opening.fen:
+            text = f"{text} {briefing.shortfall(briefing.ABILITIES[face.protocol], context)}".rstrip()
+        if game.plies or context.spec.opening.fen:
             text += f" The position is {game.board.fen()}"
         elif not self._ready.is_set() and face.request is None:
-            text += " Move when you are ready." if place.side else " When you are ready, let the engine move."
+            text += " Move when you are ready." if context.side else " When you are ready, let the engine move."
         face.say(text)
 
     def _compare_clocks(self, request: Request) -> None:
-        place = self._place
-        if place is None or self._clock_compared is place or len(request.position.plies) > 1:
+        context = self._context
+        if context is None or self._clock_compared is context or len(request.position.plies) > 1:
             return
-        self._clock_compared = place
-        if len(place.game.plies) <= place.game.book_plies + 1 and (
-            warning := briefing.clock_warning(place, request.limits)
+        self._clock_compared = context
+        if len(context.game.plies) <= context.game.book_plies + 1 and (
+            warning := briefing.clock_warning(context, request.limits)
         ):
             self.face.say(warning)
 
-    def _follow(self, place: Place, plies: int) -> None:
-        if self._followed is not place:
-            self._followed, self._told_offer_at, self._told_outcome = place, -1, False
+    def _follow(self, context: PlayerContext, plies: int) -> None:
+        if self._followed is not context:
+            self._followed, self._told_offer_at, self._told_outcome = context, -1, False
         self._reached = plies
-        if place is self._place and plies >= len(place.game.plies):
+        if context is self._context and plies >= len(context.game.plies):
             self._ready.set()
 
     def _answer(self, *, is_new: bool = False) -> None:
@@ -245,34 +245,34 @@ class SeatedGui(Player, Backend):
             self._answer_request(face, face.request, is_new)
         if (request := face.request) is not None and request.purpose is Purpose.MOVE and self._farewell is not None:
             self._farewell.answer(face, request.position)
-        if (place := self._followed) is None or self._reached < len(place.game.plies):
+        if (context := self._followed) is None or self._reached < len(context.game.plies):
             return
-        self._pass_offer_on(face, place)
-        if place.game.outcome is not None and not self._told_outcome:
+        self._pass_offer_on(face, context)
+        if context.game.outcome is not None and not self._told_outcome:
             self._told_outcome = True
-            face.conclude(place.game.outcome)
+            face.conclude(context.game.outcome)
 
     def _answer_request(self, face: Face, request: Request, is_new: bool) -> None:
-        place = self._followed or self._place
-        moves = None if place is None else request.position.moves_in(place.game)
-        if place is not None and place.game.outcome is not None and is_new and self._is_another_game(moves):
-            self._followed, self._reached, place = None, 0, self._place
-            moves = None if place is None else request.position.moves_in(place.game)
-        if place is None:
+        context = self._followed or self._context
+        moves = None if context is None else request.position.moves_in(context.game)
+        if context is not None and context.game.outcome is not None and is_new and self._is_another_game(moves):
+            self._followed, self._reached, context = None, 0, self._context
+            moves = None if context is None else request.position.moves_in(context.game)
+        if context is None:
             return
-        game = place.game
+        game = context.game
         if moves is None:
-            face.refuse(briefing.foreign_start(place, request.position))
+            face.refuse(briefing.foreign_start(context, request.position))
             return
-        if game.outcome is None and (fault := _fault(place, moves, request.position.board.turn)):
+        if game.outcome is None and (fault := _fault(context, moves, request.position.board.turn)):
             face.refuse(fault)
             return
-        if is_new and self._followed is place and len(moves) < self._reached - 1 and game.outcome is None:
+        if is_new and self._followed is context and len(moves) < self._reached - 1 and game.outcome is None:
             face.say(f"{_NO_TAKEBACK}. It goes on as before.")
-        self._follow(place, len(moves))
+        self._follow(context, len(moves))
         if agreement(moves, game) == len(moves) < len(game.plies):
             self._reached += 1
-            self._pass_offer_on(face, place)
+            self._pass_offer_on(face, context)
             face.move(game.plies[len(moves)].uci)
         elif game.outcome is not None:
             self._told_outcome = True
@@ -284,18 +284,18 @@ class SeatedGui(Player, Backend):
         """UCI GUIs need not announce one."""
         return moves is None or len(moves) < self._reached - 1
 
-    def _pass_offer_on(self, face: Face, place: Place) -> None:
-        plies = len(place.game.plies)
-        if place.game.offer_by == (not place.side) and self._reached == plies != self._told_offer_at:
+    def _pass_offer_on(self, face: Face, context: PlayerContext) -> None:
+        plies = len(context.game.plies)
+        if context.game.offer_by == (not context.side) and self._reached == plies != self._told_offer_at:
             self._told_offer_at = plies
             face.offer_draw()
 
     def _play(self, token: str, at_ns: int) -> Refusal | None:
-        assert self._place is not None
-        game = self._place.game
+        assert self._context is not None
+        game = self._context.game
         answer = self._act(actions.Move(token), at_ns)
         if isinstance(answer, Refusal):
-            if answer.why is not actions.Why.NOT_STARTED:
+            if answer.reason is not actions.RefusalReason.NOT_STARTED:
                 return answer
             self._early_move = token
         elif game.rules.allow_undo:  # No GUI has a "Done".
@@ -303,35 +303,35 @@ class SeatedGui(Player, Backend):
         return None
 
     def _act(self, action: Action, at_ns: int | None = None) -> Effect | Refusal:
-        assert self._place is not None
-        return self._place.inbox.act(self._place.side, action, now_ns() if at_ns is None else at_ns)
+        assert self._context is not None
+        return self._context.inbox.act(self._context.side, action, now_ns() if at_ns is None else at_ns)
 
     def _act_if_following(self, action: Action, at_ns: int) -> None:
         """What a GUI says of its last game, such as an echo of the result, must not touch the next."""
-        if self._place is not None and self._followed is self._place and self._place.game.outcome is None:
+        if self._context is not None and self._followed is self._context and self._context.game.outcome is None:
             answer = self._act(action, at_ns)
             if isinstance(answer, Refusal):
                 self.face.say(f"The game goes on: {answer.message}.")
 
     def _excuse_silence(self) -> bool:
         """A UCI GUI keeps a move that ends the game to itself."""
-        place = self._place
-        if place is None or self._followed is not place or self.face.protocol != "uci":
+        context = self._context
+        if context is None or self._followed is not context or self.face.protocol != "uci":
             return False
-        game = place.game
-        if game.outcome is not None or game.board.turn != place.side or self._reached != len(game.plies):
+        game = context.game
+        if game.outcome is not None or game.board.turn != context.side or self._reached != len(game.plies):
             return False
         if not _can_end(game):
             return False
-        self._act(actions.Abort(f"{side_name(place.side)}'s GUI fell silent with a move at hand that ends the game"))
+        self._act(actions.Abort(f"{side_name(context.side)}'s GUI fell silent with a move at hand that ends the game"))
         return True
 
 
-def _fault(place: Place, moves: Sequence[str], turn: chess.Color) -> str:
+def _fault(context: PlayerContext, moves: Sequence[str], turn: chess.Color) -> str:
     """Why a GUI cannot have the opponent's move after these moves, or nothing."""
-    game = place.game
-    if turn == place.side:
-        return f"You play {side_name(place.side)} in this game: give the engine {side_name(not place.side)}"
+    game = context.game
+    if turn == context.side:
+        return f"You play {side_name(context.side)} in this game: give the engine {side_name(not context.side)}"
     agreed = agreement(moves, game)
     if agreed < min(len(moves), len(game.plies)):
         lead = "The opening is set" if agreed < game.book_plies else _NO_TAKEBACK

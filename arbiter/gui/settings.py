@@ -12,14 +12,14 @@ from arbiter.config.parsing.document import Document, build, read_document
 from arbiter.config.parsing.problems import Problem
 from arbiter.config.parsing.resolve import resolve
 from arbiter.config.tables.gui import GuiConfig
-from arbiter.config.tables.player import MAX_NAME_LENGTH, Player
+from arbiter.config.tables.player import MAX_NAME_LENGTH, PlayerTable
 from arbiter.protocol.text import one_line
 
 CONFIG_VARIABLE = "ARBITER_ENGINE_CONFIG"
 SEAT_VARIABLE = "ARBITER_SEAT"
 _FILE_NAME = "arbiter-engine.toml"
-_PERSON = Player(name="Player", human=True)
-_OPPONENT = Player(name="Chess Arbiter search", builtin="search")
+_PERSON = PlayerTable(name="Player", human=True)
+_OPPONENT = PlayerTable(name="Chess Arbiter search", builtin="search")
 
 
 def find_config() -> str | None:

@@ -10,7 +10,7 @@ from arbiter.engines.timing import now_ns
 from arbiter.engines.transport.stream import CLOSED_INPUT, CLOSED_OUTPUT, READ_BYTES, OnData, OnLoss
 
 
-class StdioLink:
+class StdioTransport:
     def __init__(self, read_fd: int, write_fd: int) -> None:
         self._read_fd, self._write_fd = read_fd, write_fd
         self._on_loss: OnLoss = lambda _cause: None
@@ -52,9 +52,9 @@ class StdioLink:
             token.run_sync_soon(self.hang_up)
 
 
-def claim_stdio() -> StdioLink:
+def claim_stdio() -> StdioTransport:
     """Move both to private descriptors, so that no stray `print` and no child can touch the protocol."""
-    link = StdioLink(os.dup(0), os.dup(1))
+    link = StdioTransport(os.dup(0), os.dup(1))
     with open(os.devnull, "r+b") as nothing:
         os.dup2(nothing.fileno(), 0)
         try:

@@ -41,8 +41,8 @@ class PinningSource:
         return self._pinned(await self._source.start(spec))
 
     def _pinned(self, engine: Engine) -> Engine:
-        if isinstance(engine.wire.link, EngineProcess):
-            engine.wire.link.pin(self._cpus)
+        if isinstance(engine.connection.transport, EngineProcess):
+            engine.connection.transport.pin(self._cpus)
         return engine
 
 

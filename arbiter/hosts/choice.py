@@ -44,7 +44,7 @@ def prepare_host(
     count = worker_count(match, watched=watch.moves or watch.traffic)
     if not count:
         return partial(
-            open_local_host, match.concurrency, watch=watch, on_traffic=on_traffic, cpus=cpus, dedicated=may_fork
+            open_local_host, match.concurrency, watch=watch, on_traffic=on_traffic, cpus=cpus, may_block=may_fork
         )
     from arbiter.hosts.workers.host import open_worker_host
 

@@ -15,12 +15,12 @@ from arbiter.errors import InputError, RunError
 from arbiter.hosts.affinity import Cpus, PinningSource
 from arbiter.play.engine_player import EnginePlayer, EngineSource, limits_of
 from arbiter.play.events import GameStarted, OnEvent, ProtocolLine, Watch, ignore
-from arbiter.play.lag import Stalls
+from arbiter.play.lag import LagMonitor
 from arbiter.play.player import Player
 from arbiter.play.record import GameRecord
 from arbiter.play.referee import Referee
 from arbiter.play.spec import GameSpec, Opening, PlayerSpec
-from arbiter.rules.game import Game, Terms
+from arbiter.rules.game import Game, PlayerRules
 from arbiter.rules.ruleset import RuleSet
 
 _SPARE_ENGINES = 2
@@ -40,8 +40,8 @@ class Host(Protocol):
 
 
 class LocalHost:
-    def __init__(self, pool: EnginePool, stalls: Stalls, capacity: int, watch: Watch, cpus: Cpus | None) -> None:
-        self.pool, self.stalls, self.capacity, self._watch, self._cpus = pool, stalls, capacity, watch, cpus
+    def __init__(self, pool: EnginePool, lag: LagMonitor, capacity: int, watch: Watch, cpus: Cpus | None) -> None:
+        self.pool, self.lag, self.capacity, self._watch, self._cpus = pool, lag, capacity, watch, cpus
 
     async def check(self, player: PlayerSpec, rules: RuleSet, opening: Opening) -> Identity | None:
         if player.engine is None:
@@ -57,13 +57,13 @@ class LocalHost:
             raise InputError(f"{player.name} {error}") from None
         except StartFailed as failure:
             raise _unfit(player, failure.error, str(failure), failure.evidence) from None
-        game = Game(rules, Terms(player.time), Terms(player.time), opening.fen, opening.moves)
+        game = Game(rules, PlayerRules(player.time), PlayerRules(player.time), opening.fen, opening.moves)
         moves = [(ply.uci, ply.san) for ply in game.plies]
         try:
             await engine.new_game(GameSetup(limits_of(*game.clocks), opening.fen, moves, game.board.chess960))
             await engine.end_game()
         except EngineError as error:
-            evidence = await gather_evidence(engine.wire, now_ns())
+            evidence = await gather_evidence(engine.connection, now_ns())
             self.pool.abandon(engine)
             raise _unfit(player, error, evidence.fate or str(error), evidence) from None
         except BaseException:
@@ -82,7 +82,7 @@ class LocalHost:
     async def _referee(self, spec: GameSpec, source: EngineSource, on_event: OnEvent) -> GameRecord:
         white, black = _engine_player(spec.white, source), _engine_player(spec.black, source)
         on_move = on_event if self._watch.moves else None
-        return await Referee(spec, white, black, stalls=self.stalls, on_move=on_move).play()
+        return await Referee(spec, white, black, lag=self.lag, on_move=on_move).play()
 
 
 @asynccontextmanager
@@ -92,16 +92,16 @@ async def open_local_host(
     watch: Watch | None = None,
     on_traffic: OnEvent = ignore,
     cpus: tuple[int, ...] = (),
-    dedicated: bool = False,
+    may_block: bool = False,
 ) -> AsyncIterator[LocalHost]:
-    watch, stalls = watch or Watch(), Stalls()
+    watch, lag = watch or Watch(), LagMonitor()
     tap = (lambda *line: on_traffic(ProtocolLine(*line))) if watch.traffic else None
     async with (
-        open_pool(2 * concurrency + _SPARE_ENGINES, tap, dedicated=dedicated, unhurried=stalls.are_harmless) as pool,
+        open_pool(2 * concurrency + _SPARE_ENGINES, tap, may_block=may_block, untimed=lag.searches_are_untimed) as pool,
         trio.open_nursery() as nursery,
     ):
-        nursery.start_soon(stalls.beat)
-        yield LocalHost(pool, stalls, concurrency, watch, Cpus(cpus) if cpus else None)
+        nursery.start_soon(lag.beat)
+        yield LocalHost(pool, lag, concurrency, watch, Cpus(cpus) if cpus else None)
         nursery.cancel_scope.cancel()
 
 

@@ -12,7 +12,7 @@ from arbiter.engines.search import Search
 from arbiter.engines.spec import ClockReading, EngineSpec, GameSetup, Limits, OptionValue
 from arbiter.engines.timing import now_ns
 from arbiter.errors import RunError
-from arbiter.play.player import Place, Player, PlayerFailed
+from arbiter.play.player import Player, PlayerContext, PlayerFailed
 from arbiter.play.record import PlayerRecord
 from arbiter.play.spec import PlayerSpec
 from arbiter.rules import actions
@@ -56,7 +56,7 @@ def _reading(clock: Clock) -> ClockReading | None:
 
 
 class EnginePlayer(Player, Listener):
-    _place: Place
+    _context: PlayerContext
 
     def __init__(self, spec: EngineSpec, source: EngineSource) -> None:
         self._spec, self._source = spec, source
@@ -67,19 +67,19 @@ class EnginePlayer(Player, Listener):
         self._plies_told = 0
         self._failure: tuple[str, Evidence] | None = None
 
-    async def prepare(self, place: Place) -> None:
-        self._place, game = place, place.game
+    async def prepare(self, context: PlayerContext) -> None:
+        self._context, game = context, context.game
         moves = [(ply.uci, ply.san) for ply in game.plies]
         self._plies_told = len(moves)
-        seed: tuple[tuple[str, OptionValue], ...] = (("Seed", (place.spec.seed + place.side) % 2**31),)
+        seed: tuple[tuple[str, OptionValue], ...] = (("Seed", (context.spec.seed + context.side) % 2**31),)
         setup = GameSetup(
             self.limits(),
-            place.spec.opening.fen,
+            context.spec.opening.fen,
             moves,
             game.board.chess960,
-            place.opponent.name,
-            game.terms[not place.side].person,
-            seed if place.own.seeded else (),
+            context.opponent.name,
+            game.terms[not context.side].person,
+            seed if context.own.seeded else (),
         )
         self.engine = self._source.take_idle(self._spec)
         if self.engine is not None:
@@ -100,39 +100,39 @@ class EnginePlayer(Player, Listener):
 
     def take_turn(self) -> int:
         engine = self._catch_up()
-        if self._place.game.offer_by is not None:
+        if self._context.game.offer_by is not None:
             engine.offer_draw()
         return engine.go(self.limits())
 
     def hear(self, side: chess.Color, effect: Effect) -> None:
         if effect is Effect.MOVED and not self._spec.ponder:
             return
-        place = self._place
-        if not self._playing or place.game.outcome is not None:
+        context = self._context
+        if not self._playing or context.game.outcome is not None:
             return
         if effect is Effect.MOVED:
-            if side == place.side:
-                self._catch_up().ponder(self.limits(), place.game.board)
-        elif effect is Effect.OFFERED and side != place.side:
+            if side == context.side:
+                self._catch_up().ponder(self.limits(), context.game.board)
+        elif effect is Effect.OFFERED and side != context.side:
             self._catch_up().offer_draw()
 
     async def drain(self) -> None:
         if self.engine is not None:
-            await self.engine.wire.link.drain()
+            await self.engine.connection.transport.drain()
 
     async def evidence(self, origin_ns: int) -> tuple[str, Evidence]:
         if self.engine is None:
             return self._failure or ("", Evidence())
-        evidence = await gather_evidence(self.engine.wire, origin_ns)
+        evidence = await gather_evidence(self.engine.connection, origin_ns)
         if evidence.exit_status in _SHUTDOWN_SIGNALS:
             await trio.sleep(_SHUTDOWN_S)  # The same signal may be on its way to us, and then it is no forfeit.
-        return evidence.fate or self.engine.wire.loss or "", evidence
+        return evidence.fate or self.engine.connection.loss or "", evidence
 
     async def finish(self, outcome: Outcome) -> None:
         if self.engine is None:
             return
         self.engine.listener, hurry = Listener(), False
-        if not self._playing or (outcome.forfeited_by == self._place.side and outcome.ending is not Ending.TIME):
+        if not self._playing or (outcome.forfeited_by == self._context.side and outcome.ending is not Ending.TIME):
             self.engine.reusable = False
         try:
             await self.engine.end_game(outcome.result, outcome.reason)
@@ -149,10 +149,10 @@ class EnginePlayer(Player, Listener):
         return PlayerRecord(spec.name, spec.time, *self._identity, self._spec.command[0] if self._spec.command else "")
 
     def moved(self, token: str, search: Search, read_ns: int) -> None:
-        place = self._place
+        context = self._context
         if self._spec.white_pov:
-            search.for_opponent = not place.side
-        place.inbox.act(place.side, actions.Move(token), read_ns, search)
+            search.for_opponent = not context.side
+        context.inbox.act(context.side, actions.Move(token), read_ns, search)
 
     def offered_draw(self, read_ns: int) -> None:
         self._act(actions.Offer(or_claim=True), read_ns)
@@ -167,7 +167,7 @@ class EnginePlayer(Player, Listener):
         self._act(actions.Forfeit(Ending.FALSE_CLAIM, f"it calls {token} illegal"), read_ns)
 
     def warned(self, kind: str, message: str) -> None:
-        self._place.inbox.warn(self._place.side, kind, message)
+        self._context.inbox.warn(self._context.side, kind, message)
 
     def lost(self, cause: str) -> None:
         self._act(actions.Forfeit(Ending.DISCONNECT), now_ns())
@@ -180,8 +180,8 @@ class EnginePlayer(Player, Listener):
             raise RunError(f"{self._spec.name} {error}") from None
         except EngineError as error:
             raise PlayerFailed(_ending_for(error), str(error)) from None
-        if engine.wire.loss is not None:
-            raise PlayerFailed(Ending.DISCONNECT, engine.wire.loss)
+        if engine.connection.loss is not None:
+            raise PlayerFailed(Ending.DISCONNECT, engine.connection.loss)
         engine.listener, self._playing = self, True
 
     async def _release(self, *, hurry: bool) -> None:
@@ -191,7 +191,7 @@ class EnginePlayer(Player, Listener):
             await self._source.release(engine, hurry=hurry)
 
     def _catch_up(self) -> Engine:
-        engine, plies = self.engine, self._place.game.plies
+        engine, plies = self.engine, self._context.game.plies
         assert engine is not None
         for ply in plies[self._plies_told :]:
             engine.push(ply.uci, ply.san)
@@ -199,11 +199,11 @@ class EnginePlayer(Player, Listener):
         return engine
 
     def limits(self) -> Limits:
-        clocks, side = self._place.game.clocks, self._place.side
+        clocks, side = self._context.game.clocks, self._context.side
         return limits_of(clocks[side], clocks[not side])
 
     def _act(self, action: Action, at_ns: int) -> None:
-        self._place.inbox.act(self._place.side, action, at_ns)
+        self._context.inbox.act(self._context.side, action, at_ns)
 
 
 def _ending_for(error: EngineError) -> Ending:

@@ -12,10 +12,10 @@ _TOLERANCE_NS = 3_000_000
 _AMPLE_NS = 5_000_000_000
 
 
-class Stalls:
+class LagMonitor:
     """Shared by all games of one loop.
 
-    Slow work of our own is reported with `excuse`. A heartbeat finds the rest: a starved, swapped or suspended process.
+    Slow work of our own is reported with `refund`. A heartbeat finds the rest: a starved, swapped or suspended process.
     """
 
     def __init__(self) -> None:
@@ -27,18 +27,18 @@ class Stalls:
         self.games[game] = 0
         self._joined.unpark()
 
-    def excuse(self, from_ns: int, until_ns: int) -> None:
+    def refund(self, from_ns: int, until_ns: int) -> None:
         for game, longest_ns in self.games.items():
-            game.excuse(from_ns, until_ns)
+            game.refund(from_ns, until_ns)
             self.games[game] = max(longest_ns, until_ns - from_ns)
         self.late_after_ns += until_ns - from_ns
 
     def check(self, at_ns: int) -> None:
         """Call before judging a time stamp."""
         if at_ns > self.late_after_ns:
-            self.excuse(int(self.late_after_ns) - _TOLERANCE_NS, at_ns)
+            self.refund(int(self.late_after_ns) - _TOLERANCE_NS, at_ns)
 
-    def are_harmless(self) -> bool:
+    def searches_are_untimed(self) -> bool:
         """Whether nodes or depth bound every search, and no clock is anywhere near its end."""
         for game in self.games:
             for clock in game.clocks:

@@ -1,7 +1,7 @@
 """From a config's players to plain specs."""
 
 from arbiter.config.tables.model import Config
-from arbiter.config.tables.player import Player
+from arbiter.config.tables.player import PlayerTable
 from arbiter.config.tables.refereeing import Deadlines
 from arbiter.engines import builtin
 from arbiter.engines.spec import EngineSpec, ProtocolName
@@ -21,7 +21,7 @@ def player_specs(config: Config) -> list[PlayerSpec]:
     ]
 
 
-def engine_spec(player: Player, deadlines: Deadlines) -> EngineSpec | None:
+def engine_spec(player: PlayerTable, deadlines: Deadlines) -> EngineSpec | None:
     """For a player of a resolved config; None if it names no program."""
     protocol: ProtocolName | None
     if player.builtin is not None:

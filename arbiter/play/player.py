@@ -22,7 +22,7 @@ class Inbox(Protocol):
     def warn(self, side: chess.Color, kind: str, message: str) -> None: ...
 
 
-class Place(Struct, frozen=True):
+class PlayerContext(Struct, frozen=True):
     """One side of one game. The game is for reading; it changes only through the inbox."""
 
     game: Game
@@ -55,7 +55,7 @@ class Player(ABC):
     patience_ns: int | None = None  # The longest turn where there is no clock.
 
     @abstractmethod
-    async def prepare(self, place: Place) -> None:
+    async def prepare(self, context: PlayerContext) -> None:
         """Get ready, off the clock. Raises PlayerFailed. It is cancelled if the game ends first."""
 
     @abstractmethod

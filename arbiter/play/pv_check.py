@@ -36,7 +36,7 @@ _QUOTE_LENGTH = 2000
 _move = cache(chess.Move.from_uci)
 
 
-class Finding(Struct, frozen=True):
+class PvFault(Struct, frozen=True):
     kind: str
     ply: int  # Of the move that the search chose, from 1.
     move: str  # The one at fault, if any is.
@@ -48,7 +48,7 @@ class Finding(Struct, frozen=True):
         return f"ply {self.ply}: {FAULTS[self.kind]}{move}: {one_line(self.line[:_QUOTE_LENGTH])}"
 
     @classmethod
-    def of(cls, warning: GameWarning) -> "Finding | None":
+    def of(cls, warning: GameWarning) -> "PvFault | None":
         """The finding that a game's warning tells of."""
         found = _MESSAGE.fullmatch(warning.message) if warning.kind in FAULTS else None
         return None if found is None else cls(warning.kind, int(found[1]), found[2] or "", found[3])
@@ -65,7 +65,7 @@ def check_search(position: Position, lines: Sequence[str], checks: Checks) -> li
         faults.append(("unreadable-score", "", last))
     elif "erbound" not in last and (pv := _PV.search(last)) and pv[1].split()[0] != played:
         faults.append(("bestmove-not-pv", played, last))
-    return [(kind, Finding(kind, len(position.moves), move, line).message) for kind, move, line in faults]
+    return [(kind, PvFault(kind, len(position.moves), move, line).message) for kind, move, line in faults]
 
 
 def _variation_faults(board: chess.Board, lines: Sequence[str], *, mates: bool) -> list[tuple[str, str, str]]:

@@ -5,7 +5,7 @@ from msgspec import Struct
 from arbiter.play.spec import GameKey, Opening
 from arbiter.protocol.search import Info
 from arbiter.rules.outcome import Outcome
-from arbiter.rules.ruleset import Variant
+from arbiter.rules.ruleset import VariantName
 from arbiter.rules.timecontrol import TimeControl
 
 
@@ -57,7 +57,7 @@ class GameRecord(Struct, frozen=True, omit_defaults=True):
     final_fen: str
     started_ms: int  # Since 1970, UTC.
     duration_ns: int
-    variant: Variant = "standard"
+    variant: VariantName = "standard"
     armageddon: bool = False
     lag_ns: int = 0  # The longest that the arbiter took from reading a move to passing it on.
     incident: Incident | None = None

@@ -11,8 +11,8 @@ from arbiter.engines.search import Search
 from arbiter.engines.timing import now_ns
 from arbiter.play.adjudication import Adjudicator
 from arbiter.play.events import MovePlayed, OnEvent
-from arbiter.play.lag import Stalls
-from arbiter.play.player import Place, Player, PlayerFailed
+from arbiter.play.lag import LagMonitor
+from arbiter.play.player import Player, PlayerContext, PlayerFailed
 from arbiter.play.pv_check import check_search
 from arbiter.play.record import GameRecord, GameWarning, Incident, MoveRecord
 from arbiter.play.scoresheet import ScoreSheet
@@ -20,7 +20,7 @@ from arbiter.play.spec import GameSpec, PlayerSpec
 from arbiter.protocol.search import Info
 from arbiter.rules import actions
 from arbiter.rules.actions import Action, Effect, Refusal
-from arbiter.rules.game import Game, Terms
+from arbiter.rules.game import Game, PlayerRules
 from arbiter.rules.outcome import Ending, Outcome
 
 MAX_WARNINGS = 100
@@ -40,12 +40,12 @@ class Referee:
         white: Player,
         black: Player,
         *,
-        stalls: Stalls | None = None,
+        lag: LagMonitor | None = None,
         on_move: OnEvent | None = None,
         played: Sequence[MoveRecord] = (),
     ) -> None:
         self.spec, self._players = spec, (black, white)
-        self._stalls, self._on_move = stalls or Stalls(), on_move
+        self._lag, self._on_move = lag or LagMonitor(), on_move
         self.game = game = Game(
             spec.rules, _terms(spec.white, white), _terms(spec.black, black), spec.opening.fen, spec.opening.moves
         )
@@ -74,14 +74,14 @@ class Referee:
 
     async def play(self) -> GameRecord:
         started_ms, began_ns = time.time_ns() // 1_000_000, now_ns()
-        self._stalls.join(self.game)
+        self._lag.join(self.game)
         try:
             await self._prepare()
             outcome = await self._keep_time()
-            duration_ns, lag_ns = now_ns() - began_ns, max(self._lag_ns, self._stalls.games[self.game])
+            duration_ns, lag_ns = now_ns() - began_ns, max(self._lag_ns, self._lag.games[self.game])
             incident = await self._conclude(outcome)
         finally:
-            del self._stalls.games[self.game]
+            del self._lag.games[self.game]
             for player in self._players:
                 player.abandon()
         spec, (black, white) = self.spec, self._players
@@ -124,9 +124,9 @@ class Referee:
             self._warnings.append(GameWarning(kind, (self.spec.white if side else self.spec.black).name, message))
 
     def _act(self, side: chess.Color, action: Action, at_ns: int, search: Search | None) -> Effect | Refusal:
-        game, stalls = self.game, self._stalls
-        if at_ns > stalls.late_after_ns:
-            stalls.check(at_ns)
+        game, lag = self.game, self._lag
+        if at_ns > lag.late_after_ns:
+            lag.check(at_ns)
         searches = game.position.searches
         # What was already in the pipe when the flag was due may have been there in time.
         in_doubt = self._draining is not None and self._draining == side == game.board.turn
@@ -139,7 +139,7 @@ class Referee:
             if self._adjudicator is not None:
                 self._adjudicate(self.moves[-1].info if self._adjudicator.needs_scores else None, at_ns)
         if game.position.searches != searches:
-            stalls.excuse(at_ns, now_ns())
+            lag.refund(at_ns, now_ns())
         if game.outcome is not None:
             self._ended_ns = at_ns
             self._alarm.cancel()
@@ -195,12 +195,12 @@ class Referee:
         for kind, message in check_search(self.game.position, search.lines(), self.spec.checks):
             self.warn(side, kind, message)
         if (ended_ns := now_ns()) - began_ns > _SLOW_CHECK_NS:
-            self._stalls.excuse(began_ns, ended_ns)
+            self._lag.refund(began_ns, ended_ns)
 
     async def _prepare(self) -> None:
         async def prepare(side: chess.Color) -> None:
             try:
-                await self._players[side].prepare(Place(self.game, self.spec, side, self))
+                await self._players[side].prepare(PlayerContext(self.game, self.spec, side, self))
             except PlayerFailed as failure:
                 self._causes[side] = str(failure)
                 self.act(side, actions.Forfeit(failure.ending), now_ns())
@@ -238,7 +238,7 @@ class Referee:
         game, at_ns = self.game, now_ns()
         if game.outcome is not None:
             return
-        self._stalls.check(at_ns)
+        self._lag.check(at_ns)
         if game.deadline_ns is not None:
             self._due_ns = game.deadline_ns  # A stall has moved it.
         side, plies = game.board.turn, len(game.plies)
@@ -289,5 +289,5 @@ class Referee:
         self._adjudicate(move.info, spent_ns)
 
 
-def _terms(spec: PlayerSpec, player: Player) -> Terms:
-    return Terms(spec.time, player.is_person, spec.trust_claims, player.confirms_at_once)
+def _terms(spec: PlayerSpec, player: Player) -> PlayerRules:
+    return PlayerRules(spec.time, player.is_person, spec.trust_claims, player.confirms_at_once)

@@ -8,7 +8,7 @@ from arbiter.config.tables.model import Config
 from arbiter.config.tables.sprt import Sprt
 from arbiter.stats.elo import estimate
 from arbiter.stats.sprt import judge
-from arbiter.store.queries import Browser
+from arbiter.store.queries import StoreQueries
 
 MOST_POINTS = 200
 
@@ -27,7 +27,7 @@ class History(Struct, frozen=True):
     upper: float | None
 
 
-def history(config: Config, store: Browser | None, most_pairs: int | None = None) -> History:
+def history(config: Config, store: StoreQueries | None, most_pairs: int | None = None) -> History:
     """In the order in which the SPRT judges. `most_pairs` is how many it has counted."""
     size = 2 if config.sprt is None or config.sprt.pairs else 1
     scores = []

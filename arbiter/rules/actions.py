@@ -85,7 +85,7 @@ class Effect(Enum):
     ENDED = auto()
 
 
-class Why(StrEnum):
+class RefusalReason(StrEnum):
     GAME_OVER = "game-over"
     NOT_STARTED = "not-started"
     NOT_YOUR_TURN = "not-your-turn"
@@ -101,5 +101,5 @@ class Why(StrEnum):
 class Refusal(Struct, frozen=True):
     """An action that changed nothing."""
 
-    why: Why
+    reason: RefusalReason
     message: str

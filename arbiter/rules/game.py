@@ -6,7 +6,7 @@ import chess
 from msgspec import Struct
 
 from arbiter.rules import actions
-from arbiter.rules.actions import Action, Effect, Refusal, Why
+from arbiter.rules.actions import Action, Effect, Refusal, RefusalReason
 from arbiter.rules.clock import Clock
 from arbiter.rules.dead_position.verdict import cannot_mate
 from arbiter.rules.notation import IllegalMove
@@ -19,7 +19,7 @@ CLAIM_GRACE_NS = 2 * NS_PER_S  # Some engines claim a draw just ahead of the mov
 _QUOTE_LENGTH = 60
 
 
-class Terms(Struct, frozen=True):
+class PlayerRules(Struct, frozen=True):
     """How the rules apply to one player."""
 
     time: TimeControl = TimeControl()
@@ -42,7 +42,7 @@ class Game:
     """
 
     def __init__(
-        self, rules: RuleSet, white: Terms, black: Terms, fen: str | None = None, book: Sequence[str] = ()
+        self, rules: RuleSet, white: PlayerRules, black: PlayerRules, fen: str | None = None, book: Sequence[str] = ()
     ) -> None:
         self.rules = rules
         self.terms = (black, white)
@@ -74,7 +74,7 @@ class Game:
         allowance_ns = self.clocks[self.board.turn].allowance_ns()
         self.deadline_ns = None if allowance_ns is None else now_ns + allowance_ns
 
-    def excuse(self, from_ns: int, until_ns: int) -> None:
+    def refund(self, from_ns: int, until_ns: int) -> None:
         """Charge nobody for a span in which the arbiter could not have seen a move."""
         if self.turn_started_ns is not None and until_ns > self.turn_started_ns:
             span_ns = until_ns - max(from_ns, self.turn_started_ns)
@@ -96,7 +96,7 @@ class Game:
 
     def apply(self, action: Action, side: chess.Color, now_ns: int) -> Effect | Refusal:
         if self.outcome is not None:
-            return Refusal(Why.GAME_OVER, f"the game is over: {self.outcome.reason}")
+            return Refusal(RefusalReason.GAME_OVER, f"the game is over: {self.outcome.reason}")
         if self.deadline_ns is not None and now_ns > self.deadline_ns:  # Rule 9 comes before whatever arrives late.
             if self._held_claim is not None:
                 return self._false_claim(self.board.turn, self._held_claim, now_ns)
@@ -131,16 +131,16 @@ class Game:
             self.provisional = self.position.read(token)
         except IllegalMove as illegal:
             if self.terms[side].person:
-                return Refusal(Why.ILLEGAL_MOVE, f"{token[:_QUOTE_LENGTH]} is illegal: {illegal}")
+                return Refusal(RefusalReason.ILLEGAL_MOVE, f"{token[:_QUOTE_LENGTH]} is illegal: {illegal}")
             return self._lose(side, Ending.ILLEGAL_MOVE, now_ns, token)
         return Effect.PROVISIONAL
 
     def _refuse_move(self, side: chess.Color) -> Refusal:
         if side != self.board.turn:
-            return Refusal(Why.NOT_YOUR_TURN, f"it is {side_name(not side)}'s turn")
+            return Refusal(RefusalReason.NOT_YOUR_TURN, f"it is {side_name(not side)}'s turn")
         if self.provisional is not None:
-            return Refusal(Why.UNCONFIRMED_MOVE, "confirm your move with Done, or take it back")
-        return Refusal(Why.NOT_STARTED, "the clocks have not been started")
+            return Refusal(RefusalReason.UNCONFIRMED_MOVE, "confirm your move with Done, or take it back")
+        return Refusal(RefusalReason.NOT_STARTED, "the clocks have not been started")
 
     def _commit(self, token: str, side: chess.Color, now_ns: int) -> Effect:
         """Raises IllegalMove, and then nothing has changed."""
@@ -173,9 +173,9 @@ class Game:
     def _settle(self, side: chess.Color, now_ns: int, *, keep: bool) -> Effect | Refusal:
         """Rule 17."""
         if not self.rules.allow_undo:
-            return Refusal(Why.UNDO_NOT_ALLOWED, "in this game a move is final as soon as it is made")
+            return Refusal(RefusalReason.UNDO_NOT_ALLOWED, "in this game a move is final as soon as it is made")
         if self.provisional is None or side != self.board.turn:
-            return Refusal(Why.NO_PROVISIONAL_MOVE, "you have no unconfirmed move")
+            return Refusal(RefusalReason.NO_PROVISIONAL_MOVE, "you have no unconfirmed move")
         if keep:
             return self._commit(self.provisional.uci(), side, now_ns)
         self.provisional = None
@@ -189,7 +189,7 @@ class Game:
             return self._end(draw, now_ns)
         has_just_moved = side != self.board.turn and len(self.plies) > self.book_plies
         if side in self._held_offers or (has_just_moved and self._last_offer_ply == len(self.plies)):
-            return Refusal(Why.ALREADY_OFFERED, "you have already offered a draw with this move")
+            return Refusal(RefusalReason.ALREADY_OFFERED, "you have already offered a draw with this move")
         if not has_just_moved:
             self._held_offers[side] = offer
             return Effect.HELD
@@ -198,9 +198,9 @@ class Game:
 
     def _answer(self, side: chess.Color, now_ns: int, *, accept: bool) -> Effect | Refusal:
         if self.offer_by == side:
-            return Refusal(Why.NO_OFFER, "the offer is your own, and cannot be withdrawn")
+            return Refusal(RefusalReason.NO_OFFER, "the offer is your own, and cannot be withdrawn")
         if self.offer_by is None:
-            return Refusal(Why.NO_OFFER, "no draw is on offer")
+            return Refusal(RefusalReason.NO_OFFER, "no draw is on offer")
         if accept:
             return self._end(Outcome(Ending.AGREEMENT), now_ns)
         self.offer_by = None
@@ -209,7 +209,7 @@ class Game:
     def _claim(self, claim: actions.Claim, side: chess.Color, now_ns: int) -> Effect | Refusal:
         terms = self.terms[side]
         if claim.result == "*":
-            return Refusal(Why.UNFOUNDED_CLAIM, "that is no result")
+            return Refusal(RefusalReason.UNFOUNDED_CLAIM, "that is no result")
         if claim.result == ("0-1" if side else "1-0"):  # Claiming one's own loss.
             return self._lose(side, Ending.RESIGNATION, now_ns)
         is_draw = claim.result == "1/2-1/2"
@@ -219,7 +219,7 @@ class Game:
             return self._end(Outcome(Ending.ADJUDICATION, None if is_draw else side), now_ns)
         if terms.person:
             lack = "no third repetition, no fifty quiet moves and no offer" if is_draw else "no win on the board"
-            return Refusal(Why.UNFOUNDED_CLAIM, f"there is {lack}")
+            return Refusal(RefusalReason.UNFOUNDED_CLAIM, f"there is {lack}")
         if not is_draw or side != self.board.turn:
             return self._false_claim(side, claim, now_ns)
         self._held_claim = claim
@@ -238,7 +238,7 @@ class Game:
         try:
             move = self.provisional or (self.position.read(claim.move) if claim.move and on_move else None)
         except IllegalMove as illegal:
-            return Refusal(Why.ILLEGAL_MOVE, f"the move of the claim is illegal: {illegal}")
+            return Refusal(RefusalReason.ILLEGAL_MOVE, f"the move of the claim is illegal: {illegal}")
         if on_move and move is not None and (draw := self.position.claimable_after(move)):
             self._commit(move.uci(), side, now_ns)
             self.outcome = self.outcome or draw

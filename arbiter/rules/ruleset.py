@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-Variant = Literal["standard", "chess960"]
+VariantName = Literal["standard", "chess960"]
 
 
 class RuleSet(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -27,4 +27,4 @@ class RuleSet(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
     ] = "automatic"
     first_move_increment: Annotated[bool, Meta(description="Whether the first move has the increment too.")] = True
     allow_undo: Annotated[bool, Meta(description="A person's move can be taken back until it is confirmed.")] = False
-    variant: Annotated[Variant, Meta(description="The kind of chess.")] = "standard"
+    variant: Annotated[VariantName, Meta(description="The kind of chess.")] = "standard"

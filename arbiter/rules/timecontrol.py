@@ -21,7 +21,7 @@ _STAGE = re.compile(rf"(?:(\d{{1,4}})/)?({_DURATION})(?:\+({_DURATION}))?", re.A
 _THOUSANDS = r"(?<![\d.])[1-9]\d{0,2},\d{3}(?!\d)"
 
 
-class Stage(Struct, frozen=True, omit_defaults=True):
+class Period(Struct, frozen=True, omit_defaults=True):
     base_ns: int
     increment_ns: int = 0
     moves: int | None = None  # None: the rest of the game.
@@ -35,7 +35,7 @@ class Stage(Struct, frozen=True, omit_defaults=True):
 class TimeControl(Struct, frozen=True, omit_defaults=True):
     """One player's limits. A last stage with a number of moves repeats."""
 
-    stages: tuple[Stage, ...] = ()
+    stages: tuple[Period, ...] = ()
     delay_ns: int = 0
     move_time_ns: int | None = None
     nodes: int | None = None
@@ -59,7 +59,7 @@ class TimeControl(Struct, frozen=True, omit_defaults=True):
         return replace(
             self,
             stages=tuple(
-                Stage(round(stage.base_ns * factor), round(stage.increment_ns * factor), stage.moves)
+                Period(round(stage.base_ns * factor), round(stage.increment_ns * factor), stage.moves)
                 for stage in self.stages
             ),
             delay_ns=round(self.delay_ns * factor),
@@ -73,7 +73,7 @@ def seconds_text(time_ns: int) -> str:
     return f"{seconds}.{fraction:09}".rstrip("0").rstrip(".")
 
 
-def parse_stages(control: str | tuple[str, ...]) -> tuple[Stage, ...]:
+def parse_stages(control: str | tuple[str, ...]) -> tuple[Period, ...]:
     """Read `[moves/][[h:]m:]s[+increment]`, or several such stages. "inf" is no clock. Raises ValueError.
 
     A time may have a unit in place of colons, as "3min+500ms".
@@ -90,7 +90,7 @@ def parse_stages(control: str | tuple[str, ...]) -> tuple[Stage, ...]:
     return stages
 
 
-def _parse_stage(text: str) -> Stage:
+def _parse_stage(text: str) -> Period:
     if len(text) > _MAX_LENGTH:
         raise ValueError(f"a time control has at most {_MAX_LENGTH} characters")
     if "," in text and (found := re.search(_THOUSANDS, text)):
@@ -102,7 +102,7 @@ def _parse_stage(text: str) -> Stage:
             f'cannot read "{text}" as a time control; '
             'write seconds, as "10+0.1", "40/60" or "2:30+1", or stages, as ["40/5400+30", "1800+30"]'
         )
-    stage = Stage(_duration_ns(found[2]), _duration_ns(found[3] or "0"), int(found[1] or 0) or None)
+    stage = Period(_duration_ns(found[2]), _duration_ns(found[3] or "0"), int(found[1] or 0) or None)
     if not stage.base_ns and not stage.increment_ns:
         raise ValueError(f'"{text}" gives no time at all; write "inf" for no clock')
     return stage

@@ -137,7 +137,7 @@ async def open_match_host(
         if seats and engines:
             tap = (lambda *line: observer.event(ProtocolLine(*line))) if config.log.traffic else None
             pool = await opened.enter_async_context(open_pool(min(concurrency, len(seats)) + 1, tap))
-            host.local = LocalHost(pool, house.stalls, concurrency, Watch(), None)
+            host.local = LocalHost(pool, house.lag, concurrency, Watch(), None)
         if engines >= 2:
             # Never `workers = 0`: in this process, requests would be on the engines' clocks.
             match = replace(config.match, concurrency=concurrency, workers=config.match.workers or None)

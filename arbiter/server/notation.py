@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 from starlette.requests import Request
 from starlette.responses import Response
 
-from arbiter.rules.ruleset import Variant
+from arbiter.rules.ruleset import VariantName
 from arbiter.server.access import caller_of
 from arbiter.server.replies import Rejected, as_json, query_as
 
@@ -16,7 +16,7 @@ from arbiter.server.replies import Rejected, as_json, query_as
 class _Line(Struct):
     fen: Annotated[str, Meta(max_length=120)]
     moves: Annotated[str, Meta(max_length=400)] = ""
-    variant: Variant = "standard"
+    variant: VariantName = "standard"
 
 
 async def notation(request: Request) -> Response:

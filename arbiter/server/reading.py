@@ -24,7 +24,7 @@ from arbiter.server.access import caller_of, require
 from arbiter.server.exhibit import Exhibit
 from arbiter.server.gallery import Gallery
 from arbiter.server.replies import Rejected, Streamed, Write, as_json, query_as
-from arbiter.store.queries import Browser, Filter
+from arbiter.store.queries import Filter, StoreQueries
 
 _PGN = "application/x-chess-pgn; charset=utf-8"
 _READERS = 2  # More threads would only take the interpreter from the games.
@@ -112,7 +112,7 @@ class Reading:
         if wanted.result in ("win", "loss") and wanted.player is None:
             raise Rejected(400, f"result={wanted.result} needs a player")
 
-        def page(store: Browser | None) -> object:
+        def page(store: StoreQueries | None) -> object:
             rows = [] if store is None else store.page(wanted, paging.before, paging.limit + 1)
             return {
                 "total": 0 if store is None else store.matching(wanted),
@@ -156,7 +156,7 @@ class Reading:
         return Streamed(send_games, _PGN, _attachment(f"match-{exhibit.id}"))
 
     async def last_game(self, exhibit: Exhibit, player: str) -> views.GameView | None:
-        def find(store: Browser | None) -> views.GameView | None:
+        def find(store: StoreQueries | None) -> views.GameView | None:
             rows = [] if store is None else store.page(Filter(player), _LAST_ID, 1)
             record = store.record(rows[0][1].key) if store is not None and rows else None
             return None if record is None else views.finished_game(exhibit.id, record)
@@ -172,14 +172,14 @@ class Reading:
     async def _from_record(self, exhibit: Exhibit, request: Request, show: Callable[[GameRecord], Answer]) -> Answer:
         key = _key(request)
 
-        def find(store: Browser | None) -> Answer:
+        def find(store: StoreQueries | None) -> Answer:
             if store is None or (record := store.record(key)) is None:
                 raise Rejected(404, f"match {exhibit.id} has no finished game {key}")
             return show(record)
 
         return await self._ask(exhibit, find)
 
-    async def _ask(self, exhibit: Exhibit, question: Callable[[Browser | None], Answer]) -> Answer:
+    async def _ask(self, exhibit: Exhibit, question: Callable[[StoreQueries | None], Answer]) -> Answer:
         def ask() -> Answer:
             if (store := _open(exhibit)) is None:
                 return question(None)
@@ -189,14 +189,14 @@ class Reading:
         return await trio.to_thread.run_sync(ask, limiter=self._threads)
 
 
-def _open(exhibit: Exhibit) -> Browser | None:
+def _open(exhibit: Exhibit) -> StoreQueries | None:
     """A match has no store until its first game."""
     path = exhibit.config.output.store
     if path is None or not exhibit.progress.games:
         return None
     if not os.path.exists(path):
         raise InputError(f"the store of match {exhibit.id} has been removed")
-    return Browser.read(path)
+    return StoreQueries.read(path)
 
 
 def _key(request: Request) -> GameKey:

@@ -9,12 +9,12 @@ from arbiter.engines.errors import EngineError, EngineGone
 from arbiter.engines.launcher import driver_for
 from arbiter.engines.spec import EngineSpec, Limits
 from arbiter.engines.timing import now_ns
-from arbiter.engines.transport.lines import Wire
-from arbiter.engines.transport.stream import Link, OnData, OnLoss
+from arbiter.engines.transport.lines import LineConnection
+from arbiter.engines.transport.stream import OnData, OnLoss, Transport
 from arbiter.errors import RunError
 from arbiter.play.engine_player import EnginePlayer
 from arbiter.play.events import ProtocolLine
-from arbiter.play.player import Place, Player, PlayerFailed
+from arbiter.play.player import Player, PlayerContext, PlayerFailed
 from arbiter.protocol.seat import Dialect, Refused
 from arbiter.rules import actions
 from arbiter.rules.actions import Effect
@@ -26,7 +26,7 @@ from arbiter.server.seat import Seat
 class _Line:
     """A link whose listener can be told at once that we hang up."""
 
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: Transport) -> None:
         self._link = link
         self._on_loss: OnLoss = lambda _cause: None
         self.send, self.drain, self.close_input, self.aclose = link.send, link.drain, link.close_input, link.aclose
@@ -53,36 +53,36 @@ class RemoteSeat(Seat):
     def player(self, nursery: trio.Nursery) -> Player:
         return RemotePlayer(self._spec, self, nursery)
 
-    async def get_ready(self, player: Player, place: Place) -> None:
-        await player.prepare(place)
+    async def get_ready(self, player: Player, context: PlayerContext) -> None:
+        await player.prepare(context)
 
     def give_up(self, player: Player) -> None:
         assert isinstance(player, RemotePlayer)
         player.give_up()
 
-    async def talk(self, link: Link, nursery: trio.Nursery, protocol: Dialect) -> None:
+    async def talk(self, link: Transport, nursery: trio.Nursery, protocol: Dialect) -> None:
         line = _Line(link)
-        wire = Wire(line, nursery, self._tap if self.exhibit.config.log.traffic else None)
-        send_init(self._spec, wire)
-        engine = driver_for(protocol, replace(self._spec, protocol=protocol), wire)
+        connection = LineConnection(line, nursery, self._tap if self.exhibit.config.log.traffic else None)
+        send_init(self._spec, connection)
+        engine = driver_for(protocol, replace(self._spec, protocol=protocol), connection)
 
         def lost(cause: str) -> None:
             engine.listener.lost(cause)
             self.changes.announce()
 
-        wire.on_loss = lost
+        connection.on_loss = lost
         try:
             await engine.handshake()
             self._engine = engine
             self.changes.announce()
-            await self.changes.until(lambda: wire.loss or self._engine is not engine or self.exhibit.ended)
+            await self.changes.until(lambda: connection.loss or self._engine is not engine or self.exhibit.ended)
         except EngineGone:
             pass
         except EngineError as error:
             self.complain(f"{self.name} {error}")
         finally:
             self.abandon(engine)
-            wire.on_lines = lambda _lines, _read_ns: None
+            connection.on_lines = lambda _lines, _read_ns: None
             line.cut()
 
     def parting_line(self, *, replaced: bool) -> str:
@@ -103,7 +103,7 @@ class RemoteSeat(Seat):
         return None
 
     async def start(self, spec: EngineSpec) -> Engine:
-        await self.changes.until(lambda: self._engine is not None and self._engine.wire.loss is None)
+        await self.changes.until(lambda: self._engine is not None and self._engine.connection.loss is None)
         assert self._engine is not None
         return self._engine
 
@@ -124,7 +124,7 @@ class RemoteSeat(Seat):
 class RemotePlayer(EnginePlayer):
     """Losing the engine loses no game: the next one to connect is told the moves, and plays on."""
 
-    _seated_at: Place
+    _seated_at: PlayerContext
 
     def __init__(self, spec: EngineSpec, seat: RemoteSeat, nursery: trio.Nursery) -> None:
         super().__init__(spec, seat)
@@ -133,10 +133,10 @@ class RemotePlayer(EnginePlayer):
         self._dropped = trio.Event()
         self._following = trio.CancelScope()
 
-    async def prepare(self, place: Place) -> None:
-        self._seated_at = place
-        await self._join(place)
-        self._nursery.start_soon(self._follow, place)
+    async def prepare(self, context: PlayerContext) -> None:
+        self._seated_at = context
+        await self._join(context)
+        self._nursery.start_soon(self._follow, context)
 
     def take_turn(self) -> int:
         return super().take_turn() if self._joined else now_ns()
@@ -164,10 +164,10 @@ class RemotePlayer(EnginePlayer):
     def give_up(self) -> None:
         self._seated_at.inbox.act(self._seated_at.side, actions.Forfeit(Ending.DISCONNECT), now_ns())
 
-    async def _join(self, place: Place) -> None:
+    async def _join(self, context: PlayerContext) -> None:
         while True:
             try:
-                await super().prepare(place)
+                await super().prepare(context)
                 self._joined = True
                 return
             except RunError as unfit:
@@ -176,13 +176,13 @@ class RemotePlayer(EnginePlayer):
                 pass
             self.abandon()
 
-    async def _follow(self, place: Place) -> None:
+    async def _follow(self, context: PlayerContext) -> None:
         with self._following:
             while True:
                 await self._dropped.wait()
                 self._dropped = trio.Event()
-                await self._join(place)
-                if place.game.board.turn == place.side and place.game.turn_started_ns is not None:
+                await self._join(context)
+                if context.game.board.turn == context.side and context.game.turn_started_ns is not None:
                     self.take_turn()
 
     def limits(self) -> Limits:

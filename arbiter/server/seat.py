@@ -7,10 +7,10 @@ from contextlib import contextmanager
 
 import trio
 
-from arbiter.engines.transport.stream import Link, StreamLink
+from arbiter.engines.transport.stream import StreamTransport, Transport
 from arbiter.gui.seated import Farewell, SeatedGui
 from arbiter.play.events import OnEvent, ignore
-from arbiter.play.player import Place, Player
+from arbiter.play.player import Player, PlayerContext
 from arbiter.protocol.seat import Dialect, Refused, Role
 from arbiter.server.changes import Changes
 from arbiter.server.exhibit import Exhibit
@@ -44,14 +44,14 @@ class Seat(ABC):
         """For one game, which the nursery outlasts."""
 
     @abstractmethod
-    async def get_ready(self, player: Player, place: Place) -> None: ...
+    async def get_ready(self, player: Player, context: PlayerContext) -> None: ...
 
     @abstractmethod
     def give_up(self, player: Player) -> None:
         """The grace time is over."""
 
     @abstractmethod
-    async def talk(self, link: Link, nursery: trio.Nursery, protocol: Dialect) -> None:
+    async def talk(self, link: Transport, nursery: trio.Nursery, protocol: Dialect) -> None:
         """Until the link is lost, or no longer wanted."""
 
     @abstractmethod
@@ -76,7 +76,7 @@ class Seat(ABC):
         self._line.cancel()
         self._line = line = trio.CancelScope()
         async with trio.open_nursery() as nursery:
-            link = StreamLink(nursery, stream, stream)
+            link = StreamTransport(nursery, stream, stream)
             self.connected = True
             try:
                 with line, self.attended():
@@ -121,16 +121,16 @@ class PersonSeat(Seat):
     def player(self, nursery: trio.Nursery) -> Player:
         return self._gui
 
-    async def get_ready(self, player: Player, place: Place) -> None:
-        self._gui.sit(place)
+    async def get_ready(self, player: Player, context: PlayerContext) -> None:
+        self._gui.sit(context)
         if self.declared_ready:
             self._gui.mark_ready()
-        await self._gui.prepare(place)
+        await self._gui.prepare(context)
 
     def give_up(self, player: Player) -> None:
         self._gui.give_up()
 
-    async def talk(self, link: Link, nursery: trio.Nursery, protocol: Dialect) -> None:
+    async def talk(self, link: Transport, nursery: trio.Nursery, protocol: Dialect) -> None:
         async def close_in_the_end() -> None:
             """A UCI GUI hears the verdict only when it next asks for a move. A failed match may be resumed."""
             while True:

@@ -11,7 +11,7 @@ from starlette.routing import Route
 
 from arbiter.protocol.seat import MAX_LINE_BYTES, Greeting, Refused, Seated, parse_greeting
 from arbiter.rules import actions
-from arbiter.rules.actions import Action, Refusal, Why
+from arbiter.rules.actions import Action, Refusal, RefusalReason
 from arbiter.server.access import caller_of
 from arbiter.server.daemon import Daemon
 from arbiter.server.listener import Connection
@@ -85,7 +85,7 @@ class Seating:
             raise Rejected(403, "an engine plays over its connection; here it can only resign")
         deed = await body_as(request, _Deed)
         if seat.exhibit.ended:
-            raise Rejected(409, "the match is over", Why.GAME_OVER)
+            raise Rejected(409, "the match is over", RefusalReason.GAME_OVER)
         if name == "ready" and isinstance(seat, PersonSeat):
             seat.declare_ready()
         await _let_begin(seat)
@@ -179,13 +179,15 @@ async def _let_begin(seat: Seat) -> None:
 async def _carry_out(seat: Seat, action: Action, ply: int | None) -> None:
     table = seat.table
     if table is None or (table.closed and table.game.outcome is None):
-        raise Rejected(409, "you have no game just now", Why.NOT_STARTED)
+        raise Rejected(409, "you have no game just now", RefusalReason.NOT_STARTED)
     if ply is not None and ply != len(table.game.plies) and table.game.outcome is None:
-        raise Rejected(409, f"{len(table.game.plies)} half-moves have been played, not {ply}", Why.NOT_YOUR_TURN)
+        raise Rejected(
+            409, f"{len(table.game.plies)} half-moves have been played, not {ply}", RefusalReason.NOT_YOUR_TURN
+        )
     if table.waiting and not isinstance(action, actions.Resign):
-        raise Rejected(409, "the game begins when both players are ready", Why.NOT_STARTED)
+        raise Rejected(409, "the game begins when both players are ready", RefusalReason.NOT_STARTED)
     answer = table.act(table.side_of(seat), action)
     if isinstance(answer, Refusal):
-        raise Rejected(409, answer.message, answer.why)
+        raise Rejected(409, answer.message, answer.reason)
     if not await table.until_saved():
         raise Rejected(503, "the game could not be saved")

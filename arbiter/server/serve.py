@@ -11,7 +11,7 @@ from arbiter.config.tables.daemon import DaemonConfig
 from arbiter.engines.process.file_limit import raised_file_limit
 from arbiter.errors import InputError
 from arbiter.hosts.workers.launch import usable_cpus
-from arbiter.play.lag import Stalls
+from arbiter.play.lag import LagMonitor
 from arbiter.server.access import RANKS, Caller
 from arbiter.server.app import build_app
 from arbiter.server.budget import Budget
@@ -45,7 +45,7 @@ async def serve(
             raise InputError(f"two token files in {folder.path} hold the same token; remove one for a new token")
         if settings.certificate is None and not is_loopback(settings.host):
             log("warning", "tokens cross the network in the clear; set daemon.certificate to use TLS")
-        house, budget = House(queue, Stalls(), settings.grace), Budget(settings.concurrency or len(usable_cpus()))
+        house, budget = House(queue, LagMonitor(), settings.grace), Budget(settings.concurrency or len(usable_cpus()))
 
         def gauges() -> Gauges:
             return {
@@ -58,7 +58,7 @@ async def serve(
             daemon = Daemon(config, folder, Services(house, budget, log, open_log), nursery)
             for rank, token in tokens.items():
                 daemon.keyring.admit(token, Caller(rank))
-            nursery.start_soon(house.stalls.beat)
+            nursery.start_soon(house.lag.beat)
             nursery.start_soon(daemon.gallery.publish)
             await daemon.restore()
             match = None if opener is None else await daemon.take_on(opener)

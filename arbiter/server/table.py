@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from arbiter.engines.launcher import Evidence
 from arbiter.engines.timing import now_ns
-from arbiter.play.lag import Stalls
-from arbiter.play.player import Place, Player
+from arbiter.play.lag import LagMonitor
+from arbiter.play.player import Player, PlayerContext
 from arbiter.play.record import GameRecord, MoveRecord, PlayerRecord
 from arbiter.play.referee import Referee
 from arbiter.play.spec import GameSpec, PlayerSpec
@@ -32,7 +32,7 @@ class House(Struct, frozen=True):
     """What all tables of a daemon share."""
 
     queue: Queue
-    stalls: Stalls
+    lag: LagMonitor
     grace_s: float
 
 
@@ -45,7 +45,7 @@ class Occupant(Protocol):
 
     def sit_at(self, table: "Table") -> None: ...
 
-    async def get_ready(self, player: Player, place: Place) -> None: ...
+    async def get_ready(self, player: Player, context: PlayerContext) -> None: ...
 
     def give_up(self, player: Player) -> None: ...
 
@@ -72,7 +72,7 @@ class Table:
         self.changes = Changes()
         self._started_ms = None if status is None else status.started_ms
         white, black = (_Attended(players[side], self) for side in chess.COLORS)
-        self._referee = Referee(spec, white, black, stalls=house.stalls, on_move=exhibit.event, played=played)
+        self._referee = Referee(spec, white, black, lag=house.lag, on_move=exhibit.event, played=played)
         self.game = game = self._referee.game
         if status is not None and status.offer_by is not None:
             game.apply(actions.Offer(), status.offer_by, 0)
@@ -124,8 +124,8 @@ class Table:
         started_ms = self._started_ms or now_ms
         return replace(record, started_ms=started_ms, duration_ns=max(0, now_ms - started_ms) * 1_000_000)
 
-    async def prepare(self, place: Place) -> None:
-        side = place.side
+    async def prepare(self, context: PlayerContext) -> None:
+        side = context.side
         if self.game.outcome is not None:
             return
         if side not in self.seats:  # No engine is started for someone who may never come.
@@ -133,7 +133,7 @@ class Table:
             await self._make_room()
         player = self._players[side]
         self.placed.add(player)
-        await (self.seats[side].get_ready(player, place) if side in self.seats else player.prepare(place))
+        await (self.seats[side].get_ready(player, context) if side in self.seats else player.prepare(context))
         self.ready[side] = True
         self._announce()
 
@@ -205,8 +205,8 @@ class _Attended(Player):
         self._player, self._table = player, table
         self.is_person, self.patience_ns = player.is_person, player.patience_ns
 
-    async def prepare(self, place: Place) -> None:
-        await self._table.prepare(place)
+    async def prepare(self, context: PlayerContext) -> None:
+        await self._table.prepare(context)
 
     def take_turn(self) -> int:
         self._table.begin()

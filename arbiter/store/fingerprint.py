@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from arbiter.config.tables.model import Config
-from arbiter.config.tables.player import Player
+from arbiter.config.tables.player import PlayerTable
 from arbiter.errors import InputError
 
 Fingerprint = dict[str, str]
@@ -86,7 +86,7 @@ def _flat(table: dict[str, Any], prefix: str = "") -> list[tuple[str, str]]:
     return facts
 
 
-def _part(value: object, player: Player, digests: dict[str, str]) -> object:
+def _part(value: object, player: PlayerTable, digests: dict[str, str]) -> object:
     if isinstance(value, str) and value.lower().endswith(_ENGINE_PARTS):
         path = os.path.join(player.dir or "", value)
         if os.path.isfile(path):

@@ -32,7 +32,7 @@ class Filter(Struct, frozen=True):
         return " AND ".join(text for text, _ in terms), [value for _, values in terms for value in values]
 
 
-class Browser(Store):
+class StoreQueries(Store):
     """Open it with `read`."""
 
     def matching(self, wanted: Filter) -> int:

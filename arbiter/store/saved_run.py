@@ -23,7 +23,7 @@ Render = Callable[[GameRecord, Output], str]  # An empty text leaves the game ou
 _SIDE_FILES = ("-wal", "-shm")
 
 
-class Archive:
+class SavedRun:
     """Either part may be off."""
 
     def __init__(self, output: Output, render: Render) -> None:
@@ -73,10 +73,10 @@ class Archive:
 @contextmanager
 def open_archive(
     config: Config, book: str, *, fresh: bool = False, extendable: bool = True, render: Render = pgn_writer.render
-) -> Iterator[Archive]:
+) -> Iterator[SavedRun]:
     """Raises InputError if the store is in use, or holds a different run."""
     output = titled_output(config)
-    archive = Archive(output, render)
+    archive = SavedRun(output, render)
     with ExitStack() as cleanup:
         for path in filter(None, (output.store, output.pgn)):
             _make_folder(path)

@@ -21,8 +21,8 @@ def departures(step: Step, game: Game, refusal: Refusal | None, now_ns: int) -> 
 
 
 def _answer(step: Step, game: Game, refusal: Refusal | None) -> Iterator[str]:
-    if step.refused is not None and (refusal is None or refusal.why != step.refused):
-        seen = "accepted" if refusal is None else f"refused as {refusal.why} ({refusal.message})"
+    if step.refused is not None and (refusal is None or refusal.reason != step.refused):
+        seen = "accepted" if refusal is None else f"refused as {refusal.reason} ({refusal.message})"
         yield f"{step.white or step.black} was {seen}; expected it to be refused as {step.refused}"
     elif step.reason is not None:
         reason = refusal.message if refusal else game.outcome.reason if game.outcome else ""

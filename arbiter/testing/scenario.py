@@ -173,4 +173,4 @@ def _action(deed: str) -> Action:
 
 
 def _refused(side: chess.Color, deed: str, refusal: Refusal) -> str:
-    return f"{side_name(side)}'s {deed} was refused as {refusal.why} ({refusal.message}); expected it to be accepted"
+    return f"{side_name(side)}'s {deed} was refused as {refusal.reason} ({refusal.message}); expected it to be accepted"

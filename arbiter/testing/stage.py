@@ -10,7 +10,7 @@ from trio.testing import MockClock
 from arbiter.engines.spec import EngineSpec
 from arbiter.engines.timing import now_ns
 from arbiter.play.engine_player import EnginePlayer, EngineSource
-from arbiter.play.player import Place, Player
+from arbiter.play.player import Player, PlayerContext
 from arbiter.rules.actions import Effect
 from arbiter.rules.outcome import Outcome
 
@@ -38,21 +38,21 @@ class Stage:
 class ScriptedPlayer(Player):
     """It only keeps the stage's pace: the script acts in its name, through the referee's inbox."""
 
-    _place: Place
+    _context: PlayerContext
 
     def __init__(self, stage: Stage, *, person: bool, patience_s: float) -> None:
         self._stage, self.is_person = stage, person
         self.patience_ns = None if person else round(patience_s * 1e9)
 
-    async def prepare(self, place: Place) -> None:
-        self._place = place
+    async def prepare(self, context: PlayerContext) -> None:
+        self._context = context
 
     def take_turn(self) -> int:
         self._stage.pace(real=False)
         return now_ns()
 
     def hear(self, side: chess.Color, effect: Effect) -> None:
-        if effect is Effect.ENDED or self._place.game.outcome is not None:
+        if effect is Effect.ENDED or self._context.game.outcome is not None:
             self._stage.pace(real=True)
 
     async def finish(self, outcome: Outcome) -> None:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from arbiter.config.parsing.document import Document, build
 from arbiter.config.parsing.problems import Problem
 from arbiter.config.parsing.resolve import resolve_players
-from arbiter.config.tables.player import Player
+from arbiter.config.tables.player import PlayerTable
 from arbiter.config.tables.suite import SuiteFile
 from arbiter.engines.engine import Engine, Listener
 from arbiter.engines.errors import CannotLaunch, EngineError
@@ -48,7 +48,7 @@ def load_suite(document: Document, *, find_programs: bool = True) -> tuple[Suite
     return build(SuiteFile, document, resolve), puzzles
 
 
-async def take_suite(file: SuiteFile, puzzles: Sequence[Puzzle], player: Player) -> Judgement:
+async def take_suite(file: SuiteFile, puzzles: Sequence[Puzzle], player: PlayerTable) -> Judgement:
     """Raises InputError if the engine cannot take it. Each position is a new game, so their order does not count."""
     suite, solver = file.suite, _Solver(file, player)
     waiting, findings = iter(enumerate(puzzles)), dict[int, Finding]()
@@ -85,7 +85,7 @@ class _Answer(Listener):
 
 
 class _Solver:
-    def __init__(self, file: SuiteFile, player: Player) -> None:
+    def __init__(self, file: SuiteFile, player: PlayerTable) -> None:
         spec = engine_spec(player, file.deadlines)
         assert spec is not None
         time = file.time.overridden_by(player.time).time_control()
@@ -105,7 +105,7 @@ class _Solver:
         try:
             answer = await self._ask(engine, puzzle)
         except EngineError as error:
-            cause = (await gather_evidence(engine.wire, 0)).fate or str(error).partition("; use")[0]
+            cause = (await gather_evidence(engine.connection, 0)).fate or str(error).partition("; use")[0]
             pool.abandon(engine)
             return False, f"the engine {cause} ({puzzle.fen})"
         try:
@@ -120,7 +120,7 @@ class _Solver:
         await engine.new_game(GameSetup(self._limits, puzzle.fen, chess960=self._chess960, options=self._options))
         engine.listener = answer = _Answer()
         engine.go(self._limits)
-        await engine.wire.expect(lambda: answer.token is not None or answer.instead, self._patience_s, "move")
+        await engine.connection.expect(lambda: answer.token is not None or answer.instead, self._patience_s, "move")
         return answer
 
     def _judge(self, puzzle: Puzzle, answer: _Answer) -> tuple[bool, str]:

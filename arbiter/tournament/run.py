@@ -15,7 +15,7 @@ from arbiter.play.events import Event
 from arbiter.play.plan import player_specs
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameSpec
-from arbiter.store.saved_run import Archive, Render, open_archive
+from arbiter.store.saved_run import Render, SavedRun, open_archive
 from arbiter.store.summary import summarize
 from arbiter.tournament.cautions import Cautions
 from arbiter.tournament.openings import Book, open_book
@@ -55,7 +55,7 @@ class Observers(Observer):
 
 
 class Run:
-    def __init__(self, config: Config, book: Book, schedule: Schedule, archive: Archive) -> None:
+    def __init__(self, config: Config, book: Book, schedule: Schedule, archive: SavedRun) -> None:
         self.config, self.book, self.schedule, self.archive = config, book, schedule, archive
         self.players = player_specs(config)
         self.scoreboard = Scoreboard([player.name for player in self.players], config.sprt)

@@ -13,12 +13,12 @@ import trio
 
 from arbiter.engines.errors import CannotLaunch
 from arbiter.engines.process.file_limit import raised_file_limit
-from arbiter.engines.process.group import Keeper, Tree
+from arbiter.engines.process.group import ProcessGroup, Reaper
 from arbiter.engines.spec import EngineSpec
-from arbiter.engines.transport.stream import Link, OnData, OnLoss, StreamLink
+from arbiter.engines.transport.stream import OnData, OnLoss, StreamTransport, Transport
 
 if sys.platform == "linux":
-    from arbiter.engines.transport.pipes import PipeLink, Poller
+    from arbiter.engines.transport.pipes import PipeTransport, Poller
 
 STDERR_TAIL_BYTES = 8192
 _REAP_S = 2.0
@@ -26,9 +26,11 @@ _HURRIED_S = 0.4
 
 
 class EngineProcess:
-    """A `Link` to a running engine."""
+    """A `Transport` to a running engine."""
 
-    def __init__(self, spec: EngineSpec, process: trio.Process, tree: Tree, stdio: Link, stderr: Link) -> None:
+    def __init__(
+        self, spec: EngineSpec, process: trio.Process, tree: ProcessGroup, stdio: Transport, stderr: Transport
+    ) -> None:
         self._spec, self._process, self._tree, self._stdio, self._stderr = spec, process, tree, stdio, stderr
         self.send, self.drain, self.close_input = stdio.send, stdio.drain, stdio.close_input
         self.cleanup = ExitStack()
@@ -104,16 +106,16 @@ class EngineProcess:
 class Spawner:
     """Starts engine processes. None survives the `open_spawner` block."""
 
-    def __init__(self, nursery: trio.Nursery, keeper: Keeper, scratch: str, dedicated: bool) -> None:
-        self.nursery, self._keeper, self._scratch = nursery, keeper, scratch
+    def __init__(self, nursery: trio.Nursery, reaper: Reaper, scratch: str, may_block: bool) -> None:
+        self.nursery, self._reaper, self._scratch = nursery, reaper, scratch
         self.living: set[EngineProcess] = set()
         if sys.platform == "linux":
-            self._poller = Poller(nursery, dedicated=dedicated)
+            self._poller = Poller(nursery, may_block=may_block)
 
-    def give_way_while(self, unhurried: Callable[[], bool]) -> None:
-        """While that holds, a dedicated loop spares the engines' processor time rather than read them promptly."""
+    def use_sched_batch_while(self, untimed: Callable[[], bool]) -> None:
+        """While that holds, a may_block loop spares the engines' processor time rather than read them promptly."""
         if sys.platform == "linux":
-            self._poller.unhurried = unhurried
+            self._poller.untimed = untimed
 
     async def spawn(self, spec: EngineSpec) -> EngineProcess:
         await trio.lowlevel.checkpoint()
@@ -136,10 +138,10 @@ class Spawner:
         return engine
 
     async def _start(self, spec: EngineSpec, directory: str) -> EngineProcess:
-        tree = self._keeper.new_tree()
+        tree = self._reaper.new_group()
         options = {"cwd": directory, "env": _environment(spec) | tree.environment, **tree.popen_options}
-        stdio: Link
-        stderr: Link
+        stdio: Transport
+        stderr: Transport
         if sys.platform == "linux":
             with ExitStack() as theirs, ExitStack() as ours:
                 fds = []
@@ -153,14 +155,14 @@ class Spawner:
                     spec.command, stdin=their_in, stdout=their_out, stderr=their_err, **options
                 )
                 ours.pop_all()
-            stdio, stderr = PipeLink(self._poller, our_out, our_in), PipeLink(self._poller, our_err)
+            stdio, stderr = PipeTransport(self._poller, our_out, our_in), PipeTransport(self._poller, our_err)
         else:
             pipe = subprocess.PIPE
             process = await trio.lowlevel.open_process(spec.command, stdin=pipe, stdout=pipe, stderr=pipe, **options)
             assert process.stdout is not None
             assert process.stderr is not None
-            stdio = StreamLink(self.nursery, process.stdout, process.stdin)
-            stderr = StreamLink(self.nursery, process.stderr)
+            stdio = StreamTransport(self.nursery, process.stdout, process.stdin)
+            stderr = StreamTransport(self.nursery, process.stderr)
         tree.adopt(process.pid)
         return EngineProcess(spec, process, tree, stdio, stderr)
 
@@ -182,16 +184,16 @@ def _append_to(path: str) -> BinaryIO:
 
 
 @asynccontextmanager
-async def open_spawner(*, dedicated: bool = False) -> AsyncIterator[Spawner]:
-    """`dedicated`: the loop serves little but these engines, which may then come first."""
+async def open_spawner(*, may_block: bool = False) -> AsyncIterator[Spawner]:
+    """`may_block`: the loop serves little but these engines, which may then come first."""
     with raised_file_limit(), ExitStack() as cleanup:
         scratch = tempfile.mkdtemp(prefix="arbiter-")
         cleanup.callback(shutil.rmtree, scratch, ignore_errors=True)
-        keeper = Keeper(scratch)
-        cleanup.callback(keeper.close)
+        reaper = Reaper(scratch)
+        cleanup.callback(reaper.close)
         async with trio.open_nursery() as outer:
             # Shielded, so that readers and watchers still serve a cancelled run while it shuts down.
-            spawner = await outer.start(_serve, keeper, scratch, dedicated)
+            spawner = await outer.start(_serve, reaper, scratch, may_block)
             assert isinstance(spawner, Spawner)
             try:
                 yield spawner
@@ -203,10 +205,10 @@ async def open_spawner(*, dedicated: bool = False) -> AsyncIterator[Spawner]:
                 spawner.nursery.cancel_scope.cancel()
 
 
-async def _serve(keeper: Keeper, scratch: str, dedicated: bool, *, task_status: "trio.TaskStatus[Spawner]") -> None:
+async def _serve(reaper: Reaper, scratch: str, may_block: bool, *, task_status: "trio.TaskStatus[Spawner]") -> None:
     async with trio.open_nursery() as nursery:
         nursery.cancel_scope.shield = True
-        task_status.started(Spawner(nursery, keeper, scratch, dedicated))
+        task_status.started(Spawner(nursery, reaper, scratch, may_block))
         await trio.sleep_forever()
 
 

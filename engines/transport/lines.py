@@ -1,4 +1,4 @@
-"""Lines over a link, and waiting for them."""
+"""Lines over a transport, and waiting for them."""
 
 from collections.abc import Callable, Sequence
 
@@ -6,7 +6,7 @@ import trio
 
 from arbiter.engines.errors import EngineGone, EngineStalled
 from arbiter.engines.timing import now_ns, stamper
-from arbiter.engines.transport.stream import Link
+from arbiter.engines.transport.stream import Transport
 from arbiter.engines.transport.traffic import Traffic
 from arbiter.protocol.text import LineSplitter
 
@@ -15,11 +15,11 @@ Tap = Callable[[str, str], None]  # The direction, ">" or "<", and a line.
 _MOST_BYTES_PUT_BY = 8192
 
 
-class Wire:
+class LineConnection:
     """A driver takes it over once the protocol is known."""
 
-    def __init__(self, link: Link, nursery: trio.Nursery, tap: Tap | None = None) -> None:
-        self.link, self.nursery, self.tap = link, nursery, tap
+    def __init__(self, transport: Transport, nursery: trio.Nursery, tap: Tap | None = None) -> None:
+        self.transport, self.nursery, self.tap = transport, nursery, tap
         self.traffic = Traffic()
         self.loss: str | None = None
         self.on_lines: Callable[[Sequence[str], int], None] = lambda _lines, _read_ns: None
@@ -30,20 +30,20 @@ class Wire:
         self._stamp = stamper()
         self._put_by: bytearray | None = None
         self._awaited = b""
-        link.listen(self._received, self._lost)
+        transport.listen(self._received, self._lost)
 
     def send(self, text: str) -> int:
         """Write lines, given without the last line end, and return the time just before the write."""
         data = (text + "\n").encode("utf-8", "replace")
         sent_ns = self._stamp()
-        self.link.send(data)
+        self.transport.send(data)
         self.traffic.sent.append((sent_ns, text))
         if self.tap is not None:
             for line in text.split("\n"):
                 self.tap(">", line)
         return sent_ns
 
-    def put_by(self, text: bytearray, *, until: bytes) -> None:
+    def buffer_until(self, text: bytearray, *, until: bytes) -> None:
         """Until that word comes, whole lines may be added to `text`, unread, and not go to `on_lines`.
 
         An engine wakes us for each line, often on its own processor and always on its own clock.
@@ -64,7 +64,7 @@ class Wire:
         finally:
             self._waiting -= 1
         if not condition() and self.loss is None:
-            await self.link.drain()
+            await self.transport.drain()
         if condition():
             return True
         if self.loss is not None:

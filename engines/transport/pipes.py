@@ -9,14 +9,14 @@ from contextlib import ExitStack, suppress
 import trio
 
 from arbiter.engines.timing import now_ns, stamper
-from arbiter.engines.transport.sched_batch import giving_way
+from arbiter.engines.transport.sched_batch import sched_batch
 from arbiter.engines.transport.stream import (
     CLOGGED,
     CLOSED_INPUT,
     CLOSED_OUTPUT,
     MAX_BACKLOG_BYTES,
     READ_BYTES,
-    FloodBrake,
+    FloodLimiter,
     OnData,
     OnLoss,
 )
@@ -25,7 +25,7 @@ assert sys.platform == "linux"
 
 _SLICE_NS = 2_000_000  # Other tasks get a turn at least this often.
 _LINGER_NS = 25_000_000
-_UNHURRIED_LINGER_NS = 100_000_000
+_UNTIMED_LINGER_NS = 100_000_000
 _DRAIN_READS = 8  # Twice what a pipe holds.
 
 
@@ -38,7 +38,7 @@ class _Competition(trio.abc.Instrument):
     def task_scheduled(self, task: trio.lowlevel.Task) -> None:
         self.task_is_ready = True
 
-    def leisure_ns(self, most_ns: int) -> int:
+    def ns_until_next_timer(self, most_ns: int) -> int:
         """How long until its next timer."""
         loop = trio.lowlevel.current_statistics()
         self.task_is_ready = loop.tasks_runnable > 0
@@ -46,57 +46,57 @@ class _Competition(trio.abc.Instrument):
 
 
 class Poller:
-    """In a `dedicated` loop, one that serves little but engines, it waits for the next line without returning to trio.
+    """In a `may_block` loop, one that serves little but engines, it waits for the next line without returning to trio.
 
     That halves the cost of each line. Other tasks' input may then wait for up to 25 ms; or for 100 ms while the loop
-    is `unhurried`, which says that no search is bounded by time.
+    is `untimed`, which says that no search is bounded by time.
     """
 
-    def __init__(self, nursery: trio.Nursery, *, dedicated: bool = False) -> None:
+    def __init__(self, nursery: trio.Nursery, *, may_block: bool = False) -> None:
         self.nursery = nursery
-        self.unhurried: Callable[[], bool] = lambda: False
+        self.untimed: Callable[[], bool] = lambda: False
         self._epoll = select.epoll()
-        self._links: dict[int, PipeLink] = {}
+        self._transports: dict[int, PipeTransport] = {}
         self._others = _Competition()
         self._stamp = stamper()
-        nursery.start_soon(self._run, dedicated)
+        nursery.start_soon(self._run, may_block)
 
-    def watch(self, fd: int, link: "PipeLink") -> None:
-        self._links[fd] = link
+    def watch(self, fd: int, transport: "PipeTransport") -> None:
+        self._transports[fd] = transport
         self._epoll.register(fd, select.EPOLLIN)
 
     def unwatch(self, fd: int) -> None:
         self._others.task_is_ready = True  # If the engine has exited, somebody waits for that.
-        if self._links.pop(fd, None) is not None and not self._epoll.closed:
+        if self._transports.pop(fd, None) is not None and not self._epoll.closed:
             self._epoll.unregister(fd)
 
-    async def _run(self, dedicated: bool) -> None:
+    async def _run(self, may_block: bool) -> None:
         with self._epoll, ExitStack() as cleanup:
-            if dedicated:
+            if may_block:
                 trio.lowlevel.add_instrument(self._others)
                 cleanup.callback(trio.lowlevel.remove_instrument, self._others)
             while True:
                 await trio.lowlevel.wait_readable(self._epoll)
-                if not dedicated:
+                if not may_block:
                     self._others.task_is_ready = False
                     self._serve(_SLICE_NS, wait=False)
-                elif self.unhurried():
-                    with giving_way():
-                        self._serve(self._others.leisure_ns(_UNHURRIED_LINGER_NS), wait=True)
+                elif self.untimed():
+                    with sched_batch():
+                        self._serve(self._others.ns_until_next_timer(_UNTIMED_LINGER_NS), wait=True)
                 else:
-                    self._serve(self._others.leisure_ns(_LINGER_NS), wait=True)
+                    self._serve(self._others.ns_until_next_timer(_LINGER_NS), wait=True)
 
     def _serve(self, span_ns: int, *, wait: bool) -> None:
         """What is there now, and what comes within the span, unless another task gets ready."""
-        poll, links, stamp, others = self._epoll.poll, self._links, self._stamp, self._others
+        poll, transports, stamp, others = self._epoll.poll, self._transports, self._stamp, self._others
         until_ns, wait_s = 0, 0.0
         while events := poll(wait_s, 256):
             if len(events) == 1:
-                link = links[events[0][0]]
-                link.deliver(link.read(), read_ns := stamp())
+                transport = transports[events[0][0]]
+                transport.deliver(transport.read(), read_ns := stamp())
             else:  # All are read and stamped before any is handled, so no engine pays for another game's move.
-                for link, chunk, read_ns in [(links[fd], links[fd].read(), stamp()) for fd, _ in events]:
-                    link.deliver(chunk, read_ns)
+                for transport, chunk, read_ns in [(transports[fd], transports[fd].read(), stamp()) for fd, _ in events]:
+                    transport.deliver(chunk, read_ns)
             until_ns = until_ns or read_ns + span_ns
             if read_ns >= until_ns or others.task_is_ready:
                 return
@@ -104,7 +104,7 @@ class Poller:
                 wait_s = (until_ns - read_ns) / 1e9
 
 
-class PipeLink:
+class PipeTransport:
     """Owns its file descriptors."""
 
     _on_data: OnData
@@ -114,7 +114,7 @@ class PipeLink:
         self._poller, self._read_fd = poller, read_fd
         self._write_fd = -1 if write_fd is None else write_fd
         self._backlog = bytearray()
-        self._brake = FloodBrake()
+        self._brake = FloodLimiter()
         self._closed = self._at_end = False
         for fd in (read_fd, write_fd):
             if fd is not None:
@@ -134,7 +134,7 @@ class PipeLink:
     def deliver(self, chunk: bytes | None, read_ns: int) -> None:
         if chunk:
             self._on_data(chunk, read_ns)
-            if len(chunk) >= FloodBrake.LARGE_BYTES and (rest_s := self._brake.rest_s(read_ns)):
+            if len(chunk) >= FloodLimiter.LARGE_BYTES and (rest_s := self._brake.rest_s(read_ns)):
                 self._poller.unwatch(self._read_fd)
                 self._poller.nursery.start_soon(self._rest, rest_s)
         elif chunk is not None:

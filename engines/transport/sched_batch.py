@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def giving_way() -> Iterator[None]:
+def sched_batch() -> Iterator[None]:
     """This thread waits for a free processor, and so reads a short search in one piece, not line by line.
 
     It may read a move a few milliseconds late. Start no process meanwhile, as it would inherit the policy.

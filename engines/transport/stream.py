@@ -17,8 +17,8 @@ OnData = Callable[[bytes, int], None]
 OnLoss = Callable[[str], None]
 
 
-class Link(Protocol):
-    """Data is handed over from the link's own reader, with the time at which it was read."""
+class Transport(Protocol):
+    """Data is handed over from the transport's own reader, with the time at which it was read."""
 
     def listen(self, on_data: OnData, on_loss: OnLoss) -> None: ...
 
@@ -34,7 +34,7 @@ class Link(Protocol):
     async def aclose(self) -> None: ...
 
 
-class FloodBrake:
+class FloodLimiter:
     """Keeps a flooding engine to a quarter of the loop's time."""
 
     LARGE_BYTES = 4096
@@ -52,7 +52,7 @@ class FloodBrake:
         return rest_ns / 1e9
 
 
-class StreamLink:
+class StreamTransport:
     """For sockets, and for pipes on systems without epoll."""
 
     def __init__(
@@ -97,7 +97,7 @@ class StreamLink:
                 await self._read(on_data)
 
     async def _read(self, on_data: OnData) -> None:
-        brake = FloodBrake()
+        brake = FloodLimiter()
         while True:
             try:
                 chunk = await self._receive.receive_some(READ_BYTES)

@@ -11,7 +11,7 @@ from arbiter.engines.engine import Engine
 from arbiter.engines.errors import EngineRefused, EngineUnfit
 from arbiter.engines.search import Search
 from arbiter.engines.spec import EngineSpec, GameSetup, Identity, Limits
-from arbiter.engines.transport.lines import Wire
+from arbiter.engines.transport.lines import LineConnection
 from arbiter.engines.xboard import setup as xboard_setup
 from arbiter.engines.xboard.features import Negotiation
 from arbiter.protocol.options import Option
@@ -26,9 +26,9 @@ _MOST_LINE_CHARACTERS = 16_384
 
 
 class XBoardEngine(Engine):
-    def __init__(self, spec: EngineSpec, wire: Wire) -> None:
-        super().__init__(spec, wire)
-        self._negotiation = Negotiation(wire)
+    def __init__(self, spec: EngineSpec, connection: LineConnection) -> None:
+        super().__init__(spec, connection)
+        self._negotiation = Negotiation(connection)
         self._features = self._negotiation.features
         self._pings = self._last_pong = 0
         self._complaints: deque[str] = deque(maxlen=64)
@@ -53,7 +53,7 @@ class XBoardEngine(Engine):
         self.reusable &= self._features["reuse"] == "1"
         if self.identity.name.startswith("Fairy-Max"):
             # Until it has parsed a move, an unknown command such as `result` makes it read uninitialised memory.
-            self.wire.send("new\nforce\ne2e4")
+            self.connection.send("new\nforce\ne2e4")
         await self._synchronise(self.spec.deadlines.start_s)
 
     async def new_game(self, setup: GameSetup) -> None:
@@ -70,7 +70,7 @@ class XBoardEngine(Engine):
         if features["name"] == "1" and setup.opponent:
             lines.append(commands.Text("name", setup.opponent).line())
         self._complaints.clear()
-        self.wire.send("\n".join(lines))
+        self.connection.send("\n".join(lines))
         await self._synchronise(self.spec.deadlines.ready_s)
         for line in position:
             if line.removeprefix("usermove ") in self._complaints:
@@ -113,26 +113,26 @@ class XBoardEngine(Engine):
         self._awaiting_reply_to = self._unsent[-1].removeprefix("usermove ") if self._unsent else ""
         self._unsent, self._forced, self._thinking, self._info = [], False, True, None
         self._plays_white = self._white_to_move
-        return self.wire.send("\n".join(lines))
+        return self.connection.send("\n".join(lines))
 
     def analyse(self) -> None:
         if self._features["analyze"] != "1":
             raise EngineUnfit("cannot analyse")
-        self.wire.send("\n".join(["force", *self._unsent, "analyze"]))
+        self.connection.send("\n".join(["force", *self._unsent, "analyze"]))
         self._unsent, self._forced, self._analysing = [], True, True
 
     def move_now(self) -> None:
         if self._thinking:
-            self.wire.send("?")
+            self.connection.send("?")
 
     def offer_draw(self) -> None:
         if self._features["draw"] == "1":
-            self.wire.send("draw")
+            self.connection.send("draw")
 
     async def end_game(self, result: str = "*", reason: str = "") -> None:
         was_thinking, was_analysing = self._thinking, self._analysing
         self._in_game = self._thinking = self._analysing = False
-        self.wire.send(("exit\n" if was_analysing else "") + commands.Result(result, reason).line() + "\nforce")
+        self.connection.send(("exit\n" if was_analysing else "") + commands.Result(result, reason).line() + "\nforce")
         if was_thinking:  # Some are deaf while they think, and one answers `ping` ahead of its late move.
             self.reusable = False
         elif self.reusable:
@@ -150,11 +150,11 @@ class XBoardEngine(Engine):
     async def _synchronise(self, within_s: float) -> None:
         if self._features["ping"] != "1":
             await trio.sleep(_PAUSE_S)
-            await self.wire.wait(lambda: False, 0)
+            await self.connection.wait(lambda: False, 0)
             return
         self._pings += 1
-        self.wire.send(f"ping {self._pings}")
-        await self.wire.expect(lambda: self._last_pong == self._pings, within_s, "`pong`")
+        self.connection.send(f"ping {self._pings}")
+        await self.connection.expect(lambda: self._last_pong == self._pings, within_s, "`pong`")
 
     async def _reads_letter_castling(self) -> bool:
         """Chess960 castling is `O-O`, but Fairy-Stockfish reads only king takes rook. Asked once, off the board."""
@@ -162,7 +162,7 @@ class XBoardEngine(Engine):
             trial = GameSetup(Limits(), _CASTLING_TRIAL, [("e1g1", "O-O")], chess960=True)
             lines = xboard_setup.position_lines(self._features, trial, self._fen, letter_castling=True)
             self._complaints.clear()
-            self.wire.send("\n".join(["new", "variant fischerandom", "force", *lines]))
+            self.connection.send("\n".join(["new", "variant fischerandom", "force", *lines]))
             await self._synchronise(self.spec.deadlines.ready_s)
             self._knows_letters = "O-O" not in self._complaints
         return self._knows_letters
@@ -170,7 +170,7 @@ class XBoardEngine(Engine):
     async def _limit_depth(self, depth: int) -> None:
         for word in (self._depth_word,) if self._depth_word else ("sd", "depth"):
             self._complaints.clear()
-            self.wire.send(f"{word} {depth}")
+            self.connection.send(f"{word} {depth}")
             await self._synchronise(self.spec.deadlines.ready_s)
             if not any(complaint.split()[:1] == [word] for complaint in self._complaints):
                 self._depth_word = word

@@ -4,7 +4,7 @@ import trio
 
 from arbiter.engines.errors import EngineStalled
 from arbiter.engines.spec import EngineSpec
-from arbiter.engines.transport.lines import Wire
+from arbiter.engines.transport.lines import LineConnection
 from arbiter.protocol.options import Option
 from arbiter.protocol.xboard.features import Features, parse_features, parse_option
 
@@ -21,24 +21,24 @@ _KNOCK_S = 0.03
 
 
 class Negotiation:
-    def __init__(self, wire: Wire) -> None:
-        self._wire = wire
+    def __init__(self, connection: LineConnection) -> None:
+        self._connection = connection
         self.features = dict(_DEFAULTS)
         self._options: dict[str, Option] = {}
         self._commands: dict[Option, str] = {}
         self._heard_features = self._refused_protover = self._gnu_chess_listens = False
 
     async def run(self, spec: EngineSpec) -> None:
-        wire, features, deadlines = self._wire, self.features, spec.deadlines
+        connection, features, deadlines = self._connection, self.features, spec.deadlines
         if spec.is_gnu_chess:
             await self._knock(deadlines.features_s)
         else:
-            wire.send("xboard")
-        wire.send("protover 2")
-        await wire.wait(lambda: self._heard_features or self._refused_protover, deadlines.features_s)
+            connection.send("xboard")
+        connection.send("protover 2")
+        await connection.wait(lambda: self._heard_features or self._refused_protover, deadlines.features_s)
         if self._heard_features:
-            await wire.wait(lambda: features["done"], min(_AFTER_FEATURES_S, deadlines.features_s))
-        if features["done"] == "0" and not await wire.wait(lambda: features["done"] == "1", deadlines.start_s):
+            await connection.wait(lambda: features["done"], min(_AFTER_FEATURES_S, deadlines.features_s))
+        if features["done"] == "0" and not await connection.wait(lambda: features["done"] == "1", deadlines.start_s):
             raise EngineStalled(f"sent `done=0`, and no `done=1` within {deadlines.start_s:g} s")
 
     def options(self) -> tuple[Option, ...]:
@@ -67,7 +67,7 @@ class Negotiation:
                 self._options[option.name], known = option, True
             answers.append(f"{'accepted' if known else 'rejected'} {key}")
         if answers:
-            self._wire.send("\n".join(answers))
+            self._connection.send("\n".join(answers))
 
     def hear_noise(self, line: str) -> None:
         self._gnu_chess_listens |= line.strip().endswith("Chess")
@@ -81,6 +81,6 @@ class Negotiation:
         """GNU Chess 6 loses input while it starts, and answers the first `xboard` that it gets with "Chess"."""
         with trio.move_on_after(within_s):
             while True:
-                self._wire.send("xboard")
-                if await self._wire.wait(lambda: self._gnu_chess_listens, _KNOCK_S):
+                self._connection.send("xboard")
+                if await self._connection.wait(lambda: self._gnu_chess_listens, _KNOCK_S):
                     return

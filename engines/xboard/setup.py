@@ -10,7 +10,7 @@ from arbiter.engines.xboard import edit as xboard_edit
 from arbiter.protocol.xboard.commands import Level, MoveTime, UserMove
 
 _S = 1_000_000_000
-UNHURRIED_S = 6 * 3600  # The clock of a search that depth alone should bound; still fits 32 bits of milliseconds.
+UNTIMED_S = 6 * 3600  # The clock of a search that depth alone should bound; still fits 32 bits of milliseconds.
 
 
 def move_line(features: Mapping[str, str], uci: str, san: str, *, letter_castling: bool = False) -> str:
@@ -80,7 +80,7 @@ def control_lines(features: Mapping[str, str], limits: Limits) -> list[str]:
             )
         return [MoveTime(limits.move_time_ns // 1_000_000).line()]
     if limits.own is None:
-        return [Level(0, UNHURRIED_S, 0).line()]
+        return [Level(0, UNTIMED_S, 0).line()]
     return [level_line(limits.own, limits.own.base_ns or limits.own.remaining_ns)]
 
 
@@ -95,5 +95,5 @@ def clock_lines(limits: Limits) -> list[str]:
     elif limits.nodes is not None:
         own_ns = other_ns = _S
     else:
-        own_ns = other_ns = limits.move_time_ns or UNHURRIED_S * _S
+        own_ns = other_ns = limits.move_time_ns or UNTIMED_S * _S
     return [f"time {own_ns // 10_000_000 or 1}", f"otim {other_ns // 10_000_000 or 1}"]

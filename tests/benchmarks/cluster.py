@@ -46,7 +46,7 @@ def canned_moves():
 
 def dask_setup(worker):
     """Called by `dask worker --preload`."""
-    from arbiter.hosts.cluster import station
+    from arbiter.hosts.cluster import worker_session as station
 
     moves, fen = canned_moves()
     duration_ns = int(os.environ["SYNTHETIC_GAME_NS"])

@@ -11,7 +11,7 @@ import pytest
 from arbiter.config.load import ConfigError, config_from_data, config_to_toml
 from arbiter.config.parsing.document import build, parse_document
 from arbiter.config.parsing.overrides import with_overrides
-from arbiter.config.tables.table import Mistake, Table, path_doc
+from arbiter.config.tables.table import ConfigTable, Mistake, path_doc
 
 SEARCH = '[[players]]\nbuiltin = "search"\n'
 
@@ -116,7 +116,7 @@ def test_written_toml_omits_defaults(load):
     assert written["rules"] == {"allow_undo": True}
 
 
-class Case(Table, frozen=True):
+class Case(ConfigTable, frozen=True):
     span: tuple[int, int]
     files: Annotated[tuple[str, ...], path_doc("Files.")] = ()
 
@@ -125,7 +125,7 @@ class Case(Table, frozen=True):
             yield Mistake("span", "it runs backwards")
 
 
-class Suite(Table, frozen=True):
+class Suite(ConfigTable, frozen=True):
     cases: tuple[Case, ...]
 
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from arbiter.config.load import ConfigError, config_from_data, config_from_toml, config_to_toml, load_config
 from arbiter.config.parsing.locate import key_lines
 from arbiter.config.tables.model import Config
-from arbiter.config.tables.player import Player
+from arbiter.config.tables.player import PlayerTable
 from arbiter.config.tables.time import Time
 
 PLAIN = '[[players]]\nname = "Zoë"\nbuiltin = "search"\n[[players]]\nbuiltin = "random"\n'
@@ -177,7 +177,7 @@ def test_any_text_loads_or_is_refused_in_words(text, overrides):
             assert message.replace("\n", "").isprintable()
 
 
-@given(st.sampled_from(Config.__struct_fields__), st.sampled_from(Player.__struct_fields__), VALUES)
+@given(st.sampled_from(Config.__struct_fields__), st.sampled_from(PlayerTable.__struct_fields__), VALUES)
 def test_any_data_is_refused_or_survives_a_round_trip(key, player_key, value):
     player = {"builtin": "random"}
     for data in (

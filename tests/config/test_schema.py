@@ -17,7 +17,7 @@ from arbiter.config.tables.match import Match
 from arbiter.config.tables.model import Config
 from arbiter.config.tables.openings import Openings
 from arbiter.config.tables.output import Log, Output
-from arbiter.config.tables.player import Player
+from arbiter.config.tables.player import PlayerTable
 from arbiter.config.tables.refereeing import Checks, Deadlines
 from arbiter.config.tables.time import Time
 from arbiter.rules.ruleset import RuleSet
@@ -47,7 +47,7 @@ def test_the_schema_refuses(bad):
 @pytest.mark.parametrize(
     ("page", "table"),
     [
-        *(("config", table) for table in (Config, Player, Time, Output, Log, Deadlines)),
+        *(("config", table) for table in (Config, PlayerTable, Time, Output, Log, Deadlines)),
         ("adjudication", Checks),
         ("rules", RuleSet),
         ("tournaments", Match),

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arbiter.engines.search import Search
-from arbiter.engines.transport.lines import Wire
+from arbiter.engines.transport.lines import LineConnection
 from arbiter.protocol.uci.info import is_info
 
 LINES = st.sampled_from(
@@ -27,22 +27,22 @@ LINES = st.sampled_from(
 @given(st.lists(LINES, max_size=8), st.sampled_from(["\n", "\r\n"]), st.lists(st.integers(0, 200), max_size=6))
 def test_no_line_is_lost_however_the_output_is_cut(lines, end, cuts):
     data = "".join(line + end for line in [*lines, "bestmove e2e4"]).encode()
-    put_by, handled, readers = bytearray(), [], []
+    buffer_until, handled, readers = bytearray(), [], []
 
     async def feed():
-        wire = Wire(SimpleNamespace(listen=lambda on_data, _: readers.append(on_data)), None)
-        wire.on_lines = lambda lines, _: handled.extend(map(str.strip, lines))
-        wire.put_by(put_by, until=b"bestmove")
+        connection = LineConnection(SimpleNamespace(listen=lambda on_data, _: readers.append(on_data)), None)
+        connection.on_lines = lambda lines, _: handled.extend(map(str.strip, lines))
+        connection.buffer_until(buffer_until, until=b"bestmove")
         line_ends = [place + 1 for place, byte in enumerate(data) if byte == 10]
         places = {line_ends[cut % len(line_ends)] if cut % 2 else cut % len(data) for cut in cuts}
         for start, stop in pairwise(sorted({0, len(data), *places})):
             readers[0](data[start:stop], 0)
-        return wire.traffic.transcript(0)
+        return connection.traffic.transcript(0)
 
     transcript = trio.run(feed)
-    search = Search(put_by, list(filter(is_info, handled)))
+    search = Search(buffer_until, list(filter(is_info, handled)))
     assert handled[-1] == "bestmove e2e4"
     assert [line.strip() for line in search.lines()] == [line.strip() for line in lines if "info" in line]
     assert list(reversed(search)) == search.lines()[::-1]
     assert sum("remark" in line for line in transcript) == lines.count("a remark")
-    assert len(put_by) <= 8192
+    assert len(buffer_until) <= 8192

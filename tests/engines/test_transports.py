@@ -1,4 +1,4 @@
-"""Both kinds of link, on real pipes, and the affinity of real processes."""
+"""Both kinds of transport, on real pipes, and the affinity of real processes."""
 
 import os
 import sys
@@ -7,28 +7,28 @@ import pytest
 import trio
 
 from arbiter.engines.timing import now_ns
-from arbiter.engines.transport.stream import CLOGGED, CLOSED_INPUT, CLOSED_OUTPUT, StreamLink
+from arbiter.engines.transport.stream import CLOGGED, CLOSED_INPUT, CLOSED_OUTPUT, StreamTransport
 from arbiter.hosts.workers.launch import usable_cpus
 from tests.support.matches import lines_of, mock, play
 
 
 @pytest.fixture(params=["stream", "epoll"])
 async def pipes(request, nursery):
-    """A link, the far ends of its pipes, and what it has reported."""
+    """A transport, the far ends of its pipes, and what it has reported."""
     (our_read, their_write), (their_read, our_write) = os.pipe(), os.pipe()
     if request.param == "stream":
-        link = StreamLink(nursery, trio.lowlevel.FdStream(our_read), trio.lowlevel.FdStream(our_write))
+        transport = StreamTransport(nursery, trio.lowlevel.FdStream(our_read), trio.lowlevel.FdStream(our_write))
     elif sys.platform == "linux":
-        from arbiter.engines.transport.pipes import PipeLink, Poller
+        from arbiter.engines.transport.pipes import PipeTransport, Poller
 
-        link = PipeLink(Poller(nursery), our_read, our_write)
+        transport = PipeTransport(Poller(nursery), our_read, our_write)
     else:
         pytest.skip("epoll is Linux's")
     reports, received = trio.open_memory_channel(1000)
-    link.listen(lambda chunk, _: reports.send_nowait(chunk), reports.send_nowait)
+    transport.listen(lambda chunk, _: reports.send_nowait(chunk), reports.send_nowait)
     async with trio.lowlevel.FdStream(their_read) as far_input, trio.lowlevel.FdStream(their_write) as far_output:
-        yield link, far_input, far_output, received
-    await link.aclose()
+        yield transport, far_input, far_output, received
+    await transport.aclose()
 
 
 async def test_data_and_then_the_end(pipes):
@@ -40,43 +40,43 @@ async def test_data_and_then_the_end(pipes):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="epoll is Linux's")
 async def test_moves_of_many_games_are_all_stamped_before_any_is_handled(nursery):
-    from arbiter.engines.transport.pipes import PipeLink, Poller
+    from arbiter.engines.transport.pipes import PipeTransport, Poller
 
-    poller, links = Poller(nursery), []
+    poller, transports = Poller(nursery), []
     reports, received = trio.open_memory_channel(128)
     for _ in range(128):
         our_read, their_write = os.pipe()
         os.write(their_write, b"bestmove e2e4\n")
         os.close(their_write)
-        links.append(PipeLink(poller, our_read))
-        links[-1].listen(lambda _, read_ns: reports.send_nowait((read_ns, now_ns())), lambda _: None)
-    read_ns, handled_ns = zip(*[await received.receive() for _ in links], strict=True)
+        transports.append(PipeTransport(poller, our_read))
+        transports[-1].listen(lambda _, read_ns: reports.send_nowait((read_ns, now_ns())), lambda _: None)
+    read_ns, handled_ns = zip(*[await received.receive() for _ in transports], strict=True)
     assert max(read_ns) <= min(handled_ns)
-    for link in links:
-        await link.aclose()
+    for transport in transports:
+        await transport.aclose()
 
 
 async def test_more_than_a_pipe_holds_arrives_in_order(pipes):
-    link, far_input, _, _ = pipes
+    transport, far_input, _, _ = pipes
     sent, arrived = [bytes([number]) * 50_000 for number in range(10)], b""
     for piece in sent:
-        link.send(piece)
+        transport.send(piece)
     while len(arrived) < 500_000:
         arrived += await far_input.receive_some()
     assert arrived == b"".join(sent)
 
 
 async def test_an_unread_pipe_never_blocks_and_is_given_up(pipes):
-    link, _, _, received = pipes
+    transport, _, _, received = pipes
     for _ in range(30):
-        link.send(b"x" * 100_000)
+        transport.send(b"x" * 100_000)
     assert await received.receive() == CLOGGED
 
 
 async def test_a_closed_input_is_reported(pipes):
-    link, far_input, _, received = pipes
+    transport, far_input, _, received = pipes
     await far_input.aclose()
-    link.send(b"go\n")
+    transport.send(b"go\n")
     assert await received.receive() == CLOSED_INPUT
 
 

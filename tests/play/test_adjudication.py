@@ -7,7 +7,7 @@ from arbiter.play.adjudication import Adjudicator
 from arbiter.play.tablebase import open_tablebase, probe
 from arbiter.protocol.search import Info, Score
 from arbiter.rules import actions
-from arbiter.rules.game import Game, Terms
+from arbiter.rules.game import Game, PlayerRules
 from arbiter.rules.outcome import Ending, Outcome
 from arbiter.rules.position import Position
 from arbiter.rules.ruleset import RuleSet
@@ -19,7 +19,7 @@ WON = "8/8/8/4k3/8/8/3Q4/4K3 w - - 0 1"
 
 def ruling(scores, *, moves=QUIET, fen=None, book=(), trusted=False, **settings):
     """The number of plies after which the game is adjudicated, and its result."""
-    game = Game(RuleSet(), Terms(trusted=trusted), Terms(), fen, book)
+    game = Game(RuleSet(), PlayerRules(trusted=trusted), PlayerRules(), fen, book)
     adjudicator = Adjudicator.wanted(Adjudication(**settings), game)
     if outcome := adjudicator.judge(None):
         return 0, outcome.result
@@ -33,7 +33,7 @@ def ruling(scores, *, moves=QUIET, fen=None, book=(), trusted=False, **settings)
 
 
 def test_nothing_is_judged_by_default():
-    assert Adjudicator.wanted(Adjudication(), Game(RuleSet(), Terms(), Terms())) is None
+    assert Adjudicator.wanted(Adjudication(), Game(RuleSet(), PlayerRules(), PlayerRules())) is None
 
 
 @pytest.mark.parametrize(

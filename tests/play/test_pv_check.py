@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arbiter.config.tables.refereeing import Checks
-from arbiter.play.pv_check import Finding, check_search
+from arbiter.play.pv_check import PvFault, check_search
 from arbiter.play.record import GameWarning
 from arbiter.rules.position import Position
 from arbiter.rules.ruleset import RuleSet
@@ -23,7 +23,7 @@ def findings(played, *lines, fen=None, mates=True, variant="standard"):
     before = position.board.fen(), position.before_last_move().fen()
     found = check_search(position, [f"info depth 3 {line}" for line in lines], Checks(pv=True, mate_pv=mates))
     assert (position.board.fen(), position.before_last_move().fen()) == before
-    return [(kind, Finding.of(GameWarning(kind, "a", message)).move) for kind, message in found]
+    return [(kind, PvFault.of(GameWarning(kind, "a", message)).move) for kind, message in found]
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 import trio
 
 from arbiter.engines.timing import now_ns
-from arbiter.play.lag import Stalls
+from arbiter.play.lag import LagMonitor
 from arbiter.play.player import Player, PlayerFailed
 from arbiter.play.referee import Referee
 from arbiter.play.spec import GameSpec, Opening, PlayerSpec
@@ -93,15 +93,15 @@ async def test_the_player_who_is_not_to_move_can_act(autojump_clock, nursery):
 
 
 async def test_a_stall_of_the_arbiter_is_charged_to_nobody(autojump_clock, nursery):
-    stalls = Stalls()
-    nursery.start_soon(stalls.beat)
+    lag = LagMonitor()
+    nursery.start_soon(lag.beat)
 
     async def freeze():
         await trio.sleep(0.1)
         autojump_clock.jump(30)
 
     nursery.start_soon(freeze)
-    record = await Referee(spec("1"), Thinker(nursery, (0.5, "e4")), Thinker(nursery), stalls=stalls).play()
+    record = await Referee(spec("1"), Thinker(nursery, (0.5, "e4")), Thinker(nursery), lag=lag).play()
     assert record.moves[0].spent_ns == pytest.approx(0.1 * S, abs=0.02 * S)
     assert record.lag_ns == pytest.approx(30 * S, abs=0.02 * S)
     assert record.outcome.culprit is False
@@ -113,10 +113,10 @@ async def test_rule_13_a_search_for_a_dead_position_is_charged_to_no_game(autoju
         return True
 
     monkeypatch.setattr("arbiter.rules.position.is_dead", slow_verdict)
-    stalls, opening = Stalls(), Opening("4k3/8/8/1p1p1p1p/1P1P1P1P/8/4r3/4K3 w - - 0 1")
-    locked = Referee(spec("9", opening=opening), Thinker(nursery, (1, "Kxe2")), Thinker(nursery), stalls=stalls)
+    lag, opening = LagMonitor(), Opening("4k3/8/8/1p1p1p1p/1P1P1P1P/8/4r3/4K3 w - - 0 1")
+    locked = Referee(spec("9", opening=opening), Thinker(nursery, (1, "Kxe2")), Thinker(nursery), lag=lag)
     nursery.start_soon(locked.play)
-    other = await Referee(spec("3"), Thinker(nursery, (6.5, "e4")), Thinker(nursery), stalls=stalls).play()
+    other = await Referee(spec("3"), Thinker(nursery, (6.5, "e4")), Thinker(nursery), lag=lag).play()
     assert locked.game.outcome.ending is Ending.DEAD_POSITION
     assert other.moves[0].spent_ns == 1.5 * S
 

@@ -7,7 +7,7 @@ import pytest
 from arbiter.cli.main import main
 from arbiter.config.tables.match import Match
 from arbiter.config.tables.model import Config
-from arbiter.config.tables.player import Player
+from arbiter.config.tables.player import PlayerTable
 from arbiter.config.tables.sprt import Sprt
 from arbiter.formats import pgn_writer
 from arbiter.play.record import GameRecord, PlayerRecord
@@ -29,7 +29,7 @@ OUTCOMES = [
 
 
 def config_for(names, match, sprt=None):
-    return Config(tuple(Player(name=name, builtin="random") for name in names), name="Cup", match=match, sprt=sprt)
+    return Config(tuple(PlayerTable(name=name, builtin="random") for name in names), name="Cup", match=match, sprt=sprt)
 
 
 def play(config):

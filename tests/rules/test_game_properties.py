@@ -9,7 +9,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 
 from arbiter.rules import actions as do
 from arbiter.rules.actions import Effect, Refusal
-from arbiter.rules.game import Game, Terms
+from arbiter.rules.game import Game, PlayerRules
 from arbiter.rules.notation import IllegalMove
 from arbiter.rules.outcome import Ending
 from arbiter.rules.position import Position
@@ -37,7 +37,7 @@ TIMES = st.builds(
     st.sampled_from([0, 10**8]),
     margin_ns=st.sampled_from([0, 10**8]),
 )
-TERMS = st.builds(Terms, TIMES, st.booleans())
+TERMS = st.builds(PlayerRules, TIMES, st.booleans())
 SMALL_ACTIONS = st.sampled_from([do.Confirm(), do.TakeBack(), do.Offer(), do.Decline(), do.TimePasses()])
 GRAVE_ACTIONS = st.one_of(
     st.sampled_from([do.Accept(), do.Resign(), do.Abort(), do.Offer(or_claim=True)]),

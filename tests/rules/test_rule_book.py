@@ -5,8 +5,8 @@ import pytest
 from chess import BLACK, WHITE
 
 from arbiter.rules import actions as do
-from arbiter.rules.actions import Effect, Why
-from arbiter.rules.game import CLAIM_GRACE_NS, Game, Terms
+from arbiter.rules.actions import Effect, RefusalReason
+from arbiter.rules.game import CLAIM_GRACE_NS, Game, PlayerRules
 from arbiter.rules.outcome import Ending
 from arbiter.rules.ruleset import RuleSet
 from arbiter.rules.timecontrol import TimeControl, parse_stages
@@ -20,7 +20,7 @@ class Table:
     """A game with its clock of the world."""
 
     def __init__(self, fen=None, moves="", control="inf", *, person=True, time=None, book=(), **rules):
-        terms = Terms(TimeControl(parse_stages(control), **time or {}), person)
+        terms = PlayerRules(TimeControl(parse_stages(control), **time or {}), person)
         self.game, self.now_ns = Game(RuleSet(**rules), terms, terms, fen, book), 0
         self.game.start_turn(0)
         self.play(moves)
@@ -67,7 +67,7 @@ class Table:
 def test_rules_1_and_2_an_illegal_move_is_refused_with_its_reason(fen, token, reason):
     table = Table(fen, control="60")
     refusal = table.move(token, after_s=5)
-    assert refusal.why is Why.ILLEGAL_MOVE
+    assert refusal.reason is RefusalReason.ILLEGAL_MOVE
     assert reason in refusal.message
     assert (table.game.plies, table.left_s(WHITE)) == ([], 55)
 
@@ -106,10 +106,10 @@ def test_rule_3_castling_is_refused(fen, moves, reason):
 
 
 def test_rule_4_the_double_step_and_en_passant():
-    assert Table(moves="e3 a6").move("e3e5").why is Why.ILLEGAL_MOVE
-    assert Table(moves="Nf3 a6").move("f2f4").why is Why.ILLEGAL_MOVE
+    assert Table(moves="e3 a6").move("e3e5").reason is RefusalReason.ILLEGAL_MOVE
+    assert Table(moves="Nf3 a6").move("f2f4").reason is RefusalReason.ILLEGAL_MOVE
     assert Table(moves="e4 a6 e5 d5 e5d6").game.board.piece_at(chess.D5) is None
-    assert Table(moves="e4 a6 e5 d5 a3 a5").move("e5d6").why is Why.ILLEGAL_MOVE
+    assert Table(moves="e4 a6 e5 d5 a3 a5").move("e5d6").reason is RefusalReason.ILLEGAL_MOVE
 
 
 @pytest.mark.parametrize("letter", "qrbnQ")
@@ -117,13 +117,13 @@ def test_rule_5_promotion(letter):
     table = Table("8/P5pk/8/8/8/8/8/RQBNK3 b - - 0 1", "g6")
     assert "must become" in table.move("a7a8").message
     assert "must become" in table.move("a8").message
-    assert table.move("a7a8k").why is Why.ILLEGAL_MOVE
+    assert table.move("a7a8k").reason is RefusalReason.ILLEGAL_MOVE
     table.play("a7a8" + letter)
     assert table.game.board.piece_at(chess.A8).symbol() == letter.upper()
 
 
 def test_rule_6_white_moves_first():
-    assert Table().act(BLACK, do.Move("e5")).why is Why.NOT_YOUR_TURN
+    assert Table().act(BLACK, do.Move("e5")).reason is RefusalReason.NOT_YOUR_TURN
 
 
 def test_rule_7_checkmate_wins_even_on_the_fiftieth_move():
@@ -136,7 +136,7 @@ def test_rule_8_resigning_at_any_time(side, result):
     table = Table()
     table.act(side, do.Resign())
     assert table.end == (Ending.RESIGNATION, result)
-    assert table.move("e4").why is Why.GAME_OVER
+    assert table.move("e4").reason is RefusalReason.GAME_OVER
 
 
 def test_rule_9_the_flag_falls_just_after_the_last_nanosecond():
@@ -209,9 +209,9 @@ def test_rule_12_fifty_moves():
 
 def test_rules_11_and_12_under_fide_need_a_claim():
     table = Table(moves=SHUFFLE, draws="fide")
-    assert table.act(WHITE, do.Claim()).why is Why.UNFOUNDED_CLAIM
+    assert table.act(WHITE, do.Claim()).reason is RefusalReason.UNFOUNDED_CLAIM
     table.play("Nf3 Nf6 Ng1")
-    assert table.act(BLACK, do.Claim(move="Nh5")).why is Why.UNFOUNDED_CLAIM
+    assert table.act(BLACK, do.Claim(move="Nh5")).reason is RefusalReason.UNFOUNDED_CLAIM
     table.act(BLACK, do.Claim(move="Ng8"))
     assert (table.end, len(table.game.plies)) == ((Ending.REPETITION, "1/2-1/2"), 8)
     assert Table(moves=SHUFFLE * 3, draws="fide").end is None
@@ -252,10 +252,10 @@ def test_rule_13_dead_positions(fen, ending):
 
 def test_rule_14_an_offer_stands_until_it_is_answered():
     table = Table(moves="e4")
-    assert table.act(BLACK, do.Accept()).why is Why.NO_OFFER
+    assert table.act(BLACK, do.Accept()).reason is RefusalReason.NO_OFFER
     assert table.act(WHITE, do.Offer()) is Effect.OFFERED
     assert "cannot be withdrawn" in table.act(WHITE, do.Decline()).message
-    assert table.act(WHITE, do.Accept()).why is Why.NO_OFFER
+    assert table.act(WHITE, do.Accept()).reason is RefusalReason.NO_OFFER
     table.act(BLACK, do.Accept(), after_s=3600)
     assert table.end == (Ending.AGREEMENT, "1/2-1/2")
 
@@ -265,16 +265,16 @@ def test_rule_14_a_move_declines(answer):
     table = Table(moves="e4")
     table.act(WHITE, do.Offer())
     table.act(BLACK, answer)
-    assert table.act(BLACK, do.Accept()).why is Why.NO_OFFER
+    assert table.act(BLACK, do.Accept()).reason is RefusalReason.NO_OFFER
 
 
 def test_rule_14_an_early_offer_is_held_and_a_declined_one_is_not_repeated():
     table = Table()
     assert table.act(WHITE, do.Offer()) is Effect.HELD
-    assert table.act(BLACK, do.Accept()).why is Why.NO_OFFER
+    assert table.act(BLACK, do.Accept()).reason is RefusalReason.NO_OFFER
     table.play("e4")
     assert table.act(BLACK, do.Decline()) is Effect.DECLINED
-    assert table.act(WHITE, do.Offer()).why is Why.ALREADY_OFFERED
+    assert table.act(WHITE, do.Offer()).reason is RefusalReason.ALREADY_OFFERED
 
 
 @pytest.mark.parametrize(
@@ -320,11 +320,11 @@ def test_an_overrun_inside_the_margin_leaves_no_debt():
 
 def test_rule_17_a_move_is_provisional_until_done():
     table = Table(control="60", allow_undo=True)
-    assert table.act(WHITE, do.Confirm()).why is Why.NO_PROVISIONAL_MOVE
+    assert table.act(WHITE, do.Confirm()).reason is RefusalReason.NO_PROVISIONAL_MOVE
     assert table.move("e4", after_s=1) is Effect.PROVISIONAL
-    assert table.act(BLACK, do.Move("e5"), 1).why is Why.NOT_YOUR_TURN
-    assert table.act(BLACK, do.TakeBack()).why is Why.NO_PROVISIONAL_MOVE
-    assert table.move("d4").why is Why.UNCONFIRMED_MOVE
+    assert table.act(BLACK, do.Move("e5"), 1).reason is RefusalReason.NOT_YOUR_TURN
+    assert table.act(BLACK, do.TakeBack()).reason is RefusalReason.NO_PROVISIONAL_MOVE
+    assert table.move("d4").reason is RefusalReason.UNCONFIRMED_MOVE
     assert table.act(WHITE, do.TakeBack(), 1) is Effect.TAKEN_BACK
     table.move("d4")
     assert table.act(WHITE, do.Confirm(), 1) is Effect.MOVED
@@ -340,4 +340,4 @@ def test_rule_17_a_fallen_flag_beats_an_unconfirmed_mate():
 
 def test_rule_17_engines_confirm_at_once_and_the_default_has_no_undo():
     assert Table(person=False, allow_undo=True).move("e4") is Effect.MOVED
-    assert Table(moves="e4").act(WHITE, do.TakeBack()).why is Why.UNDO_NOT_ALLOWED
+    assert Table(moves="e4").act(WHITE, do.TakeBack()).reason is RefusalReason.UNDO_NOT_ALLOWED

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arbiter.rules.timecontrol import NS_PER_MS, NS_PER_S, Stage, TimeControl, parse_stages, seconds_text
+from arbiter.rules.timecontrol import NS_PER_MS, NS_PER_S, Period, TimeControl, parse_stages, seconds_text
 
 
 @pytest.mark.parametrize(
@@ -26,7 +26,7 @@ from arbiter.rules.timecontrol import NS_PER_MS, NS_PER_S, Stage, TimeControl, p
     ],
 )
 def test_reads(text, base_ms, increment_ms, moves):
-    assert parse_stages(text) == (Stage(base_ms * NS_PER_MS, increment_ms * NS_PER_MS, moves),)
+    assert parse_stages(text) == (Period(base_ms * NS_PER_MS, increment_ms * NS_PER_MS, moves),)
 
 
 @pytest.mark.parametrize("text", ["inf", " Infinite ", "-"])
@@ -70,7 +70,7 @@ def test_seconds_text(time_ns, text):
     assert seconds_text(time_ns) == text
 
 
-@given(st.builds(Stage, st.integers(1, 10**16), st.integers(0, 10**16), st.none() | st.integers(1, 9999)))
+@given(st.builds(Period, st.integers(1, 10**16), st.integers(0, 10**16), st.none() | st.integers(1, 9999)))
 def test_a_stage_reads_back_exactly(stage):
     assert parse_stages(str(stage)) == (stage,)
 

@@ -1,7 +1,7 @@
 import trio
 
 from arbiter.config.tables.model import Config
-from arbiter.config.tables.player import Player
+from arbiter.config.tables.player import PlayerTable
 from arbiter.server.access import TICKET_S, Caller, Keyring
 from arbiter.server.exhibit import Exhibit
 from arbiter.server.gallery import Gallery
@@ -10,7 +10,7 @@ from arbiter.store.queue import Entry, Progress
 
 async def test_a_stalled_watcher_holds_nobody_up_and_then_gets_a_snapshot(autojump_clock):
     gallery, released, quick, stalled = Gallery(), trio.Event(), [], []
-    config = Config((Player("a" * 100_000), Player("b")))
+    config = Config((PlayerTable("a" * 100_000), PlayerTable("b")))
     exhibit = Exhibit(Entry(1, config, 0, "admin"), Progress(), gallery)
     gallery.add(exhibit)
 

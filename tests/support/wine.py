@@ -78,6 +78,6 @@ def open_wine():
     wine = Wine(place)
     # While one program runs, Wine's services stay up. They end by themselves, so test processes can share them.
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(wine.command("cmd"), **pipes) as keeper:
-        assert keeper.stdout.read(1), "Wine did not start"
+    with subprocess.Popen(wine.command("cmd"), **pipes) as reaper:
+        assert reaper.stdout.read(1), "Wine did not start"
         yield wine

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import msgspec
 from cyclopts import Parameter
 
-from arbiter.cli.background_writer import Outlet
+from arbiter.cli.background_writer import BackgroundWriter
 from arbiter.cli.interrupts import run_until_interrupted
 from arbiter.cli.main import INTERRUPTED
 from arbiter.cli.progress import open_progress
@@ -53,10 +53,10 @@ def command(
     """
     settings = load_config(config, overrides)
     refuse_seats(settings)
-    with Outlet(sys.stdout) as out, open_log(settings.log) as log:
+    with BackgroundWriter(sys.stdout) as out, open_log(settings.log) as log:
         open_host = prepare_host(settings, moves=watch, on_traffic=log.event, on_warning=log.warned, may_fork=True)
         with open_run(settings, fresh=fresh) as run:
-            notes = Outlet(sys.stderr) if json else out
+            notes = BackgroundWriter(sys.stderr) if json else out
             for note in _notes(run):
                 notes.line(note)
             page = None
@@ -100,7 +100,9 @@ def _notes(run: Run) -> list[str]:
     return notes
 
 
-def _play(run: Run, open_host: OpenHost, log: RunLog, out: Outlet | None, page: "Page | None", source: str) -> bool:
+def _play(
+    run: Run, open_host: OpenHost, log: RunLog, out: BackgroundWriter | None, page: "Page | None", source: str
+) -> bool:
     async def play() -> None:
         async with open_host() as host, AsyncExitStack() as cleanup:
             await run.check(host, log, source=source)

@@ -12,7 +12,7 @@ from arbiter.gui.saving import save_game
 from arbiter.hosts.local import open_local_host
 from arbiter.play.engine_player import EnginePlayer
 from arbiter.play.plan import player_specs
-from arbiter.play.player import Place, Player
+from arbiter.play.player import Player, PlayerContext
 from arbiter.play.referee import Referee
 from arbiter.play.spec import GameSpec
 from arbiter.rules import actions
@@ -45,7 +45,7 @@ def plan_game(config: GuiConfig, side: chess.Color | None) -> tuple[GameSpec, ch
 
 class LocalTable(Table, Player):
     is_person = True
-    _place: Place
+    _context: PlayerContext
 
     def __init__(self, config: GuiConfig, side: chess.Color | None) -> None:
         super().__init__()
@@ -60,7 +60,7 @@ class LocalTable(Table, Player):
             await host.check(opponent, spec.rules, spec.opening)
             engine = EnginePlayer(opponent.engine, host.pool)
             white, black = (self, engine) if self._side else (engine, self)
-            referee = Referee(spec, white, black, stalls=host.stalls)
+            referee = Referee(spec, white, black, lag=host.lag)
             nursery.start_soon(self._abort_when_cancelled, referee)
             with trio.CancelScope(shield=True):
                 record = await referee.play()
@@ -79,12 +79,12 @@ class LocalTable(Table, Player):
             deed = actions.PLAIN_ACTIONS[action]
         else:
             return None
-        answer = self._place.inbox.act(self._side, deed, now_ns())
+        answer = self._context.inbox.act(self._side, deed, now_ns())
         return answer.message if isinstance(answer, Refusal) else None
 
-    async def prepare(self, place: Place) -> None:
-        self._place = place
-        if place.game.board.turn != self._side:
+    async def prepare(self, context: PlayerContext) -> None:
+        self._context = context
+        if context.game.board.turn != self._side:
             self._show("playing")
 
     def take_turn(self) -> int:
@@ -104,7 +104,7 @@ class LocalTable(Table, Player):
             referee.act(self._side, actions.Abort("the player left"), now_ns())
 
     def _show(self, phase: Phase) -> None:
-        game, spec = self._place.game, self._spec
+        game, spec = self._context.game, self._spec
         board, unconfirmed = game.board.copy(stack=False), None
         if game.provisional is not None:
             unconfirmed = game.provisional.uci(), board.san_and_push(game.provisional)

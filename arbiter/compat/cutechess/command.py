@@ -2,7 +2,7 @@
 
 import sys
 
-from arbiter.cli.background_writer import Outlet
+from arbiter.cli.background_writer import BackgroundWriter
 from arbiter.compat.cutechess.console import CutechessConsole
 from arbiter.compat.cutechess.options import FLAGS, read_options
 from arbiter.compat.cutechess.results import formats_help
@@ -24,7 +24,7 @@ def _run(arguments: list[str]) -> int:
     if TO_CONFIG in arguments:
         print_config(options.config)
         return 0
-    with Outlet(sys.stdout) as out, Outlet(sys.stderr) as errors:
+    with BackgroundWriter(sys.stdout) as out, BackgroundWriter(sys.stderr) as errors:
         console = CutechessConsole(options, out, errors)
         completed = play(console, wait_ms=options.wait_ms)
         console.end()

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from arbiter.cli.background_writer import Outlet
+from arbiter.cli.background_writer import BackgroundWriter
 from arbiter.compat.cutechess import pgn as cutechess_pgn
 from arbiter.compat.cutechess.options import Options
 from arbiter.compat.cutechess.ordered_pgn import OrderedPgn
@@ -16,13 +16,13 @@ from arbiter.play.plan import player_specs
 from arbiter.play.record import GameRecord, MoveRecord, PlayerRecord
 from arbiter.play.spec import GameSpec
 from arbiter.protocol.text import one_line
-from arbiter.rules.game import Game, Terms
+from arbiter.rules.game import Game, PlayerRules
 from arbiter.rules.outcome import Ending, Outcome
 from arbiter.stats.sprt import judge
 
 
 class CutechessConsole(Console):
-    def __init__(self, options: Options, out: Outlet, errors: Outlet) -> None:
+    def __init__(self, options: Options, out: BackgroundWriter, errors: BackgroundWriter) -> None:
         super().__init__(options.config, out)
         self._options, self._errors = options, errors
         self._cards = [Card(clock_text(player.time) or "inf") for player in player_specs(self.config)]
@@ -138,7 +138,9 @@ class CutechessConsole(Console):
 
 def _cut_off(spec: GameSpec, started_ms: int) -> GameRecord:
     """With its book moves alone: to know the others, the console would have to hear of every move."""
-    game = Game(spec.rules, Terms(spec.white.time), Terms(spec.black.time), spec.opening.fen, spec.opening.moves)
+    game = Game(
+        spec.rules, PlayerRules(spec.white.time), PlayerRules(spec.black.time), spec.opening.fen, spec.opening.moves
+    )
     return GameRecord(
         spec.key,
         spec.number,

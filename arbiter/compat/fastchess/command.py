@@ -3,7 +3,7 @@
 import sys
 import time
 
-from arbiter.cli.background_writer import Outlet
+from arbiter.cli.background_writer import BackgroundWriter
 from arbiter.compat.fastchess.console import FastchessConsole
 from arbiter.compat.fastchess.log import open_peer_log
 from arbiter.compat.fastchess.options import COMPLIANCE, FLAGS, read_settings
@@ -52,7 +52,7 @@ def _run(arguments: list[str]) -> int:
 
 def _play(settings: Settings, config: Config) -> int:
     began_s = time.monotonic()
-    with Outlet(sys.stdout) as out, open_peer_log(config.log, settings.log) as log:
+    with BackgroundWriter(sys.stdout) as out, open_peer_log(config.log, settings.log) as log:
         console = FastchessConsole(settings, config, out, log)
         try:
             completed = play(console, wait_ms=settings.wait)

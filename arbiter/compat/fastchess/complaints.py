@@ -11,7 +11,7 @@ from arbiter.engines.errors import EngineUnfit
 from arbiter.engines.options import checked_option, find_option
 from arbiter.engines.spec import Identity
 from arbiter.formats.pgn_writer import first_move
-from arbiter.play.pv_check import Finding
+from arbiter.play.pv_check import PvFault
 from arbiter.play.record import GameRecord
 from arbiter.protocol.uci.info import info_line
 from arbiter.rules.outcome import Ending, side_name
@@ -59,7 +59,7 @@ def game_complaints(record: GameRecord) -> Iterator[Complaint]:
 def _warnings(record: GameRecord) -> Iterator[tuple[int, Complaint]]:
     """Each with its ply."""
     for warning in record.warnings:
-        finding = Finding.of(warning)
+        finding = PvFault.of(warning)
         if finding is None:
             yield 0, [f"{warning.player} {warning.message}".strip()]
         elif finding.kind == "no-score":

@@ -4,7 +4,7 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 
-from arbiter.cli.background_writer import Outlet
+from arbiter.cli.background_writer import BackgroundWriter
 from arbiter.cli.runlog import RunLog
 from arbiter.compat.fastchess import pgn as fastchess_pgn
 from arbiter.compat.fastchess import results
@@ -26,7 +26,7 @@ from arbiter.store.pgn_file import PgnFile
 
 
 class FastchessConsole(Console):
-    def __init__(self, settings: Settings, config: Config, out: Outlet, log: RunLog | None) -> None:
+    def __init__(self, settings: Settings, config: Config, out: BackgroundWriter, log: RunLog | None) -> None:
         super().__init__(config, out)
         self._settings, self._log = settings, log
         self._own_output = OUTPUTS[settings.output] == "fastchess"

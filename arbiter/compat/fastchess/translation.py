@@ -9,7 +9,7 @@ from arbiter.compat.fastchess.settings import Engine, Settings
 from arbiter.compat.translate import Data, checked_config, numbered, program_path, split_words, tablebase_folders
 from arbiter.config.tables.model import Config
 from arbiter.errors import InputError
-from arbiter.rules.timecontrol import NS_PER_MS, Stage
+from arbiter.rules.timecontrol import NS_PER_MS, Period
 
 _OPEN_ENDED_ROUNDS = 500_000
 _VERDICTS = {"BOTH": "all", "WIN_LOSS": "decisive", "DRAW": "draws"}
@@ -87,7 +87,7 @@ def _player(engine: Engine) -> Data:
         raise InputError(f"-engine: {engine.name} has both tc= and st=; keep one")
     if not (timed or clock.fixed_time or limit.nodes or limit.plies):
         raise InputError(f"-engine: {engine.name} needs a time control: tc=, st=, nodes= or depth=")
-    stage = Stage(clock.time * NS_PER_MS, clock.increment * NS_PER_MS, clock.moves or None)
+    stage = Period(clock.time * NS_PER_MS, clock.increment * NS_PER_MS, clock.moves or None)
     return {
         "name": engine.name,
         "command": [program_path(engine.cmd, engine.dir), *split_words(engine.args)],

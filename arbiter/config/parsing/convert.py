@@ -10,7 +10,7 @@ from arbiter.config.parsing.paths import absolute
 from arbiter.config.parsing.problems import MAX_LISTED, Key, Problem, either, key_text, shown
 from arbiter.config.parsing.scalars import check_length, check_text, described, read_scalar
 from arbiter.config.parsing.shapes import Shape, keys_of, shapes
-from arbiter.config.tables.table import Table
+from arbiter.config.tables.table import ConfigTable
 
 INVALID: Any = object()  # Stands for a value whose problem has been noted.
 
@@ -80,7 +80,7 @@ class Converter:
         if missing:
             return INVALID
         built = table(**{known[name].name: value for name, value in values.items()})
-        for mistake in built.mistakes() if isinstance(built, Table) else ():
+        for mistake in built.mistakes() if isinstance(built, ConfigTable) else ():
             inner = tuple(int(part) if part.isdecimal() else part for part in mistake.key.split(".") if part)
             # A complaint at an absent key, or about a failed one, may only echo the mistake that kept it out.
             if not failed or (inner and inner[0] in values and set(failed).isdisjoint(mistake.message.split())):

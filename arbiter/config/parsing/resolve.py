@@ -13,7 +13,7 @@ from arbiter.config.parsing.programs import find_program, installed, is_path
 from arbiter.config.parsing.scalars import check_text
 from arbiter.config.tables.model import Config
 from arbiter.config.tables.output import Output
-from arbiter.config.tables.player import MAX_NAME_LENGTH, Player
+from arbiter.config.tables.player import MAX_NAME_LENGTH, PlayerTable
 from arbiter.errors import InputError
 
 SPRT_GAMES = 1_000_000  # A test that names no limit is meant to reach its verdict.
@@ -47,8 +47,13 @@ def refuse_seats(config: Config) -> None:
 
 
 def resolve_players(
-    players: Sequence[Player], folder: Path, problems: list[Problem], *, find_programs: bool, key: Key = ("players",)
-) -> tuple[Player, ...]:
+    players: Sequence[PlayerTable],
+    folder: Path,
+    problems: list[Problem],
+    *,
+    find_programs: bool,
+    key: Key = ("players",),
+) -> tuple[PlayerTable, ...]:
     names = unique_names([(player.name, player.command or player.builtin or _seat_kind(player)) for player in players])
     first_with: dict[str, int] = {}
     resolved = []
@@ -85,11 +90,11 @@ def unique_names(players: Sequence[tuple[str, str | Sequence[str] | None]]) -> l
     return names
 
 
-def _seat_kind(player: Player) -> str | None:
+def _seat_kind(player: PlayerTable) -> str | None:
     return "human" if player.human else "remote" if player.remote else None
 
 
-def _with_program(player: Player, folder: Path, find: bool) -> Player:
+def _with_program(player: PlayerTable, folder: Path, find: bool) -> PlayerTable:
     if not player.command:
         return player
     written, *arguments = (player.command,) if isinstance(player.command, str) else player.command

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import Annotated
 
-from arbiter.config.tables.table import Mistake, Table, doc, line_doc
+from arbiter.config.tables.table import ConfigTable, Mistake, doc, line_doc
 
 _ADDRESS = re.compile(r"(?:(?:tcp|tls)://)?(?:[\w.-]+|\[[0-9A-Fa-f:.]+\]):(\d{1,5})", re.ASCII)
 
 
-class Cluster(Table, frozen=True):
+class Cluster(ConfigTable, frozen=True):
     """Playing on a Dask cluster: one game at a time on each thread of each worker."""
 
     address: Annotated[str | None, line_doc("A running scheduler, as tcp://host:8786 or tls://host:8786.")] = None

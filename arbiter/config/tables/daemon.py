@@ -11,14 +11,14 @@ from arbiter.config.parsing.overrides import with_overrides
 from arbiter.config.parsing.problems import Problem
 from arbiter.config.parsing.resolve import resolve_players
 from arbiter.config.tables.output import Log
-from arbiter.config.tables.player import Player
-from arbiter.config.tables.table import Mistake, Table, doc, line_doc, path_doc
+from arbiter.config.tables.player import PlayerTable
+from arbiter.config.tables.table import ConfigTable, Mistake, doc, line_doc, path_doc
 
 DEFAULT_PORT = 7864
 DAEMON_TABLES = ("daemon", "engines")  # Those that a match does not have.
 
 
-class Daemon(Table, frozen=True):
+class Daemon(ConfigTable, frozen=True):
     """Where the daemon listens, and its limits."""
 
     host: Annotated[str, line_doc('The address to listen on; "0.0.0.0" is every one.', min_length=1)] = "127.0.0.1"
@@ -41,7 +41,7 @@ class Daemon(Table, frozen=True):
             yield Mistake("url", 'write the scheme, the host and perhaps the port, as "https://chess.example.org:7864"')
 
 
-class ListedEngine(Player, frozen=True):
+class ListedEngine(PlayerTable, frozen=True):
     """An engine that a submitter may pick, by its name."""
 
     allow_options: Annotated[
@@ -58,7 +58,7 @@ class ListedEngine(Player, frozen=True):
             yield from super().mistakes()
 
 
-class DaemonConfig(Table, frozen=True):
+class DaemonConfig(ConfigTable, frozen=True):
     """What `arbiter serve` reads."""
 
     daemon: Daemon = Daemon()

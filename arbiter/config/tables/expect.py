@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from typing import Annotated, Literal
 
 from arbiter.config.parsing.problems import either, shown
-from arbiter.config.tables.table import Mistake, Table, doc, line_doc
+from arbiter.config.tables.table import ConfigTable, Mistake, doc, line_doc
 from arbiter.rules.outcome import Ending
 
 Games = Annotated[int, doc("A number of games.", ge=0)]
 
 
-class Count(Table, frozen=True):
+class Count(ConfigTable, frozen=True):
     """Bounds on a number of games."""
 
     min: Games | None = None
@@ -24,7 +24,7 @@ class Count(Table, frozen=True):
             yield Mistake("max", f"it is below min, which is {self.min}; swap them")
 
 
-class Expect(Table, frozen=True):
+class Expect(ConfigTable, frozen=True):
     """What must hold at the end of the run."""
 
     player: Annotated[str | None, line_doc("Whom the expectations are about; by default the first player.")] = None

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from typing import Annotated, Literal
 
 from arbiter.config.tables.model import Config
-from arbiter.config.tables.player import Player
-from arbiter.config.tables.table import Mistake, Table, doc, line_doc
+from arbiter.config.tables.player import PlayerTable
+from arbiter.config.tables.table import ConfigTable, Mistake, doc, line_doc
 from arbiter.protocol.seat import parse_link
 
 Castling = Literal["standard", "O-O", "king-takes-rook"]
 NOT_A_LINK = "that is not a seat's link, which looks like http://HOST:PORT/#seat=TOKEN"
 
 
-class Gui(Table, frozen=True):
+class Gui(ConfigTable, frozen=True):
     """How `arbiter-engine` serves its GUI."""
 
     seat: Annotated[str | None, line_doc("A seat's link: play at that daemon, and not against an engine.")] = None
@@ -26,7 +26,7 @@ class Gui(Table, frozen=True):
 class GuiConfig(Config, frozen=True):
     """A match's config, from which the person and the opponent may be left out."""
 
-    players: Annotated[tuple[Player, ...], doc("The person, and engines to choose from.")] = ()
+    players: Annotated[tuple[PlayerTable, ...], doc("The person, and engines to choose from.")] = ()
     gui: Gui = Gui()
 
     def mistakes(self) -> Iterator[Mistake]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
-from arbiter.config.tables.table import Mistake, Table, doc
+from arbiter.config.tables.table import ConfigTable, Mistake, doc
 from arbiter.config.tables.time import Time
 
 Format = Literal["round-robin", "gauntlet", "knockout", "swiss", "pyramid"]
@@ -11,14 +11,14 @@ TieBreak = Literal["direct-encounter", "sonneborn-berger", "buchholz", "wins"]
 Decider = Literal["tiebreaks", "extra-games", "armageddon"]
 
 
-class Armageddon(Table, frozen=True):
+class Armageddon(ConfigTable, frozen=True):
     """The clocks of an Armageddon game, in which a draw counts for Black."""
 
     white: Annotated[Time | None, doc("White's limits; by default the player's usual ones.")] = None
     black: Annotated[Time | None, doc("Black's limits; by default four fifths of the time.")] = None
 
 
-class Order(Table, frozen=True):
+class Order(ConfigTable, frozen=True):
     """Games, colours and openings in the order of another match runner."""
 
     like: Annotated[Literal["cutechess", "fastchess"], doc("Whose order to follow.")]
@@ -34,7 +34,7 @@ class Order(Table, frozen=True):
     ] = ()
 
 
-class Match(Table, frozen=True):
+class Match(ConfigTable, frozen=True):
     """The format and its size."""
 
     format: Annotated[Format, doc("Who meets whom.")] = "round-robin"

@@ -8,18 +8,18 @@ from arbiter.config.tables.expect import Expect
 from arbiter.config.tables.match import Match
 from arbiter.config.tables.openings import Openings
 from arbiter.config.tables.output import Log, Output
-from arbiter.config.tables.player import Player
+from arbiter.config.tables.player import PlayerTable
 from arbiter.config.tables.refereeing import Adjudication, Checks, Deadlines
 from arbiter.config.tables.sprt import Sprt
-from arbiter.config.tables.table import Mistake, Table, doc, line_doc
+from arbiter.config.tables.table import ConfigTable, Mistake, doc, line_doc
 from arbiter.config.tables.time import Time
 from arbiter.rules.ruleset import RuleSet
 
 
-class Config(Table, frozen=True):
+class Config(ConfigTable, frozen=True):
     """A match or tournament."""
 
-    players: Annotated[tuple[Player, ...], doc("Two or more players.")]
+    players: Annotated[tuple[PlayerTable, ...], doc("Two or more players.")]
     name: Annotated[str, line_doc("The run's name; by default the file's.", max_length=200)] = ""
     time: Time = Time()
     match: Match = Match()

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
-from arbiter.config.tables.table import Mistake, Table, doc, path_doc
+from arbiter.config.tables.table import ConfigTable, Mistake, doc, path_doc
 
 BookFormat = Literal["epd", "pgn", "polyglot"]
 
 
-class Openings(Table, frozen=True):
+class Openings(ConfigTable, frozen=True):
     """Where games start."""
 
     file: Annotated[str | None, path_doc("An EPD, FEN, PGN or Polyglot book, also gzipped or zipped.")] = None

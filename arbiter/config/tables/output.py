@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
-from arbiter.config.tables.table import Mistake, Table, doc, line_doc, path_doc
+from arbiter.config.tables.table import ConfigTable, Mistake, doc, line_doc, path_doc
 
 Detail = Literal["timeleft", "latency", "nodes", "seldepth", "nps", "hashfull", "tbhits", "pv"]
 
 
-class Output(Table, frozen=True):
+class Output(ConfigTable, frozen=True):
     """Where and how a run is saved."""
 
     pgn: Annotated[str | None, path_doc("The PGN file; by default named after the store or the config.")] = None
@@ -34,7 +34,7 @@ class Output(Table, frozen=True):
                 yield Mistake("match_lines", f'"{pattern}" is not a regular expression: {error}')
 
 
-class Log(Table, frozen=True):
+class Log(ConfigTable, frozen=True):
     """The log of what the arbiter does."""
 
     level: Annotated[Literal["debug", "info", "warning", "error"], doc("The least that is logged.")] = "warning"

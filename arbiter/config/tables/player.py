@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
-from arbiter.config.tables.table import Mistake, Table, doc, line_doc, path_doc
+from arbiter.config.tables.table import ConfigTable, Mistake, doc, line_doc, path_doc
 from arbiter.config.tables.time import Time
 from arbiter.engines.spec import OptionValue, ProtocolName
 
@@ -12,7 +12,7 @@ _PROCESS_KEYS = ("dir", "temp_dir", "env", "stderr", "files", "installed")
 _ENGINE_KEYS = ("protocol", "options", "init", "ponder", "reuse", "white_pov", "trust_claims", "castling_fen")
 
 
-class Player(Table, frozen=True):
+class PlayerTable(ConfigTable, frozen=True):
     """One player: an engine with a command, a built-in engine, or a seat at the daemon."""
 
     name: Annotated[str, line_doc("The name in results; by default the program's.", max_length=MAX_NAME_LENGTH)] = ""
@@ -61,7 +61,7 @@ class Player(Table, frozen=True):
             yield Mistake("env", 'the name of a variable cannot hold "="')
 
     def _idle_keys(self) -> Iterator[Mistake]:
-        plain = Player()
+        plain = PlayerTable()
         for key in _PROCESS_KEYS + (_ENGINE_KEYS if self.human else ()):
             if getattr(self, key) != getattr(plain, key):
                 holder = "an engine" if key in _ENGINE_KEYS else "a program that the arbiter starts"

@@ -2,13 +2,13 @@
 
 from typing import Annotated, Literal
 
-from arbiter.config.tables.table import Table, doc, path_doc
+from arbiter.config.tables.table import ConfigTable, doc, path_doc
 from arbiter.engines import spec
 
-_DEFAULT = spec.Deadlines()
+_DEFAULT = spec.EngineDeadlines()
 
 
-class ResignRule(Table, frozen=True):
+class ResignRule(ConfigTable, frozen=True):
     """An engine loses when its own score stays bad."""
 
     score: Annotated[int, doc("Centipawns down, as a positive number.", ge=0)] = 1000
@@ -16,7 +16,7 @@ class ResignRule(Table, frozen=True):
     two_sided: Annotated[bool, doc("The opponent's score must agree for as long.")] = False
 
 
-class DrawRule(Table, frozen=True):
+class DrawRule(ConfigTable, frozen=True):
     """A draw when both scores stay near zero. A capture or a pawn move starts the count again."""
 
     score: Annotated[int, doc("Centipawns from zero, at most.", ge=0)] = 10
@@ -28,7 +28,7 @@ class DrawRule(Table, frozen=True):
     ] = "fen"
 
 
-class Adjudication(Table, frozen=True):
+class Adjudication(ConfigTable, frozen=True):
     """Ending engines' games early."""
 
     resign: ResignRule | None = None
@@ -52,7 +52,7 @@ class Adjudication(Table, frozen=True):
     ] = None
 
 
-class Checks(Table, frozen=True):
+class Checks(ConfigTable, frozen=True):
     """Checks of what engines say. Each finding is a warning; none changes a result."""
 
     pv: Annotated[bool, doc("Principal variations are legal, and stop where the game would.")] = False
@@ -62,7 +62,7 @@ class Checks(Table, frozen=True):
 Seconds = Annotated[float, doc("Seconds.", gt=0, le=10**7)]
 
 
-class Deadlines(Table, frozen=True):
+class Deadlines(ConfigTable, frozen=True):
     """Seconds to wait for an engine, off the game's clock."""
 
     start: Annotated[Seconds, doc("For the handshake.")] = _DEFAULT.start_s
@@ -74,5 +74,5 @@ class Deadlines(Table, frozen=True):
     quit: Annotated[Seconds, doc("For the process to exit after `quit`.")] = _DEFAULT.quit_s
     terminate: Annotated[Seconds, doc("Between SIGTERM and SIGKILL.")] = _DEFAULT.terminate_s
 
-    def for_engine(self) -> spec.Deadlines:
-        return spec.Deadlines(**{f"{key}_s": getattr(self, key) for key in self.__struct_fields__})
+    def for_engine(self) -> spec.EngineDeadlines:
+        return spec.EngineDeadlines(**{f"{key}_s": getattr(self, key) for key in self.__struct_fields__})

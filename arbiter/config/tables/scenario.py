@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import Annotated, Literal
 
 from arbiter.config.parsing.problems import either, shown
-from arbiter.config.tables.player import Player
+from arbiter.config.tables.player import PlayerTable
 from arbiter.config.tables.refereeing import Deadlines
-from arbiter.config.tables.table import Mistake, Table, doc, line_doc
+from arbiter.config.tables.table import ConfigTable, Mistake, doc, line_doc
 from arbiter.config.tables.time import Time
-from arbiter.rules.actions import Why
+from arbiter.rules.actions import RefusalReason
 from arbiter.rules.outcome import Ending, Result
 from arbiter.rules.ruleset import RuleSet
 
@@ -25,14 +25,14 @@ Deed = Annotated[str, line_doc("A move, or a word such as offer or resign.", min
 Seconds = Annotated[float, doc("Seconds.", ge=0, le=1000 * _WEEK_S)]
 
 
-class Step(Table, frozen=True):
+class Step(ConfigTable, frozen=True):
     """Time passes, then somebody may act, then the rest must hold."""
 
     after: Annotated[float, doc("Seconds that pass first; with moves, before each.", ge=0, le=_WEEK_S)] = 0
     white: Deed | None = None
     black: Deed | None = None
     moves: Annotated[str, doc("Moves by each side in turn, all confirmed.", max_length=100_000)] | None = None
-    refused: Annotated[Why | None, doc("Why the action is refused. Left out, it must be accepted.")] = None
+    refused: Annotated[RefusalReason | None, doc("Why the action is refused. Left out, it must be accepted.")] = None
     reason: Annotated[str, line_doc("Words in the refusal, or in the game's ending.", min_length=1)] | None = None
     over: Annotated[bool | None, doc("Whether the game has ended.")] = None
     result: Result | None = None
@@ -82,24 +82,24 @@ class Step(Table, frozen=True):
 
         if guess := closest(deed, WORDS) or closest(first, WORDS):
             return f"unknown action {shown(deed)}; did you mean {shown(guess)}?"
-        if first and (self.refused == Why.ILLEGAL_MOVE or self.ending == Ending.ILLEGAL_MOVE):
+        if first and (self.refused == RefusalReason.ILLEGAL_MOVE or self.ending == Ending.ILLEGAL_MOVE):
             return None  # Nonsense, on purpose.
         return f"expected one move, or {either([shown(word) for word in WORDS])}, not {shown(deed)}"
 
 
-class Side(Table, frozen=True):
+class Side(ConfigTable, frozen=True):
     """Who sits at one side of the board."""
 
     person: Annotated[bool, doc("If false, the script is treated as an engine is: its mistakes lose.")] = True
     time: Annotated[Time | None, doc("Odds: overrides the scenario's time.")] = None
-    engine: Annotated[Player | None, doc("A real engine, in place of the script.")] = None
+    engine: Annotated[PlayerTable | None, doc("A real engine, in place of the script.")] = None
 
     def mistakes(self) -> Iterator[Mistake]:
         if self.engine is not None and self.engine.is_seat:
             yield Mistake("engine", "a scenario has no seats; give it a command, or remove it to script this side")
 
 
-class Scenario(Table, frozen=True):
+class Scenario(ConfigTable, frozen=True):
     """One game."""
 
     name: Annotated[str, line_doc("What the scenario shows.", min_length=1, max_length=200)]
@@ -129,7 +129,7 @@ class Scenario(Table, frozen=True):
             yield Mistake("steps", 'they assert nothing; say what must follow, as result = "1-0" or over = false')
 
 
-class ScenarioFile(Table, frozen=True):
+class ScenarioFile(ConfigTable, frozen=True):
     """Scenarios, and what they have in common."""
 
     scenarios: Annotated[tuple[Scenario, ...], doc("One for each game.", min_length=1)]

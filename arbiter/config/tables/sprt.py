@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
-from arbiter.config.tables.table import Mistake, Table, doc
+from arbiter.config.tables.table import ConfigTable, Mistake, doc
 
 MAX_ELO = 1000
 
 Model = Literal["normalized", "logistic", "bayesian", "cutechess"]
 
 
-class Sprt(Table, frozen=True):
+class Sprt(ConfigTable, frozen=True):
     """A sequential test of the first player against the second."""
 
     elo0: Annotated[float, doc("The Elo difference under H0.", ge=-MAX_ELO, le=MAX_ELO)] = 0.0

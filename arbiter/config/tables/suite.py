@@ -3,32 +3,32 @@
 from collections.abc import Iterator
 from typing import Annotated
 
-from arbiter.config.tables.player import Player
+from arbiter.config.tables.player import PlayerTable
 from arbiter.config.tables.refereeing import Deadlines
-from arbiter.config.tables.table import Mistake, Table, doc, path_doc
+from arbiter.config.tables.table import ConfigTable, Mistake, doc, path_doc
 from arbiter.config.tables.time import Time
-from arbiter.rules.ruleset import Variant
+from arbiter.rules.ruleset import VariantName
 
 
-class Suite(Table, frozen=True):
+class Suite(ConfigTable, frozen=True):
     """The positions and the pass mark. With no mark, all must be solved."""
 
     file: Annotated[str, path_doc("An EPD file; each position has bm, am or dm.")]
     min_solved: Annotated[int, doc("How many positions must be solved.", ge=1)] | None = None
     min_score: Annotated[float, doc("What share of them must be solved, up to 1.", gt=0, le=1)] | None = None
     concurrency: Annotated[int, doc("Positions that are searched side by side.", ge=1, le=1024)] = 1
-    variant: Annotated[Variant, doc("The kind of chess.")] = "standard"
+    variant: Annotated[VariantName, doc("The kind of chess.")] = "standard"
 
     def mistakes(self) -> Iterator[Mistake]:
         if self.min_solved is not None and self.min_score is not None:
             yield Mistake("min_score", "it takes the place of min_solved; keep one of the two")
 
 
-class SuiteFile(Table, frozen=True):
+class SuiteFile(ConfigTable, frozen=True):
     """A suite, and the engines that take it."""
 
     suite: Suite
-    players: Annotated[tuple[Player, ...], doc("Each is tested by itself.", min_length=1)]
+    players: Annotated[tuple[PlayerTable, ...], doc("Each is tested by itself.", min_length=1)]
     time: Time = Time()
     deadlines: Deadlines = Deadlines()
 

@@ -11,7 +11,7 @@ class Mistake(Struct, frozen=True):
     message: str  # The cause and the likely mend.
 
 
-class Table(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+class ConfigTable(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """Types and ranges are checked from the annotations; `mistakes` checks the rest."""
 
     def mistakes(self) -> Iterator[Mistake]:

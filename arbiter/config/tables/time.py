@@ -5,14 +5,14 @@ from typing import Annotated
 
 from msgspec.structs import asdict
 
-from arbiter.config.tables.table import Mistake, Table, doc
+from arbiter.config.tables.table import ConfigTable, Mistake, doc
 from arbiter.rules.timecontrol import NS_PER_MS, NS_PER_S, TimeControl, parse_stages
 
 DEFAULT_CONTROL = "10+0.1"
 _WEEK_S = 7 * 24 * 3600
 
 
-class Time(Table, frozen=True):
+class Time(ConfigTable, frozen=True):
     """How long a player may think. With no limit at all, the control is 10+0.1."""
 
     control: Annotated[

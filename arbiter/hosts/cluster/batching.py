@@ -16,7 +16,7 @@ PARTNER_S = 0.5
 _NEWEST_WEIGHT = 0.1
 
 
-class Ticket:
+class PendingGame:
     """A game that somebody waits for."""
 
     def __init__(self, spec: GameSpec, on_event: OnEvent) -> None:
@@ -26,13 +26,13 @@ class Ticket:
         self.started = False
         self.withdrawn = False
         self.failures = 0
-        self.flight: Flight | None = None
+        self.flight: RunningBatch | None = None
 
 
-class Flight:
+class RunningBatch:
     """A batch that is under way."""
 
-    def __init__(self, tickets: list[Ticket]) -> None:
+    def __init__(self, tickets: list[PendingGame]) -> None:
         self.tickets = tickets
         self.scope = trio.CancelScope()
 
@@ -41,8 +41,8 @@ class Backlog:
     """The games that no worker has yet, by pair."""
 
     def __init__(self) -> None:
-        self._pairs: dict[tuple[int, int, int], list[Ticket]] = {}
-        self._arrivals: list[Ticket] = []
+        self._pairs: dict[tuple[int, int, int], list[PendingGame]] = {}
+        self._arrivals: list[PendingGame] = []
         self._game_ns = float(BATCH_NS)
         self._measured = False
 
@@ -57,17 +57,17 @@ class Backlog:
         self._game_ns += (duration_ns - self._game_ns) * (_NEWEST_WEIGHT if self._measured else 1)
         self._measured = True
 
-    def add(self, ticket: Ticket) -> None:
+    def add(self, ticket: PendingGame) -> None:
         self._arrivals.append(ticket)
 
-    def put_back(self, tickets: list[Ticket]) -> None:
+    def put_back(self, tickets: list[PendingGame]) -> None:
         """They go first, as an SPRT counts pairs in order."""
         later, self._pairs = self._pairs, {}
         self._file(tickets)
         for pair, others in later.items():
             self._pairs.setdefault(pair, []).extend(others)
 
-    def remove(self, ticket: Ticket) -> None:
+    def remove(self, ticket: PendingGame) -> None:
         self._file_arrivals()
         pair = _pair(ticket.spec.key)
         if ticket in self._pairs.get(pair, ()):
@@ -75,7 +75,7 @@ class Backlog:
             if not self._pairs[pair]:
                 del self._pairs[pair]
 
-    def take(self, threads: int, quiet_s: float) -> list[Ticket]:
+    def take(self, threads: int, quiet_s: float) -> list[PendingGame]:
         """A batch, which may be empty. A small one waits a little to be filled, and a first leg for its second."""
         self._file_arrivals()
         wanted = self.batch_pairs
@@ -96,12 +96,12 @@ class Backlog:
         self._file(sorted(self._arrivals, key=_number))
         self._arrivals.clear()
 
-    def _file(self, tickets: list[Ticket]) -> None:
+    def _file(self, tickets: list[PendingGame]) -> None:
         for ticket in tickets:
             self._pairs.setdefault(_pair(ticket.spec.key), []).append(ticket)
 
 
-def _number(ticket: Ticket) -> int:
+def _number(ticket: PendingGame) -> int:
     return ticket.spec.number
 
 

@@ -23,7 +23,7 @@ class DaskFailed(Exception):
     """Whatever went wrong on the far side, or on the way."""
 
 
-class Connection:
+class DaskConnection:
     def __init__(self, address: str) -> None:
         self.address = address
         self._client: Any = None
@@ -123,10 +123,10 @@ class Connection:
 
 
 @asynccontextmanager
-async def open_connection(address: str, timeout_s: float) -> AsyncIterator[Connection]:
+async def open_connection(address: str, timeout_s: float) -> AsyncIterator[DaskConnection]:
     """Raises RunError."""
     _silence_dask()
-    connection = Connection(address)
+    connection = DaskConnection(address)
     try:
         cause = f"no answer within {timeout_s:g} s"
         with trio.move_on_after(timeout_s + 1):

@@ -13,11 +13,11 @@ from arbiter.config.tables.model import Config
 from arbiter.engines.spec import Identity
 from arbiter.errors import InputError, RunError
 from arbiter.hosts.cluster import tasks
-from arbiter.hosts.cluster.batching import FILL_S, Backlog, Flight, Ticket
-from arbiter.hosts.cluster.connection import Connection, DaskFailed, open_connection
+from arbiter.hosts.cluster.batching import FILL_S, Backlog, PendingGame, RunningBatch
+from arbiter.hosts.cluster.connection import DaskConnection, DaskFailed, open_connection
 from arbiter.hosts.cluster.local import open_local_cluster
-from arbiter.hosts.cluster.messages import Batch, Charter, Checked, Played
-from arbiter.hosts.cluster.roster import OnWarning, Roster
+from arbiter.hosts.cluster.messages import Batch, Checked, Played, RunManifest
+from arbiter.hosts.cluster.registry import OnWarning, WorkerRegistry
 from arbiter.hosts.cluster.shipping import Shipment
 from arbiter.hosts.workers.messages import Check
 from arbiter.play.events import GameStarted, MovePlayed, OnEvent, Watch, ignore
@@ -37,10 +37,12 @@ _PLAYED = msgspec.msgpack.Decoder(Played)
 
 
 class ClusterHost:
-    def __init__(self, connection: Connection, roster: Roster, charter: Charter, on_traffic: OnEvent) -> None:
+    def __init__(
+        self, connection: DaskConnection, roster: WorkerRegistry, charter: RunManifest, on_traffic: OnEvent
+    ) -> None:
         self._connection, self._roster, self._charter, self._on_traffic = connection, roster, charter, on_traffic
         self._backlog = Backlog()
-        self._tickets: dict[GameKey, Ticket] = {}
+        self._tickets: dict[GameKey, PendingGame] = {}
         self._flights = 0
         self._stirred = trio.Event()
         self._active_s = -math.inf
@@ -67,7 +69,7 @@ class ClusterHost:
         raise RunError(f"the cluster cannot check {player.name}: {cause}")
 
     async def play(self, spec: GameSpec, on_event: OnEvent = ignore) -> GameRecord:
-        ticket = self._tickets[spec.key] = Ticket(spec, on_event)
+        ticket = self._tickets[spec.key] = PendingGame(spec, on_event)
         self._backlog.add(ticket)
         self._stir()
         try:
@@ -95,7 +97,7 @@ class ClusterHost:
                     if not (tickets := self._backlog.take(self._roster.threads, quiet_s)):
                         break
                     self._flights += 1
-                    flight = Flight(tickets)
+                    flight = RunningBatch(tickets)
                     for ticket in tickets:
                         ticket.flight = flight
                     nursery.start_soon(self._fly, flight)
@@ -110,7 +112,7 @@ class ClusterHost:
             await self._roster.changed.wait()
             self._stirred.set()
 
-    async def _fly(self, flight: Flight) -> None:
+    async def _fly(self, flight: RunningBatch) -> None:
         with flight.scope:
             for ticket in flight.tickets:
                 if not ticket.started:
@@ -132,7 +134,7 @@ class ClusterHost:
             self._backlog.put_back(unplayed)
         self._stir()
 
-    def _deliver(self, flight: Flight, played: Played) -> None:
+    def _deliver(self, flight: RunningBatch, played: Played) -> None:
         """A flight has one answer, however often its task ran; so a game counts once."""
         for line in played.traffic:
             self._on_traffic(line)
@@ -168,7 +170,7 @@ class ClusterHost:
             raise failure
         return result
 
-    def _withdraw(self, ticket: Ticket) -> None:
+    def _withdraw(self, ticket: PendingGame) -> None:
         ticket.withdrawn = True
         self._backlog.remove(ticket)
         if ticket.flight is not None and all(each.withdrawn for each in ticket.flight.tickets):
@@ -192,7 +194,7 @@ async def open_cluster_host(
             on_warning("cluster", "no stderr file is written on a cluster; a forfeit's record has the last lines")
         address = settings.address or await cleanup.enter_async_context(open_local_cluster(settings.workers or 1))
         connection = await cleanup.enter_async_context(open_connection(address, settings.connect_timeout))
-        roster = Roster(connection, shipment, settings, on_warning)
+        roster = WorkerRegistry(connection, shipment, settings, on_warning)
         host = ClusterHost(connection, roster, shipment.charter, on_traffic)
         if watch.moves:
             await connection.subscribe(tasks.moves_topic(shipment.charter.run), host.show_move)

@@ -38,16 +38,16 @@ class Interpreter(Struct, frozen=True, tag=True):
 Origin = Builtin | Shipped | Installed | Interpreter
 
 
-class Entrant(Struct, frozen=True):
+class ShippedPlayer(Struct, frozen=True):
     player: PlayerSpec
     origin: Origin
 
 
-class Charter(Struct, frozen=True):
+class RunManifest(Struct, frozen=True):
     """All that a worker needs before it can play for one run."""
 
     run: str
-    entrants: tuple[Entrant, ...]
+    entrants: tuple[ShippedPlayer, ...]
     files: tuple[ShippedFile, ...]
     folders: tuple[str, ...]  # Those that were sent whole.
     rules: RuleSet

@@ -11,7 +11,7 @@ import dask.config
 import msgspec
 
 from arbiter.hosts.workers.launch import start_workers
-from arbiter.hosts.workers.messages import Answer, Check, Done, Live, Order, Play, Setup
+from arbiter.hosts.workers.messages import Answer, Check, Done, Live, Order, Play, WorkerSetup
 from arbiter.play.events import Event, Watch
 
 POLL_S = 0.2
@@ -38,7 +38,7 @@ class RefereeProcess:
         self._decoder: msgspec.msgpack.Decoder[Answer] = msgspec.msgpack.Decoder(Answer)
         self._buffer = bytearray()
         self._jobs = itertools.count(1)
-        self._unsent: list[Order] = [Setup(1, watch, ())]
+        self._unsent: list[Order] = [WorkerSetup(1, watch, ())]
 
     def ask(self, order: Play | Check, on_event: Callable[[Event], None], wanted: Callable[[], bool]) -> Done:
         """Raises Unwanted or RefereeDied; after either, close it."""

@@ -9,18 +9,18 @@ from collections.abc import Iterator
 from typing import IO
 
 from arbiter.config.tables.model import Config
-from arbiter.config.tables.player import Player
+from arbiter.config.tables.player import PlayerTable
 from arbiter.engines.spec import EngineSpec
 from arbiter.errors import InputError
 from arbiter.hosts.cluster.messages import (
     Builtin,
-    Charter,
-    Entrant,
     Installed,
     Interpreter,
     Origin,
+    RunManifest,
     Shipped,
     ShippedFile,
+    ShippedPlayer,
 )
 from arbiter.play.events import Watch
 from arbiter.play.plan import player_specs
@@ -51,7 +51,7 @@ class Shipment:
             if spec.engine is None:
                 raise InputError(f"players.{player.name}: only engines can play on a cluster")
             try:
-                entrants.append(Entrant(spec, self._pack(player, spec.engine)))
+                entrants.append(ShippedPlayer(spec, self._pack(player, spec.engine)))
             except OSError as error:
                 raise InputError(f"players.{player.name}: cannot send {error.filename}: {error.strerror}") from None
             except ValueError as error:
@@ -60,7 +60,7 @@ class Shipment:
         reference = config.cluster.reference_player or names[-1]
         if reference not in names:
             raise InputError(f'cluster.reference_player: no player is named "{reference}"; they are {", ".join(names)}')
-        self.charter = Charter(
+        self.charter = RunManifest(
             os.urandom(8).hex(),
             tuple(entrants),
             tuple(self._files.values()),
@@ -82,7 +82,7 @@ class Shipment:
             self._spool.seek(start + offset)
             return self._spool.read(min(CHUNK_BYTES, end - start - offset))
 
-    def _pack(self, player: Player, engine: EngineSpec) -> Origin:
+    def _pack(self, player: PlayerTable, engine: EngineSpec) -> Origin:
         for path in player.files:
             if os.path.isdir(path):
                 self._add_folder(path)

@@ -17,10 +17,10 @@ from distributed import Worker, get_worker
 from distributed.core import Status
 
 from arbiter.errors import ArbiterError, InputError
-from arbiter.hosts.cluster.depot import Depot
-from arbiter.hosts.cluster.messages import Admission, Batch, Charter, Checked, Played
+from arbiter.hosts.cluster.file_cache import FileCache
+from arbiter.hosts.cluster.messages import Admission, Batch, Checked, Played, RunManifest
 from arbiter.hosts.cluster.referees import POLL_S, Unwanted
-from arbiter.hosts.cluster.station import Station, Wanted
+from arbiter.hosts.cluster.worker_session import Wanted, WorkerSession
 from arbiter.hosts.workers.messages import Check
 from arbiter.play.events import Event, MovePlayed, ProtocolLine
 
@@ -29,15 +29,15 @@ _MOST_TRAFFIC_LINES = 200_000  # For one batch.
 _WANTED_STATES = frozenset({"executing", "long-running", "resumed", "memory"})
 _ENDING = frozenset({Status.closing, Status.closed, Status.failed})
 
-_stations: dict[tuple[str, str], Station] = {}  # By run and address, as workers may share a process.
+_stations: dict[tuple[str, str], WorkerSession] = {}  # By run and address, as workers may share a process.
 
 
 async def missing_files(digests: list[str], dask_worker: Worker) -> list[str]:
-    return await asyncio.to_thread(Depot(dask_worker.local_directory).missing, digests)
+    return await asyncio.to_thread(FileCache(dask_worker.local_directory).missing, digests)
 
 
 async def receive_file(run: str, digest: str, offset: int, data: bytes, size: int, dask_worker: Worker) -> None:
-    await asyncio.to_thread(Depot(dask_worker.local_directory).receive, run, digest, offset, data, size)
+    await asyncio.to_thread(FileCache(dask_worker.local_directory).receive, run, digest, offset, data, size)
 
 
 async def leave(run: str, dask_worker: Worker) -> None:
@@ -46,10 +46,10 @@ async def leave(run: str, dask_worker: Worker) -> None:
 
 
 def admit(data: bytes) -> bytes:
-    worker, charter = get_worker(), msgspec.msgpack.decode(data, type=Charter)
+    worker, charter = get_worker(), msgspec.msgpack.decode(data, type=RunManifest)
     name, leased = worker_name(worker), _wanted(worker)
     try:
-        station = Station(charter, name, Depot(worker.local_directory))
+        station = WorkerSession(charter, name, FileCache(worker.local_directory))
         key = (charter.run, worker.address)
         _stations[key] = station
         threading.Thread(target=_close_after_lease, args=(key, station, leased), daemon=True).start()
@@ -120,7 +120,7 @@ def _is_wanted(worker: Worker, key: object) -> bool:
     return task is not None and task.state in _WANTED_STATES and worker.status not in _ENDING
 
 
-def _close_after_lease(key: tuple[str, str], station: Station, leased: Wanted) -> None:
+def _close_after_lease(key: tuple[str, str], station: WorkerSession, leased: Wanted) -> None:
     # Asked twice, since a task passes through other states while the worker's own thread moves it on.
     while not station.closed.wait(POLL_S) and (leased() or (not station.closed.wait(POLL_S) and leased())):
         pass

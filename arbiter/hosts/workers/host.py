@@ -10,7 +10,7 @@ import trio
 from arbiter.engines.spec import Identity
 from arbiter.errors import InputError, RunError
 from arbiter.hosts.workers.launch import WorkerProcess
-from arbiter.hosts.workers.messages import Answer, Cancel, Channel, Check, Done, Finish, Live, Play, Setup
+from arbiter.hosts.workers.messages import Answer, Cancel, Channel, Check, Done, Finish, Live, Play, WorkerSetup
 from arbiter.play.events import GameStarted, OnEvent, Watch, ignore
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameSpec, Opening, PlayerSpec
@@ -100,7 +100,7 @@ async def open_worker_host(
             for index, process in enumerate(processes):
                 slots = range(index, concurrency, count)
                 worker = _Worker(process, len(slots), on_traffic)
-                worker.channel.send(Setup(len(slots), watch or Watch(), _share(cpus, slots, concurrency)))
+                worker.channel.send(WorkerSetup(len(slots), watch or Watch(), _share(cpus, slots, concurrency)))
                 workers.append(worker)
                 nursery.start_soon(worker.channel.pump)
                 nursery.start_soon(worker.read)

@@ -16,7 +16,7 @@ from arbiter.rules.ruleset import RuleSet
 _LIVE_BACKLOG_BYTES = 8 * 1024 * 1024
 
 
-class Setup(Struct, tag=True):
+class WorkerSetup(Struct, tag=True):
     concurrency: int
     watch: Watch
     cpus: tuple[int, ...]
@@ -55,7 +55,7 @@ class Live(Struct, tag=True):
     event: GameStarted | MovePlayed | ProtocolLine
 
 
-Order = Setup | Check | Play | Cancel | Finish
+Order = WorkerSetup | Check | Play | Cancel | Finish
 Answer = Done | Live
 Received = TypeVar("Received")
 

@@ -11,7 +11,7 @@ import trio
 
 from arbiter.errors import ArbiterError, InputError, first_cause
 from arbiter.hosts.local import LocalHost, open_local_host
-from arbiter.hosts.workers.messages import Cancel, Channel, Check, Done, Finish, Live, Order, Play, Setup
+from arbiter.hosts.workers.messages import Cancel, Channel, Check, Done, Finish, Live, Order, Play, WorkerSetup
 from arbiter.play.events import Event, GameStarted
 
 
@@ -29,14 +29,14 @@ async def _serve(connection: socket.socket) -> None:
     async with aclosing(channel.receive()) as orders, trio.open_nursery() as nursery:
         nursery.start_soon(channel.pump)
         setup = await anext(orders, None)
-        if isinstance(setup, Setup):
+        if isinstance(setup, WorkerSetup):
             async with (
                 open_local_host(
                     setup.concurrency,
                     watch=setup.watch,
                     on_traffic=lambda event: channel.send(Live(0, event)),
                     cpus=setup.cpus,
-                    dedicated=True,
+                    may_block=True,
                 ) as host,
                 trio.open_nursery() as jobs,
             ):

@@ -7,13 +7,13 @@ from arbiter.config.tables.sprt import Sprt
 from arbiter.formats.pgn_pairs import Leg, PairFinder
 from arbiter.formats.pgn_results import PgnResult, read_results
 from arbiter.reports.history import History, history, trace
-from arbiter.store.queries import Browser
+from arbiter.store.queries import StoreQueries
 from arbiter.tournament.report import Report
 from arbiter.tournament.scoreboard import Scoreboard
 
 
 def course_of_store(path: Path, report: Report) -> History:
-    with Browser.read(path) as store:
+    with StoreQueries.read(path) as store:
         return history(store.config(), store, None if report.sprt is None else report.sprt.pairs)
 
 

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 
-class Budget(Struct):
+class NodeBudget(Struct):
     """A node is a unit of work, about that of handling one position. Each step is charged by what it costs."""
 
     nodes: int

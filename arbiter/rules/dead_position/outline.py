@@ -9,7 +9,7 @@ from heapq import heappop, heappush
 import chess
 from chess import BB_ALL, BB_KING_ATTACKS, KING, KNIGHT, PAWN
 
-from arbiter.rules.dead_position.budget import Budget
+from arbiter.rules.dead_position.budget import NodeBudget
 from arbiter.rules.dead_position.geometry import STEPS, Squares, attacks, each, pawn_attacks, pawn_steps
 from arbiter.rules.dead_position.layout import (
     Change,
@@ -27,7 +27,7 @@ from arbiter.rules.dead_position.position import Position, men
 
 
 class Outline:
-    def __init__(self, root: Position, winner: chess.Color, budget: Budget) -> None:
+    def __init__(self, root: Position, winner: chess.Color, budget: NodeBudget) -> None:
         """The root must not itself be mate."""
         turn, us, them, pawns, _, _, _, king, their_king, en_passant, castling = root
         self._winner = winner

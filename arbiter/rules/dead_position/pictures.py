@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import chess
 from chess import BB_KING_ATTACKS, BISHOP, KING, KNIGHT, PAWN, QUEEN, ROOK
 
-from arbiter.rules.dead_position.budget import Budget
+from arbiter.rules.dead_position.budget import NodeBudget
 from arbiter.rules.dead_position.geometry import Squares, attacks, king_steps
 from arbiter.rules.dead_position.nets import mating_squares
 from arbiter.rules.dead_position.position import PAWNS, Position, is_mate
@@ -18,7 +18,7 @@ _TRIES_A_SQUARE = 600
 _TRIES_A_CHECK = 50
 
 
-def pictures(position: Position, winner: chess.Color, budget: Budget) -> list[Picture]:
+def pictures(position: Position, winner: chess.Color, budget: NodeBudget) -> list[Picture]:
     """Mates that the men might be able to set up, the nearest first."""
     reach = reach_of(position)
     posts = [post for index, man in enumerate(reach.men) for post in _posts(index, man, reach, position[PAWNS])]
@@ -49,7 +49,7 @@ def _posts(index: int, man: Man, reach: Reach, pawns: Squares) -> Iterator[Post]
 class _Painter:
     """Finds true mates with the king on one square, by closing its exits one after another."""
 
-    def __init__(self, reach: Reach, posts: list[Post], victim: Post, budget: Budget) -> None:
+    def __init__(self, reach: Reach, posts: list[Post], victim: Post, budget: NodeBudget) -> None:
         self._budget = budget
         self._victim = victim
         self._walls = [

@@ -2,7 +2,7 @@
 
 import chess
 
-from arbiter.rules.dead_position.budget import Budget
+from arbiter.rules.dead_position.budget import NodeBudget
 from arbiter.rules.dead_position.geometry import Squares
 from arbiter.rules.dead_position.nets import lacks_material, mating_squares
 from arbiter.rules.dead_position.position import Position, checkers, men
@@ -18,7 +18,7 @@ _Regions = dict[tuple[tuple[chess.Color, int], Squares], int]
 
 
 class Proofs:
-    def __init__(self, winner: chess.Color, budget: Budget) -> None:
+    def __init__(self, winner: chess.Color, budget: NodeBudget) -> None:
         self._winner = winner
         self._budget = budget
         self._known: dict[tuple[int, ...], list[tuple[_Regions, bool]]] = {}

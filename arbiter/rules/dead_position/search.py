@@ -5,7 +5,7 @@ from heapq import heappop, heappush
 
 import chess
 
-from arbiter.rules.dead_position.budget import Budget
+from arbiter.rules.dead_position.budget import NodeBudget
 from arbiter.rules.dead_position.position import EN_PASSANT, PAWNS, THEM, TURN, US, Position, checkers, successors
 from arbiter.rules.dead_position.proofs import Proofs
 
@@ -13,8 +13,8 @@ Guide = Callable[[Position], int]
 """Guesses how far a position is from mate. It orders the walk and never cuts it, so it cannot make a verdict wrong."""
 
 
-class Search:
-    def __init__(self, root: Position, winner: chess.Color, guide: Guide, proofs: Proofs, budget: Budget) -> None:
+class MateSearch:
+    def __init__(self, root: Position, winner: chess.Color, guide: Guide, proofs: Proofs, budget: NodeBudget) -> None:
         """The root must not itself be mate."""
         self._winner = winner
         self._guide = guide

@@ -9,7 +9,7 @@ from enum import StrEnum
 import chess
 from msgspec import Struct
 
-from arbiter.rules.dead_position.budget import Budget
+from arbiter.rules.dead_position.budget import NodeBudget
 from arbiter.rules.dead_position.hunt import hunting_guide
 from arbiter.rules.dead_position.line import moves_along
 from arbiter.rules.dead_position.outline import Outline
@@ -17,7 +17,7 @@ from arbiter.rules.dead_position.pictures import pictures
 from arbiter.rules.dead_position.position import TURN, Position, from_board, is_mate
 from arbiter.rules.dead_position.proofs import Proofs
 from arbiter.rules.dead_position.routes import picture_guide
-from arbiter.rules.dead_position.search import Search
+from arbiter.rules.dead_position.search import MateSearch
 
 DEFAULT_NODES = 300_000
 """For one side, when a flag falls or a user asks."""
@@ -60,8 +60,8 @@ def is_dead(board: chess.Board) -> bool:
 
 
 def _quickly_ruled_out(root: Position, winner: chess.Color) -> bool:
-    budget = Budget(_NODES_AFTER_A_MOVE)
-    search = Search(root, winner, lambda _: 0, Proofs(winner, budget), budget)
+    budget = NodeBudget(_NODES_AFTER_A_MOVE)
+    search = MateSearch(root, winner, lambda _: 0, Proofs(winner, budget), budget)
     if not search.run(1):  # The static proof alone.
         if Outline(root, winner, budget).rules_out_mate(_NODES_AFTER_A_MOVE // 2):
             return True
@@ -74,9 +74,9 @@ def _decide(root: Position, winner: chess.Color, nodes: int) -> tuple[Answer, li
     """Give each method a short turn and then a long one, since most positions yield at once to one of them."""
     if is_mate(root):
         return Answer.CANNOT if root[TURN] == winner else Answer.CAN, []
-    budget = Budget(nodes)
+    budget = NodeBudget(nodes)
     proofs = Proofs(winner, budget)
-    hunt = Search(root, winner, hunting_guide(winner), proofs, budget)
+    hunt = MateSearch(root, winner, hunting_guide(winner), proofs, budget)
     outline = Outline(root, winner, budget)
     for hunt_nodes, outline_nodes in ((nodes // 100 + 1, nodes // 100), (nodes // 8, nodes // 4)):
         if hunt.run(hunt_nodes):
@@ -87,11 +87,11 @@ def _decide(root: Position, winner: chess.Color, nodes: int) -> tuple[Answer, li
         if budget.nodes < _NODES_FOR_PICTURES:
             break
         for picture in pictures(start, winner, budget)[:count]:
-            search = Search(start, winner, picture_guide(start, picture), proofs, budget)
+            search = MateSearch(start, winner, picture_guide(start, picture), proofs, budget)
             if search.run(nodes // 30) and search.mate:
                 return Answer.CAN, hunt.path_to(start) + search.path_to(search.mate)
     return _outcome(hunt) if hunt.run(nodes) else (Answer.UNDECIDED, [])
 
 
-def _outcome(search: Search) -> tuple[Answer, list[Position]]:
+def _outcome(search: MateSearch) -> tuple[Answer, list[Position]]:
     return (Answer.CAN, search.path_to(search.mate)) if search.mate else (Answer.CANNOT, [])

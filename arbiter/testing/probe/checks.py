@@ -9,8 +9,8 @@ import trio
 from arbiter.engines.spec import EngineSpec
 from arbiter.protocol.options import Option
 from arbiter.testing.probe import positions
-from arbiter.testing.probe.positions import Setup
-from arbiter.testing.probe.session import Breach, Risk, Session
+from arbiter.testing.probe.positions import ProbePosition
+from arbiter.testing.probe.session import Breach, ProbeSession, Risk
 
 Check = Callable[[], Awaitable[str | None]]  # Raises a Fault, or returns a remark.
 
@@ -19,10 +19,10 @@ _ATTEMPTS = 3
 _WAIT_FOR_CPU_S = 0.1  # For each other task that wants the processor.
 
 
-class Checks(ABC):
+class ProtocolChecks(ABC):
     """One object serves all of an engine's processes; the runner replaces `session`."""
 
-    session: Session
+    session: ProbeSession
 
     def __init__(self, spec: EngineSpec) -> None:
         self.spec = spec
@@ -37,7 +37,7 @@ class Checks(ABC):
         """By name, in the order in which they run."""
 
     @abstractmethod
-    async def quick_move(self, setup: Setup) -> chess.Move:
+    async def quick_move(self, setup: ProbePosition) -> chess.Move:
         """A short search in a new game. Raises Breach unless the move is legal and rightly written."""
 
     @abstractmethod
@@ -56,7 +56,7 @@ class Checks(ABC):
     def exits(self) -> dict[str, Check]:
         return {"quit": self.quit, "quit during a search": self.quit_in_search, "end of input": self._end_of_input}
 
-    async def moves_in(self, *setups: Setup) -> None:
+    async def moves_in(self, *setups: ProbePosition) -> None:
         for setup in setups:
             self.session.forget()
             await self.quick_move(setup)

@@ -7,7 +7,7 @@ import chess
 from msgspec import Struct
 
 
-class Setup(Struct, frozen=True):
+class ProbePosition(Struct, frozen=True):
     fen: str | None = None
     moves: str = ""
     chess960: bool = False
@@ -22,42 +22,42 @@ class Setup(Struct, frozen=True):
         return board
 
 
-START = Setup()
+START = ProbePosition()
 # In no opening book, and with few captures, so that slow engines search them quickly.
-WHITE_TO_MOVE = Setup(None, "a2a3 h7h6 h2h3 a7a6 b1c3 g8f6 a1b1 h8g8")
-BLACK_TO_MOVE = Setup(None, f"{WHITE_TO_MOVE.moves} d2d3")
+WHITE_TO_MOVE = ProbePosition(None, "a2a3 h7h6 h2h3 a7a6 b1c3 g8f6 a1b1 h8g8")
+BLACK_TO_MOVE = ProbePosition(None, f"{WHITE_TO_MOVE.moves} d2d3")
 FENS = (
-    Setup("4r1k1/5ppp/8/8/8/2N5/PP3PPP/4K1R1 w - - 3 21"),
-    Setup("4k1r1/pp3ppp/2n5/8/8/8/5PPP/4R1K1 b - - 3 21"),
-    Setup("6k1/pp3ppp/2n5/8/8/8/5PPP/R5K1 w - - 3 21", "a1a4 g8f8 a4e4"),
+    ProbePosition("4r1k1/5ppp/8/8/8/2N5/PP3PPP/4K1R1 w - - 3 21"),
+    ProbePosition("4k1r1/pp3ppp/2n5/8/8/8/5PPP/4R1K1 b - - 3 21"),
+    ProbePosition("6k1/pp3ppp/2n5/8/8/8/5PPP/R5K1 w - - 3 21", "a1a4 g8f8 a4e4"),
 )
-MATE_IN_ONE = Setup("6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1")
+MATE_IN_ONE = ProbePosition("6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1")
 
 # The last move gives check only if it is read rightly, and a side that misses the check has better things to do.
 CASTLED = (
-    Setup("5k2/8/8/8/8/8/q7/4K2R w K - 0 1", "e1g1"),
-    Setup("r3k3/7Q/8/8/8/8/8/3K4 b q - 0 1", "e8c8"),
+    ProbePosition("5k2/8/8/8/8/8/q7/4K2R w K - 0 1", "e1g1"),
+    ProbePosition("r3k3/7Q/8/8/8/8/8/3K4 b q - 0 1", "e8c8"),
 )
-PROMOTED = Setup("8/4P1k1/8/8/8/8/q7/7K w - - 0 1", "e7e8n")
-TAKEN_EN_PASSANT = Setup("8/3p4/8/R3P2k/8/8/1q6/7K b - - 0 1", "d7d5 e5d6")
+PROMOTED = ProbePosition("8/4P1k1/8/8/8/8/q7/7K w - - 0 1", "e7e8n")
+TAKEN_EN_PASSANT = ProbePosition("8/3p4/8/R3P2k/8/8/1q6/7K b - - 0 1", "d7d5 e5d6")
 
 # No other kind of move is legal; castling, which cannot be forced, is the only mate.
-MUST_PROMOTE = Setup("7k/P7/8/8/8/8/2q5/K7 w - - 0 1")
-MUST_TAKE_EN_PASSANT = Setup("7k/3p4/4p3/4P3/8/8/2q5/K7 b - - 0 1", "d7d5")
-EN_PASSANT_IN_FEN = Setup("7k/8/4p3/3pP3/8/8/2q5/K7 w - d6 0 2")
-SHOULD_CASTLE = Setup("8/8/8/8/4p1p1/4pkp1/8/2N1K2R w K - 0 1")
+MUST_PROMOTE = ProbePosition("7k/P7/8/8/8/8/2q5/K7 w - - 0 1")
+MUST_TAKE_EN_PASSANT = ProbePosition("7k/3p4/4p3/4P3/8/8/2q5/K7 b - - 0 1", "d7d5")
+EN_PASSANT_IN_FEN = ProbePosition("7k/8/4p3/3pP3/8/8/2q5/K7 w - d6 0 2")
+SHOULD_CASTLE = ProbePosition("8/8/8/8/4p1p1/4pkp1/8/2N1K2R w K - 0 1")
 
 CHESS960 = (
-    Setup("bqnbrkrn/pppppppp/8/8/8/8/PPPPPPPP/BQNBRKRN w GEge - 0 1", "f1g1 d7d6", chess960=True),
-    Setup("5k2/8/8/8/8/8/q7/3K3R w H - 0 1", "d1h1", chess960=True),
-    Setup("8/8/8/8/4p1p1/4pkp1/8/2N1K2R w H - 0 1", chess960=True),
+    ProbePosition("bqnbrkrn/pppppppp/8/8/8/8/PPPPPPPP/BQNBRKRN w GEge - 0 1", "f1g1 d7d6", chess960=True),
+    ProbePosition("5k2/8/8/8/8/8/q7/3K3R w H - 0 1", "d1h1", chess960=True),
+    ProbePosition("8/8/8/8/4p1p1/4pkp1/8/2N1K2R w H - 0 1", chess960=True),
 )
 
 LONG_GAME_PLIES = 300
 
 
 @cache
-def long_game() -> Setup:
+def long_game() -> ProbePosition:
     """Seeded, never near a draw that an engine might claim, and with few pieces left to search."""
     lots, board = random.Random(1), chess.Board()
     while len(board.move_stack) < LONG_GAME_PLIES:
@@ -72,4 +72,4 @@ def long_game() -> Setup:
             board.pop()
         else:
             raise AssertionError("the seeded game ran out of moves")
-    return Setup(None, " ".join(move.uci() for move in board.move_stack))
+    return ProbePosition(None, " ".join(move.uci() for move in board.move_stack))

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from arbiter.config.parsing.problems import Problem
 from arbiter.config.parsing.resolve import resolve_players
-from arbiter.config.tables.player import Player
+from arbiter.config.tables.player import PlayerTable
 from arbiter.config.tables.refereeing import Deadlines
 from arbiter.engines.errors import CannotLaunch, EngineGone, EngineUnfit
 from arbiter.engines.launcher import Launcher, StartFailed
@@ -18,8 +18,8 @@ from arbiter.errors import InputError, first_cause
 from arbiter.play.plan import engine_spec
 from arbiter.testing.collect import is_selected
 from arbiter.testing.evidence import stderr_lines
-from arbiter.testing.probe.checks import START_PATIENCE, Check, Checks
-from arbiter.testing.probe.session import Breach, Fault, Inapplicable, Session
+from arbiter.testing.probe.checks import START_PATIENCE, Check, ProtocolChecks
+from arbiter.testing.probe.session import Breach, Fault, Inapplicable, ProbeSession
 from arbiter.testing.probe.uci import UciChecks
 from arbiter.testing.probe.xboard import XBoardChecks
 from arbiter.testing.results import CaseResult, Status
@@ -33,7 +33,9 @@ _HANDSHAKE = "handshake"
 def probed_engine(command: tuple[str, ...], protocol: ProtocolName | None) -> EngineSpec:
     """Raises InputError if there is no such program."""
     problems: list[Problem] = []
-    (player,) = resolve_players([Player(command=command, protocol=protocol)], Path.cwd(), problems, find_programs=True)
+    (player,) = resolve_players(
+        [PlayerTable(command=command, protocol=protocol)], Path.cwd(), problems, find_programs=True
+    )
     if problems:
         fault, listing, _ = problems[0].message.partition("a program with arguments is a list")  # Advice for TOML.
         raise InputError(fault + ("write the program and each argument as separate words" if listing else ""))
@@ -80,7 +82,7 @@ async def _detect(spawner: Spawner, spec: EngineSpec, patience_s: float) -> Prot
 
 
 class _Runner:
-    def __init__(self, spawner: Spawner, checks: Checks, protocol: ProtocolName, patience_s: float) -> None:
+    def __init__(self, spawner: Spawner, checks: ProtocolChecks, protocol: ProtocolName, patience_s: float) -> None:
         self._spawner, self._checks, self._protocol, self._patience_s = spawner, checks, protocol, patience_s
         self._running = False
 
@@ -97,14 +99,18 @@ class _Runner:
                 self._checks.session.forget()
             report(result := await self._attempt(name, listed[name]))
             session = self._checks.session
-            if result.status not in ("passed", "skipped") or session.wire.loss is not None or not session.reusable:
+            if (
+                result.status not in ("passed", "skipped")
+                or session.connection.loss is not None
+                or not session.reusable
+            ):
                 session.send("quit")
                 await session.process.aclose(hurry=True)
                 self._running = False
 
     async def _start(self) -> None:
         process = await self._spawner.spawn(self._checks.spec)
-        self._checks.session = Session(process, self._spawner.nursery, self._patience_s)
+        self._checks.session = ProbeSession(process, self._spawner.nursery, self._patience_s)
         self._running = True
         await self._checks.greet()
 

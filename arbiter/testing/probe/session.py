@@ -9,7 +9,7 @@ import trio
 from arbiter.engines.launcher import gather_evidence
 from arbiter.engines.process.spawner import EngineProcess
 from arbiter.engines.timing import now_ns
-from arbiter.engines.transport.lines import Wire
+from arbiter.engines.transport.lines import LineConnection
 from arbiter.engines.transport.traffic import shortened
 from arbiter.testing.evidence import stderr_lines
 
@@ -36,7 +36,7 @@ class Inapplicable(Exception):
     """The engine does not offer what the check needs."""
 
 
-class Session:
+class ProbeSession:
     """Lines wait in a queue, so a check may read them at its own pace. Waits raise EngineGone."""
 
     def __init__(self, process: EngineProcess, nursery: trio.Nursery, patience_s: float) -> None:
@@ -48,8 +48,8 @@ class Session:
         self._said: deque[tuple[int, int, str, str]] = deque(maxlen=_SHOWN_ENTRIES)
         self._replies: deque[tuple[int, int, str, str]] = deque(maxlen=_MOST_LINES)
         self._count, self._origin_ns = 0, now_ns()
-        self.wire = Wire(process, nursery, self._note)
-        self.wire.on_lines = self._receive
+        self.connection = LineConnection(process, nursery, self._note)
+        self.connection.on_lines = self._receive
 
     @property
     def load(self) -> float:
@@ -64,7 +64,7 @@ class Session:
 
     def send(self, *lines: str) -> None:
         """In one write."""
-        self.wire.send("\n".join(lines))
+        self.connection.send("\n".join(lines))
 
     async def until(self, wanted: Callable[[str], object], within_s: float) -> str | None:
         """Read up to the first line that is wanted; None if none comes in time."""
@@ -77,7 +77,7 @@ class Session:
                     found.append(line)
             return found
 
-        return found[0] if await self.wire.wait(read, within_s) else None
+        return found[0] if await self.connection.wait(read, within_s) else None
 
     async def expect(self, wanted: Callable[[str], object], what: str, within_s: float | None = None) -> str:
         within_s = within_s or self.patience_s
@@ -92,7 +92,7 @@ class Session:
         self._origin_ns = now_ns()
 
     async def fate(self) -> str:
-        return (await gather_evidence(self.wire, 0)).fate or self.wire.loss or "is still running"
+        return (await gather_evidence(self.connection, 0)).fate or self.connection.loss or "is still running"
 
     def exchange(self) -> tuple[str, ...]:
         """Since `forget`, with long runs of output cut short."""

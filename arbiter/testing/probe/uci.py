@@ -10,8 +10,8 @@ from arbiter.protocol.options import Option
 from arbiter.protocol.search import Info
 from arbiter.protocol.uci import commands, replies
 from arbiter.testing.probe import positions
-from arbiter.testing.probe.checks import START_PATIENCE, Check, Checks, check_declarations, timed
-from arbiter.testing.probe.positions import BLACK_TO_MOVE, WHITE_TO_MOVE, Setup
+from arbiter.testing.probe.checks import START_PATIENCE, Check, ProtocolChecks, check_declarations, timed
+from arbiter.testing.probe.positions import BLACK_TO_MOVE, WHITE_TO_MOVE, ProbePosition
 from arbiter.testing.probe.session import Breach, Inapplicable, Risk
 
 _SETTLE_S = 0.3  # Long enough for a search to be under way, and for a wrong answer to show.
@@ -27,7 +27,7 @@ def _says(word: str) -> Callable[[str], bool]:
 _is_bestmove, _is_readyok = _says("bestmove"), _says("readyok")
 
 
-class UciChecks(Checks):
+class UciChecks(ProtocolChecks):
     async def greet(self) -> None:
         session = self.session
         session.send("uci")
@@ -64,7 +64,7 @@ class UciChecks(Checks):
             **self.exits(),
         }
 
-    async def quick_move(self, setup: Setup) -> chess.Move:
+    async def quick_move(self, setup: ProbePosition) -> chess.Move:
         return await self._search(setup, "wtime 1000 btime 1000 winc 10 binc 10")
 
     async def start_long_search(self) -> None:
@@ -146,14 +146,14 @@ class UciChecks(Checks):
             "wtime 200 btime 200 winc 2000 binc 2000", 0.2, "a move within 0.2 s: increments come later"
         )
 
-    async def _in_time(self, limits: str, allowed_s: float, what: str, setup: Setup = WHITE_TO_MOVE) -> None:
+    async def _in_time(self, limits: str, allowed_s: float, what: str, setup: ProbePosition = WHITE_TO_MOVE) -> None:
         async def attempt() -> float:
             await self._go(setup, limits)
             return await timed(self._best_move(setup.board()))
 
         await self.best_of(attempt, allowed_s, what)
 
-    async def _stop(self, setup: Setup = WHITE_TO_MOVE) -> None:
+    async def _stop(self, setup: ProbePosition = WHITE_TO_MOVE) -> None:
         async def attempt() -> float:
             await self._go(setup, "infinite")
             await self._searches_on("`stop`")
@@ -218,13 +218,13 @@ class UciChecks(Checks):
         self.session.send(*before, "isready")
         await self.session.expect(_is_readyok, "`readyok`", START_PATIENCE * self.session.patience_s)
 
-    async def _go(self, setup: Setup, limits: str) -> None:
+    async def _go(self, setup: ProbePosition, limits: str) -> None:
         await self._ready("ucinewgame")
         self.session.heard.clear()
         position = f"position fen {setup.fen}" if setup.fen else "position startpos"
         self.session.send(f"{position} moves {setup.moves}" if setup.moves else position, f"go {limits}")
 
-    async def _search(self, setup: Setup, limits: str) -> chess.Move:
+    async def _search(self, setup: ProbePosition, limits: str) -> chess.Move:
         await self._go(setup, limits)
         return await self._best_move(setup.board())
 

@@ -16,8 +16,8 @@ from arbiter.protocol.xboard import replies
 from arbiter.protocol.xboard.features import Features, parse_option
 from arbiter.rules.notation import IllegalMove, read_move
 from arbiter.testing.probe import positions
-from arbiter.testing.probe.checks import START_PATIENCE, Check, Checks, check_declarations, timed
-from arbiter.testing.probe.positions import BLACK_TO_MOVE, WHITE_TO_MOVE, Setup
+from arbiter.testing.probe.checks import START_PATIENCE, Check, ProtocolChecks, check_declarations, timed
+from arbiter.testing.probe.positions import BLACK_TO_MOVE, WHITE_TO_MOVE, ProbePosition
 from arbiter.testing.probe.session import Breach, Inapplicable, Risk
 
 _SETTLE_S = 0.3  # Without `ping`, only a pause tells that nothing more is coming.
@@ -33,10 +33,10 @@ def _is(*kinds: type) -> Callable[[str], bool]:
 _is_move = _is(replies.Move)
 
 
-class XBoardChecks(Checks):
+class XBoardChecks(ProtocolChecks):
     async def greet(self) -> None:
         session = self.session
-        negotiation = Negotiation(session.wire)
+        negotiation = Negotiation(session.connection)
         self._features, self._pings = negotiation.features, 0
         self._declared: list[str] = []
 
@@ -90,7 +90,7 @@ class XBoardChecks(Checks):
             **self.exits(),
         }
 
-    async def quick_move(self, setup: Setup) -> chess.Move:
+    async def quick_move(self, setup: ProbePosition) -> chess.Move:
         await self._go(setup, *_BLITZ)
         return await self._move(setup.board())
 
@@ -185,7 +185,7 @@ class XBoardChecks(Checks):
         await self._in_time(("level 0 0:01 1", "time 100", "otim 100"), 1.0, "a move within its 1 s", BLACK_TO_MOVE)
 
     async def _in_time(
-        self, control: tuple[str, ...], allowed_s: float, what: str, setup: Setup = WHITE_TO_MOVE
+        self, control: tuple[str, ...], allowed_s: float, what: str, setup: ProbePosition = WHITE_TO_MOVE
     ) -> None:
         async def attempt() -> float:
             await self._go(setup, *control)
@@ -224,12 +224,12 @@ class XBoardChecks(Checks):
         """In check before the three moves, and not after them."""
         for back in (("undo",) * 3, ("remove", "undo")):
             self.session.forget()
-            await self._set_up(Setup(None, "e2e4 f7f5 d1h5 g7g6 h5f3 a7a6"), *_BLITZ)
+            await self._set_up(ProbePosition(None, "e2e4 f7f5 d1h5 g7g6 h5f3 a7a6"), *_BLITZ)
             await self._synchronise(*back)
             if any(map(_is(replies.IllegalMove, replies.Error), self.session.heard)):
                 raise Risk(f"refused `{back[0]}`; expected it to take back, or a person cannot")
             self.session.send("go")
-            await self._move(Setup(None, "e2e4 f7f5 d1h5").board())
+            await self._move(ProbePosition(None, "e2e4 f7f5 d1h5").board())
 
     async def _chess960(self) -> None:
         if "fischerandom" not in self._variants:
@@ -260,7 +260,7 @@ class XBoardChecks(Checks):
         within_s = thinking_s + session.patience_s * (START_PATIENCE if starting else 1)
         await session.expect(lambda line: replies.parse(line) == pong, "`pong`", within_s)
 
-    async def _set_up(self, setup: Setup, *control: str) -> None:
+    async def _set_up(self, setup: ProbePosition, *control: str) -> None:
         board, moves = setup.start(), []
         for token in setup.moves.split():
             moves.append((token, board.san_and_push(board.parse_uci(token))))
@@ -286,7 +286,7 @@ class XBoardChecks(Checks):
                         raise Breach(f"refused `{subject}`, which is legal; expected it to be accepted")
         self.session.heard.clear()
 
-    async def _go(self, setup: Setup, *control: str) -> None:
+    async def _go(self, setup: ProbePosition, *control: str) -> None:
         """Some engines ignore `time` in force mode, so `level` gives the same."""
         await self._set_up(setup, *control)
         self.session.send("go")

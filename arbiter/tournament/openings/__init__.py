@@ -5,7 +5,7 @@ from functools import partial
 
 from arbiter.config.tables.openings import Openings
 from arbiter.errors import InputError
-from arbiter.rules.ruleset import Variant
+from arbiter.rules.ruleset import VariantName
 from arbiter.tournament.openings.book import Book, Source
 from arbiter.tournament.openings.files import BookFile, detect_format
 from arbiter.tournament.openings.starts import Chess960Starts, SingleOpening
@@ -14,7 +14,7 @@ from arbiter.tournament.seeded_hash import shuffled
 __all__ = ["Book", "open_book"]
 
 
-def open_book(openings: Openings, variant: Variant, seed: int) -> Book:
+def open_book(openings: Openings, variant: VariantName, seed: int) -> Book:
     """Index the book. `Book.check` then looks for bad entries. Raises InputError."""
     chess960 = variant == "chess960"
     if openings.double_chess960 and not chess960:

@@ -3,8 +3,8 @@
 import sys
 
 if sys.platform == "win32":
-    from arbiter.engines.process.group.windows import Keeper, Tree
+    from arbiter.engines.process.group.windows import ProcessGroup, Reaper
 else:
-    from arbiter.engines.process.group.posix import Keeper, Tree
+    from arbiter.engines.process.group.posix import ProcessGroup, Reaper
 
-__all__ = ["Keeper", "Tree"]
+__all__ = ["ProcessGroup", "Reaper"]

@@ -21,10 +21,10 @@ rm -rf "$SCRATCH"
 """
 
 
-class Keeper:
+class Reaper:
     def __init__(self, scratch: str) -> None:
         self._prefix = os.urandom(8).hex()
-        self._trees: set[Tree] = set()
+        self._trees: set[ProcessGroup] = set()
         self._made = 0
         variables = {"PYTHON": sys.executable, "SWEEP": sweep.__file__, "PREFIX": self._prefix, "SCRATCH": scratch}
         self._guardian = subprocess.Popen(
@@ -37,9 +37,9 @@ class Keeper:
             start_new_session=True,
         )
 
-    def new_tree(self) -> "Tree":
+    def new_group(self) -> "ProcessGroup":
         self._made += 1
-        return Tree(self, f"{self._prefix}-{self._made}-")
+        return ProcessGroup(self, f"{self._prefix}-{self._made}-")
 
     def close(self) -> None:
         if self._made:
@@ -47,32 +47,32 @@ class Keeper:
         with self._guardian:
             self._guardian.kill()
 
-    def note(self, tree: "Tree", *, alive: bool) -> None:
+    def note(self, tree: "ProcessGroup", *, alive: bool) -> None:
         (self._trees.add if alive else self._trees.discard)(tree)
         assert self._guardian.stdin is not None
         with suppress(OSError, ValueError):
             self._guardian.stdin.write(" ".join(str(tree.leader) for tree in self._trees).encode() + b"\n")
 
 
-class Tree:
+class ProcessGroup:
     """One engine and its descendants."""
 
-    def __init__(self, keeper: Keeper, mark: str) -> None:
-        self._keeper, self._mark = keeper, mark
+    def __init__(self, reaper: Reaper, mark: str) -> None:
+        self._reaper, self._mark = reaper, mark
         self.leader = 0
         self.environment = {sweep.MARK: mark}
         self.popen_options: dict[str, Any] = {"start_new_session": True}  # So Ctrl-C reaches us alone.
 
     def adopt(self, pid: int) -> None:
         self.leader = pid
-        self._keeper.note(self, alive=True)
+        self._reaper.note(self, alive=True)
 
     def terminate(self) -> None:
         self._signal(signal.SIGTERM)
 
     def kill(self) -> None:
         self._signal(signal.SIGKILL)
-        self._keeper.note(self, alive=False)
+        self._reaper.note(self, alive=False)
         self.leader = 0  # The number may be used again.
 
     def kill_strays(self) -> None:

@@ -34,25 +34,25 @@ class _Limits(ctypes.Structure):
     )
 
 
-class Keeper:
+class Reaper:
     def __init__(self, scratch: str) -> None:
-        self._trees: set[Tree] = set()
+        self._trees: set[ProcessGroup] = set()
         sharpen_timers()
         # Engines inherit this, so one that lacks a DLL exits, and no dialog waits for a click.
         _kernel.SetErrorMode(_kernel.GetErrorMode() | _FAIL_CRITICAL_ERRORS)
 
-    def new_tree(self) -> "Tree":
-        return Tree(self._trees)
+    def new_group(self) -> "ProcessGroup":
+        return ProcessGroup(self._trees)
 
     def close(self) -> None:
         for tree in list(self._trees):
             tree.kill()
 
 
-class Tree:
+class ProcessGroup:
     """One engine and its descendants."""
 
-    def __init__(self, living: "set[Tree]") -> None:
+    def __init__(self, living: "set[ProcessGroup]") -> None:
         self._living = living
         self._job: wintypes.HANDLE | None = None
         self.environment: dict[str, str] = {}

@@ -9,8 +9,8 @@ import pytest
 from arbiter.config.load import load_config
 from arbiter.errors import InputError, RunError
 from arbiter.hosts.cluster import shipping, speed
-from arbiter.hosts.cluster.batching import Backlog, Ticket
-from arbiter.hosts.cluster.depot import Depot, Layout
+from arbiter.hosts.cluster.batching import Backlog, PendingGame
+from arbiter.hosts.cluster.file_cache import FileCache, RunFiles
 from arbiter.play.events import Watch, ignore
 from arbiter.play.spec import GameKey, GameSpec
 from tests.support.matches import mock, play, write_config
@@ -61,14 +61,14 @@ def test_a_worker_gets_the_files_as_they_were_at_the_start(tmp_path, dev, monkey
     options = {"EvalFile": "small.nnue", "Books": str(tmp_path / "books"), "SyzygyPath": str(tmp_path / "tables")}
     shipment = shipment_of(tmp_path, dev | {"options": options, "files": ["books"]})
     (tmp_path / "dev.exe").write_bytes(b"second build")
-    charter, depot = shipment.charter, Depot(str(tmp_path / "worker"))
+    charter, depot = shipment.charter, FileCache(str(tmp_path / "worker"))
     digests = [file.digest for file in charter.files]
     for digest in depot.missing(digests):
         for offset in range(0, shipment.size(digest), 4):
             depot.receive("run", digest, offset, shipment.chunk(digest, offset), shipment.size(digest))
     assert depot.missing(digests) == []
 
-    layout = Layout(charter, tmp_path / "root")
+    layout = RunFiles(charter, tmp_path / "root")
     layout.unpack(depot)
     engine = layout.engine(charter.entrants[0])
     mirror = tmp_path / "root" / engine.directory
@@ -82,11 +82,11 @@ def test_a_worker_gets_the_files_as_they_were_at_the_start(tmp_path, dev, monkey
 def test_a_built_in_engine_uses_the_workers_python(tmp_path, dev, monkeypatch):
     charter = shipment_of(tmp_path, dev).charter
     monkeypatch.setattr("sys.executable", "python-of-the-worker")
-    assert Layout(charter, tmp_path / "root").engine(charter.entrants[1]).command[0] == "python-of-the-worker"
+    assert RunFiles(charter, tmp_path / "root").engine(charter.entrants[1]).command[0] == "python-of-the-worker"
 
 
 def test_a_damaged_file_is_not_kept(tmp_path):
-    depot, digest = Depot(str(tmp_path)), hashlib.sha256(b"right").hexdigest()
+    depot, digest = FileCache(str(tmp_path)), hashlib.sha256(b"right").hexdigest()
     with pytest.raises(RunError, match="damaged"):
         depot.receive("run", digest, 0, b"wrong", 5)
     assert depot.missing([digest]) == [digest]
@@ -104,7 +104,7 @@ def test_a_speed_that_cannot_be_used_is_refused(tmp_path):
 def test_batches_are_whole_pairs_and_grow_when_games_are_short():
     backlog = Backlog()
     for number in range(9):
-        backlog.add(Ticket(GameSpec(None, None, GameKey(0, 0, *divmod(number, 2)), number), ignore))
+        backlog.add(PendingGame(GameSpec(None, None, GameKey(0, 0, *divmod(number, 2)), number), ignore))
 
     def take(quiet_s=0.1):
         return [ticket.spec.number for ticket in backlog.take(1, quiet_s)]

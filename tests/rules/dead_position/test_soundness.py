@@ -6,7 +6,7 @@ from collections import Counter
 import chess
 import pytest
 
-from arbiter.rules.dead_position.budget import Budget
+from arbiter.rules.dead_position.budget import NodeBudget
 from arbiter.rules.dead_position.nets import lacks_material
 from arbiter.rules.dead_position.outline import Outline
 from arbiter.rules.dead_position.position import from_board, is_mate, men, successors
@@ -17,7 +17,7 @@ from tests.rules.dead_position.oracle import chain, explore, huddle, mates, mele
 
 
 def assert_not_ruled_out(position, color):
-    budget = Budget(10_000)
+    budget = NodeBudget(10_000)
     assert not Proofs(color, budget).rule_out_mate(position), to_board(position).fen()
     if not is_mate(position):
         assert not Outline(position, color, budget).rules_out_mate(300), to_board(position).fen()
@@ -80,7 +80,7 @@ def test_no_man_ever_leaves_its_reach(generate):
 
 
 def test_a_remembered_proof_is_not_applied_to_a_king_on_the_other_side_of_the_wall():
-    proofs = Proofs(chess.WHITE, Budget(10_000))
+    proofs = Proofs(chess.WHITE, NodeBudget(10_000))
     assert proofs.rule_out_mate(from_board(chess.Board("4k3/8/8/p1p1p1p1/P1P1P1P1/8/8/4K3 w")))
     assert proofs.rule_out_mate(from_board(chess.Board("k7/8/8/p1p1p1p1/P1P1P1P1/8/8/K7 b")))
     assert not proofs.rule_out_mate(from_board(chess.Board("4k2K/8/8/p1p1p1p1/P1P1P1P1/8/8/8 w")))

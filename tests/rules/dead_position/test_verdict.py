@@ -4,7 +4,7 @@ import sys
 import chess
 import pytest
 
-from arbiter.rules.dead_position.budget import Budget
+from arbiter.rules.dead_position.budget import NodeBudget
 from arbiter.rules.dead_position.outline import Outline
 from arbiter.rules.dead_position.position import from_board
 from arbiter.rules.dead_position.proofs import Proofs
@@ -60,7 +60,7 @@ def test_the_outline_sees_that_breaking_in_gives_stalemate():
     """White's king has two squares, and Black's can take a pawn only by denying it the other."""
     position = from_board(chess.Board("8/2b5/1b5p/k4p1P/5p2/5PpK/6P1/8 w - -"))
     for color in chess.COLORS:
-        budget = Budget(20_000)
+        budget = NodeBudget(20_000)
         assert not Proofs(color, budget).rule_out_mate(position)
         assert Outline(position, color, budget).rules_out_mate(20_000)
 

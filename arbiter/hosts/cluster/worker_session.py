@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from arbiter.engines.spec import EngineSpec, Identity
 from arbiter.errors import InputError, RunError
 from arbiter.hosts.cluster import speed
-from arbiter.hosts.cluster.depot import Depot, Layout
-from arbiter.hosts.cluster.messages import Charter
+from arbiter.hosts.cluster.file_cache import FileCache, RunFiles
+from arbiter.hosts.cluster.messages import RunManifest
 from arbiter.hosts.cluster.referees import RefereeDied, RefereeProcess, Unwanted
 from arbiter.hosts.workers.messages import Check, Done, Play
 from arbiter.play.events import OnEvent, ignore
@@ -23,10 +23,10 @@ from arbiter.play.spec import GameSpec, Opening, PlayerSpec
 Wanted = Callable[[], bool]
 
 
-class Station:
+class WorkerSession:
     """Serves several threads. Its methods raise Unwanted once `wanted` is false, or it is closed."""
 
-    def __init__(self, charter: Charter, name: str, depot: Depot) -> None:
+    def __init__(self, charter: RunManifest, name: str, depot: FileCache) -> None:
         self.name, self.time_scale, self.closed = name, 1.0, threading.Event()
         self._charter, self._depot = charter, depot
         self._root = Path(tempfile.mkdtemp(prefix="run-", dir=depot.folder))
@@ -40,7 +40,7 @@ class Station:
 
         Every engine is tried, as one that cannot start here would forfeit games faster than others play them.
         """
-        charter, layout = self._charter, Layout(self._charter, self._root)
+        charter, layout = self._charter, RunFiles(self._charter, self._root)
         layout.unpack(self._depot)
         self._engines = {entrant.player.name: layout.engine(entrant) for entrant in charter.entrants}
         if charter.adjudication.syzygy:

@@ -12,7 +12,7 @@ import trio
 from arbiter.config.tables.cluster import Cluster
 from arbiter.errors import InputError, RunError
 from arbiter.hosts.cluster import tasks
-from arbiter.hosts.cluster.connection import Connection, DaskFailed
+from arbiter.hosts.cluster.connection import DaskConnection, DaskFailed
 from arbiter.hosts.cluster.messages import Admission
 from arbiter.hosts.cluster.shipping import CHUNK_BYTES, Shipment
 from arbiter.version import __version__
@@ -28,7 +28,7 @@ _INSTALL = f'pip install ".[cluster]" in the source folder of Chess Arbiter {__v
 _SAVED = "The finished games are saved, so run again to go on."
 
 
-class Member:
+class RegisteredWorker:
     def __init__(self, address: str, threads: int) -> None:
         self.address, self.threads, self.name = address, threads, address
         self.admitted = False
@@ -37,14 +37,14 @@ class Member:
         self.scope = trio.CancelScope()
 
 
-class Roster:
-    def __init__(self, connection: Connection, shipment: Shipment, settings: Cluster, warn: OnWarning) -> None:
+class WorkerRegistry:
+    def __init__(self, connection: DaskConnection, shipment: Shipment, settings: Cluster, warn: OnWarning) -> None:
         self.addresses: tuple[str, ...] = ()  # Of the workers that are admitted.
         self.threads = 0  # Theirs.
         self.expected_threads = 0  # With those of workers that are still being admitted.
         self.changed = trio.Event()  # Replaced each time that it is set.
         self._connection, self._shipment, self._settings, self._warn = connection, shipment, settings, warn
-        self._members: dict[str, Member] = {}
+        self._members: dict[str, RegisteredWorker] = {}
         self._uploads = trio.Semaphore(_UPLOADS_AT_ONCE)
         self._ever_admitted = False
 
@@ -58,7 +58,7 @@ class Roster:
                 for address in self._members.keys() - present.keys():
                     self._remove(address)
                 for address in present.keys() - self._members.keys():
-                    member = self._members[address] = Member(address, present[address])
+                    member = self._members[address] = RegisteredWorker(address, present[address])
                     nursery.start_soon(self._admit, member)
                 self._note_change()
                 if self.expected_threads:
@@ -124,7 +124,7 @@ class Roster:
             cause = "every worker was refused" if members else f"no worker came within {self._settings.wait:g} s"
             raise RunError("\n".join([f"{cause} at {self._connection.address}", *reasons, _SAVED]))
 
-    async def _admit(self, member: Member) -> None:
+    async def _admit(self, member: RegisteredWorker) -> None:
         with member.scope:
             try:
                 if mismatch := await self._mismatch(member.address):
@@ -180,7 +180,7 @@ class Roster:
                     data = await trio.to_thread.run_sync(shipment.chunk, digest, offset)
                     await on_worker([address], tasks.receive_file, shipment.charter.run, digest, offset, data, size)
 
-    def _refuse(self, member: Member, reason: str) -> None:
+    def _refuse(self, member: RegisteredWorker, reason: str) -> None:
         member.admitted, member.refusal = False, reason
         self._connection.release(member.address)
         self._warn("worker-refused", f"worker {member.name} is refused: {reason}")

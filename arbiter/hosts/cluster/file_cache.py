@@ -14,13 +14,13 @@ from arbiter.config.parsing.programs import find_program, installed
 from arbiter.engines import builtin
 from arbiter.engines.spec import EngineSpec
 from arbiter.errors import RunError
-from arbiter.hosts.cluster.messages import Builtin, Charter, Entrant, Installed, Interpreter
+from arbiter.hosts.cluster.messages import Builtin, Installed, Interpreter, RunManifest, ShippedPlayer
 from arbiter.hosts.cluster.shipping import file_digest
 
 _KEPT_S = 24 * 3600
 
 
-class Depot:
+class FileCache:
     def __init__(self, folder: str) -> None:
         self.folder = Path(folder, "arbiter")
         self._contents = self.folder / "sha256"
@@ -57,14 +57,14 @@ class Depot:
         shutil.copyfile(self._contents / digest, target)
 
 
-class Layout:
+class RunFiles:
     """The coordinator's paths, mirrored under `root`, so that every relative path leads where it did."""
 
-    def __init__(self, charter: Charter, root: Path) -> None:
+    def __init__(self, charter: RunManifest, root: Path) -> None:
         self._charter, self._root = charter, root
         self._sent = {file.path for file in charter.files}
 
-    def unpack(self, depot: Depot) -> None:
+    def unpack(self, depot: FileCache) -> None:
         for folder in self._charter.folders:
             self._mirrored(folder).mkdir(parents=True, exist_ok=True)
         for file in self._charter.files:
@@ -73,7 +73,7 @@ class Layout:
             depot.copy(file.digest, target)
             target.chmod(0o700 if file.executable else 0o600)
 
-    def engine(self, entrant: Entrant) -> EngineSpec:
+    def engine(self, entrant: ShippedPlayer) -> EngineSpec:
         """The engine as it is run here. Raises RunError."""
         engine = entrant.player.engine
         assert engine is not None
@@ -93,7 +93,7 @@ class Layout:
             stderr_file=None,
         )
 
-    def _program(self, entrant: Entrant, original: str) -> str:
+    def _program(self, entrant: ShippedPlayer, original: str) -> str:
         origin, name = entrant.origin, entrant.player.name
         if isinstance(origin, Interpreter):
             found = sys.executable if origin.is_own_python else shutil.which(original)
