@@ -13,6 +13,7 @@ from arbiter.engines.transport.lines import LineConnection
 from arbiter.protocol.options import Option
 from arbiter.protocol.search import Info
 from arbiter.protocol.text import one_line
+from arbiter.rules.variant import variant_of
 
 
 class Listener:
@@ -112,7 +113,7 @@ class Engine(ABC):
         return tuple(faults)
 
     def _fen(self, board: chess.Board) -> str:
-        return board.fen(shredder=board.chess960 and self.spec.castling_fen == "shredder")
+        return variant_of(board).shredder_fen(board) if self.spec.castling_fen == "shredder" else board.fen()
 
 
 def send_init(spec: EngineSpec, connection: LineConnection) -> None:

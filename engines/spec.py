@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from arbiter.protocol.options import Option
+from arbiter.rules.variant import STANDARD, Variant
 
 ProtocolName = Literal["uci", "xboard"]
 OptionValue = bool | int | float | str
@@ -85,7 +86,7 @@ class GameSetup(Struct):
     limits: Limits  # As for its first move.
     fen: str | None = None  # None is the standard start.
     moves: Sequence[tuple[str, str]] = ()  # Already played, each as UCI and SAN.
-    chess960: bool = False
+    variant: Variant = STANDARD
     opponent: str = ""
     opponent_is_person: bool = False
     options: tuple[tuple[str, OptionValue], ...] = ()  # For this game, such as a seed.

@@ -18,6 +18,7 @@ from arbiter.protocol.options import Option
 from arbiter.protocol.search import Info
 from arbiter.protocol.uci import commands, replies
 from arbiter.protocol.uci.info import essentials, parse_info
+from arbiter.rules.variant import STANDARD, Variant
 
 _MS = 1_000_000
 _MOST_OPTIONS = 10_000
@@ -43,7 +44,7 @@ class UciEngine(Engine):
         self._options: list[Option] = []
         self._unusable: str | None = None
         self._ready = False
-        self._chess960 = False
+        self._variant = STANDARD
         self._state = _State.IDLE
         self._position = ""
         self._separator = ""
@@ -77,11 +78,8 @@ class UciEngine(Engine):
 
     async def new_game(self, setup: GameSetup) -> None:
         options = self.identity.options
-        if setup.chess960 != self._chess960:
-            if find_option(options, "UCI_Chess960") is None:
-                raise EngineUnfit("cannot play Chess960, as it has no UCI_Chess960 option")
-            self.set_option("UCI_Chess960", setup.chess960)
-            self._chess960 = setup.chess960
+        if setup.variant != self._variant:
+            self._change_variant(setup.variant)
         if setup.opponent and find_option(options, "UCI_Opponent") and "UCI_Opponent" not in dict(self.spec.options):
             kind = "human" if setup.opponent_is_person else "computer"
             self.set_option("UCI_Opponent", f"none none {kind} {setup.opponent}")
@@ -90,9 +88,17 @@ class UciEngine(Engine):
         self.set_position(setup)
         await self._synchronise("ucinewgame\n", self.spec.deadlines.ready_s)
 
+    def _change_variant(self, variant: Variant) -> None:
+        if variant.uci_option and find_option(self.identity.options, variant.uci_option) is None:
+            raise EngineUnfit(f"cannot play {variant.title}, as it has no {variant.uci_option} option")
+        for option, value in ((self._variant.uci_option, False), (variant.uci_option, True)):
+            if option:
+                self.set_option(option, value)
+        self._variant = variant
+
     def set_position(self, setup: GameSetup) -> None:
         """Go to another position of the same game, keeping what the engine has learnt."""
-        board = chess.Board(setup.fen or chess.STARTING_FEN, chess960=setup.chess960) if setup.fen else None
+        board = setup.variant.position(setup.fen) if setup.fen else None
         self._position = commands.Position(None if board is None else self._fen(board)).line()
         self._white_to_move = board is None or board.turn
         self._separator = " moves "

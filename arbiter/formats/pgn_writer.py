@@ -9,6 +9,7 @@ from arbiter.protocol.search import Info, Score
 from arbiter.protocol.text import braced, one_line
 from arbiter.rules.outcome import Ending
 from arbiter.rules.timecontrol import TimeControl, seconds_text
+from arbiter.rules.variant import VARIANTS
 
 _WIDTH = 79
 TERMINATIONS = {
@@ -115,8 +116,8 @@ def _tags(record: GameRecord, output: Output) -> list[tuple[str, str]]:
     ]
     if record.opening.fen is not None:
         others += [("FEN", record.opening.fen), ("SetUp", "1")]
-    if record.variant == "chess960":
-        others.append(("Variant", "Chess960"))
+    if variant := VARIANTS[record.variant].pgn_name:
+        others.append(("Variant", variant))
     if record.armageddon:
         others.append(("Armageddon", "1"))
     if record.worker:

@@ -7,6 +7,7 @@ from arbiter.gui.shown import Shown
 from arbiter.play.player import PlayerContext
 from arbiter.rules.outcome import side_name
 from arbiter.rules.timecontrol import NS_PER_S, Period, TimeControl
+from arbiter.rules.variant import STANDARD
 
 _CLOCK_SLACK_NS = NS_PER_S  # XBoard's `level` has whole seconds, and some GUIs' increments too.
 
@@ -26,7 +27,7 @@ ABILITIES: dict[ProtocolName, Abilities] = {
 
 
 def introduction(context: PlayerContext) -> str:
-    variant = " in Chess960" if context.game.board.chess960 else ""
+    variant = "" if context.game.board.variant == STANDARD else f" in {context.game.board.variant.title}"
     side, opponent = side_name(context.side), context.opponent.name
     return f"You play {side} against {opponent}{variant} (time control: {context.own.time})."
 
@@ -48,7 +49,7 @@ def shortfall(abilities: Abilities, context: PlayerContext) -> str:
 def foreign_start(context: PlayerContext, position: Shown) -> str:
     """Why a GUI whose board starts outside the game cannot play it."""
     board = context.game.board
-    if board.chess960 and not position.board.chess960:
+    if board.variant.shuffled_start and position.variant != board.variant:
         return f"This game is Chess960, and the GUI's is not. Choose that variant, and set up {board.fen()}"
     return f"That is not this game. Set up {board.fen()}"
 

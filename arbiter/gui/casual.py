@@ -21,7 +21,6 @@ from arbiter.gui.opponent import Opponent
 from arbiter.gui.saving import save_game
 from arbiter.gui.shown import Shown
 from arbiter.gui.throttle import Throttle
-from arbiter.gui.variation import read_variation
 from arbiter.play.plan import player_specs
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameKey, GameSpec, Opening, PlayerSpec
@@ -29,6 +28,7 @@ from arbiter.protocol.options import Option
 from arbiter.protocol.search import Info
 from arbiter.rules import actions
 from arbiter.rules.actions import Effect
+from arbiter.rules.notation import read_variation
 from arbiter.rules.outcome import Ending
 from arbiter.rules.timecontrol import NS_PER_MS, TimeControl
 
@@ -201,7 +201,7 @@ class Casual(Backend):
             GameKey(pair=self._games),
             self._games + 1,
             Opening(position.start_fen, tuple(moves[: len(moves) - len(own_moves)])),
-            replace(config.rules, variant="chess960" if position.board.chess960 else "standard"),
+            replace(config.rules, variant=position.variant.name),
             config.adjudication,
             keep_pv="pv" in config.output.details,
         )

@@ -130,7 +130,7 @@ class CasualGame:
     def news_in(self, position: Shown) -> list[str] | None:
         """The moves that lead from this game to the position; None if none do."""
         moves, played = position.moves_in(self.state), len(self.state.plies)
-        if moves is None or position.board.chess960 != self.state.board.chess960:
+        if moves is None or position.variant != self.state.board.variant:
             return None
         return moves[played:] if agreement(moves, self.state) == played else None
 

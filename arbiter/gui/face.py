@@ -13,7 +13,7 @@ from arbiter.protocol.options import Option
 from arbiter.protocol.search import Info
 from arbiter.rules.outcome import Ending, Outcome
 
-CHESS960 = Option("UCI_Chess960", "check", "false")  # A backend lists it if it can play that.
+CHESS960_OPTION = Option("UCI_Chess960", "check", "false")  # A backend lists it if it can play that.
 
 _GRACE_S = 0.5  # For a search to finish when more work is waiting, as in a piped script.
 _HURRY_S = 2.0

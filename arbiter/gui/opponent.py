@@ -13,10 +13,11 @@ from arbiter.engines.pool import EnginePool
 from arbiter.engines.spec import ClockReading, EngineSpec, GameSetup, Limits, OptionValue
 from arbiter.engines.uci import UciEngine
 from arbiter.errors import RunError
-from arbiter.gui.face import CHESS960
+from arbiter.gui.face import CHESS960_OPTION
 from arbiter.gui.shown import Shown
 from arbiter.protocol.options import Option
 from arbiter.rules.timecontrol import NS_PER_MS, NS_PER_S
+from arbiter.rules.variant import CHESS960
 
 _NS_PER_NODE = 1000
 _MOVES_ON_A_CLOCK = 20  # An engine spends about this share of its clock on one move.
@@ -83,8 +84,8 @@ class Opponent:
                 options["Hash"] = replace(options["Hash"], default="16")
         if identity.protocol == "xboard" or "Ponder" in options:
             options["Ponder"] = Option("Ponder", "check", str(self.spec.ponder).lower())
-        if options.pop(CHESS960.name, None) or (identity.protocol == "xboard" and await self._takes_chess960()):
-            options[CHESS960.name] = CHESS960
+        if options.pop(CHESS960_OPTION.name, None) or (identity.protocol == "xboard" and await self._takes_chess960()):
+            options[CHESS960_OPTION.name] = CHESS960_OPTION
         return list(options.values())
 
     async def set_option(self, name: str, value: str | None) -> None:
@@ -172,7 +173,7 @@ class Opponent:
     async def _tell(self, position: Shown, limits: Limits) -> Engine:
         engine, known = await self.start(), self._known
         is_uci = isinstance(engine, UciEngine)
-        key = (position.board.chess960, None if is_uci else _control_of(limits))
+        key = (position.variant, None if is_uci else _control_of(limits))
         same_game = key == self._game_key and not self._busy and not self._unsent
         if same_game and known and (position.fen, position.plies[: len(known.plies)]) == (known.fen, known.plies):
             for ply in position.plies[len(known.plies) :]:
@@ -181,7 +182,7 @@ class Opponent:
         await self.rest()
         engine = await self._send_options()
         seed = () if self._seed is None or "Seed" in self._chosen else (("Seed", self._seed % 2**31),)
-        setup = GameSetup(limits, position.start_fen, position.plies, position.board.chess960, self.person, True, seed)
+        setup = GameSetup(limits, position.start_fen, position.plies, position.variant, self.person, True, seed)
         if isinstance(engine, UciEngine) and key == self._game_key:
             engine.set_position(setup)
         else:
@@ -192,7 +193,7 @@ class Opponent:
 
     async def _takes_chess960(self) -> bool:
         try:
-            await self._tell(Shown.at(chess960=True), Limits())
+            await self._tell(Shown.at(variant=CHESS960), Limits())
         except EngineUnfit:
             return False
         await self.rest()

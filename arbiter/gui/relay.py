@@ -13,10 +13,9 @@ from arbiter.engines.transport.lines import LineConnection
 from arbiter.engines.transport.stream import StreamTransport
 from arbiter.errors import InputError
 from arbiter.gui.dial import take_seat
-from arbiter.gui.face import CHESS960, Backend, Purpose, Request
+from arbiter.gui.face import CHESS960_OPTION, Backend, Purpose, Request
 from arbiter.gui.seated import NO_ANALYSIS, NOT_MOVED_YET
 from arbiter.gui.shown import Shown
-from arbiter.gui.variation import read_variation
 from arbiter.protocol.options import Option
 from arbiter.protocol.search import Info
 from arbiter.protocol.seat import Refused, SeatLink, parse_answer
@@ -24,6 +23,7 @@ from arbiter.protocol.uci import commands as uci
 from arbiter.protocol.uci import replies as uci_replies
 from arbiter.protocol.xboard import commands as xboard
 from arbiter.protocol.xboard import replies as xboard_replies
+from arbiter.rules.notation import read_variation
 from arbiter.rules.timecontrol import NS_PER_MS, NS_PER_S
 
 _FIRST_RETRY_S = 0.1
@@ -58,7 +58,7 @@ class Relay(Backend):
         self._connection.cancel()
 
     async def options(self) -> Sequence[Option]:
-        return (CHESS960,)
+        return (CHESS960_OPTION,)
 
     async def get_ready(self) -> None:
         """Connects, but only now that the GUI has settled on a protocol."""
@@ -188,18 +188,18 @@ class Relay(Backend):
             self._wire.send(self._position_lines(self._position, ask=self._is_asking))
 
     def _position_lines(self, position: Shown, *, ask: bool) -> str:
-        moves, chess960 = tuple(move for move, _ in position.plies), position.board.chess960
+        moves, variant = tuple(move for move, _ in position.plies), position.variant
         clock = self.face.request.limits.own if ask and self.face.request is not None else None
         if self._protocol == "uci":
             lines = [
-                uci.SetOption(CHESS960.name, str(chess960).lower()).line(),
+                uci.SetOption(CHESS960_OPTION.name, str(variant.shuffled_start).lower()).line(),
                 uci.Position(position.fen, moves).line(),
             ]
             return "\n".join(lines + [_go_line(clock)] * ask)
         lines = [
             "force",
             self._ping(),
-            f"variant {'fischerandom' if chess960 else 'normal'}",
+            f"variant {variant.xboard_name}",
             f"setboard {position.fen}",
         ]
         return "\n".join([*lines, *moves, *([_level_line(clock), "go"] if ask else ["playother"])])

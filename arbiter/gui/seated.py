@@ -11,7 +11,7 @@ from arbiter.engines.timing import now_ns
 from arbiter.engines.transport.stream import Transport
 from arbiter.gui import briefing
 from arbiter.gui.dialogue import Dialogue
-from arbiter.gui.face import CHESS960, Backend, Face, Purpose, Request
+from arbiter.gui.face import CHESS960_OPTION, Backend, Face, Purpose, Request
 from arbiter.gui.shown import Shown, agreement
 from arbiter.play.player import Player, PlayerContext
 from arbiter.protocol.options import Option
@@ -141,7 +141,7 @@ class SeatedGui(Player, Backend):
     # As the face's backend
 
     async def options(self) -> Sequence[Option]:
-        return (CHESS960,)
+        return (CHESS960_OPTION,)
 
     async def get_ready(self) -> None:
         self._announce()
@@ -342,10 +342,10 @@ def _fault(context: PlayerContext, moves: Sequence[str], turn: chess.Color) -> s
 
 
 def _can_end(game: Game) -> bool:
-    board = game.board.copy(stack=False)
+    board = game.board.position()
     for move in list(board.legal_moves):
         board.push(move)
-        if board.is_game_over() or game.position.claimable_after(move):
+        if board.is_game_over() or game.claimable_after(move.uci()):
             return True
         board.pop()
     return False

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import chess
 
 from arbiter.engines.builtin.game import Game as History
-from arbiter.engines.builtin.game import position_key
 from arbiter.rules.game import Game
-from arbiter.rules.notation import read_move
+from arbiter.rules.notation import position_key, read_move
+from arbiter.rules.variant import CHESS960, STANDARD, Variant, variant_of
 
 MAX_PLIES = 2000  # Of a game in a GUI. Each position holds its own history.
 
@@ -20,14 +20,15 @@ class Shown:
     _history: History
 
     @classmethod
-    def at(cls, fen: str | None = None, *, chess960: bool = False) -> "Shown":
+    def at(cls, fen: str | None = None, variant: Variant = STANDARD) -> "Shown":
         """Raises ValueError. Some GUIs do not announce Chess960, and then the castling rights tell."""
         fen = chess.STARTING_FEN if fen is None else fen
-        if not chess960:
-            board = chess.Board(fen, chess960=True)
-            chess960 = not set("".join(fen.split()[2:3])) <= set("KQkq-") and board.has_chess960_castling_rights()
-            chess960 |= board.chess960_pos() not in (None, 518)
-        history = History(fen, chess960=chess960)
+        if variant == STANDARD:
+            board = CHESS960.position(fen)
+            names_files = not set("".join(fen.split()[2:3])) <= set("KQkq-")
+            if (names_files and board.has_chess960_castling_rights()) or board.chess960_pos() not in (None, 518):
+                variant = CHESS960
+        history = History(fen, variant)
         return cls(history.board.fen(), (), history)
 
     @property
@@ -36,9 +37,13 @@ class Shown:
         return self._history.board
 
     @property
+    def variant(self) -> Variant:
+        return variant_of(self.board)
+
+    @property
     def start_fen(self) -> str | None:
         """None for the standard start."""
-        return None if self.fen == chess.STARTING_FEN and not self.board.chess960 else self.fen
+        return None if self.fen == chess.STARTING_FEN and not self.variant.shuffled_start else self.fen
 
     @property
     def sans(self) -> list[str]:
@@ -59,10 +64,10 @@ class Shown:
 
         They need not agree with the game's. Some GUIs send a later position of it as a FEN, and not its moves.
         """
-        board = game.position.start()
+        board = game.board.position(0)
         if board.fen() == self.fen:
             return self.sans
-        wanted = position_key(chess.Board(self.fen, chess960=board.chess960))
+        wanted = position_key(game.board.variant.position(self.fen))
         found = 0 if position_key(board) == wanted else None
         for count, ply in enumerate(game.plies, start=1):
             board.push(chess.Move.from_uci(ply.uci))

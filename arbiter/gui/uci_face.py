@@ -8,15 +8,15 @@ import msgspec
 import trio
 
 from arbiter.engines.spec import ClockReading, Limits
-from arbiter.gui.face import CHESS960, Backend, Face, Purpose, Request
+from arbiter.gui.face import CHESS960_OPTION, Backend, Face, Purpose, Request
 from arbiter.gui.shown import MAX_PLIES, Shown
-from arbiter.gui.variation import read_variation
 from arbiter.protocol.search import Info
 from arbiter.protocol.uci.commands import Bare, Go, Position, SetOption, parse
 from arbiter.protocol.uci.info import info_line
 from arbiter.protocol.uci.replies import BestMove, Id, Ok, option_line
-from arbiter.rules.notation import IllegalMove
+from arbiter.rules.notation import IllegalMove, read_variation
 from arbiter.rules.timecontrol import NS_PER_MS
+from arbiter.rules.variant import CHESS960, STANDARD, variant_of
 
 _NO_MOVE = BestMove("0000").line()
 _PLIES_AT_ONCE = 16  # In a daemon, other games share the loop.
@@ -28,7 +28,7 @@ class UciFace(Face):
 
     def __init__(self, backend: Backend, send: Callable[[bytes], None]) -> None:
         super().__init__(backend, send)
-        self._chess960 = False
+        self._variant = STANDARD
         self._command: Position | None = Position()
         self._position: Shown | None = Shown.at()  # None after one that is not legal.
         self._fault = ""
@@ -55,8 +55,9 @@ class UciFace(Face):
                     await self.backend.hurry()
             case Bare("ponderhit"):
                 await self._ponder_hit(read_ns)
-            case SetOption(name, value) if name.lower() == CHESS960.name.lower():
-                self._chess960, self._command = (value or "").lower() == "true", None
+            case SetOption(name, value) if name.lower() == CHESS960_OPTION.name.lower():
+                self._variant = CHESS960 if (value or "").lower() == "true" else STANDARD
+                self._command = None
             case SetOption(name, value):
                 await self.backend.set_option(name, "" if value == "<empty>" else value)
             case Position() as position:
@@ -120,7 +121,7 @@ class UciFace(Face):
                 raise ValueError(f"a game has at most {MAX_PLIES} plies")
             played = 0 if known is None else len(known.moves)
             if known is None or position is None or (known.fen, known.moves) != (command.fen, command.moves[:played]):
-                position, played = Shown.at(command.fen, chess960=self._chess960), 0
+                position, played = Shown.at(command.fen, self._variant), 0
             for token in command.moves[played:]:
                 position = position.after(token)
                 if len(position.plies) % _PLIES_AT_ONCE == 0:
@@ -170,7 +171,7 @@ class UciFace(Face):
             if style == "O-O" and board.is_castling(move):
                 tokens.append("O-O" if board.is_kingside_castling(move) else "O-O-O")
             else:
-                tokens.append(board.uci(move, chess960=board.chess960 or style == "king-takes-rook"))
+                tokens.append(board.uci(move, chess960=variant_of(board).shuffled_start or style == "king-takes-rook"))
             board.push(move)
         return tokens
 

@@ -9,9 +9,8 @@ from msgspec.structs import replace
 from arbiter.engines.builtin.xboard_edit import Editor
 from arbiter.engines.spec import Limits
 from arbiter.engines.timing import now_ns
-from arbiter.gui.face import CHESS960, Backend, Face, Purpose, Request
+from arbiter.gui.face import CHESS960_OPTION, Backend, Face, Purpose, Request
 from arbiter.gui.shown import MAX_PLIES, Shown
-from arbiter.gui.variation import read_variation
 from arbiter.gui.xboard_limits import XBoardLimits
 from arbiter.protocol.search import Info
 from arbiter.protocol.text import braced
@@ -30,12 +29,13 @@ from arbiter.protocol.xboard.commands import (
 )
 from arbiter.protocol.xboard.features import Features, option_text
 from arbiter.protocol.xboard.thinking import thinking_line
-from arbiter.rules.notation import IllegalMove
+from arbiter.rules.notation import IllegalMove, read_variation
+from arbiter.rules.variant import CHESS960, STANDARD
 
 _ON = ("ping", "setboard", "usermove", "playother", "time", "draw", "analyze", "name", "nps", "reuse")
 _OFF = ("colors", "sigint", "sigterm")
 _FEATURE_FOR_OPTION = {"Hash": ("memory", "1"), "Threads": ("smp", "1"), "SyzygyPath": ("egt", "syzygy")}
-_SET_BY_COMMANDS = ("Ponder", CHESS960.name, "UCI_Opponent", "UCI_AnalyseMode")
+_SET_BY_COMMANDS = ("Ponder", CHESS960_OPTION.name, "UCI_Opponent", "UCI_AnalyseMode")
 _ECHOED_CHARACTERS = 200
 _MOST_DUE_PONGS = 1000
 _CENTISECOND_NS = 10_000_000
@@ -52,7 +52,8 @@ class XBoardFace(Face):
     def __init__(self, backend: Backend, send: Callable[[bytes], None]) -> None:
         super().__init__(backend, send)
         self._limits = XBoardLimits()
-        self._posting = self._analysing = self._chess960 = False
+        self._posting = self._analysing = False
+        self._variant = STANDARD
         self._editor: Editor | None = None
         self._positions = [Shown.at()]  # One for each ply; none after a position that is not legal.
         self._side: chess.Color | None = chess.BLACK  # None is force mode.
@@ -138,7 +139,7 @@ class XBoardFace(Face):
                 self._set_up(fen)
             case Text("variant", "normal" | "fischerandom" as variant):
                 await self._cancel()
-                self._chess960 = variant == "fischerandom"
+                self._variant = CHESS960 if variant == CHESS960.xboard_name else STANDARD
                 self._set_up(chess.STARTING_FEN)
             case Text("variant"):
                 await self._cancel()
@@ -184,7 +185,7 @@ class XBoardFace(Face):
                 await self._cancel()
                 await self._show()
                 await self.backend.new_game()
-                self._chess960, self._side = False, chess.BLACK
+                self._variant, self._side = STANDARD, chess.BLACK
                 self._limits.reset()
                 self._set_up(chess.STARTING_FEN)
             case "force" | "analyze" | "exit":
@@ -218,7 +219,7 @@ class XBoardFace(Face):
     async def _announce_features(self) -> None:
         self.write(Features((("done", "0"),)).line())
         options = await self.backend.options()
-        variants = "normal,fischerandom" if CHESS960 in options else "normal"
+        variants = "normal,fischerandom" if CHESS960_OPTION in options else "normal"
         pairs = [("myname", self.backend.name), ("variants", variants)]
         pairs += [(key, "1") for key in _ON] + [(key, "0") for key in _OFF]
         lines = [Features(tuple(pairs))] + [
@@ -240,7 +241,7 @@ class XBoardFace(Face):
         self._gui_has_ended = False
         self._limits.first_ply = 0
         try:
-            self._positions = [Shown.at(fen, chess960=self._chess960)]
+            self._positions = [Shown.at(fen, self._variant)]
         except ValueError:
             self._positions = []
             self._tell("tellusererror", "Illegal position")

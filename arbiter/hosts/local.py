@@ -60,7 +60,7 @@ class LocalHost:
         game = Game(rules, PlayerRules(player.time), PlayerRules(player.time), opening.fen, opening.moves)
         moves = [(ply.uci, ply.san) for ply in game.plies]
         try:
-            await engine.new_game(GameSetup(limits_of(*game.clocks), opening.fen, moves, game.board.chess960))
+            await engine.new_game(GameSetup(limits_of(*game.clocks), opening.fen, moves, game.board.variant))
             await engine.end_game()
         except EngineError as error:
             evidence = await gather_evidence(engine.connection, now_ns())

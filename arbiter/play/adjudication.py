@@ -29,6 +29,7 @@ class Adjudicator:
     def __init__(self, settings: Adjudication, game: Game) -> None:
         self._settings, self._game = settings, game
         self.needs_scores = bool(settings.resign or settings.draw or settings.trusted_mates)
+        self.probes = 0  # How often a tablebase was read.
         self._losing = [0, 0]
         self._winning = [0, 0]
         self._level_plies = 0
@@ -38,10 +39,12 @@ class Adjudicator:
         settings, game = self._settings, self._game
         moved, self._judged_plies = len(game.plies) > self._judged_plies, len(game.plies)
         if settings.syzygy and (moved or settings.syzygy_when != "after-move"):
-            from arbiter.play.tablebase import probe
+            from arbiter.play.tablebase import covers, probe
 
-            if verdict := probe(settings, game.position):
-                return verdict
+            if covers(settings, game.board):
+                self.probes += 1
+                if verdict := probe(settings, game.board):
+                    return verdict
         if verdict := self._judge_search(info or Info()) if moved else self._judge_start():
             return verdict
         limit = settings.max_moves

@@ -76,7 +76,7 @@ class EnginePlayer(Player, Listener):
             self.limits(),
             context.spec.opening.fen,
             moves,
-            game.board.chess960,
+            game.board.variant,
             context.opponent.name,
             game.terms[not context.side].person,
             seed if context.own.seeded else (),
@@ -112,7 +112,7 @@ class EnginePlayer(Player, Listener):
             return
         if effect is Effect.MOVED:
             if side == context.side:
-                self._catch_up().ponder(self.limits(), context.game.board)
+                self._catch_up().ponder(self.limits(), context.game.board.position())
         elif effect is Effect.OFFERED and side != context.side:
             self._catch_up().offer_draw()
 

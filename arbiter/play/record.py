@@ -5,8 +5,8 @@ from msgspec import Struct
 from arbiter.play.spec import GameKey, Opening
 from arbiter.protocol.search import Info
 from arbiter.rules.outcome import Outcome
-from arbiter.rules.ruleset import VariantName
 from arbiter.rules.timecontrol import TimeControl
+from arbiter.rules.variant import VariantName
 
 
 class MoveRecord(Struct, array_like=True, omit_defaults=True, gc=False):

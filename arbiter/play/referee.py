@@ -93,7 +93,7 @@ class Referee:
             spec.opening,
             self._sheet.close(),
             outcome,
-            self.game.board.fen(shredder=self.game.board.chess960),
+            self.game.board.variant.shredder_fen(self.game.board.position()),
             started_ms,
             duration_ns,
             spec.rules.variant,
@@ -127,7 +127,7 @@ class Referee:
         game, lag = self.game, self._lag
         if at_ns > lag.late_after_ns:
             lag.check(at_ns)
-        searches = game.position.searches
+        proofs, probed = game.proofs, False
         # What was already in the pipe when the flag was due may have been there in time.
         in_doubt = self._draining is not None and self._draining == side == game.board.turn
         effect = game.apply(action, side, min(at_ns, self._due_ns) if in_doubt else at_ns)
@@ -137,8 +137,8 @@ class Referee:
         if moved:
             self._sheet.note(search)
             if self._adjudicator is not None:
-                self._adjudicate(self.moves[-1].info if self._adjudicator.needs_scores else None, at_ns)
-        if game.position.searches != searches:
+                probed = self._adjudicate(self.moves[-1].info if self._adjudicator.needs_scores else None, at_ns)
+        if probed or game.proofs != proofs:
             lag.refund(at_ns, now_ns())
         if game.outcome is not None:
             self._ended_ns = at_ns
@@ -156,9 +156,15 @@ class Referee:
             self._after_move(side, search)
         return effect
 
-    def _adjudicate(self, info: Info | None, at_ns: int) -> None:
-        if self._adjudicator is not None and self.game.outcome is None and (verdict := self._adjudicator.judge(info)):
+    def _adjudicate(self, info: Info | None, at_ns: int) -> bool:
+        """Returns whether a tablebase was read, which is slow."""
+        adjudicator = self._adjudicator
+        if adjudicator is None or self.game.outcome is not None:
+            return False
+        probes = adjudicator.probes
+        if verdict := adjudicator.judge(info):
             self.game.apply(actions.Adjudicate(verdict), chess.WHITE, at_ns)
+        return adjudicator.probes != probes
 
     def _next_turn(self) -> int:
         game = self.game
@@ -192,7 +198,7 @@ class Referee:
 
     def _check_variations(self, side: chess.Color, search: Search) -> None:
         began_ns = now_ns()
-        for kind, message in check_search(self.game.position, search.lines(), self.spec.checks):
+        for kind, message in check_search(self.game.board, search.lines(), self.spec.checks):
             self.warn(side, kind, message)
         if (ended_ns := now_ns()) - began_ns > _SLOW_CHECK_NS:
             self._lag.refund(began_ns, ended_ns)

@@ -7,8 +7,8 @@ import chess.syzygy
 
 from arbiter.config.tables.refereeing import Adjudication
 from arbiter.errors import InputError, RunError
+from arbiter.rules.board import Board
 from arbiter.rules.outcome import Ending, Outcome
-from arbiter.rules.position import Position
 
 
 @lru_cache(maxsize=4)
@@ -28,23 +28,26 @@ def open_tablebase(folders: tuple[str, ...]) -> tuple[chess.syzygy.Tablebase, in
     return tablebase, max(len(name) - 1 for name in names)
 
 
-def probe(settings: Adjudication, position: Position) -> Outcome | None:
-    board = position.board
-    tablebase, most_pieces = open_tablebase(settings.syzygy)
-    if board.occupied.bit_count() > min(most_pieces, settings.syzygy_pieces) or board.castling_rights:
-        return None
-    if settings.syzygy_when == "zeroing" and board.halfmove_clock:
-        return None
-    position.searches += 1
+def covers(settings: Adjudication, board: Board) -> bool:
+    """Whether to probe the tables for this position. It is asked after every move, and reads no file."""
+    most_pieces = min(open_tablebase(settings.syzygy)[1], settings.syzygy_pieces)
+    if board.piece_count > most_pieces or (settings.syzygy_when == "zeroing" and board.halfmove_clock):
+        return False
+    return not board.position().castling_rights
+
+
+def probe(settings: Adjudication, board: Board) -> Outcome | None:
+    """The tables' verdict on a position that they cover."""
+    tablebase, position = open_tablebase(settings.syzygy)[0], board.position()
     try:
-        wdl = tablebase.get_wdl(board)
+        wdl = tablebase.get_wdl(position)
         if wdl is None:
             return None
         if settings.syzygy_fifty_moves and abs(wdl) == 1:
             wdl = 0
         elif settings.syzygy_fifty_moves and wdl and board.halfmove_clock:
             # A result table assumes a fresh count of fifty moves. Distances may be rounded by a ply.
-            distance = tablebase.get_dtz(board)
+            distance = tablebase.get_dtz(position)
             if distance is None or abs(distance) + board.halfmove_clock >= 100:
                 return None
     except OSError as error:

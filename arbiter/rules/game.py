@@ -8,12 +8,12 @@ from msgspec import Struct
 from arbiter.rules import actions
 from arbiter.rules.actions import Action, Effect, Refusal, RefusalReason
 from arbiter.rules.clock import Clock
-from arbiter.rules.dead_position.verdict import cannot_mate
+from arbiter.rules.dead_position.verdict import cannot_mate, is_dead
 from arbiter.rules.notation import IllegalMove
 from arbiter.rules.outcome import Ending, Outcome, side_name
-from arbiter.rules.position import Position
 from arbiter.rules.ruleset import RuleSet
 from arbiter.rules.timecontrol import NS_PER_S, TimeControl
+from arbiter.rules.variant import VARIANTS
 
 CLAIM_GRACE_NS = 2 * NS_PER_S  # Some engines claim a draw just ahead of the move that brings it.
 _QUOTE_LENGTH = 60
@@ -47,25 +47,26 @@ class Game:
         self.rules = rules
         self.terms = (black, white)
         self.clocks = tuple(Clock(terms.time, first_move_increment=rules.first_move_increment) for terms in self.terms)
-        self.position = Position(rules, fen)
-        self.board = self.position.board
+        self.board = VARIANTS[rules.variant].board(fen)
+        self.proofs = 0  # How many dead-position proofs were tried. They are slow, so the referee refunds their time.
         self.plies: list[Ply] = []
-        self.provisional: chess.Move | None = None
+        self.provisional: str | None = None  # In coordinates.
         self.offer_by: chess.Color | None = None
         self.turn_started_ns: int | None = None
         self.deadline_ns: int | None = None  # The last moment at which the player to move is in time.
         self._provisional_moves = [rules.allow_undo and t.person and not t.confirms_at_once for t in self.terms]
         self._draws_need_claims = rules.draws != "automatic"
+        self._most_occurrences, self._most_quiet_plies = (5, 150) if self._draws_need_claims else (3, 100)
         self._held_offers: dict[chess.Color, actions.Offer] = {}
         self._held_claim: actions.Claim | None = None
         self._last_offer_ply = -1
         self._was_claimable: Outcome | None = None
-        self.outcome = self.position.ending()
+        self.outcome = self._automatic_ending()
         for token in book:
             if self.outcome is not None:
                 break
-            self.plies.append(Ply(*self.position.play(token)))
-            self.outcome = self.position.ending()
+            self.plies.append(Ply(*self.board.play(token)))
+            self.outcome = self._automatic_ending()
         self.book_plies = len(self.plies)
 
     def start_turn(self, now_ns: int) -> None:
@@ -93,6 +94,14 @@ class Game:
 
     def holds_offer(self, side: chess.Color) -> bool:
         return side in self._held_offers
+
+    def claimable(self) -> Outcome | None:
+        """The draw that a claim would get now."""
+        return _claimable(self.board.occurrences, self.board.halfmove_clock)
+
+    def claimable_after(self, move: str) -> Outcome | None:
+        """The draw that a claim would get together with a legal move, which is given in coordinates."""
+        return _claimable(*self.board.counts_after(move))
 
     def apply(self, action: Action, side: chess.Color, now_ns: int) -> Effect | Refusal:
         if self.outcome is not None:
@@ -128,7 +137,7 @@ class Game:
         try:
             if not self._provisional_moves[side]:
                 return self._commit(token, side, now_ns)
-            self.provisional = self.position.read(token)
+            self.provisional = self.board.read(token)
         except IllegalMove as illegal:
             if self.terms[side].person:
                 return Refusal(RefusalReason.ILLEGAL_MOVE, f"{token[:_QUOTE_LENGTH]} is illegal: {illegal}")
@@ -144,25 +153,40 @@ class Game:
 
     def _commit(self, token: str, side: chess.Color, now_ns: int) -> Effect:
         """Raises IllegalMove, and then nothing has changed."""
-        position, clock, spent_ns = self.position, self.clocks[side], self.spent_ns(now_ns)
-        claimable = position.claimable() if self._draws_need_claims else None
-        uci, san = position.play(token)
+        clock, spent_ns = self.clocks[side], self.spent_ns(now_ns)
+        claimable = self.claimable() if self._draws_need_claims else None
+        uci, san = self.board.play(token)
         clock.press(spent_ns)
         self._was_claimable = claimable
         self.plies.append(Ply(uci, san, spent_ns, clock.remaining_ns))
         self.provisional = self.turn_started_ns = self.deadline_ns = None
         self.offer_by = None  # Rule 14: a move declines.
-        self.outcome = position.ending()
+        self.outcome = self._automatic_ending()
         if self._held_offers or self._held_claim:
             self._release_held(side, now_ns)
         return Effect.MOVED
+
+    def _automatic_ending(self) -> Outcome | None:
+        """Rules 7 and 10 to 13. Mate comes first."""
+        board = self.board
+        if (outcome := board.ending()) is not None:
+            return outcome
+        if board.occurrences >= self._most_occurrences:
+            return Outcome(Ending.REPETITION, detail=str(self._most_occurrences))
+        if board.halfmove_clock >= self._most_quiet_plies:
+            return Outcome(Ending.FIFTY_MOVES, detail="seventy-five" if self._draws_need_claims else "fifty")
+        if board.may_be_dead():
+            self.proofs += 1
+            if is_dead(board.position()):
+                return Outcome(Ending.DEAD_POSITION)
+        return None
 
     def _release_held(self, side: chess.Color, now_ns: int) -> None:
         claim, self._held_claim = self._held_claim, None
         offer = self._held_offers.pop(side, None)
         if self.outcome is not None:
             return
-        draw = self.position.claimable()
+        draw = self.claimable()
         if draw is not None and (claim is not None or (offer is not None and offer.or_claim)):
             self._end(draw, now_ns)
         elif claim is not None:
@@ -177,7 +201,7 @@ class Game:
         if self.provisional is None or side != self.board.turn:
             return Refusal(RefusalReason.NO_PROVISIONAL_MOVE, "you have no unconfirmed move")
         if keep:
-            return self._commit(self.provisional.uci(), side, now_ns)
+            return self._commit(self.provisional, side, now_ns)
         self.provisional = None
         return Effect.TAKEN_BACK
 
@@ -185,7 +209,7 @@ class Game:
         """Rule 14."""
         if self.offer_by == (not side):
             return self._end(Outcome(Ending.AGREEMENT), now_ns)
-        if offer.or_claim and (draw := self.position.claimable()):
+        if offer.or_claim and (draw := self.claimable()):
             return self._end(draw, now_ns)
         has_just_moved = side != self.board.turn and len(self.plies) > self.book_plies
         if side in self._held_offers or (has_just_moved and self._last_offer_ply == len(self.plies)):
@@ -233,14 +257,14 @@ class Game:
         on_move = side == self.board.turn
         # An engine's claim, sent just after its move, can arrive after the reply.
         late = self._was_claimable if on_move and not self.terms[side].person else None
-        if draw := self.position.claimable() or late:
+        if draw := self.claimable() or late:
             return self._end(draw, now_ns)
         try:
-            move = self.provisional or (self.position.read(claim.move) if claim.move and on_move else None)
+            move = self.provisional or (self.board.read(claim.move) if claim.move and on_move else None)
         except IllegalMove as illegal:
             return Refusal(RefusalReason.ILLEGAL_MOVE, f"the move of the claim is illegal: {illegal}")
-        if on_move and move is not None and (draw := self.position.claimable_after(move)):
-            self._commit(move.uci(), side, now_ns)
+        if on_move and move is not None and (draw := self.claimable_after(move)):
+            self._commit(move, side, now_ns)
             self.outcome = self.outcome or draw
             return Effect.MOVED
         return None
@@ -251,10 +275,10 @@ class Game:
     def _lose(self, side: chess.Color, ending: Ending, now_ns: int, detail: str = "") -> Effect:
         spared = False
         if self.rules.flag_fall == "fide" and ending in (Ending.TIME, Ending.RESIGNATION):
-            self.position.searches += 1
-            spared = cannot_mate(self.board, not side)
+            self.proofs += 1
+            spared = cannot_mate(self.board.position(), not side)
         elif self.rules.flag_fall == "lone-king" and ending in (Ending.TIME, Ending.ILLEGAL_MOVE):
-            spared = not self.board.occupied_co[not side] & ~self.board.kings
+            spared = self.board.position().occupied_co[not side].bit_count() == 1
         return self._end(Outcome(ending, None if spared else not side, side, detail[:_QUOTE_LENGTH]), now_ns)
 
     def _end(self, outcome: Outcome, now_ns: int) -> Effect:
@@ -262,3 +286,9 @@ class Game:
         self.outcome = outcome
         self.provisional = self.offer_by = self.turn_started_ns = self.deadline_ns = None
         return Effect.ENDED
+
+
+def _claimable(occurrences: int, quiet_plies: int) -> Outcome | None:
+    if occurrences >= 3:
+        return Outcome(Ending.REPETITION, detail="3")
+    return Outcome(Ending.FIFTY_MOVES, detail="fifty") if quiet_plies >= 100 else None

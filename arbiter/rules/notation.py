@@ -1,15 +1,19 @@
-"""Reading a move as engines and people write it, and saying why one is illegal."""
+"""The one reader of moves and variations, as engines and people write them. It says why a move is illegal."""
 
 import re
+from collections.abc import Hashable
 
 import chess
 
 _COORDINATES = re.compile(r"([a-h][1-8])[-x]?([a-h][1-8])=?([qrbnQRBN])?")
 _STRAY_TAIL = re.compile(r"[^A-Za-z0-9]+$")
 _LONGEST_TOKEN = 32
+_LONGEST_VARIATION = 200
+_MOVE_NUMBER = re.compile(r"^[<{]?(?:\d+\.+|\.+|\d+$(?<!0000))?")
+_PIECE_BEFORE_COORDINATES = re.compile(r"^[NBRQK](?=[a-h][1-8][-x][a-h][1-8])")
 
 
-class IllegalMove(Exception):
+class IllegalMove(ValueError):
     """Its message is the reason, for a person."""
 
 
@@ -34,6 +38,31 @@ def read_move(board: chess.Board, token: str) -> chess.Move:
     if not move:
         raise IllegalMove("a player may not pass")
     return move
+
+
+def read_variation(board: chess.Board, text: str) -> list[chess.Move]:
+    """The moves of an engine's variation, as far as they are legal. XBoard engines write them as free text."""
+    board, moves = board.copy(stack=False), []
+    for word in text.split()[:_LONGEST_VARIATION]:
+        if token := _PIECE_BEFORE_COORDINATES.sub("", _MOVE_NUMBER.sub("", word)):
+            try:
+                moves.append(read_move(board, token))
+            except IllegalMove:
+                break
+            board.push(moves[-1])
+    return moves
+
+
+def position_key(board: chess.Board) -> Hashable:
+    """A value that is equal for positions that repeat each other in the sense of rule 11.
+
+    The built-in engines seed their choices with it, so any change to it changes the games of seeded configs.
+    """
+    return (
+        board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings,
+        board.occupied_co[True], board.turn, board.castling_rights,
+        board.ep_square if board.ep_square is not None and board.has_legal_en_passant() else None,
+    )  # fmt: skip
 
 
 def _legal(board: chess.Board, move: chess.Move) -> chess.Move:

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-VariantName = Literal["standard", "chess960"]
+from arbiter.rules.variant import VariantName
 
 
 class RuleSet(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):

@@ -10,8 +10,8 @@ from chess import BB_BACKRANKS, BB_KING_ATTACKS, BB_KNIGHT_ATTACKS, BB_PAWN_ATTA
 
 from arbiter.rules.dead_position.geometry import Squares, diagonal_attacks, straight_attacks
 from arbiter.rules.dead_position.position import PAWNS, THEIR_KING, THEM, US, Position, checkers, from_board, successors
-
-LEAST_REPEATING_PLIES = 8
+from arbiter.rules.variant import Variant, variant_of
+from arbiter.rules.variation_walk import LEAST_REPEATING_PLIES
 
 _SQUARES = {name: square for square, name in enumerate(chess.SQUARE_NAMES)}
 _PROMOTIONS = ("", "q", "r", "b", "n")
@@ -26,7 +26,7 @@ class Variations:
     def __init__(self, board: chess.Board) -> None:
         position, quiet, occupied = from_board(board), board.halfmove_clock, board.occupied
         self._root: _Node = position, quiet, occupied, {}
-        self._chess960 = board.chess960
+        self._variant = variant_of(board)
         # Which squares were occupied in each position that may recur. None before a castling can, so it may be wrong.
         self._history = [occupied]
         for move in board.move_stack[: -quiet - 1 : -1]:
@@ -42,7 +42,7 @@ class Variations:
             if node is None:
                 if quiet >= LEAST_REPEATING_PLIES and (quiet >= 100 or trail.count(occupied) > 2):
                     return False
-                after = _after(position, token, self._chess960)
+                after = _after(position, token, self._variant)
                 if after is None:
                     return False
                 is_quiet = after[PAWNS] == position[PAWNS] and after[US] == position[THEM]
@@ -52,7 +52,7 @@ class Variations:
         return True
 
 
-def _after(position: Position, token: str, chess960: bool) -> Position | None:
+def _after(position: Position, token: str, variant: Variant) -> Position | None:
     """None for anything but a legal move. Also for en passant, and for castling in Chess960."""
     turn, us, them, pawns, knights, diagonals, straights, king, their_king, _, castling = position
     square, target, promotion = _SQUARES.get(token[:2]), _SQUARES.get(token[2:4]), token[4:]
@@ -79,7 +79,7 @@ def _after(position: Position, token: str, chess960: bool) -> Position | None:
         knights ^= move
     elif square == king:
         reach = BB_KING_ATTACKS[square]
-        if not reach & to and not chess960:  # Only castling takes a king further than a step.
+        if not reach & to and not variant.shuffled_start:  # Only castling takes a king further than a step.
             return next((child for child in successors(position) if child[THEIR_KING] == target), None)
         reach &= ~BB_KING_ATTACKS[their_king]
         king, castling = target, castling & them

@@ -1,20 +1,19 @@
 """An engine's line in SAN, for clients that know no chess."""
 
-from contextlib import suppress
 from typing import Annotated
 
-import chess
 from msgspec import Meta, Struct
 from starlette.requests import Request
 from starlette.responses import Response
 
-from arbiter.rules.ruleset import VariantName
+from arbiter.rules.notation import read_variation
+from arbiter.rules.variant import VARIANTS, VariantName
 from arbiter.server.access import caller_of
 from arbiter.server.replies import Rejected, as_json, query_as
 
 
 class _Line(Struct):
-    fen: Annotated[str, Meta(max_length=120)]
+    fen: Annotated[str, Meta(min_length=1, max_length=120)]
     moves: Annotated[str, Meta(max_length=400)] = ""
     variant: VariantName = "standard"
 
@@ -23,15 +22,7 @@ async def notation(request: Request) -> Response:
     caller_of(request)
     line = query_as(request, _Line)
     try:
-        board = chess.Board(line.fen, chess960=line.variant == "chess960")
+        board = VARIANTS[line.variant].position(line.fen)
     except ValueError:
         raise Rejected(400, "fen is not a position") from None
-    written = []
-    with suppress(ValueError):  # The line ends before its first illegal move.
-        for word in line.moves.split():
-            if word.rstrip(".").isdecimal():  # XBoard engines number their moves.
-                continue
-            if not (move := board.parse_san(word)):
-                break
-            written.append(board.san_and_push(move))
-    return as_json({"san": written})
+    return as_json({"san": [board.san_and_push(move) for move in read_variation(board, line.moves)]})

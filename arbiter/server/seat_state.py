@@ -58,7 +58,7 @@ def seat_state(seat: Seat) -> SeatState:
     state.color, state.game, state.check = (
         views.color_of(side),
         _unscored(table.live.game()),
-        table.game.board.is_check(),
+        table.game.board.position().is_check(),
     )
     if table.waiting or table.running:
         opponent = table.seats.get(not side)
@@ -80,15 +80,15 @@ def _unscored(game: views.GameView) -> views.GameView:
 
 def _add_choices(state: SeatState, table: Table, side: chess.Color) -> None:
     game = table.game
-    state.can_claim = game.position.claimable() is not None
+    state.can_claim = game.claimable() is not None
     if game.board.turn != side:
         return
-    board = game.board.copy(stack=False)
+    board = game.board.position()
     if (move := game.provisional) is None:
         state.legal_moves = [{"uci": move.uci(), "san": board.san(move)} for move in board.legal_moves]
         if game.rules.draws == "fide":
-            draws = {move.uci() for move in board.legal_moves if game.position.claimable_after(move)}
+            draws = {move.uci() for move in board.legal_moves if game.claimable_after(move.uci())}
             state.claiming_moves = [move for move in state.legal_moves if move["uci"] in draws]
     else:
-        state.can_claim |= game.position.claimable_after(move) is not None
-        state.provisional = {"uci": move.uci(), "san": board.san_and_push(move), "fen": board.fen()}
+        state.can_claim |= game.claimable_after(move) is not None
+        state.provisional = {"uci": move, "san": board.san_and_push(board.parse_uci(move)), "fen": board.fen()}

@@ -9,6 +9,7 @@ from msgspec import Struct
 from arbiter.play.record import GameRecord, GameWarning, Incident, MoveRecord
 from arbiter.rules.clock import Clock
 from arbiter.rules.outcome import Ending, Outcome, Result
+from arbiter.rules.variant import VARIANTS, VariantName
 from arbiter.store.summary import GameSummary
 
 Color = Literal["white", "black"]
@@ -104,9 +105,9 @@ def move_view(ply: int, move: MoveRecord, fen: str) -> MoveView:
     return MoveView(*plain, score, info.depth, info.pv[:_LONGEST_PV] or None)
 
 
-def replayed(start_fen: str, variant: str, moves: Iterable[MoveRecord | str]) -> list[MoveView]:
+def replayed(start_fen: str, variant: VariantName, moves: Iterable[MoveRecord | str]) -> list[MoveView]:
     """A text is a book move in UCI."""
-    board, views = chess.Board(start_fen, chess960=variant == "chess960"), []
+    board, views = VARIANTS[variant].position(start_fen), []
     for ply, move in enumerate(moves, 1):
         if isinstance(move, str):
             move = MoveRecord(move, board.san(chess.Move.from_uci(move)))

@@ -57,7 +57,7 @@ def _clocks(step: Step, game: Game, now_ns: int) -> Iterator[str]:
 
 
 def _board(step: Step, game: Game) -> Iterator[str]:
-    board = game.board
+    board = game.board.position()
     if step.turn not in (None, turn := chess.COLOR_NAMES[board.turn]):
         yield f"{turn} is to move; expected {step.turn}"
     if step.offer not in (None, offer := "none" if game.offer_by is None else chess.COLOR_NAMES[game.offer_by]):

@@ -6,6 +6,7 @@ import chess
 from msgspec import Struct
 
 from arbiter.rules.notation import IllegalMove, read_move
+from arbiter.rules.variant import Variant
 from arbiter.textfile import decode_text
 from arbiter.tournament.openings.notation import BadEntry, quote, read_position
 
@@ -25,7 +26,7 @@ class Puzzle(Struct, frozen=True):
     mate_in: int | None = None
 
 
-def read_puzzles(path: str, *, chess960: bool) -> list[Puzzle]:
+def read_puzzles(path: str, variant: Variant) -> list[Puzzle]:
     """Raises ValueError, with a line for each fault."""
     try:
         with open(path, "rb") as file:
@@ -40,9 +41,9 @@ def read_puzzles(path: str, *, chess960: bool) -> list[Puzzle]:
         if not text or text.startswith(("#", ";", "%", "//")):
             continue
         try:
-            puzzles.append(_puzzle(text, number, chess960))
+            puzzles.append(_puzzle(text, number, variant))
         except BadEntry as error:
-            faults.append(f"{path}:{number}: {str(error).replace('in [rules]', 'in [suite]')}")
+            faults.append(f"{path}:{number}: {error}")
             if len(faults) == _MOST_FAULTS:
                 break
     if faults or not puzzles:
@@ -50,10 +51,10 @@ def read_puzzles(path: str, *, chess960: bool) -> list[Puzzle]:
     return puzzles
 
 
-def _puzzle(text: str, number: int, chess960: bool) -> Puzzle:
+def _puzzle(text: str, number: int, variant: Variant) -> Puzzle:
     if text.startswith('"') and text.endswith('"'):  # As a spreadsheet saves it.
         text = text[1:-1].replace('""', '"')
-    fen, board, rest = read_position(text, chess960)
+    fen, board, rest = read_position(text, variant, table="suite")
     operations = _operations(rest)
     if not operations.keys() & {"bm", "am", "dm"}:
         raise BadEntry('there is nothing to solve; add bm, am or dm, as "bm Nf3;"')

@@ -141,7 +141,7 @@ class _Director:
         self._plies += 1
         if deed.strip() == ANY_MOVE:
             return None
-        board, played = game.position.before_last_move(), game.plies[-1]
+        board, played = game.board.position(len(game.plies) - 1), game.plies[-1]
         try:
             wanted = [read_move(board, token).uci() for token in deed.split()[::2]]
         except IllegalMove as illegal:

@@ -10,6 +10,7 @@ from arbiter.config.parsing.problems import Key, Problem
 from arbiter.config.parsing.resolve import resolve_players
 from arbiter.config.tables.scenario import Scenario, ScenarioFile, Side
 from arbiter.config.tables.time import Time
+from arbiter.rules.variant import VARIANTS
 from arbiter.tournament.openings.notation import BadEntry, read_position
 
 
@@ -26,7 +27,7 @@ def _resolve(file: ScenarioFile, document: Document, problems: list[Problem], *,
         rules = replace(file.rules, **{key: getattr(scenario.rules, key) for key in own})
         fen, time = None, file.time.overridden_by(scenario.time)
         try:
-            fen = None if scenario.fen is None else read_position(scenario.fen, rules.variant == "chess960")[0]
+            fen = None if scenario.fen is None else read_position(scenario.fen, VARIANTS[rules.variant])[0]
         except BadEntry as error:
             problems.append(Problem(("scenarios", index, "fen"), str(error)))
         white = seated(scenario.white, time, ("scenarios", index, "white"))

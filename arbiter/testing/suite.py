@@ -26,6 +26,7 @@ from arbiter.play.spec import Opening, PlayerSpec
 from arbiter.rules.clock import Clock
 from arbiter.rules.notation import IllegalMove, read_move
 from arbiter.rules.ruleset import RuleSet
+from arbiter.rules.variant import VARIANTS
 from arbiter.testing.epd import Puzzle, read_puzzles
 from arbiter.testing.results import Judgement
 from arbiter.tournament.finding import Finding
@@ -37,7 +38,7 @@ def load_suite(document: Document, *, find_programs: bool = True) -> tuple[Suite
 
     def resolve(file: SuiteFile, document: Document, problems: list[Problem]) -> SuiteFile:
         try:
-            puzzles.extend(read_puzzles(file.suite.file, chess960=file.suite.variant == "chess960"))
+            puzzles.extend(read_puzzles(file.suite.file, VARIANTS[file.suite.variant]))
         except ValueError as error:
             problems += [Problem(("suite", "file"), fault) for fault in str(error).split("\n")]
         if puzzles and (file.suite.min_solved or 0) > len(puzzles):
@@ -90,7 +91,7 @@ class _Solver:
         assert spec is not None
         time = file.time.overridden_by(player.time).time_control()
         self.player, self._spec = PlayerSpec(player.name, time, spec), spec
-        self._limits, self._chess960 = limits_of(Clock(time), Clock(time)), file.suite.variant == "chess960"
+        self._limits, self._variant = limits_of(Clock(time), Clock(time)), VARIANTS[file.suite.variant]
         # A late answer still counts: a suite tests the move, and a match tests the clock.
         allowance_ns = Clock(time).allowance_ns()
         self._patience_s = file.deadlines.search if allowance_ns is None else allowance_ns / 1e9 + file.deadlines.stop
@@ -117,7 +118,7 @@ class _Solver:
         return solved, message if solved else f"{message} ({puzzle.fen})"
 
     async def _ask(self, engine: Engine, puzzle: Puzzle) -> _Answer:
-        await engine.new_game(GameSetup(self._limits, puzzle.fen, chess960=self._chess960, options=self._options))
+        await engine.new_game(GameSetup(self._limits, puzzle.fen, variant=self._variant, options=self._options))
         engine.listener = answer = _Answer()
         engine.go(self._limits)
         await engine.connection.expect(lambda: answer.token is not None or answer.instead, self._patience_s, "move")
@@ -126,7 +127,7 @@ class _Solver:
     def _judge(self, puzzle: Puzzle, answer: _Answer) -> tuple[bool, str]:
         if answer.token is None:
             return False, f"{answer.instead}; expected a move"
-        board = chess.Board(puzzle.fen, chess960=self._chess960)
+        board = self._variant.position(puzzle.fen)
         try:
             move = read_move(board, answer.token)
         except IllegalMove as illegal:

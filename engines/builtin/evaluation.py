@@ -88,7 +88,8 @@ class Evaluator:
         if piece == chess.KING and board.is_castling(move):
             king, rook, corner = (chess.G1, chess.F1, chess.H1) if end > start else (chess.C1, chess.D1, chess.A1)
             rooks = tables[chess.ROOK]
-            return tables[piece][king] - tables[piece][start] + rooks[rook] - rooks[end if board.chess960 else corner]
+            origin = end if board.rooks & chess.BB_SQUARES[move.to_square] else corner  # The king may take its rook.
+            return tables[piece][king] - tables[piece][start] + rooks[rook] - rooks[origin]
         gain = tables[move.promotion or piece][end] - tables[piece][start]
         if victim := board.piece_type_at(move.to_square):
             return gain + tables[victim][end ^ 56]

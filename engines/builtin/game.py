@@ -1,60 +1,25 @@
 """The engine's own copy of the game."""
 
 import copy
+from collections.abc import Hashable
 from typing import Literal
 
 import chess
 
-PositionKey = tuple[int | None, ...]
-
-# Composed positions may have too many men or an impossible check, and can still be played.
-_UNPLAYABLE = (
-    chess.STATUS_EMPTY_BOARD
-    | chess.STATUS_MISSING_KING
-    | chess.STATUS_TOO_MANY_KINGS
-    | chess.STATUS_PAWNS_ON_BACKRANK
-    | chess.STATUS_OPPOSITE_CHECK
-)
-
-
-def position_key(board: chess.Board) -> PositionKey:
-    """Equal for positions that count as repetitions of each other."""
-    return (
-        board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings,
-        board.occupied_co[chess.WHITE], board.turn, board.castling_rights,
-        board.ep_square if board.has_legal_en_passant() else None,
-    )  # fmt: skip
+from arbiter.rules.fen import read_fen
+from arbiter.rules.notation import position_key, read_move
+from arbiter.rules.variant import STANDARD, Variant
 
 
 class Game:
     """A position and its history. Raises ValueError for a position or a move that is not legal."""
 
-    def __init__(self, fen: str = chess.STARTING_FEN, *, chess960: bool = False) -> None:
-        board = self.board = chess.Board(fen, chess960=chess960)
-        status = board.status()
-        if status & _UNPLAYABLE:
-            raise ValueError(f"illegal position: {fen}")
-        if status & chess.STATUS_INVALID_EP_SQUARE:
-            board.ep_square = None
-        board.castling_rights = board.clean_castling_rights()
-        self._keys = [position_key(board)]
+    def __init__(self, fen: str | None = None, variant: Variant = STANDARD) -> None:
+        self.board = variant.position() if fen is None else read_fen(variant, fen, composed=True, stale_rights=True)
+        self._keys = [position_key(self.board)]
 
     def parse(self, token: str) -> chess.Move:
-        """The legal move that is written in coordinates or SAN, with castling in any of its three notations."""
-        board = self.board
-        try:
-            move = board.parse_uci(token.lower())
-        except ValueError:
-            move = board.parse_san(self._castling_by_king_step(token) or token.replace("o", "O"))
-        if not move:
-            raise ValueError("a null move is not legal")
-        return move
-
-    def _castling_by_king_step(self, token: str) -> str | None:
-        home = "e1" if self.board.turn == chess.WHITE else "e8"
-        if self.board.king(self.board.turn) != chess.parse_square(home):
-            return None
-        return {f"{home}g{home[1]}": "O-O", f"{home}c{home[1]}": "O-O-O"}.get(token)
+        return read_move(self.board, token)
 
     def push(self, move: chess.Move) -> None:
         self.board.push(move)
@@ -73,7 +38,7 @@ class Game:
             self.board.pop()
             self._keys.pop()
 
-    def repeatable_keys(self) -> list[PositionKey]:
+    def repeatable_keys(self) -> list[Hashable]:
         """The positions since the last capture or pawn move, this one included."""
         return self._keys[-1 - self.board.halfmove_clock :]
 

@@ -1,15 +1,16 @@
 """Choosing a move. Nothing here knows a protocol or a clock, or outlives one search."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from random import Random
 
 import chess
 
 from arbiter.engines.builtin.evaluation import PIECE_CP, Evaluator
-from arbiter.engines.builtin.game import Game, PositionKey, position_key
+from arbiter.engines.builtin.game import Game
 from arbiter.engines.builtin.limits import Limits
 from arbiter.protocol.search import Score
+from arbiter.rules.notation import position_key
 
 MAX_DEPTH = 64
 _MAX_PLY = 100
@@ -78,7 +79,7 @@ class _Search:
         self._should_stop = should_stop
         self._evaluator = Evaluator(self._board, seed)
         self._root_moves = _shuffled_moves(self._board, limits, seed)
-        self._seen: set[PositionKey] = set(game.repeatable_keys())  # In the game, or on the way to this node.
+        self._seen: set[Hashable] = set(game.repeatable_keys())  # In the game, or on the way to this node.
         self._refutations: dict[int, chess.Move] = {}  # By ply: the move that was last best there.
         self._nodes = 0
 

@@ -13,6 +13,7 @@ from arbiter.protocol.search import Info, Score
 from arbiter.protocol.uci.commands import Bare, Go, Position, SetOption, parse
 from arbiter.protocol.uci.info import info_line
 from arbiter.protocol.uci.replies import BestMove, Id, Ok, option_line
+from arbiter.rules.variant import CHESS960, STANDARD
 
 _OPTIONS = (SEED, Option("Ponder", "check", "false"), Option("UCI_Chess960", "check", "false"))
 _NO_MOVE = BestMove("0000")
@@ -21,7 +22,7 @@ _NO_MOVE = BestMove("0000")
 class UciSession(Session):
     def __init__(self, console: Console, kind: str) -> None:
         super().__init__(console, kind)
-        self._chess960 = False
+        self._variant = STANDARD
         self._position = Position()
         self._game: Game | None = Game()  # None after a position that is not legal.
         self._pondering = False
@@ -62,7 +63,7 @@ class UciSession(Session):
         if name == "seed" and not self.set_seed(value):
             self.report(Info(string=f"Seed must be a whole number from {SEED.minimum} to {SEED.maximum}"))
         elif name == "uci_chess960":
-            self._chess960 = (value or "").lower() == "true"
+            self._variant = CHESS960 if (value or "").lower() == "true" else STANDARD
             self._game = None
             self._set_position(self._position)
 
@@ -73,7 +74,7 @@ class UciSession(Session):
         try:
             if game is None or position.fen != known.fen or position.moves[:played] != known.moves:
                 game, played = (
-                    Game(chess.STARTING_FEN if position.fen is None else position.fen, chess960=self._chess960),
+                    Game(position.fen, self._variant),
                     0,
                 )
             for token in position.moves[played:]:

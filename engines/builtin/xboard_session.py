@@ -27,6 +27,7 @@ from arbiter.protocol.xboard.commands import (
 from arbiter.protocol.xboard.features import Features, option_text
 from arbiter.protocol.xboard.replies import Claim, Error, IllegalMove, Move, OfferDraw, Pong, Tell
 from arbiter.protocol.xboard.thinking import thinking_line
+from arbiter.rules.variant import CHESS960, STANDARD
 
 _ON = ("ping", "setboard", "usermove", "playother", "time", "draw", "analyze", "nps", "reuse")
 _OFF = ("colors", "sigint", "sigterm")
@@ -120,7 +121,7 @@ class XBoardSession(Session):
             case Text("setboard", fen):
                 self._set_up(fen)
             case Text("variant", "normal" | "fischerandom" as variant):
-                self._chess960 = variant == "fischerandom"
+                self._variant = CHESS960 if variant == CHESS960.xboard_name else STANDARD
                 self._set_up(chess.STARTING_FEN)
             case Text("variant"):
                 self._game = None
@@ -175,7 +176,7 @@ class XBoardSession(Session):
         return 0 if self._game is None else len(self._game.board.move_stack)
 
     def _new_game(self) -> None:
-        self._chess960 = False
+        self._variant = STANDARD
         self._side = chess.BLACK
         self._clock.reset()
         self._set_up(chess.STARTING_FEN)
@@ -184,7 +185,7 @@ class XBoardSession(Session):
         self._named_turn = None
         self._clock.first_ply = 0
         try:
-            self._game = Game(fen, chess960=self._chess960)
+            self._game = Game(fen, self._variant)
         except ValueError:
             self._game = None
             self.console.write(Tell("tellusererror", "Illegal position").line())

@@ -19,6 +19,7 @@ from arbiter.protocol.search import Info
 from arbiter.protocol.text import one_line
 from arbiter.protocol.xboard import commands, replies
 from arbiter.protocol.xboard.features import Features
+from arbiter.rules.variant import CHESS960, STANDARD
 
 _PAUSE_S = 0.1  # Without `ping`, only a pause separates one command's output from the next's.
 _CASTLING_TRIAL = "1r2k1r1/pppppppp/8/8/8/8/PPPPPPPP/1R2K1R1 w GBgb - 0 1"
@@ -57,15 +58,15 @@ class XBoardEngine(Engine):
         await self._synchronise(self.spec.deadlines.start_s)
 
     async def new_game(self, setup: GameSetup) -> None:
-        features, limits = self._features, setup.limits
-        if setup.chess960 and "fischerandom" not in features["variants"].replace(",", " ").split():
-            raise EngineUnfit("cannot play Chess960, as its variants do not list `fischerandom`")
+        features, limits, variant = self._features, setup.limits, setup.variant
+        if variant != STANDARD and variant.xboard_name not in features["variants"].replace(",", " ").split():
+            raise EngineUnfit(f"cannot play {variant.title}, as its variants do not list `{variant.xboard_name}`")
         control = xboard_setup.control_lines(features, limits)
-        self._letter_castling = setup.chess960 and await self._reads_letter_castling()
+        self._letter_castling = variant.shuffled_start and await self._reads_letter_castling()
         position = xboard_setup.position_lines(features, setup, self._fen, letter_castling=self._letter_castling)
         for name, value in setup.options:
             self.set_option(name, value)
-        lines = ["new", *(["variant fischerandom"] if setup.chess960 else []), "force", *position, *control, "post"]
+        lines = ["new", *xboard_setup.variant_lines(variant), "force", *position, *control, "post"]
         lines += ["hard"] if self.spec.ponder else ["hard", "easy"]  # `easy` once was a toggle.
         if features["name"] == "1" and setup.opponent:
             lines.append(commands.Text("name", setup.opponent).line())
@@ -159,7 +160,7 @@ class XBoardEngine(Engine):
     async def _reads_letter_castling(self) -> bool:
         """Chess960 castling is `O-O`, but Fairy-Stockfish reads only king takes rook. Asked once, off the board."""
         if self._knows_letters is None:
-            trial = GameSetup(Limits(), _CASTLING_TRIAL, [("e1g1", "O-O")], chess960=True)
+            trial = GameSetup(Limits(), _CASTLING_TRIAL, [("e1g1", "O-O")], CHESS960)
             lines = xboard_setup.position_lines(self._features, trial, self._fen, letter_castling=True)
             self._complaints.clear()
             self.connection.send("\n".join(["new", "variant fischerandom", "force", *lines]))

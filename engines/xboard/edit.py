@@ -9,6 +9,8 @@ from itertools import islice
 
 import chess
 
+from arbiter.rules.variant import variant_of
+
 _MOST_PLIES = 4
 _MOST_TRIES = 4  # For each ply.
 
@@ -45,7 +47,7 @@ def _surplus_rights(board: chess.Board) -> chess.Bitboard:
     """The rooks with which the engine would wrongly think that it may castle."""
     assumed = board.copy(stack=False)
     assumed.castling_rights = chess.BB_CORNERS
-    if board.chess960:
+    if variant_of(board).shuffled_start:
         home = (chess.BB_RANK_1 & board.occupied_co[True]) | (chess.BB_RANK_8 & board.occupied_co[False])
         assumed.castling_rights = board.rooks & home
     return assumed.clean_castling_rights() ^ board.clean_castling_rights()

@@ -8,6 +8,7 @@ from arbiter.engines.errors import EngineUnfit
 from arbiter.engines.spec import ClockReading, GameSetup, Limits
 from arbiter.engines.xboard import edit as xboard_edit
 from arbiter.protocol.xboard.commands import Level, MoveTime, UserMove
+from arbiter.rules.variant import STANDARD, Variant
 
 _S = 1_000_000_000
 UNTIMED_S = 6 * 3600  # The clock of a search that depth alone should bound; still fits 32 bits of milliseconds.
@@ -22,17 +23,22 @@ def move_line(features: Mapping[str, str], uci: str, san: str, *, letter_castlin
     return UserMove(token, prefixed=features["usermove"] == "1").line()
 
 
+def variant_lines(variant: Variant) -> list[str]:
+    """What follows `new`, which by itself chooses standard chess."""
+    return [] if variant == STANDARD else [f"variant {variant.xboard_name}"]
+
+
 def position_lines(
     features: Mapping[str, str], setup: GameSetup, fen_of: Callable[[chess.Board], str], *, letter_castling: bool
 ) -> list[str]:
     """For an engine in force mode, just after `new`."""
-    board = chess.Board(setup.fen or chess.STARTING_FEN, chess960=setup.chess960)
+    board = setup.variant.position(setup.fen)
     moves = setup.moves
     start = period_start(setup)
     if start is not None and (features["setboard"] == "1" or xboard_edit.can_express(start)):
         board, moves = start, ()
     lines = []
-    if setup.chess960 or board.fen() != chess.STARTING_FEN:
+    if setup.variant.shuffled_start or board.fen() != chess.STARTING_FEN:
         lines = [f"setboard {fen_of(board)}"] if features["setboard"] == "1" else _edit_lines(features, board)
     return lines + [move_line(features, uci, san, letter_castling=letter_castling) for uci, san in moves]
 
@@ -44,7 +50,7 @@ def period_start(setup: GameSetup) -> chess.Board | None:
     """
     if setup.limits.own is None or setup.limits.own.moves_to_go is None:
         return None
-    board = chess.Board(setup.fen or chess.STARTING_FEN, chess960=setup.chess960)
+    board = setup.variant.position(setup.fen)
     for uci, _ in setup.moves:
         board.push_uci(uci)
     board.fullmove_number = 1

@@ -142,7 +142,12 @@ def test_a_sound_config_imports_nothing_that_only_mistakes_need(load, folder):
     run = subprocess.run([sys.executable, "-c", script, folder / "duel.toml"], capture_output=True, check=True)
     modules = set(run.stdout.decode().split())
     assert "arbiter.config.parsing.convert" in modules
-    assert not modules & {"difflib", "tomli_w", "chess", *(f"arbiter.config.{name}" for name in ("suggest", "locate"))}
+    assert not modules & {
+        "difflib",
+        "tomli_w",
+        "chess",
+        *(f"arbiter.config.parsing.{name}" for name in ("suggest", "locate")),
+    }
 
 
 @pytest.mark.parametrize(("text", "games"), [("", 2), ("[sprt]\n", 1_000_000), ("[sprt]\n[match]\ngames = 2\n", 2)])

@@ -289,7 +289,9 @@ async def test_whatever_a_gui_says_it_moves_for_nobody_else(people, begin, autoj
         await trio.sleep(0.05)
         if game.board.turn == chess.BLACK and game.outcome is None and dice.random() < 0.3:
             referee.act(
-                chess.BLACK, actions.Move(dice.choice(["e5", "a6", *map(str, game.board.legal_moves)])), now_ns()
+                chess.BLACK,
+                actions.Move(dice.choice(["e5", "a6", *map(str, game.board.position().legal_moves)])),
+                now_ns(),
             )
             black_moves += game.board.turn
     assert len(game.plies) // 2 == black_moves

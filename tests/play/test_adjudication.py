@@ -4,13 +4,13 @@ import pytest
 from arbiter.config.tables.refereeing import Adjudication, DrawRule, ResignRule
 from arbiter.errors import InputError
 from arbiter.play.adjudication import Adjudicator
-from arbiter.play.tablebase import open_tablebase, probe
+from arbiter.play.tablebase import covers, open_tablebase, probe
 from arbiter.protocol.search import Info, Score
 from arbiter.rules import actions
 from arbiter.rules.game import Game, PlayerRules
 from arbiter.rules.outcome import Ending, Outcome
-from arbiter.rules.position import Position
 from arbiter.rules.ruleset import RuleSet
+from arbiter.rules.variant import STANDARD
 from tests.support.matches import mock, play
 
 QUIET = ["g1f3", "g8f6", "b1c3", "b8c6", "f3d4", "f6d5", "c3a4", "c6a5", "d4b3", "d5b6", "a1b1", "a8b8"]
@@ -175,7 +175,8 @@ def tables(shared_data):
     ],
 )
 def test_syzygy(tables, fen, settings, result):
-    outcome = probe(Adjudication(syzygy=tables, **settings), Position(RuleSet(), fen))
+    settings, board = Adjudication(syzygy=tables, **settings), STANDARD.board(fen)
+    outcome = probe(settings, board) if covers(settings, board) else None
     assert (outcome and outcome.result) == result
 
 
@@ -183,7 +184,7 @@ def test_syzygy(tables, fen, settings, result):
 def test_a_cursed_win_is_a_draw_unless_the_rule_is_off(tables, monkeypatch, value, winner):
     # The first cursed wins have five pieces, and the test data stops at four.
     monkeypatch.setattr(open_tablebase(tables)[0], "get_wdl", lambda board: value)
-    position = Position(RuleSet(), WON)
+    position = STANDARD.board(WON)
     assert probe(Adjudication(syzygy=tables), position) == Outcome(Ending.TABLEBASE)
     assert probe(Adjudication(syzygy=tables, syzygy_fifty_moves=False), position) == Outcome(Ending.TABLEBASE, winner)
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from arbiter.config.tables.refereeing import Checks
 from arbiter.play.pv_check import PvFault, check_search
 from arbiter.play.record import GameWarning
-from arbiter.rules.position import Position
-from arbiter.rules.ruleset import RuleSet
+from arbiter.rules.reference_board import ReferenceBoard
+from arbiter.rules.variant import VARIANTS
 from tests.support.matches import mock, play
 
 FOOLS_MATE = "f2f3 e7e5 g2g4 d8h4"
@@ -17,12 +17,16 @@ THERE_AND_BACK = "g1f3 g8f6 f3g1 f6g8"
 
 
 def findings(played, *lines, fen=None, mates=True, variant="standard"):
-    position = Position(RuleSet(variant=variant), fen)
-    for token in played.split():
-        position.play(token)
-    before = position.board.fen(), position.before_last_move().fen()
-    found = check_search(position, [f"info depth 3 {line}" for line in lines], Checks(pv=True, mate_pv=mates))
-    assert (position.board.fen(), position.before_last_move().fen()) == before
+    """Both boards must find the same."""
+    results = []
+    for board in (ReferenceBoard(VARIANTS[variant], fen), VARIANTS[variant].board(fen)):
+        for token in played.split():
+            board.play(token)
+        before = board.fen(), board._before_last_move().fen()
+        results.append(check_search(board, [f"info depth 3 {line}" for line in lines], Checks(pv=True, mate_pv=mates)))
+        assert (board.fen(), board._before_last_move().fen()) == before
+    found, by_quick_board = results
+    assert by_quick_board == found
     return [(kind, PvFault.of(GameWarning(kind, "a", message)).move) for kind, message in found]
 
 

@@ -112,7 +112,7 @@ async def test_rule_13_a_search_for_a_dead_position_is_charged_to_no_game(autoju
         autojump_clock.jump(5)
         return True
 
-    monkeypatch.setattr("arbiter.rules.position.is_dead", slow_verdict)
+    monkeypatch.setattr("arbiter.rules.game.is_dead", slow_verdict)
     lag, opening = LagMonitor(), Opening("4k3/8/8/1p1p1p1p/1P1P1P1P/8/4r3/4K3 w - - 0 1")
     locked = Referee(spec("9", opening=opening), Thinker(nursery, (1, "Kxe2")), Thinker(nursery), lag=lag)
     nursery.start_soon(locked.play)

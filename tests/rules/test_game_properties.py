@@ -3,6 +3,7 @@
 import random
 
 import chess
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
@@ -12,9 +13,11 @@ from arbiter.rules.actions import Effect, Refusal
 from arbiter.rules.game import Game, PlayerRules
 from arbiter.rules.notation import IllegalMove
 from arbiter.rules.outcome import Ending
-from arbiter.rules.position import Position
+from arbiter.rules.quick_board import QuickBoard
+from arbiter.rules.reference_board import ReferenceBoard
 from arbiter.rules.ruleset import RuleSet
 from arbiter.rules.timecontrol import TimeControl, parse_stages
+from arbiter.rules.variant import CHESS960, STANDARD
 
 STARTS = [
     chess.STARTING_FEN,
@@ -73,7 +76,7 @@ class Games(RuleBasedStateMachine):
     @rule(choices=st.lists(st.integers(0, 200), min_size=1, max_size=6))
     def move(self, choices):
         for choice in choices:
-            if moves := list(self.game.board.legal_moves):
+            if moves := list(self.game.board.position().legal_moves):
                 self.act(do.Move(moves[choice % len(moves)].uci()), self.game.board.turn)
 
     @rule(action=SMALL_ACTIONS, side=st.booleans(), wait_ns=st.integers(0, 10**9))
@@ -91,7 +94,7 @@ class Games(RuleBasedStateMachine):
         game, board = self.game, chess.Board(self.fen)
         for ply in game.plies:
             board.push_san(ply.san)
-        assert board == game.board
+        assert board == game.board.position()
         ending = game.outcome and game.outcome.ending
         assert board.is_checkmate() == (ending is Ending.CHECKMATE)
         assert board.is_stalemate() == (ending is Ending.STALEMATE)
@@ -115,17 +118,18 @@ TOKENS = [
 ]
 
 
+@pytest.mark.parametrize(("kind", "most_plies"), [(QuickBoard, 250), (ReferenceBoard, 30)])
 @settings(max_examples=30)
 @given(fen=st.sampled_from(STARTS) | st.integers(0, 959), seed=st.integers(0, 2**32))
-def test_a_position_agrees_with_python_chess_on_every_move(fen, seed):
+def test_a_board_agrees_with_python_chess_on_every_move(kind, most_plies, fen, seed):
     chess960, chance = isinstance(fen, int), random.Random(seed)
     board = chess.Board.from_chess960_pos(fen) if chess960 else chess.Board(fen)
-    rules = RuleSet(variant="chess960" if chess960 else "standard")
-    position = Position(rules, board.fen())
-    while board.ply() < 250 and not board.is_game_over() and position.ending() is None:
+    variant = CHESS960 if chess960 else STANDARD
+    position = kind(variant, board.fen())
+    while board.ply() < most_plies and not board.is_game_over(claim_draw=board.halfmove_clock >= 100):
         legal = {move.uci(): move for move in board.legal_moves}
         for token in [*(move.uci() for move in board.pseudo_legal_moves), *chance.sample(TOKENS, 10)]:
-            trial, expected = Position(rules, board.fen()), board.copy(stack=False)
+            trial, expected = kind(variant, board.fen()), board.copy(stack=False)
             try:
                 uci, san = trial.play(token)
             except IllegalMove:
@@ -133,16 +137,17 @@ def test_a_position_agrees_with_python_chess_on_every_move(fen, seed):
             else:
                 assert uci == token or (token not in legal and board.is_castling(legal[uci]))
                 assert san == expected.san_and_push(legal[uci])
-            assert bits(trial.board) == bits(expected)
+            assert bits(trial.position()) == bits(expected)
         token = chance.choice(list(legal))
         assert position.play(token) == (token, board.san_and_push(legal[token]))
-        assert position.board.fen(en_passant="fen") == board.fen(en_passant="fen")
+        assert position.position().fen(en_passant="fen") == board.fen(en_passant="fen")
         assert board.is_repetition(position.occurrences)
         assert not board.is_repetition(position.occurrences + 1)
-    assert position.ending() is not None or not board.is_game_over()
+    over = board.is_checkmate() or board.is_stalemate() or board.is_insufficient_material()
+    assert (position.ending() is not None) == over
     assert position.moves == [move.uci() for move in board.move_stack]
-    assert position.before_last_move().move_stack == board.move_stack[:-1]
-    assert position.start() == board.root()
+    assert position.position(-1).move_stack == board.move_stack[:-1]
+    assert position.position(0) == board.root()
 
 
 def bits(board):

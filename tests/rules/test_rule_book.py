@@ -108,7 +108,7 @@ def test_rule_3_castling_is_refused(fen, moves, reason):
 def test_rule_4_the_double_step_and_en_passant():
     assert Table(moves="e3 a6").move("e3e5").reason is RefusalReason.ILLEGAL_MOVE
     assert Table(moves="Nf3 a6").move("f2f4").reason is RefusalReason.ILLEGAL_MOVE
-    assert Table(moves="e4 a6 e5 d5 e5d6").game.board.piece_at(chess.D5) is None
+    assert Table(moves="e4 a6 e5 d5 e5d6").game.board.position().piece_at(chess.D5) is None
     assert Table(moves="e4 a6 e5 d5 a3 a5").move("e5d6").reason is RefusalReason.ILLEGAL_MOVE
 
 
@@ -119,7 +119,7 @@ def test_rule_5_promotion(letter):
     assert "must become" in table.move("a8").message
     assert table.move("a7a8k").reason is RefusalReason.ILLEGAL_MOVE
     table.play("a7a8" + letter)
-    assert table.game.board.piece_at(chess.A8).symbol() == letter.upper()
+    assert table.game.board.position().piece_at(chess.A8).symbol() == letter.upper()
 
 
 def test_rule_6_white_moves_first():

@@ -4,6 +4,7 @@ import tomli_w
 import trio
 
 from arbiter.errors import InputError
+from arbiter.rules.variant import STANDARD
 from arbiter.testing.collect import collect
 from arbiter.testing.epd import read_puzzles
 from tests.support.matches import mock
@@ -110,5 +111,5 @@ def test_mistakes(load, line, keys, words):
 def test_epd_as_people_write_it(tmp_path, encoding, record):
     path = tmp_path / "a.epd"
     path.write_bytes(f"# A title\r\n\r\n{BACK_RANK} {record}\r\n".encode(encoding))
-    (puzzle,) = read_puzzles(str(path), chess960=False)
+    (puzzle,) = read_puzzles(str(path), STANDARD)
     assert (puzzle.name, puzzle.best) == ("é; 1", (chess.Move.from_uci("a1a8"),))

@@ -18,6 +18,7 @@ from hypothesis import strategies as st
 from arbiter.config.tables.openings import Openings
 from arbiter.errors import InputError
 from arbiter.play.spec import Opening
+from arbiter.rules.variant import STANDARD
 from arbiter.tournament.openings import files, open_book
 from arbiter.tournament.openings.notation import BadEntry
 from arbiter.tournament.openings.pgn import PgnSyntax
@@ -183,7 +184,7 @@ def test_a_missing_file_and_an_endless_archive_are_refused(book_of, tmp_path, mo
 @given(st.lists(st.sampled_from([*PGN.split(" "), *'[]{}()"*-;%\n\r\\', "1-0", "1.", "\n\n"]), max_size=30))
 def test_any_pgn_text_gives_openings_or_a_named_fault(words):
     data = " ".join(words).encode()
-    syntax = PgnSyntax(False, None)
+    syntax = PgnSyntax(STANDARD, None)
     games = syntax.split(data)
     assert syntax.measure(data, True)[1] == len(games)
     for _, game in games:

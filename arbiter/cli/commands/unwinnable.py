@@ -12,6 +12,8 @@ from arbiter.cli.json_output import print_json
 from arbiter.errors import InputError
 from arbiter.protocol.text import one_line
 from arbiter.rules.dead_position.verdict import DEFAULT_NODES, Answer, Verdict, decide
+from arbiter.rules.fen import IllegalPosition, read_fen
+from arbiter.rules.variant import STANDARD
 from arbiter.textfile import decode_text
 
 MAX_NODES = 20_000_000
@@ -21,16 +23,6 @@ MAX_FAULTS_SHOWN = 20
 _LABEL = re.compile(r"[W?-][B?-]\s+")  # So that the command reads its own output.
 _SIGN_OR_DIGIT = re.compile(r"[-+\d]")
 _COUNTERS = re.compile(r"\d+( \d+\b|$| ?;)")
-
-# Too much material or an impossible check is no obstacle: composed positions have them, and play on as any other.
-_UNPLAYABLE = {
-    chess.STATUS_MISSING_KING: "a king is missing",
-    chess.STATUS_TOO_MANY_KINGS: "a side has more than one king",
-    chess.STATUS_PAWNS_ON_BACKRANK: "a pawn stands on the first or last rank",
-    chess.STATUS_OPPOSITE_CHECK: "the side that is not to move is in check",
-    chess.STATUS_INVALID_EP_SQUARE: "no pawn can just have passed the en passant square",
-    chess.STATUS_INVALID_CASTLING_RIGHTS: "the castling rights do not fit the kings and rooks",
-}
 
 
 def command(
@@ -104,14 +96,10 @@ def _parse(fen: str) -> chess.Board:
     position, rest = " ".join(fields[:4]), " ".join(fields[4:])
     if _SIGN_OR_DIGIT.match(rest) and not _COUNTERS.match(rest):
         raise ValueError(f'the move counters are not two whole numbers: "{rest}"')
-    board = chess.Board(position)
-    if board.status() & chess.STATUS_INVALID_CASTLING_RIGHTS:
-        board = chess.Board(position, chess960=True)
-    status = board.status()
-    for flag, reason in _UNPLAYABLE.items():
-        if status & flag:
-            raise ValueError(reason)
-    return board
+    try:
+        return read_fen(STANDARD, position, composed=True)
+    except IllegalPosition as error:
+        return read_fen(error.legal_in or STANDARD, position, composed=True)
 
 
 def _letter(verdict: Verdict, can: str) -> str:

@@ -6,6 +6,7 @@ from rich.text import Text
 from arbiter.cli.terminal.table import View
 from arbiter.protocol.text import one_line
 from arbiter.rules.outcome import side_name
+from arbiter.rules.variant import STANDARD
 
 _SQUARES = {False: ("color(137)", "color(180)"), True: ("color(100)", "color(143)")}  # Dark and light; marked or not.
 _MEN = ("color(16)", "color(231)")
@@ -15,7 +16,7 @@ _TENTHS_BELOW_MS = 20_000
 
 def board_lines(view: View, *, colours: bool, figures: bool) -> list[Text]:
     """Rule 1: the viewer's side is at the bottom. Without colours, White's men are the capitals."""
-    board = chess.BaseBoard(view.fen.split()[0])
+    board = STANDARD.position(view.fen.split()[0])
     move = view.unconfirmed or view.last_move
     marked = () if move is None else (move[0][:2], move[0][2:4])
     files = list(range(8)) if view.side else list(range(7, -1, -1))

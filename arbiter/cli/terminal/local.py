@@ -105,9 +105,9 @@ class LocalTable(Table, Player):
 
     def _show(self, phase: Phase) -> None:
         game, spec = self._context.game, self._spec
-        board, unconfirmed = game.board.copy(stack=False), None
+        board, unconfirmed = game.board.position(), None
         if game.provisional is not None:
-            unconfirmed = game.provisional.uci(), board.san_and_push(game.provisional)
+            unconfirmed = game.provisional, board.san_and_push(chess.Move.from_uci(game.provisional))
         black_ms, white_ms = (_milliseconds(game.time_left_ns(side, now_ns())) for side in (chess.BLACK, chess.WHITE))
         self._publish(
             View(

@@ -149,7 +149,7 @@ def _cut_off(spec: GameSpec, started_ms: int) -> GameRecord:
         spec.opening,
         [MoveRecord(ply.uci, ply.san) for ply in game.plies],
         Outcome(Ending.ABORTED),
-        game.board.fen(shredder=game.board.chess960),
+        game.board.variant.shredder_fen(game.board.position()),
         started_ms,
         max(0, time.time_ns() - started_ms * 10**6),
         spec.rules.variant,

@@ -50,6 +50,7 @@ FLAGS = {
     "-debug": "[all]  Print the lines to and from the engines.",
     "-engines": "List the engines in engines.json, and play nothing.",
 }
+_VARIANTS = {"standard": "standard", "fischerandom": "chess960"}
 
 
 class Options(Struct, frozen=True):
@@ -114,12 +115,12 @@ def read_options(arguments: Sequence[str], *, find_programs: bool = True) -> Opt
 
 def _config(flags: _Flags, engines: list[Engine], pgn: str) -> Data:
     names = numbered([engine.name.strip() or os.path.basename(engine.cmd).strip() for engine in engines])
-    chess960 = flags.get("-variant", "standard").choice("standard", "fischerandom") == "fischerandom"
+    variant = _VARIANTS[flags.get("-variant", "standard").choice(*_VARIANTS)]
     openings, policy = _openings(flags, engines)
     scale = max(engine.tscale for engine in engines)
     return {
         "players": [engine.player(name) for engine, name in zip(engines, names, strict=True)],
-        "rules": {"flag_fall": "lone-king", "variant": "chess960" if chess960 else "standard"},
+        "rules": {"flag_fall": "lone-king", "variant": variant},
         "match": _match(flags, len(engines), policy),
         "openings": openings,
         "adjudication": _adjudication(flags) | {"trusted_mates": any(engine.trust for engine in engines)},

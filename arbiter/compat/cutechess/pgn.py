@@ -10,16 +10,17 @@ from arbiter.play.record import GameRecord, MoveRecord
 from arbiter.protocol.text import one_line
 from arbiter.rules.outcome import Ending, Outcome, side_name
 from arbiter.rules.timecontrol import TimeControl
+from arbiter.rules.variant import CHESS960, VARIANTS, Variant
 
 _LEAST_NOTED_MS = 500  # A quicker move of a silent engine gets no comment.
 
 
 def render(record: GameRecord, roster: list[tuple[str, str]], *, minimal: bool = False) -> str:
     outcome, moves = record.outcome, [move.san for move in record.moves]
-    chess960 = record.variant == "chess960"
-    fen = record.opening.fen or (chess.STARTING_FEN if chess960 else None)
-    tags = [("FEN", _dialect(fen, chess960)), ("SetUp", "1")] if fen else []
-    if chess960:
+    variant = VARIANTS[record.variant]
+    fen = record.opening.fen or (chess.STARTING_FEN if variant.shuffled_start else None)
+    tags = [("FEN", _dialect(fen, variant)), ("SetUp", "1")] if fen else []
+    if variant == CHESS960:
         tags.append(("Variant", "fischerandom"))
     if minimal:
         return game_text(roster + tags, record, moves, [""] * len(moves), "")
@@ -40,7 +41,7 @@ def render(record: GameRecord, roster: list[tuple[str, str]], *, minimal: bool =
 
 def final_position(record: GameRecord) -> str:
     """A line for `-epdout`."""
-    return _dialect(record.final_fen, record.variant == "chess960") + "\n"
+    return _dialect(record.final_fen, VARIANTS[record.variant]) + "\n"
 
 
 def reason(outcome: Outcome) -> str:
@@ -81,9 +82,9 @@ def _comment(move: MoveRecord) -> str:
     return spent if reported or spent_ms >= _LEAST_NOTED_MS else ""
 
 
-def _dialect(fen: str, chess960: bool) -> str:
+def _dialect(fen: str, variant: Variant) -> str:
     """Castling rights as KQkq wherever that is plain."""
-    return chess.Board(fen, chess960=True).fen() if chess960 else fen
+    return variant.position(fen).fen() if variant.shuffled_start else fen
 
 
 def _time_text(time_ms: int) -> str:

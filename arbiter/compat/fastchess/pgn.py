@@ -13,6 +13,7 @@ from arbiter.formats.pgn_writer import COUNTERS, control_tags, quoted, score_tex
 from arbiter.play.record import GameRecord, MoveRecord
 from arbiter.protocol.search import Info
 from arbiter.rules.outcome import Ending, side_name
+from arbiter.rules.variant import CHESS960
 
 Notation = Literal["san", "lan", "uci"]
 
@@ -81,7 +82,7 @@ def _start_tags(record: GameRecord) -> Iterator[tuple[str, str]]:
 
 
 def _dialect(fen: str, record: GameRecord) -> str:
-    return chess.Board(fen, chess960=True).shredder_fen() if record.variant == "chess960" else fen
+    return CHESS960.position(fen).shredder_fen() if record.variant == "chess960" else fen
 
 
 def _moves(record: GameRecord, notation: Notation) -> list[str]:

@@ -7,7 +7,7 @@ from arbiter.config.tables.player import PlayerTable
 from arbiter.config.tables.refereeing import Deadlines
 from arbiter.config.tables.table import ConfigTable, Mistake, doc, path_doc
 from arbiter.config.tables.time import Time
-from arbiter.rules.ruleset import VariantName
+from arbiter.rules.variant import VariantName
 
 
 class Suite(ConfigTable, frozen=True):

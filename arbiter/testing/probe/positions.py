@@ -6,14 +6,17 @@ from functools import cache
 import chess
 from msgspec import Struct
 
+from arbiter.rules.variant import CHESS960 as CHESS960_VARIANT
+from arbiter.rules.variant import STANDARD, Variant
+
 
 class ProbePosition(Struct, frozen=True):
     fen: str | None = None
     moves: str = ""
-    chess960: bool = False
+    variant: Variant = STANDARD
 
     def start(self) -> chess.Board:
-        return chess.Board(self.fen or chess.STARTING_FEN, chess960=self.chess960)
+        return self.variant.position(self.fen)
 
     def board(self) -> chess.Board:
         board = self.start()
@@ -48,9 +51,9 @@ EN_PASSANT_IN_FEN = ProbePosition("7k/8/4p3/3pP3/8/8/2q5/K7 w - d6 0 2")
 SHOULD_CASTLE = ProbePosition("8/8/8/8/4p1p1/4pkp1/8/2N1K2R w K - 0 1")
 
 CHESS960 = (
-    ProbePosition("bqnbrkrn/pppppppp/8/8/8/8/PPPPPPPP/BQNBRKRN w GEge - 0 1", "f1g1 d7d6", chess960=True),
-    ProbePosition("5k2/8/8/8/8/8/q7/3K3R w H - 0 1", "d1h1", chess960=True),
-    ProbePosition("8/8/8/8/4p1p1/4pkp1/8/2N1K2R w H - 0 1", chess960=True),
+    ProbePosition("bqnbrkrn/pppppppp/8/8/8/8/PPPPPPPP/BQNBRKRN w GEge - 0 1", "f1g1 d7d6", variant=CHESS960_VARIANT),
+    ProbePosition("5k2/8/8/8/8/8/q7/3K3R w H - 0 1", "d1h1", variant=CHESS960_VARIANT),
+    ProbePosition("8/8/8/8/4p1p1/4pkp1/8/2N1K2R w H - 0 1", variant=CHESS960_VARIANT),
 )
 
 LONG_GAME_PLIES = 300
@@ -59,7 +62,7 @@ LONG_GAME_PLIES = 300
 @cache
 def long_game() -> ProbePosition:
     """Seeded, never near a draw that an engine might claim, and with few pieces left to search."""
-    lots, board = random.Random(1), chess.Board()
+    lots, board = random.Random(1), STANDARD.position()
     while len(board.move_stack) < LONG_GAME_PLIES:
         moves = sorted(board.legal_moves, key=chess.Move.uci)
         lots.shuffle(moves)

@@ -15,6 +15,7 @@ from arbiter.protocol.search import Info
 from arbiter.protocol.xboard import replies
 from arbiter.protocol.xboard.features import Features, parse_option
 from arbiter.rules.notation import IllegalMove, read_move
+from arbiter.rules.variant import STANDARD, variant_of
 from arbiter.testing.probe import positions
 from arbiter.testing.probe.checks import START_PATIENCE, Check, ProtocolChecks, check_declarations, timed
 from arbiter.testing.probe.positions import BLACK_TO_MOVE, WHITE_TO_MOVE, ProbePosition
@@ -152,7 +153,7 @@ class XBoardChecks(ProtocolChecks):
     async def _converse(self, pondering: str) -> None:
         """Outside force mode a move is answered unasked."""
         await self._synchronise("new", _BLITZ[0], "hard", pondering)
-        board = chess.Board()
+        board = STANDARD.position()
         for token in ("a2a3", "h2h3", "a1a2"):
             move = next((move for move in board.legal_moves if move.uci() == token), next(iter(board.legal_moves)))
             self.session.send(*self._understood(*_BLITZ[1:]), self._move_line(board, move))
@@ -264,14 +265,14 @@ class XBoardChecks(ProtocolChecks):
         board, moves = setup.start(), []
         for token in setup.moves.split():
             moves.append((token, board.san_and_push(board.parse_uci(token))))
-        game = GameSetup(Limits(), setup.fen, moves, setup.chess960)
+        game = GameSetup(Limits(), setup.fen, moves, setup.variant)
         try:
             position = xboard_setup.position_lines(
-                self._features, game, lambda at: at.fen(shredder=at.chess960), letter_castling=setup.chess960
+                self._features, game, setup.variant.shredder_fen, letter_castling=setup.variant.shuffled_start
             )
         except EngineUnfit:
             raise Inapplicable("it has no `setboard`, and `edit` cannot express the position") from None
-        variant = ["variant fischerandom"] * setup.chess960
+        variant = xboard_setup.variant_lines(setup.variant)
         await self._synchronise("force")  # What the last game still had to say is not about this one.
         self.session.forget()
         await self._synchronise(
@@ -304,7 +305,7 @@ class XBoardChecks(ProtocolChecks):
         except IllegalMove as illegal:
             raise Breach(f"sent `{line[:60]}` in {board.fen()}, but {illegal}; expected a legal move") from None
         if board.is_castling(move) and not reply.token.startswith("O-O"):
-            if board.chess960:
+            if variant_of(board).shuffled_start:
                 raise Risk(f"castled with `{reply.token}`; expected O-O or O-O-O in Chess960")
             if reply.token != move.uci():
                 raise Risk(f"castled with `{reply.token}`; expected {move.uci()}")

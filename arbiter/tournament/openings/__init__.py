@@ -5,7 +5,7 @@ from functools import partial
 
 from arbiter.config.tables.openings import Openings
 from arbiter.errors import InputError
-from arbiter.rules.ruleset import VariantName
+from arbiter.rules.variant import CHESS960, VARIANTS, Variant, VariantName
 from arbiter.tournament.openings.book import Book, Source
 from arbiter.tournament.openings.files import BookFile, detect_format
 from arbiter.tournament.openings.starts import Chess960Starts, SingleOpening
@@ -14,19 +14,19 @@ from arbiter.tournament.seeded_hash import shuffled
 __all__ = ["Book", "open_book"]
 
 
-def open_book(openings: Openings, variant: VariantName, seed: int) -> Book:
+def open_book(openings: Openings, variant_name: VariantName, seed: int) -> Book:
     """Index the book. `Book.check` then looks for bad entries. Raises InputError."""
-    chess960 = variant == "chess960"
-    if openings.double_chess960 and not chess960:
+    variant = VARIANTS[variant_name]
+    if openings.double_chess960 and variant != CHESS960:
         raise InputError('openings.double_chess960: it needs variant = "chess960" in [rules]')
     source: Source
     shuffle = openings.order == "random"
     if openings.file is not None:
-        source = _open_file(openings.file, openings, chess960, seed)
-    elif chess960 and openings.fen is None and openings.moves is None:
+        source = _open_file(openings.file, openings, variant, seed)
+    elif variant == CHESS960 and openings.fen is None and openings.moves is None:
         source, shuffle = Chess960Starts(double=openings.double_chess960), True
     else:
-        source = SingleOpening(openings, chess960)
+        source = SingleOpening(openings, variant)
     order = _shuffle(source.size, seed, openings) if shuffle and source.size else None
     return Book(source, first=openings.start - 1, shuffle=order, count=openings.count)
 
@@ -39,25 +39,25 @@ def _shuffle(size: int, seed: int, openings: Openings) -> Callable[[int], int]:
     return LazyShuffle(size, TWISTERS[openings.shuffle_like](seed)).item
 
 
-def _open_file(path: str, openings: Openings, chess960: bool, seed: int) -> Source:
+def _open_file(path: str, openings: Openings, variant: Variant, seed: int) -> Source:
     file = BookFile(path)
     try:
         kind = openings.format or detect_format(file)
         if kind == "polyglot":
             from arbiter.tournament.openings.polyglot import PolyglotBook
 
-            return PolyglotBook(file, chess960, openings.plies, seed)
+            return PolyglotBook(file, variant, openings.plies, seed)
 
         from arbiter.tournament.openings.textbook import TextBook
 
         if kind == "pgn":
             from arbiter.tournament.openings.pgn import PgnSyntax
 
-            return TextBook(file, PgnSyntax(chess960, openings.plies))
+            return TextBook(file, PgnSyntax(variant, openings.plies))
 
         from arbiter.tournament.openings.epd import EpdSyntax
 
-        return TextBook(file, EpdSyntax(chess960, openings.plies, reset_counters=openings.reset_counters))
+        return TextBook(file, EpdSyntax(variant, openings.plies, reset_counters=openings.reset_counters))
     except BaseException:
         file.close()
         raise

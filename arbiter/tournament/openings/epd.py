@@ -2,9 +2,8 @@
 
 import re
 
-import chess
-
 from arbiter.play.spec import Opening
+from arbiter.rules.variant import Variant
 from arbiter.tournament.openings.notation import play_moves, read_position
 
 # A line that is blank or a comment, with the line end before it: a fixed first byte makes the search fast.
@@ -14,9 +13,9 @@ _ECO = re.compile(r'(?:^|;)\s*eco\s+"?([A-E]\d\d)')
 
 
 class EpdSyntax:
-    def __init__(self, chess960: bool, plies: int | None, *, reset_counters: bool = False) -> None:
+    def __init__(self, variant: Variant, plies: int | None, *, reset_counters: bool = False) -> None:
         self._reset_counters = reset_counters
-        self._chess960 = chess960
+        self._variant = variant
         self._plies = plies
 
     def measure(self, data: bytes, at_end: bool) -> tuple[int, int, int]:
@@ -37,11 +36,11 @@ class EpdSyntax:
         if text.startswith('"') and text.endswith('"'):  # As a spreadsheet saves it.
             text = text[1:-1].replace('""', '"')
         if text.startswith("startpos"):
-            fen, board, rest = None, chess.Board(chess960=self._chess960), text.removeprefix("startpos").lstrip()
+            fen, board, rest = None, self._variant.position(), text.removeprefix("startpos").lstrip()
             return Opening(fen, play_moves(board, rest.removeprefix("moves"), self._plies))
         if self._reset_counters:
             text = _COUNTERS.sub(r"\1", text)
-        fen, board, rest = read_position(text, self._chess960)
+        fen, board, rest = read_position(text, self._variant)
         moves = play_moves(board, rest.removeprefix("moves"), self._plies) if rest.startswith("moves ") else ()
         eco = _ECO.search(rest)
         return Opening(fen, moves, (("ECO", eco[1]),) if eco else ())

@@ -4,7 +4,9 @@ import re
 
 import chess
 
+from arbiter.rules.fen import IllegalPosition, read_fen
 from arbiter.rules.notation import IllegalMove, read_move
+from arbiter.rules.variant import Variant
 
 _POSITION = re.compile(
     r"(\S+)\s+([wb])\s+(-|[A-Za-z]{1,4})\s+(-|[a-h][1-8])"
@@ -28,17 +30,6 @@ _SWALLOWED_TAG = re.compile(r'\n\[\w+ "')
 _SPELLINGS = str.maketrans(
     "\u2654\u2655\u2656\u2657\u2658\u265a\u265b\u265c\u265d\u265e\u2010\u2011\u2013\u2212", "KQRBNKQRBN----"
 )
-_CHESS960_HINT = '; for Chess960, set variant = "chess960" in [rules]'
-_FAULTS = {
-    chess.STATUS_MISSING_KING: "a king is missing",
-    chess.STATUS_TOO_MANY_KINGS: "there are too many kings",
-    chess.STATUS_PAWNS_ON_BACKRANK: "a pawn is on the first or last rank",
-    chess.STATUS_INVALID_CASTLING_RIGHTS: "the castling rights do not fit the kings and rooks",
-    chess.STATUS_INVALID_EP_SQUARE: "no pawn has just passed the en passant square",
-    chess.STATUS_OPPOSITE_CHECK: "the side that is not to move is in check",
-    chess.STATUS_IMPOSSIBLE_CHECK: "no move could have given this check",
-    chess.STATUS_TOO_MUCH_MATERIAL: "there are too many pieces",
-}
 
 
 class BadEntry(Exception):
@@ -55,8 +46,11 @@ def quote(text: str) -> str:
     return f'"{shown}..."' if len(text) > 100 else f'"{shown}"'
 
 
-def read_position(text: str, chess960: bool) -> tuple[str, chess.Board, str]:
-    """A FEN or an EPD record, as a six-field FEN, its board, and the text that follows."""
+def read_position(text: str, variant: Variant, *, table: str = "rules") -> tuple[str, chess.Board, str]:
+    """A FEN or an EPD record, as a six-field FEN, its board, and the text that follows.
+
+    `table` is the one in which the user sets the variant, for the advice in an error.
+    """
     text = " ".join((text if text.isascii() else text.translate(_SPELLINGS)).split())
     found = _POSITION.fullmatch(text)
     if found is None:
@@ -72,14 +66,14 @@ def read_position(text: str, chess960: bool) -> tuple[str, chess.Board, str]:
     try:
         if "~" in fen or not all(value.isdigit() and len(value) <= 6 for value in counters.values()):
             raise ValueError("invalid pieces or move counters")
-        board = chess.Board(fen, chess960=chess960)
+        board = read_fen(variant, fen)
+    except IllegalPosition as error:
+        other = error.legal_in
+        hint = f'; for {other.title}, set variant = "{other.name}" in [{table}]' if other else ""
+        raise BadEntry(f"{quote(fen)} is not a legal position: {error}{hint}") from None
     except ValueError as error:
         raise BadEntry(f"{quote(fen)} is not a FEN: {str(error).partition(':')[0]}") from None
-    if status := board.status():
-        fault = next((words for flag, words in _FAULTS.items() if status & flag), "it cannot arise in a game")
-        hint = _CHESS960_HINT if not chess960 and chess.Board(fen, chess960=True).is_valid() else ""
-        raise BadEntry(f"{quote(fen)} is not a legal position: {fault}{hint}")
-    castling = found[3] if chess960 else board.castling_xfen()
+    castling = found[3] if variant.shuffled_start else board.castling_xfen()
     return f"{found[1]} {found[2]} {castling} {found[4]} {board.halfmove_clock} {board.fullmove_number}", board, rest
 
 

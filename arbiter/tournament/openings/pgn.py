@@ -2,9 +2,8 @@
 
 import re
 
-import chess
-
 from arbiter.play.spec import Opening
+from arbiter.rules.variant import STANDARD, Variant, variant_spelled
 from arbiter.tournament.openings.notation import BadEntry, play_moves, quote, read_position
 
 _BETWEEN_GAMES = rb"(?:[\s\x1a]++|\xef\xbb\xbf|\xc2?\xa0|[%;#][^\n]*+|\{(?:[^}\n]++|\n(?!\[\w+ \"))*+\})*+"
@@ -19,13 +18,11 @@ _ONE_LINE = rb"(?:%b)*+" % _MOVES
 _GAME = re.compile(rb"%b((?:%b|%b|%b)%b?)" % (_BETWEEN_GAMES, _TAGGED, _NUMBERED, _ONE_LINE, _RESULT))
 _TAG = re.compile(r'\[\s*(\w+)\s*"(.*?)"[ \t]*\](?:\s+|[%;].*)*')
 _KEPT_TAGS = ("ECO", "Opening", "Variation")
-_STANDARD = {"", "?", "standard", "normal", "chess", "classical", "fromposition"}
-_CHESS960 = {"chess960", "960", "fischerandom", "fischerrandom", "frc", "dfrc", "doublechess960", "freestyle"}
 
 
 class PgnSyntax:
-    def __init__(self, chess960: bool, plies: int | None) -> None:
-        self._chess960 = chess960
+    def __init__(self, variant: Variant, plies: int | None) -> None:
+        self._variant = variant
         self._plies = plies
 
     def measure(self, data: bytes, at_end: bool) -> tuple[int, int, int]:
@@ -51,22 +48,21 @@ class PgnSyntax:
         tags, moves_start = _read_tags(text)
         if "variant" in tags:
             self._check_variant(*tags["variant"])
-        fen, board = None, chess.Board(chess960=self._chess960)
+        fen, board = None, self._variant.position()
         if "fen" in tags:
             try:
-                fen, board, _ = read_position(tags["fen"][0], self._chess960)
+                fen, board, _ = read_position(tags["fen"][0], self._variant)
             except BadEntry as error:
                 raise BadEntry(str(error), tags["fen"][1]) from None
         kept = tuple((name, tags[name.lower()][0]) for name in _KEPT_TAGS if name.lower() in tags)
         return Opening(fen, play_moves(board, text, self._plies, moves_start), kept)
 
     def _check_variant(self, name: str, offset: int) -> None:
-        variant = re.sub(r"[\s_-]", "", name.lower())
-        if variant in _CHESS960:
-            if not self._chess960:
-                raise BadEntry('this is a Chess960 opening; set variant = "chess960" in [rules]', offset)
-        elif variant not in _STANDARD:
+        tagged = variant_spelled(name)
+        if tagged is None:
             raise BadEntry(f"the variant {quote(name)} is neither standard chess nor Chess960", offset)
+        if tagged not in (self._variant, STANDARD):  # A standard opening is also one of Chess960.
+            raise BadEntry(f'this is a {tagged.title} opening; set variant = "{tagged.name}" in [rules]', offset)
 
 
 def _read_tags(text: str) -> tuple[dict[str, tuple[str, int]], int]:

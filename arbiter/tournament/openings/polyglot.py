@@ -9,6 +9,7 @@ from chess.polyglot import zobrist_hash
 
 from arbiter.errors import InputError
 from arbiter.play.spec import Opening
+from arbiter.rules.variant import Variant
 from arbiter.tournament.openings.files import BookFile
 from arbiter.tournament.seeded_hash import draw
 
@@ -18,9 +19,9 @@ _ENTRY = struct.Struct(">QHH4x")  # Position, move, weight. Entries are sorted b
 class PolyglotBook:
     size: int | None = None
 
-    def __init__(self, file: BookFile, chess960: bool, plies: int | None, seed: int) -> None:
+    def __init__(self, file: BookFile, variant: Variant, plies: int | None, seed: int) -> None:
         self._file = file
-        self._chess960 = chess960
+        self._variant = variant
         self._plies = plies
         self._seed = seed
         content, length = sha256(), 0
@@ -35,14 +36,14 @@ class PolyglotBook:
 
     def _find_absent_side(self) -> chess.Color | None:
         """A repertoire holds the moves of one side only."""
-        board = chess.Board(chess960=self._chess960)
+        board = self._variant.position()
         has_white, has_black = bool(self._book_moves(board)), bool(self._moves_into_book(board))
         if not (has_white or has_black):
             raise InputError(f"{self._file.path}: no line begins at the start position; is this a Polyglot book?")
         return None if has_white and has_black else chess.BLACK if has_white else chess.WHITE
 
     def entry(self, number: int) -> Opening:
-        board = chess.Board(chess960=self._chess960)
+        board = self._variant.position()
         moves: list[str] = []
         seen: set[int] = set()
         # A book may lead round in a circle, so a line ends where a position comes back.

@@ -2,11 +2,10 @@
 
 from hashlib import sha256
 
-import chess
-
 from arbiter.config.tables.openings import Openings
 from arbiter.errors import InputError
 from arbiter.play.spec import Opening
+from arbiter.rules.variant import Variant, chess960_back_rank
 from arbiter.tournament.openings.notation import BadEntry, play_moves, read_position
 
 
@@ -15,12 +14,12 @@ class SingleOpening:
 
     size: int | None = 1
 
-    def __init__(self, openings: Openings, chess960: bool) -> None:
+    def __init__(self, openings: Openings, variant: Variant) -> None:
         key = "fen"
         try:
-            fen, board = None, chess.Board(chess960=chess960)
+            fen, board = None, variant.position()
             if openings.fen is not None:
-                fen, board, rest = read_position(openings.fen, chess960)
+                fen, board, rest = read_position(openings.fen, variant)
                 if rest.startswith("moves"):
                     raise BadEntry("moves follow the position; give them as openings.moves")
             key = "moves"
@@ -46,12 +45,8 @@ class Chess960Starts:
         self.fingerprint = "double-chess960" if double else "chess960"
 
     def entry(self, number: int) -> Opening:
-        white, black = map(_back_rank, divmod(number, 960) if self._double else (number, number))
+        white, black = map(chess960_back_rank, divmod(number, 960) if self._double else (number, number))
         return Opening(f"{black}/pppppppp/8/8/8/8/PPPPPPPP/{white.upper()} w KQkq - 0 1")
 
     def close(self) -> None:
         pass
-
-
-def _back_rank(number: int) -> str:
-    return chess.BaseBoard.from_chess960_pos(number).board_fen()[:8]

@@ -1,0 +1,86 @@
+"""What the rule book asks of a board. `Variant.board` chooses the implementation.
+
+A *board* is this interface: a game's pieces with their history, spoken to in text. A *position* is a python-chess
+board, which other code gets as a copy when it needs to search, draw or list moves.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from enum import StrEnum
+
+import chess
+from msgspec import Struct
+
+from arbiter.rules.outcome import Outcome
+from arbiter.rules.variant import Variant
+
+
+class VariationFault(StrEnum):
+    ILLEGAL = "illegal-pv"
+    AFTER_CHECKMATE = "pv-after-checkmate"
+    AFTER_STALEMATE = "pv-after-stalemate"
+    AFTER_REPETITION = "pv-after-repetition"
+    AFTER_FIFTY_MOVES = "pv-after-fifty-moves"
+    SHORT_MATE = "short-mate-pv"
+    LONG_MATE = "long-mate-pv"
+    NO_MATE = "mate-pv-without-mate"
+
+
+class Variation(Struct, gc=False):
+    """A line of play that an engine reported."""
+
+    words: list[str]  # Its moves are the words up to the first one that is not in coordinates.
+    mate: int | None = None  # The mate, in moves, in which it must end. Negative: the mover is mated.
+
+
+class Board(ABC):
+    """The attributes are for reading. They are no properties, because the referee reads them on every move."""
+
+    variant: Variant
+    turn: chess.Color
+    moves: list[str]  # In coordinates.
+    occurrences: int  # How often the present position has stood, in the sense of rule 11.
+    halfmove_clock: int  # Plies since the last capture or pawn move.
+
+    @property
+    @abstractmethod
+    def fullmove_number(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def piece_count(self) -> int:
+        """Kings and pawns included."""
+
+    @abstractmethod
+    def play(self, token: str) -> tuple[str, str]:
+        """Make a move, and return it in coordinates and as SAN. Raises IllegalMove, and then nothing has changed."""
+
+    @abstractmethod
+    def read(self, token: str) -> str:
+        """Return a move in coordinates, without making it. Raises IllegalMove."""
+
+    @abstractmethod
+    def fen(self) -> str: ...
+
+    @abstractmethod
+    def ending(self) -> Outcome | None:
+        """The ending that the pieces alone show: checkmate, stalemate or insufficient material."""
+
+    @abstractmethod
+    def may_be_dead(self) -> bool:
+        """Whether the slow proof that nobody can mate (rule 13) is worth trying. It must be quick."""
+
+    @abstractmethod
+    def counts_after(self, move: str) -> tuple[int, int]:
+        """What `occurrences` and `halfmove_clock` would be after a legal move in coordinates."""
+
+    @abstractmethod
+    def variation_faults(self, variations: Sequence[Variation]) -> dict[int, tuple[VariationFault, str]]:
+        """Walk the variations of the search that chose the last move, from the position before that move.
+
+        The result has the index of each faulty variation, with its fault and the move at fault, if one is.
+        """
+
+    @abstractmethod
+    def position(self, plies: int | None = None) -> chess.Board:
+        """A copy of the present position, or of the one after so many of `moves`."""
