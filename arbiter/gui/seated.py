@@ -17,8 +17,8 @@ from arbiter.play.player import Player, PlayerContext
 from arbiter.protocol.options import Option
 from arbiter.rules import actions
 from arbiter.rules.actions import Action, Effect, Refusal
-from arbiter.rules.game import Game
 from arbiter.rules.outcome import Ending, Outcome, Result, side_name
+from arbiter.rules.read_only_game import ReadOnlyGame
 
 NO_ANALYSIS = "There is no analysis at a seat."
 NOT_MOVED_YET = "Your opponent has not moved yet. Ask for the move again."
@@ -341,7 +341,7 @@ def _fault(context: PlayerContext, moves: Sequence[str], turn: chess.Color) -> s
     return ""
 
 
-def _can_end(game: Game) -> bool:
+def _can_end(game: ReadOnlyGame) -> bool:
     board = game.board.position()
     for move in list(board.legal_moves):
         board.push(move)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import chess
 
 from arbiter.engines.builtin.game import Game as History
-from arbiter.rules.game import Game
 from arbiter.rules.notation import position_key, read_move
+from arbiter.rules.read_only_game import ReadOnlyGame
 from arbiter.rules.variant import CHESS960, STANDARD, Variant, variant_of
 
 MAX_PLIES = 2000  # Of a game in a GUI. Each position holds its own history.
@@ -59,7 +59,7 @@ class Shown:
         move = read_move(self.board, token)
         return Shown(self.fen, (*self.plies, (move.uci(), self.board.san(move))), self._history.after(move))
 
-    def moves_in(self, game: Game) -> list[str] | None:
+    def moves_in(self, game: ReadOnlyGame) -> list[str] | None:
         """The moves, as SAN, from the game's start to this position. None if it starts outside that game.
 
         They need not agree with the game's. Some GUIs send a later position of it as a FEN, and not its moves.
@@ -82,7 +82,7 @@ class Shown:
         return None if found is None else played[:found] + self.sans
 
 
-def agreement(moves: Sequence[str], game: Game) -> int:
+def agreement(moves: Sequence[str], game: ReadOnlyGame) -> int:
     """How many moves from the start are the game's."""
     pairs = zip(moves, game.plies, strict=False)
     return next((count for count, (san, ply) in enumerate(pairs) if san != ply.san), min(len(moves), len(game.plies)))

@@ -20,7 +20,8 @@ from arbiter.play.player import Player
 from arbiter.play.record import GameRecord
 from arbiter.play.referee import Referee
 from arbiter.play.spec import GameSpec, Opening, PlayerSpec
-from arbiter.rules.game import Game, PlayerRules
+from arbiter.rules.game import Game
+from arbiter.rules.read_only_game import PlayerRules
 from arbiter.rules.ruleset import RuleSet
 
 _SPARE_ENGINES = 2

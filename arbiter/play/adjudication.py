@@ -5,8 +5,8 @@ import chess
 from arbiter.config.tables.refereeing import Adjudication, ResignRule
 from arbiter.protocol.search import Info, Score
 from arbiter.protocol.uci.info import Reading
-from arbiter.rules.game import Game
 from arbiter.rules.outcome import Ending, Outcome
+from arbiter.rules.read_only_game import ReadOnlyGame
 
 
 def reading(settings: Adjudication) -> Reading:
@@ -21,12 +21,12 @@ class Adjudicator:
     """Asked once before play, and after each move. A move without a score breaks every streak that needs it."""
 
     @staticmethod
-    def wanted(settings: Adjudication, game: Game) -> "Adjudicator | None":
+    def wanted(settings: Adjudication, game: ReadOnlyGame) -> "Adjudicator | None":
         kind = {None: Adjudicator, "cutechess": _LikeCutechess, "fastchess": _LikeFastchess}[settings.like]
         adjudicator = kind(settings, game)
         return adjudicator if adjudicator.needs_scores or settings.max_moves is not None or settings.syzygy else None
 
-    def __init__(self, settings: Adjudication, game: Game) -> None:
+    def __init__(self, settings: Adjudication, game: ReadOnlyGame) -> None:
         self._settings, self._game = settings, game
         self.needs_scores = bool(settings.resign or settings.draw or settings.trusted_mates)
         self.probes = 0  # How often a tablebase was read.
@@ -81,7 +81,7 @@ class Adjudicator:
 
     def _trusted_mate(self, score: Score | None) -> Outcome | None:
         mover, mates = not self._game.board.turn, score is not None and (score.mate or 0) > 0
-        if mates and self._settings.trusted_mates and self._game.terms[mover].trusted:
+        if mates and self._settings.trusted_mates and self._game.player_rules[mover].trusted:
             return Outcome(Ending.ADJUDICATION, mover, detail="trusted mate score")
         return None
 

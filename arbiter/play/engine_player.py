@@ -78,7 +78,7 @@ class EnginePlayer(Player, Listener):
             moves,
             game.board.variant,
             context.opponent.name,
-            game.terms[not context.side].person,
+            game.player_rules[not context.side].person,
             seed if context.own.seeded else (),
         )
         self.engine = self._source.take_idle(self._spec)

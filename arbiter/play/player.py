@@ -11,8 +11,8 @@ from arbiter.engines.search import Search
 from arbiter.play.record import PlayerRecord
 from arbiter.play.spec import GameSpec, PlayerSpec
 from arbiter.rules.actions import Action, Effect, Refusal
-from arbiter.rules.game import Game
 from arbiter.rules.outcome import Ending, Outcome
+from arbiter.rules.read_only_game import ReadOnlyGame
 
 
 class Inbox(Protocol):
@@ -25,7 +25,7 @@ class Inbox(Protocol):
 class PlayerContext(Struct, frozen=True):
     """One side of one game. The game is for reading; it changes only through the inbox."""
 
-    game: Game
+    game: ReadOnlyGame
     spec: GameSpec
     side: chess.Color
     inbox: Inbox

@@ -20,8 +20,9 @@ from arbiter.play.spec import GameSpec, PlayerSpec
 from arbiter.protocol.search import Info
 from arbiter.rules import actions
 from arbiter.rules.actions import Action, Effect, Refusal
-from arbiter.rules.game import Game, PlayerRules
+from arbiter.rules.game import Game
 from arbiter.rules.outcome import Ending, Outcome
+from arbiter.rules.read_only_game import PlayerRules
 
 MAX_WARNINGS = 100
 _SLOW_CHECK_NS = 1_000_000  # Excusing every check would add up to free time for each game of a crowd.

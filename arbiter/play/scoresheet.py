@@ -6,7 +6,7 @@ from arbiter.engines.search import Search
 from arbiter.play.adjudication import reading
 from arbiter.play.record import MoveRecord
 from arbiter.play.spec import GameSpec
-from arbiter.rules.game import Game
+from arbiter.rules.read_only_game import ReadOnlyGame
 
 _MOST_PICKED_LINES = 16
 _MOST_UNREAD_MOVES = 24  # They are read in a fraction of a millisecond, while other clocks run.
@@ -16,7 +16,7 @@ class ScoreSheet:
     """It is written up when somebody looks, or several moves at a time: just after an engine's search the
     processor's caches are cold, and the first move costs as much as the next five."""
 
-    def __init__(self, game: Game, spec: GameSpec, *, watched: bool) -> None:
+    def __init__(self, game: ReadOnlyGame, spec: GameSpec, *, watched: bool) -> None:
         self._plies, self._patterns = game.plies, spec.match_lines
         self._reading = reading(spec.adjudication)
         self._keeps_pv, self._watched = spec.keep_pv, watched

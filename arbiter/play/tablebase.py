@@ -7,7 +7,7 @@ import chess.syzygy
 
 from arbiter.config.tables.refereeing import Adjudication
 from arbiter.errors import InputError, RunError
-from arbiter.rules.board import Board
+from arbiter.rules.board import ReadOnlyBoard
 from arbiter.rules.outcome import Ending, Outcome
 
 
@@ -28,7 +28,7 @@ def open_tablebase(folders: tuple[str, ...]) -> tuple[chess.syzygy.Tablebase, in
     return tablebase, max(len(name) - 1 for name in names)
 
 
-def covers(settings: Adjudication, board: Board) -> bool:
+def covers(settings: Adjudication, board: ReadOnlyBoard) -> bool:
     """Whether to probe the tables for this position. It is asked after every move, and reads no file."""
     most_pieces = min(open_tablebase(settings.syzygy)[1], settings.syzygy_pieces)
     if board.piece_count > most_pieces or (settings.syzygy_when == "zeroing" and board.halfmove_clock):
@@ -36,7 +36,7 @@ def covers(settings: Adjudication, board: Board) -> bool:
     return not board.position().castling_rights
 
 
-def probe(settings: Adjudication, board: Board) -> Outcome | None:
+def probe(settings: Adjudication, board: ReadOnlyBoard) -> Outcome | None:
     """The tables' verdict on a position that they cover."""
     tablebase, position = open_tablebase(settings.syzygy)[0], board.position()
     try:

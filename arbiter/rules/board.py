@@ -33,7 +33,7 @@ class Variation(Struct, gc=False):
     mate: int | None = None  # The mate, in moves, in which it must end. Negative: the mover is mated.
 
 
-class Board(ABC):
+class ReadOnlyBoard(ABC):
     """The attributes are for reading. They are no properties, because the referee reads them on every move."""
 
     variant: Variant
@@ -50,10 +50,6 @@ class Board(ABC):
     @abstractmethod
     def piece_count(self) -> int:
         """Kings and pawns included."""
-
-    @abstractmethod
-    def play(self, token: str) -> tuple[str, str]:
-        """Make a move, and return it in coordinates and as SAN. Raises IllegalMove, and then nothing has changed."""
 
     @abstractmethod
     def read(self, token: str) -> str:
@@ -84,3 +80,9 @@ class Board(ABC):
     @abstractmethod
     def position(self, plies: int | None = None) -> chess.Board:
         """A copy of the present position, or of the one after so many of `moves`."""
+
+
+class Board(ReadOnlyBoard):
+    @abstractmethod
+    def play(self, token: str) -> tuple[str, str]:
+        """Make a move, and return it in coordinates and as SAN. Raises IllegalMove, and then nothing has changed."""

@@ -3,61 +3,47 @@
 from collections.abc import Sequence
 
 import chess
-from msgspec import Struct
 
 from arbiter.rules import actions
 from arbiter.rules.actions import Action, Effect, Refusal, RefusalReason
+from arbiter.rules.board import Board
 from arbiter.rules.clock import Clock
 from arbiter.rules.dead_position.verdict import cannot_mate, is_dead
 from arbiter.rules.notation import IllegalMove
 from arbiter.rules.outcome import Ending, Outcome, side_name
+from arbiter.rules.read_only_game import PlayerRules, Ply, ReadOnlyGame
 from arbiter.rules.ruleset import RuleSet
-from arbiter.rules.timecontrol import NS_PER_S, TimeControl
+from arbiter.rules.timecontrol import NS_PER_S
 from arbiter.rules.variant import VARIANTS
 
 CLAIM_GRACE_NS = 2 * NS_PER_S  # Some engines claim a draw just ahead of the move that brings it.
 _QUOTE_LENGTH = 60
 
 
-class PlayerRules(Struct, frozen=True):
-    """How the rules apply to one player."""
-
-    time: TimeControl = TimeControl()
-    person: bool = False  # A person's mistake is refused; an engine's loses.
-    trusted: bool = False  # Its claims are not checked.
-    confirms_at_once: bool = False  # A person whose front-end has no "Done".
-
-
-class Ply(Struct, frozen=True, gc=False):
-    uci: str
-    san: str
-    spent_ns: int | None = None  # None for a book move.
-    clock_ns: int | None = None  # What the mover has for the next move.
-
-
-class Game:
-    """Sides are python-chess's colours, and index `terms` and `clocks`. Time stamps may have any origin.
+class Game(ReadOnlyGame):
+    """Only the referee holds a `Game`, and it changes only through `apply` and the two methods for time.
 
     No clock runs until `start_turn`, and none runs from a move until the next `start_turn`.
     """
+
+    board: Board
 
     def __init__(
         self, rules: RuleSet, white: PlayerRules, black: PlayerRules, fen: str | None = None, book: Sequence[str] = ()
     ) -> None:
         self.rules = rules
-        self.terms = (black, white)
-        self.clocks = tuple(Clock(terms.time, first_move_increment=rules.first_move_increment) for terms in self.terms)
+        self.player_rules = (black, white)
+        self.clocks = tuple(
+            Clock(terms.time, first_move_increment=rules.first_move_increment) for terms in self.player_rules
+        )
         self.board = VARIANTS[rules.variant].board(fen)
         self.proofs = 0  # How many dead-position proofs were tried. They are slow, so the referee refunds their time.
-        self.plies: list[Ply] = []
-        self.provisional: str | None = None  # In coordinates.
-        self.offer_by: chess.Color | None = None
-        self.turn_started_ns: int | None = None
-        self.deadline_ns: int | None = None  # The last moment at which the player to move is in time.
-        self._provisional_moves = [rules.allow_undo and t.person and not t.confirms_at_once for t in self.terms]
+        self.plies = []
+        self.provisional = self.offer_by = self.turn_started_ns = self.deadline_ns = None
+        self._provisional_moves = [rules.allow_undo and t.person and not t.confirms_at_once for t in self.player_rules]
         self._draws_need_claims = rules.draws != "automatic"
         self._most_occurrences, self._most_quiet_plies = (5, 150) if self._draws_need_claims else (3, 100)
-        self._held_offers: dict[chess.Color, actions.Offer] = {}
+        self._held_offers = {}
         self._held_claim: actions.Claim | None = None
         self._last_offer_ply = -1
         self._was_claimable: Outcome | None = None
@@ -82,26 +68,6 @@ class Game:
             self.turn_started_ns += span_ns
             if self.deadline_ns is not None:
                 self.deadline_ns += span_ns
-
-    def spent_ns(self, now_ns: int) -> int:
-        """How long the present turn has lasted."""
-        started_ns = self.turn_started_ns
-        return 0 if started_ns is None or now_ns < started_ns else now_ns - started_ns
-
-    def time_left_ns(self, side: chess.Color, now_ns: int) -> int | None:
-        """What a player's clock shows; None without a limit of time."""
-        return self.clocks[side].left_after_ns(self.spent_ns(now_ns) if side == self.board.turn else 0)
-
-    def holds_offer(self, side: chess.Color) -> bool:
-        return side in self._held_offers
-
-    def claimable(self) -> Outcome | None:
-        """The draw that a claim would get now."""
-        return _claimable(self.board.occurrences, self.board.halfmove_clock)
-
-    def claimable_after(self, move: str) -> Outcome | None:
-        """The draw that a claim would get together with a legal move, which is given in coordinates."""
-        return _claimable(*self.board.counts_after(move))
 
     def apply(self, action: Action, side: chess.Color, now_ns: int) -> Effect | Refusal:
         if self.outcome is not None:
@@ -139,7 +105,7 @@ class Game:
                 return self._commit(token, side, now_ns)
             self.provisional = self.board.read(token)
         except IllegalMove as illegal:
-            if self.terms[side].person:
+            if self.player_rules[side].person:
                 return Refusal(RefusalReason.ILLEGAL_MOVE, f"{token[:_QUOTE_LENGTH]} is illegal: {illegal}")
             return self._lose(side, Ending.ILLEGAL_MOVE, now_ns, token)
         return Effect.PROVISIONAL
@@ -231,7 +197,7 @@ class Game:
         return Effect.DECLINED
 
     def _claim(self, claim: actions.Claim, side: chess.Color, now_ns: int) -> Effect | Refusal:
-        terms = self.terms[side]
+        terms = self.player_rules[side]
         if claim.result == "*":
             return Refusal(RefusalReason.UNFOUNDED_CLAIM, "that is no result")
         if claim.result == ("0-1" if side else "1-0"):  # Claiming one's own loss.
@@ -256,7 +222,7 @@ class Game:
             return self._end(Outcome(Ending.AGREEMENT), now_ns)
         on_move = side == self.board.turn
         # An engine's claim, sent just after its move, can arrive after the reply.
-        late = self._was_claimable if on_move and not self.terms[side].person else None
+        late = self._was_claimable if on_move and not self.player_rules[side].person else None
         if draw := self.claimable() or late:
             return self._end(draw, now_ns)
         try:
@@ -286,9 +252,3 @@ class Game:
         self.outcome = outcome
         self.provisional = self.offer_by = self.turn_started_ns = self.deadline_ns = None
         return Effect.ENDED
-
-
-def _claimable(occurrences: int, quiet_plies: int) -> Outcome | None:
-    if occurrences >= 3:
-        return Outcome(Ending.REPETITION, detail="3")
-    return Outcome(Ending.FIFTY_MOVES, detail="fifty") if quiet_plies >= 100 else None

@@ -9,7 +9,7 @@ from arbiter.engines.timing import now_ns
 from arbiter.play.events import MovePlayed
 from arbiter.play.spec import GameSpec
 from arbiter.rules.clock import Clock
-from arbiter.rules.game import Game
+from arbiter.rules.read_only_game import ReadOnlyGame
 from arbiter.server import views
 from arbiter.server.views import BoardView, Clocks, GameView, MoveView, milliseconds
 
@@ -20,7 +20,7 @@ class LiveGame:
         self.played: list[MoveView] = []  # After the book.
         self.shown = 0  # How many of them have been in an event.
         self.over = False  # It is on its way to the store.
-        self.refereed: Game | None = None  # Only where the referee is in this process.
+        self.refereed: ReadOnlyGame | None = None  # Only where the referee is in this process.
         self._start_fen = spec.opening.fen or chess.STARTING_FEN
         self._last: MovePlayed | None = None
         self._moved_ns = 0

@@ -6,13 +6,13 @@ import chess
 
 from arbiter.config.tables.scenario import Step
 from arbiter.rules.actions import Refusal
-from arbiter.rules.game import Game
 from arbiter.rules.outcome import side_name
+from arbiter.rules.read_only_game import ReadOnlyGame
 
 _CLOCK_TOLERANCE_NS = 100  # Seconds are written as decimals.
 
 
-def departures(step: Step, game: Game, refusal: Refusal | None, now_ns: int) -> Iterator[str]:
+def departures(step: Step, game: ReadOnlyGame, refusal: Refusal | None, now_ns: int) -> Iterator[str]:
     """Each assertion that does not hold, in words."""
     yield from _answer(step, game, refusal)
     yield from _outcome(step, game)
@@ -20,7 +20,7 @@ def departures(step: Step, game: Game, refusal: Refusal | None, now_ns: int) -> 
     yield from _board(step, game)
 
 
-def _answer(step: Step, game: Game, refusal: Refusal | None) -> Iterator[str]:
+def _answer(step: Step, game: ReadOnlyGame, refusal: Refusal | None) -> Iterator[str]:
     if step.refused is not None and (refusal is None or refusal.reason != step.refused):
         seen = "accepted" if refusal is None else f"refused as {refusal.reason} ({refusal.message})"
         yield f"{step.white or step.black} was {seen}; expected it to be refused as {step.refused}"
@@ -31,7 +31,7 @@ def _answer(step: Step, game: Game, refusal: Refusal | None) -> Iterator[str]:
             yield f'{seen}; expected a reason with "{step.reason}"'
 
 
-def _outcome(step: Step, game: Game) -> Iterator[str]:
+def _outcome(step: Step, game: ReadOnlyGame) -> Iterator[str]:
     outcome = game.outcome
     if outcome is None:
         if step.result or step.ending or step.over:
@@ -45,7 +45,7 @@ def _outcome(step: Step, game: Game) -> Iterator[str]:
         yield f"{seen}; expected {' by '.join(filter(None, (step.result, step.ending)))}"
 
 
-def _clocks(step: Step, game: Game, now_ns: int) -> Iterator[str]:
+def _clocks(step: Step, game: ReadOnlyGame, now_ns: int) -> Iterator[str]:
     for side, wanted_s in ((chess.WHITE, step.white_clock), (chess.BLACK, step.black_clock)):
         if wanted_s is None:
             continue
@@ -56,7 +56,7 @@ def _clocks(step: Step, game: Game, now_ns: int) -> Iterator[str]:
             yield f"{side_name(side)}'s clock shows {left_ns / 1e9:.12g} s; expected {wanted_s:.12g} s"
 
 
-def _board(step: Step, game: Game) -> Iterator[str]:
+def _board(step: Step, game: ReadOnlyGame) -> Iterator[str]:
     board = game.board.position()
     if step.turn not in (None, turn := chess.COLOR_NAMES[board.turn]):
         yield f"{turn} is to move; expected {step.turn}"

@@ -7,8 +7,9 @@ from arbiter.play.adjudication import Adjudicator
 from arbiter.play.tablebase import covers, open_tablebase, probe
 from arbiter.protocol.search import Info, Score
 from arbiter.rules import actions
-from arbiter.rules.game import Game, PlayerRules
+from arbiter.rules.game import Game
 from arbiter.rules.outcome import Ending, Outcome
+from arbiter.rules.read_only_game import PlayerRules
 from arbiter.rules.ruleset import RuleSet
 from arbiter.rules.variant import STANDARD
 from tests.support.matches import mock, play

@@ -6,8 +6,9 @@ from chess import BLACK, WHITE
 
 from arbiter.rules import actions as do
 from arbiter.rules.actions import Effect, RefusalReason
-from arbiter.rules.game import CLAIM_GRACE_NS, Game, PlayerRules
+from arbiter.rules.game import CLAIM_GRACE_NS, Game
 from arbiter.rules.outcome import Ending
+from arbiter.rules.read_only_game import PlayerRules
 from arbiter.rules.ruleset import RuleSet
 from arbiter.rules.timecontrol import TimeControl, parse_stages
 

@@ -16,8 +16,9 @@ from arbiter.play.plan import player_specs
 from arbiter.play.record import GameRecord, MoveRecord, PlayerRecord
 from arbiter.play.spec import GameSpec
 from arbiter.protocol.text import one_line
-from arbiter.rules.game import Game, PlayerRules
+from arbiter.rules.game import Game
 from arbiter.rules.outcome import Ending, Outcome
+from arbiter.rules.read_only_game import PlayerRules
 from arbiter.stats.sprt import judge
 
 

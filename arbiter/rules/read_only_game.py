@@ -1,0 +1,70 @@
+"""A game as players and spectators see it. They get this type, which has no way to change the game."""
+
+import chess
+from msgspec import Struct
+
+from arbiter.rules.actions import Offer
+from arbiter.rules.board import ReadOnlyBoard
+from arbiter.rules.clock import Clock
+from arbiter.rules.outcome import Ending, Outcome
+from arbiter.rules.ruleset import RuleSet
+from arbiter.rules.timecontrol import TimeControl
+
+
+class PlayerRules(Struct, frozen=True):
+    """How the rules apply to one player."""
+
+    time: TimeControl = TimeControl()
+    person: bool = False  # A person's mistake is refused; an engine's loses.
+    trusted: bool = False  # Its claims are not checked.
+    confirms_at_once: bool = False  # A person whose front-end has no "Done".
+
+
+class Ply(Struct, frozen=True, gc=False):
+    uci: str
+    san: str
+    spent_ns: int | None = None  # None for a book move.
+    clock_ns: int | None = None  # What the mover has for the next move.
+
+
+class ReadOnlyGame:
+    """Sides are python-chess's colours, and index `player_rules` and `clocks`. Time stamps may have any origin."""
+
+    rules: RuleSet
+    player_rules: tuple[PlayerRules, ...]
+    clocks: tuple[Clock, ...]
+    board: ReadOnlyBoard
+    plies: list[Ply]
+    book_plies: int  # How many of `plies` the opening gave.
+    outcome: Outcome | None
+    provisional: str | None  # A move, in coordinates, that its player has not yet confirmed (rule 17).
+    offer_by: chess.Color | None  # Whose offer of a draw stands.
+    turn_started_ns: int | None  # None while no clock runs.
+    deadline_ns: int | None  # The last moment at which the player to move is in time.
+    _held_offers: dict[chess.Color, Offer]  # Offers that wait for their maker's move (rule 14).
+
+    def spent_ns(self, now_ns: int) -> int:
+        """How long the present turn has lasted."""
+        started_ns = self.turn_started_ns
+        return 0 if started_ns is None or now_ns < started_ns else now_ns - started_ns
+
+    def time_left_ns(self, side: chess.Color, now_ns: int) -> int | None:
+        """What a player's clock shows; None without a limit of time."""
+        return self.clocks[side].left_after_ns(self.spent_ns(now_ns) if side == self.board.turn else 0)
+
+    def holds_offer(self, side: chess.Color) -> bool:
+        return side in self._held_offers
+
+    def claimable(self) -> Outcome | None:
+        """The draw that a claim would get now."""
+        return _claimable(self.board.occurrences, self.board.halfmove_clock)
+
+    def claimable_after(self, move: str) -> Outcome | None:
+        """The draw that a claim would get together with a legal move, which is given in coordinates."""
+        return _claimable(*self.board.counts_after(move))
+
+
+def _claimable(occurrences: int, quiet_plies: int) -> Outcome | None:
+    if occurrences >= 3:
+        return Outcome(Ending.REPETITION, detail="3")
+    return Outcome(Ending.FIFTY_MOVES, detail="fifty") if quiet_plies >= 100 else None
