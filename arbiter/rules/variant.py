@@ -6,10 +6,11 @@ To add one, add its name to `VariantName` and its entry to `VARIANTS`. Nothing e
 import re
 from typing import TYPE_CHECKING, Literal
 
-import chess
 from msgspec import Struct
 
 if TYPE_CHECKING:
+    import chess
+
     from arbiter.rules.board import Board
 
 VariantName = Literal["standard", "chess960"]
@@ -27,15 +28,17 @@ class Variant(Struct, frozen=True, kw_only=True):
 
     def board(self, fen: str | None = None) -> "Board":
         """The board on which a game is refereed. The FEN must have passed `read_fen`."""
-        from arbiter.rules.quick_board import QuickBoard  # Its dead-position tables would slow an engine's start.
+        from arbiter.rules.boards.quick import QuickBoard  # Its dead-position tables would slow an engine's start.
 
         return QuickBoard(self, fen)
 
-    def position(self, fen: str | None = None) -> chess.Board:
+    def position(self, fen: str | None = None) -> "chess.Board":
         """A python-chess board, to search, draw or list moves with. Raises ValueError for text that is no FEN."""
+        import chess  # Reading a config needs the variants' names, and should not wait for python-chess.
+
         return chess.Board(fen or chess.STARTING_FEN, chess960=self.shuffled_start)
 
-    def shredder_fen(self, position: chess.Board) -> str:
+    def shredder_fen(self, position: "chess.Board") -> str:
         """The FEN with the files of the castling rooks, wherever KQkq could leave a doubt about them."""
         return position.fen(shredder=self.shuffled_start)
 
@@ -66,11 +69,13 @@ def variant_spelled(text: str) -> Variant | None:
     return next((variant for variant in VARIANTS.values() if spelling in variant.spellings), None)
 
 
-def variant_of(position: chess.Board) -> Variant:
+def variant_of(position: "chess.Board") -> Variant:
     """The variant whose `position` made this one."""
     return CHESS960 if position.chess960 else STANDARD
 
 
 def chess960_back_rank(number: int) -> str:
     """Black's pieces in the Chess960 start of this number, from 0 to 959, as a FEN writes them."""
+    import chess
+
     return chess.BaseBoard.from_chess960_pos(number).board_fen()[:8]

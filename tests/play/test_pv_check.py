@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from arbiter.config.tables.refereeing import Checks
 from arbiter.play.pv_check import PvFault, check_search
 from arbiter.play.record import GameWarning
-from arbiter.rules.reference_board import ReferenceBoard
+from arbiter.rules.boards.reference import ReferenceBoard
 from arbiter.rules.variant import VARIANTS
 from tests.support.matches import mock, play
 

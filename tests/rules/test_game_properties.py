@@ -10,12 +10,12 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 
 from arbiter.rules import actions as do
 from arbiter.rules.actions import Effect, Refusal
+from arbiter.rules.boards.quick import QuickBoard
+from arbiter.rules.boards.reference import ReferenceBoard
 from arbiter.rules.game import Game
 from arbiter.rules.notation import IllegalMove
 from arbiter.rules.outcome import Ending
-from arbiter.rules.quick_board import QuickBoard
 from arbiter.rules.read_only_game import PlayerRules
-from arbiter.rules.reference_board import ReferenceBoard
 from arbiter.rules.ruleset import RuleSet
 from arbiter.rules.timecontrol import TimeControl, parse_stages
 from arbiter.rules.variant import CHESS960, STANDARD

@@ -3,7 +3,7 @@ import random
 import chess
 import pytest
 
-from arbiter.rules.variations import Variations
+from arbiter.rules.boards.variations import Variations
 
 STARTS = [
     chess.STARTING_FEN,

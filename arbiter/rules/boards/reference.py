@@ -5,11 +5,11 @@ from collections.abc import Hashable, Sequence
 import chess
 
 from arbiter.rules.board import Board, Variation, VariationFault
+from arbiter.rules.boards.variation_walk import walk_variations
 from arbiter.rules.dead_position.prefilter import may_be_dead
 from arbiter.rules.notation import position_key, read_move
 from arbiter.rules.outcome import Ending, Outcome
 from arbiter.rules.variant import Variant
-from arbiter.rules.variation_walk import walk_variations
 
 
 class ReferenceBoard(Board):

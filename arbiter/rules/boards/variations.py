@@ -8,10 +8,10 @@ from collections.abc import Sequence
 import chess
 from chess import BB_BACKRANKS, BB_KING_ATTACKS, BB_KNIGHT_ATTACKS, BB_PAWN_ATTACKS
 
+from arbiter.rules.boards.variation_walk import LEAST_REPEATING_PLIES
 from arbiter.rules.dead_position.geometry import Squares, diagonal_attacks, straight_attacks
 from arbiter.rules.dead_position.position import PAWNS, THEIR_KING, THEM, US, Position, checkers, from_board, successors
 from arbiter.rules.variant import Variant, variant_of
-from arbiter.rules.variation_walk import LEAST_REPEATING_PLIES
 
 _SQUARES = {name: square for square, name in enumerate(chess.SQUARE_NAMES)}
 _PROMOTIONS = ("", "q", "r", "b", "n")

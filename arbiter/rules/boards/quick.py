@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from arbiter.rules.board import Variation, VariationFault
-from arbiter.rules.reference_board import ReferenceBoard
-from arbiter.rules.shortcuts import make_plain_move, surely_can_move
-from arbiter.rules.variation_walk import leading_moves, walk_variations
-from arbiter.rules.variations import Variations
+from arbiter.rules.boards.reference import ReferenceBoard
+from arbiter.rules.boards.shortcuts import make_plain_move, surely_can_move
+from arbiter.rules.boards.variation_walk import leading_moves, walk_variations
+from arbiter.rules.boards.variations import Variations
 
 
 class QuickBoard(ReferenceBoard):
