@@ -10,6 +10,7 @@ from msgspec import Struct
 from arbiter.engines.engine import Engine, Listener, send_init
 from arbiter.engines.errors import EngineError, EngineGone, EngineStalled
 from arbiter.engines.process.spawner import EngineProcess, Spawner
+from arbiter.engines.quirks import quirks_of_program
 from arbiter.engines.spec import EngineSpec, ProtocolName
 from arbiter.engines.timing import now_ns
 from arbiter.engines.transport.lines import LineConnection
@@ -74,8 +75,8 @@ class Launcher:
 
     async def start(self, spec: EngineSpec) -> Engine:
         """Raises CannotLaunch or StartFailed."""
-        if spec.is_gnu_chess:  # It can hang for good if it is asked in the wrong protocol.
-            self._detected[spec.command] = "uci" if {"--uci", "-u"} & set(spec.command) else "xboard"
+        if uci_flags := quirks_of_program(spec).uci_flags:
+            self._detected[spec.command] = "uci" if set(uci_flags) & set(spec.command) else "xboard"
         while True:
             began_ns = now_ns()
             process = await self._spawner.spawn(spec)

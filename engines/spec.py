@@ -1,6 +1,5 @@
 """Plain data that says how to run an engine and how long it may search."""
 
-import os
 from collections.abc import Sequence
 from typing import Literal
 
@@ -43,11 +42,6 @@ class EngineSpec(Struct, frozen=True, omit_defaults=True):
     stderr_file: str | None = None
     strict_options: bool = True  # False: an option that cannot be set is a warning.
     deadlines: EngineDeadlines = EngineDeadlines()
-
-    @property
-    def is_gnu_chess(self) -> bool:
-        """Version 6 has a race over its input while it starts, which must be allowed for before it says a word."""
-        return any(os.path.basename(word).lower().startswith("gnuchess") for word in self.command[:1])
 
 
 class Identity(Struct, frozen=True):

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from arbiter.engines.engine import Engine
 from arbiter.engines.errors import EngineRefused, EngineUnfit
+from arbiter.engines.quirks import quirks_of_name
 from arbiter.engines.search import Search
 from arbiter.engines.spec import EngineSpec, GameSetup, Identity, Limits
 from arbiter.engines.transport.lines import LineConnection
@@ -52,9 +53,8 @@ class XBoardEngine(Engine):
         self.identity = Identity("xboard", self._features["myname"][:200], "", self._negotiation.options())
         self.identity = replace(self.identity, warnings=self._set_spec_options())
         self.reusable &= self._features["reuse"] == "1"
-        if self.identity.name.startswith("Fairy-Max"):
-            # Until it has parsed a move, an unknown command such as `result` makes it read uninitialised memory.
-            self.connection.send("new\nforce\ne2e4")
+        if lines := quirks_of_name(self.identity.name).after_xboard_handshake:
+            self.connection.send("\n".join(lines))
         await self._synchronise(self.spec.deadlines.start_s)
 
     async def new_game(self, setup: GameSetup) -> None:

@@ -3,6 +3,7 @@
 import trio
 
 from arbiter.engines.errors import EngineStalled
+from arbiter.engines.quirks import quirks_of_program
 from arbiter.engines.spec import EngineSpec
 from arbiter.engines.transport.lines import LineConnection
 from arbiter.protocol.options import Option
@@ -17,7 +18,7 @@ _DEFAULTS = {
 _HARMLESS = frozenset({"colors", "sigint", "sigterm", "playother", "pause", "ics", "debug"})
 _MOST_OPTIONS = 10_000
 _AFTER_FEATURES_S = 2.0
-_KNOCK_S = 0.03
+_REPEAT_S = 0.03
 
 
 class Negotiation:
@@ -26,12 +27,14 @@ class Negotiation:
         self.features = dict(_DEFAULTS)
         self._options: dict[str, Option] = {}
         self._commands: dict[Option, str] = {}
-        self._heard_features = self._refused_protover = self._gnu_chess_listens = False
+        self._greeting: str | None = None
+        self._heard_features = self._refused_protover = self._heard_greeting = False
 
     async def run(self, spec: EngineSpec) -> None:
         connection, features, deadlines = self._connection, self.features, spec.deadlines
-        if spec.is_gnu_chess:
-            await self._knock(deadlines.features_s)
+        self._greeting = quirks_of_program(spec).xboard_greeting
+        if self._greeting:
+            await self._repeat_xboard(deadlines.features_s)
         else:
             connection.send("xboard")
         connection.send("protover 2")
@@ -70,17 +73,17 @@ class Negotiation:
             self._connection.send("\n".join(answers))
 
     def hear_noise(self, line: str) -> None:
-        self._gnu_chess_listens |= line.strip().endswith("Chess")
+        self._heard_greeting |= self._greeting is not None and line.strip().endswith(self._greeting)
         if self.features["done"] != "1" and " feature " in line:  # Behind a prompt that had no line end.
             self.hear(parse_features(line[line.index(" feature ") :]))
 
     def hear_complaint(self, subject: str) -> None:
         self._refused_protover |= subject.startswith("protover")
 
-    async def _knock(self, within_s: float) -> None:
-        """GNU Chess 6 loses input while it starts, and answers the first `xboard` that it gets with "Chess"."""
+    async def _repeat_xboard(self, within_s: float) -> None:
+        """Send `xboard` until the greeting comes, for an engine that loses input while it starts."""
         with trio.move_on_after(within_s):
             while True:
                 self._connection.send("xboard")
-                if await self._connection.wait(lambda: self._gnu_chess_listens, _KNOCK_S):
+                if await self._connection.wait(lambda: self._heard_greeting, _REPEAT_S):
                     return
