@@ -14,6 +14,7 @@ from arbiter.config.parsing.resolve import resolve
 from arbiter.config.tables.gui import GuiConfig
 from arbiter.config.tables.player import MAX_NAME_LENGTH, PlayerTable
 from arbiter.protocol.text import one_line
+from arbiter.user_folders import games_folder, settings_folder
 
 CONFIG_VARIABLE = "ARBITER_ENGINE_CONFIG"
 SEAT_VARIABLE = "ARBITER_SEAT"
@@ -33,16 +34,11 @@ def _usual_places() -> Iterator[Path]:
     if program.name:  # A copy of the executable under another name is another opponent.
         yield program.with_name(f"{program.name.removesuffix('.exe')}.toml")
     yield Path(_FILE_NAME)
-    yield _user_folder("XDG_CONFIG_HOME", ".config") / _FILE_NAME
+    yield settings_folder() / _FILE_NAME
 
 
 def default_pgn() -> str:
-    return str(_user_folder("XDG_DATA_HOME", ".local/share") / "games.pgn")
-
-
-def _user_folder(variable: str, fallback: str) -> Path:
-    root = os.environ.get("APPDATA" if sys.platform == "win32" else variable)
-    return Path(root or os.path.expanduser(f"~/{fallback}")).absolute() / "chess-arbiter"
+    return str(games_folder() / "games.pgn")
 
 
 def load_settings(path: str | None, overrides: Sequence[str] = ()) -> GuiConfig:

@@ -2,30 +2,18 @@
 
 import os
 import secrets
-import sys
 from pathlib import Path
 
 from arbiter.errors import InputError
 from arbiter.protocol.seat import is_token
+from arbiter.user_folders import daemon_folder
 
 _SHORTEST_TOKEN = 16
 
 
-def default_folder() -> Path:
-    if given := os.environ.get("ARBITER_DATA"):
-        return Path(given)
-    if sys.platform == "win32":
-        base = os.environ.get("LOCALAPPDATA") or "~/AppData/Local"
-    elif sys.platform == "darwin":
-        base = "~/Library/Application Support"
-    else:
-        base = os.environ.get("XDG_DATA_HOME") or "~/.local/share"
-    return Path(base).expanduser() / "chess-arbiter"
-
-
 class DataFolder:
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
-        self.path = Path(path or default_folder()).absolute()
+        self.path = Path(path or os.environ.get("ARBITER_DATA") or daemon_folder()).absolute()
         self.queue = self.path / "queue.sqlite"
         self.files = self.path / "files"  # All that a submitter can name. The tokens are outside it.
         self.address = self.path / "daemon.json"

@@ -1,6 +1,5 @@
 """The engines that Cute Chess has saved in `engines.json`."""
 
-import os
 from pathlib import Path
 from typing import Literal
 
@@ -9,6 +8,7 @@ import msgspec
 from arbiter.compat.flags import Flag
 from arbiter.errors import InputError
 from arbiter.textfile import decode_text
+from arbiter.user_folders import settings_folder
 
 _MOST_BYTES = 64 * 2**20
 
@@ -80,5 +80,4 @@ def saved_fields(conf: Flag) -> dict[str, object]:
 
 
 def _places() -> list[Path]:
-    settings = os.environ.get("APPDATA" if os.name == "nt" else "XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
-    return [Path("engines.json"), Path(settings, "cutechess", "engines.json")]
+    return [Path("engines.json"), settings_folder("cutechess") / "engines.json"]
