@@ -8,7 +8,8 @@ from typing import IO, cast
 from arbiter.cli.background_writer import BackgroundWriter
 from arbiter.play.record import GameRecord
 from arbiter.protocol.text import one_line
-from arbiter.tournament.run import Observer, Run
+from arbiter.tournament.observer import RunObserver
+from arbiter.tournament.run import Run
 
 _REDRAW_S = 0.1
 
@@ -30,7 +31,7 @@ def score_line(run: Run) -> str:
     return text
 
 
-class PlainProgress(Observer):
+class PlainProgress(RunObserver):
     def __init__(self, run: Run, outlet: BackgroundWriter) -> None:
         self._run = run
         self.say = outlet.line
@@ -40,7 +41,7 @@ class PlainProgress(Observer):
         self.say(game_line(record, self._run.schedule.total) + (f"  [{score}]" if score else ""))
 
 
-class LiveProgress(Observer):
+class LiveProgress(RunObserver):
     """Drawn only when a game ends, so it never takes the processor from a game in this process."""
 
     def __init__(self, run: Run, outlet: BackgroundWriter) -> None:

@@ -16,12 +16,12 @@ from arbiter.errors import InputError
 from arbiter.play.events import Event, GameStarted, ProtocolLine
 from arbiter.play.record import GameRecord, Incident
 from arbiter.protocol.text import one_line
-from arbiter.tournament.run import Observer
+from arbiter.tournament.observer import RunObserver
 
 _LEVELS = ("debug", "info", "warning", "error")
 
 
-class RunLog(Observer):
+class RunLog(RunObserver):
     def __init__(self, settings: Log, write_line: Callable[[str], None]) -> None:
         self._settings = settings
         self.write_line = write_line

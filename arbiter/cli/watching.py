@@ -8,7 +8,8 @@ import trio
 from arbiter.cli.background_writer import BackgroundWriter
 from arbiter.cli.runlog import RunLog
 from arbiter.server.watch import watch_run
-from arbiter.tournament.run import Observer, Run
+from arbiter.tournament.observer import RunObserver
+from arbiter.tournament.run import Run
 
 _FAREWELL_S = 2  # For an open page to fetch the final standings.
 
@@ -18,7 +19,7 @@ class Page:
         self._run, self._log, self._notes = run, log, notes
 
     @asynccontextmanager
-    async def show(self) -> AsyncIterator[Observer]:
+    async def show(self) -> AsyncIterator[RunObserver]:
         """While the games are played."""
         async with watch_run(self._run, self._log.log) as watched:
             self._notes.line(f"Watch: {watched.link}")

@@ -18,7 +18,7 @@ from arbiter.config.tables.model import Config
 from arbiter.engines.spec import Identity
 from arbiter.errors import ArbiterError, InputError, first_cause
 from arbiter.hosts.choice import prepare_host
-from arbiter.hosts.local import Host
+from arbiter.hosts.host import Host
 from arbiter.play.events import Event, GameStarted, OnEvent, ignore
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameSpec, Opening, PlayerSpec
@@ -26,14 +26,15 @@ from arbiter.protocol.text import one_line
 from arbiter.rules.outcome import Ending
 from arbiter.rules.ruleset import RuleSet
 from arbiter.store.pgn_file import PgnFile
-from arbiter.tournament.run import Observer, open_run
+from arbiter.tournament.observer import RunObserver
+from arbiter.tournament.run import open_run
 from arbiter.tournament.schedules.peer_orders import peer_schedule
 from arbiter.tournament.schedules.peer_schedule import PeerSchedule
 
 CRASHES = (Ending.DISCONNECT, Ending.STALL)
 
 
-class Console(Observer, ABC):
+class Console(RunObserver, ABC):
     """Prints and saves each game, and decides when to stop."""
 
     def __init__(self, config: Config, out: BackgroundWriter) -> None:

@@ -2,18 +2,16 @@
 
 import sys
 from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager
 from functools import partial
 from importlib.util import find_spec
 
 from arbiter.config.tables.model import Config
 from arbiter.errors import InputError
-from arbiter.hosts.local import Host, open_local_host
+from arbiter.hosts.host import OpenHost
+from arbiter.hosts.local import open_local_host
 from arbiter.hosts.workers.launch import start_workers, usable_cpus, worker_count
 from arbiter.play.events import OnEvent, Watch, ignore
 from arbiter.protocol.text import one_line
-
-OpenHost = Callable[[], AbstractAsyncContextManager[Host]]
 
 
 def _print_warning(_kind: str, message: str) -> None:

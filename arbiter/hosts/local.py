@@ -1,8 +1,7 @@
-"""Where games are played: the interface, and its form in this process."""
+"""The host that plays games in this process."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Protocol
 
 import trio
 
@@ -26,18 +25,6 @@ from arbiter.rules.ruleset import RuleSet
 
 _SPARE_ENGINES = 2
 _SHOWN_LINES = 6
-
-
-class Host(Protocol):
-    @property
-    def capacity(self) -> int:
-        """How many calls of `play` should be under way at once."""
-
-    async def check(self, player: PlayerSpec, rules: RuleSet, opening: Opening) -> Identity | None:
-        """Shake hands with an engine, and try its options and limits. Raises InputError."""
-
-    async def play(self, spec: GameSpec, on_event: OnEvent = ignore) -> GameRecord:
-        """Raises RunError. A player's failure is a result, not an error."""
 
 
 class LocalHost:

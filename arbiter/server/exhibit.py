@@ -12,8 +12,9 @@ from arbiter.play.spec import GameKey
 from arbiter.server.changes import Changes
 from arbiter.server.live import LiveGame
 from arbiter.store.queue import Entry, Progress, State
+from arbiter.tournament.observer import RunObserver
 from arbiter.tournament.report import Report
-from arbiter.tournament.run import Observer, Run
+from arbiter.tournament.run import Run
 
 _MOST_WARNINGS = 50
 
@@ -28,7 +29,7 @@ class Audience(Protocol):
     def game_dropped(self, game: LiveGame) -> None: ...
 
 
-class Exhibit(Observer):
+class Exhibit(RunObserver):
     def __init__(self, entry: Entry, progress: Progress, audience: Audience) -> None:
         """The entry's config names both output files."""
         self.entry, self.id, self.config, self.progress = entry, entry.id, entry.config, progress

@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from arbiter.engines.pool import open_pool
 from arbiter.engines.spec import Identity
 from arbiter.hosts.choice import prepare_host
-from arbiter.hosts.local import Host, LocalHost
+from arbiter.hosts.host import Host
+from arbiter.hosts.local import LocalHost
 from arbiter.play.engine_player import EnginePlayer
 from arbiter.play.events import OnEvent, ProtocolLine, Watch, ignore
 from arbiter.play.player import Player
@@ -22,10 +23,10 @@ from arbiter.server.budget import Share
 from arbiter.server.exhibit import Exhibit
 from arbiter.server.seat import Seat
 from arbiter.server.table import House, Table
-from arbiter.tournament.run import Observer
+from arbiter.tournament.observer import RunObserver
 
 
-class MatchHost(Observer):
+class MatchHost(RunObserver):
     """A `Host`. As an observer, it learns which games are in the store."""
 
     def __init__(self, house: House, exhibit: Exhibit, seats: Mapping[str, Seat], share: Share) -> None:
@@ -126,7 +127,7 @@ class MatchHost(Observer):
 
 @asynccontextmanager
 async def open_match_host(
-    house: House, exhibit: Exhibit, seats: Mapping[str, Seat], share: Share, observer: Observer
+    house: House, exhibit: Exhibit, seats: Mapping[str, Seat], share: Share, observer: RunObserver
 ) -> AsyncIterator[MatchHost]:
     config, host = exhibit.config, MatchHost(house, exhibit, seats, share)
     engines, concurrency = len(config.players) - len(seats), min(config.match.concurrency, share.most)

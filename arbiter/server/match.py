@@ -26,10 +26,11 @@ from arbiter.server.table import House
 from arbiter.store.database import Store
 from arbiter.store.queue import Expectation, State
 from arbiter.tournament.expectations import check_expectations
+from arbiter.tournament.observer import RunObserver, RunObservers
 from arbiter.tournament.report import Report
-from arbiter.tournament.run import Observer, Observers, Run, open_run
+from arbiter.tournament.run import Run, open_run
 
-OpenLog = Callable[[LogSettings], AbstractContextManager[Observer]]
+OpenLog = Callable[[LogSettings], AbstractContextManager[RunObserver]]
 
 _ABORT_S = 5  # For a seat's game to be told of its end, and saved.
 _UNLIMITED = 10**9
@@ -152,15 +153,15 @@ class QueuedMatch:
             with trio.CancelScope(shield=True):
                 await trio.to_thread.run_sync(files.close)
 
-    def _open(self, files: ExitStack) -> tuple[Run, Observer]:
+    def _open(self, files: ExitStack) -> tuple[Run, RunObserver]:
         config = self.exhibit.config
         return files.enter_context(open_run(config)), files.enter_context(self._services.open_log(config.log))
 
-    async def _play(self, run: Run, share: Share, log: Observer) -> None:
-        observer, house = Observers([self.exhibit, log]), self._services.house
+    async def _play(self, run: Run, share: Share, log: RunObserver) -> None:
+        observer, house = RunObservers([self.exhibit, log]), self._services.house
         async with open_match_host(house, self.exhibit, self.seats, share, observer) as host:
             await run.check(host, observer)
-            await run.play(host, Observers([observer, host]))
+            await run.play(host, RunObservers([observer, host]))
 
     def _demand(self, asking: int) -> int:
         """Places are kept between two games, or the next match would slip in."""

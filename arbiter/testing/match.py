@@ -6,14 +6,14 @@ from msgspec.structs import replace
 from arbiter.config.parsing.resolve import refuse_seats
 from arbiter.config.tables.model import Config
 from arbiter.config.tables.output import Log
-from arbiter.hosts.choice import prepare_host
 from arbiter.play.record import GameRecord
 from arbiter.testing.evidence import forfeit_lines
 from arbiter.testing.results import Judgement
 from arbiter.tournament.expectations import Ledger, check_expectations, moves_digest
 from arbiter.tournament.finding import Finding
+from arbiter.tournament.observer import RunObserver, RunObservers
 from arbiter.tournament.report import Report
-from arbiter.tournament.run import Observer, Observers, open_run
+from arbiter.tournament.runner import open_match
 
 _MOST_NOTES = 3
 
@@ -37,21 +37,19 @@ class RunResult(Struct, frozen=True):
 
 
 async def play_match(
-    config: Config, *, save: bool = False, fresh: bool = False, observer: Observer | None = None
+    config: Config, *, save: bool = False, fresh: bool = False, observer: RunObserver | None = None
 ) -> RunResult:
     """Without `save`, neither the store nor the PGN file is read or written."""
     refuse_seats(config)
-    observer = observer or Observer()
-    ledger, observers = Ledger(), [observer]
     if not save:
         config = replace(config, output=replace(config.output, pgn=None, store=None))
+    config = replace(config, log=Log())  # Nothing is logged here, so the host need not report the engines' traffic.
+    ledger, observers = Ledger(), [observer or RunObserver()]
     if config.output.store is None:
         observers.append(ledger)
-    with open_run(config, fresh=fresh) as run:
-        if not run.finished:
-            async with prepare_host(replace(config, log=Log()), on_warning=observer.warned)() as host:
-                await run.check(host, observer)
-                await run.play(host, Observers(observers))
+    with open_match(config, RunObservers(observers), fresh=fresh) as runner:
+        await runner.play()
+        run = runner.run
         return RunResult(run.report(), moves_digest(run, ledger), tuple(check_expectations(run, ledger)))
 
 
@@ -62,7 +60,7 @@ async def judge_match(config: Config) -> Judgement:
     return Judgement(summary, result.passed, result.findings, tuple(line for note in notes.notes for line in note))
 
 
-class _Notes(Observer):
+class _Notes(RunObserver):
     """The first forfeits and warnings, which often explain a failure."""
 
     def __init__(self) -> None:

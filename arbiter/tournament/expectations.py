@@ -8,14 +8,15 @@ from arbiter.config.tables.expect import Count, Expect
 from arbiter.play.record import GameRecord
 from arbiter.store.summary import GameSummary, summarize
 from arbiter.tournament.finding import Finding
+from arbiter.tournament.observer import RunObserver
 from arbiter.tournament.report import Report, Row
-from arbiter.tournament.run import Observer, Run
+from arbiter.tournament.run import Run
 from arbiter.tournament.scoreboard import Scoreboard
 
 __all__ = ["Finding", "Ledger", "check_expectations", "moves_digest"]
 
 
-class Ledger(Observer):
+class Ledger(RunObserver):
     """Remembers the games of a run that has no store."""
 
     def __init__(self) -> None:

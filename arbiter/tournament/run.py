@@ -8,50 +8,21 @@ from msgspec.structs import replace
 
 from arbiter.config.tables.model import Config
 from arbiter.engines.spec import Identity
-from arbiter.errors import InputError
 from arbiter.formats import pgn_writer
-from arbiter.hosts.local import Host
-from arbiter.play.events import Event
+from arbiter.hosts.host import Host
 from arbiter.play.plan import player_specs
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameSpec
 from arbiter.store.saved_run import Render, SavedRun, open_archive
 from arbiter.store.summary import summarize
 from arbiter.tournament.cautions import Cautions
+from arbiter.tournament.observer import RunObserver
 from arbiter.tournament.openings import Book, open_book
 from arbiter.tournament.report import Report, build_report
 from arbiter.tournament.schedule import Fixture, Schedule
 from arbiter.tournament.schedules import armageddon_times, can_extend, make_schedule
 from arbiter.tournament.scoreboard import Scoreboard
 from arbiter.tournament.seeded_hash import draw
-
-
-class Observer:
-    """Told of a run's progress, in the run's own loop, so it must not block. This one ignores it all."""
-
-    def event(self, event: Event) -> None: ...
-
-    def finished(self, record: GameRecord) -> None:
-        """The game is saved, and counted in the scoreboard."""
-
-    def warned(self, kind: str, message: str) -> None: ...
-
-
-class Observers(Observer):
-    def __init__(self, observers: list[Observer]) -> None:
-        self._observers = observers
-
-    def event(self, event: Event) -> None:
-        for observer in self._observers:
-            observer.event(event)
-
-    def finished(self, record: GameRecord) -> None:
-        for observer in self._observers:
-            observer.finished(record)
-
-    def warned(self, kind: str, message: str) -> None:
-        for observer in self._observers:
-            observer.warned(kind, message)
 
 
 class Run:
@@ -82,12 +53,14 @@ class Run:
     def report(self) -> Report:
         return build_report(self.config.name, self.scoreboard, self.schedule)
 
-    async def check(self, host: Host, observer: Observer | None = None, *, source: str = "") -> list[Identity | None]:
-        return await check_players(self.config, self.book, host, observer or Observer(), source=source)
+    async def check(self, host: Host, observer: RunObserver | None = None) -> "list[Identity | None]":
+        from arbiter.tournament.runner import check_players
 
-    async def play(self, host: Host, observer: Observer | None = None) -> None:
+        return await check_players(self.config, self.book, host, observer or RunObserver())
+
+    async def play(self, host: Host, observer: RunObserver | None = None) -> None:
         """Cancel it at any time: a finished game is saved, and an unfinished one leaves no trace."""
-        observer = observer or Observer()
+        observer = observer or RunObserver()
         under_way, progress = 0, trio.Event()
 
         async def play_one(fixture: Fixture) -> None:
@@ -149,7 +122,7 @@ class Run:
     def _next_fixture(self) -> Fixture | None:
         return self._waiting.pop() if self._waiting else self.schedule.next_fixture()
 
-    async def _save(self, observer: Observer, *, alone: bool) -> int:
+    async def _save(self, observer: RunObserver, *, alone: bool) -> int:
         """Save all finished games in one transaction, and say how many. With `alone`, no game is under way."""
         batch, self._unsaved = self._unsaved, []
         games = [(record, summarize(record)) for _, record in batch]
@@ -178,34 +151,3 @@ def open_run(
         extendable = can_extend(config.match)
         with open_archive(config, book.fingerprint, fresh=fresh, extendable=extendable, render=render) as archive:
             yield Run(config, book, schedule, archive)
-
-
-async def check_players(
-    config: Config, book: Book, host: Host, observer: Observer, *, source: str = ""
-) -> list[Identity | None]:
-    """Shake hands with every engine, and raise one InputError for all that are unfit. `source` names the config."""
-    players, opening = player_specs(config), book.opening(0)
-    identities: list[Identity | None] = [None] * len(players)
-    faults: dict[int, str] = {}
-    at_once = trio.Semaphore(2 * host.capacity)
-
-    async def check(index: int) -> None:
-        async with at_once:
-            try:
-                identities[index] = await host.check(players[index], config.rules, opening)
-            except InputError as fault:
-                faults[index] = f"{source}: players.{index}: {fault}".removeprefix(": ")
-
-    if config.adjudication.syzygy:
-        from arbiter.play.tablebase import open_tablebase
-
-        open_tablebase(config.adjudication.syzygy)
-    async with trio.open_nursery() as nursery:
-        for index in range(len(players)):
-            nursery.start_soon(check, index)
-    if faults:
-        raise InputError("\n".join(faults[index] for index in sorted(faults)))
-    for player, identity in zip(players, identities, strict=True):
-        for warning in identity.warnings if identity else ():
-            observer.warned("option", f"{player.name} {warning}")
-    return identities

@@ -11,8 +11,8 @@ import trio
 
 from arbiter.config.load import load_config
 from arbiter.errors import first_cause
-from arbiter.hosts.choice import prepare_host
-from arbiter.tournament.run import Observer, open_run
+from arbiter.tournament.observer import RunObserver
+from arbiter.tournament.runner import open_match
 
 ARBITER = [sys.executable, "-m", "arbiter"]
 MOCK = str(Path(__file__).with_name("mock_engine.py"))
@@ -34,7 +34,7 @@ def write_config(folder, *players, **tables):
     return path
 
 
-class Collector(Observer):
+class Collector(RunObserver):
     def __init__(self):
         self.records, self.warnings = [], []
 
@@ -48,14 +48,9 @@ class Collector(Observer):
 def play_config(path, *overrides, fresh=False):
     config, collector = load_config(path, overrides), Collector()
 
-    async def main(run):
-        async with prepare_host(config)() as host:
-            await run.check(host, collector)
-            await run.play(host, collector)
-
-    with open_run(config, fresh=fresh) as run:
+    with open_match(config, collector, fresh=fresh) as runner:
         try:
-            trio.run(main, run)
+            trio.run(runner.play)
         except BaseExceptionGroup as group:
             raise first_cause(group) from None
     collector.records.sort(key=lambda record: record.number)

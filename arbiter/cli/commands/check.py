@@ -1,6 +1,5 @@
 """`arbiter check`."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
@@ -23,7 +22,7 @@ from arbiter.play.events import Watch
 from arbiter.play.plan import player_specs
 from arbiter.protocol.text import one_line
 from arbiter.tournament.openings import open_book
-from arbiter.tournament.run import check_players
+from arbiter.tournament.runner import UnfitPlayers, check_players
 from arbiter.tournament.schedules import make_schedule
 
 _USERS = {"daemon": "`arbiter serve`", "gui": "`arbiter-engine` and `arbiter play`"}
@@ -56,8 +55,10 @@ def command(
             async with open_local_host(1, watch=Watch(traffic=settings.log.traffic), on_traffic=log.event) as host:
                 try:
                     identities.extend(await check_players(settings, book, host, log, source=str(config)))
-                except InputError as unfit:  # Only a match's players are numbered as in the file.
-                    raise unfit if kind == "match" else InputError(re.sub(r" players\.\d+:", "", str(unfit))) from None
+                except UnfitPlayers as unfit:
+                    if kind == "match":  # Only a match's players are numbered as they are in the file.
+                        raise
+                    raise InputError("\n".join(f"{config}: {fault}" for fault in unfit.faults.values())) from None
 
         if not run_until_interrupted(shake_hands):
             return INTERRUPTED

@@ -15,11 +15,12 @@ from arbiter.cli.progress import open_progress
 from arbiter.cli.runlog import RunLog, open_log
 from arbiter.config.load import load_config
 from arbiter.config.parsing.resolve import refuse_seats
-from arbiter.hosts.choice import OpenHost, prepare_host
 from arbiter.protocol.text import one_line
 from arbiter.reports.text import render_report
 from arbiter.tournament.expectations import Finding, check_expectations, moves_digest
-from arbiter.tournament.run import Observer, Observers, Run, open_run
+from arbiter.tournament.observer import RunObserver
+from arbiter.tournament.run import Run
+from arbiter.tournament.runner import MatchRunner, open_match
 
 if TYPE_CHECKING:
     from arbiter.cli.watching import Page
@@ -54,9 +55,8 @@ def command(
     settings = load_config(config, overrides)
     refuse_seats(settings)
     with BackgroundWriter(sys.stdout) as out, open_log(settings.log) as log:
-        open_host = prepare_host(settings, moves=watch, on_traffic=log.event, on_warning=log.warned, may_fork=True)
-        with open_run(settings, fresh=fresh) as run:
-            notes = BackgroundWriter(sys.stderr) if json else out
+        with open_match(settings, log, fresh=fresh, moves=watch, may_fork=True) as runner:
+            run, notes = runner.run, BackgroundWriter(sys.stderr) if json else out
             for note in _notes(run):
                 notes.line(note)
             page = None
@@ -66,7 +66,7 @@ def command(
                 page = Page(run, log, notes)
                 if run.finished:
                     run_until_interrupted(page.show_for_ever)
-            completed = run.finished or _play(run, open_host, log, None if json else out, page, str(config))
+            completed = run.finished or _play(runner, log, None if json else out, page, str(config))
             findings = check_expectations(run) if completed else []
             digest = moves_digest(run) if completed else None
             if json:
@@ -100,13 +100,12 @@ def _notes(run: Run) -> list[str]:
     return notes
 
 
-def _play(
-    run: Run, open_host: OpenHost, log: RunLog, out: BackgroundWriter | None, page: "Page | None", source: str
-) -> bool:
+def _play(runner: MatchRunner, log: RunLog, out: BackgroundWriter | None, page: "Page | None", source: str) -> bool:
+    run = runner.run
+
     async def play() -> None:
-        async with open_host() as host, AsyncExitStack() as cleanup:
-            await run.check(host, log, source=source)
-            observers: list[Observer] = [log]
+        async with runner.start(source=source) as checked, AsyncExitStack() as cleanup:
+            observers: list[RunObserver] = []
             if page is not None:
                 observers.append(await cleanup.enter_async_context(page.show()))
             if out is not None:
@@ -114,7 +113,7 @@ def _play(
                 observers.insert(0, progress)
                 if out.isatty() and sys.stderr.isatty() and run.config.log.file is None:
                     log.write_line = progress.say  # Or it would be written across the bar.
-            await run.play(host, Observers(observers))
+            await checked.play(*observers)
 
     # Ctrl-C may come after the last game, while the engines quit or the page is told.
     return run_until_interrupted(play) or run.finished

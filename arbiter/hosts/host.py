@@ -1,0 +1,26 @@
+"""The interface of a host, which is where games are played: this process, worker processes or a cluster."""
+
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+from typing import Protocol
+
+from arbiter.engines.spec import Identity
+from arbiter.play.events import OnEvent, ignore
+from arbiter.play.record import GameRecord
+from arbiter.play.spec import GameSpec, Opening, PlayerSpec
+from arbiter.rules.ruleset import RuleSet
+
+
+class Host(Protocol):
+    @property
+    def capacity(self) -> int:
+        """How many calls of `play` should be under way at once."""
+
+    async def check(self, player: PlayerSpec, rules: RuleSet, opening: Opening) -> Identity | None:
+        """Shake hands with an engine, and try its options and limits. Raises InputError."""
+
+    async def play(self, spec: GameSpec, on_event: OnEvent = ignore) -> GameRecord:
+        """Play one game. Raises RunError if the host fails; a player's failure is a result, not an error."""
+
+
+OpenHost = Callable[[], AbstractAsyncContextManager[Host]]

@@ -1,0 +1,130 @@
+"""The one way to open, check and play a match or tournament.
+
+The steps have a fixed order: fork the workers, open the book and the store, open the host, check the players, play.
+`open_match` does the first two, which block, and `MatchRunner` does the rest under trio:
+
+    with open_match(config, observer) as runner:
+        trio.run(runner.play)
+
+A caller that must act between the check and the first game uses `MatchRunner.start` in place of `MatchRunner.play`.
+"""
+
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from dataclasses import dataclass
+from functools import partial
+
+import trio
+
+from arbiter.config.tables.model import Config
+from arbiter.engines.spec import Identity
+from arbiter.errors import InputError
+from arbiter.hosts.choice import prepare_host
+from arbiter.hosts.host import Host, OpenHost
+from arbiter.play.plan import player_specs
+from arbiter.tournament.observer import RunObserver, RunObservers
+from arbiter.tournament.openings import Book
+from arbiter.tournament.run import Run, open_run
+from arbiter.tournament.schedule import Schedule
+
+
+class UnfitPlayers(InputError):
+    """Some engines failed their check. `faults` has the reason for each, by its index among the config's players."""
+
+    def __init__(self, faults: dict[int, str], source: str = "") -> None:
+        super().__init__(faults, source)
+        self.faults, self._prefix = faults, f"{source}: " if source else ""
+
+    def __str__(self) -> str:
+        return "\n".join(f"{self._prefix}players.{index}: {fault}" for index, fault in self.faults.items())
+
+
+@dataclass(kw_only=True)
+class CheckedRun:
+    """A run whose host is open and whose engines are fit to play. A caller may wrap `host` before it calls `play`."""
+
+    run: Run
+    host: Host
+    observer: RunObserver
+    identities: list[Identity | None]  # One for each player; a seat has None.
+
+    async def play(self, *observers: RunObserver) -> None:
+        """Play the missing games. The given observers are told of each thing before the runner's own observer is."""
+        await self.run.play(self.host, RunObservers([*observers, self.observer]))
+
+
+class MatchRunner:
+    """Checks and plays an open run, on the host that `open_host` gives."""
+
+    def __init__(self, run: Run, open_host: OpenHost, observer: RunObserver) -> None:
+        self.run, self._open_host, self._observer = run, open_host, observer
+
+    async def play(self) -> None:
+        """Check the players and play the missing games. A finished run starts no engine."""
+        if not self.run.finished:
+            async with self.start() as checked:
+                await checked.play()
+
+    @asynccontextmanager
+    async def start(self, *, source: str = "") -> AsyncIterator[CheckedRun]:
+        """Open the host and check the players. Raises UnfitPlayers, whose message names the config as `source`."""
+        async with self._open_host() as host:
+            identities = await check_players(self.run.config, self.run.book, host, self._observer, source=source)
+            yield CheckedRun(run=self.run, host=host, observer=self._observer, identities=identities)
+
+
+@contextmanager
+def open_match(
+    config: Config,
+    observer: RunObserver,
+    *,
+    fresh: bool = False,
+    schedule: Schedule | None = None,
+    moves: bool = False,
+    may_fork: bool = False,
+    open_host: OpenHost | None = None,
+) -> Iterator[MatchRunner]:
+    """Open a config's run, and choose its host. Raises InputError.
+
+    `fresh` and `schedule` are as for `open_run`. With `moves`, the observer is told of every move.
+    `may_fork` says that this process is ours alone and that trio is not running yet.
+    `open_host` takes the place of the host that the config asks for.
+    """
+    prepare = partial(prepare_host, config, moves=moves, on_traffic=observer.event, on_warning=observer.warned)
+    if open_host is None:
+        # A forked worker must not inherit the open store or its lock, so the fork comes first. Workers that are not
+        # forked start only when they are needed, or a finished run would leave them in the caller's process tree.
+        open_host = prepare(may_fork=True) if may_fork else lambda: prepare()()
+    with open_run(config, fresh=fresh, schedule=schedule) as run:
+        yield MatchRunner(run, open_host, observer)
+
+
+async def check_players(
+    config: Config, book: Book, host: Host, observer: RunObserver, *, source: str = ""
+) -> list[Identity | None]:
+    """Shake hands with every engine, and return their identities. Raises one UnfitPlayers for all that fail."""
+    players, opening = player_specs(config), book.opening(0)
+    identities: list[Identity | None] = [None] * len(players)
+    faults: dict[int, str] = {}
+    at_once = trio.Semaphore(2 * host.capacity)
+
+    async def check(index: int) -> None:
+        async with at_once:
+            try:
+                identities[index] = await host.check(players[index], config.rules, opening)
+            except InputError as fault:
+                faults[index] = str(fault)
+
+    if config.adjudication.syzygy:
+        from arbiter.play.tablebase import open_tablebase
+
+        open_tablebase(config.adjudication.syzygy)  # A bad folder is then reported before any game starts.
+    async with trio.open_nursery() as nursery:
+        for index in range(len(players)):
+            nursery.start_soon(check, index)
+    if faults:
+        raise UnfitPlayers(dict(sorted(faults.items())), source)
+    for player, identity in zip(players, identities, strict=True):
+        for warning in identity.warnings if identity else ():
+            observer.warned("option", f"{player.name} {warning}")
+    return identities
