@@ -13,6 +13,8 @@ from msgspec.structs import replace
 from arbiter.cli.background_writer import BackgroundWriter
 from arbiter.cli.interrupts import run_until_interrupted
 from arbiter.cli.main import is_closed_pipe, tolerate_any_text
+from arbiter.compat.cutechess.schedule import peer_schedule
+from arbiter.compat.schedule import PeerSchedule
 from arbiter.config.parsing.paths import identity
 from arbiter.config.tables.model import Config
 from arbiter.engines.spec import Identity
@@ -28,8 +30,6 @@ from arbiter.rules.ruleset import RuleSet
 from arbiter.store.pgn_file import PgnFile
 from arbiter.tournament.observer import RunObserver
 from arbiter.tournament.run import open_run
-from arbiter.tournament.schedules.peer_orders import peer_schedule
-from arbiter.tournament.schedules.peer_schedule import PeerSchedule
 
 CRASHES = (Ending.DISCONNECT, Ending.STALL)
 

@@ -217,7 +217,7 @@ def _sprt(flag: Flag) -> Data:
 
 def _with_draw(config: Config, seeds: int) -> Config:
     """The unseeded players are drawn with the numbers that shuffling the book has left."""
-    from arbiter.tournament.openings.twisters import cutechess_numbers
+    from arbiter.compat.shuffle import cutechess_numbers
 
     match, used = config.match, 0
     if config.openings.shuffle_like:

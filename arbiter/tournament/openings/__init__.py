@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from arbiter.config.like import imitation_of
 from arbiter.config.tables.openings import Openings
 from arbiter.errors import InputError
 from arbiter.rules.variant import CHESS960, VARIANTS, Variant, VariantName
@@ -34,9 +35,7 @@ def open_book(openings: Openings, variant_name: VariantName, seed: int) -> Book:
 def _shuffle(size: int, seed: int, openings: Openings) -> Callable[[int], int]:
     if openings.shuffle_like is None:
         return partial(shuffled, size=size, seed=seed, occasion="openings")
-    from arbiter.tournament.openings.twisters import TWISTERS, LazyShuffle
-
-    return LazyShuffle(size, TWISTERS[openings.shuffle_like](seed)).item
+    return imitation_of(openings.shuffle_like).shuffle(size, seed)
 
 
 def _open_file(path: str, openings: Openings, variant: Variant, seed: int) -> Source:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from arbiter.config.like import imitation_of
 from arbiter.config.tables.match import Match
 from arbiter.tournament.schedule import Schedule
 from arbiter.tournament.schedules.armageddon import armageddon_times
@@ -22,9 +23,7 @@ _FORMATS: dict[str, Callable[[Match, int], Schedule]] = {
 def make_schedule(match: Match, player_count: int) -> Schedule:
     """Raises InputError if the format cannot be played with so many players."""
     if match.order is not None:
-        from arbiter.tournament.schedules.peer_orders import peer_schedule
-
-        return peer_schedule(match, match.order, player_count)
+        return imitation_of(match.order.like).schedule(match, match.order, player_count)
     return _FORMATS[match.format](match, player_count)
 
 

@@ -1,11 +1,11 @@
 """cutechess-cli's knockout: a tie ends once it is decided, and a level one goes on until it is not."""
 
+from arbiter.compat.schedule import Meeting, PeerSchedule
 from arbiter.config.tables.match import Match, Order
 from arbiter.errors import InputError
 from arbiter.play.spec import GameKey
 from arbiter.rules.outcome import Result
 from arbiter.tournament.schedule import Fixture, Tie
-from arbiter.tournament.schedules.peer_schedule import Meeting, PeerSchedule
 from arbiter.tournament.standings import split_by
 
 

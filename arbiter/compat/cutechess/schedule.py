@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from itertools import combinations
 
+from arbiter.compat.cutechess.knockout import PeerKnockout
+from arbiter.compat.schedule import Meeting, PeerSchedule
 from arbiter.config.tables.match import Match, Order
 from arbiter.errors import InputError
 from arbiter.play.spec import GameKey
 from arbiter.tournament.schedule import Fixture
-from arbiter.tournament.schedules.peer_knockout import PeerKnockout
-from arbiter.tournament.schedules.peer_schedule import Meeting, PeerSchedule
 from arbiter.tournament.standings import split_by
 
 

@@ -37,9 +37,6 @@ def fastchess_numbers(seed: int) -> Iterator[int]:
             yield word ^ word >> 43
 
 
-TWISTERS = {"cutechess": cutechess_numbers, "fastchess": fastchess_numbers}
-
-
 class LazyShuffle:
     """A Fisher-Yates shuffle of `range(size)` from the front, taken only as far as it is asked for."""
 
