@@ -54,7 +54,7 @@ class CaseOutput:
             verdict = {"passed": self.passed and not interrupted, "interrupted": interrupted}
             whole = {**verdict, "counts": counts, "seconds": round(seconds, 3), "tests": self.results}
             sys.stdout.flush()
-            print_json(_spellable(whole))
+            print_json(_valid_unicode(whole))
         else:
             for result in self.results:
                 if result.status not in ("passed", "skipped"):
@@ -78,15 +78,15 @@ def explanation(result: CaseResult) -> list[str]:
     return [printable(line) for line in (*(faults or filter(None, [result.summary])), *result.details)]
 
 
-def _spellable(value: object) -> object:
+def _valid_unicode(value: object) -> object:
     """A file's name need not be valid Unicode, and JSON must be."""
     if isinstance(value, str):
         return value.encode("utf-8", "replace").decode()
     if isinstance(value, msgspec.Struct):
         value = msgspec.structs.asdict(value)
     if isinstance(value, dict):
-        return {key: _spellable(item) for key, item in value.items()}
-    return [_spellable(item) for item in value] if isinstance(value, list | tuple) else value
+        return {key: _valid_unicode(item) for key, item in value.items()}
+    return [_valid_unicode(item) for item in value] if isinstance(value, list | tuple) else value
 
 
 def _takes_colour() -> bool:

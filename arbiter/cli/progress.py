@@ -32,9 +32,9 @@ def score_line(run: Run) -> str:
 
 
 class PlainProgress(RunObserver):
-    def __init__(self, run: Run, outlet: BackgroundWriter) -> None:
+    def __init__(self, run: Run, writer: BackgroundWriter) -> None:
         self._run = run
-        self.say = outlet.line
+        self.say = writer.line
 
     def finished(self, record: GameRecord) -> None:
         score = score_line(self._run)
@@ -44,7 +44,7 @@ class PlainProgress(RunObserver):
 class LiveProgress(RunObserver):
     """Drawn only when a game ends, so it never takes the processor from a game in this process."""
 
-    def __init__(self, run: Run, outlet: BackgroundWriter) -> None:
+    def __init__(self, run: Run, writer: BackgroundWriter) -> None:
         from rich import progress
         from rich.console import Console
 
@@ -54,7 +54,7 @@ class LiveProgress(RunObserver):
             progress.MofNCompleteColumn(),
             progress.TimeRemainingColumn(),
             progress.TextColumn("{task.description}", markup=False),
-            console=Console(file=cast(IO[str], outlet)),
+            console=Console(file=cast(IO[str], writer)),
             auto_refresh=False,
             transient=True,
             redirect_stdout=False,
@@ -85,11 +85,11 @@ class LiveProgress(RunObserver):
 
 
 @contextmanager
-def open_progress(run: Run, outlet: BackgroundWriter) -> Iterator[PlainProgress | LiveProgress]:
-    if not outlet.isatty():
-        yield PlainProgress(run, outlet)
+def open_progress(run: Run, writer: BackgroundWriter) -> Iterator[PlainProgress | LiveProgress]:
+    if not writer.isatty():
+        yield PlainProgress(run, writer)
         return
-    live = LiveProgress(run, outlet)
+    live = LiveProgress(run, writer)
     with live.bar:
         try:
             yield live

@@ -99,11 +99,11 @@ def incident_lines(incident: Incident) -> list[str]:
 def open_log(settings: Log) -> Iterator[RunLog]:
     with ExitStack() as cleanup:
         if settings.file is None:
-            outlet = BackgroundWriter(sys.stderr)
+            writer = BackgroundWriter(sys.stderr)
         else:
             try:
                 os.makedirs(os.path.dirname(settings.file), exist_ok=True)
-                outlet = BackgroundWriter(cleanup.enter_context(open(settings.file, "ab")), "utf-8")
+                writer = BackgroundWriter(cleanup.enter_context(open(settings.file, "ab")), "utf-8")
             except OSError as error:
                 raise InputError(f"log.file: cannot write {settings.file}: {error.strerror}") from None
-        yield RunLog(settings, cleanup.enter_context(outlet).line)
+        yield RunLog(settings, cleanup.enter_context(writer).line)

@@ -8,7 +8,7 @@ from msgspec import Struct
 from arbiter.config.tables.match import Match, Order
 from arbiter.play.spec import GameKey
 from arbiter.rules.outcome import Result
-from arbiter.tournament.schedule import Fixture, Tie
+from arbiter.tournament.schedule import ScheduledGame, Tie
 from arbiter.tournament.standings import DEFAULT_TIEBREAKS, Crosstable, Standing
 
 
@@ -35,7 +35,7 @@ class PeerSchedule(ABC):
         self._opening, self._opening_uses, self._opening_round = -1, 0, 0
 
     @abstractmethod
-    def next_fixture(self) -> Fixture | None: ...
+    def next_game(self) -> ScheduledGame | None: ...
 
     @abstractmethod
     def round_of(self, key: GameKey, number: int) -> int:
@@ -54,7 +54,7 @@ class PeerSchedule(ABC):
         leaders = [row.player for row in self.standings() if row.rank == 1]
         return leaders[0] if self.finished and len(leaders) == 1 else None
 
-    def record(self, fixture: Fixture, result: Result) -> None:
+    def record(self, fixture: ScheduledGame, result: Result) -> None:
         self.scores.add(fixture.white, fixture.black, result)
         self.recorded += 1
 
@@ -69,7 +69,7 @@ class PeerSchedule(ABC):
         meeting.started += 1
         return GameKey(stage, meeting.index, *divmod(meeting.started - 1, 2))
 
-    def _cutechess_fixture(self, meeting: Meeting, stage: int = 0) -> Fixture:
+    def _cutechess_fixture(self, meeting: Meeting, stage: int = 0) -> ScheduledGame:
         """Two players take up their colours where they left off, however long ago that was."""
         order, key = self.order, self._next_key(meeting, stage)
         new_players, self._last_meeting = meeting is not self._last_meeting, meeting
@@ -83,7 +83,7 @@ class PeerSchedule(ABC):
         if spent:
             self._opening, self._opening_uses, self._opening_round = self._opening + 1, 0, this_round
         self._opening_uses += 1
-        fixture = Fixture(key, self.started, meeting.white, meeting.black, self._opening)
+        fixture = ScheduledGame(key, self.started, meeting.white, meeting.black, self._opening)
         if order.swap:
             meeting.swap()
         return fixture

@@ -12,7 +12,7 @@ from arbiter.rules.read_only_game import ReadOnlyGame
 _CLOCK_TOLERANCE_NS = 100  # Seconds are written as decimals.
 
 
-def departures(step: Step, game: ReadOnlyGame, refusal: Refusal | None, now_ns: int) -> Iterator[str]:
+def failed_assertions(step: Step, game: ReadOnlyGame, refusal: Refusal | None, now_ns: int) -> Iterator[str]:
     """Each assertion that does not hold, in words."""
     yield from _answer(step, game, refusal)
     yield from _outcome(step, game)

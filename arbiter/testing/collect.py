@@ -14,7 +14,7 @@ from arbiter.config.parsing.resolve import resolve
 from arbiter.config.parsing.suggest import closest
 from arbiter.config.tables.model import Config
 from arbiter.errors import InputError
-from arbiter.testing.results import Judgement
+from arbiter.testing.results import CaseVerdict
 
 _KINDS = {"scenarios": "scenarios", "steps": "scenarios", "suite": "suite", "expect": "match", "expectations": "match"}
 _OUR_KEYS = {"players", "player", "white", "black", "moves"}
@@ -26,8 +26,8 @@ class Case(Struct, frozen=True):
 
     file: str
     name: str
-    run: Callable[[], Judgement] | None = None  # A scenario brings its own clock, and so its own loop.
-    run_async: Callable[[], Awaitable[Judgement]] | None = None
+    run: Callable[[], CaseVerdict] | None = None  # A scenario brings its own clock, and so its own loop.
+    run_async: Callable[[], Awaitable[CaseVerdict]] | None = None
 
     @property
     def runnable(self) -> bool:

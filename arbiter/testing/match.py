@@ -8,7 +8,7 @@ from arbiter.config.tables.model import Config
 from arbiter.config.tables.output import Log
 from arbiter.play.record import GameRecord
 from arbiter.testing.evidence import forfeit_lines
-from arbiter.testing.results import Judgement
+from arbiter.testing.results import CaseVerdict
 from arbiter.tournament.expectations import Ledger, check_expectations, moves_digest
 from arbiter.tournament.finding import Finding
 from arbiter.tournament.observer import RunObserver, RunObservers
@@ -53,11 +53,11 @@ async def play_match(
         return RunResult(run.report(), moves_digest(run, ledger), tuple(check_expectations(run, ledger)))
 
 
-async def judge_match(config: Config) -> Judgement:
+async def judge_match(config: Config) -> CaseVerdict:
     notes = _Notes()
     result = await play_match(config, observer=notes)
     summary = f"{result.report.games} games, digest {result.digest}"
-    return Judgement(summary, result.passed, result.findings, tuple(line for note in notes.notes for line in note))
+    return CaseVerdict(summary, result.passed, result.findings, tuple(line for note in notes.notes for line in note))
 
 
 class _Notes(RunObserver):

@@ -9,7 +9,7 @@ from arbiter.tournament.finding import Finding
 Status = Literal["passed", "failed", "error", "skipped", "breach", "risk"]
 
 
-class Judgement(Struct, frozen=True):
+class CaseVerdict(Struct, frozen=True):
     summary: str
     passed: bool
     findings: tuple[Finding, ...] = ()

@@ -19,10 +19,10 @@ from arbiter.rules import actions
 from arbiter.rules.actions import Action, Effect, Refusal
 from arbiter.rules.notation import IllegalMove, read_move
 from arbiter.rules.outcome import Ending, side_name
-from arbiter.testing.assertions import departures
+from arbiter.testing.assertions import failed_assertions
 from arbiter.testing.evidence import forfeit_lines
-from arbiter.testing.results import Judgement
-from arbiter.testing.stage import ScriptedPlayer, Stage, StagedEngine
+from arbiter.testing.results import CaseVerdict
+from arbiter.testing.scenario_clock import RealTimeEngine, ScenarioClock, ScriptedPlayer
 from arbiter.tournament.finding import Finding
 
 _ACTIONS: dict[str, Action] = {
@@ -37,40 +37,40 @@ _ACTIONS: dict[str, Action] = {
 }
 
 
-def play_scenario(scenario: Scenario, deadlines: Deadlines) -> Judgement:
+def play_scenario(scenario: Scenario, deadlines: Deadlines) -> CaseVerdict:
     """For a resolved scenario. It runs trio itself, on a clock of its own, and stops at the first step that fails."""
-    stage = Stage()
-    return trio.run(_play, scenario, deadlines, stage, clock=stage.clock)
+    clock = ScenarioClock()
+    return trio.run(_play, scenario, deadlines, clock, clock=clock.trio_clock)
 
 
-async def _play(scenario: Scenario, deadlines: Deadlines, stage: Stage) -> Judgement:
+async def _play(scenario: Scenario, deadlines: Deadlines, clock: ScenarioClock) -> CaseVerdict:
     specs = [_player_spec(scenario.white, "White", deadlines), _player_spec(scenario.black, "Black", deadlines)]
     records: list[GameRecord] = []
     async with AsyncExitStack() as cleanup:
         players: list[Player] = []
         for side, spec in zip((scenario.white, scenario.black), specs, strict=True):
             if spec.engine is None:
-                players.append(ScriptedPlayer(stage, person=side.person, patience_s=deadlines.search))
+                players.append(ScriptedPlayer(clock, person=side.person, patience_s=deadlines.search))
             else:
                 host = await cleanup.enter_async_context(open_local_host(1))
                 await host.check(spec, scenario.rules, Opening(scenario.fen))
-                players.append(StagedEngine(stage, spec.engine, host.pool))
+                players.append(RealTimeEngine(clock, spec.engine, host.pool))
         game = GameSpec(specs[0], specs[1], opening=Opening(scenario.fen), rules=scenario.rules)
         referee = Referee(game, *players)
 
-        async def officiate() -> None:
+        async def run_referee() -> None:
             records.append(await referee.play())
 
         async with trio.open_nursery() as nursery:
-            nursery.start_soon(officiate)
+            nursery.start_soon(run_referee)
             try:
-                judgement = await _Director(referee, stage).perform(scenario.steps)
+                verdict = await _StepRunner(referee, clock).run(scenario.steps)
             finally:
-                stage.pace(real=True)
+                clock.switch(real=True)
             referee.act(chess.WHITE, actions.Abort("the scenario is over"), now_ns())
-    if judgement.passed or not any(spec.engine for spec in specs):
-        return judgement
-    return Judgement(judgement.summary, False, judgement.findings, (*judgement.details, *forfeit_lines(records[0])))
+    if verdict.passed or not any(spec.engine for spec in specs):
+        return verdict
+    return CaseVerdict(verdict.summary, False, verdict.findings, (*verdict.details, *forfeit_lines(records[0])))
 
 
 def _player_spec(side: Side, colour: str, deadlines: Deadlines) -> PlayerSpec:
@@ -81,21 +81,21 @@ def _player_spec(side: Side, colour: str, deadlines: Deadlines) -> PlayerSpec:
     return PlayerSpec(engine.name, time, engine_spec(engine, deadlines), engine.trust_claims, seeded)
 
 
-class _Director:
+class _StepRunner:
     """Nothing is awaited between an action and its assertions, so an engine's reply cannot slip in between."""
 
-    def __init__(self, referee: Referee, stage: Stage) -> None:
-        self._referee, self._game, self._stage = referee, referee.game, stage
+    def __init__(self, referee: Referee, clock: ScenarioClock) -> None:
+        self._referee, self._game, self._clock = referee, referee.game, clock
         self._first_mover = self._game.board.turn
         self._plies = 0  # Those that the script has reached; an engine may be one ahead.
 
-    async def perform(self, steps: tuple[Step, ...]) -> Judgement:
-        await self._stage.until(lambda: self._stage.opened)
+    async def run(self, steps: tuple[Step, ...]) -> CaseVerdict:
+        await self._clock.until(lambda: self._clock.started)
         for number, step in enumerate(steps, 1):
             if faults := await self._take(step):
                 findings = tuple(Finding(f"step {number}", False, f"step {number}: {fault}") for fault in faults)
-                return Judgement(f"at step {number} of {len(steps)}", False, findings, self._state())
-        return Judgement("", True)
+                return CaseVerdict(f"at step {number} of {len(steps)}", False, findings, self._state())
+        return CaseVerdict("", True)
 
     async def _take(self, step: Step) -> list[str]:
         refusal = None
@@ -104,54 +104,56 @@ class _Director:
             answer = await self._do(side, token, step.after, confirm=True)
             if answer is not None:
                 return [answer if isinstance(answer, str) else _refused(side, token, answer)]
-        if (deed := step.white or step.black) is not None:
+        if (action := step.white or step.black) is not None:
             side = step.white is not None
-            answer = await self._do(side, deed, step.after)
+            answer = await self._do(side, action, step.after)
             if isinstance(answer, str):
                 return [answer]
             if (refusal := answer) is not None and step.refused is None:
-                return [_refused(side, deed, refusal)]
+                return [_refused(side, action, refusal)]
         elif step.moves is None:
             await self._wait(step.after)
-        return list(departures(step, self._game, refusal, now_ns()))
+        return list(failed_assertions(step, self._game, refusal, now_ns()))
 
-    async def _do(self, side: chess.Color, deed: str, after_s: float, *, confirm: bool = False) -> Refusal | str | None:
+    async def _do(
+        self, side: chess.Color, action: str, after_s: float, *, confirm: bool = False
+    ) -> Refusal | str | None:
         """None if it was done, or a text on what an engine did instead."""
         await self._wait(after_s)
         spec = self._referee.spec
         if (spec.white if side else spec.black).engine is not None:
-            return await self._await_engine(side, deed)
+            return await self._await_engine(side, action)
         plies = len(self._game.plies)
-        answer = self._referee.act(side, _action(deed), now_ns())
+        answer = self._referee.act(side, _action(action), now_ns())
         if confirm and answer is Effect.PROVISIONAL:
             answer = self._referee.act(side, actions.Confirm(), now_ns())
         if len(self._game.plies) > plies:
             self._plies = plies + 1
         elif confirm and not isinstance(answer, Refusal):
-            return f"{side_name(side)}'s {deed} was not played: {self._reason()}"
+            return f"{side_name(side)}'s {action} was not played: {self._reason()}"
         return answer if isinstance(answer, Refusal) else None
 
-    async def _await_engine(self, side: chess.Color, deed: str) -> str | None:
+    async def _await_engine(self, side: chess.Color, action: str) -> str | None:
         game, name = self._game, side_name(side)
         if side != (self._first_mover == (self._plies % 2 == 0)):
             return f"expected a move by {name}, but it is {side_name(not side)}'s turn"
-        await self._stage.until(lambda: len(game.plies) > self._plies or game.outcome)
+        await self._clock.until(lambda: len(game.plies) > self._plies or game.outcome)
         if len(game.plies) == self._plies:
             return f"expected a move by {name}, but the game is over: {self._reason()}"
         self._plies += 1
-        if deed.strip() == ANY_MOVE:
+        if action.strip() == ANY_MOVE:
             return None
         board, played = game.board.position(len(game.plies) - 1), game.plies[-1]
         try:
-            wanted = [read_move(board, token).uci() for token in deed.split()[::2]]
+            wanted = [read_move(board, token).uci() for token in action.split()[::2]]
         except IllegalMove as illegal:
-            return f"expected {deed} by {name}, which is illegal: {illegal}"
-        return None if played.uci in wanted else f"{name} played {played.san}; expected {deed}"
+            return f"expected {action} by {name}, which is illegal: {illegal}"
+        return None if played.uci in wanted else f"{name} played {played.san}; expected {action}"
 
     async def _wait(self, seconds: float) -> None:
         if seconds:
             with trio.move_on_at((now_ns() + round(seconds * 1e9)) / 1e9):
-                await self._stage.until(lambda: self._game.outcome)
+                await self._clock.until(lambda: self._game.outcome)
 
     def _reason(self) -> str:
         return "the game goes on" if self._game.outcome is None else self._game.outcome.reason
@@ -161,16 +163,18 @@ class _Director:
         return f"moves: {moves or 'none'}", f"position: {self._game.board.fen()}"
 
 
-def _action(deed: str) -> Action:
-    match deed.split():
+def _action(action: str) -> Action:
+    match action.split():
         case ["claim"]:
             return actions.Claim()
         case ["claim", "1-0" | "0-1" | "1/2-1/2" as result]:
             return actions.Claim(result)  # type: ignore[arg-type, unused-ignore]
         case ["claim", move]:
             return actions.Claim(move=move)
-    return _ACTIONS.get(deed.strip()) or actions.Move(deed)
+    return _ACTIONS.get(action.strip()) or actions.Move(action)
 
 
-def _refused(side: chess.Color, deed: str, refusal: Refusal) -> str:
-    return f"{side_name(side)}'s {deed} was refused as {refusal.reason} ({refusal.message}); expected it to be accepted"
+def _refused(side: chess.Color, action: str, refusal: Refusal) -> str:
+    return (
+        f"{side_name(side)}'s {action} was refused as {refusal.reason} ({refusal.message}); expected it to be accepted"
+    )

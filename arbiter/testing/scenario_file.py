@@ -30,11 +30,11 @@ def _resolve(file: ScenarioFile, document: Document, problems: list[Problem], *,
             fen = None if scenario.fen is None else read_position(scenario.fen, VARIANTS[rules.variant])[0]
         except BadEntry as error:
             problems.append(Problem(("scenarios", index, "fen"), str(error)))
-        white = seated(scenario.white, time, ("scenarios", index, "white"))
-        black = seated(scenario.black, time, ("scenarios", index, "black"))
+        white = resolved_side(scenario.white, time, ("scenarios", index, "white"))
+        black = resolved_side(scenario.black, time, ("scenarios", index, "black"))
         return replace(scenario, rules=rules, fen=fen, white=white, black=black)
 
-    def seated(side: Side, time: Time, key: Key) -> Side:
+    def resolved_side(side: Side, time: Time, key: Key) -> Side:
         time = time.overridden_by(side.time)
         if side.engine is None:
             if time.delay and time.lacks_clock():

@@ -28,7 +28,7 @@ from arbiter.rules.notation import IllegalMove, read_move
 from arbiter.rules.ruleset import RuleSet
 from arbiter.rules.variant import VARIANTS
 from arbiter.testing.epd import Puzzle, read_puzzles
-from arbiter.testing.results import Judgement
+from arbiter.testing.results import CaseVerdict
 from arbiter.tournament.finding import Finding
 
 
@@ -49,7 +49,7 @@ def load_suite(document: Document, *, find_programs: bool = True) -> tuple[Suite
     return build(SuiteFile, document, resolve), puzzles
 
 
-async def take_suite(file: SuiteFile, puzzles: Sequence[Puzzle], player: PlayerTable) -> Judgement:
+async def take_suite(file: SuiteFile, puzzles: Sequence[Puzzle], player: PlayerTable) -> CaseVerdict:
     """Raises InputError if the engine cannot take it. Each position is a new game, so their order does not count."""
     suite, solver = file.suite, _Solver(file, player)
     waiting, findings = iter(enumerate(puzzles)), dict[int, Finding]()
@@ -67,7 +67,7 @@ async def take_suite(file: SuiteFile, puzzles: Sequence[Puzzle], player: PlayerT
     solved = sum(finding.passed for finding in findings.values())
     needed = suite.min_solved or max(1, math.ceil(round((suite.min_score or 1) * len(puzzles), 9)))
     summary = f"solved {solved} of {len(puzzles)}, needs {needed}"
-    return Judgement(summary, solved >= needed, tuple(findings[index] for index in range(len(puzzles))))
+    return CaseVerdict(summary, solved >= needed, tuple(findings[index] for index in range(len(puzzles))))
 
 
 class _Answer(Listener):

@@ -15,14 +15,14 @@ from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameSpec
 from arbiter.store.saved_run import Render, SavedRun, open_archive
 from arbiter.store.summary import summarize
-from arbiter.tournament.cautions import Cautions
 from arbiter.tournament.observer import RunObserver
 from arbiter.tournament.openings import Book, open_book
 from arbiter.tournament.report import Report, build_report
-from arbiter.tournament.schedule import Fixture, Schedule
+from arbiter.tournament.run_warnings import RunWarnings
+from arbiter.tournament.schedule import Schedule, ScheduledGame
 from arbiter.tournament.schedules import armageddon_times, can_extend, make_schedule
 from arbiter.tournament.scoreboard import Scoreboard
-from arbiter.tournament.seeded_hash import draw
+from arbiter.tournament.seeded_hash import seeded_number
 
 
 class Run:
@@ -35,10 +35,10 @@ class Run:
             for summary in archive.store.summaries():
                 self.scoreboard.add(summary)
                 self.resumed_games += 1
-        self._waiting: list[Fixture] = []
+        self._waiting: list[ScheduledGame] = []
         self._unmatched = self.resumed_games
-        self._unsaved: list[tuple[Fixture, GameRecord]] = []
-        self._cautions = Cautions(config, self.players)
+        self._unsaved: list[tuple[ScheduledGame, GameRecord]] = []
+        self._warnings = RunWarnings(config, self.players)
         self._skip_stored()
 
     @property
@@ -63,17 +63,17 @@ class Run:
         observer = observer or RunObserver()
         under_way, progress = 0, trio.Event()
 
-        async def play_one(fixture: Fixture) -> None:
-            record = await host.play(self.game_spec(fixture), observer.event)
-            self._unsaved.append((fixture, record))
+        async def play_one(scheduled: ScheduledGame) -> None:
+            record = await host.play(self.game_spec(scheduled), observer.event)
+            self._unsaved.append((scheduled, record))
             progress.set()
 
         try:
             async with trio.open_nursery() as nursery:
                 while not self.decided:
-                    while under_way < host.capacity and (fixture := self._next_fixture()) is not None:
+                    while under_way < host.capacity and (scheduled := self._next_game()) is not None:
                         under_way += 1
-                        nursery.start_soon(play_one, fixture)
+                        nursery.start_soon(play_one, scheduled)
                     if not under_way:
                         break
                     await progress.wait()
@@ -86,41 +86,41 @@ class Run:
             advice = "; raise it and run again to go on" if can_extend(self.config.match) else ""
             observer.warned("no-verdict", f"the SPRT has no verdict at match.games = {self.config.match.games}{advice}")
 
-    def game_spec(self, fixture: Fixture) -> GameSpec:
+    def game_spec(self, scheduled: ScheduledGame) -> GameSpec:
         config = self.config
-        white, black = self.players[fixture.white], self.players[fixture.black]
-        if fixture.armageddon:
+        white, black = self.players[scheduled.white], self.players[scheduled.black]
+        if scheduled.armageddon:
             white_time, black_time = armageddon_times(config.match, white.time, black.time)
             white, black = replace(white, time=white_time), replace(black, time=black_time)
         return GameSpec(
             white,
             black,
-            fixture.key,
-            fixture.number,
-            self.book.opening(fixture.opening),
+            scheduled.key,
+            scheduled.number,
+            self.book.opening(scheduled.opening),
             config.rules,
             config.adjudication,
             config.checks,
-            draw(config.match.seed, "engines", str(fixture.key)) % 2**31,
+            seeded_number(config.match.seed, "engines", str(scheduled.key)) % 2**31,
             "pv" in config.output.details,
-            fixture.armageddon,
+            scheduled.armageddon,
             config.output.match_lines,
         )
 
     def _skip_stored(self) -> None:
         """Take the schedule past every stored game, putting the gaps by, so that its standings are complete."""
         store = self.archive.store
-        while store is not None and self._unmatched and (fixture := self.schedule.next_fixture()) is not None:
-            result = store.result_of(fixture.key)
+        while store is not None and self._unmatched and (scheduled := self.schedule.next_game()) is not None:
+            result = store.result_of(scheduled.key)
             if result is None:
-                self._waiting.append(fixture)
+                self._waiting.append(scheduled)
             else:
-                self.schedule.record(fixture, result)
+                self.schedule.record(scheduled, result)
                 self._unmatched -= 1
         self._waiting.reverse()
 
-    def _next_fixture(self) -> Fixture | None:
-        return self._waiting.pop() if self._waiting else self.schedule.next_fixture()
+    def _next_game(self) -> ScheduledGame | None:
+        return self._waiting.pop() if self._waiting else self.schedule.next_game()
 
     async def _save(self, observer: RunObserver, *, alone: bool) -> int:
         """Save all finished games in one transaction, and say how many. With `alone`, no game is under way."""
@@ -131,11 +131,11 @@ class Run:
         elif games:
             with trio.CancelScope(shield=True):
                 await trio.to_thread.run_sync(self.archive.save, games)
-        for (fixture, record), (_, summary) in zip(batch, games, strict=True):
-            self.schedule.record(fixture, summary.result)
+        for (scheduled, record), (_, summary) in zip(batch, games, strict=True):
+            self.schedule.record(scheduled, summary.result)
             self.scoreboard.add(summary)
             observer.finished(record)
-            for kind, message in self._cautions.after(record, summary):
+            for kind, message in self._warnings.after(record, summary):
                 observer.warned(kind, message)
         return len(batch)
 

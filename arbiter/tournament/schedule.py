@@ -14,7 +14,7 @@ from arbiter.tournament.standings import Standing
 _LONGEST_GAP = 20_000
 
 
-class Fixture(Struct, frozen=True):
+class ScheduledGame(Struct, frozen=True):
     """One game of a schedule."""
 
     key: GameKey
@@ -51,11 +51,11 @@ class Schedule(Protocol):
     def winner(self) -> int | None:
         """None until the end, and if first place stays shared."""
 
-    def next_fixture(self) -> Fixture | None:
+    def next_game(self) -> ScheduledGame | None:
         """None until more results are in. With no game under way, None is the end."""
 
-    def record(self, fixture: Fixture, result: Result) -> None:
-        """Take the result of a fixture that was handed out, once."""
+    def record(self, scheduled: ScheduledGame, result: Result) -> None:
+        """Take the result of a scheduled that was handed out, once."""
 
     def standings(self) -> list[Standing]:
         """The table so far, the best first."""
@@ -67,10 +67,10 @@ class Schedule(Protocol):
 def replay(schedule: Schedule, lookup: Callable[[GameKey], Result | None]) -> None:
     """Feed stored results to a fresh schedule, for a report. It passes over missing games, so it cannot then be run."""
     gap = 0
-    while gap < _LONGEST_GAP and (fixture := schedule.next_fixture()) is not None:
-        result = lookup(fixture.key)
+    while gap < _LONGEST_GAP and (scheduled := schedule.next_game()) is not None:
+        result = lookup(scheduled.key)
         if result is None:
             gap += 1
         else:
             gap = 0
-            schedule.record(fixture, result)
+            schedule.record(scheduled, result)

@@ -5,7 +5,7 @@ from hashlib import blake2b
 _FEISTEL_ROUNDS = 6
 
 
-def draw(seed: int, *occasion: int | str) -> int:
+def seeded_number(seed: int, *occasion: int | str) -> int:
     """A 64-bit number that depends on the arguments alone."""
     text = ":".join(map(str, (seed, *occasion)))
     return int.from_bytes(blake2b(text.encode("utf-8"), digest_size=8).digest(), "big")
@@ -19,7 +19,7 @@ def shuffled(index: int, size: int, seed: int, occasion: str) -> int:
     while True:
         left, right = index >> half_bits, index & mask
         for step in range(_FEISTEL_ROUNDS):
-            left, right = right, left ^ (draw(seed, occasion, step, right) & mask)
+            left, right = right, left ^ (seeded_number(seed, occasion, step, right) & mask)
         index = left << half_bits | right
         if index < size:
             return index

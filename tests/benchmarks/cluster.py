@@ -25,7 +25,7 @@ from arbiter.play.record import GameRecord, MoveRecord, PlayerRecord
 from arbiter.protocol.search import Info, Score
 from arbiter.rules.outcome import Ending, Outcome
 from arbiter.store.database import Store
-from tests.hosts.cluster.rig import Rig
+from tests.hosts.cluster.rig import DaskCluster
 from tests.support.matches import ARBITER, write_config
 from tests.support.needs import program
 
@@ -46,7 +46,7 @@ def canned_moves():
 
 def dask_setup(worker):
     """Called by `dask worker --preload`."""
-    from arbiter.hosts.cluster import worker_session as station
+    from arbiter.hosts.cluster import worker_session
 
     moves, fen = canned_moves()
     duration_ns = int(os.environ["SYNTHETIC_GAME_NS"])
@@ -67,7 +67,7 @@ def dask_setup(worker):
             facts = (spec.key, spec.number, white, black, spec.opening, played, outcome, fen, started_ms, duration_ns)
             return Done(0, GameRecord(*facts))
 
-    station.RefereeProcess = SyntheticReferee
+    worker_session.RefereeProcess = SyntheticReferee
 
 
 def cpu_s(pid):
@@ -77,7 +77,7 @@ def cpu_s(pid):
 def intake(folder, games, game_ns, threads):
     """Games a second, and the coordinator's and scheduler's CPU seconds a game, from 10% of the games to 90%."""
     folder.mkdir()
-    with Rig(folder, environment={"SYNTHETIC_GAME_NS": str(game_ns), "PYTHONPATH": str(ROOT)}) as rig:
+    with DaskCluster(folder, environment={"SYNTHETIC_GAME_NS": str(game_ns), "PYTHONPATH": str(ROOT)}) as rig:
         for name in ("one", "two"):
             rig.worker(name, "--no-nanny", "--preload", "tests.benchmarks.cluster", threads=threads)
         rig.await_workers(2)
@@ -131,7 +131,7 @@ def print_speed(folder, engine, games):
     for name in ("local", "cluster"):
         (folder / name).mkdir()
     local = match(folder / "local", engine, games)
-    with Rig(folder / "cluster") as rig:
+    with DaskCluster(folder / "cluster") as rig:
         shares = [threads for threads in (cores - cores // 2, cores // 2) if threads]
         for number, threads in enumerate(shares):
             rig.worker(f"worker-{number}", threads=threads)

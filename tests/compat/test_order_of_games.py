@@ -74,13 +74,13 @@ def test_the_printed_config_gives_the_peers_games(folder, peer, count, flags, ga
     with open_book(config.openings, "standard", config.match.seed) as book:
         for game in games.split():
             assert not schedule.finished
-            fixture = schedule.next_fixture()
+            fixture = schedule.next_game()
             file = book.opening(fixture.opening).fen.split("/")[7].partition("K")[0] or "0"
             players = "ABCDEF"[fixture.white] + "ABCDEF"[fixture.black]
             assert f"{schedule.round_of(fixture.key, fixture.number)}{players}{file}" == game.rstrip("+=-")
             schedule.record(fixture, RESULTS.get(game[-1], "1/2-1/2"))
             keys.add(fixture.key)
-    assert (schedule.next_fixture(), schedule.finished, len(keys)) == (None, True, len(games.split()))
+    assert (schedule.next_game(), schedule.finished, len(keys)) == (None, True, len(games.split()))
     assert len(schedule.standings()) == count
 
 
@@ -95,4 +95,4 @@ def test_move_counters_in_a_book(folder, peer, counters):
 @pytest.mark.parametrize("peer", ["cutechess", "fastchess"])
 def test_a_long_schedule_is_not_built_in_advance(peer):
     schedule = make_schedule(translated(peer, 3, "-games 2 -rounds 102400000").match, 3)
-    assert (schedule.total, schedule.next_fixture().number) == (614_400_000, 1)
+    assert (schedule.total, schedule.next_game().number) == (614_400_000, 1)

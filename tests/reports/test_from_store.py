@@ -36,7 +36,7 @@ def play(config):
     """The games of a run, and the report at its end."""
     names, dice, games = [player.name for player in config.players], random.Random(1), []
     schedule, scoreboard = make_schedule(config.match, len(names)), Scoreboard(names, config.sprt)
-    while fixture := schedule.next_fixture():
+    while fixture := schedule.next_game():
         sides = [PlayerRecord(names[side], config.time.time_control()) for side in (fixture.white, fixture.black)]
         outcome = dice.choice(OUTCOMES)
         record = GameRecord(fixture.key, fixture.number, *sides, Opening(), [], outcome, chess.STARTING_FEN, 0, 0)

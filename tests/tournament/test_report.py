@@ -11,8 +11,8 @@ from arbiter.tournament.schedules import make_schedule
 from arbiter.tournament.scoreboard import Scoreboard
 
 
-def first_listed_wins(fixture):
-    return ("1-0", Ending.TIME, False) if fixture.white < fixture.black else ("0-1", Ending.CHECKMATE, None)
+def first_listed_wins(scheduled):
+    return ("1-0", Ending.TIME, False) if scheduled.white < scheduled.black else ("0-1", Ending.CHECKMATE, None)
 
 
 def all_drawn(_fixture):
@@ -21,11 +21,11 @@ def all_drawn(_fixture):
 
 def played(names, match, outcome=first_listed_wins, sprt=None, stop_after=None):
     schedule, scoreboard = make_schedule(match, len(names)), Scoreboard(names, sprt)
-    while scoreboard.games != stop_after and (fixture := schedule.next_fixture()):
-        white, black = names[fixture.white], names[fixture.black]
-        game = GameSummary(fixture.key, fixture.number, white, black, *outcome(fixture))
+    while scoreboard.games != stop_after and (scheduled := schedule.next_game()):
+        white, black = names[scheduled.white], names[scheduled.black]
+        game = GameSummary(scheduled.key, scheduled.number, white, black, *outcome(scheduled))
         scoreboard.add(game)
-        schedule.record(fixture, game.result)
+        schedule.record(scheduled, game.result)
     return build_report("Cup", scoreboard, schedule)
 
 

@@ -12,88 +12,95 @@ from arbiter.errors import InputError
 from arbiter.tournament.openings import open_book
 from arbiter.tournament.schedule import Tie, replay
 from arbiter.tournament.schedules import armageddon_times, can_extend, make_schedule
-from arbiter.tournament.seeded_hash import draw, shuffled
+from arbiter.tournament.seeded_hash import seeded_number, shuffled
 
 FORMATS = ["round-robin", "gauntlet", "knockout", "swiss"]
 EVERYTHING = ("tiebreaks", "extra-games", "armageddon")
 DRAW = "1/2-1/2"
 
 
-def drawn(fixture):
+def drawn(scheduled):
     return DRAW
 
 
-def first_listed_wins(fixture):
-    return "1-0" if fixture.white < fixture.black else "0-1"
+def first_listed_wins(scheduled):
+    return "1-0" if scheduled.white < scheduled.black else "0-1"
 
 
-def by_chance(fixture):
-    return random.Random(str(fixture.key)).choice(["1-0", "0-1", DRAW, DRAW, "*"])
+def by_chance(scheduled):
+    return random.Random(str(scheduled.key)).choice(["1-0", "0-1", DRAW, DRAW, "*"])
 
 
 def play(players, judge=drawn, disorder=None, **keys):
-    """The finished schedule and its fixtures. With `disorder`, results come back in a random order."""
+    """The finished schedule and its scheduled_games. With `disorder`, results come back in a random order."""
     schedule = make_schedule(Match(**keys), players)
-    fixtures = []
-    while batch := list(iter(schedule.next_fixture, None)):
-        fixtures += batch
+    scheduled_games = []
+    while batch := list(iter(schedule.next_game, None)):
+        scheduled_games += batch
         if disorder:
             disorder.shuffle(batch)
-        for fixture in batch:
+        for scheduled in batch:
             assert not schedule.finished
-            schedule.record(fixture, judge(fixture))
+            schedule.record(scheduled, judge(scheduled))
     assert schedule.finished
-    assert [fixture.number for fixture in fixtures] == list(range(1, schedule.total + 1))
-    assert len({fixture.key for fixture in fixtures}) == len(fixtures)
-    return schedule, fixtures
+    assert [scheduled.number for scheduled in scheduled_games] == list(range(1, schedule.total + 1))
+    assert len({scheduled.key for scheduled in scheduled_games}) == len(scheduled_games)
+    return schedule, scheduled_games
 
 
-def meetings(fixtures):
-    return Counter(tuple(sorted((fixture.white, fixture.black))) for fixture in fixtures)
+def meetings(scheduled_games):
+    return Counter(tuple(sorted((scheduled.white, scheduled.black))) for scheduled in scheduled_games)
 
 
-def colour_balances(fixtures):
-    balances = Counter(fixture.white for fixture in fixtures)
-    balances.subtract(fixture.black for fixture in fixtures)
+def colour_balances(scheduled_games):
+    balances = Counter(scheduled.white for scheduled in scheduled_games)
+    balances.subtract(scheduled.black for scheduled in scheduled_games)
     return set(balances.values())
 
 
 @pytest.mark.parametrize("players", range(2, 10))
 def test_a_single_round_robin_is_complete_and_balances_colours(players):
-    _, fixtures = play(players, games=1, seed=players)
-    assert meetings(fixtures) == Counter(combinations(range(players), 2))
-    assert colour_balances(fixtures) <= {-1, 0, 1}
+    _, scheduled_games = play(players, games=1, seed=players)
+    assert meetings(scheduled_games) == Counter(combinations(range(players), 2))
+    assert colour_balances(scheduled_games) <= {-1, 0, 1}
 
 
 @pytest.mark.parametrize("format", ["round-robin", "gauntlet"])
 def test_every_pairing_plays_the_same_openings_with_both_colours_pair_by_pair(format):
-    _, fixtures = play(4, format=format, games=6)
-    for one, other in zip(fixtures[::2], fixtures[1::2], strict=True):
+    _, scheduled_games = play(4, format=format, games=6)
+    for one, other in zip(scheduled_games[::2], scheduled_games[1::2], strict=True):
         assert (one.white, one.black, one.opening, one.key.leg) == (other.black, other.white, other.opening, 0)
-    per_pair = len(fixtures) // 3
-    assert [fixture.opening for fixture in fixtures] == [0] * per_pair + [1] * per_pair + [2] * per_pair
-    assert set(meetings(fixtures[:per_pair]).values()) == {2}
+    per_pair = len(scheduled_games) // 3
+    assert [scheduled.opening for scheduled in scheduled_games] == [0] * per_pair + [1] * per_pair + [2] * per_pair
+    assert set(meetings(scheduled_games[:per_pair]).values()) == {2}
 
 
 def test_without_repeat_each_game_takes_the_next_opening():
-    assert [fixture.opening for fixture in play(2, games=4, repeat=False)[1]] == [0, 1, 2, 3]
+    assert [scheduled.opening for scheduled in play(2, games=4, repeat=False)[1]] == [0, 1, 2, 3]
 
 
 @pytest.mark.parametrize("format", FORMATS)
 def test_rule_6_colours_are_drawn_from_the_seed(format):
     def first_whites(**keys):
-        return [make_schedule(Match(format=format, seed=seed, **keys), 2).next_fixture().white for seed in range(60)]
+        return [make_schedule(Match(format=format, seed=seed, **keys), 2).next_game().white for seed in range(60)]
 
     assert 15 < sum(first_whites()) < 45
     assert set(first_whites(first_white="listed")) == {0}
 
 
 def test_lots_never_change_as_stored_runs_depend_on_them():
-    assert draw(1, "number", 0) == 8662604977535742402
+    assert seeded_number(1, "number", 0) == 8662604977535742402
     assert [shuffled(index, 8, 1, "openings") for index in range(8)] == [5, 7, 3, 1, 0, 6, 2, 4]
-    _, fixtures = play(5, by_chance, format="swiss", games=1, seed=1)
-    assert [(fixture.white, fixture.black) for fixture in fixtures] == [(0, 2), (3, 1), (1, 0), (2, 4), (1, 2), (4, 3)]
-    assert [(fixture.white, fixture.black) for fixture in play(4, games=1, seed=1)[1]] == [
+    _, scheduled_games = play(5, by_chance, format="swiss", games=1, seed=1)
+    assert [(scheduled.white, scheduled.black) for scheduled in scheduled_games] == [
+        (0, 2),
+        (3, 1),
+        (1, 0),
+        (2, 4),
+        (1, 2),
+        (4, 3),
+    ]
+    assert [(scheduled.white, scheduled.black) for scheduled in play(4, games=1, seed=1)[1]] == [
         (3, 0),
         (1, 2),
         (1, 3),
@@ -107,11 +114,11 @@ def test_lots_never_change_as_stored_runs_depend_on_them():
 @pytest.mark.parametrize("players", [2, 3, 6, 7])
 def test_nothing_depends_on_the_order_of_results_and_replay_rebuilds_it(format, players):
     keys = {"format": format, "games": 3, "playoff": EVERYTHING, "seed": 5}
-    schedule, fixtures = play(players, by_chance, **keys)
+    schedule, scheduled_games = play(players, by_chance, **keys)
     other, other_fixtures = play(players, by_chance, random.Random(1), **keys)
     rebuilt = make_schedule(Match(**keys), players)
-    replay(rebuilt, {fixture.key: by_chance(fixture) for fixture in fixtures}.get)
-    assert fixtures == other_fixtures
+    replay(rebuilt, {scheduled.key: by_chance(scheduled) for scheduled in scheduled_games}.get)
+    assert scheduled_games == other_fixtures
     for each in (other, rebuilt):
         assert each.standings() == schedule.standings()
         assert (each.winner, each.bracket()) == (schedule.winner, schedule.bracket())
@@ -130,9 +137,9 @@ def test_a_longer_run_holds_the_games_of_a_shorter_one(format):
 @pytest.mark.parametrize("format", FORMATS)
 def test_playoff_keys_are_not_those_of_a_longer_run(format):
     short, long = (play(4, format=format, games=games, playoff=EVERYTHING)[1] for games in (3, 4))
-    playoff_keys = {fixture.key for fixture in short if fixture.playoff}
+    playoff_keys = {scheduled.key for scheduled in short if scheduled.playoff}
     assert playoff_keys
-    assert playoff_keys.isdisjoint(fixture.key for fixture in long)
+    assert playoff_keys.isdisjoint(scheduled.key for scheduled in long)
     assert can_extend(Match(format=format)) == (format in ("round-robin", "gauntlet"))
 
 
@@ -145,7 +152,7 @@ def test_a_vast_schedule_starts_and_replays_without_being_built():
 
 
 def test_a_gauntlet_is_ranked_by_share_of_points():
-    schedule, fixtures = play(
+    schedule, scheduled_games = play(
         5,
         lambda game: "0-1" if game.black == 4 else "1-0",
         format="gauntlet",
@@ -153,14 +160,14 @@ def test_a_gauntlet_is_ranked_by_share_of_points():
         games=1,
         first_white="listed",
     )
-    assert set(meetings(fixtures)) == {(one, other) for one in (0, 1) for other in (2, 3, 4)}
+    assert set(meetings(scheduled_games)) == {(one, other) for one in (0, 1) for other in (2, 3, 4)}
     assert schedule.winner == 4
     with pytest.raises(InputError, match="no opponent"):
         make_schedule(Match(format="gauntlet", challengers=2), 2)
 
 
 def test_a_knockout_gives_byes_to_the_best_seeds():
-    schedule, fixtures = play(5, first_listed_wins, format="knockout")
+    schedule, scheduled_games = play(5, first_listed_wins, format="knockout")
     assert [[(tie.first, tie.second) for tie in ties] for ties in schedule.bracket()] == [
         [(0, None), (3, 4), (1, None), (2, None)],
         [(0, 3), (1, 2)],
@@ -168,24 +175,24 @@ def test_a_knockout_gives_byes_to_the_best_seeds():
     ]
     assert schedule.bracket()[-1] == [Tie(0, 1, (2, 0), 0, "games")]
     assert [(row.rank, row.byes) for row in schedule.standings()] == [(1, 1), (2, 1), (3, 1), (3, 0), (5, 0)]
-    assert [fixture.opening for fixture in fixtures] == [0, 0, 1, 1, 1, 1, 2, 2]
+    assert [scheduled.opening for scheduled in scheduled_games] == [0, 0, 1, 1, 1, 1, 2, 2]
 
 
 def test_rule_18_extra_games_stop_once_a_player_leads():
     def judge(game):
         return {"1-0": "0-1", "0-1": "1-0"}[first_listed_wins(game)] if game.number == 6 else DRAW
 
-    schedule, fixtures = play(2, judge, format="knockout", extra_pairs=5)
-    assert [fixture.opening for fixture in fixtures] == [0, 0, 1, 1, 2, 2]
+    schedule, scheduled_games = play(2, judge, format="knockout", extra_pairs=5)
+    assert [scheduled.opening for scheduled in scheduled_games] == [0, 0, 1, 1, 2, 2]
     assert schedule.bracket() == [[Tie(0, 1, (1, 1), 1, "extra-games")]]
 
 
 @pytest.mark.parametrize("format", FORMATS)
 @pytest.mark.parametrize("players", [2, 5, 6])
 def test_rule_18_a_drawn_armageddon_counts_for_black(format, players):
-    schedule, fixtures = play(players, format=format, playoff=("extra-games", "armageddon"))
-    assert fixtures[-1].armageddon
-    assert schedule.winner == fixtures[-1].black == schedule.standings()[0].player
+    schedule, scheduled_games = play(players, format=format, playoff=("extra-games", "armageddon"))
+    assert scheduled_games[-1].armageddon
+    assert schedule.winner == scheduled_games[-1].black == schedule.standings()[0].player
     assert [row.rank for row in schedule.standings()[:2]] == [1, 2]
 
 
@@ -208,18 +215,18 @@ def test_games_without_a_result_score_nothing_and_the_run_ends(format):
 
 @pytest.mark.parametrize(("players", "rounds"), [(5, 3), (8, 4), (13, 7), (51, 6)])
 def test_a_swiss_has_no_rematch_no_second_bye_and_fair_colours(players, rounds):
-    schedule, fixtures = play(players, by_chance, format="swiss", rounds=rounds, games=1)
-    assert set(meetings(fixtures).values()) == {1}
-    assert colour_balances(fixtures) <= {-2, -1, 0, 1, 2}
+    schedule, scheduled_games = play(players, by_chance, format="swiss", rounds=rounds, games=1)
+    assert set(meetings(scheduled_games).values()) == {1}
+    assert colour_balances(scheduled_games) <= {-2, -1, 0, 1, 2}
     assert sum(row.byes == 1 for row in schedule.standings()) == rounds * (players % 2)
     for stage in range(rounds):
-        seated = {player for game in fixtures if game.key.stage == stage for player in (game.white, game.black)}
+        seated = {player for game in scheduled_games if game.key.stage == stage for player in (game.white, game.black)}
         assert len(seated) == players // 2 * 2
 
 
 def test_a_swiss_pairs_top_half_with_bottom_half_and_then_like_scores():
-    schedule, fixtures = play(8, first_listed_wins, format="swiss")
-    assert list(meetings(fixtures))[:8] == [(0, 4), (1, 5), (2, 6), (3, 7), (0, 2), (1, 3), (4, 6), (5, 7)]
+    schedule, scheduled_games = play(8, first_listed_wins, format="swiss")
+    assert list(meetings(scheduled_games))[:8] == [(0, 4), (1, 5), (2, 6), (3, 7), (0, 2), (1, 3), (4, 6), (5, 7)]
     assert (schedule.winner, schedule.standings()[0].points) == (0, 6)
 
 

@@ -11,7 +11,7 @@ from arbiter.cli.interrupts import run_until_interrupted
 from arbiter.cli.main import INTERRUPTED
 from arbiter.errors import ArbiterError, InputError, first_cause
 from arbiter.testing.collect import Case, collect
-from arbiter.testing.results import CaseResult, Judgement
+from arbiter.testing.results import CaseResult, CaseVerdict
 
 
 def command(
@@ -72,15 +72,15 @@ def _run(case: Case) -> tuple[CaseResult, int]:
     return result, 0 if seen.passed else 1
 
 
-def _judge(case: Case) -> Judgement:
+def _judge(case: Case) -> CaseVerdict:
     if case.run is not None:
         return case.run()
-    judgements: list[Judgement] = []
+    verdicts: list[CaseVerdict] = []
 
     async def judge() -> None:
         assert case.run_async is not None
-        judgements.append(await case.run_async())
+        verdicts.append(await case.run_async())
 
     if not run_until_interrupted(judge):
         raise KeyboardInterrupt
-    return judgements[0]
+    return verdicts[0]

@@ -20,7 +20,7 @@ from arbiter.rules.actions import Action, Effect, Refusal
 from arbiter.rules.outcome import Outcome
 from arbiter.rules.timecontrol import NS_PER_MS, TimeControl
 from arbiter.tournament.openings import open_book
-from arbiter.tournament.seeded_hash import draw
+from arbiter.tournament.seeded_hash import seeded_number
 
 _PERSON_TIME = Time(control="600+5")
 _ENGINE_TIME = Time(move_time=1, margin_ms=10_000)
@@ -35,7 +35,7 @@ def plan_game(config: GuiConfig, side: chess.Color | None) -> tuple[GameSpec, ch
         engine = replace(engine, time=_ENGINE_TIME.time_control())
     seed = config.match.seed
     if side is None:
-        side = draw(seed, "colour") % 2 == 0
+        side = seeded_number(seed, "colour") % 2 == 0
     with open_book(config.openings, config.rules.variant, seed) as book:
         opening = book.opening(0)
     white, black = (person, engine) if side else (engine, person)

@@ -5,7 +5,7 @@ from arbiter.config.tables.match import Match, Order
 from arbiter.errors import InputError
 from arbiter.play.spec import GameKey
 from arbiter.rules.outcome import Result
-from arbiter.tournament.schedule import Fixture, Tie
+from arbiter.tournament.schedule import ScheduledGame, Tie
 from arbiter.tournament.standings import split_by
 
 
@@ -26,7 +26,7 @@ class PeerKnockout(PeerSchedule):
     def finished(self) -> bool:
         return len(self._rounds[-1]) == 1 and self._tie(len(self._rounds) - 1, 0).winner is not None
 
-    def next_fixture(self) -> Fixture | None:
+    def next_game(self) -> ScheduledGame | None:
         stage = len(self._rounds) - 1
         for place in range(len(self._rounds[stage])):
             if self._needs_a_game(stage, place):
@@ -35,9 +35,9 @@ class PeerKnockout(PeerSchedule):
         if self.started > self.recorded or len(self._rounds[stage]) == 1:
             return None
         self._begin_round([tie.winner for tie in self.bracket()[stage]])
-        return self.next_fixture()
+        return self.next_game()
 
-    def record(self, fixture: Fixture, result: Result) -> None:
+    def record(self, fixture: ScheduledGame, result: Result) -> None:
         super().record(fixture, result)
         self._results[fixture.key.stage, fixture.key.pairing] += 1
 

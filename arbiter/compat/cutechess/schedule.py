@@ -8,7 +8,7 @@ from arbiter.compat.schedule import Meeting, PeerSchedule
 from arbiter.config.tables.match import Match, Order
 from arbiter.errors import InputError
 from arbiter.play.spec import GameKey
-from arbiter.tournament.schedule import Fixture
+from arbiter.tournament.schedule import ScheduledGame
 from arbiter.tournament.standings import split_by
 
 
@@ -25,14 +25,14 @@ class PeerLeague(PeerSchedule):
         self._rounds = [place for place, _ in pairings]
         self.total = len(pairings) * match.games
 
-    def next_fixture(self) -> Fixture | None:
+    def next_game(self) -> ScheduledGame | None:
         while self.started < self.total:
             fixture = self._fixture()
             if self.already_played is None or not self.already_played(fixture.number):
                 return fixture
         return None
 
-    def _fixture(self) -> Fixture:
+    def _fixture(self) -> ScheduledGame:
         order = self.order
         encounter = self.started // order.encounter_games
         meeting = self._meetings[encounter % len(self._meetings)]
@@ -41,7 +41,7 @@ class PeerLeague(PeerSchedule):
         key = self._next_key(meeting, 0)
         turned = (order.swap and self.started % 2 == 0) != order.reverse
         white, black = (meeting.black, meeting.white) if turned else (meeting.white, meeting.black)
-        return Fixture(key, self.started, white, black, encounter)
+        return ScheduledGame(key, self.started, white, black, encounter)
 
     def round_of(self, key: GameKey, number: int) -> int:
         cycle, place = divmod((number - 1) // self.order.encounter_games, len(self._rounds))

@@ -26,14 +26,14 @@ class PendingGame:
         self.started = False
         self.withdrawn = False
         self.failures = 0
-        self.flight: RunningBatch | None = None
+        self.batch: RunningBatch | None = None
 
 
 class RunningBatch:
     """A batch that is under way."""
 
-    def __init__(self, tickets: list[PendingGame]) -> None:
-        self.tickets = tickets
+    def __init__(self, games: list[PendingGame]) -> None:
+        self.games = games
         self.scope = trio.CancelScope()
 
 
@@ -57,52 +57,52 @@ class Backlog:
         self._game_ns += (duration_ns - self._game_ns) * (_NEWEST_WEIGHT if self._measured else 1)
         self._measured = True
 
-    def add(self, ticket: PendingGame) -> None:
-        self._arrivals.append(ticket)
+    def add(self, game: PendingGame) -> None:
+        self._arrivals.append(game)
 
-    def put_back(self, tickets: list[PendingGame]) -> None:
+    def put_back(self, games: list[PendingGame]) -> None:
         """They go first, as an SPRT counts pairs in order."""
         later, self._pairs = self._pairs, {}
-        self._file(tickets)
+        self._group(games)
         for pair, others in later.items():
             self._pairs.setdefault(pair, []).extend(others)
 
-    def remove(self, ticket: PendingGame) -> None:
-        self._file_arrivals()
-        pair = _pair(ticket.spec.key)
-        if ticket in self._pairs.get(pair, ()):
-            self._pairs[pair].remove(ticket)
+    def remove(self, game: PendingGame) -> None:
+        self._group_arrivals()
+        pair = _pair(game.spec.key)
+        if game in self._pairs.get(pair, ()):
+            self._pairs[pair].remove(game)
             if not self._pairs[pair]:
                 del self._pairs[pair]
 
     def take(self, threads: int, quiet_s: float) -> list[PendingGame]:
         """A batch, which may be empty. A small one waits a little to be filled, and a first leg for its second."""
-        self._file_arrivals()
+        self._group_arrivals()
         wanted = self.batch_pairs
         if quiet_s >= FILL_S:
             wanted = min(wanted, -(-len(self._pairs) // threads))  # The last games are spread over all.
         elif len(self._pairs) < wanted:
             return []
         chosen = []
-        for pair, tickets in self._pairs.items():
-            if quiet_s >= PARTNER_S or len(tickets) > 1 or tickets[0].spec.key.leg or tickets[0].started:
+        for pair, games in self._pairs.items():
+            if quiet_s >= PARTNER_S or len(games) > 1 or games[0].spec.key.leg or games[0].started:
                 chosen.append(pair)
                 if len(chosen) == wanted:
                     break
-        return sorted((ticket for pair in chosen for ticket in self._pairs.pop(pair)), key=_number)
+        return sorted((game for pair in chosen for game in self._pairs.pop(pair)), key=_number)
 
-    def _file_arrivals(self) -> None:
+    def _group_arrivals(self) -> None:
         """Calls that were started together arrive in any order."""
-        self._file(sorted(self._arrivals, key=_number))
+        self._group(sorted(self._arrivals, key=_number))
         self._arrivals.clear()
 
-    def _file(self, tickets: list[PendingGame]) -> None:
-        for ticket in tickets:
-            self._pairs.setdefault(_pair(ticket.spec.key), []).append(ticket)
+    def _group(self, games: list[PendingGame]) -> None:
+        for game in games:
+            self._pairs.setdefault(_pair(game.spec.key), []).append(game)
 
 
-def _number(ticket: PendingGame) -> int:
-    return ticket.spec.number
+def _number(game: PendingGame) -> int:
+    return game.spec.number
 
 
 def _pair(key: GameKey) -> tuple[int, int, int]:

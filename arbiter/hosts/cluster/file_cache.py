@@ -14,8 +14,8 @@ from arbiter.config.parsing.programs import find_program, installed
 from arbiter.engines import builtin
 from arbiter.engines.spec import EngineSpec
 from arbiter.errors import RunError
-from arbiter.hosts.cluster.messages import Builtin, Installed, Interpreter, RunManifest, ShippedPlayer
-from arbiter.hosts.cluster.shipping import file_digest
+from arbiter.hosts.cluster.bundle import file_digest
+from arbiter.hosts.cluster.messages import Builtin, BundledPlayer, Installed, Interpreter, RunManifest
 
 _KEPT_S = 24 * 3600
 
@@ -60,30 +60,30 @@ class FileCache:
 class RunFiles:
     """The coordinator's paths, mirrored under `root`, so that every relative path leads where it did."""
 
-    def __init__(self, charter: RunManifest, root: Path) -> None:
-        self._charter, self._root = charter, root
-        self._sent = {file.path for file in charter.files}
+    def __init__(self, manifest: RunManifest, root: Path) -> None:
+        self._manifest, self._root = manifest, root
+        self._sent = {file.path for file in manifest.files}
 
-    def unpack(self, depot: FileCache) -> None:
-        for folder in self._charter.folders:
+    def unpack(self, cache: FileCache) -> None:
+        for folder in self._manifest.folders:
             self._mirrored(folder).mkdir(parents=True, exist_ok=True)
-        for file in self._charter.files:
+        for file in self._manifest.files:
             target = self._mirrored(file.path)
             target.parent.mkdir(parents=True, exist_ok=True)
-            depot.copy(file.digest, target)
+            cache.copy(file.digest, target)
             target.chmod(0o700 if file.executable else 0o600)
 
-    def engine(self, entrant: ShippedPlayer) -> EngineSpec:
+    def engine(self, player: BundledPlayer) -> EngineSpec:
         """The engine as it is run here. Raises RunError."""
-        engine = entrant.player.engine
+        engine = player.spec.engine
         assert engine is not None
         directory = None if engine.directory is None else self._mirrored(engine.directory)
         if directory is not None:
             directory.mkdir(parents=True, exist_ok=True)
-        if isinstance(entrant.origin, Builtin):
-            command = builtin.command(entrant.origin.kind)
+        if isinstance(player.origin, Builtin):
+            command = builtin.command(player.origin.kind)
         else:
-            command = (self._program(entrant, engine.command[0]), *map(self._moved, engine.command[1:]))
+            command = (self._program(player, engine.command[0]), *map(self._moved, engine.command[1:]))
         return replace(
             engine,
             command=command,
@@ -93,8 +93,8 @@ class RunFiles:
             stderr_file=None,
         )
 
-    def _program(self, entrant: ShippedPlayer, original: str) -> str:
-        origin, name = entrant.origin, entrant.player.name
+    def _program(self, player: BundledPlayer, original: str) -> str:
+        origin, name = player.origin, player.spec.name
         if isinstance(origin, Interpreter):
             found = sys.executable if origin.is_own_python else shutil.which(original)
             if (found := found or installed(os.path.basename(original))) is None:
@@ -117,7 +117,7 @@ class RunFiles:
         """An absolute path of something that was sent, alone or after `=`, becomes its path here."""
         for path in (text, text.partition("=")[2]):
             if os.path.isabs(path) and (
-                os.path.normpath(path) in self._sent or any(map(Path(path).is_relative_to, self._charter.folders))
+                os.path.normpath(path) in self._sent or any(map(Path(path).is_relative_to, self._manifest.folders))
             ):
                 ending = os.sep if path.endswith(("/", os.sep)) else ""
                 return f"{text.removesuffix(path)}{self._mirrored(path)}{ending}"

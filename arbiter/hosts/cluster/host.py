@@ -14,11 +14,11 @@ from arbiter.engines.spec import Identity
 from arbiter.errors import InputError, RunError
 from arbiter.hosts.cluster import tasks
 from arbiter.hosts.cluster.batching import FILL_S, Backlog, PendingGame, RunningBatch
+from arbiter.hosts.cluster.bundle import FileBundle
 from arbiter.hosts.cluster.connection import DaskConnection, DaskFailed, open_connection
 from arbiter.hosts.cluster.local import open_local_cluster
 from arbiter.hosts.cluster.messages import Batch, Checked, Played, RunManifest
 from arbiter.hosts.cluster.registry import OnWarning, WorkerRegistry
-from arbiter.hosts.cluster.shipping import Shipment
 from arbiter.hosts.workers.messages import Check
 from arbiter.play.events import GameStarted, MovePlayed, OnEvent, Watch, ignore
 from arbiter.play.record import GameRecord
@@ -38,24 +38,24 @@ _PLAYED = msgspec.msgpack.Decoder(Played)
 
 class ClusterHost:
     def __init__(
-        self, connection: DaskConnection, roster: WorkerRegistry, charter: RunManifest, on_traffic: OnEvent
+        self, connection: DaskConnection, registry: WorkerRegistry, manifest: RunManifest, on_traffic: OnEvent
     ) -> None:
-        self._connection, self._roster, self._charter, self._on_traffic = connection, roster, charter, on_traffic
+        self._connection, self._registry, self._manifest, self._on_traffic = connection, registry, manifest, on_traffic
         self._backlog = Backlog()
-        self._tickets: dict[GameKey, PendingGame] = {}
-        self._flights = 0
-        self._stirred = trio.Event()
+        self._pending: dict[GameKey, PendingGame] = {}
+        self._running_batches = 0
+        self._wake_dispatcher = trio.Event()
         self._active_s = -math.inf
 
     @property
     def capacity(self) -> int:
         """A batch on each thread, and one more for each that is ready here, so that none waits for the disk."""
-        return 2 * max(1, self._roster.expected_threads) * 2 * self._backlog.batch_pairs
+        return 2 * max(1, self._registry.expected_threads) * 2 * self._backlog.batch_pairs
 
     async def check(self, player: PlayerSpec, rules: RuleSet, opening: Opening) -> Identity | None:
         order, cause = msgspec.msgpack.encode(Check(0, player, rules, opening)), "its workers keep leaving"
         for _ in range(_MOST_FAILURES):
-            await self._roster.wait_for_worker()
+            await self._registry.wait_for_worker()
             try:
                 answer = await self._compute(tasks.check, order)
             except DaskFailed as error:
@@ -69,100 +69,100 @@ class ClusterHost:
         raise RunError(f"the cluster cannot check {player.name}: {cause}")
 
     async def play(self, spec: GameSpec, on_event: OnEvent = ignore) -> GameRecord:
-        ticket = self._tickets[spec.key] = PendingGame(spec, on_event)
-        self._backlog.add(ticket)
-        self._stir()
+        game = self._pending[spec.key] = PendingGame(spec, on_event)
+        self._backlog.add(game)
+        self._note_activity()
         try:
-            await ticket.done.wait()
+            await game.done.wait()
         except BaseException:
-            self._withdraw(ticket)
+            self._withdraw(game)
             raise
         finally:
-            self._tickets.pop(spec.key, None)
-        assert ticket.record is not None
-        return ticket.record
+            self._pending.pop(spec.key, None)
+        assert game.record is not None
+        return game.record
 
     async def dispatch(self) -> None:
         """Keep one batch under way for each thread."""
         async with trio.open_nursery() as nursery:
-            nursery.start_soon(self._follow_roster)
+            nursery.start_soon(self._follow_registry)
             while True:
-                idle_thread = self._backlog and self._flights < self._roster.threads
+                idle_thread = self._backlog and self._running_batches < self._registry.threads
                 with trio.move_on_after(FILL_S if idle_thread else math.inf):
-                    await self._stirred.wait()
+                    await self._wake_dispatcher.wait()
                 await trio.sleep(_GATHER_S)
-                self._stirred = trio.Event()
+                self._wake_dispatcher = trio.Event()
                 quiet_s = trio.current_time() - self._active_s
-                while self._flights < self._roster.threads:
-                    if not (tickets := self._backlog.take(self._roster.threads, quiet_s)):
+                while self._running_batches < self._registry.threads:
+                    if not (games := self._backlog.take(self._registry.threads, quiet_s)):
                         break
-                    self._flights += 1
-                    flight = RunningBatch(tickets)
-                    for ticket in tickets:
-                        ticket.flight = flight
-                    nursery.start_soon(self._fly, flight)
+                    self._running_batches += 1
+                    batch = RunningBatch(games)
+                    for game in games:
+                        game.batch = batch
+                    nursery.start_soon(self._run_batch, batch)
 
     def show_move(self, data: bytes) -> None:
         move = msgspec.msgpack.decode(data, type=MovePlayed)
-        if (ticket := self._tickets.get(move.key)) and not ticket.done.is_set():
-            ticket.on_event(move)
+        if (game := self._pending.get(move.key)) and not game.done.is_set():
+            game.on_event(move)
 
-    async def _follow_roster(self) -> None:
+    async def _follow_registry(self) -> None:
         while True:
-            await self._roster.changed.wait()
-            self._stirred.set()
+            await self._registry.changed.wait()
+            self._wake_dispatcher.set()
 
-    async def _fly(self, flight: RunningBatch) -> None:
-        with flight.scope:
-            for ticket in flight.tickets:
-                if not ticket.started:
-                    ticket.started = True
-                    ticket.on_event(GameStarted(ticket.spec))
-            live = self._charter.watch.moves and self._roster.threads <= MOST_LIVE_THREADS
-            batch = msgspec.msgpack.encode(Batch([ticket.spec for ticket in flight.tickets], live))
+    async def _run_batch(self, batch: RunningBatch) -> None:
+        with batch.scope:
+            for game in batch.games:
+                if not game.started:
+                    game.started = True
+                    game.on_event(GameStarted(game.spec))
+            live = self._manifest.watch.moves and self._registry.threads <= MOST_LIVE_THREADS
+            data = msgspec.msgpack.encode(Batch([game.spec for game in batch.games], live))
             try:
-                if (answer := await self._compute(tasks.play, batch)) is not None:
-                    self._deliver(flight, _PLAYED.decode(answer))
+                if (answer := await self._compute(tasks.play, data)) is not None:
+                    self._deliver(batch, _PLAYED.decode(answer))
             except DaskFailed as error:
-                first = flight.tickets[0]
+                first = batch.games[0]
                 first.failures += 1
                 if first.failures == _MOST_FAILURES:
                     raise RunError(f"game {first.spec.number} keeps failing on the cluster: {error}") from None
                 await trio.sleep(_RETRY_S)
-        self._flights -= 1
-        if unplayed := [ticket for ticket in flight.tickets if ticket.record is None and not ticket.withdrawn]:
+        self._running_batches -= 1
+        if unplayed := [game for game in batch.games if game.record is None and not game.withdrawn]:
             self._backlog.put_back(unplayed)
-        self._stir()
+        self._note_activity()
 
-    def _deliver(self, flight: RunningBatch, played: Played) -> None:
-        """A flight has one answer, however often its task ran; so a game counts once."""
+    def _deliver(self, batch: RunningBatch, played: Played) -> None:
+        """A batch has one answer, however often its task ran; so a game counts once."""
         for line in played.traffic:
             self._on_traffic(line)
-        for ticket, record in zip(flight.tickets, played.records, strict=False):
+        for game, record in zip(batch.games, played.records, strict=False):
             self._backlog.note_duration(record.duration_ns)
-            ticket.record = record
-            ticket.done.set()
-        if len(played.records) < len(flight.tickets):
-            self._roster.dismiss(played.address, played.fault)
+            game.record = record
+            game.done.set()
+        if len(played.records) < len(batch.games):
+            self._registry.dismiss(played.address, played.fault)
             # The game may be at fault, as with an opening that an engine cannot be told.
-            if played.fault is not None and not self._roster.expected_threads:
-                number = flight.tickets[len(played.records)].spec.number
+            if played.fault is not None and not self._registry.expected_threads:
+                number = batch.games[len(played.records)].spec.number
                 raise RunError(f"no worker is left that can play game {number}: {played.fault}")
 
     async def _compute(self, task: Callable[[str, bytes], Result], data: bytes) -> Result | None:
         """None if all the workers that might have run it are gone: Dask would wait for them for ever."""
-        addresses, result, failure = self._roster.addresses, None, None
+        addresses, result, failure = self._registry.addresses, None, None
         if not addresses:
             return None
         async with trio.open_nursery() as nursery:
 
             async def give_up() -> None:
-                await self._roster.wait_until_gone(addresses)
+                await self._registry.wait_until_gone(addresses)
                 nursery.cancel_scope.cancel()
 
             nursery.start_soon(give_up)
             try:
-                result = await self._connection.compute(addresses, task, self._charter.run, data)
+                result = await self._connection.compute(addresses, task, self._manifest.run, data)
             except DaskFailed as error:
                 failure = error
             nursery.cancel_scope.cancel()
@@ -170,15 +170,15 @@ class ClusterHost:
             raise failure
         return result
 
-    def _withdraw(self, ticket: PendingGame) -> None:
-        ticket.withdrawn = True
-        self._backlog.remove(ticket)
-        if ticket.flight is not None and all(each.withdrawn for each in ticket.flight.tickets):
-            ticket.flight.scope.cancel()
+    def _withdraw(self, game: PendingGame) -> None:
+        game.withdrawn = True
+        self._backlog.remove(game)
+        if game.batch is not None and all(each.withdrawn for each in game.batch.games):
+            game.batch.scope.cancel()
 
-    def _stir(self) -> None:
+    def _note_activity(self) -> None:
         self._active_s = trio.current_time()
-        self._stirred.set()
+        self._wake_dispatcher.set()
 
 
 @asynccontextmanager
@@ -189,22 +189,22 @@ async def open_cluster_host(
     assert settings is not None
     async with AsyncExitStack() as cleanup:
         spool = cleanup.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-        shipment = await trio.to_thread.run_sync(Shipment, config, watch, spool)
+        bundle = await trio.to_thread.run_sync(FileBundle, config, watch, spool)
         if any(player.stderr for player in config.players):
             on_warning("cluster", "no stderr file is written on a cluster; a forfeit's record has the last lines")
         address = settings.address or await cleanup.enter_async_context(open_local_cluster(settings.workers or 1))
         connection = await cleanup.enter_async_context(open_connection(address, settings.connect_timeout))
-        roster = WorkerRegistry(connection, shipment, settings, on_warning)
-        host = ClusterHost(connection, roster, shipment.charter, on_traffic)
+        registry = WorkerRegistry(connection, bundle, settings, on_warning)
+        host = ClusterHost(connection, registry, bundle.manifest, on_traffic)
         if watch.moves:
-            await connection.subscribe(tasks.moves_topic(shipment.charter.run), host.show_move)
+            await connection.subscribe(tasks.moves_topic(bundle.manifest.run), host.show_move)
         try:
             async with trio.open_nursery() as nursery:
-                nursery.start_soon(roster.keep)
+                nursery.start_soon(registry.watch)
                 nursery.start_soon(host.dispatch)
-                await roster.wait_for_worker()
+                await registry.wait_for_worker()
                 yield host
                 nursery.cancel_scope.cancel()
         finally:
             with trio.move_on_after(_LEAVE_S, shield=True):
-                await roster.leave()
+                await registry.leave()

@@ -42,8 +42,8 @@ async def open_local_cluster(workers: int) -> AsyncIterator[str]:
                     line += chunk
             if not line.endswith(b"\n"):
                 log.seek(0)
-                last_words = log.read().decode("utf-8", "replace").splitlines()[-3:]
-                raise RunError("\n".join(["the local cluster did not start", *last_words]))
+                last_lines = log.read().decode("utf-8", "replace").splitlines()[-3:]
+                raise RunError("\n".join(["the local cluster did not start", *last_lines]))
             yield line.decode().strip()
         finally:
             with trio.CancelScope(shield=True):
@@ -62,8 +62,8 @@ async def _serve(workers: int, folder: str) -> None:
     logging.disable(logging.CRITICAL)
     no_pages: dict[str, Any] = {f"distributed.{role}.http.routes": [] for role in ("scheduler", "worker")}
     # Dask's watch over itself would take processor time from the engines.
-    at_rest = {"distributed.worker.profile.enabled": False, "distributed.admin.tick.interval": "500ms"}
-    dask.config.set({**no_pages, **at_rest, "temporary-directory": folder})
+    no_monitoring = {"distributed.worker.profile.enabled": False, "distributed.admin.tick.interval": "500ms"}
+    dask.config.set({**no_pages, **no_monitoring, "temporary-directory": folder})
     place: dict[str, Any] = {"host": _LOOPBACK, "port": 0, "dashboard": False, "dashboard_address": f"{_LOOPBACK}:0"}
     async with AsyncExitStack() as cleanup:
         scheduler = await cleanup.enter_async_context(distributed.Scheduler(**place))

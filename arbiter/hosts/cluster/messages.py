@@ -10,7 +10,7 @@ from arbiter.play.spec import GameSpec, PlayerSpec
 from arbiter.rules.ruleset import RuleSet
 
 
-class ShippedFile(Struct, frozen=True):
+class BundledFile(Struct, frozen=True):
     path: str  # On the coordinator.
     digest: str
     executable: bool
@@ -20,7 +20,7 @@ class Builtin(Struct, frozen=True, tag=True):
     kind: str
 
 
-class Shipped(Struct, frozen=True, tag=True):
+class Bundled(Struct, frozen=True, tag=True):
     """The program is among the files."""
 
 
@@ -35,11 +35,11 @@ class Interpreter(Struct, frozen=True, tag=True):
     is_own_python: bool
 
 
-Origin = Builtin | Shipped | Installed | Interpreter
+Origin = Builtin | Bundled | Installed | Interpreter
 
 
-class ShippedPlayer(Struct, frozen=True):
-    player: PlayerSpec
+class BundledPlayer(Struct, frozen=True):
+    spec: PlayerSpec
     origin: Origin
 
 
@@ -47,8 +47,8 @@ class RunManifest(Struct, frozen=True):
     """All that a worker needs before it can play for one run."""
 
     run: str
-    entrants: tuple[ShippedPlayer, ...]
-    files: tuple[ShippedFile, ...]
+    players: tuple[BundledPlayer, ...]
+    files: tuple[BundledFile, ...]
     folders: tuple[str, ...]  # Those that were sent whole.
     rules: RuleSet
     adjudication: Adjudication

@@ -12,9 +12,9 @@ import trio
 from arbiter.config.tables.cluster import Cluster
 from arbiter.errors import InputError, RunError
 from arbiter.hosts.cluster import tasks
+from arbiter.hosts.cluster.bundle import CHUNK_BYTES, FileBundle
 from arbiter.hosts.cluster.connection import DaskConnection, DaskFailed
 from arbiter.hosts.cluster.messages import Admission
-from arbiter.hosts.cluster.shipping import CHUNK_BYTES, Shipment
 from arbiter.version import __version__
 
 OnWarning = Callable[[str, str], None]  # The kind and the message.
@@ -38,28 +38,28 @@ class RegisteredWorker:
 
 
 class WorkerRegistry:
-    def __init__(self, connection: DaskConnection, shipment: Shipment, settings: Cluster, warn: OnWarning) -> None:
+    def __init__(self, connection: DaskConnection, bundle: FileBundle, settings: Cluster, warn: OnWarning) -> None:
         self.addresses: tuple[str, ...] = ()  # Of the workers that are admitted.
         self.threads = 0  # Theirs.
         self.expected_threads = 0  # With those of workers that are still being admitted.
         self.changed = trio.Event()  # Replaced each time that it is set.
-        self._connection, self._shipment, self._settings, self._warn = connection, shipment, settings, warn
-        self._members: dict[str, RegisteredWorker] = {}
+        self._connection, self._bundle, self._settings, self._warn = connection, bundle, settings, warn
+        self._workers: dict[str, RegisteredWorker] = {}
         self._uploads = trio.Semaphore(_UPLOADS_AT_ONCE)
         self._ever_admitted = False
 
-    async def keep(self) -> None:
+    async def watch(self) -> None:
         """Raises RunError if the scheduler is lost or no worker comes, and InputError if none can run an engine."""
         await self._check_scheduler()
         needed_since_s, told = trio.current_time(), False
         async with trio.open_nursery() as nursery:
             while True:
                 present = await self._present()
-                for address in self._members.keys() - present.keys():
+                for address in self._workers.keys() - present.keys():
                     self._remove(address)
-                for address in present.keys() - self._members.keys():
-                    member = self._members[address] = RegisteredWorker(address, present[address])
-                    nursery.start_soon(self._admit, member)
+                for address in present.keys() - self._workers.keys():
+                    worker = self._workers[address] = RegisteredWorker(address, present[address])
+                    nursery.start_soon(self._admit, worker)
                 self._note_change()
                 if self.expected_threads:
                     needed_since_s, told = trio.current_time(), False
@@ -82,19 +82,19 @@ class WorkerRegistry:
 
     def dismiss(self, address: str, fault: str | None) -> None:
         """Without a fault, the worker was closing or has started anew; if it is still there, it is admitted again."""
-        if (member := self._members.get(address)) is None or not member.admitted:
+        if (worker := self._workers.get(address)) is None or not worker.admitted:
             return
         if fault is None:
             self._remove(address)
         else:
-            self._refuse(member, fault)
+            self._refuse(worker, fault)
         self._note_change()
 
     async def leave(self) -> None:
         """Returns once the workers' engines have ended."""
         if self.addresses:
             with suppress(DaskFailed):
-                await self._connection.on_workers(self.addresses, tasks.leave, self._shipment.charter.run)
+                await self._connection.on_workers(self.addresses, tasks.leave, self._bundle.manifest.run)
 
     async def _check_scheduler(self) -> None:
         """It unpickles each task, so it needs the package too."""
@@ -115,33 +115,33 @@ class WorkerRegistry:
         raise RunError(f"lost the Dask scheduler at {self._connection.address}: {cause}\n{_SAVED}")
 
     def _give_up_if_hopeless(self, waited_s: float) -> None:
-        members = list(self._members.values())
-        unfit = next((member for member in members if member.engine_unfit), None)
+        workers = list(self._workers.values())
+        unfit = next((worker for worker in workers if worker.engine_unfit), None)
         if unfit is not None and not self._ever_admitted:
             raise InputError(f"{unfit.refusal}\n(on the worker {unfit.name})")
-        if waited_s >= self._settings.wait or (members and self._settings.workers):
-            reasons = [f"{member.name}: {member.refusal}" for member in members[:_SHOWN_REFUSALS]]
-            cause = "every worker was refused" if members else f"no worker came within {self._settings.wait:g} s"
+        if waited_s >= self._settings.wait or (workers and self._settings.workers):
+            reasons = [f"{worker.name}: {worker.refusal}" for worker in workers[:_SHOWN_REFUSALS]]
+            cause = "every worker was refused" if workers else f"no worker came within {self._settings.wait:g} s"
             raise RunError("\n".join([f"{cause} at {self._connection.address}", *reasons, _SAVED]))
 
-    async def _admit(self, member: RegisteredWorker) -> None:
-        with member.scope:
+    async def _admit(self, worker: RegisteredWorker) -> None:
+        with worker.scope:
             try:
-                if mismatch := await self._mismatch(member.address):
-                    admission = Admission(member.name, mismatch)
+                if mismatch := await self._mismatch(worker.address):
+                    admission = Admission(worker.name, mismatch)
                 else:
-                    await self._send_files(member.address)
-                    charter = msgspec.msgpack.encode(self._shipment.charter)
-                    answer = await self._connection.compute([member.address], tasks.admit, charter, hold=True)
+                    await self._send_files(worker.address)
+                    manifest = msgspec.msgpack.encode(self._bundle.manifest)
+                    answer = await self._connection.compute([worker.address], tasks.admit, manifest, hold=True)
                     admission = msgspec.msgpack.decode(answer, type=Admission)
             except DaskFailed as error:
                 await trio.sleep(2 * _POLL_S)  # If it has merely left, this is cancelled meanwhile.
-                admission = Admission(member.name, str(error))
-            member.name, member.engine_unfit = admission.name, admission.engine_unfit
+                admission = Admission(worker.name, str(error))
+            worker.name, worker.engine_unfit = admission.name, admission.engine_unfit
             if admission.refusal is None:
-                member.admitted = self._ever_admitted = True
+                worker.admitted = self._ever_admitted = True
             else:
-                self._refuse(member, admission.refusal)
+                self._refuse(worker, admission.refusal)
             self._note_change()
 
     async def _mismatch(self, address: str) -> str | None:
@@ -171,33 +171,33 @@ class WorkerRegistry:
         return None
 
     async def _send_files(self, address: str) -> None:
-        shipment, on_worker = self._shipment, self._connection.on_workers
-        (missing,) = await on_worker([address], tasks.missing_files, list({x.digest for x in shipment.charter.files}))
+        bundle, on_worker = self._bundle, self._connection.on_workers
+        (missing,) = await on_worker([address], tasks.missing_files, list({x.digest for x in bundle.manifest.files}))
         for digest in missing:
-            size = shipment.size(digest)
+            size = bundle.size(digest)
             for offset in range(0, size or 1, CHUNK_BYTES):
                 async with self._uploads:
-                    data = await trio.to_thread.run_sync(shipment.chunk, digest, offset)
-                    await on_worker([address], tasks.receive_file, shipment.charter.run, digest, offset, data, size)
+                    data = await trio.to_thread.run_sync(bundle.chunk, digest, offset)
+                    await on_worker([address], tasks.receive_file, bundle.manifest.run, digest, offset, data, size)
 
-    def _refuse(self, member: RegisteredWorker, reason: str) -> None:
-        member.admitted, member.refusal = False, reason
-        self._connection.release(member.address)
-        self._warn("worker-refused", f"worker {member.name} is refused: {reason}")
+    def _refuse(self, worker: RegisteredWorker, reason: str) -> None:
+        worker.admitted, worker.refusal = False, reason
+        self._connection.release(worker.address)
+        self._warn("worker-refused", f"worker {worker.name} is refused: {reason}")
 
     def _remove(self, address: str) -> None:
-        member = self._members.pop(address)
-        member.scope.cancel()
+        worker = self._workers.pop(address)
+        worker.scope.cancel()
         self._connection.release(address)
-        if member.admitted:
-            self._warn("worker-left", f"worker {member.name} has left; its unfinished games will be played again")
+        if worker.admitted:
+            self._warn("worker-left", f"worker {worker.name} has left; its unfinished games will be played again")
 
     def _note_change(self) -> None:
-        members = self._members.values()
-        self.expected_threads = sum(member.threads for member in members if member.refusal is None)
-        addresses = tuple(member.address for member in members if member.admitted)
+        workers = self._workers.values()
+        self.expected_threads = sum(worker.threads for worker in workers if worker.refusal is None)
+        addresses = tuple(worker.address for worker in workers if worker.admitted)
         if addresses != self.addresses:
-            self.addresses, self.threads = addresses, sum(member.threads for member in members if member.admitted)
+            self.addresses, self.threads = addresses, sum(worker.threads for worker in workers if worker.admitted)
             self.changed.set()
             self.changed = trio.Event()
 

@@ -2,7 +2,7 @@
 
 Cancelling a future does not stop a running task, so tasks watch their own state in the worker. The result of `admit`
 serves as a lease: the scheduler has the worker forget it once the coordinator is gone, however it went, and the
-station then closes. Nothing is polled across the network.
+session then closes. Nothing is polled across the network.
 """
 
 import asyncio
@@ -19,7 +19,7 @@ from distributed.core import Status
 from arbiter.errors import ArbiterError, InputError
 from arbiter.hosts.cluster.file_cache import FileCache
 from arbiter.hosts.cluster.messages import Admission, Batch, Checked, Played, RunManifest
-from arbiter.hosts.cluster.referees import POLL_S, Unwanted
+from arbiter.hosts.cluster.referee_process import POLL_S, Abandoned
 from arbiter.hosts.cluster.worker_session import Wanted, WorkerSession
 from arbiter.hosts.workers.messages import Check
 from arbiter.play.events import Event, MovePlayed, ProtocolLine
@@ -29,7 +29,7 @@ _MOST_TRAFFIC_LINES = 200_000  # For one batch.
 _WANTED_STATES = frozenset({"executing", "long-running", "resumed", "memory"})
 _ENDING = frozenset({Status.closing, Status.closed, Status.failed})
 
-_stations: dict[tuple[str, str], WorkerSession] = {}  # By run and address, as workers may share a process.
+_sessions: dict[tuple[str, str], WorkerSession] = {}  # By run and address, as workers may share a process.
 
 
 async def missing_files(digests: list[str], dask_worker: Worker) -> list[str]:
@@ -41,24 +41,24 @@ async def receive_file(run: str, digest: str, offset: int, data: bytes, size: in
 
 
 async def leave(run: str, dask_worker: Worker) -> None:
-    if station := _stations.get((run, dask_worker.address)):
-        await asyncio.to_thread(station.close)
+    if session := _sessions.get((run, dask_worker.address)):
+        await asyncio.to_thread(session.close)
 
 
 def admit(data: bytes) -> bytes:
-    worker, charter = get_worker(), msgspec.msgpack.decode(data, type=RunManifest)
+    worker, manifest = get_worker(), msgspec.msgpack.decode(data, type=RunManifest)
     name, leased = worker_name(worker), _wanted(worker)
     try:
-        station = WorkerSession(charter, name, FileCache(worker.local_directory))
-        key = (charter.run, worker.address)
-        _stations[key] = station
-        threading.Thread(target=_close_after_lease, args=(key, station, leased), daemon=True).start()
+        session = WorkerSession(manifest, name, FileCache(worker.local_directory))
+        key = (manifest.run, worker.address)
+        _sessions[key] = session
+        threading.Thread(target=_close_after_lease, args=(key, session, leased), daemon=True).start()
         try:
-            station.prepare(worker.state.nthreads, leased)
+            session.prepare(worker.state.nthreads, leased)
         except BaseException:
-            station.close()
+            session.close()
             raise
-    except (ArbiterError, OSError, Unwanted) as error:
+    except (ArbiterError, OSError, Abandoned) as error:
         return msgspec.msgpack.encode(Admission(name, str(error) or "it is closing", isinstance(error, InputError)))
     return msgspec.msgpack.encode(Admission(name))
 
@@ -66,10 +66,10 @@ def admit(data: bytes) -> bytes:
 def check(run: str, data: bytes) -> bytes | None:
     """None if this worker could not tell."""
     worker = get_worker()
-    if station := _stations.get((run, worker.address)):
-        with suppress(Unwanted):
+    if session := _sessions.get((run, worker.address)):
+        with suppress(Abandoned):
             try:
-                identity = station.check(msgspec.msgpack.decode(data, type=Check), _wanted(worker))
+                identity = session.check(msgspec.msgpack.decode(data, type=Check), _wanted(worker))
             except ArbiterError as error:
                 return msgspec.msgpack.encode(Checked(error=str(error)))
             return msgspec.msgpack.encode(Checked(identity))
@@ -88,11 +88,11 @@ def play(run: str, data: bytes) -> bytes:
             published_s = time.monotonic()
             worker.log_event(moves_topic(run), msgspec.msgpack.encode(event))
 
-    if station := _stations.get((run, worker.address)):
+    if session := _sessions.get((run, worker.address)):
         try:
             for spec in batch.games:
-                played.records.append(station.play(spec, on_event, wanted))
-        except Unwanted:
+                played.records.append(session.play(spec, on_event, wanted))
+        except Abandoned:
             pass
         except ArbiterError as error:
             played.fault = str(error)
@@ -120,10 +120,10 @@ def _is_wanted(worker: Worker, key: object) -> bool:
     return task is not None and task.state in _WANTED_STATES and worker.status not in _ENDING
 
 
-def _close_after_lease(key: tuple[str, str], station: WorkerSession, leased: Wanted) -> None:
+def _close_after_lease(key: tuple[str, str], session: WorkerSession, leased: Wanted) -> None:
     # Asked twice, since a task passes through other states while the worker's own thread moves it on.
-    while not station.closed.wait(POLL_S) and (leased() or (not station.closed.wait(POLL_S) and leased())):
+    while not session.closed.wait(POLL_S) and (leased() or (not session.closed.wait(POLL_S) and leased())):
         pass
-    station.close()
-    if _stations.get(key) is station:
-        del _stations[key]
+    session.close()
+    if _sessions.get(key) is session:
+        del _sessions[key]

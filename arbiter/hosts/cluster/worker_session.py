@@ -14,7 +14,7 @@ from arbiter.errors import InputError, RunError
 from arbiter.hosts.cluster import speed
 from arbiter.hosts.cluster.file_cache import FileCache, RunFiles
 from arbiter.hosts.cluster.messages import RunManifest
-from arbiter.hosts.cluster.referees import RefereeDied, RefereeProcess, Unwanted
+from arbiter.hosts.cluster.referee_process import Abandoned, RefereeDied, RefereeProcess
 from arbiter.hosts.workers.messages import Check, Done, Play
 from arbiter.play.events import OnEvent, ignore
 from arbiter.play.record import GameRecord, PlayerRecord
@@ -24,12 +24,12 @@ Wanted = Callable[[], bool]
 
 
 class WorkerSession:
-    """Serves several threads. Its methods raise Unwanted once `wanted` is false, or it is closed."""
+    """Serves several threads. Its methods raise Abandoned once `wanted` is false, or it is closed."""
 
-    def __init__(self, charter: RunManifest, name: str, depot: FileCache) -> None:
+    def __init__(self, manifest: RunManifest, name: str, cache: FileCache) -> None:
         self.name, self.time_scale, self.closed = name, 1.0, threading.Event()
-        self._charter, self._depot = charter, depot
-        self._root = Path(tempfile.mkdtemp(prefix="run-", dir=depot.folder))
+        self._manifest, self._cache = manifest, cache
+        self._root = Path(tempfile.mkdtemp(prefix="run-", dir=cache.folder))
         self._engines: dict[str, EngineSpec] = {}
         self._referees: set[RefereeProcess] = set()
         self._idle: list[RefereeProcess] = []
@@ -40,31 +40,31 @@ class WorkerSession:
 
         Every engine is tried, as one that cannot start here would forfeit games faster than others play them.
         """
-        charter, layout = self._charter, RunFiles(self._charter, self._root)
-        layout.unpack(self._depot)
-        self._engines = {entrant.player.name: layout.engine(entrant) for entrant in charter.entrants}
-        if charter.adjudication.syzygy:
+        manifest, layout = self._manifest, RunFiles(self._manifest, self._root)
+        layout.unpack(self._cache)
+        self._engines = {player.spec.name: layout.engine(player) for player in manifest.players}
+        if manifest.adjudication.syzygy:
             from arbiter.play.tablebase import open_tablebase
 
             try:
-                open_tablebase(charter.adjudication.syzygy)
+                open_tablebase(manifest.adjudication.syzygy)
             except InputError as error:
                 raise RunError(str(error)) from None
-        players = {entrant.player.name: entrant.player for entrant in charter.entrants}
+        players = {player.spec.name: player.spec for player in manifest.players}
         faults = []
         for name, player in players.items():
             try:
-                self.check(Check(0, player, charter.rules, Opening()), wanted)
+                self.check(Check(0, player, manifest.rules, Opening()), wanted)
             except InputError as fault:
                 faults.append(f"players.{name}: {fault}")
         if faults:
             raise InputError("\n".join(faults))
-        if charter.reference_nps is not None:
-            trial = Play(0, speed.trial_game(self._local(players[charter.reference_player])))
+        if manifest.reference_nps is not None:
+            trial = Play(0, speed.trial_game(self._local(players[manifest.reference_player])))
             with ThreadPoolExecutor(threads) as pool:
                 answers = list(pool.map(lambda _: self._ask(trial, ignore, wanted), range(threads)))
             records = [answer.record for answer in answers if answer.record is not None]
-            self.time_scale = speed.time_scale(charter.reference_nps, charter.reference_player, records)
+            self.time_scale = speed.time_scale(manifest.reference_nps, manifest.reference_player, records)
 
     def check(self, order: Check, wanted: Wanted) -> Identity | None:
         return self._ask(replace(order, player=self._local(order.player)), ignore, wanted).identity
@@ -73,7 +73,10 @@ class WorkerSession:
         local = replace(spec, white=self._local(spec.white), black=self._local(spec.black))
         record = self._ask(Play(0, local), on_event, wanted).record
         assert record is not None
-        white, black = _as_at_home(record.white, spec.white), _as_at_home(record.black, spec.black)
+        white, black = (
+            _with_coordinator_path(record.white, spec.white),
+            _with_coordinator_path(record.black, spec.black),
+        )
         return replace(record, white=white, black=black, worker=self.name, time_scale=self.time_scale)
 
     def close(self) -> None:
@@ -110,18 +113,18 @@ class WorkerSession:
                 raise (InputError if answer.bad_input else RunError)(answer.error)
             return answer
         if self.closed.is_set():
-            raise Unwanted
+            raise Abandoned
         raise RunError("the process that referees there died twice in one game; see that worker's log")
 
     def _take_referee(self) -> RefereeProcess:
         with self._lock:
             if self.closed.is_set():
-                raise Unwanted
-            referee = self._idle.pop() if self._idle else RefereeProcess(self._charter.watch)
+                raise Abandoned
+            referee = self._idle.pop() if self._idle else RefereeProcess(self._manifest.watch)
             self._referees.add(referee)
             return referee
 
 
-def _as_at_home(record: PlayerRecord, spec: PlayerSpec) -> PlayerRecord:
+def _with_coordinator_path(record: PlayerRecord, spec: PlayerSpec) -> PlayerRecord:
     """The path of a worker's temporary copy would tell nobody anything."""
     return replace(record, program=spec.engine.command[0]) if spec.engine and record.program else record

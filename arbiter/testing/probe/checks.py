@@ -29,7 +29,7 @@ class ProtocolChecks(ABC):
         self.name = ""
 
     @abstractmethod
-    async def greet(self) -> None:
+    async def shake_hands(self) -> None:
         """Bring a new process to where it can play. A Fault here ends the probe."""
 
     @abstractmethod

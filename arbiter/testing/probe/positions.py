@@ -62,10 +62,10 @@ LONG_GAME_PLIES = 300
 @cache
 def long_game() -> ProbePosition:
     """Seeded, never near a draw that an engine might claim, and with few pieces left to search."""
-    lots, board = random.Random(1), STANDARD.position()
+    generator, board = random.Random(1), STANDARD.position()
     while len(board.move_stack) < LONG_GAME_PLIES:
         moves = sorted(board.legal_moves, key=chess.Move.uci)
-        lots.shuffle(moves)
+        generator.shuffle(moves)
         wants_reset = board.halfmove_clock > 12
         moves.sort(key=lambda move: (board.is_zeroing(move) != wants_reset, not board.is_capture(move)))
         for move in moves:

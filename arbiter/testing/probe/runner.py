@@ -112,7 +112,7 @@ class _Runner:
         process = await self._spawner.spawn(self._checks.spec)
         self._checks.session = ProbeSession(process, self._spawner.nursery, self._patience_s)
         self._running = True
-        await self._checks.greet()
+        await self._checks.shake_hands()
 
     async def _attempt(self, name: str, check: Check) -> CaseResult:
         began_s = trio.current_time()

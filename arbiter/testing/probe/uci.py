@@ -28,7 +28,7 @@ _is_bestmove, _is_readyok = _says("bestmove"), _says("readyok")
 
 
 class UciChecks(ProtocolChecks):
-    async def greet(self) -> None:
+    async def shake_hands(self) -> None:
         session = self.session
         session.send("uci")
         await session.expect(_says("uciok"), "`uciok`", START_PATIENCE * session.patience_s)

@@ -35,7 +35,7 @@ _is_move = _is(replies.Move)
 
 
 class XBoardChecks(ProtocolChecks):
-    async def greet(self) -> None:
+    async def shake_hands(self) -> None:
         session = self.session
         negotiation = Negotiation(session.connection)
         self._features, self._pings = negotiation.features, 0
@@ -74,7 +74,7 @@ class XBoardChecks(ProtocolChecks):
             "unknown command": self._unknown_command,
             "illegal move": self._illegal_move,
             "force mode": self._force_mode,
-            "plays Black after new": partial(self._converse, "easy"),
+            "plays Black after new": partial(self._answers_moves, "easy"),
             "sd": self._depth,
             "st": self._move_time,
             "nps": self._nodes,
@@ -86,7 +86,7 @@ class XBoardChecks(ProtocolChecks):
             **self.notation(),
             "legal PVs": self._variations,
             "undo and remove": self._take_back,
-            "ponder": partial(self._converse, "hard"),
+            "ponder": partial(self._answers_moves, "hard"),
             "Chess960": self._chess960,
             **self.exits(),
         }
@@ -150,7 +150,7 @@ class XBoardChecks(ProtocolChecks):
         if await self.session.until(_is_move, _SETTLE_S):
             raise Breach("moved in force mode; expected no move before `go`")
 
-    async def _converse(self, pondering: str) -> None:
+    async def _answers_moves(self, pondering: str) -> None:
         """Outside force mode a move is answered unasked."""
         await self._synchronise("new", _BLITZ[0], "hard", pondering)
         board = STANDARD.position()

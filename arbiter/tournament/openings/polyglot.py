@@ -11,7 +11,7 @@ from arbiter.errors import InputError
 from arbiter.play.spec import Opening
 from arbiter.rules.variant import Variant
 from arbiter.tournament.openings.files import BookFile
-from arbiter.tournament.seeded_hash import draw
+from arbiter.tournament.seeded_hash import seeded_number
 
 _ENTRY = struct.Struct(">QHH4x")  # Position, move, weight. Entries are sorted by position.
 
@@ -52,7 +52,7 @@ class PolyglotBook:
             choices = self._moves_into_book(board) if board.turn == self._absent_side else self._book_moves(board)
             if not choices:
                 break
-            ticket = draw(self._seed, "polyglot", number, len(moves)) % sum(weight for _, weight in choices)
+            ticket = seeded_number(self._seed, "polyglot", number, len(moves)) % sum(weight for _, weight in choices)
             for move, weight in choices:
                 ticket -= weight
                 if ticket < 0:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from arbiter.config.tables.match import Match
 from arbiter.tournament.schedule import Tie
-from arbiter.tournament.schedules.playoff import Contest, PlayOffs
+from arbiter.tournament.schedules.playoff import PlayOffs, TiedGroup
 from arbiter.tournament.schedules.stages import Stage, StagedSchedule, with_colours
 from arbiter.tournament.standings import Standing, split_by
 
@@ -34,13 +34,13 @@ class Knockout(StagedSchedule):
         for index in range(rounds):
             ties = [self._tie(*sorted(field[place : place + 2])) for place in range(0, len(field), 2)]
             self._rounds.append(ties)
-            meetings = {place: (tie.first, tie.second) for place, tie in enumerate(ties) if tie.second is not None}
-            pairings = [with_colours(self.match, index, *two) for two in meetings.values()]
+            opponents = {place: (tie.first, tie.second) for place, tie in enumerate(ties) if tie.second is not None}
+            pairings = [with_colours(self.match, index, *two) for two in opponents.values()]
             yield Stage(index, len(pairings), pairings.__getitem__, self.match.games, self.scores)
-            contests = {place: self._contest(*two) for place, two in meetings.items()}
-            self._settle(ties, {place: contest for place, contest in contests.items() if not contest.undecided})
-            yield from playoffs.decide(list(contests.values()))
-            self._settle(ties, contests)
+            groups = {place: self._tied_group(*two) for place, two in opponents.items()}
+            self._settle(ties, {place: group for place, group in groups.items() if not group.undecided})
+            yield from playoffs.decide(list(groups.values()))
+            self._settle(ties, groups)
             field = [tie.winner for tie in ties if tie.winner is not None]
         self.winner = field[0]
 
@@ -53,16 +53,16 @@ class Knockout(StagedSchedule):
     def _points(self, first: int, second: int) -> tuple[float, float]:
         return self.scores.between(first, second).points, self.scores.between(second, first).points
 
-    def _contest(self, first: int, second: int) -> Contest:
+    def _tied_group(self, first: int, second: int) -> TiedGroup:
         points = dict(zip((first, second), self._points(first, second), strict=True))
-        return Contest(split_by(points, points.__getitem__)[0])
+        return TiedGroup(split_by(points, points.__getitem__)[0])
 
     @staticmethod
-    def _settle(ties: list[Tie], contests: dict[int, Contest]) -> None:
-        for place, contest in contests.items():
+    def _settle(ties: list[Tie], groups: dict[int, TiedGroup]) -> None:
+        for place, group in groups.items():
             # Somebody has to go on, so where all else fails it is the better seed.
-            method = "seed" if contest.undecided else contest.decided_by or "games"
-            ties[place] = replace(ties[place], winner=min(contest.contenders), decided_by=method)
+            method = "seed" if group.undecided else group.decided_by or "games"
+            ties[place] = replace(ties[place], winner=min(group.players), decided_by=method)
 
     def bracket(self) -> list[list[Tie]]:
         return [

@@ -7,9 +7,9 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from arbiter.errors import InputError
-from arbiter.tournament.schedules.playoff import Contest, PlayOffs
+from arbiter.tournament.schedules.playoff import PlayOffs, TiedGroup
 from arbiter.tournament.schedules.stages import Pairing, Stage, StagedSchedule
-from arbiter.tournament.seeded_hash import draw
+from arbiter.tournament.seeded_hash import seeded_number
 from arbiter.tournament.standings import Standing, split_by
 
 
@@ -29,10 +29,10 @@ class League(StagedSchedule):
         for stage in self.rounds():
             played += 1
             yield stage
-        first_place = Contest(self.levels()[0])
+        first_place = TiedGroup(self.levels()[0])
         yield from PlayOffs(self.match, self.scores, self.tiebreaks, played).decide([first_place])
-        self._leaders = frozenset(first_place.contenders)
-        self.winner = None if first_place.undecided else first_place.contenders[0]
+        self._leaders = frozenset(first_place.players)
+        self.winner = None if first_place.undecided else first_place.players[0]
 
     def standings(self) -> list[Standing]:
         rows = self.scores.table(self.levels(), self.tiebreaks)
@@ -55,8 +55,8 @@ class FixedLeague(League):
         yield Stage(0, self.pairing_total(), self._pairing, self.match.games, self.scores)
 
     @cached_property
-    def _lots(self) -> dict[int, int]:
-        order = sorted(self.players, key=lambda player: draw(self.match.seed, "number", player))
+    def _drawn_numbers(self) -> dict[int, int]:
+        order = sorted(self.players, key=lambda player: seeded_number(self.match.seed, "number", player))
         return {player: number for number, player in enumerate(order)}
 
     def _pairing(self, pairing: int) -> Pairing:
@@ -64,7 +64,7 @@ class FixedLeague(League):
         if self.match.first_white == "listed":
             return first, second
         # Rule 6. Players draw numbers, whose parity gives each as many Whites as Blacks, to within one.
-        lead = self._lots[second] - self._lots[first]
+        lead = self._drawn_numbers[second] - self._drawn_numbers[first]
         return (first, second) if (lead > 0) == (lead % 2 == 1) else (second, first)
 
 

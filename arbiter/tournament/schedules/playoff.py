@@ -10,19 +10,19 @@ from arbiter.tournament.schedules.stages import Stage, with_colours
 from arbiter.tournament.standings import Crosstable, split_by
 
 
-class Contest(Struct):
+class TiedGroup(Struct):
     """Players who are level, where one must win."""
 
-    contenders: list[int]
+    players: list[int]
     decided_by: Decider | None = None
 
     @property
     def undecided(self) -> bool:
-        return len(self.contenders) > 1
+        return len(self.players) > 1
 
 
 class PlayOffs:
-    """Narrows contests by the config's methods. Its stages are numbered after the format's last round."""
+    """Narrows groups by the config's methods. Its stages are numbered after the format's last round."""
 
     def __init__(self, match: Match, scores: Crosstable, tiebreaks: Sequence[TieBreak], rounds: int) -> None:
         self._match = match
@@ -30,47 +30,47 @@ class PlayOffs:
         self._tiebreaks = tiebreaks
         self._next_stage = rounds
 
-    def decide(self, contests: list[Contest]) -> Iterator[Stage]:
-        """A contest may stay undecided: no method is tried for ever."""
+    def decide(self, groups: list[TiedGroup]) -> Iterator[Stage]:
+        """A group may stay undecided: no method is tried for ever."""
         for method in self._match.deciders:
-            contests = [contest for contest in contests if contest.undecided]
+            groups = [group for group in groups if group.undecided]
             if method == "tiebreaks":
-                for contest in contests:
-                    rows = self._scores.table([contest.contenders], self._tiebreaks)
-                    contest.contenders = [row.player for row in rows if row.rank == 1]
+                for group in groups:
+                    rows = self._scores.table([group.players], self._tiebreaks)
+                    group.players = [row.player for row in rows if row.rank == 1]
             elif method == "extra-games":
-                yield from self._extra_games(contests)
+                yield from self._extra_games(groups)
             else:
-                yield from self._armageddon(contests)
-            for contest in contests:
-                if not contest.undecided:
-                    contest.decided_by = method
+                yield from self._armageddon(groups)
+            for group in groups:
+                if not group.undecided:
+                    group.decided_by = method
 
-    def _extra_games(self, contests: list[Contest]) -> Iterator[Stage]:
+    def _extra_games(self, groups: list[TiedGroup]) -> Iterator[Stage]:
         for _ in range(self._match.extra_pairs):
-            contests = [contest for contest in contests if contest.undecided]
-            if not contests:
+            groups = [group for group in groups if group.undecided]
+            if not groups:
                 return
-            stage = self._stage([two for contest in contests for two in combinations(contest.contenders, 2)])
+            stage = self._stage([two for group in groups for two in combinations(group.players, 2)])
             yield stage
-            for contest in contests:
-                contest.contenders = split_by(contest.contenders, stage.scores.points)[0]
+            for group in groups:
+                group.players = split_by(group.players, stage.scores.points)[0]
 
-    def _armageddon(self, contests: list[Contest]) -> Iterator[Stage]:
+    def _armageddon(self, groups: list[TiedGroup]) -> Iterator[Stage]:
         """More than two players knock each other out; of an odd number, the first listed waits."""
-        while meetings := [two for contest in contests for two in _from_the_bottom(contest.contenders)]:
-            stage = self._stage(meetings, armageddon=True)
+        while opponents := [two for group in groups for two in _from_the_bottom(group.players)]:
+            stage = self._stage(opponents, armageddon=True)
             yield stage
-            beaten = {one for two in meetings for one, other in (two, two[::-1]) if stage.scores.points(other)}
+            beaten = {one for two in opponents for one, other in (two, two[::-1]) if stage.scores.points(other)}
             if not beaten:
                 return
-            for contest in contests:
-                contest.contenders = [player for player in contest.contenders if player not in beaten]
+            for group in groups:
+                group.players = [player for player in group.players if player not in beaten]
 
-    def _stage(self, meetings: list[tuple[int, int]], *, armageddon: bool = False) -> Stage:
+    def _stage(self, opponents: list[tuple[int, int]], *, armageddon: bool = False) -> Stage:
         index = self._next_stage
         self._next_stage += 1
-        pairings = [with_colours(self._match, index, *two) for two in meetings]
+        pairings = [with_colours(self._match, index, *two) for two in opponents]
         return Stage(
             index,
             len(pairings),

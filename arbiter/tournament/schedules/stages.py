@@ -9,8 +9,8 @@ from arbiter.config.tables.match import Match, TieBreak
 from arbiter.errors import InputError
 from arbiter.play.spec import GameKey
 from arbiter.rules.outcome import Result
-from arbiter.tournament.schedule import Fixture, Tie
-from arbiter.tournament.seeded_hash import draw
+from arbiter.tournament.schedule import ScheduledGame, Tie
+from arbiter.tournament.seeded_hash import seeded_number
 from arbiter.tournament.standings import DEFAULT_TIEBREAKS, Crosstable, Standing
 
 Pairing = tuple[int, int]  # White and Black of the first game.
@@ -32,9 +32,9 @@ class Stage(Struct, frozen=True):
     def size(self) -> int:
         return self.pairing_count * self.games
 
-    def key(self, place: int) -> GameKey:
+    def key(self, position: int) -> GameKey:
         """Pair by pair across the pairings, so that a run is balanced wherever it stops."""
-        pair, rest = divmod(place, 2 * self.pairing_count)
+        pair, rest = divmod(position, 2 * self.pairing_count)
         legs = min(2, self.games - 2 * pair)
         pairing, leg = divmod(rest, legs)
         return GameKey(self.index, pairing, self.first_pair + pair, leg)
@@ -77,7 +77,7 @@ class StagedSchedule(ABC):
     def finished(self) -> bool:
         return self._stage is None
 
-    def next_fixture(self) -> Fixture | None:
+    def next_game(self) -> ScheduledGame | None:
         stage = self._stage
         if stage is None or self._handed_out == stage.size:
             return None
@@ -88,13 +88,15 @@ class StagedSchedule(ABC):
             white, black = black, white
         number = self._earlier_games + self._handed_out
         opening = self._opening(2 * (key.pair - stage.first_pair) + key.leg)
-        return Fixture(key, number, white, black, opening, stage.armageddon, stage.playoff)
+        return ScheduledGame(key, number, white, black, opening, stage.armageddon, stage.playoff)
 
-    def record(self, fixture: Fixture, result: Result) -> None:
+    def record(self, scheduled: ScheduledGame, result: Result) -> None:
         stage = self._stage
-        if stage is None or fixture.key.stage != stage.index or self._recorded == self._handed_out:
-            raise ValueError(f"game {fixture.key} is not under way")
-        stage.scores.add(fixture.white, fixture.black, "0-1" if stage.armageddon and result == "1/2-1/2" else result)
+        if stage is None or scheduled.key.stage != stage.index or self._recorded == self._handed_out:
+            raise ValueError(f"game {scheduled.key} is not under way")
+        stage.scores.add(
+            scheduled.white, scheduled.black, "0-1" if stage.armageddon and result == "1/2-1/2" else result
+        )
         self._recorded += 1
         if self._recorded == stage.size:
             self._earlier_games += stage.size
@@ -114,5 +116,5 @@ class StagedSchedule(ABC):
 def with_colours(match: Match, stage: int, one: int, other: int) -> Pairing:
     """Rule 6, for two players whose earlier colours do not matter."""
     first, second = sorted((one, other))
-    swap = match.first_white == "lot" and draw(match.seed, "colours", stage, first, second) % 2
+    swap = match.first_white == "lot" and seeded_number(match.seed, "colours", stage, first, second) % 2
     return (second, first) if swap else (first, second)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from arbiter.errors import InputError
 from arbiter.tournament.schedules.league import League
 from arbiter.tournament.schedules.stages import Pairing, Stage, with_colours
-from arbiter.tournament.schedules.swiss_pairing import Entrant, pair_round
+from arbiter.tournament.schedules.swiss_pairing import SwissPlayer, pair_round
 
 MOST_PLAYERS = 512
 
@@ -24,26 +24,26 @@ class Swiss(League):
         return self._round_count * (len(self.players) // 2)
 
     def rounds(self) -> Iterator[Stage]:
-        entrants = [Entrant(player, Counter()) for player in self.players]
+        entries = [SwissPlayer(player, Counter()) for player in self.players]
         for index in range(self._round_count):
-            for entrant in entrants:
-                entrant.half_points = round(2 * self.scores.points(entrant.player))
-            meetings, resting = pair_round(entrants)
-            pairings = [self._colours(index, *two) for two in meetings]
+            for entry in entries:
+                entry.half_points = round(2 * self.scores.points(entry.player))
+            opponents, with_bye = pair_round(entries)
+            pairings = [self._colours(index, *two) for two in opponents]
             for white, black in pairings:
                 for player, opponent, colour in ((white, black, 1), (black, white, -1)):
-                    entrants[player].met[opponent] += 1
+                    entries[player].met[opponent] += 1
                     if self.match.games % 2:  # An even number of games leaves the colours level.
-                        entrants[player].colour_balance += colour
-                        entrants[player].last_colour = colour
-            if resting is not None:
-                resting.byes += 1
-                self.scores.add_bye(resting.player, points=self.match.games)
+                        entries[player].colour_balance += colour
+                        entries[player].last_colour = colour
+            if with_bye is not None:
+                with_bye.byes += 1
+                self.scores.add_bye(with_bye.player, points=self.match.games)
             yield Stage(index, len(pairings), pairings.__getitem__, self.match.games, self.scores)
 
-    def _colours(self, index: int, one: Entrant, other: Entrant) -> Pairing:
+    def _colours(self, index: int, one: SwissPlayer, other: SwissPlayer) -> Pairing:
         """White goes to whoever has had it less, then to whoever had Black last."""
         if (one.colour_balance, one.last_colour) == (other.colour_balance, other.last_colour):
             return with_colours(self.match, index, one.player, other.player)
-        white, black = sorted((one, other), key=lambda entrant: (entrant.colour_balance, entrant.last_colour))
+        white, black = sorted((one, other), key=lambda entry: (entry.colour_balance, entry.last_colour))
         return white.player, black.player

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from arbiter.tournament.seeded_hash import draw
+from arbiter.tournament.seeded_hash import seeded_number
 
 _BYE = -1
 _SMALL_FIELD = 48
@@ -15,7 +15,7 @@ _NEARBY_PLACES = 8
 _COST_BITS = 96  # Room for the sum of one kind of cost over all tables, so that it never outweighs the kind before.
 
 
-class Entrant(Struct):
+class SwissPlayer(Struct):
     player: int
     met: Counter[int]
     half_points: int = 0
@@ -32,18 +32,18 @@ class Costs(NamedTuple):
     bye_score: int = 0
     score_gap: int = 0
     colour_repeat: bool = False
-    detour: int = 0
+    displacement: int = 0
 
 
-def pair_round(entrants: list[Entrant]) -> tuple[list[tuple[Entrant, Entrant]], Entrant | None]:
+def pair_round(entries: list[SwissPlayer]) -> tuple[list[tuple[SwissPlayer, SwissPlayer]], SwissPlayer | None]:
     """The tables from the top down, and who has the bye."""
-    ranking = sorted(entrants, key=lambda entrant: (-entrant.half_points, entrant.player))
+    ranking = sorted(entries, key=lambda entry: (-entry.half_points, entry.player))
     # Matching takes cubic time, so a large field first tries opponents near the ideal one alone.
     tables = _match(_candidates(ranking, nearby_only=True)) if len(ranking) > _SMALL_FIELD else []
     if 2 * len(tables) < len(ranking):
         tables = _match(_candidates(ranking, nearby_only=False))
-    resting = ranking[tables.pop(0)[1]] if len(ranking) % 2 else None
-    return [(ranking[high], ranking[low]) for high, low in tables], resting
+    with_bye = ranking[tables.pop(0)[1]] if len(ranking) % 2 else None
+    return [(ranking[high], ranking[low]) for high, low in tables], with_bye
 
 
 def _match(candidates: Iterator[tuple[int, int, Costs]]) -> list[list[int]]:
@@ -54,30 +54,30 @@ def _match(candidates: Iterator[tuple[int, int, Costs]]) -> list[list[int]]:
     return sorted(sorted(edge) for edge in networkx.max_weight_matching(graph, maxcardinality=True))
 
 
-def _candidates(ranking: list[Entrant], *, nearby_only: bool) -> Iterator[tuple[int, int, Costs]]:
+def _candidates(ranking: list[SwissPlayer], *, nearby_only: bool) -> Iterator[tuple[int, int, Costs]]:
     """Possible tables, as two places in the ranking."""
-    group_sizes = Counter(entrant.half_points for entrant in ranking)
+    group_sizes = Counter(entry.half_points for entry in ranking)
     for (high, one), (low, other) in combinations(enumerate(ranking), 2):
         # In a score group the top half meets the bottom half; between groups, neighbours meet.
         ideal_distance = group_sizes[one.half_points] // 2 if one.half_points == other.half_points else 1
-        detour = abs(low - high - ideal_distance)
+        displacement = abs(low - high - ideal_distance)
         costs = Costs(
             rematches=one.met[other.player],
             colour_imbalance=_forces_colour_imbalance(one, other),
             score_gap=(one.half_points - other.half_points) ** 2,
             colour_repeat=one.last_colour * other.last_colour > 0,
-            detour=detour**2,
+            displacement=displacement**2,
         )
-        if not (nearby_only and (detour > _NEARBY_PLACES or costs.rematches or costs.colour_imbalance)):
+        if not (nearby_only and (displacement > _NEARBY_PLACES or costs.rematches or costs.colour_imbalance)):
             yield high, low, costs
     if len(ranking) % 2:
-        fewest = min(entrant.byes for entrant in ranking)
-        for place, entrant in enumerate(ranking):
-            if entrant.byes == fewest:
-                yield _BYE, place, Costs(bye_score=entrant.half_points, detour=(len(ranking) - place) ** 2)
+        fewest = min(entry.byes for entry in ranking)
+        for place, entry in enumerate(ranking):
+            if entry.byes == fewest:
+                yield _BYE, place, Costs(bye_score=entry.half_points, displacement=(len(ranking) - place) ** 2)
 
 
-def _forces_colour_imbalance(one: Entrant, other: Entrant) -> bool:
+def _forces_colour_imbalance(one: SwissPlayer, other: SwissPlayer) -> bool:
     """Whether one of them would come to have one colour three times more than the other."""
     balances = one.colour_balance, other.colour_balance
     return min(balances) >= 2 or max(balances) <= -2
@@ -87,6 +87,6 @@ def _weight(costs: Costs, high: int, low: int) -> int:
     """Costs in falling order of importance, as one exact integer."""
     total = 0
     # The last term leaves one best matching, so a resumed run pairs alike with any version of the library.
-    for cost in (*costs, draw(0, "table", high, low)):
+    for cost in (*costs, seeded_number(0, "table", high, low)):
         total = (total << _COST_BITS) + cost
     return -total

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from tests.hosts.cluster.rig import Rig
+from tests.hosts.cluster.rig import DaskCluster
 from tests.support.needs import missing
 
 
@@ -18,7 +18,7 @@ def dask():
 @pytest.fixture(scope="module")
 def cluster(dask, tmp_path_factory):
     """Two workers that no test harms. One is under a nanny, as by default."""
-    with Rig(tmp_path_factory.mktemp("cluster")) as rig:
+    with DaskCluster(tmp_path_factory.mktemp("cluster")) as rig:
         rig.worker("one")
         rig.worker("two", "--no-nanny")
         rig.await_workers(2)
@@ -28,5 +28,5 @@ def cluster(dask, tmp_path_factory):
 @pytest.fixture
 def rig(dask, tmp_path_factory):
     """A scheduler without workers."""
-    with Rig(tmp_path_factory.mktemp("rig")) as rig:
+    with DaskCluster(tmp_path_factory.mktemp("rig")) as rig:
         yield rig

@@ -12,7 +12,7 @@ from tests.support.matches import eventually
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
-class Rig:
+class DaskCluster:
     def __init__(self, folder, *scheduler_flags, environment=None):
         self.folder, self.processes = folder, []
         self._environment = os.environ | {"DASK_TEMPORARY_DIRECTORY": str(folder)} | (environment or {})

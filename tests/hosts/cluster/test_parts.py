@@ -8,7 +8,8 @@ import pytest
 
 from arbiter.config.load import load_config
 from arbiter.errors import InputError, RunError
-from arbiter.hosts.cluster import shipping, speed
+from arbiter.hosts.cluster import bundle as bundle_module
+from arbiter.hosts.cluster import speed
 from arbiter.hosts.cluster.batching import Backlog, PendingGame
 from arbiter.hosts.cluster.file_cache import FileCache, RunFiles
 from arbiter.play.events import Watch, ignore
@@ -16,9 +17,9 @@ from arbiter.play.spec import GameKey, GameSpec
 from tests.support.matches import mock, play, write_config
 
 
-def shipment_of(folder, player, **cluster):
+def bundle_of(folder, player, **cluster):
     path = write_config(folder, player, {"builtin": "random"}, cluster={"workers": 1, **cluster})
-    return shipping.Shipment(load_config(path), Watch(), io.BytesIO())
+    return bundle_module.FileBundle(load_config(path), Watch(), io.BytesIO())
 
 
 @pytest.fixture
@@ -46,31 +47,31 @@ def test_mistakes_in_the_table(tmp_path, table, message):
 
 def test_mistakes_in_what_is_sent(tmp_path, dev, monkeypatch):
     with pytest.raises(InputError, match=r"players.dev: cannot send .*absent\.nnue"):
-        shipment_of(tmp_path, dev | {"files": ["absent.nnue"]})
+        bundle_of(tmp_path, dev | {"files": ["absent.nnue"]})
     with pytest.raises(InputError, match='no player is named "nobody"'):
-        shipment_of(tmp_path, dev, reference_nps=1, reference_player="nobody")
-    monkeypatch.setattr(shipping, "MOST_BYTES", 5)
+        bundle_of(tmp_path, dev, reference_nps=1, reference_player="nobody")
+    monkeypatch.setattr(bundle_module, "MOST_BYTES", 5)
     with pytest.raises(InputError, match=r"dev\.exe is over the limit"):
-        shipment_of(tmp_path, dev)
+        bundle_of(tmp_path, dev)
 
 
 def test_a_worker_gets_the_files_as_they_were_at_the_start(tmp_path, dev, monkeypatch):
-    monkeypatch.setattr(shipping, "CHUNK_BYTES", 4)
+    monkeypatch.setattr(bundle_module, "CHUNK_BYTES", 4)
     (tmp_path / "books").mkdir()
     (tmp_path / "small.nnue").write_bytes(b"weights")
     options = {"EvalFile": "small.nnue", "Books": str(tmp_path / "books"), "SyzygyPath": str(tmp_path / "tables")}
-    shipment = shipment_of(tmp_path, dev | {"options": options, "files": ["books"]})
+    bundle = bundle_of(tmp_path, dev | {"options": options, "files": ["books"]})
     (tmp_path / "dev.exe").write_bytes(b"second build")
-    charter, depot = shipment.charter, FileCache(str(tmp_path / "worker"))
-    digests = [file.digest for file in charter.files]
-    for digest in depot.missing(digests):
-        for offset in range(0, shipment.size(digest), 4):
-            depot.receive("run", digest, offset, shipment.chunk(digest, offset), shipment.size(digest))
-    assert depot.missing(digests) == []
+    manifest, cache = bundle.manifest, FileCache(str(tmp_path / "worker"))
+    digests = [file.digest for file in manifest.files]
+    for digest in cache.missing(digests):
+        for offset in range(0, bundle.size(digest), 4):
+            cache.receive("run", digest, offset, bundle.chunk(digest, offset), bundle.size(digest))
+    assert cache.missing(digests) == []
 
-    layout = RunFiles(charter, tmp_path / "root")
-    layout.unpack(depot)
-    engine = layout.engine(charter.entrants[0])
+    layout = RunFiles(manifest, tmp_path / "root")
+    layout.unpack(cache)
+    engine = layout.engine(manifest.players[0])
     mirror = tmp_path / "root" / engine.directory
     assert mirror.is_relative_to(tmp_path / "root")
     assert engine.command == (str(mirror / "dev.exe"),)
@@ -80,16 +81,16 @@ def test_a_worker_gets_the_files_as_they_were_at_the_start(tmp_path, dev, monkey
 
 
 def test_a_built_in_engine_uses_the_workers_python(tmp_path, dev, monkeypatch):
-    charter = shipment_of(tmp_path, dev).charter
+    manifest = bundle_of(tmp_path, dev).manifest
     monkeypatch.setattr("sys.executable", "python-of-the-worker")
-    assert RunFiles(charter, tmp_path / "root").engine(charter.entrants[1]).command[0] == "python-of-the-worker"
+    assert RunFiles(manifest, tmp_path / "root").engine(manifest.players[1]).command[0] == "python-of-the-worker"
 
 
 def test_a_damaged_file_is_not_kept(tmp_path):
-    depot, digest = FileCache(str(tmp_path)), hashlib.sha256(b"right").hexdigest()
+    cache, digest = FileCache(str(tmp_path)), hashlib.sha256(b"right").hexdigest()
     with pytest.raises(RunError, match="damaged"):
-        depot.receive("run", digest, 0, b"wrong", 5)
-    assert depot.missing([digest]) == [digest]
+        cache.receive("run", digest, 0, b"wrong", 5)
+    assert cache.missing([digest]) == [digest]
 
 
 def test_a_speed_that_cannot_be_used_is_refused(tmp_path):
@@ -107,7 +108,7 @@ def test_batches_are_whole_pairs_and_grow_when_games_are_short():
         backlog.add(PendingGame(GameSpec(None, None, GameKey(0, 0, *divmod(number, 2)), number), ignore))
 
     def take(quiet_s=0.1):
-        return [ticket.spec.number for ticket in backlog.take(1, quiet_s)]
+        return [game.spec.number for game in backlog.take(1, quiet_s)]
 
     first = backlog.take(1, 0)
     assert take() == [2, 3]

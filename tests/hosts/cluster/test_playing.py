@@ -99,7 +99,7 @@ def test_games_can_be_watched(cluster, tmp_path):
 
     async def watch(run):
         async with prepare_host(config, moves=True, on_traffic=events.append)() as host:
-            await host.play(run.game_spec(run.schedule.next_fixture()), events.append)
+            await host.play(run.game_spec(run.schedule.next_game()), events.append)
 
     with open_run(config) as run:
         trio.run(watch, run)

@@ -11,7 +11,7 @@ import pytest
 
 from arbiter.errors import RunError
 from arbiter.store.database import Store
-from tests.hosts.cluster.rig import Rig
+from tests.hosts.cluster.rig import DaskCluster
 from tests.support.matches import arbiter, eventually, is_running, lines_of, mock, play, start_arbiter, write_config
 from tests.support.needs import program
 
@@ -147,7 +147,7 @@ def test_tls_comes_from_dasks_settings(dask, tmp_path):
     for role in ("SCHEDULER", "WORKER", "CLIENT"):
         settings |= {f"{role}__CERT": certificate, f"{role}__KEY": key}
     environment = {f"DASK_DISTRIBUTED__COMM__TLS__{name}": str(path) for name, path in settings.items()}
-    with Rig(tmp_path, "--protocol", "tls", environment=environment) as rig:
+    with DaskCluster(tmp_path, "--protocol", "tls", environment=environment) as rig:
         rig.worker("safe", "--no-nanny", "--protocol", "tls")
         assert rig.address.startswith("tls://")
         config = write_config(tmp_path, mock("a"), mock("b"), cluster={"address": rig.address})

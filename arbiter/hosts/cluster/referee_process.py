@@ -21,7 +21,7 @@ _EXIT_POLL_S = 0.01
 _NANNY_HASH_SEED = "6640"
 
 
-class Unwanted(Exception):
+class Abandoned(Exception):
     """Nobody waits for the answer any longer."""
 
 
@@ -41,7 +41,7 @@ class RefereeProcess:
         self._unsent: list[Order] = [WorkerSetup(1, watch, ())]
 
     def ask(self, order: Play | Check, on_event: Callable[[Event], None], wanted: Callable[[], bool]) -> Done:
-        """Raises Unwanted or RefereeDied; after either, close it."""
+        """Raises Abandoned or RefereeDied; after either, close it."""
         orders, self._unsent = [*self._unsent, msgspec.structs.replace(order, job=next(self._jobs))], []
         try:
             self._socket.settimeout(None)
@@ -70,7 +70,7 @@ class RefereeProcess:
     def _receive(self, wanted: Callable[[], bool]) -> Answer:
         while len(self._buffer) < (end := 4 + int.from_bytes(self._buffer[:4], "big")):
             if not wanted():
-                raise Unwanted
+                raise Abandoned
             with suppress(TimeoutError):
                 if not (chunk := self._socket.recv(2**16)):
                     raise RefereeDied

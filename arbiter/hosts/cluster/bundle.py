@@ -14,13 +14,13 @@ from arbiter.engines.spec import EngineSpec
 from arbiter.errors import InputError
 from arbiter.hosts.cluster.messages import (
     Builtin,
+    Bundled,
+    BundledFile,
+    BundledPlayer,
     Installed,
     Interpreter,
     Origin,
     RunManifest,
-    Shipped,
-    ShippedFile,
-    ShippedPlayer,
 )
 from arbiter.play.events import Watch
 from arbiter.play.plan import player_specs
@@ -36,7 +36,7 @@ _INTERPRETER = re.compile(
 )
 
 
-class Shipment:
+class FileBundle:
     """Files are copied to `spool` at the start, so that a late worker gets the same engine after a rebuild."""
 
     def __init__(self, config: Config, watch: Watch, spool: IO[bytes]) -> None:
@@ -44,14 +44,14 @@ class Shipment:
         assert config.cluster is not None
         self._spool, self._reading = spool, threading.Lock()
         self._spans: dict[str, tuple[int, int]] = {}  # By digest: where each content starts and ends.
-        self._files: dict[str, ShippedFile] = {}
+        self._files: dict[str, BundledFile] = {}
         self._folders: list[str] = []
-        entrants = []
+        players = []
         for player, spec in zip(config.players, player_specs(config), strict=True):
             if spec.engine is None:
                 raise InputError(f"players.{player.name}: only engines can play on a cluster")
             try:
-                entrants.append(ShippedPlayer(spec, self._pack(player, spec.engine)))
+                players.append(BundledPlayer(spec, self._pack(player, spec.engine)))
             except OSError as error:
                 raise InputError(f"players.{player.name}: cannot send {error.filename}: {error.strerror}") from None
             except ValueError as error:
@@ -60,9 +60,9 @@ class Shipment:
         reference = config.cluster.reference_player or names[-1]
         if reference not in names:
             raise InputError(f'cluster.reference_player: no player is named "{reference}"; they are {", ".join(names)}')
-        self.charter = RunManifest(
+        self.manifest = RunManifest(
             os.urandom(8).hex(),
-            tuple(entrants),
+            tuple(players),
             tuple(self._files.values()),
             tuple(self._folders),
             config.rules,
@@ -98,7 +98,7 @@ class Shipment:
         if program == sys.executable or _INTERPRETER.fullmatch(os.path.basename(program)):
             return Interpreter(program == sys.executable)
         self._add_file(program)
-        return Shipped()
+        return Bundled()
 
     def _add_folder(self, folder: str) -> None:
         def fail(error: OSError) -> None:
@@ -128,7 +128,7 @@ class Shipment:
                 hasher.update(data)
                 self._spool.write(data)
         self._spans.setdefault(hasher.hexdigest(), (start, self._spool.tell()))
-        self._files[key] = ShippedFile(key, hasher.hexdigest(), os.access(path, os.X_OK))
+        self._files[key] = BundledFile(key, hasher.hexdigest(), os.access(path, os.X_OK))
 
 
 def file_digest(path: str) -> str:

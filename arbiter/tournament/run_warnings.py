@@ -14,10 +14,10 @@ from arbiter.store.summary import GameSummary
 _REMEMBERED_GAMES = 4096
 _LEAST_REPEATED_PLIES = 10  # Two forfeits on the first move are alike, and mean nothing.
 
-Caution = tuple[str, str]  # A kind and a message.
+RunWarning = tuple[str, str]  # A kind and a message.
 
 
-class Cautions:
+class RunWarnings:
     def __init__(self, config: Config, players: Sequence[PlayerSpec]) -> None:
         self._seen: OrderedDict[tuple[str, str, str], int] | None = OrderedDict()
         self._programs: dict[str, tuple[str, tuple[int, int] | None]] = {}
@@ -26,12 +26,12 @@ class Cautions:
             self._games_at_once = config.match.concurrency
             for player in players:
                 if player.engine is not None and player.engine.command:
-                    self._programs[player.name] = player.engine.command[0], _stamp(player.engine.command[0])
+                    self._programs[player.name] = player.engine.command[0], _file_version(player.engine.command[0])
 
-    def after(self, record: GameRecord, summary: GameSummary) -> list[Caution]:
+    def after(self, record: GameRecord, summary: GameSummary) -> list[RunWarning]:
         return [*self._repeat(record, summary), *self._rebuilt(summary), *self._crowded(summary)]
 
-    def _repeat(self, record: GameRecord, summary: GameSummary) -> Iterator[Caution]:
+    def _repeat(self, record: GameRecord, summary: GameSummary) -> Iterator[RunWarning]:
         if self._seen is None or summary.plies - len(record.opening.moves) < _LEAST_REPEATED_PLIES:
             return
         first = self._seen.setdefault((summary.white, summary.black, summary.digest), summary.number)
@@ -45,10 +45,10 @@ class Cautions:
         elif len(self._seen) > _REMEMBERED_GAMES:
             self._seen.popitem(last=False)
 
-    def _rebuilt(self, summary: GameSummary) -> Iterator[Caution]:
+    def _rebuilt(self, summary: GameSummary) -> Iterator[RunWarning]:
         for name in (summary.white, summary.black):
-            path, stamp = self._programs.get(name, ("", None))
-            if stamp is not None and _stamp(path) != stamp:
+            path, version = self._programs.get(name, ("", None))
+            if version is not None and _file_version(path) != version:
                 del self._programs[name]
                 yield (
                     "changed-program",
@@ -56,7 +56,7 @@ class Cautions:
                     "again, the new program plays under that name; test a copy that no build overwrites",
                 )
 
-    def _crowded(self, summary: GameSummary) -> Iterator[Caution]:
+    def _crowded(self, summary: GameSummary) -> Iterator[RunWarning]:
         if summary.ending is not Ending.TIME or not self._games_at_once:
             return
         games, cpus, self._games_at_once = self._games_at_once, len(usable_cpus()), 0
@@ -68,7 +68,7 @@ class Cautions:
             )
 
 
-def _stamp(path: str) -> tuple[int, int] | None:
+def _file_version(path: str) -> tuple[int, int] | None:
     try:
         status = os.stat(path)
     except OSError:
