@@ -13,7 +13,7 @@ _OUR_ID = re.compile(r"(\d+\.\d+\.\d+)\.[12]")
 _FIRST_NUMBER = re.compile(r"[0-9]{1,18}")
 
 
-class Leg(Struct, frozen=True, gc=False):
+class PairedGame(Struct, frozen=True, gc=False):
     white: str
     result: Result
 
@@ -22,15 +22,15 @@ class PairFinder:
     """Holds only the games whose partner has not been seen."""
 
     def __init__(self) -> None:
-        self._waiting: dict[tuple[str, str], list[Leg]] = {}  # By opening and round.
+        self._waiting: dict[tuple[str, str], list[PairedGame]] = {}  # By opening and round.
 
-    def add(self, game: PgnResult) -> tuple[Leg, Leg] | None:
+    def add(self, game: PgnResult) -> tuple[PairedGame, PairedGame] | None:
         """The pair that this game completes, by our own GameId, or by opening and round."""
         ours = _OUR_ID.fullmatch(game.game_id)
         key = ("", ours[1]) if ours else (game.opening, game.round)
         if not any(key):
             return None
-        leg = Leg(game.white, game.result)
+        leg = PairedGame(game.white, game.result)
         legs = self._waiting.setdefault(key, [])
         if not legs or legs[-1].white == leg.white:
             legs.append(leg)
@@ -40,9 +40,9 @@ class PairFinder:
             del self._waiting[key]
         return partner, leg
 
-    def across_rounds(self) -> Iterator[tuple[Leg, Leg]]:
+    def across_rounds(self) -> Iterator[tuple[PairedGame, PairedGame]]:
         """The pairs among the rest, by opening alone: `cutechess-cli -repeat` may give each game its own round."""
-        earlier: dict[str, deque[Leg]] = defaultdict(deque)
+        earlier: dict[str, deque[PairedGame]] = defaultdict(deque)
         for opening, round_name in sorted((key for key in self._waiting if key[0]), key=_round_number):
             for leg in self._waiting[opening, round_name]:
                 legs = earlier[opening]

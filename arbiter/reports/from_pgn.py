@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from arbiter.config.tables.sprt import Sprt
 from arbiter.errors import InputError
-from arbiter.formats.pgn_pairs import Leg, PairFinder
+from arbiter.formats.pgn_pairs import PairedGame, PairFinder
 from arbiter.formats.pgn_results import UNNAMED, read_results
 from arbiter.stats.sprt import judge
 from arbiter.tournament.report import Report, build_report
@@ -31,7 +31,7 @@ def report_from_pgn(file: io.BufferedReader, name: str, test: Sprt | None = None
     oddities: Counter[str] = Counter()
     first_lines: dict[str, int] = {}
 
-    def count_pair(legs: tuple[Leg, Leg]) -> None:
+    def count_pair(legs: tuple[PairedGame, PairedGame]) -> None:
         scoreboard.add_pair(*(scoreboard.half_points(leg.white, leg.result) for leg in legs))
 
     for game in read_results(file, name):

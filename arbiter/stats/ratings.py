@@ -16,7 +16,7 @@ _ELO_PER_LOGIT = 400 / log(10)
 _Links = list[tuple[int, int, float]]  # Two players and a weight: the off-diagonal of a graph's Laplacian.
 
 
-class Meeting(Struct, frozen=True):
+class HeadToHead(Struct, frozen=True):
     """All games between two players, from the side of the first."""
 
     first: int
@@ -36,13 +36,13 @@ class Rating(Struct, frozen=True):
     group: int  # From 1. No chain of games links two groups, so their ratings do not compare.
 
 
-def rate(meetings: Sequence[Meeting]) -> dict[int, Rating]:
+def rate(pairings: Sequence[HeadToHead]) -> dict[int, Rating]:
     """A rating for each player who has a game."""
-    involving: dict[int, list[Meeting]] = defaultdict(list)
-    for meeting in meetings:
-        if meeting.games:
-            involving[meeting.first].append(meeting)
-            involving[meeting.second].append(meeting)
+    involving: dict[int, list[HeadToHead]] = defaultdict(list)
+    for met in pairings:
+        if met.games:
+            involving[met.first].append(met)
+            involving[met.second].append(met)
     ratings = {}
     for number, group in enumerate(_groups(involving), 1):
         place = {player: index for index, player in enumerate(group)}
@@ -51,14 +51,14 @@ def rate(meetings: Sequence[Meeting]) -> dict[int, Rating]:
         for met in (met for player in group for met in involving[player] if met.first == player):
             # About one made-up draw for each player, spread over the opponents, keeps a perfect score finite.
             prior = 0 if bounded else (1 / len(involving[met.first]) + 1 / len(involving[met.second])) / 2
-            inside.append(Meeting(place[met.first], place[met.second], met.wins, met.draws + prior, met.losses))
+            inside.append(HeadToHead(place[met.first], place[met.second], met.wins, met.draws + prior, met.losses))
         strengths = _fit(inside, len(group))
         for player, strength, variance in zip(group, strengths, _variances(inside, strengths), strict=True):
             ratings[player] = Rating(strength * _ELO_PER_LOGIT, Z_95 * sqrt(variance) * _ELO_PER_LOGIT, number)
     return ratings
 
 
-def _reach(start: int, involving: Mapping[int, list[Meeting]], direction: int = 0) -> set[int]:
+def _reach(start: int, involving: Mapping[int, list[HeadToHead]], direction: int = 0) -> set[int]:
     """Who is linked to `start`: by any game (0), by points taken from them (1), or by points given to them (-1)."""
     seen, todo = {start}, [start]
     while todo:
@@ -71,7 +71,7 @@ def _reach(start: int, involving: Mapping[int, list[Meeting]], direction: int = 
     return seen
 
 
-def _groups(involving: Mapping[int, list[Meeting]]) -> Iterator[list[int]]:
+def _groups(involving: Mapping[int, list[HeadToHead]]) -> Iterator[list[int]]:
     placed: set[int] = set()
     for player in sorted(involving):
         if player not in placed:
@@ -80,30 +80,30 @@ def _groups(involving: Mapping[int, list[Meeting]]) -> Iterator[list[int]]:
             yield sorted(group)
 
 
-def _is_bounded(group: list[int], involving: Mapping[int, list[Meeting]]) -> bool:
+def _is_bounded(group: list[int], involving: Mapping[int, list[HeadToHead]]) -> bool:
     """The likelihood has a maximum unless some players won every game against the rest (Zermelo, 1929)."""
     return all(len(_reach(group[0], involving, direction)) == len(group) for direction in (1, -1))
 
 
-def _expected(met: Meeting, strengths: Sequence[float]) -> float:
+def _expected(met: HeadToHead, strengths: Sequence[float]) -> float:
     return min(max(0.5 + tanh((strengths[met.first] - strengths[met.second]) / 2) / 2, 1e-12), 1 - 1e-12)
 
 
-def _information(meetings: Sequence[Meeting], strengths: Sequence[float]) -> _Links:
-    return [(met.first, met.second, met.games * (p := _expected(met, strengths)) * (1 - p)) for met in meetings]
+def _information(pairings: Sequence[HeadToHead], strengths: Sequence[float]) -> _Links:
+    return [(met.first, met.second, met.games * (p := _expected(met, strengths)) * (1 - p)) for met in pairings]
 
 
-def _fit(meetings: Sequence[Meeting], players: int) -> list[float]:
+def _fit(pairings: Sequence[HeadToHead], players: int) -> list[float]:
     """Newton's method; strengths are in logits."""
     strengths = [0.0] * players
     for _ in range(200):
         surplus = [0.0] * players
-        for met in meetings:
+        for met in pairings:
             points = met.wins + met.draws / 2 - met.games * _expected(met, strengths)
             surplus[met.first] += points
             surplus[met.second] -= points
-        step = _solve(_information(meetings, strengths), surplus, tolerance=0.03)  # The next step mends the rest.
-        widest = max(abs(step[met.first] - step[met.second]) for met in meetings)
+        step = _solve(_information(pairings, strengths), surplus, tolerance=0.03)  # The next step mends the rest.
+        widest = max(abs(step[met.first] - step[met.second]) for met in pairings)
         # A step that changes no difference by more than 1 is sure to raise the likelihood.
         strengths = [strength + change / max(widest, 1) for strength, change in zip(strengths, step, strict=True)]
         if widest < 1e-6:
@@ -111,13 +111,13 @@ def _fit(meetings: Sequence[Meeting], players: int) -> list[float]:
     return strengths
 
 
-def _variances(meetings: Sequence[Meeting], strengths: Sequence[float]) -> list[float]:
+def _variances(pairings: Sequence[HeadToHead], strengths: Sequence[float]) -> list[float]:
     players = len(strengths)
-    links = _information(meetings, strengths)
+    links = _information(pairings, strengths)
     # The model's variance of a game is p(1 - p), and a draw takes 1/4 off it. One more decisive game keeps it above 0.
     modelled = sum(weight for _, _, weight in links)
-    narrowing = (max(modelled - sum(met.draws for met in meetings) / 4, 0) + 0.25) / (modelled + 0.25)
-    if narrowing < 1 and not any(met.draws >= 1 for met in meetings):
+    narrowing = (max(modelled - sum(met.draws for met in pairings) / 4, 0) + 0.25) / (modelled + 0.25)
+    if narrowing < 1 and not any(met.draws >= 1 for met in pairings):
         narrowing = 1
     if players > EXACT_INTERVALS_UP_TO:
         return [narrowing / weight for weight in _diagonal(links, players)]
@@ -141,7 +141,7 @@ def _centred(values: Sequence[float]) -> list[float]:
 
 
 def _solve(links: _Links, target: Sequence[float], tolerance: float = 1e-7) -> list[float]:
-    """Apply the Laplacian's pseudo-inverse by conjugate gradients, which suit a database's sparse meetings."""
+    """Apply the Laplacian's pseudo-inverse by conjugate gradients, which suit a database's sparse pairings."""
     players = len(target)
     diagonal = _diagonal(links, players)
     solution = [0.0] * players

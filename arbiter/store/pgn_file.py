@@ -53,7 +53,7 @@ class PgnFile:
         tail = self._read(max(0, mark.offset - _TAIL_BYTES), mark.offset)
         return mark.offset <= self.size and zlib.crc32(tail) == mark.tail_crc
 
-    def mend(self, offset: int, games: Iterable[str]) -> None:
+    def complete(self, offset: int, games: Iterable[str]) -> None:
         """See that each game stands once after the offset. A game that a crash cut short is completed."""
         present, torn = set(), b""
         for text in self._games_from(offset):

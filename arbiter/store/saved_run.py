@@ -51,7 +51,7 @@ class SavedRun:
             self._broken = error
             raise
 
-    def mend(self, former: Output) -> None:
+    def complete(self, former: Output) -> None:
         """Bring the PGN up to the store. A torn game was written with the former settings."""
         if self.store is None or self.pgn is None:
             return
@@ -61,7 +61,7 @@ class SavedRun:
             mark, former = PgnMark(), self._output
         if mark.last_id < self._last_id:
             records = self.store.records_after(mark.last_id)
-            self.pgn.mend(mark.offset, (self._render(record, former) for record in records))
+            self.pgn.complete(mark.offset, (self._render(record, former) for record in records))
         self._mark = self.pgn.mark(self._last_id)
         self.note_offset()
 
@@ -71,12 +71,12 @@ class SavedRun:
 
 
 @contextmanager
-def open_archive(
+def open_saved_run(
     config: Config, book: str, *, fresh: bool = False, extendable: bool = True, render: Render = pgn_writer.render
 ) -> Iterator[SavedRun]:
     """Raises InputError if the store is in use, or holds a different run."""
     output = titled_output(config)
-    archive = SavedRun(output, render)
+    saved = SavedRun(output, render)
     with ExitStack() as cleanup:
         for path in filter(None, (output.store, output.pgn)):
             _make_folder(path)
@@ -84,9 +84,9 @@ def open_archive(
         if output.store is not None:
             cleanup.enter_context(locked(output.store))
         if fresh:
-            archive.set_aside = _set_aside(output)
+            saved.set_aside = _set_aside(output)
         if output.store is not None:
-            store = archive.store = Store.open(output.store)
+            store = saved.store = Store.open(output.store)
             cleanup.callback(_close, store)
             facts = fingerprint(config, book)
             if store.count():
@@ -95,15 +95,15 @@ def open_archive(
         if output.pgn is not None:
             if not os.path.lexists(output.pgn):
                 cleanup.callback(_remove_if_empty, output.pgn)
-            archive.pgn = cleanup.enter_context(closing(PgnFile(output.pgn)))
-        archive.mend(former)
-        if archive.store is not None:
-            archive.store.save(config=config, fingerprint=facts)
+            saved.pgn = cleanup.enter_context(closing(PgnFile(output.pgn)))
+        saved.complete(former)
+        if saved.store is not None:
+            saved.store.save(config=config, fingerprint=facts)
         try:
-            yield archive
+            yield saved
         finally:
             with suppress(RunError):  # The next run can do without it.
-                archive.note_offset()
+                saved.note_offset()
 
 
 def titled_output(config: Config) -> Output:

@@ -5,10 +5,10 @@ import re
 import chess
 from msgspec import Struct
 
+from arbiter.formats.notation import BadEntry, quote, read_position
 from arbiter.rules.notation import IllegalMove, read_move
 from arbiter.rules.variant import Variant
 from arbiter.textfile import decode_text
-from arbiter.tournament.openings.notation import BadEntry, quote, read_position
 
 MAX_BYTES = 16 * 2**20
 

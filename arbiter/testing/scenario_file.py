@@ -10,8 +10,8 @@ from arbiter.config.parsing.problems import Key, Problem
 from arbiter.config.parsing.resolve import resolve_players
 from arbiter.config.tables.scenario import Scenario, ScenarioFile, Side
 from arbiter.config.tables.time import Time
+from arbiter.formats.notation import BadEntry, read_position
 from arbiter.rules.variant import VARIANTS
-from arbiter.tournament.openings.notation import BadEntry, read_position
 
 
 def load_scenarios(document: Document, *, find_programs: bool = True) -> ScenarioFile:

@@ -57,8 +57,8 @@ def moves_digest(run: Run, ledger: Ledger | None = None) -> str:
 
 
 def _games(run: Run, ledger: Ledger | None) -> Iterable[GameSummary]:
-    if run.archive.store is not None:
-        return run.archive.store.summaries()
+    if run.saved.store is not None:
+        return run.saved.store.summaries()
     if ledger is None:
         raise ValueError("a run without a store needs a Ledger among its observers")
     return ledger.games

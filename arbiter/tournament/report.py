@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from arbiter.stats.ratings import Meeting, Rating, rate
+from arbiter.stats.ratings import HeadToHead, Rating, rate
 from arbiter.stats.sprt import SprtStatus
 from arbiter.stats.summary import Statistics, summarize
 from arbiter.tournament import standings
@@ -102,9 +102,9 @@ def build_report(name: str, scoreboard: Scoreboard, schedule: Schedule | None) -
     )
 
 
-def _meetings(scoreboard: Scoreboard) -> list[Meeting]:
+def _meetings(scoreboard: Scoreboard) -> list[HeadToHead]:
     met = {(min(white, black), max(white, black)) for white, black, result in scoreboard.results if result != "*"}
-    return [Meeting(first, second, *scoreboard.between(first, second)) for first, second in sorted(met)]
+    return [HeadToHead(first, second, *scoreboard.between(first, second)) for first, second in sorted(met)]
 
 
 def _plain_standings(scoreboard: Scoreboard) -> list[standings.Standing]:
@@ -127,7 +127,7 @@ def _tie(tie: Tie, names: Sequence[str]) -> BracketTie:
     return BracketTie(names[tie.first], _name(tie.second, names), tie.points, _name(tie.winner, names), tie.decided_by)
 
 
-def _crosstable(scoreboard: Scoreboard, meetings: Sequence[Meeting]) -> dict[str, dict[str, Cell]]:
+def _crosstable(scoreboard: Scoreboard, meetings: Sequence[HeadToHead]) -> dict[str, dict[str, Cell]]:
     names = scoreboard.names
     crosstable: dict[str, dict[str, Cell]] = {name: {} for name in names}
     for met in meetings:

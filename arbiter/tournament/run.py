@@ -13,7 +13,7 @@ from arbiter.hosts.host import Host
 from arbiter.play.plan import player_specs
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameSpec
-from arbiter.store.saved_run import Render, SavedRun, open_archive
+from arbiter.store.saved_run import Render, SavedRun, open_saved_run
 from arbiter.store.summary import summarize
 from arbiter.tournament.observer import RunObserver
 from arbiter.tournament.openings import Book, open_book
@@ -26,13 +26,13 @@ from arbiter.tournament.seeded_hash import seeded_number
 
 
 class Run:
-    def __init__(self, config: Config, book: Book, schedule: Schedule, archive: SavedRun) -> None:
-        self.config, self.book, self.schedule, self.archive = config, book, schedule, archive
+    def __init__(self, config: Config, book: Book, schedule: Schedule, saved: SavedRun) -> None:
+        self.config, self.book, self.schedule, self.saved = config, book, schedule, saved
         self.players = player_specs(config)
         self.scoreboard = Scoreboard([player.name for player in self.players], config.sprt)
         self.resumed_games = 0
-        if archive.store is not None:
-            for summary in archive.store.summaries():
+        if saved.store is not None:
+            for summary in saved.store.summaries():
                 self.scoreboard.add(summary)
                 self.resumed_games += 1
         self._waiting: list[ScheduledGame] = []
@@ -109,7 +109,7 @@ class Run:
 
     def _skip_stored(self) -> None:
         """Take the schedule past every stored game, putting the gaps by, so that its standings are complete."""
-        store = self.archive.store
+        store = self.saved.store
         while store is not None and self._unmatched and (scheduled := self.schedule.next_game()) is not None:
             result = store.result_of(scheduled.key)
             if result is None:
@@ -127,10 +127,10 @@ class Run:
         batch, self._unsaved = self._unsaved, []
         games = [(record, summarize(record)) for _, record in batch]
         if games and alone:
-            self.archive.save(games)
+            self.saved.save(games)
         elif games:
             with trio.CancelScope(shield=True):
-                await trio.to_thread.run_sync(self.archive.save, games)
+                await trio.to_thread.run_sync(self.saved.save, games)
         for (scheduled, record), (_, summary) in zip(batch, games, strict=True):
             self.schedule.record(scheduled, summary.result)
             self.scoreboard.add(summary)
@@ -149,5 +149,5 @@ def open_run(
     with open_book(config.openings, config.rules.variant, config.match.seed) as book:
         book.check(schedule.total)
         extendable = can_extend(config.match)
-        with open_archive(config, book.fingerprint, fresh=fresh, extendable=extendable, render=render) as archive:
-            yield Run(config, book, schedule, archive)
+        with open_saved_run(config, book.fingerprint, fresh=fresh, extendable=extendable, render=render) as saved:
+            yield Run(config, book, schedule, saved)

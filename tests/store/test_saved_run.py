@@ -17,7 +17,7 @@ from arbiter.errors import InputError, RunError
 from arbiter.play.spec import GameKey
 from arbiter.rules.outcome import Ending
 from arbiter.store.database import FORMAT_VERSION, Store
-from arbiter.store.saved_run import open_archive
+from arbiter.store.saved_run import open_saved_run
 from arbiter.store.summary import summarize
 from tests.formats.test_pgn_writer import MATE
 from tests.support.matches import ARBITER, mock, play_config, write_config
@@ -37,10 +37,10 @@ def path(tmp_path):
 
 
 def save(path, games=(), *overrides, **options):
-    with open_archive(load_config(path, overrides), "book", **options) as archive:
+    with open_saved_run(load_config(path, overrides), "book", **options) as saved:
         for game in games:
-            archive.save([(game, summarize(game))])
-    return archive
+            saved.save([(game, summarize(game))])
+    return saved
 
 
 def crash_after_committing(path, game):
@@ -75,7 +75,7 @@ def test_a_pgn_torn_at_any_byte_is_completed(path):
     for cut in range(start, len(whole) + 1):
         store.write_bytes(crashed)
         pgn.write_bytes(whole[:cut])
-        with open_archive(config, "book"):
+        with open_saved_run(config, "book"):
             assert pgn.read_bytes().rstrip() == whole.rstrip(), cut
 
 
@@ -138,7 +138,7 @@ def test_a_changed_run_is_refused_with_the_difference(path, override, said):
 
 def test_a_changed_engine_or_book_is_refused(path):
     save(path, GAMES)
-    with pytest.raises(InputError, match="the openings' content"), open_archive(load_config(path), "another"):
+    with pytest.raises(InputError, match="the openings' content"), open_saved_run(load_config(path), "another"):
         pass
     (path.parent / "engine.py").write_text("# version 2")
     with pytest.raises(InputError, match=r"players\.A\.arguments: was sha256"):
@@ -165,7 +165,7 @@ def test_fresh_deletes_nothing(path):
 
 @pytest.mark.parametrize("fresh", [False, True])
 def test_a_second_writer_is_refused(path, fresh):
-    with open_archive(load_config(path), "book"), pytest.raises(InputError, match="another arbiter is using"):
+    with open_saved_run(load_config(path), "book"), pytest.raises(InputError, match="another arbiter is using"):
         save(path, fresh=fresh)
 
 

@@ -28,7 +28,7 @@ def judged(tmp_path):
         config = config_from_data({"players": players, **tables}, folder=tmp_path, source="match.toml")
         games = [game if isinstance(game, GameSummary) else summary(at, *game) for at, game in enumerate(games)]
         with open_run(config) as run:
-            run.archive.store, ledger = None, Ledger()
+            run.saved.store, ledger = None, Ledger()
             run.report = lambda: build_report("match", run.scoreboard, None)
             for game in games:
                 run.scoreboard.add(game)

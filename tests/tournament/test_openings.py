@@ -17,11 +17,12 @@ from hypothesis import strategies as st
 
 from arbiter.config.tables.openings import Openings
 from arbiter.errors import InputError
+from arbiter.formats import book_file
+from arbiter.formats.notation import BadEntry
+from arbiter.formats.pgn_openings import PgnSyntax
 from arbiter.play.spec import Opening
 from arbiter.rules.variant import STANDARD
-from arbiter.tournament.openings import files, open_book
-from arbiter.tournament.openings.notation import BadEntry
-from arbiter.tournament.openings.pgn import PgnSyntax
+from arbiter.tournament.openings import open_book
 
 E4 = "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq e3"
 ENDING = "4k3/8/8/8/8/8/4P3/4K3 w - -"
@@ -176,7 +177,7 @@ def test_a_bad_file_is_refused(book_of, content, cause):
 def test_a_missing_file_and_an_endless_archive_are_refused(book_of, tmp_path, monkeypatch):
     with pytest.raises(InputError, match=r"absent\.epd: cannot read"):
         open_book(Openings(file=str(tmp_path / "absent.epd")), "standard", 0)
-    monkeypatch.setattr(files, "MOST_UNPACKED_BYTES", 100)
+    monkeypatch.setattr(book_file, "MOST_UNPACKED_BYTES", 100)
     with pytest.raises(InputError, match="unpacks to more than"):
         book_of(gzip.compress(EPD.encode()))
 

@@ -75,16 +75,16 @@ def command(
 
 def _write_page(target: Path, source: Path, report: Report, test: Sprt | None) -> None:
     from arbiter.reports.html import render_html
-    from arbiter.reports.html.elo_history import course_of_pgn, course_of_store
+    from arbiter.reports.html.elo_history import history_of_pgn, history_of_store
 
     try:
         if target.is_file() and (target.samefile(source) or _begins_with(target, _SQLITE_MAGIC, b"[Event ")):
             raise InputError(f"{target} holds games; give --html another file")
-        course = None
+        history = None
         if report.statistics is not None and source.is_file():  # A pipe cannot be read again.
             is_store = _begins_with(source, _SQLITE_MAGIC)
-            course = course_of_store(source, report) if is_store else course_of_pgn(source, report, test)
-        target.write_bytes(render_html(report, course).encode("utf-8"))
+            history = history_of_store(source, report) if is_store else history_of_pgn(source, report, test)
+        target.write_bytes(render_html(report, history).encode("utf-8"))
     except OSError as error:
         raise InputError(f"cannot write {target}: {error.strerror or error}") from None
 

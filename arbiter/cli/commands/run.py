@@ -92,7 +92,7 @@ def _text(run: Run, digest: str | None, findings: list[Finding]) -> str:
 
 
 def _notes(run: Run) -> list[str]:
-    notes = [f"Set aside: {path}" for path in run.archive.set_aside]
+    notes = [f"Set aside: {path}" for path in run.saved.set_aside]
     if run.finished:
         notes.append("This run is finished. To play it anew, use --fresh.")
     elif run.resumed_games:

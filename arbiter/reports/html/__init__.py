@@ -8,12 +8,12 @@ from importlib.resources import files
 from arbiter.reports.history import History
 from arbiter.reports.html import tables
 from arbiter.reports.html.markup import Markup, tag
-from arbiter.reports.html.plots import course_plots, rating_plot
+from arbiter.reports.html.plots import history_plots, rating_plot
 from arbiter.tournament.report import Report
 from arbiter.version import __version__
 
 
-def render_html(report: Report, course: History | None) -> str:
+def render_html(report: Report, history: History | None) -> str:
     folder = files("arbiter.server") / "web" / "styles"
     style = "\n".join((folder / f"{name}.css").read_text(encoding="utf-8") for name in ("theme", "results", "report"))
     digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
@@ -22,7 +22,7 @@ def render_html(report: Report, course: History | None) -> str:
         tag("header", tag("h1", report.name), tag("p", _summary(report), css="muted")),
         tag("div", (tag("p", warning, css="note") for warning in report.warnings), css="notes"),
         tag("div", _tiles(report), css="tiles"),
-        tag("div", course_plots(course) if course else None, css="plots"),
+        tag("div", history_plots(history) if history else None, css="plots"),
         tables.bracket(report),
         tables.standings(report),
         rating_plot(report.standings),

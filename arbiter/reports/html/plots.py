@@ -49,16 +49,16 @@ def _marks(least: float, most: float) -> Iterator[float]:
     return (round(index * step, 9) for index in range(math.ceil(least / step), math.floor(most / step) + 1))
 
 
-def course_plots(course: History) -> Iterator[Markup]:
-    points = course.points
+def history_plots(history: History) -> Iterator[Markup]:
+    points = history.points
     if len(points) < 2:
         return
     games = points[-1].games
-    if course.lower is not None and course.upper is not None:
+    if history.lower is not None and history.upper is not None:
         ratios = [(point.games, point.llr or 0.0) for point in points]
-        values = [course.lower, course.upper, *(ratio for _, ratio in ratios)]
+        values = [history.lower, history.upper, *(ratio for _, ratio in ratios)]
         plot = _Plot(games, min(values), max(values))
-        bounds = plot.level(course.upper, "bound good"), plot.level(course.lower, "bound bad")
+        bounds = plot.level(history.upper, "bound good"), plot.level(history.lower, "bound bad")
         yield plot.card("LLR between its bounds, over the games", *bounds, plot.path(ratios, "trace"))
     settled = points[len(points) // 8 :]  # The first intervals are so wide that they would flatten all the rest.
     plot = _Plot(games, min(0, *(point.elo_lo for point in settled)), max(0, *(point.elo_hi for point in settled)))

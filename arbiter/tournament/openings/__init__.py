@@ -6,9 +6,9 @@ from functools import partial
 from arbiter.config.like import imitation_of
 from arbiter.config.tables.openings import Openings
 from arbiter.errors import InputError
+from arbiter.formats.book_file import BookFile, detect_format
 from arbiter.rules.variant import CHESS960, VARIANTS, Variant, VariantName
 from arbiter.tournament.openings.book import Book, Source
-from arbiter.tournament.openings.files import BookFile, detect_format
 from arbiter.tournament.openings.starts import Chess960Starts, SingleOpening
 from arbiter.tournament.seeded_hash import shuffled
 
@@ -43,20 +43,20 @@ def _open_file(path: str, openings: Openings, variant: Variant, seed: int) -> So
     try:
         kind = openings.format or detect_format(file)
         if kind == "polyglot":
-            from arbiter.tournament.openings.polyglot import PolyglotBook
+            from arbiter.tournament.openings.polyglot import PolyglotLines
 
-            return PolyglotBook(file, variant, openings.plies, seed)
+            return PolyglotLines(file, variant, openings.plies, seed)
 
-        from arbiter.tournament.openings.textbook import TextBook
+        from arbiter.tournament.openings.text_index import TextIndex
 
         if kind == "pgn":
-            from arbiter.tournament.openings.pgn import PgnSyntax
+            from arbiter.formats.pgn_openings import PgnSyntax
 
-            return TextBook(file, PgnSyntax(variant, openings.plies))
+            return TextIndex(file, PgnSyntax(variant, openings.plies))
 
-        from arbiter.tournament.openings.epd import EpdSyntax
+        from arbiter.formats.epd import EpdSyntax
 
-        return TextBook(file, EpdSyntax(variant, openings.plies, reset_counters=openings.reset_counters))
+        return TextIndex(file, EpdSyntax(variant, openings.plies, reset_counters=openings.reset_counters))
     except BaseException:
         file.close()
         raise

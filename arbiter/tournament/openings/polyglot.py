@@ -8,15 +8,15 @@ import chess
 from chess.polyglot import zobrist_hash
 
 from arbiter.errors import InputError
+from arbiter.formats.book_file import BookFile
 from arbiter.play.spec import Opening
 from arbiter.rules.variant import Variant
-from arbiter.tournament.openings.files import BookFile
 from arbiter.tournament.seeded_hash import seeded_number
 
 _ENTRY = struct.Struct(">QHH4x")  # Position, move, weight. Entries are sorted by position.
 
 
-class PolyglotBook:
+class PolyglotLines:
     size: int | None = None
 
     def __init__(self, file: BookFile, variant: Variant, plies: int | None, seed: int) -> None:

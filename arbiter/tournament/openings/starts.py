@@ -4,9 +4,9 @@ from hashlib import sha256
 
 from arbiter.config.tables.openings import Openings
 from arbiter.errors import InputError
+from arbiter.formats.notation import BadEntry, play_moves, read_position
 from arbiter.play.spec import Opening
 from arbiter.rules.variant import Variant, chess960_back_rank
-from arbiter.tournament.openings.notation import BadEntry, play_moves, read_position
 
 
 class SingleOpening:

@@ -2,9 +2,9 @@
 
 import re
 
+from arbiter.formats.notation import play_moves, read_position
 from arbiter.play.spec import Opening
 from arbiter.rules.variant import Variant
-from arbiter.tournament.openings.notation import play_moves, read_position
 
 # A line that is blank or a comment, with the line end before it: a fixed first byte makes the search fast.
 _SKIPPED = re.compile(rb"\n(?![1-8A-Za-z])(?:[ \t\r\f\x1a]|\xef\xbb\xbf|\xc2?\xa0)*+(?=[\n#;%]|//)")

@@ -2,9 +2,9 @@
 
 import re
 
+from arbiter.formats.notation import BadEntry, play_moves, quote, read_position
 from arbiter.play.spec import Opening
 from arbiter.rules.variant import STANDARD, Variant, variant_spelled
-from arbiter.tournament.openings.notation import BadEntry, play_moves, quote, read_position
 
 _BETWEEN_GAMES = rb"(?:[\s\x1a]++|\xef\xbb\xbf|\xc2?\xa0|[%;#][^\n]*+|\{(?:[^}\n]++|\n(?!\[\w+ \"))*+\})*+"
 _RESULT = rb"(?:\*|(?<=1)-0|(?<=0)-1|(?<=1/2)-1/2|(?<=\xbd)-\xc2?\xbd)"

@@ -8,9 +8,9 @@ from typing import Protocol
 from zlib import crc32
 
 from arbiter.errors import InputError
+from arbiter.formats.book_file import BookFile
+from arbiter.formats.notation import BadEntry
 from arbiter.play.spec import Opening
-from arbiter.tournament.openings.files import BookFile
-from arbiter.tournament.openings.notation import BadEntry
 
 MOST_ENTRY_BYTES = 1 << 20
 _BLOCK_BYTES = 1 << 14
@@ -29,7 +29,7 @@ class Syntax(Protocol):
         """Raises BadEntry."""
 
 
-class TextBook:
+class TextIndex:
     def __init__(self, file: BookFile, syntax: Syntax) -> None:
         file.make_plain_text()
         self._file = file
