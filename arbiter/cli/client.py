@@ -95,7 +95,7 @@ def _connection(url: str, own_certificate: str | None) -> http.client.HTTPConnec
             raise ValueError
         if parts.scheme == "http":
             return http.client.HTTPConnection(parts.hostname, parts.port or 80, timeout=_TIMEOUT_S)
-        from arbiter.gui.dial import tls_context
+        from arbiter.gui.seat_client import tls_context
 
         context = tls_context() if own_certificate is None else _pinned(own_certificate)
         return http.client.HTTPSConnection(parts.hostname, parts.port or 443, timeout=_TIMEOUT_S, context=context)

@@ -45,7 +45,7 @@ def _run(arguments: list[str]) -> int:
 
     import trio
 
-    from arbiter.gui.desk import serve_gui
+    from arbiter.gui.backend_switch import serve_gui
     from arbiter.gui.settings import SEAT_VARIABLE, find_config
     from arbiter.gui.stdio import claim_stdio
     from arbiter.protocol.seat import is_meant_as_link

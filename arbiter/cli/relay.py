@@ -11,7 +11,7 @@ from arbiter.engines.process.spawner import Spawner, open_spawner
 from arbiter.engines.spec import EngineSpec
 from arbiter.engines.transport.stream import StreamTransport
 from arbiter.errors import InputError, RunError
-from arbiter.gui.dial import SeatRefused, take_seat
+from arbiter.gui.seat_client import SeatRefused, take_seat
 from arbiter.protocol.seat import Dialect, SeatLink
 from arbiter.protocol.text import LineSplitter, one_line
 
@@ -19,7 +19,7 @@ _PAUSE_S = 0.5
 _MOST_CRASHES = 5  # In a row, with no move between them.
 _MATCH_OVER = 410
 
-Parting = Literal["dismissed", "dropped", "crashed"]
+EndCause = Literal["dismissed", "dropped", "crashed"]
 
 
 async def keep_seated(link: SeatLink, spec: EngineSpec, retry_s: float) -> None:
@@ -41,7 +41,7 @@ async def keep_seated(link: SeatLink, spec: EngineSpec, retry_s: float) -> None:
                 await trio.sleep(_PAUSE_S)
                 continue
             _say(f"{spec.name} is seated.")
-            relay = _Relay(spec)
+            relay = _EngineRelay(spec)
             try:
                 parting = await relay.run(spawner, stream)
             finally:
@@ -66,14 +66,14 @@ async def _detect(spawner: Spawner, spec: EngineSpec) -> Dialect:
     return engine.identity.protocol
 
 
-class _Relay:
+class _EngineRelay:
     def __init__(self, spec: EngineSpec) -> None:
         self._spec = spec
         self.moved, self.fate = False, ""
-        self._parting: Parting | None = None
+        self._parting: EndCause | None = None
         self._parted = trio.Event()
 
-    async def run(self, spawner: Spawner, stream: trio.abc.Stream) -> Parting:
+    async def run(self, spawner: Spawner, stream: trio.abc.Stream) -> EndCause:
         try:
             process = await spawner.spawn(self._spec)
         except CannotLaunch as error:
@@ -101,7 +101,7 @@ class _Relay:
         assert self._parting is not None
         return self._parting
 
-    def _part(self, parting: Parting) -> None:
+    def _part(self, parting: EndCause) -> None:
         self._parting = self._parting or parting
         self._parted.set()
 

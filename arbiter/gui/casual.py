@@ -15,12 +15,12 @@ from arbiter.engines.search import Search
 from arbiter.engines.spec import Limits
 from arbiter.engines.timing import now_ns
 from arbiter.errors import RunError
+from arbiter.gui.backend import Backend, Purpose, Request
 from arbiter.gui.casual_game import CasualGame
-from arbiter.gui.face import Backend, Purpose, Request
 from arbiter.gui.opponent import Opponent
+from arbiter.gui.position import Shown
 from arbiter.gui.saving import save_game
-from arbiter.gui.shown import Shown
-from arbiter.gui.throttle import Throttle
+from arbiter.gui.throttle import InfoThrottle
 from arbiter.play.plan import player_specs
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameKey, GameSpec, Opening, PlayerSpec
@@ -36,7 +36,7 @@ _GLANCE = Limits(move_time_ns=20 * NS_PER_MS)
 _SENT_UNASKED = ("hash", "threads", "syzygypath", "nalimovpath", "nalimovcache", "ownbook")
 
 
-class _Aside(Listener):
+class _AnalysisListener(Listener):
     """Hears a search that belongs to no game."""
 
     wants_thinking = True
@@ -54,7 +54,7 @@ class _Aside(Listener):
         self._on_end(None)
 
 
-class Casual(Backend):
+class CasualBackend(Backend):
     """Against the config's second player. `config` may be replaced by one with another name or PGN file.
 
     The caller holds `turns` during each call.
@@ -65,7 +65,7 @@ class Casual(Backend):
         self._player = replace(player_specs(config)[1], time=TimeControl())
         assert self._player.engine is not None
         self._opponent = Opponent(self._player.engine, pool, nursery)
-        self._throttle = Throttle(nursery, lambda info: self.face.think(info))
+        self._throttle = InfoThrottle(nursery, lambda info: self.face.think(info))
         self._game: CasualGame | None = None
         self._games = 0
         self._searched: Request | None = None  # What the opponent is thinking about.
@@ -132,7 +132,9 @@ class Casual(Backend):
                 return
             try:  # It has not had time to name a move.
                 self._ends_with_move = True
-                await self._opponent.search(request.position, _GLANCE, _Aside(self._on_info, self._end_aside))
+                await self._opponent.search(
+                    request.position, _GLANCE, _AnalysisListener(self._on_info, self._end_aside)
+                )
             except (RunError, EngineError) as error:
                 await self._fail(request, error)
 
@@ -282,7 +284,9 @@ class Casual(Backend):
         self._searched, self._best_line, self._ends_with_move = request, "", False
         if request.purpose is Purpose.PONDER and self._opponent.ponder(request.limits, request.position):
             return
-        await self._opponent.analyse(request.position, request.limits, _Aside(self._on_info, self._end_aside))
+        await self._opponent.analyse(
+            request.position, request.limits, _AnalysisListener(self._on_info, self._end_aside)
+        )
         self._ends_with_move = not self._speaks_xboard
 
     def _end_aside(self, token: str | None) -> None:

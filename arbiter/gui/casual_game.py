@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from arbiter.engines.engine import Engine
 from arbiter.engines.spec import EngineSpec, Limits
 from arbiter.engines.timing import now_ns
-from arbiter.gui.face import Request
-from arbiter.gui.shown import Shown, agreement
+from arbiter.gui.backend import Request
+from arbiter.gui.position import Shown, agreement
 from arbiter.play.engine_player import EnginePlayer, EngineSource
 from arbiter.play.player import Player, PlayerContext
 from arbiter.play.record import GameRecord, PlayerRecord

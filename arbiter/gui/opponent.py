@@ -13,8 +13,8 @@ from arbiter.engines.pool import EnginePool
 from arbiter.engines.spec import ClockReading, EngineSpec, GameSetup, Limits, OptionValue
 from arbiter.engines.uci import UciEngine
 from arbiter.errors import RunError
-from arbiter.gui.face import CHESS960_OPTION
-from arbiter.gui.shown import Shown
+from arbiter.gui.backend import CHESS960_OPTION
+from arbiter.gui.position import Shown
 from arbiter.protocol.options import Option
 from arbiter.rules.timecontrol import NS_PER_MS, NS_PER_S
 from arbiter.rules.variant import CHESS960

@@ -12,10 +12,10 @@ from arbiter.engines.spec import ClockReading, ProtocolName
 from arbiter.engines.transport.lines import LineConnection
 from arbiter.engines.transport.stream import StreamTransport
 from arbiter.errors import InputError
-from arbiter.gui.dial import take_seat
-from arbiter.gui.face import CHESS960_OPTION, Backend, Purpose, Request
+from arbiter.gui.backend import CHESS960_OPTION, Backend, Purpose, Request
+from arbiter.gui.position import Shown
+from arbiter.gui.seat_client import take_seat
 from arbiter.gui.seated import NO_ANALYSIS, NOT_MOVED_YET
-from arbiter.gui.shown import Shown
 from arbiter.protocol.options import Option
 from arbiter.protocol.search import Info
 from arbiter.protocol.seat import Refused, SeatLink, parse_answer
@@ -33,7 +33,7 @@ _MOST_UNSENT = 100
 _MATCH_OVER = 410
 
 
-class Relay(Backend):
+class RelayBackend(Backend):
     def __init__(self, link: SeatLink, nursery: trio.Nursery) -> None:
         self._link, self._nursery = link, nursery
         self._protocol: ProtocolName | None = None

@@ -9,10 +9,10 @@ from msgspec import Struct
 
 from arbiter.engines.timing import now_ns
 from arbiter.engines.transport.stream import Transport
-from arbiter.gui import briefing
-from arbiter.gui.dialogue import Dialogue
-from arbiter.gui.face import CHESS960_OPTION, Backend, Face, Purpose, Request
-from arbiter.gui.shown import Shown, agreement
+from arbiter.gui import messages
+from arbiter.gui.backend import CHESS960_OPTION, Backend, Face, Purpose, Request
+from arbiter.gui.connection import GuiConnection
+from arbiter.gui.position import Shown, agreement
 from arbiter.play.player import Player, PlayerContext
 from arbiter.protocol.options import Option
 from arbiter.rules import actions
@@ -25,7 +25,7 @@ NOT_MOVED_YET = "Your opponent has not moved yet. Ask for the move again."
 _NO_TAKEBACK = "Moves cannot be taken back in this game"
 
 
-class Farewell(Struct, frozen=True):
+class MatchEnd(Struct, frozen=True):
     """The end of a match, with the seat's last game if it had one."""
 
     news: str
@@ -59,7 +59,7 @@ class SeatedGui(Player, Backend):
     def __init__(self) -> None:
         self._context: PlayerContext | None = None  # The present game.
         self._followed: PlayerContext | None = None  # The game on the GUI's board, which may be over.
-        self._dialogue: Dialogue | None = None
+        self._dialogue: GuiConnection | None = None
         self._connection = trio.CancelScope()
         self._ready = trio.Event()
         self._early_move: str | None = None  # Made before the clocks were started.
@@ -68,12 +68,12 @@ class SeatedGui(Player, Backend):
         self._clock_compared: PlayerContext | None = None
         self._told_offer_at = -1
         self._told_outcome = self._told_shortfall = self._told_farewell = False
-        self._farewell: Farewell | None = None
+        self._farewell: MatchEnd | None = None
 
     async def serve(self, link: Transport) -> None:
         """Talk to a GUI until it quits, the link is lost, or another is served. The caller closes the link."""
         self._connection.cancel()
-        self._dialogue = dialogue = Dialogue(link, self)
+        self._dialogue = dialogue = GuiConnection(link, self)
         self._link, self._announced, self._told_offer_at, self._told_outcome = link, None, -1, False
         self._told_shortfall = self._told_farewell = False
         try:
@@ -92,7 +92,7 @@ class SeatedGui(Player, Backend):
         if self._context is not None and not self._excuse_silence():
             self._act(actions.Forfeit(Ending.DISCONNECT))
 
-    def end_match(self, farewell: Farewell | None) -> None:
+    def end_match(self, farewell: MatchEnd | None) -> None:
         """There is no game to wait for. None takes that back."""
         self._farewell, self._told_farewell = farewell, self._told_outcome
         self._answer()
@@ -209,10 +209,10 @@ class SeatedGui(Player, Backend):
         if context is None or face is None or self._announced is context:
             return
         self._announced, game = context, context.game
-        text = briefing.introduction(context)
+        text = messages.introduction(context)
         if not self._told_shortfall:  # The rules are the same for all games of a match.
             self._told_shortfall = True
-            text = f"{text} {briefing.shortfall(briefing.ABILITIES[face.protocol], context)}".rstrip()
+            text = f"{text} {messages.shortfall(messages.ABILITIES[face.protocol], context)}".rstrip()
         if game.plies or context.spec.opening.fen:
             text += f" The position is {game.board.fen()}"
         elif not self._ready.is_set() and face.request is None:
@@ -225,7 +225,7 @@ class SeatedGui(Player, Backend):
             return
         self._clock_compared = context
         if len(context.game.plies) <= context.game.book_plies + 1 and (
-            warning := briefing.clock_warning(context, request.limits)
+            warning := messages.clock_warning(context, request.limits)
         ):
             self.face.say(warning)
 
@@ -262,7 +262,7 @@ class SeatedGui(Player, Backend):
             return
         game = context.game
         if moves is None:
-            face.refuse(briefing.foreign_start(context, request.position))
+            face.refuse(messages.foreign_start(context, request.position))
             return
         if game.outcome is None and (fault := _fault(context, moves, request.position.board.turn)):
             face.refuse(fault)

@@ -11,7 +11,7 @@ BURST_LINES = 40
 _MOST_VARIATIONS = 256
 
 
-class Throttle:
+class InfoThrottle:
     """Over the rate, only the latest report on each variation is kept, and shown a moment later."""
 
     def __init__(self, nursery: trio.Nursery, show: Callable[[Info], None]) -> None:

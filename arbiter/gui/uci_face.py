@@ -8,8 +8,8 @@ import msgspec
 import trio
 
 from arbiter.engines.spec import ClockReading, Limits
-from arbiter.gui.face import CHESS960_OPTION, Backend, Face, Purpose, Request
-from arbiter.gui.shown import MAX_PLIES, Shown
+from arbiter.gui.backend import CHESS960_OPTION, Backend, Face, Purpose, Request
+from arbiter.gui.position import MAX_PLIES, Shown
 from arbiter.protocol.search import Info
 from arbiter.protocol.uci.commands import Bare, Go, Position, SetOption, parse
 from arbiter.protocol.uci.info import info_line

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from arbiter.engines.builtin.xboard_edit import Editor
 from arbiter.engines.spec import Limits
 from arbiter.engines.timing import now_ns
-from arbiter.gui.face import CHESS960_OPTION, Backend, Face, Purpose, Request
-from arbiter.gui.shown import MAX_PLIES, Shown
+from arbiter.gui.backend import CHESS960_OPTION, Backend, Face, Purpose, Request
+from arbiter.gui.position import MAX_PLIES, Shown
 from arbiter.gui.xboard_limits import XBoardLimits
 from arbiter.protocol.search import Info
 from arbiter.protocol.text import braced

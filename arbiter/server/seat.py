@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import trio
 
 from arbiter.engines.transport.stream import StreamTransport, Transport
-from arbiter.gui.seated import Farewell, SeatedGui
+from arbiter.gui.seated import MatchEnd, SeatedGui
 from arbiter.play.events import OnEvent, ignore
 from arbiter.play.player import Player, PlayerContext
 from arbiter.protocol.seat import Dialect, Refused, Role
@@ -169,11 +169,11 @@ class PersonSeat(Seat):
         if self.table is not None and self.table.resumed and self.table.waiting:
             self.declare_ready()
 
-    def _farewell(self) -> Farewell:
+    def _farewell(self) -> MatchEnd:
         news = f"The match {_ENDS[self.exhibit.state]}."
         played = (table.live.game() for table in (self.table, self.previous) if table is not None and table.begun)
         game = next(played, self.last_game)
         if game is None or game.outcome is None:
-            return Farewell(news)
+            return MatchEnd(news)
         result, reason = game.outcome.result, game.outcome.reason
-        return Farewell(f"{news} Your last game: {result} ({reason})", [m.san for m in game.moves], result, reason)
+        return MatchEnd(f"{news} Your last game: {result} ({reason})", [m.san for m in game.moves], result, reason)

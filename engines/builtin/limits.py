@@ -11,7 +11,7 @@ _GLANCE_MS = 3  # About one ply.
 
 
 @dataclass(frozen=True, slots=True)
-class Limits:
+class SearchLimits:
     """The limits that do not depend on time, and so give the same move on any machine."""
 
     depth: int | None = None

@@ -8,7 +8,7 @@ import chess
 
 from arbiter.engines.builtin.evaluation import PIECE_CP, Evaluator
 from arbiter.engines.builtin.game import Game
-from arbiter.engines.builtin.limits import Limits
+from arbiter.engines.builtin.limits import SearchLimits
 from arbiter.protocol.search import Score
 from arbiter.rules.notation import position_key
 
@@ -22,7 +22,7 @@ Moves = tuple[chess.Move, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class BestLine:
     """The best play found so far."""
 
     moves: Moves
@@ -35,7 +35,7 @@ class _Stopped(Exception):
     pass
 
 
-def _shuffled_moves(board: chess.Board, limits: Limits, seed: int) -> list[chess.Move]:
+def _shuffled_moves(board: chess.Board, limits: SearchLimits, seed: int) -> list[chess.Move]:
     moves = sorted(limits.moves or board.legal_moves, key=chess.Move.uci)
     Random(f"{seed} {position_key(board)} {board.ply()}").shuffle(moves)
     return moves
@@ -48,32 +48,32 @@ def _score(value: int) -> Score:
     return Score(0, (plies + 1) // 2 if value > 0 else -(plies // 2))
 
 
-def random_lines(game: Game, limits: Limits, seed: int, should_stop: Callable[[], bool]) -> Iterator[Line]:
+def random_lines(game: Game, limits: SearchLimits, seed: int, should_stop: Callable[[], bool]) -> Iterator[BestLine]:
     """Any legal move and any reply, scored by what stands on the board after the move."""
     board = game.board.copy(stack=False)
     move = _shuffled_moves(board, limits, seed)[0]
     board.push(move)
     if reply := next(board.generate_legal_moves(), None):
-        yield Line((move, reply), _score(-Evaluator(board, 0).balance_cp(board)), 1, 1)
+        yield BestLine((move, reply), _score(-Evaluator(board, 0).balance_cp(board)), 1, 1)
     else:
-        yield Line((move,), Score(0, 1) if board.is_check() else Score(0), 1, 1)
+        yield BestLine((move,), Score(0, 1) if board.is_check() else Score(0), 1, 1)
 
 
-def searched_lines(game: Game, limits: Limits, seed: int, should_stop: Callable[[], bool]) -> Iterator[Line]:
+def searched_lines(game: Game, limits: SearchLimits, seed: int, should_stop: Callable[[], bool]) -> Iterator[BestLine]:
     """Ever better lines, at least one. The position must have a legal move."""
-    return _Search(game, limits, seed, should_stop).deepen()
+    return _AlphaBeta(game, limits, seed, should_stop).deepen()
 
 
-def glance(game: Game) -> Line:
+def quick_search(game: Game) -> BestLine:
     """An opinion that takes a few milliseconds."""
-    *_, line = searched_lines(game, Limits(depth=1, nodes=100), 0, lambda: False)
+    *_, line = searched_lines(game, SearchLimits(depth=1, nodes=100), 0, lambda: False)
     return line
 
 
-class _Search:
+class _AlphaBeta:
     """Alpha-beta with iterative deepening, and captures played out at the horizon."""
 
-    def __init__(self, game: Game, limits: Limits, seed: int, should_stop: Callable[[], bool]) -> None:
+    def __init__(self, game: Game, limits: SearchLimits, seed: int, should_stop: Callable[[], bool]) -> None:
         self._board = game.board.copy(stack=False)
         self._limits = limits
         self._should_stop = should_stop
@@ -83,7 +83,7 @@ class _Search:
         self._refutations: dict[int, chess.Move] = {}  # By ply: the move that was last best there.
         self._nodes = 0
 
-    def deepen(self) -> Iterator[Line]:
+    def deepen(self) -> Iterator[BestLine]:
         board, limits = self._board, self._limits
         balance = self._evaluator.balance_cp(board)
         gains = {move: self._evaluator.gain_cp(board, move) for move in self._root_moves}
@@ -102,9 +102,9 @@ class _Search:
                     if -value > best:  # The old best is tried first, so half an iteration is worth having.
                         best, pv, score, reached = -value, (move, *rest), _score(-value), depth
             except _Stopped:
-                yield Line(pv, score, reached, self._nodes)
+                yield BestLine(pv, score, reached, self._nodes)
                 return
-            yield Line(pv, score, reached, self._nodes)
+            yield BestLine(pv, score, reached, self._nodes)
             if _MATE - abs(best) <= depth:
                 return
             moves.sort(key=lambda move: move != pv[0])

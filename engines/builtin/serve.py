@@ -1,7 +1,7 @@
 """The engine's main loop, which follows the controller's choice of protocol."""
 
-from arbiter.engines.builtin.console import Console
 from arbiter.engines.builtin.session import Session
+from arbiter.engines.builtin.stdio import StandardStreams
 from arbiter.engines.builtin.uci_session import UciSession
 from arbiter.engines.builtin.xboard_session import XBoardSession
 from arbiter.protocol.uci import commands as uci
@@ -10,7 +10,7 @@ from arbiter.protocol.xboard import commands as xboard
 
 def serve(kind: str) -> None:
     """Obey until `quit`. The latest greeting wins: Arena tries `xboard` and then `uci`, and Scid the reverse."""
-    console = Console()
+    console = StandardStreams()
     session: Session | None = None
     while True:
         line = console.read() if session is None else session.next_line()

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import chess
 
-from arbiter.engines.builtin.console import Console
 from arbiter.engines.builtin.game import Game
-from arbiter.engines.builtin.limits import Limits
-from arbiter.engines.builtin.search import Line, random_lines, searched_lines
+from arbiter.engines.builtin.limits import SearchLimits
+from arbiter.engines.builtin.search import BestLine, random_lines, searched_lines
+from arbiter.engines.builtin.stdio import StandardStreams
 from arbiter.protocol.options import Option
 from arbiter.protocol.search import Info
 from arbiter.protocol.text import integer
@@ -33,7 +33,7 @@ class Thought:
 
 
 class Session(ABC):
-    def __init__(self, console: Console, kind: str) -> None:
+    def __init__(self, console: StandardStreams, kind: str) -> None:
         self.console = console
         self.name = f"Chess Arbiter {kind}"
         self._lines = random_lines if kind == "random" else searched_lines
@@ -78,7 +78,7 @@ class Session(ABC):
         if time_ms is not None:
             thought.end_by(self.console.received_ns + int(time_ms * 1_000_000))
 
-    def think(self, game: Game, limits: Limits, thought: Thought) -> tuple[chess.Move, ...]:
+    def think(self, game: Game, limits: SearchLimits, thought: Thought) -> tuple[chess.Move, ...]:
         """Search until the limits or the controller end it. The line is empty if there is no legal move."""
         started_ns = time.perf_counter_ns()
         board = game.board.copy(stack=False)
@@ -90,7 +90,7 @@ class Session(ABC):
                 thought.deadline_ns is not None and time.perf_counter_ns() >= thought.deadline_ns
             )
 
-        best = Line(())
+        best = BestLine(())
         if any(board.generate_legal_moves()):
             for best in self._lines(game, limits, self._seed, should_stop):
                 if best.score is not None:
@@ -105,7 +105,7 @@ class Session(ABC):
     def notation(self, board: chess.Board, move: chess.Move) -> str:
         return board.uci(move)
 
-    def _info(self, board: chess.Board, line: Line, spent_ns: int) -> Info:
+    def _info(self, board: chess.Board, line: BestLine, spent_ns: int) -> Info:
         board = board.copy(stack=False)
         tokens = []
         for move in line.moves:

@@ -4,10 +4,10 @@ from contextlib import suppress
 
 import chess
 
-from arbiter.engines.builtin.console import Console
 from arbiter.engines.builtin.game import Game
-from arbiter.engines.builtin.limits import DEFAULT_MOVE_MS, Limits, share_of_clock_ms, share_of_move_time_ms
+from arbiter.engines.builtin.limits import DEFAULT_MOVE_MS, SearchLimits, share_of_clock_ms, share_of_move_time_ms
 from arbiter.engines.builtin.session import SEED, Session, Thought
+from arbiter.engines.builtin.stdio import StandardStreams
 from arbiter.protocol.options import Option
 from arbiter.protocol.search import Info, Score
 from arbiter.protocol.uci.commands import Bare, Go, Position, SetOption, parse
@@ -20,7 +20,7 @@ _NO_MOVE = BestMove("0000")
 
 
 class UciSession(Session):
-    def __init__(self, console: Console, kind: str) -> None:
+    def __init__(self, console: StandardStreams, kind: str) -> None:
         super().__init__(console, kind)
         self._variant = STANDARD
         self._position = Position()
@@ -95,7 +95,7 @@ class UciSession(Session):
             return _NO_MOVE
         if not any(game.board.generate_legal_moves()):
             self.report(Info(Score(0, 0) if game.board.is_check() else Score(0), depth=0))
-        moves = self.think(game, Limits(go.depth, go.nodes, go.mate, _legal_moves(game, go.searchmoves)), thought)
+        moves = self.think(game, SearchLimits(go.depth, go.nodes, go.mate, _legal_moves(game, go.searchmoves)), thought)
         return BestMove(*(move.uci() for move in moves[:2])) if moves else _NO_MOVE
 
 

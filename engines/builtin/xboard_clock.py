@@ -1,6 +1,6 @@
 """The time control as an XBoard engine must keep it: commands set it once, and it lasts from move to move."""
 
-from arbiter.engines.builtin.limits import DEFAULT_MOVE_MS, Limits, share_of_clock_ms, share_of_move_time_ms
+from arbiter.engines.builtin.limits import DEFAULT_MOVE_MS, SearchLimits, share_of_clock_ms, share_of_move_time_ms
 from arbiter.protocol.xboard.commands import Level, MoveTime
 
 
@@ -20,11 +20,11 @@ class XBoardClock:
         self.first_ply = ply
         self.remaining_ms = control.base_s * 1000 if isinstance(control, Level) else None
 
-    def limits(self, ply: int) -> Limits:
+    def limits(self, ply: int) -> SearchLimits:
         if self.nodes_per_s <= 0:
-            return Limits(self.depth)
+            return SearchLimits(self.depth)
         time_ms = self._control.time_ms if isinstance(self._control, MoveTime) else self._share_ms(ply)
-        return Limits(self.depth, None if time_ms is None else int(time_ms * self.nodes_per_s // 1000))
+        return SearchLimits(self.depth, None if time_ms is None else int(time_ms * self.nodes_per_s // 1000))
 
     def time_ms(self, ply: int) -> float | None:
         """The real time that the move at this ply may take."""

@@ -4,11 +4,11 @@ import time
 
 import chess
 
-from arbiter.engines.builtin.console import Console
 from arbiter.engines.builtin.game import Game
-from arbiter.engines.builtin.limits import Limits
-from arbiter.engines.builtin.search import glance
+from arbiter.engines.builtin.limits import SearchLimits
+from arbiter.engines.builtin.search import quick_search
 from arbiter.engines.builtin.session import SEED, Session, Thought
+from arbiter.engines.builtin.stdio import StandardStreams
 from arbiter.engines.builtin.xboard_clock import XBoardClock
 from arbiter.engines.builtin.xboard_edit import Editor
 from arbiter.protocol.search import Info
@@ -36,7 +36,7 @@ _ECHOED_CHARACTERS = 200
 
 
 class XBoardSession(Session):
-    def __init__(self, console: Console, kind: str) -> None:
+    def __init__(self, console: StandardStreams, kind: str) -> None:
         super().__init__(console, kind)
         self._clock = XBoardClock()
         self._posting = self._may_ponder = self._analysing = False
@@ -60,7 +60,7 @@ class XBoardSession(Session):
         else:
             self._execute(command)
         if self._analysing and self._editor is None and self._game is not None:
-            self.think(self._game, Limits(), Thought(open_ended=True))
+            self.think(self._game, SearchLimits(), Thought(open_ended=True))
 
     def obey_while_thinking(self, line: str, thought: Thought) -> None:
         on_move = not thought.open_ended
@@ -159,7 +159,7 @@ class XBoardSession(Session):
             case "draw":
                 self._consider_draw()
             case "hint" if self._game is not None and self._game.ending() is None:
-                self.console.write(Tell("Hint:", self._game.board.xboard(glance(self._game).moves[0])).line())
+                self.console.write(Tell("Hint:", self._game.board.xboard(quick_search(self._game).moves[0])).line())
 
     def _announce_features(self) -> None:
         switches = [(key, "1") for key in _ON] + [(key, "0") for key in _OFF]
@@ -292,7 +292,7 @@ class XBoardSession(Session):
 
     def _consider_draw(self) -> None:
         game = self._game
-        if game is None or self._analysing or game.ending() is not None or (score := glance(game).score) is None:
+        if game is None or self._analysing or game.ending() is not None or (score := quick_search(game).score) is None:
             return
         own_turn = self._side in (None, game.board.turn)
         if (score.ordinal_cp if own_turn else -score.ordinal_cp) < _ACCEPTS_DRAW_BELOW_CP:

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from arbiter.cli.terminal.table import Phase, Table, View
 from arbiter.errors import InputError, RunError
-from arbiter.gui.dial import tls_context
+from arbiter.gui.seat_client import tls_context
 from arbiter.protocol.seat import SeatLink
 
 _ANSWER_S = 40.0  # The daemon holds a request for 25.

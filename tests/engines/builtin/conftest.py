@@ -9,7 +9,7 @@ from arbiter.engines.builtin import command
 PATIENCE_S = 30
 
 
-class Dialogue:
+class EngineProcess:
     """A built-in engine's process, spoken to line by line."""
 
     def __init__(self, kind):
@@ -61,12 +61,12 @@ class Dialogue:
 
 @pytest.fixture
 def start():
-    dialogues = []
+    engines = []
 
     def start(kind="search"):
-        dialogues.append(Dialogue(kind))
-        return dialogues[-1]
+        engines.append(EngineProcess(kind))
+        return engines[-1]
 
     yield start
-    for dialogue in dialogues:
+    for dialogue in engines:
         dialogue.close()

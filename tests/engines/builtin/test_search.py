@@ -3,7 +3,7 @@ import pytest
 
 from arbiter.engines.builtin.evaluation import Evaluator
 from arbiter.engines.builtin.game import Game
-from arbiter.engines.builtin.limits import Limits
+from arbiter.engines.builtin.limits import SearchLimits
 from arbiter.engines.builtin.search import random_lines, searched_lines
 from arbiter.protocol.search import Score
 
@@ -38,12 +38,12 @@ def play(game, players, seed):
     return game.board
 
 
-@pytest.mark.parametrize("limits", [Limits(depth=1), Limits(nodes=200)])
+@pytest.mark.parametrize("limits", [SearchLimits(depth=1), SearchLimits(nodes=200)])
 def test_search_mates_random_in_games_that_differ_by_seed(limits):
     games = set()
     for seed in range(10):
         side = seed % 2 == 0
-        board = play(Game(), {side: (searched_lines, limits), not side: (random_lines, Limits())}, seed)
+        board = play(Game(), {side: (searched_lines, limits), not side: (random_lines, SearchLimits())}, seed)
         assert board.is_checkmate()
         assert board.turn != side
         games.add(tuple(board.move_stack))
@@ -54,7 +54,7 @@ def test_seeds_vary_the_play_of_search_against_itself():
     def opening(seed):
         game = Game()
         for _ in range(12):
-            game.push(best(game, Limits(depth=1), seed).moves[0])
+            game.push(best(game, SearchLimits(depth=1), seed).moves[0])
         return game.board.fen()
 
     assert len({opening(seed) for seed in range(20)}) >= 18
@@ -62,20 +62,25 @@ def test_seeds_vary_the_play_of_search_against_itself():
 
 @pytest.mark.parametrize(
     ("piece", "limits"),
-    [("Q", Limits(depth=1)), ("R", Limits(depth=1)), ("R", Limits(nodes=200)), ("R", Limits(depth=3))],
+    [
+        ("Q", SearchLimits(depth=1)),
+        ("R", SearchLimits(depth=1)),
+        ("R", SearchLimits(nodes=200)),
+        ("R", SearchLimits(depth=3)),
+    ],
 )
 def test_it_mates_a_bare_king_that_defends_itself(piece, limits):
-    players = {chess.WHITE: (searched_lines, limits), chess.BLACK: (searched_lines, Limits(depth=2))}
+    players = {chess.WHITE: (searched_lines, limits), chess.BLACK: (searched_lines, SearchLimits(depth=2))}
     assert play(Game(f"8/8/8/4k3/8/8/8/1{piece}2K3 w - - 0 1"), players, 0).is_checkmate()
 
 
 @pytest.mark.parametrize(
     ("fen", "limits", "mate"),
     [
-        ("6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1", Limits(depth=1), 1),
-        ("6k1/5ppp/8/8/8/8/8/R3K3 w - - 99 80", Limits(depth=1), 1),
-        ("7k/8/8/8/8/8/R7/1R2K3 w - - 0 1", Limits(mate=2), 2),
-        ("7k/R7/8/8/8/8/8/1R2K3 b - - 0 1", Limits(depth=5), -1),
+        ("6k1/5ppp/8/8/8/8/8/R3K3 w - - 0 1", SearchLimits(depth=1), 1),
+        ("6k1/5ppp/8/8/8/8/8/R3K3 w - - 99 80", SearchLimits(depth=1), 1),
+        ("7k/8/8/8/8/8/R7/1R2K3 w - - 0 1", SearchLimits(mate=2), 2),
+        ("7k/R7/8/8/8/8/8/1R2K3 b - - 0 1", SearchLimits(depth=5), -1),
     ],
 )
 def test_mates_are_counted_in_moves(fen, limits, mate):
@@ -83,28 +88,28 @@ def test_mates_are_counted_in_moves(fen, limits, mate):
 
 
 def test_it_does_not_take_a_defended_pawn_with_its_queen():
-    assert best(Game("4k3/8/4p3/3p4/8/8/8/3QK3 w - - 0 1"), Limits(depth=1)).moves[0].uci() != "d1d5"
+    assert best(Game("4k3/8/4p3/3p4/8/8/8/3QK3 w - - 0 1"), SearchLimits(depth=1)).moves[0].uci() != "d1d5"
 
 
 def test_the_losing_side_repeats():
     game = game_after("Qb2 Kg8 Qb1 Kh8 Qb2", "7k/6pp/8/8/8/8/8/1Q2K3 w - - 0 1")
-    line = best(game, Limits(depth=2))
+    line = best(game, SearchLimits(depth=2))
     assert (line.moves[0].uci(), line.score) == ("h8g8", Score(0))
 
 
 def test_the_winning_side_does_not_repeat():
     game = Game("7k/6p1/7p/8/8/8/8/1R2K3 w - - 0 1")
-    favourite = best(game, Limits(depth=1)).moves[0]
+    favourite = best(game, SearchLimits(depth=1)).moves[0]
     for move in (favourite, game.after(favourite).parse("Kg8"), chess.Move(favourite.to_square, favourite.from_square)):
         game.push(move)
     game.push(game.parse("Kh8"))
-    assert best(game, Limits(depth=1)).moves[0] != favourite
+    assert best(game, SearchLimits(depth=1)).moves[0] != favourite
 
 
 @pytest.mark.parametrize("nodes", [0, 1, 50, 500])
 def test_a_node_limit_is_exact(nodes):
     game = Game(KIWIPETE)
-    line = best(game, Limits(nodes=nodes))
+    line = best(game, SearchLimits(nodes=nodes))
     assert line.nodes == nodes
     assert game.board.is_legal(line.moves[0])
     assert game.board.fen() == KIWIPETE

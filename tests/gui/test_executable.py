@@ -136,7 +136,7 @@ def test_sigint_is_ignored_and_sigterm_saves_the_game(start, tmp_path):
 
 
 def test_it_imports_nothing_heavy():
-    code = "import sys, arbiter.cli.engine, arbiter.gui.desk; print(*sys.modules)"
+    code = "import sys, arbiter.cli.engine, arbiter.gui.backend_switch; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "arbiter.gui.casual" in modules
     assert not {"cyclopts", "rich", "structlog", "starlette", "asyncio"} & set(modules)

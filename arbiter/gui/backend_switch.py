@@ -10,12 +10,12 @@ from arbiter.engines.options import find_option
 from arbiter.engines.pool import EnginePool, open_pool
 from arbiter.engines.transport.stream import Transport
 from arbiter.errors import InputError
-from arbiter.gui.casual import Casual
-from arbiter.gui.dialogue import Dialogue
-from arbiter.gui.face import Backend, Request
-from arbiter.gui.relay import Relay
+from arbiter.gui.backend import Backend, Request
+from arbiter.gui.casual import CasualBackend
+from arbiter.gui.connection import GuiConnection
+from arbiter.gui.position import Shown
+from arbiter.gui.relay import RelayBackend
 from arbiter.gui.settings import load_settings, with_choices
-from arbiter.gui.shown import Shown
 from arbiter.protocol.options import Option
 from arbiter.protocol.seat import parse_link
 from arbiter.protocol.text import one_line
@@ -29,8 +29,8 @@ async def serve_gui(link: Transport, config: str | None, seat: str | None) -> st
     """Pose as an engine until the GUI quits. Returns what is wrong with the config or the link, if anything."""
     async with open_pool(1) as pool, trio.open_nursery() as nursery:
         turns = trio.Lock()
-        desk = _Desk(pool, nursery, turns, config, seat)
-        dialogue = Dialogue(link, desk, turns)
+        desk = _BackendSwitch(pool, nursery, turns, config, seat)
+        dialogue = GuiConnection(link, desk, turns)
         await dialogue.run()
         async with turns:
             if dialogue.face is not None:
@@ -40,7 +40,7 @@ async def serve_gui(link: Transport, config: str | None, seat: str | None) -> st
     return desk.fault
 
 
-class _Broken(Backend):
+class _BadConfigBackend(Backend):
     """A GUI shows no standard error, so with a bad config we still shake hands, and give the cause for each move."""
 
     def __init__(self, cause: str) -> None:
@@ -50,7 +50,7 @@ class _Broken(Backend):
         self.face.refuse(self.cause)
 
 
-class _Desk(Backend):
+class _BackendSwitch(Backend):
     def __init__(
         self, pool: EnginePool, nursery: trio.Nursery, turns: trio.Lock, config: str | None, seat: str | None
     ) -> None:
@@ -64,7 +64,7 @@ class _Desk(Backend):
 
     @property
     def fault(self) -> str | None:
-        return self._inner.cause if isinstance(self._inner, _Broken) else None
+        return self._inner.cause if isinstance(self._inner, _BadConfigBackend) else None
 
     async def close(self) -> None:
         await self._inner.close()
@@ -138,19 +138,19 @@ class _Desk(Backend):
         try:
             self._config = load_settings(self._setting(_CONFIG))
         except InputError as error:
-            self._inner = _Broken(str(error))
+            self._inner = _BadConfigBackend(str(error))
             return
         self._apply_choices()
         if (seat := self._setting(_SEAT) or self._config.gui.seat) is None:
-            self._inner = Casual(self._chosen_config(), self._pool, self._nursery, self._turns)
+            self._inner = CasualBackend(self._chosen_config(), self._pool, self._nursery, self._turns)
         elif (link := parse_link(seat)) is not None:
-            self._inner = Relay(link, self._nursery)
+            self._inner = RelayBackend(link, self._nursery)
         else:
-            self._inner = _Broken(NOT_A_LINK)
+            self._inner = _BadConfigBackend(NOT_A_LINK)
 
     def _apply_choices(self) -> None:
         self.castling = self._setting(_CASTLING) or self._config.gui.castling
-        if isinstance(self._inner, Casual):
+        if isinstance(self._inner, CasualBackend):
             self._inner.config = self._chosen_config()
 
     def _chosen_config(self) -> GuiConfig:

@@ -8,7 +8,7 @@ from enum import Enum, auto
 import trio
 
 from arbiter.engines.spec import Limits, ProtocolName
-from arbiter.gui.shown import Shown
+from arbiter.gui.position import Shown
 from arbiter.protocol.options import Option
 from arbiter.protocol.search import Info
 from arbiter.rules.outcome import Ending, Outcome

@@ -6,7 +6,7 @@ import trio
 
 from arbiter.engines.timing import now_ns
 from arbiter.engines.transport.stream import Transport
-from arbiter.gui.face import Backend, Face
+from arbiter.gui.backend import Backend, Face
 from arbiter.gui.uci_face import UciFace
 from arbiter.gui.xboard_face import XBoardFace
 from arbiter.protocol.text import BYTE_ORDER_MARK, LineSplitter
@@ -17,7 +17,7 @@ MAX_WAITING_CHARACTERS = 4 * 1024 * 1024
 _GREETINGS: dict[str, type[Face]] = {"uci": UciFace, "xboard": XBoardFace, "protover": XBoardFace}
 
 
-class Dialogue:
+class GuiConnection:
     """Lines are obeyed one after the other, each under the lock `turns`.
 
     Arena sends `xboard` and then `uci`, and Scid the reverse, so the latest greeting wins. A GUI that has used both

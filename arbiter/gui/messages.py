@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from arbiter.engines.spec import ClockReading, Limits, ProtocolName
-from arbiter.gui.shown import Shown
+from arbiter.gui.position import Shown
 from arbiter.play.player import PlayerContext
 from arbiter.rules.outcome import side_name
 from arbiter.rules.timecontrol import NS_PER_S, Period, TimeControl

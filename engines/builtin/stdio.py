@@ -8,7 +8,7 @@ from queue import SimpleQueue
 from arbiter.protocol.text import LineSplitter
 
 
-class Console:
+class StandardStreams:
     """Lines in and out. A thread reads ahead, so that a search can look for input without waiting."""
 
     def __init__(self) -> None:
