@@ -9,12 +9,12 @@ import trio
 from arbiter.play.events import Event, GameStarted, MovePlayed
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameKey
-from arbiter.server.changes import Changes
 from arbiter.server.live import LiveGame
 from arbiter.store.queue import Entry, Progress, State
 from arbiter.tournament.observer import RunObserver
 from arbiter.tournament.report import Report
 from arbiter.tournament.run import Run
+from arbiter.waiting import Changes
 
 _MOST_WARNINGS = 50
 

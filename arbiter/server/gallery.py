@@ -12,12 +12,12 @@ from msgspec import Struct
 
 from arbiter.play.record import GameRecord
 from arbiter.rules.outcome import Ending
-from arbiter.server.changes import Changes
 from arbiter.server.exhibit import Exhibit
 from arbiter.server.live import LiveGame
 from arbiter.server.replies import HEARTBEAT, HEARTBEAT_S, Write, event_text
 from arbiter.server.views import BoardView, list_entry
 from arbiter.store.summary import summarize
+from arbiter.waiting import Changes
 
 _GATHER_S = 0.2
 _KEPT_BYTES = 4 * 2**20

@@ -12,10 +12,10 @@ from arbiter.gui.seated import MatchEnd, SeatedGui
 from arbiter.play.events import OnEvent, ignore
 from arbiter.play.player import Player, PlayerContext
 from arbiter.protocol.seat import Dialect, Refused, Role
-from arbiter.server.changes import Changes
 from arbiter.server.exhibit import Exhibit
 from arbiter.server.table import Table
 from arbiter.server.views import GameView
+from arbiter.waiting import Changes
 
 _FLUSH_S = 0.1
 _ENDS = {"finished": "is finished", "cancelled": "was cancelled", "failed": "failed"}

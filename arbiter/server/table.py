@@ -20,10 +20,10 @@ from arbiter.rules import actions
 from arbiter.rules.actions import Action, Effect, Refusal
 from arbiter.rules.outcome import Outcome
 from arbiter.server import views
-from arbiter.server.changes import Changes
 from arbiter.server.exhibit import Exhibit
 from arbiter.server.live import LiveGame
 from arbiter.store.queue import GameStatus, Queue
+from arbiter.waiting import Changes
 
 _PRIVATE = (Effect.PROVISIONAL, Effect.TAKEN_BACK, Effect.HELD)
 

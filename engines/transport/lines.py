@@ -9,6 +9,7 @@ from arbiter.engines.timing import now_ns, stamper
 from arbiter.engines.transport.stream import Transport
 from arbiter.engines.transport.traffic import Traffic
 from arbiter.protocol.text import LineSplitter
+from arbiter.waiting import Changes
 
 Tap = Callable[[str, str], None]  # The direction, ">" or "<", and a line.
 
@@ -25,8 +26,7 @@ class LineConnection:
         self.on_lines: Callable[[Sequence[str], int], None] = lambda _lines, _read_ns: None
         self.on_loss: Callable[[str], None] = lambda _cause: None
         self._splitter = LineSplitter()
-        self._waiters = trio.lowlevel.ParkingLot()
-        self._waiting = 0
+        self._changes = Changes()
         self._stamp = stamper()
         self._put_by: bytearray | None = None
         self._awaited = b""
@@ -56,13 +56,7 @@ class LineConnection:
 
     async def wait(self, condition: Callable[[], object], within_s: float) -> bool:
         """Whether the condition came true in time. Raises EngineGone."""
-        self._waiting += 1
-        try:
-            with trio.move_on_after(within_s):
-                while not condition() and self.loss is None:
-                    await self._waiters.park()
-        finally:
-            self._waiting -= 1
+        await self._changes.until(lambda: condition() or self.loss is not None, within_s)
         if not condition() and self.loss is None:
             await self.transport.drain()
         if condition():
@@ -91,13 +85,13 @@ class LineConnection:
                 for line in lines:
                     self.tap("<", line)
             self.on_lines(lines, read_ns)
-            if self._waiting:
-                self._waiters.unpark_all()
+            if self._changes.waiters:
+                self._changes.announce()
 
     def _lost(self, cause: str) -> None:
         if self.loss is None:
             self.loss = cause
             if rest := self._splitter.rest():
                 self.traffic.received.append((now_ns(), [rest]))
-            self._waiters.unpark_all()
+            self._changes.announce()
             self.on_loss(cause)
