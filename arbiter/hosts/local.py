@@ -13,7 +13,7 @@ from arbiter.engines.timing import now_ns
 from arbiter.errors import InputError, RunError
 from arbiter.hosts.affinity import Cpus, PinningSource
 from arbiter.play.engine_player import EnginePlayer, EngineSource, limits_of
-from arbiter.play.events import GameStarted, OnEvent, ProtocolLine, Watch, ignore
+from arbiter.play.events import GameStarted, MoveForwarder, OnEvent, ProtocolLine, Watch, ignore
 from arbiter.play.lag import LagMonitor
 from arbiter.play.player import Player
 from arbiter.play.record import GameRecord
@@ -69,8 +69,8 @@ class LocalHost:
 
     async def _referee(self, spec: GameSpec, source: EngineSource, on_event: OnEvent) -> GameRecord:
         white, black = _engine_player(spec.white, source), _engine_player(spec.black, source)
-        on_move = on_event if self._watch.moves else None
-        return await Referee(spec, white, black, lag=self.lag, on_move=on_move).play()
+        observers = [MoveForwarder(on_event)] if self._watch.moves else []
+        return await Referee(spec, white, black, lag=self.lag, observers=observers).play()
 
 
 @asynccontextmanager

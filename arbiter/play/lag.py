@@ -1,55 +1,77 @@
-"""Time in which this process could not have seen a move is charged to nobody."""
+"""Finds the arbiter's own lag, and charges it to no player.
+
+While this process is busy, starved, swapped out or suspended, a move may sit unread in its pipe and the mover's clock
+runs on. So a heartbeat task notes by when it should next wake. A time stamp later than that shows that the whole loop
+was held up, and the delay is refunded to the running clock of every game in the loop. Slow work that we know of, such
+as a tablebase probe, is refunded directly.
+
+The invariant: `check` is called before a time stamp is judged, so no flag falls over a delay that is not yet refunded.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import trio
+from msgspec import Struct
 
 from arbiter.engines.timing import now_ns
-from arbiter.rules.game import Game
+from arbiter.rules.read_only_game import ReadOnlyGame
 
 _SHORTEST_BEAT_NS = 10_000_000
 _LONGEST_BEAT_NS = 100_000_000
-_BEATS_A_CLOCK = 50
-_TOLERANCE_NS = 3_000_000
+_BEATS_A_CLOCK = 50  # The shortest clock lasts at least this many beats.
+_TOLERANCE_NS = 3_000_000  # A timer may fire this late on a healthy machine.
 _AMPLE_NS = 5_000_000_000
 
 
-class LagMonitor:
-    """Shared by all games of one loop.
+class WatchedGame(Struct):
+    refund: Callable[[int, int], None]  # It is given the start and the end of a delay.
+    longest_lag_ns: int = 0
 
-    Slow work of our own is reported with `refund`. A heartbeat finds the rest: a starved, swapped or suspended process.
-    """
+
+class LagMonitor:
+    """One is shared by all games of an event loop, and `beat` runs beside them."""
 
     def __init__(self) -> None:
-        self.games: dict[Game, int] = {}  # Each with its longest stall.
-        self.late_after_ns = float("inf")
+        self.late_after_ns = float("inf")  # A later time stamp shows that the heartbeat was missed.
+        self._games: dict[ReadOnlyGame, WatchedGame] = {}
         self._joined = trio.lowlevel.ParkingLot()
 
-    def join(self, game: Game) -> None:
-        self.games[game] = 0
+    @contextmanager
+    def watch(self, game: ReadOnlyGame, refund: Callable[[int, int], None]) -> Iterator[WatchedGame]:
+        """Refund lag to a game for as long as the block lasts."""
+        self._games[game] = watched = WatchedGame(refund)
         self._joined.unpark()
+        try:
+            yield watched
+        finally:
+            del self._games[game]
 
     def refund(self, from_ns: int, until_ns: int) -> None:
-        for game, longest_ns in self.games.items():
-            game.refund(from_ns, until_ns)
-            self.games[game] = max(longest_ns, until_ns - from_ns)
+        """Charge no game for that span."""
+        for watched in self._games.values():
+            watched.refund(from_ns, until_ns)
+            watched.longest_lag_ns = max(watched.longest_lag_ns, until_ns - from_ns)
         self.late_after_ns += until_ns - from_ns
 
     def check(self, at_ns: int) -> None:
-        """Call before judging a time stamp."""
+        """Refund the delay, if the heartbeat is overdue at that time."""
         if at_ns > self.late_after_ns:
             self.refund(int(self.late_after_ns) - _TOLERANCE_NS, at_ns)
 
     def searches_are_untimed(self) -> bool:
         """Whether nodes or depth bound every search, and no clock is anywhere near its end."""
-        for game in self.games:
+        for game in self._games:
             for clock in game.clocks:
                 control, allowance_ns = clock.control, clock.allowance_ns()
                 if not (control.nodes or control.depth) or (allowance_ns is not None and allowance_ns < _AMPLE_NS):
                     return False
-        return bool(self.games)
+        return bool(self._games)
 
     async def beat(self) -> None:
+        """Run the heartbeat until cancelled. A new game cuts a beat short, since its clocks may need a faster one."""
         while True:
-            if not self.games:
+            if not self._games:
                 self.late_after_ns = float("inf")
                 await self._joined.park()
             beat_ns = self._beat_ns()
@@ -59,9 +81,12 @@ class LagMonitor:
             self.check(now_ns())
 
     def _beat_ns(self) -> int:
-        """A stall shorter than a beat may go unseen, and each beat costs the engines processor time."""
+        """Choose the length of the next beat from the shortest clock.
+
+        A delay shorter than a beat may go unseen, but each beat takes processor time from the engines.
+        """
         least_ns = _LONGEST_BEAT_NS * _BEATS_A_CLOCK
-        for game in self.games:
+        for game in self._games:
             for clock in game.clocks:
                 if clock.control.move_time_ns is not None:
                     return _SHORTEST_BEAT_NS

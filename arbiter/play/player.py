@@ -1,4 +1,4 @@
-"""The referee's view of whoever sits at the board."""
+"""The interface between the referee and a player, which may be an engine, a person or a script."""
 
 from abc import ABC, abstractmethod
 from typing import Protocol
@@ -16,8 +16,13 @@ from arbiter.rules.read_only_game import ReadOnlyGame
 
 
 class Inbox(Protocol):
+    """The part of the referee that a player may call."""
+
     def act(self, side: chess.Color, action: Action, at_ns: int, search: Search | None = None) -> Effect | Refusal:
-        """Either player may act at any time. Called from within `take_turn` or `hear`, it is put off until they end."""
+        """Apply an action, which either player may take at any time.
+
+        From within `take_turn` or `hear`, the action is deferred until they return, and the answer is `NOTHING`.
+        """
 
     def warn(self, side: chess.Color, kind: str, message: str) -> None: ...
 
@@ -48,11 +53,11 @@ class PlayerFailed(Exception):
 
 
 class Player(ABC):
-    """One for each side of each game. The plain methods are called while a clock runs, and must not block."""
+    """Plays one side of one game. The methods that are not async are called while a clock runs, and must not block."""
 
     is_person = False
-    confirms_at_once = False  # A person whose front-end has no "Done".
-    patience_ns: int | None = None  # The longest turn where there is no clock.
+    confirms_at_once = False  # True for a person whose front-end cannot confirm a move with "Done".
+    patience_ns: int | None = None  # The longest that a turn may take in a game without a clock.
 
     @abstractmethod
     async def prepare(self, context: PlayerContext) -> None:
@@ -64,20 +69,20 @@ class Player(ABC):
 
     @abstractmethod
     def hear(self, side: chess.Color, effect: Effect) -> None:
-        """Either side's action had an effect. After a move, this follows the opponent's `take_turn`."""
+        """Tell the player what either side's action did. After a move, this follows the opponent's `take_turn`."""
 
     @abstractmethod
     async def finish(self, outcome: Outcome) -> None:
-        """The game is over; also called if `prepare` did not succeed."""
+        """Tell the player that the game is over, even if `prepare` failed or was never called."""
 
     def abandon(self) -> None:  # noqa: B027
-        """Called last, however the game ended, even if it was cancelled: give up whatever is still held."""
+        """Give up whatever is still held. This is called last, even if the game was cancelled."""
 
     async def drain(self) -> None:  # noqa: B027
         """Act on all that has arrived, as the flag is about to be called."""
 
     async def evidence(self, origin_ns: int) -> tuple[str, Evidence]:
-        """After a forfeit, before `finish`: the cause if the player knows better, and what led to it."""
+        """Explain a forfeit, before `finish`: its cause, if the player knows it better, and the evidence."""
         return "", Evidence()
 
     def describe(self, spec: PlayerSpec) -> PlayerRecord:

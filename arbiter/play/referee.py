@@ -1,16 +1,26 @@
-"""The one loop that serves every game. It carries actions to the rule book and news to the players."""
+"""The one loop that serves every game: it carries the players' actions to `Game`, and the effects back to them.
+
+The problem is that any time between reading a move and passing it on is taken from somebody's clock. So `act` is a
+plain call and no queue: a move goes from one engine's reader to the other engine's pipe with no task switch, and all
+bookkeeping waits until the opponent is thinking. The task that runs `play` only sleeps until a flag is due or the game
+is over.
+
+The invariants: only the referee changes its `Game`, and everyone else gets a `ReadOnlyGame`. Actions are applied one at
+a time: an action that a player takes while it is being told of another is deferred until that one is complete.
+"""
 
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
 import chess
 import trio
+from msgspec import Struct
 
 from arbiter.engines.search import Search
 from arbiter.engines.timing import now_ns
 from arbiter.play.adjudication import Adjudicator
-from arbiter.play.events import MovePlayed, OnEvent
+from arbiter.play.events import GameObserver, MovePlayed
 from arbiter.play.lag import LagMonitor
 from arbiter.play.player import Player, PlayerContext, PlayerFailed
 from arbiter.play.pv_check import check_search
@@ -22,18 +32,24 @@ from arbiter.rules import actions
 from arbiter.rules.actions import Action, Effect, Refusal
 from arbiter.rules.game import Game
 from arbiter.rules.outcome import Ending, Outcome
-from arbiter.rules.read_only_game import PlayerRules
+from arbiter.rules.read_only_game import PlayerRules, ReadOnlyGame
 
 MAX_WARNINGS = 100
-_SLOW_CHECK_NS = 1_000_000  # Excusing every check would add up to free time for each game of a crowd.
+# Only slow checks of variations are refunded: with many games at once, small refunds would add up to free time.
+_SLOW_CHECK_NS = 1_000_000
 _NEVER_NS = 2**62
 
 
-class Referee:
-    """The inbox is a call, not a queue: a move goes from one player's reader to the other's pipe with no task switch.
+class SavedGame(Struct, frozen=True, kw_only=True):
+    """An interrupted game, as far as it got."""
 
-    `played` continues a saved game: its moves after the book, with the time that each took.
-    """
+    moves: Sequence[MoveRecord] = ()  # Those after the book, with the time that each took.
+    offer_by: chess.Color | None = None  # Whose offer of a draw stood.
+    outcome: Outcome | None = None
+
+
+class Referee:
+    """Plays one game between two players. It is also the `Inbox` through which they act."""
 
     def __init__(
         self,
@@ -42,78 +58,85 @@ class Referee:
         black: Player,
         *,
         lag: LagMonitor | None = None,
-        on_move: OnEvent | None = None,
-        played: Sequence[MoveRecord] = (),
+        observers: Sequence[GameObserver] = (),
+        saved: SavedGame | None = None,
     ) -> None:
         self.spec, self._players = spec, (black, white)
-        self._lag, self._on_move = lag or LagMonitor(), on_move
-        self.game = game = Game(
-            spec.rules, _terms(spec.white, white), _terms(spec.black, black), spec.opening.fen, spec.opening.moves
-        )
-        self._sheet = ScoreSheet(game, spec, watched=on_move is not None)
+        self._lag, self._observers = lag or LagMonitor(), observers
+        white_rules, black_rules = _player_rules(spec.white, white), _player_rules(spec.black, black)
+        self._game = game = Game(spec.rules, white_rules, black_rules, spec.opening.fen, spec.opening.moves)
+        self.game: ReadOnlyGame = game
+        self._sheet = ScoreSheet(game, spec, watched=bool(observers))
         self._checks_pvs = spec.checks.pv or spec.checks.mate_pv
         self._adjudicator = Adjudicator.wanted(spec.adjudication, game)
         self._warnings: list[GameWarning] = []
-        self._put_off: deque[tuple[chess.Color, Action, int, Search | None]] = deque()
+        self._deferred: deque[tuple[chess.Color, Action, int, Search | None]] = deque()
         self._acting = False
-        self._draining: chess.Color | None = None
+        self._told_of_game: set[chess.Color] = set()  # The sides whose `prepare` has been called.
+        self._draining: chess.Color | None = None  # The side whose unread input is being read, as its flag is due.
         self._bug: Exception | None = None
-        self._alarm = trio.CancelScope()
+        self._alarm = trio.CancelScope()  # Cancelling it wakes the task that runs `play`.
         self._alarm_ns = self._due_ns = _NEVER_NS
         self._turn_began_ns: int | None = None
         self._turn_clocks_ns: tuple[int | None, int | None] = (None, None)
         self._ended_ns = self._lag_ns = 0
-        self._causes = ["", ""]
+        self._causes = ["", ""]  # Why a side forfeited, where the referee knows more than the outcome says.
         if game.outcome is not None:
             self._warnings.append(GameWarning("finished-opening", "", f"the opening is over: {game.outcome.reason}"))
-        for move in played:
-            self._restore(move)
+        if saved is not None:
+            self._restore(saved)
 
     @property
     def moves(self) -> list[MoveRecord]:
+        """The moves so far, book moves first."""
         return self._sheet.moves()
 
-    async def play(self) -> GameRecord:
+    async def play(self, may_prepare: Callable[[chess.Color], Awaitable[bool]] | None = None) -> GameRecord:
+        """Play the game to its end.
+
+        `may_prepare` is awaited before each side is prepared, so that a host can put off starting an engine. It may
+        answer False only if the game is over.
+        """
         started_ms, began_ns = time.time_ns() // 1_000_000, now_ns()
-        self._lag.join(self.game)
+        spec, game, (black, white) = self.spec, self._game, self._players
         try:
-            await self._prepare()
-            outcome = await self._keep_time()
-            duration_ns, lag_ns = now_ns() - began_ns, max(self._lag_ns, self._lag.games[self.game])
-            incident = await self._conclude(outcome)
+            with self._lag.watch(game, game.refund) as watched:
+                await self._prepare(may_prepare)
+                outcome = await self._keep_time()
+                duration_ns, lag_ns = now_ns() - began_ns, max(self._lag_ns, watched.longest_lag_ns)
+                incident = await self._conclude(outcome)
         finally:
-            del self._lag.games[self.game]
             for player in self._players:
                 player.abandon()
-        spec, (black, white) = self.spec, self._players
         return GameRecord(
-            spec.key,
-            spec.number,
-            white.describe(spec.white),
-            black.describe(spec.black),
-            spec.opening,
-            self._sheet.close(),
-            outcome,
-            self.game.board.variant.shredder_fen(self.game.board.position()),
-            started_ms,
-            duration_ns,
-            spec.rules.variant,
-            spec.armageddon,
-            lag_ns,
-            incident,
-            tuple(self._warnings),
+            key=spec.key,
+            number=spec.number,
+            white=white.describe(spec.white),
+            black=black.describe(spec.black),
+            opening=spec.opening,
+            moves=self._sheet.close(),
+            outcome=outcome,
+            final_fen=game.board.variant.shredder_fen(game.board.position()),
+            started_ms=started_ms,
+            duration_ns=duration_ns,
+            variant=spec.rules.variant,
+            armageddon=spec.armageddon,
+            lag_ns=lag_ns,
+            incident=incident,
+            warnings=tuple(self._warnings),
         )
 
     def act(self, side: chess.Color, action: Action, at_ns: int, search: Search | None = None) -> Effect | Refusal:
         if self._acting:
-            self._put_off.append((side, action, at_ns, search))
+            self._deferred.append((side, action, at_ns, search))
             return Effect.NOTHING
         self._acting = True
         try:
             answer = self._act(side, action, at_ns, search)
-            while self._put_off:
-                self._act(*self._put_off.popleft())
-        except Exception as bug:  # The caller is a reader that other games share.
+            while self._deferred:
+                self._act(*self._deferred.popleft())
+        except Exception as bug:
+            # The caller may be a reader that other games share, so the error is raised from `play` instead.
             self._bug, answer = bug, Effect.NOTHING
             self._alarm.cancel()
         finally:
@@ -125,11 +148,11 @@ class Referee:
             self._warnings.append(GameWarning(kind, (self.spec.white if side else self.spec.black).name, message))
 
     def _act(self, side: chess.Color, action: Action, at_ns: int, search: Search | None) -> Effect | Refusal:
-        game, lag = self.game, self._lag
+        game, lag = self._game, self._lag
         if at_ns > lag.late_after_ns:
             lag.check(at_ns)
         proofs, probed = game.proofs, False
-        # What was already in the pipe when the flag was due may have been there in time.
+        # A move that was already in the pipe when the flag was due may have come in time, so it counts as in time.
         in_doubt = self._draining is not None and self._draining == side == game.board.turn
         effect = game.apply(action, side, min(at_ns, self._due_ns) if in_doubt else at_ns)
         if isinstance(effect, Refusal):
@@ -139,7 +162,7 @@ class Referee:
             self._sheet.note(search)
             if self._adjudicator is not None:
                 probed = self._adjudicate(self.moves[-1].info if self._adjudicator.needs_scores else None, at_ns)
-        if probed or game.proofs != proofs:
+        if probed or game.proofs != proofs:  # Tablebases and proofs are slow, and hold up every game of this loop.
             lag.refund(at_ns, now_ns())
         if game.outcome is not None:
             self._ended_ns = at_ns
@@ -150,25 +173,35 @@ class Referee:
                 self._lag_ns = lag_ns
         elif effect is Effect.HELD:
             self._set_due(game.deadline_ns)
-        if effect is not Effect.NOTHING:
+        if moved:
             self._players[not side].hear(side, effect)
             self._players[side].hear(side, effect)
-        if moved:
             self._after_move(side, search)
+        elif effect is not Effect.NOTHING:
+            self._announce(side, effect)
         return effect
 
+    def _announce(self, side: chess.Color, effect: Effect) -> None:
+        """Tell of an effect other than a move. One side may resign before the other has been told of the game."""
+        for each in (not side, side):
+            if each in self._told_of_game:
+                self._players[each].hear(side, effect)
+        for observer in self._observers:
+            observer.acted(side, effect)
+
     def _adjudicate(self, info: Info | None, at_ns: int) -> bool:
-        """Returns whether a tablebase was read, which is slow."""
+        """End the game if the adjudicator has a verdict, and return whether a tablebase was read."""
         adjudicator = self._adjudicator
         if adjudicator is None or self.game.outcome is not None:
             return False
         probes = adjudicator.probes
         if verdict := adjudicator.judge(info):
-            self.game.apply(actions.Adjudicate(verdict), chess.WHITE, at_ns)
+            self._game.apply(actions.Adjudicate(verdict), chess.WHITE, at_ns)
         return adjudicator.probes != probes
 
     def _next_turn(self) -> int:
-        game = self.game
+        """Give the turn to the player to move, and return the time from which its clock runs."""
+        game = self._game
         player = self._players[game.board.turn]
         self._turn_began_ns = began_ns = player.take_turn()
         game.start_turn(began_ns)
@@ -180,22 +213,28 @@ class Referee:
         return began_ns
 
     def _set_due(self, due_ns: int | None) -> None:
-        """Moving trio's deadline is dear, so the alarm is only brought forward; if it rings early it is set anew."""
+        """Note when the present turn runs out.
+
+        Moving a trio deadline is slow, so the alarm is only ever brought forward. If it goes off early, `_check_flag`
+        sets it again.
+        """
         self._due_ns = _NEVER_NS if due_ns is None else due_ns
         if self._due_ns < self._alarm_ns:
             self._alarm_ns = self._due_ns
             self._alarm.deadline = (self._due_ns + 1000) / 1e9
 
     def _after_move(self, side: chess.Color, search: Search | None) -> None:
-        """What can wait until the opponent is thinking."""
+        """Do the work that can wait until the opponent is thinking."""
         if self._checks_pvs and search is not None:
             self._check_variations(side, search)
-        if self._on_move is None:
+        if not self._observers:
             self._sheet.keep_up()
-        else:
-            game, moves = self.game, self.moves
-            white_ns, black_ns = (game.clocks[color].left_after_ns(0) for color in chess.COLORS)
-            self._on_move(MovePlayed(self.spec.key, len(moves), moves[-1], game.board.fen(), white_ns, black_ns))
+            return
+        game, moves = self.game, self.moves
+        white_ns, black_ns = (game.clocks[color].left_after_ns(0) for color in chess.COLORS)
+        event = MovePlayed(self.spec.key, len(moves), moves[-1], game.board.fen(), white_ns, black_ns)
+        for observer in self._observers:
+            observer.moved(event)
 
     def _check_variations(self, side: chess.Color, search: Search) -> None:
         began_ns = now_ns()
@@ -204,13 +243,21 @@ class Referee:
         if (ended_ns := now_ns()) - began_ns > _SLOW_CHECK_NS:
             self._lag.refund(began_ns, ended_ns)
 
-    async def _prepare(self) -> None:
+    async def _prepare(self, may_prepare: Callable[[chess.Color], Awaitable[bool]] | None) -> None:
+        """Get both players ready at once. If the game ends meanwhile, the alarm cancels the wait."""
+
         async def prepare(side: chess.Color) -> None:
+            if may_prepare is not None and not await may_prepare(side):
+                return
+            self._told_of_game.add(side)
             try:
                 await self._players[side].prepare(PlayerContext(self.game, self.spec, side, self))
             except PlayerFailed as failure:
                 self._causes[side] = str(failure)
                 self.act(side, actions.Forfeit(failure.ending), now_ns())
+            else:
+                for observer in self._observers:
+                    observer.prepared(side)
 
         with self._alarm:
             async with trio.open_nursery() as nursery:
@@ -218,6 +265,7 @@ class Referee:
                 await prepare(chess.BLACK)
 
     async def _keep_time(self) -> Outcome:
+        """Start the first turn, and then wake only to look at a flag, until the game is over."""
         game = self.game
         self._alarm = trio.CancelScope()
         if self._bug is None:
@@ -237,9 +285,11 @@ class Referee:
         self._adjudicate(None, began_ns)
         if self.game.outcome is None:
             self._acting = True
+            for observer in self._observers:
+                observer.play_began()
             self._next_turn()
             self._acting = False
-            self.act(chess.WHITE, actions.TimePasses(), began_ns)  # Takes up what was put off.
+            self.act(chess.WHITE, actions.TimePasses(), began_ns)  # This applies any action that was deferred.
 
     async def _check_flag(self) -> None:
         game, at_ns = self.game, now_ns()
@@ -247,7 +297,7 @@ class Referee:
             return
         self._lag.check(at_ns)
         if game.deadline_ns is not None:
-            self._due_ns = game.deadline_ns  # A stall has moved it.
+            self._due_ns = game.deadline_ns  # A refund of lag may have moved the deadline.
         side, plies = game.board.turn, len(game.plies)
         if at_ns > self._due_ns:
             self._draining = side
@@ -258,6 +308,7 @@ class Referee:
         self._set_due(self._due_ns)
 
     def _call_flag(self, side: chess.Color) -> None:
+        """Report that a turn has run out: on the clock, or else by the limit on a silent engine."""
         if self.game.deadline_ns is None:
             self._causes[side] = f"made no move within {(self._players[side].patience_ns or 0) / 1e9:g} s"
             self.act(side, actions.Forfeit(Ending.STALL), now_ns())
@@ -275,26 +326,36 @@ class Referee:
     async def _incident(self, side: chess.Color, outcome: Outcome) -> Incident:
         began_ns = self._turn_began_ns
         fate, evidence = await self._players[side].evidence(began_ns or self._ended_ns)
+        on_move = side == self.game.board.turn
         return Incident(
-            (self.spec.white if side else self.spec.black).name,
-            fate or self._causes[side] or outcome.reason,
-            self.game.board.fen(),
-            *self._turn_clocks_ns,
-            self._ended_ns - began_ns if began_ns is not None and side == self.game.board.turn else None,
-            evidence.traffic,
-            evidence.stderr,
-            evidence.exit_status,
+            player=(self.spec.white if side else self.spec.black).name,
+            cause=fate or self._causes[side] or outcome.reason,
+            fen=self.game.board.fen(),
+            white_clock_ns=self._turn_clocks_ns[0],
+            black_clock_ns=self._turn_clocks_ns[1],
+            spent_ns=self._ended_ns - began_ns if began_ns is not None and on_move else None,
+            traffic=evidence.traffic,
+            stderr=evidence.stderr,
+            exit_status=evidence.exit_status,
         )
 
-    def _restore(self, move: MoveRecord) -> None:
-        game, spent_ns = self.game, move.spent_ns or 0
-        side = game.board.turn
-        game.start_turn(0)
-        if game.apply(actions.Move(move.uci), side, spent_ns) is Effect.PROVISIONAL:
-            game.apply(actions.Confirm(), side, spent_ns)
-        self._sheet.restore(move)
-        self._adjudicate(move.info, spent_ns)
+    def _restore(self, saved: SavedGame) -> None:
+        """Replay a saved game. Each turn starts at time 0, so the clocks are charged just what they were before."""
+        game = self._game
+        for move in saved.moves:
+            side, spent_ns = game.board.turn, move.spent_ns or 0
+            game.start_turn(0)
+            if game.apply(actions.Move(move.uci), side, spent_ns) is Effect.PROVISIONAL:
+                game.apply(actions.Confirm(), side, spent_ns)
+            self._sheet.restore(move)
+            self._adjudicate(move.info, spent_ns)
+        if saved.offer_by is not None:
+            game.apply(actions.Offer(), saved.offer_by, 0)
+        if saved.outcome is not None:
+            game.apply(actions.Adjudicate(saved.outcome), chess.WHITE, 0)
 
 
-def _terms(spec: PlayerSpec, player: Player) -> PlayerRules:
-    return PlayerRules(spec.time, player.is_person, spec.trust_claims, player.confirms_at_once)
+def _player_rules(spec: PlayerSpec, player: Player) -> PlayerRules:
+    return PlayerRules(
+        time=spec.time, person=player.is_person, trusted=spec.trust_claims, confirms_at_once=player.confirms_at_once
+    )

@@ -53,9 +53,6 @@ class RemoteSeat(Seat):
     def player(self, nursery: trio.Nursery) -> Player:
         return RemotePlayer(self._spec, self, nursery)
 
-    async def get_ready(self, player: Player, context: PlayerContext) -> None:
-        await player.prepare(context)
-
     def give_up(self, player: Player) -> None:
         assert isinstance(player, RemotePlayer)
         player.give_up()

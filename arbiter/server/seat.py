@@ -44,9 +44,6 @@ class Seat(ABC):
         """For one game, which the nursery outlasts."""
 
     @abstractmethod
-    async def get_ready(self, player: Player, context: PlayerContext) -> None: ...
-
-    @abstractmethod
     def give_up(self, player: Player) -> None:
         """The grace time is over."""
 
@@ -108,6 +105,20 @@ class Seat(ABC):
             seat.changes.announce()
 
 
+class _PersonPlayer(SeatedGui):
+    """A person's player, which is also ready when the person has said so without a GUI."""
+
+    def __init__(self, seat: Seat) -> None:
+        super().__init__()
+        self._seat = seat
+
+    async def prepare(self, context: PlayerContext) -> None:
+        self.sit(context)
+        if self._seat.declared_ready:
+            self.mark_ready()
+        await super().prepare(context)
+
+
 class PersonSeat(Seat):
     """It acts through the API, through a GUI, or both."""
 
@@ -115,17 +126,11 @@ class PersonSeat(Seat):
 
     def __init__(self, exhibit: Exhibit, name: str, grace_s: float) -> None:
         super().__init__(exhibit, name)
-        self._gui, self._grace_s = SeatedGui(), grace_s
+        self._gui, self._grace_s = _PersonPlayer(self), grace_s
         self._heard_from = False
 
     def player(self, nursery: trio.Nursery) -> Player:
         return self._gui
-
-    async def get_ready(self, player: Player, context: PlayerContext) -> None:
-        self._gui.sit(context)
-        if self.declared_ready:
-            self._gui.mark_ready()
-        await self._gui.prepare(context)
 
     def give_up(self, player: Player) -> None:
         self._gui.give_up()

@@ -9,16 +9,14 @@ import trio
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arbiter.engines.launcher import Evidence
 from arbiter.engines.timing import now_ns
+from arbiter.play.events import GameObserver, MovePlayed
 from arbiter.play.lag import LagMonitor
-from arbiter.play.player import Player, PlayerContext
-from arbiter.play.record import GameRecord, MoveRecord, PlayerRecord
-from arbiter.play.referee import Referee
-from arbiter.play.spec import GameSpec, PlayerSpec
-from arbiter.rules import actions
+from arbiter.play.player import Player
+from arbiter.play.record import GameRecord, MoveRecord
+from arbiter.play.referee import Referee, SavedGame
+from arbiter.play.spec import GameSpec
 from arbiter.rules.actions import Action, Effect, Refusal
-from arbiter.rules.outcome import Outcome
 from arbiter.server import views
 from arbiter.server.exhibit import Exhibit
 from arbiter.server.live import LiveGame
@@ -45,12 +43,10 @@ class Occupant(Protocol):
 
     def sit_at(self, table: "Table") -> None: ...
 
-    async def get_ready(self, player: Player, context: PlayerContext) -> None: ...
-
     def give_up(self, player: Player) -> None: ...
 
 
-class Table:
+class Table(GameObserver):
     def __init__(
         self,
         house: House,
@@ -67,17 +63,13 @@ class Table:
         status, played = saved
         self.resumed = status is not None
         self.ready = dict.fromkeys(chess.COLORS, False)
-        self.placed: set[Player] = set()  # Those that have been told of this game.
         self.begun = self.closed = False
         self.changes = Changes()
         self._started_ms = None if status is None else status.started_ms
-        white, black = (_Attended(players[side], self) for side in chess.COLORS)
-        self._referee = Referee(spec, white, black, lag=house.lag, on_move=exhibit.event, played=played)
+        restored = status and SavedGame(moves=played, offer_by=status.offer_by, outcome=status.outcome)
+        white, black = players[chess.WHITE], players[chess.BLACK]
+        self._referee = Referee(spec, white, black, lag=house.lag, observers=[self], saved=restored)
         self.game = game = self._referee.game
-        if status is not None and status.offer_by is not None:
-            game.apply(actions.Offer(), status.offer_by, 0)
-        if status is not None and status.outcome is not None:
-            game.apply(actions.Adjudicate(status.outcome), chess.WHITE, 0)
         self.live = LiveGame(exhibit.id, spec)
         self.live.refereed = game
         if played:
@@ -114,7 +106,7 @@ class Table:
                 nursery.start_soon(self._keep_saving)
                 for side in self.seats:
                     nursery.start_soon(self._mind_absence, side)
-                record = await self._referee.play()
+                record = await self._referee.play(self._may_prepare)
                 await self.until_saved()
                 nursery.cancel_scope.cancel()
         finally:
@@ -124,28 +116,29 @@ class Table:
         started_ms = self._started_ms or now_ms
         return replace(record, started_ms=started_ms, duration_ns=max(0, now_ms - started_ms) * 1_000_000)
 
-    async def prepare(self, context: PlayerContext) -> None:
-        side = context.side
-        if self.game.outcome is not None:
-            return
-        if side not in self.seats:  # No engine is started for someone who may never come.
+    async def _may_prepare(self, side: chess.Color) -> bool:
+        if self.game.outcome is None and side not in self.seats:  # No engine is started for someone who may never come.
             await self.changes.until(lambda: self.ready[not side])
             await self._make_room()
-        player = self._players[side]
-        self.placed.add(player)
-        await (self.seats[side].get_ready(player, context) if side in self.seats else player.prepare(context))
+        return self.game.outcome is None
+
+    def prepared(self, side: chess.Color) -> None:
         self.ready[side] = True
         self._announce()
 
-    def begin(self) -> None:
-        if not self.begun:
-            self.begun, self._started_ms = True, self._started_ms or time.time_ns() // 1_000_000
-            self._revision += 1
-            self._use_up_readiness()
-            self._exhibit.show(self.live)
-            self._announce()
+    def play_began(self) -> None:
+        self.begun, self._started_ms = True, self._started_ms or time.time_ns() // 1_000_000
+        self._revision += 1
+        self._use_up_readiness()
+        self._exhibit.show(self.live)
+        self._announce()
 
-    def notice(self, side: chess.Color, effect: Effect) -> None:
+    def moved(self, event: MovePlayed) -> None:
+        self._exhibit.event(event)
+        self._revision += 1
+        self._announce()
+
+    def acted(self, side: chess.Color, effect: Effect) -> None:
         if effect in _PRIVATE:
             if side in self.seats:
                 self.seats[side].changes.announce()
@@ -196,38 +189,3 @@ class Table:
             else:
                 seat.give_up(self._players[side])
                 return
-
-
-class _Attended(Player):
-    """A player whose table sees what it is told."""
-
-    def __init__(self, player: Player, table: Table) -> None:
-        self._player, self._table = player, table
-        self.is_person, self.patience_ns = player.is_person, player.patience_ns
-
-    async def prepare(self, context: PlayerContext) -> None:
-        await self._table.prepare(context)
-
-    def take_turn(self) -> int:
-        self._table.begin()
-        return self._player.take_turn()
-
-    def hear(self, side: chess.Color, effect: Effect) -> None:
-        self._table.notice(side, effect)
-        if self._player in self._table.placed:
-            self._player.hear(side, effect)
-
-    async def finish(self, outcome: Outcome) -> None:
-        await self._player.finish(outcome)
-
-    def abandon(self) -> None:
-        self._player.abandon()
-
-    async def drain(self) -> None:
-        await self._player.drain()
-
-    async def evidence(self, origin_ns: int) -> tuple[str, Evidence]:
-        return await self._player.evidence(origin_ns)
-
-    def describe(self, spec: PlayerSpec) -> PlayerRecord:
-        return self._player.describe(spec)

@@ -4,12 +4,14 @@ import pytest
 import trio
 
 from arbiter.engines.timing import now_ns
+from arbiter.play.events import GameObserver
 from arbiter.play.lag import LagMonitor
 from arbiter.play.player import Player, PlayerFailed
-from arbiter.play.referee import Referee
+from arbiter.play.record import MoveRecord
+from arbiter.play.referee import Referee, SavedGame
 from arbiter.play.spec import GameSpec, Opening, PlayerSpec
 from arbiter.rules import actions as do
-from arbiter.rules.outcome import Ending
+from arbiter.rules.outcome import Ending, Outcome
 from arbiter.rules.timecontrol import TimeControl, parse_stages
 
 S = 1_000_000_000
@@ -133,8 +135,53 @@ async def test_a_player_that_cannot_get_ready_forfeits_without_a_wait_for_the_ot
 async def test_a_saved_game_goes_on_with_its_clocks(autojump_clock, nursery):
     first = await Referee(spec("60+1"), Thinker(nursery, (20, "f3")), Thinker(nursery, (5, "e5"))).play()
     white, black = Thinker(nursery, (1, "g4")), Thinker(nursery, (1, "Qh4"))
-    record = await Referee(spec("60+1"), white, black, played=first.moves).play()
+    record = await Referee(spec("60+1"), white, black, saved=SavedGame(moves=first.moves)).play()
     assert [move.clock_ns / S for move in record.moves] == [42, 57, 42, 57]
+
+
+async def test_a_saved_game_keeps_its_offer_and_its_result(autojump_clock, nursery):
+    moves, players = [MoveRecord("e2e4", "e4", S)], (Thinker(nursery), Thinker(nursery))
+    assert Referee(spec("60"), *players, saved=SavedGame(moves=moves, offer_by=True)).game.offer_by is True
+    agreed = Outcome(Ending.AGREEMENT)
+    record = await Referee(spec("60"), *players, saved=SavedGame(moves=moves, outcome=agreed)).play()
+    assert (record.outcome, record.moves, trio.current_time()) == (agreed, moves, 0)
+
+
+async def test_an_observer_is_told_of_each_thing_once(autojump_clock, nursery):
+    seen = []
+
+    class Recorder(GameObserver):
+        def prepared(self, side):
+            seen.append(side)
+
+        def play_began(self):
+            seen.append("began")
+
+        def moved(self, event):
+            seen.append(event.move.san)
+
+        def acted(self, side, effect):
+            seen.append(effect)
+
+    await Referee(spec("60"), Thinker(nursery, (1, "e4")), Thinker(nursery, ready_s=1), observers=[Recorder()]).play()
+    assert seen == [True, False, "began", "e4", do.Effect.ENDED]
+
+
+async def test_a_player_that_is_held_back_hears_only_the_result(autojump_clock, nursery):
+    class Unprepared(Thinker):
+        def hear(self, side, effect):
+            raise AssertionError("it knows no game yet")
+
+    async def may_prepare(side):
+        await trio.sleep(0 if side else 100)
+        return True
+
+    white, black = Thinker(nursery), Unprepared(nursery)
+    nursery.start_soon(Referee(spec("60"), white, black).play, may_prepare)
+    await trio.sleep(1)
+    white.act(do.Resign())
+    await trio.sleep(1)
+    assert (black.told.result, hasattr(black, "place")) == ("0-1", False)
 
 
 async def test_a_bug_reaches_the_game_and_not_the_reader(autojump_clock, nursery):
