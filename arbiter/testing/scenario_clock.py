@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable
 
 import chess
-import trio
 from trio.testing import MockClock
 
 from arbiter.engines.spec import EngineSpec
@@ -13,6 +12,7 @@ from arbiter.play.engine_player import EnginePlayer, EngineSource
 from arbiter.play.player import Player, PlayerContext
 from arbiter.rules.actions import Effect
 from arbiter.rules.outcome import Outcome
+from arbiter.waiting import Changes
 
 
 class ScenarioClock:
@@ -21,18 +21,17 @@ class ScenarioClock:
     def __init__(self) -> None:
         self.trio_clock = MockClock(rate=1)
         self.started = False  # Whether the first turn has begun.
-        self._watchers = trio.lowlevel.ParkingLot()
+        self._changes = Changes()
 
     def switch(self, *, real: bool) -> None:
         """Virtual time stands still while any task has work, and then leaps to the next deadline."""
         self.started = True
         self.trio_clock.rate, self.trio_clock.autojump_threshold = (1, math.inf) if real else (0, 0)
-        self._watchers.unpark_all()
+        self._changes.announce()
 
     async def until(self, condition: Callable[[], object]) -> None:
         """The condition is tried at each change of turn, and at the end of the game."""
-        while not condition():
-            await self._watchers.park()
+        await self._changes.until(condition)
 
 
 class ScriptedPlayer(Player):

@@ -109,7 +109,7 @@ class ClusterHost:
 
     async def _follow_registry(self) -> None:
         while True:
-            await self._registry.changed.wait()
+            await self._registry.changes.after(self._registry.changes.count)
             self._wake_dispatcher.set()
 
     async def _run_batch(self, batch: RunningBatch) -> None:

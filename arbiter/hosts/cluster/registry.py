@@ -16,6 +16,7 @@ from arbiter.hosts.cluster.bundle import CHUNK_BYTES, FileBundle
 from arbiter.hosts.cluster.connection import DaskConnection, DaskFailed
 from arbiter.hosts.cluster.messages import Admission
 from arbiter.version import __version__
+from arbiter.waiting import Changes
 
 OnWarning = Callable[[str, str], None]  # The kind and the message.
 
@@ -42,7 +43,7 @@ class WorkerRegistry:
         self.addresses: tuple[str, ...] = ()  # Of the workers that are admitted.
         self.threads = 0  # Theirs.
         self.expected_threads = 0  # With those of workers that are still being admitted.
-        self.changed = trio.Event()  # Replaced each time that it is set.
+        self.changes = Changes()  # Announces each change of `addresses`.
         self._connection, self._bundle, self._settings, self._warn = connection, bundle, settings, warn
         self._workers: dict[str, RegisteredWorker] = {}
         self._uploads = trio.Semaphore(_UPLOADS_AT_ONCE)
@@ -73,12 +74,10 @@ class WorkerRegistry:
                 await trio.sleep(_POLL_S)
 
     async def wait_for_worker(self) -> None:
-        while not self.addresses:
-            await self.changed.wait()
+        await self.changes.until(lambda: self.addresses)
 
     async def wait_until_gone(self, addresses: tuple[str, ...]) -> None:
-        while not set(addresses).isdisjoint(self.addresses):
-            await self.changed.wait()
+        await self.changes.until(lambda: set(addresses).isdisjoint(self.addresses))
 
     def dismiss(self, address: str, fault: str | None) -> None:
         """Without a fault, the worker was closing or has started anew; if it is still there, it is admitted again."""
@@ -198,8 +197,7 @@ class WorkerRegistry:
         addresses = tuple(worker.address for worker in workers if worker.admitted)
         if addresses != self.addresses:
             self.addresses, self.threads = addresses, sum(worker.threads for worker in workers if worker.admitted)
-            self.changed.set()
-            self.changed = trio.Event()
+            self.changes.announce()
 
 
 def _own_platform() -> str:
