@@ -238,7 +238,7 @@ class Referee:
 
     def _check_variations(self, side: chess.Color, search: Search) -> None:
         began_ns = now_ns()
-        for kind, message in check_search(self.game.board, search.lines(), self.spec.checks):
+        for kind, message in check_search(self._game.board, search.lines(), self.spec.checks):
             self.warn(side, kind, message)
         if (ended_ns := now_ns()) - began_ns > _SLOW_CHECK_NS:
             self._lag.refund(began_ns, ended_ns)

@@ -66,7 +66,7 @@ class Table(GameObserver):
         self.begun = self.closed = False
         self.changes = Changes()
         self._started_ms = None if status is None else status.started_ms
-        restored = status and SavedGame(moves=played, offer_by=status.offer_by, outcome=status.outcome)
+        restored = None if status is None else SavedGame(moves=played, offer_by=status.offer_by, outcome=status.outcome)
         white, black = players[chess.WHITE], players[chess.BLACK]
         self._referee = Referee(spec, white, black, lag=house.lag, observers=[self], saved=restored)
         self.game = game = self._referee.game
