@@ -1,40 +1,64 @@
 """What an engine said while it chose a move."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
-from arbiter.protocol.search import Info
-from arbiter.protocol.uci.info import Reading, is_info, summarize
+from arbiter.protocol.search import Info, merge_reports
+from arbiter.protocol.uci.info import is_info, parse_info
 
 _FEW_LINES = 16
 
 
-class Search(Struct, gc=False):
-    """UCI output is kept as it came, since most of it is never looked at, and the rest can wait."""
+class ScoreReading(Struct, frozen=True, kw_only=True):
+    """A way to reduce all the reports of a search to the one that is stored and adjudicated."""
 
-    unsplit: bytes | bytearray = b""  # Whole lines of any kind. They came before `infos`.
+    merge: Callable[[Iterable[Info]], Info | None]  # It gets the UCI reports with the newest first, and may alter them.
+    accepts_bounds: bool  # If False, a merged score that is only a bound is dropped.
+
+
+def bounds_as_exact(reports: Iterable[Info]) -> Iterator[Info]:
+    """Yield the reports, with each lower or upper bound marked as an exact score."""
+    for info in reports:
+        info.bound = ""
+        yield info
+
+
+LAST_EXACT_SCORE = ScoreReading(merge=merge_reports, accepts_bounds=False)
+LAST_SCORE = ScoreReading(merge=lambda reports: merge_reports(bounds_as_exact(reports)), accepts_bounds=True)
+
+
+class Search(Struct, gc=False):
+    """An engine's output during one search.
+
+    UCI output is kept unparsed, because most of it is never read, and the rest can wait until no clock runs.
+    """
+
+    unsplit: bytes | bytearray = b""  # These are whole lines of any kind, which came before `infos`.
     infos: Sequence[str] = ()
-    thinking: Info | None = None  # An XBoard engine's, merged as it came.
-    for_opponent: bool = False  # Its scores are from the other side's point of view.
+    thinking: Info | None = None  # An XBoard engine's reports are merged into this as they come.
+    for_opponent: bool = False  # If True, the scores are from the opponent's point of view.
 
     @property
     def is_large(self) -> bool:
         return len(self.infos) > _FEW_LINES
 
     def lines(self) -> list[str]:
-        """The UCI `info` lines, as far as they are kept."""
+        """Return the UCI `info` lines that were kept, the oldest first."""
         return [*filter(is_info, self._split()), *self.infos]
 
     def __reversed__(self) -> Iterator[str]:
         yield from reversed(self.infos)
         yield from filter(is_info, reversed(self._split()))
 
-    def summary(self, reading: Reading = "exact") -> Info | None:
-        """With a score from the mover's side, or none. Ask once."""
-        info = self.thinking or summarize(reversed(self), reading)
+    def summary(self, reading: ScoreReading = LAST_EXACT_SCORE) -> Info | None:
+        """Return one report for the search, whose score, if any, is from the mover's side.
+
+        Call this only once, because it turns an XBoard engine's score in place.
+        """
+        info = self.thinking or reading.merge(map(parse_info, reversed(self)))
         if info is not None and info.score is not None:
-            if info.bound and reading == "exact":
+            if info.bound and not reading.accepts_bounds:
                 info.score = None
             elif self.for_opponent:
                 info.score = -info.score

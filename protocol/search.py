@@ -1,18 +1,20 @@
 """What an engine says about its search, whichever protocol carried it."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 
 MATE_CP = 100_000
 
 
-class Score(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+class Score(Struct, frozen=True, gc=False):
     """An evaluation from the side of the engine that made it."""
 
     cp: int = 0
-    mate: int | None = None  # In moves. Positive: it mates. Zero or negative: it is mated.
+    mate: int | None = None  # The moves until mate. It is positive if the engine mates, and else it is mated.
 
     def __neg__(self) -> "Score":
-        # Zero has no sign to turn, so "is mated" becomes the nearest win.
+        # A mate in 0 ("I am mated") has no opposite number, so it becomes a mate in 1 for the other side.
         return Score(-self.cp, None if self.mate is None else -self.mate or 1)
 
     @property
@@ -24,8 +26,8 @@ class Score(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
         return 2 * MATE_CP - distance if self.mate > 0 else distance - 2 * MATE_CP
 
 
-class Info(Struct, array_like=True, omit_defaults=True, gc=False):
-    """One report on a search, or several merged. None is "not said", which is never zero."""
+class Info(Struct, gc=False):
+    """One report on a search, or several merged. A field that the engine did not give is None, and not zero."""
 
     score: Score | None = None
     depth: int | None = None
@@ -35,7 +37,7 @@ class Info(Struct, array_like=True, omit_defaults=True, gc=False):
     time_ms: int | None = None
     hashfull: int | None = None
     tbhits: int | None = None
-    pv: str = ""  # Coordinates from UCI; free text from XBoard.
+    pv: str = ""  # UCI gives moves in coordinates, and XBoard gives free text.
     bound: str = ""  # "lowerbound" or "upperbound" if the score is not exact.
     multipv: int = 1
     string: str = ""
@@ -57,3 +59,21 @@ class Info(Struct, array_like=True, omit_defaults=True, gc=False):
             if getattr(self, field) is None:
                 setattr(self, field, getattr(earlier, field))
         self.pv = self.pv or earlier.pv
+
+
+def merge_reports(newest_first: Iterable[Info]) -> Info | None:
+    """Merge a search's reports on its best line into the last exact score, with the latest counters.
+
+    It stops at that score, so an engine that sends many reports costs no more than one that sends few.
+    """
+    merged: Info | None = None
+    for info in newest_first:
+        if info.multipv > 1:
+            continue
+        if merged is None:
+            merged = info
+        else:
+            merged.fill_from(info)
+        if merged.is_exact and merged.depth is not None:
+            break
+    return merged

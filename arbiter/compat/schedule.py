@@ -1,18 +1,23 @@
-"""What the schedules of cutechess-cli and fastchess share."""
+"""What the schedules of cutechess-cli and fastchess share.
+
+The core's schedules play in stages. The peers instead hand out one game after another, and a game's colours and
+opening depend on the games that were handed out before it. These classes keep that state, and meet `Schedule`.
+"""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from msgspec import Struct
 
 from arbiter.config.tables.match import Match, Order
+from arbiter.errors import InputError
 from arbiter.play.spec import GameKey
 from arbiter.rules.outcome import Result
 from arbiter.tournament.schedule import ScheduledGame, Tie
-from arbiter.tournament.standings import DEFAULT_TIEBREAKS, Crosstable, Standing
+from arbiter.tournament.standings import DEFAULT_TIEBREAKS, Crosstable, Standing, split_by
 
 
-class Meeting(Struct):
+class PeerPairing(Struct):
     """Two players, with the colours of their next game."""
 
     index: int
@@ -30,20 +35,23 @@ class PeerSchedule(ABC):
         self.players = range(player_count)
         self.scores = Crosstable(player_count)
         self.total = self.started = self.recorded = 0
-        self.already_played: Callable[[int], bool] | None = None  # By number: games to pass over, with no store.
-        self._last_meeting: Meeting | None = None
-        self._opening, self._opening_uses, self._opening_round = -1, 0, 0
+        # A stand-in has no store, so when it resumes it sets this to say which game numbers to skip.
+        self.already_played: Callable[[int], bool] = lambda _number: False
 
     @abstractmethod
     def next_game(self) -> ScheduledGame | None: ...
 
     @abstractmethod
+    def _start_game(self, pairing: PeerPairing, stage: int = 0) -> ScheduledGame:
+        """Start the pairing's next game, with the colours and the opening that the peer would give it."""
+
+    @abstractmethod
     def round_of(self, key: GameKey, number: int) -> int:
-        """What the peer writes in a game's Round tag."""
+        """Return what the peer writes in a game's Round tag."""
 
     @abstractmethod
     def levels(self) -> list[list[int]]:
-        """The players in groups of equals, the best first."""
+        """Return the players in groups of equals, the best first."""
 
     @property
     def finished(self) -> bool:
@@ -54,8 +62,8 @@ class PeerSchedule(ABC):
         leaders = [row.player for row in self.standings() if row.rank == 1]
         return leaders[0] if self.finished and len(leaders) == 1 else None
 
-    def record(self, fixture: ScheduledGame, result: Result) -> None:
-        self.scores.add(fixture.white, fixture.black, result)
+    def record(self, game: ScheduledGame, result: Result) -> None:
+        self.scores.add(game.white, game.black, result)
         self.recorded += 1
 
     def standings(self) -> list[Standing]:
@@ -64,26 +72,40 @@ class PeerSchedule(ABC):
     def bracket(self) -> list[list[Tie]]:
         return []
 
-    def _next_key(self, meeting: Meeting, stage: int) -> GameKey:
+    def _next_key(self, pairing: PeerPairing, stage: int) -> GameKey:
+        """Count the pairing's next game as started, and return its key."""
         self.started += 1
-        meeting.started += 1
-        return GameKey(stage, meeting.index, *divmod(meeting.started - 1, 2))
+        pairing.started += 1
+        return GameKey(stage, pairing.index, *divmod(pairing.started - 1, 2))
 
-    def _cutechess_fixture(self, meeting: Meeting, stage: int = 0) -> ScheduledGame:
-        """Two players take up their colours where they left off, however long ago that was."""
-        order, key = self.order, self._next_key(meeting, stage)
-        new_players, self._last_meeting = meeting is not self._last_meeting, meeting
-        if new_players and order.reverse:
-            meeting.swap()
-        this_round = self.round_of(key, self.started)
-        if order.opening_games == "round":
-            spent = this_round != self._opening_round
-        else:
-            spent = new_players or self._opening_uses == order.opening_games
-        if spent:
-            self._opening, self._opening_uses, self._opening_round = self._opening + 1, 0, this_round
-        self._opening_uses += 1
-        fixture = ScheduledGame(key, self.started, meeting.white, meeting.black, self._opening)
-        if order.swap:
-            meeting.swap()
-        return fixture
+
+class PeerLeague(PeerSchedule):
+    """Plays one cycle of encounters again and again. An encounter is some games in a row between two players."""
+
+    def __init__(self, match: Match, order: Order, player_count: int) -> None:
+        super().__init__(match, order, player_count)
+        if match.challengers >= player_count:
+            raise InputError(f"match.challengers: {match.challengers} of {player_count} players leaves no opponent")
+        pairings = [(place, two) for place, pairings in enumerate(self._cycle()) for two in pairings]
+        self._pairings = [PeerPairing(index, *two) for index, (_, two) in enumerate(pairings)]
+        self._rounds = [place for place, _ in pairings]
+        self.total = len(pairings) * match.games
+
+    @abstractmethod
+    def _cycle(self) -> Iterator[list[tuple[int, int]]]:
+        """Yield the rounds of one cycle, each as the White and Black of its encounters."""
+
+    def next_game(self) -> ScheduledGame | None:
+        while self.started < self.total:
+            encounter = self.started // self.order.encounter_games
+            game = self._start_game(self._pairings[encounter % len(self._pairings)])
+            if not self.already_played(game.number):
+                return game
+        return None
+
+    def round_of(self, key: GameKey, number: int) -> int:
+        cycle, place = divmod((number - 1) // self.order.encounter_games, len(self._rounds))
+        return cycle * (self._rounds[-1] + 1) + self._rounds[place] + 1
+
+    def levels(self) -> list[list[int]]:
+        return split_by(self.players, self.scores.share if self.match.format == "gauntlet" else self.scores.points)

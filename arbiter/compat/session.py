@@ -13,8 +13,7 @@ from msgspec.structs import replace
 from arbiter.cli.background_writer import BackgroundWriter
 from arbiter.cli.interrupts import run_until_interrupted
 from arbiter.cli.main import is_closed_pipe, tolerate_any_text
-from arbiter.compat.cutechess.schedule import peer_schedule
-from arbiter.compat.schedule import PeerSchedule
+from arbiter.compat.imitations import IMITATIONS
 from arbiter.config.parsing.paths import identity
 from arbiter.config.tables.model import Config
 from arbiter.engines.spec import Identity
@@ -38,9 +37,10 @@ class Console(RunObserver, ABC):
     """Prints and saves each game, and decides when to stop."""
 
     def __init__(self, config: Config, out: BackgroundWriter) -> None:
-        assert config.match.order is not None
+        order = config.match.order
+        assert order is not None
         self.config, self.out = config, out
-        self.schedule: PeerSchedule = peer_schedule(config.match, config.match.order, len(config.players))
+        self.schedule = IMITATIONS[order.like].schedule(config.match, order, len(config.players))
         self.names = [player.name for player in config.players]  # As they are shown.
         self.indexes = {name: index for index, name in enumerate(self.names)}
         self.under_way: dict[int, tuple[GameSpec, int]] = {}  # By number, with the start in ms since 1970.

@@ -4,8 +4,8 @@ import time
 from collections.abc import Iterable, Sequence
 
 from arbiter.config.tables.output import Detail, Output
-from arbiter.play.record import GameRecord, MoveRecord, PlayerRecord
-from arbiter.protocol.search import Info, Score
+from arbiter.play.record import GameRecord, MoveRecord, PlayerRecord, SearchRecord
+from arbiter.protocol.search import Score
 from arbiter.protocol.text import braced, one_line
 from arbiter.rules.outcome import Ending
 from arbiter.rules.timecontrol import TimeControl, seconds_text
@@ -163,7 +163,7 @@ def _command_comment(move: MoveRecord, white: bool, details: Sequence[Detail]) -
 
 
 def _detail_texts(move: MoveRecord, details: Sequence[Detail]) -> list[str]:
-    info, texts = move.info or Info(), []
+    info, texts = move.info or SearchRecord(), []
     if "timeleft" in details and move.clock_ns is not None:
         texts.append(f"tl={move.clock_ns / 1e9:.3f}s")
     if "latency" in details and info.time_ms is not None:

@@ -195,16 +195,16 @@ class CasualBackend(Backend):
         position, config = request.position, self.config
         moves = [uci for uci, _ in position.plies]
         own_moves = moves[-1:] if len(engine_sides) == 1 else []  # The person's last move is not the book's.
-        person = PlayerSpec(config.players[0].name, TimeControl())
+        person = PlayerSpec(name=config.players[0].name, time=TimeControl())
         white, black = (self._player if side in engine_sides else person for side in chess.COLORS)
         spec = GameSpec(
-            white,
-            black,
-            GameKey(pair=self._games),
-            self._games + 1,
-            Opening(position.start_fen, tuple(moves[: len(moves) - len(own_moves)])),
-            replace(config.rules, variant=position.variant.name),
-            config.adjudication,
+            white=white,
+            black=black,
+            key=GameKey(pair=self._games),
+            number=self._games + 1,
+            opening=Opening(position.start_fen, tuple(moves[: len(moves) - len(own_moves)])),
+            rules=replace(config.rules, variant=position.variant.name),
+            adjudication=config.adjudication,
             keep_pv="pv" in config.output.details,
         )
         self._opponent.person = person.name

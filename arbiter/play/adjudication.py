@@ -1,41 +1,39 @@
-"""Ending a game early, on the engines' scores, its length or a tablebase."""
+"""Ends a game early, on the engines' scores, the game's length or a tablebase."""
 
 import chess
 
+from arbiter.config.like import imitation_of
 from arbiter.config.tables.refereeing import Adjudication, ResignRule
-from arbiter.protocol.search import Info, Score
-from arbiter.protocol.uci.info import Reading
+from arbiter.engines.search import LAST_EXACT_SCORE, LAST_SCORE, ScoreReading
+from arbiter.play.record import SearchRecord
+from arbiter.protocol.search import Score
 from arbiter.rules.outcome import Ending, Outcome
 from arbiter.rules.read_only_game import ReadOnlyGame
 
 
-def reading(settings: Adjudication) -> Reading:
-    if settings.like == "cutechess":
-        return "latest"
-    if settings.bound_scores:
-        return "bounds"
-    return "one-line" if settings.like == "fastchess" else "exact"
-
-
 class Adjudicator:
-    """Asked once before play, and after each move. A move without a score breaks every streak that needs it."""
+    """Applies `[adjudication]` to one game. A subclass may weigh the scores in another way.
+
+    The score rules count moves in a row, so a move without a score starts their counts again.
+    """
 
     @staticmethod
-    def wanted(settings: Adjudication, game: ReadOnlyGame) -> "Adjudicator | None":
-        kind = {None: Adjudicator, "cutechess": _LikeCutechess, "fastchess": _LikeFastchess}[settings.like]
-        adjudicator = kind(settings, game)
-        return adjudicator if adjudicator.needs_scores or settings.max_moves is not None or settings.syzygy else None
+    def score_reading(settings: Adjudication) -> ScoreReading:
+        """Return the way in which a search's reports are reduced to the one that `judge` gets."""
+        return LAST_SCORE if settings.bound_scores else LAST_EXACT_SCORE
 
     def __init__(self, settings: Adjudication, game: ReadOnlyGame) -> None:
         self._settings, self._game = settings, game
         self.needs_scores = bool(settings.resign or settings.draw or settings.trusted_mates)
-        self.probes = 0  # How often a tablebase was read.
+        self.probes = 0  # This counts tablebase reads, whose time the referee refunds.
+        # For each colour, these count its latest moves in a row with a score past the resign threshold.
         self._losing = [0, 0]
         self._winning = [0, 0]
-        self._level_plies = 0
+        self._level_plies = 0  # This counts the latest plies in a row with a score inside the draw threshold.
         self._judged_plies = len(game.plies)
 
-    def judge(self, info: Info | None) -> Outcome | None:
+    def judge(self, info: SearchRecord | None) -> Outcome | None:
+        """Return a verdict, if one is due. Call this once before play, and then with each move's search."""
         settings, game = self._settings, self._game
         moved, self._judged_plies = len(game.plies) > self._judged_plies, len(game.plies)
         if settings.syzygy and (moved or settings.syzygy_when != "after-move"):
@@ -45,7 +43,7 @@ class Adjudicator:
                 self.probes += 1
                 if verdict := probe(settings, game.board):
                     return verdict
-        if verdict := self._judge_search(info or Info()) if moved else self._judge_start():
+        if verdict := self._judge_search(info or SearchRecord()) if moved else self._judge_start():
             return verdict
         limit = settings.max_moves
         if limit is not None and (moved or not limit) and self._moves(settings.max_moves_from) >= limit:
@@ -55,8 +53,9 @@ class Adjudicator:
     def _judge_start(self) -> Outcome | None:
         return None
 
-    def _judge_search(self, info: Info) -> Outcome | None:
-        return self._resignation(info.score) or self._draw(info.score) or self._trusted_mate(info.score)
+    def _judge_search(self, info: SearchRecord) -> Outcome | None:
+        score = info.score
+        return self._resignation(score) or self._draw(score) or self._trusted_mate(score)
 
     def _resignation(self, score: Score | None) -> Outcome | None:
         rule, mover = self._settings.resign, not self._game.board.turn
@@ -74,6 +73,7 @@ class Adjudicator:
         rule = self._settings.draw
         if rule is None:
             return None
+        # A capture or a pawn move starts the count again.
         earlier = self._level_plies if self._game.board.halfmove_clock else 0
         self._level_plies = earlier + 1 if score is not None and abs(score.ordinal_cp) <= rule.score else 0
         drawn = self._level_plies >= 2 * rule.moves and self._moves(rule.count_from) >= rule.after_move
@@ -86,31 +86,18 @@ class Adjudicator:
         return None
 
     def _moves(self, count_from: str) -> int:
-        """Whole moves, of both sides."""
+        """Return how many moves both sides have completed."""
         game = self._game
         if count_from == "fen":
             return game.board.fullmove_number - 1
         return (len(game.plies) - (game.book_plies if count_from == "book" else 0)) // 2
 
 
-class _LikeCutechess(Adjudicator):
-    def _judge_search(self, info: Info) -> Outcome | None:
-        if (info.depth or 0) <= 0:
-            mover = not self._game.board.turn
-            self._level_plies = self._losing[mover] = self._winning[mover] = 0
-            return None
-        return self._draw(info.score) or self._resignation(info.score) or self._trusted_mate(info.score)
+def adjudicator_class(settings: Adjudication) -> type[Adjudicator]:
+    return Adjudicator if settings.like is None else imitation_of(settings.like).adjudicator
 
 
-class _LikeFastchess(Adjudicator):
-    _lopsided_plies = 0
-
-    def _judge_start(self) -> Outcome | None:
-        rule = self._settings.draw
-        return self._draw(None) if rule and not rule.moves else None
-
-    def _resigns(self, rule: ResignRule, mover: chess.Color, score: Score | None) -> bool:
-        lopsided = self._losing[mover] or self._winning[mover]
-        self._lopsided_plies = self._lopsided_plies + 1 if lopsided else 0
-        due = self._lopsided_plies >= 2 * rule.moves if rule.two_sided else max(self._losing) >= rule.moves
-        return due and score is not None and score.ordinal_cp < 0
+def make_adjudicator(settings: Adjudication, game: ReadOnlyGame) -> Adjudicator | None:
+    """Return the game's adjudicator, or None if the settings can never end a game."""
+    adjudicator = adjudicator_class(settings)(settings, game)
+    return adjudicator if adjudicator.needs_scores or settings.max_moves is not None or settings.syzygy else None

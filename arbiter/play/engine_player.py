@@ -164,7 +164,7 @@ class EnginePlayer(Player, Listener):
         self._act(actions.Claim(cast(Result, result), reason=reason), read_ns)
 
     def rejected_move(self, token: str, read_ns: int) -> None:
-        self._act(actions.Forfeit(Ending.FALSE_CLAIM, f"it calls {token} illegal"), read_ns)
+        self._act(actions.Forfeit(Ending.FALSE_CLAIM, f"it calls {token} illegal", rejected_move=token), read_ns)
 
     def warned(self, kind: str, message: str) -> None:
         self._context.inbox.warn(self._context.side, kind, message)

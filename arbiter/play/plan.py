@@ -1,4 +1,4 @@
-"""From a config's players to plain specs."""
+"""Turns a config's players into the plain specs that a host needs."""
 
 from arbiter.config.tables.model import Config
 from arbiter.config.tables.player import PlayerTable
@@ -11,10 +11,10 @@ from arbiter.play.spec import PlayerSpec
 def player_specs(config: Config) -> list[PlayerSpec]:
     return [
         PlayerSpec(
-            player.name,
-            config.time.overridden_by(player.time).time_control(),
-            engine_spec(player, config.deadlines),
-            player.trust_claims,
+            name=player.name,
+            time=config.time.overridden_by(player.time).time_control(),
+            engine=engine_spec(player, config.deadlines),
+            trust_claims=player.trust_claims,
             seeded=player.builtin is not None and "seed" not in map(str.lower, player.options),
         )
         for player in config.players
@@ -22,7 +22,7 @@ def player_specs(config: Config) -> list[PlayerSpec]:
 
 
 def engine_spec(player: PlayerTable, deadlines: Deadlines) -> EngineSpec | None:
-    """For a player of a resolved config; None if it names no program."""
+    """Return how to run a player of a resolved config, or None if it names no program."""
     protocol: ProtocolName | None
     if player.builtin is not None:
         command, protocol = builtin.command(player.builtin), player.protocol or "uci"
@@ -31,18 +31,18 @@ def engine_spec(player: PlayerTable, deadlines: Deadlines) -> EngineSpec | None:
     else:
         return None
     return EngineSpec(
-        player.name,
-        command,
-        protocol,
-        tuple(player.options.items()),
-        player.dir,
-        tuple(player.env.items()),
-        player.init,
-        player.ponder,
-        player.reuse,
-        player.white_pov,
-        player.castling_fen,
-        player.stderr,
-        player.strict_options,
-        deadlines.for_engine(),
+        name=player.name,
+        command=command,
+        protocol=protocol,
+        options=tuple(player.options.items()),
+        directory=player.dir,
+        environment=tuple(player.env.items()),
+        init=player.init,
+        ponder=player.ponder,
+        reuse=player.reuse,
+        white_pov=player.white_pov,
+        castling_fen=player.castling_fen,
+        stderr_file=player.stderr,
+        strict_options=player.strict_options,
+        deadlines=deadlines.for_engine(),
     )

@@ -1,9 +1,7 @@
-"""Checks of the principal variations behind a move."""
+"""Checks the principal variations (PVs) that an engine reported for a move."""
 
 import re
 from collections.abc import Sequence
-
-from msgspec import Struct
 
 from arbiter.config.tables.refereeing import Checks
 from arbiter.play.record import GameWarning
@@ -11,7 +9,7 @@ from arbiter.protocol.text import one_line
 from arbiter.protocol.uci.info import parse_info
 from arbiter.rules.board import Board, Variation
 
-FAULTS = {
+_FAULTS = {
     "illegal-pv": "an illegal move in a PV",
     "pv-after-checkmate": "a PV goes on after checkmate",
     "pv-after-stalemate": "a PV goes on after stalemate",
@@ -27,30 +25,11 @@ FAULTS = {
 _PV = re.compile(r" pv((?: +[a-h][1-8][a-h][1-8][qrbn]?(?!\S))+)")
 _OTHER_LINE = re.compile(r" multipv (?!1\b)")
 _SCORE = re.compile(r" score +(?:(?:low|upp)erbound +)?(?:cp|mate) +[+-]?\d")
-_MESSAGE = re.compile(r"ply (\d+): [^(:]+(?: \((\w+)\))?: (.*)")
 _QUOTE_LENGTH = 2000
 
 
-class PvFault(Struct, frozen=True):
-    kind: str
-    ply: int  # Of the move that the search chose, from 1.
-    move: str  # The one at fault, if any is.
-    line: str
-
-    @property
-    def message(self) -> str:
-        move = f" ({self.move})" if self.move else ""
-        return f"ply {self.ply}: {FAULTS[self.kind]}{move}: {one_line(self.line[:_QUOTE_LENGTH])}"
-
-    @classmethod
-    def of(cls, warning: GameWarning) -> "PvFault | None":
-        """The finding that a game's warning tells of."""
-        found = _MESSAGE.fullmatch(warning.message) if warning.kind in FAULTS else None
-        return None if found is None else cls(warning.kind, int(found[1]), found[2] or "", found[3])
-
-
-def check_search(board: Board, lines: Sequence[str], checks: Checks) -> list[tuple[str, str]]:
-    """Each fault's kind and message. The search's move has been made on the board."""
+def check_search(board: Board, lines: Sequence[str], checks: Checks, player: str) -> list[GameWarning]:
+    """Return a warning for each fault in a search's `info` lines. The search's move must already be on the board."""
     played, scored = board.moves[-1], [line for line in lines if " score " in line and "info string" not in line]
     faults = _variation_faults(board, scored, mates=checks.mate_pv)
     last = next((line for line in reversed(scored) if not _OTHER_LINE.search(line)), None)
@@ -59,11 +38,18 @@ def check_search(board: Board, lines: Sequence[str], checks: Checks) -> list[tup
     elif not _SCORE.search(last):
         faults.append(("unreadable-score", "", last))
     elif "erbound" not in last and (pv := _PV.search(last)) and pv[1].split()[0] != played:
+        # The PV of a lower or upper bound is unfinished, so the engine is free to play another move.
         faults.append(("bestmove-not-pv", played, last))
-    return [(kind, PvFault(kind, len(board.moves), move, line).message) for kind, move, line in faults]
+    ply, warnings = len(board.moves), []
+    for kind, move, line in faults:
+        quote = one_line(line[:_QUOTE_LENGTH])
+        message = f"ply {ply}: {_FAULTS[kind]}{f' ({move})' if move else ''}: {quote}"
+        warnings.append(GameWarning(kind, player, message, ply=ply, move=move, line=quote))
+    return warnings
 
 
 def _variation_faults(board: Board, lines: Sequence[str], *, mates: bool) -> list[tuple[str, str, str]]:
+    """Return each fault's kind, its move and its line."""
     variations, their_lines = [], []
     for line in lines:
         if words := line.partition(" pv ")[2].split():

@@ -1,21 +1,61 @@
-"""A game that was played, as plain data. The store keeps these, so a field is never renamed, moved or removed."""
+"""A game that was played, as plain data.
+
+The store keeps these structs, so a field is never renamed, moved or removed, and a new one has a default. An
+`array_like` struct is stored as a list, so the order of its fields is part of the format.
+"""
 
 from msgspec import Struct
 
 from arbiter.play.spec import GameKey, Opening
-from arbiter.protocol.search import Info
+from arbiter.protocol.search import Info, Score
 from arbiter.rules.outcome import Outcome
 from arbiter.rules.timecontrol import TimeControl
 from arbiter.rules.variant import VariantName
 
 
-class MoveRecord(Struct, array_like=True, omit_defaults=True, gc=False):
+class ScoreRecord(Struct, frozen=True, array_like=True, gc=False):
+    cp: int = 0
+    mate: int | None = None
+
+
+class SearchRecord(Struct, array_like=True, gc=False):
+    """The stored form of `Info`: what an engine reported on the search for one move."""
+
+    stored_score: ScoreRecord | None = None
+    depth: int | None = None
+    seldepth: int | None = None
+    nodes: int | None = None
+    nps: int | None = None
+    time_ms: int | None = None
+    hashfull: int | None = None
+    tbhits: int | None = None
+    pv: str = ""
+    bound: str = ""  # This and `multipv` tell nothing about a merged report, but format 1 has them.
+    multipv: int = 1
+    string: str = ""
+
+    @classmethod
+    def of(cls, info: Info) -> "SearchRecord":
+        score = None if info.score is None else ScoreRecord(info.score.cp, info.score.mate)
+        # This runs for every move, and positional arguments are the fastest.
+        return cls(
+            score, info.depth, info.seldepth, info.nodes, info.nps, info.time_ms, info.hashfull, info.tbhits,
+            info.pv, info.bound, info.multipv, info.string,
+        )  # fmt: skip
+
+    @property
+    def score(self) -> Score | None:
+        """The score, from the mover's side."""
+        return None if self.stored_score is None else Score(self.stored_score.cp, self.stored_score.mate)
+
+
+class MoveRecord(Struct, array_like=True, gc=False):
     uci: str
     san: str
-    spent_ns: int | None = None  # None for a book move.
-    clock_ns: int | None = None  # What the mover has for the next move.
-    info: Info | None = None  # Its score is exact, and from the mover's side.
-    lines: tuple[str, ...] = ()  # The engine's lines that `output.match_lines` picked.
+    spent_ns: int | None = None  # A book move has None.
+    clock_ns: int | None = None  # This is the time that the mover has for its next move.
+    info: SearchRecord | None = None
+    lines: tuple[str, ...] = ()  # These are the engine's lines that `output.match_lines` picked.
 
 
 class PlayerRecord(Struct, frozen=True, omit_defaults=True):
@@ -23,44 +63,50 @@ class PlayerRecord(Struct, frozen=True, omit_defaults=True):
     time: TimeControl
     engine_name: str = ""
     engine_author: str = ""
-    program: str = ""  # The resolved path.
+    program: str = ""  # This is the resolved path.
 
 
-class Incident(Struct, frozen=True):
+class Incident(Struct, frozen=True, kw_only=True):
     """Why a player forfeited."""
 
     player: str
     cause: str
     fen: str
-    white_clock_ns: int | None  # Both as they stood when the last turn began.
+    white_clock_ns: int | None  # Both clocks are as they stood when the last turn began.
     black_clock_ns: int | None
-    spent_ns: int | None  # On the unfinished move, if it was this player's.
+    spent_ns: int | None  # This is the time spent on the unfinished move, if it was this player's turn.
     traffic: tuple[str, ...] = ()
     stderr: str = ""
-    exit_status: int | None = None  # Negative: ended by that signal. None: it was still running.
+    exit_status: int | None = None  # It is negative for a signal, and None if the engine was still running.
 
 
-class GameWarning(Struct, frozen=True):
+class GameWarning(Struct, frozen=True, omit_defaults=True):
+    """Something amiss that changed no result. `message` is for people, and code reads only the other fields."""
+
     kind: str
     player: str
     message: str
+    # Only a PV check sets the rest.
+    ply: int = 0  # This is the ply, from 1, of the move that the search chose.
+    move: str = ""  # This is the move at fault, if there is one.
+    line: str = ""  # This is the engine's `info` line.
 
 
-class GameRecord(Struct, frozen=True, omit_defaults=True):
+class GameRecord(Struct, frozen=True, kw_only=True, omit_defaults=True):
     key: GameKey
     number: int
     white: PlayerRecord
     black: PlayerRecord
     opening: Opening
-    moves: list[MoveRecord]  # Book moves first.
+    moves: list[MoveRecord]  # The book moves come first.
     outcome: Outcome
     final_fen: str
-    started_ms: int  # Since 1970, UTC.
+    started_ms: int  # It counts from 1970, in UTC.
     duration_ns: int
     variant: VariantName = "standard"
     armageddon: bool = False
-    lag_ns: int = 0  # The longest that the arbiter took from reading a move to passing it on.
+    lag_ns: int = 0  # This is the longest that the arbiter took from reading a move to passing it on.
     incident: Incident | None = None
     warnings: tuple[GameWarning, ...] = ()
-    worker: str = ""  # The machine that played it, if not this one.
-    time_scale: float = 1.0  # By which that machine's clocks were multiplied.
+    worker: str = ""  # This names the machine that played the game, unless it was the local one.
+    time_scale: float = 1.0  # That machine's clocks were multiplied by this.

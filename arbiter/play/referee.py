@@ -19,15 +19,14 @@ from msgspec import Struct
 
 from arbiter.engines.search import Search
 from arbiter.engines.timing import now_ns
-from arbiter.play.adjudication import Adjudicator
+from arbiter.play.adjudication import make_adjudicator
 from arbiter.play.events import GameObserver, MovePlayed
 from arbiter.play.lag import LagMonitor
 from arbiter.play.player import Player, PlayerContext, PlayerFailed
 from arbiter.play.pv_check import check_search
-from arbiter.play.record import GameRecord, GameWarning, Incident, MoveRecord
+from arbiter.play.record import GameRecord, GameWarning, Incident, MoveRecord, SearchRecord
 from arbiter.play.scoresheet import ScoreSheet
 from arbiter.play.spec import GameSpec, PlayerSpec
-from arbiter.protocol.search import Info
 from arbiter.rules import actions
 from arbiter.rules.actions import Action, Effect, Refusal
 from arbiter.rules.game import Game
@@ -68,7 +67,7 @@ class Referee:
         self.game: ReadOnlyGame = game
         self._sheet = ScoreSheet(game, spec, watched=bool(observers))
         self._checks_pvs = spec.checks.pv or spec.checks.mate_pv
-        self._adjudicator = Adjudicator.wanted(spec.adjudication, game)
+        self._adjudicator = make_adjudicator(spec.adjudication, game)
         self._warnings: list[GameWarning] = []
         self._deferred: deque[tuple[chess.Color, Action, int, Search | None]] = deque()
         self._acting = False
@@ -189,7 +188,7 @@ class Referee:
         for observer in self._observers:
             observer.acted(side, effect)
 
-    def _adjudicate(self, info: Info | None, at_ns: int) -> bool:
+    def _adjudicate(self, info: SearchRecord | None, at_ns: int) -> bool:
         """End the game if the adjudicator has a verdict, and return whether a tablebase was read."""
         adjudicator = self._adjudicator
         if adjudicator is None or self.game.outcome is not None:
@@ -238,8 +237,9 @@ class Referee:
 
     def _check_variations(self, side: chess.Color, search: Search) -> None:
         began_ns = now_ns()
-        for kind, message in check_search(self._game.board, search.lines(), self.spec.checks):
-            self.warn(side, kind, message)
+        player = self.spec.white if side else self.spec.black
+        self._warnings += check_search(self._game.board, search.lines(), self.spec.checks, player.name)
+        del self._warnings[MAX_WARNINGS:]
         if (ended_ns := now_ns()) - began_ns > _SLOW_CHECK_NS:
             self._lag.refund(began_ns, ended_ns)
 

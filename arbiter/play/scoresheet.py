@@ -1,49 +1,54 @@
-"""A game's moves, with what the engines said of them."""
+"""Records a game's moves, with what the engines reported on them."""
 
 import re
 
 from arbiter.engines.search import Search
-from arbiter.play.adjudication import reading
-from arbiter.play.record import MoveRecord
+from arbiter.play.adjudication import adjudicator_class
+from arbiter.play.record import MoveRecord, SearchRecord
 from arbiter.play.spec import GameSpec
 from arbiter.rules.read_only_game import ReadOnlyGame
 
 _MOST_PICKED_LINES = 16
-_MOST_UNREAD_MOVES = 24  # They are read in a fraction of a millisecond, while other clocks run.
+_MOST_UNREAD_MOVES = 24  # Reading this many takes under a millisecond, during which other games' clocks run.
 
 
 class ScoreSheet:
-    """It is written up when somebody looks, or several moves at a time: just after an engine's search the
-    processor's caches are cold, and the first move costs as much as the next five."""
+    """Turns plies and searches into `MoveRecord`s, as late as possible.
+
+    Just after an engine's search the processor's caches are cold, so reading one move's search costs as much as reading
+    the next five. Searches therefore wait until somebody asks for the moves, or until several can be read at once.
+    """
 
     def __init__(self, game: ReadOnlyGame, spec: GameSpec, *, watched: bool) -> None:
         self._plies, self._patterns = game.plies, spec.match_lines
-        self._reading = reading(spec.adjudication)
+        self._reading = adjudicator_class(spec.adjudication).score_reading(spec.adjudication)
         self._keeps_pv, self._watched = spec.keep_pv, watched
         self._moves = [MoveRecord(ply.uci, ply.san) for ply in game.plies]
         self._unread: list[Search | None] = []
 
     def note(self, search: Search | None) -> None:
-        """The game has one more move."""
+        """Take the search behind the move that the game has just played."""
         self._unread.append(search)
 
     def keep_up(self) -> None:
-        """For a moment at which no player waits for us. A flood of lines is not kept."""
+        """Read the waiting searches if they are many or large. Call this when no player is waiting for the referee."""
         unread = self._unread
         if len(unread) >= _MOST_UNREAD_MOVES or (unread and unread[-1] is not None and unread[-1].is_large):
             self.moves()
 
     def restore(self, move: MoveRecord) -> None:
+        """Take the record of a saved game's move, which the game has just replayed."""
         self.moves().append(move)
 
     def moves(self) -> list[MoveRecord]:
-        """Book moves first."""
+        """Return all moves so far, the book moves first."""
         moves = self._moves
         for search in self._unread:
             ply = self._plies[len(moves)]
             moves.append(move := MoveRecord(ply.uci, ply.san, ply.spent_ns, ply.clock_ns))
             if search is not None:
-                move.info = search.summary(self._reading)
+                if (info := search.summary(self._reading)) is not None:
+                    move.info = SearchRecord.of(info)
                 if self._patterns:
                     move.lines = self._picked(search)
                 if not self._watched:
@@ -52,7 +57,7 @@ class ScoreSheet:
         return moves
 
     def close(self) -> list[MoveRecord]:
-        """The moves as they are saved."""
+        """Return the moves as they are to be stored."""
         moves = self.moves()
         for move in moves if self._watched else ():
             self._trim(move)
@@ -64,5 +69,6 @@ class ScoreSheet:
         return tuple(picked[-_MOST_PICKED_LINES:])
 
     def _trim(self, move: MoveRecord) -> None:
+        """Drop the text that only spectators need, unless the config asks for PVs."""
         if move.info is not None and not self._keeps_pv:
             move.info.pv = move.info.string = ""

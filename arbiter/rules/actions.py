@@ -54,6 +54,7 @@ class Forfeit(Struct, frozen=True):
 
     ending: Ending
     detail: str = ""
+    rejected_move: str = ""
 
 
 class Adjudicate(Struct, frozen=True):

@@ -89,8 +89,8 @@ class Game(ReadOnlyGame):
                 return self._claim(action, side, now_ns)
             case actions.Resign():
                 return self._lose(side, Ending.RESIGNATION, now_ns)
-            case actions.Forfeit(ending, detail):
-                return self._lose(side, ending, now_ns, detail)
+            case actions.Forfeit(ending, detail, rejected_move):
+                return self._lose(side, ending, now_ns, detail, rejected_move)
             case actions.Abort(reason):
                 return self._end(Outcome(Ending.ABORTED, detail=reason), now_ns)
             case actions.Adjudicate(outcome):
@@ -238,14 +238,14 @@ class Game(ReadOnlyGame):
     def _false_claim(self, side: chess.Color, claim: actions.Claim, now_ns: int) -> Effect:
         return self._lose(side, Ending.FALSE_CLAIM, now_ns, f"{claim.result} {claim.reason}".strip())
 
-    def _lose(self, side: chess.Color, ending: Ending, now_ns: int, detail: str = "") -> Effect:
+    def _lose(self, side: chess.Color, ending: Ending, now_ns: int, detail: str = "", rejected: str = "") -> Effect:
         spared = False
         if self.rules.flag_fall == "fide" and ending in (Ending.TIME, Ending.RESIGNATION):
             self.proofs += 1
             spared = cannot_mate(self.board.position(), not side)
         elif self.rules.flag_fall == "lone-king" and ending in (Ending.TIME, Ending.ILLEGAL_MOVE):
             spared = self.board.position().occupied_co[not side].bit_count() == 1
-        return self._end(Outcome(ending, None if spared else not side, side, detail[:_QUOTE_LENGTH]), now_ns)
+        return self._end(Outcome(ending, None if spared else not side, side, detail[:_QUOTE_LENGTH], rejected), now_ns)
 
     def _end(self, outcome: Outcome, now_ns: int) -> Effect:
         self.clocks[self.board.turn].stop(self.spent_ns(now_ns))

@@ -62,6 +62,7 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
     winner: bool | None = None
     culprit: bool | None = None  # Who resigned or forfeited, even if the rules made a draw of it.
     detail: str = ""  # May quote an engine.
+    rejected_move: str = ""  # For a false claim, this is the legal move that the culprit called illegal.
 
     @property
     def result(self) -> Result:

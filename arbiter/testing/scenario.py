@@ -55,7 +55,7 @@ async def _play(scenario: Scenario, deadlines: Deadlines, clock: ScenarioClock) 
                 host = await cleanup.enter_async_context(open_local_host(1))
                 await host.check(spec, scenario.rules, Opening(scenario.fen))
                 players.append(RealTimeEngine(clock, spec.engine, host.pool))
-        game = GameSpec(specs[0], specs[1], opening=Opening(scenario.fen), rules=scenario.rules)
+        game = GameSpec(white=specs[0], black=specs[1], opening=Opening(scenario.fen), rules=scenario.rules)
         referee = Referee(game, *players)
 
         async def run_referee() -> None:
@@ -76,9 +76,15 @@ async def _play(scenario: Scenario, deadlines: Deadlines, clock: ScenarioClock) 
 def _player_spec(side: Side, colour: str, deadlines: Deadlines) -> PlayerSpec:
     time, engine = (side.time or Time()).time_control(), side.engine
     if engine is None:
-        return PlayerSpec(colour, time)
+        return PlayerSpec(name=colour, time=time)
     seeded = engine.builtin is not None and "seed" not in map(str.lower, engine.options)
-    return PlayerSpec(engine.name, time, engine_spec(engine, deadlines), engine.trust_claims, seeded)
+    return PlayerSpec(
+        name=engine.name,
+        time=time,
+        engine=engine_spec(engine, deadlines),
+        trust_claims=engine.trust_claims,
+        seeded=seeded,
+    )
 
 
 class _StepRunner:

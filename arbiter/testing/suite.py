@@ -90,7 +90,7 @@ class _Solver:
         spec = engine_spec(player, file.deadlines)
         assert spec is not None
         time = file.time.overridden_by(player.time).time_control()
-        self.player, self._spec = PlayerSpec(player.name, time, spec), spec
+        self.player, self._spec = PlayerSpec(name=player.name, time=time, engine=spec), spec
         self._limits, self._variant = limits_of(Clock(time), Clock(time)), VARIANTS[file.suite.variant]
         # A late answer still counts: a suite tests the move, and a match tests the clock.
         allowance_ns = Clock(time).allowance_ns()

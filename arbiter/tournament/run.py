@@ -93,18 +93,18 @@ class Run:
             white_time, black_time = armageddon_times(config.match, white.time, black.time)
             white, black = replace(white, time=white_time), replace(black, time=black_time)
         return GameSpec(
-            white,
-            black,
-            scheduled.key,
-            scheduled.number,
-            self.book.opening(scheduled.opening),
-            config.rules,
-            config.adjudication,
-            config.checks,
-            seeded_number(config.match.seed, "engines", str(scheduled.key)) % 2**31,
-            "pv" in config.output.details,
-            scheduled.armageddon,
-            config.output.match_lines,
+            white=white,
+            black=black,
+            key=scheduled.key,
+            number=scheduled.number,
+            opening=self.book.opening(scheduled.opening),
+            rules=config.rules,
+            adjudication=config.adjudication,
+            checks=config.checks,
+            seed=seeded_number(config.match.seed, "engines", str(scheduled.key)) % 2**31,
+            keep_pv="pv" in config.output.details,
+            armageddon=scheduled.armageddon,
+            match_lines=config.output.match_lines,
         )
 
     def _skip_stored(self) -> None:

@@ -1,18 +1,10 @@
-"""UCI's `info` lines."""
+"""Reads and writes UCI's `info` lines."""
 
 import re
-from collections.abc import Iterable, Sequence
-from typing import Literal
+from collections.abc import Sequence
 
 from arbiter.protocol.search import Info, Score
 from arbiter.protocol.text import BYTE_ORDER_MARK, integer, one_line
-
-Reading = Literal["exact", "bounds", "latest", "one-line"]
-"""What stands for a search.
-
-exact: its last exact score, with the latest counters. bounds: the same, but a bound will do. latest: also the latest
-depth. one-line: the last line with an exact score, or else with a bound, and only `time` from later.
-"""
 
 _NUMBERS = {
     "depth": "depth",
@@ -28,7 +20,7 @@ _SKIPPED = ("score", "wdl", "currmove", "currmovenumber", "sbhits", "cpuload", "
 _WORDS = frozenset([*_NUMBERS, *_SKIPPED, "cp", "mate", "lowerbound", "upperbound", "pv"])
 _MOVE = "[a-h][1-8][a-h][1-8][qrbn]?"
 _N = "([0-9]{1,18})"
-# Stockfish's order, which most engines follow, is read four times as fast by one expression.
+# Most engines write their fields in Stockfish's order, which this one expression reads four times as fast.
 _USUAL = re.compile(
     rf"info depth {_N} seldepth {_N} (?:multipv 1 )?score (?:cp|(mate)) (-?[0-9]{{1,18}}) (?:((?:low|upp)erbound) )?"
     rf"nodes {_N} nps {_N} (?:hashfull {_N} )?tbhits {_N} time {_N} pv ((?:{_MOVE} )*+{_MOVE})"
@@ -52,6 +44,7 @@ def parse_info(line: str) -> Info:
 
 
 def _parse_any(line: str) -> Info:
+    """Read a line word by word. A value that is missing or malformed leaves its field unset."""
     info = Info()
     if "string" in line:
         line, *text = _STRING.split(line, maxsplit=1)
@@ -77,47 +70,8 @@ def _parse_any(line: str) -> Info:
     return info
 
 
-def summarize(newest_first: Iterable[str], reading: Reading = "exact") -> Info | None:
-    """Merge what a search's lines say of the best line.
-
-    It stops early, so a talkative engine costs no more than a quiet one.
-    """
-    if reading == "one-line":
-        return _scored_line(newest_first)
-    summary: Info | None = None
-    for line in newest_first:
-        info = parse_info(line)
-        if info.multipv > 1:
-            continue
-        if reading != "exact":
-            info.bound = ""
-        if reading == "latest":
-            info.depth = (summary and summary.depth) or info.depth or None
-        if summary is None:
-            summary = info
-        else:
-            summary.fill_from(info)
-        if summary.is_exact and summary.depth is not None:
-            break
-    return summary
-
-
-def _scored_line(newest_first: Iterable[str]) -> Info | None:
-    chosen, time_ms = None, None
-    for line in newest_first:
-        info = parse_info(line)
-        time_ms = info.time_ms if time_ms is None else time_ms
-        if info.score is not None and info.multipv <= 1 and (chosen is None or not info.bound):
-            chosen = info
-            if not info.bound:
-                break
-    if chosen is not None:
-        chosen.time_ms = time_ms
-    return chosen
-
-
 def essentials(lines: Sequence[str]) -> list[str]:
-    """At most three of a flood of lines: the last with an exact score, the last with any, and the very last."""
+    """Thin out a flood of lines, keeping the last with an exact score, the last with any score, and the very last."""
     kept = {len(lines) - 1} if lines else set()
     scored = False
     for place in reversed(range(len(lines))):
@@ -131,6 +85,7 @@ def essentials(lines: Sequence[str]) -> list[str]:
 
 
 def info_line(info: Info) -> str:
+    """Write a report as an `info` line."""
     parts = ["info"]
     for word, field in _NUMBERS.items():
         value = getattr(info, field)

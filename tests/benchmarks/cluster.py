@@ -21,8 +21,7 @@ from msgspec.structs import replace
 
 from arbiter.hosts.workers.launch import usable_cpus
 from arbiter.hosts.workers.messages import Done, Play
-from arbiter.play.record import GameRecord, MoveRecord, PlayerRecord
-from arbiter.protocol.search import Info, Score
+from arbiter.play.record import GameRecord, MoveRecord, PlayerRecord, ScoreRecord, SearchRecord
 from arbiter.rules.outcome import Ending, Outcome
 from arbiter.store.database import Store
 from tests.hosts.cluster.rig import DaskCluster
@@ -39,7 +38,7 @@ def canned_moves():
     lots, board, moves = random.Random(1), chess.Board(), []
     while len(moves) < PLIES:
         move = lots.choice(sorted(board.legal_moves, key=chess.Move.uci))
-        info = Info(Score(lots.randint(-200, 200)), 14, 20, lots.randint(10**4, 10**6), 10**6, 120)
+        info = SearchRecord(ScoreRecord(lots.randint(-200, 200)), 14, 20, lots.randint(10**4, 10**6), 10**6, 120)
         moves.append(MoveRecord(move.uci(), board.san_and_push(move), lots.randint(10**7, 10**9), 5 * 10**9, info))
     return moves, board.fen()
 
@@ -64,8 +63,19 @@ def dask_setup(worker):
             outcome = Outcome(Ending.ADJUDICATION, (True, None, False)[spec.seed % 3])
             played = [replace(moves[0], uci=f"{spec.number}"), *moves[1:]]  # Or each would be a repeated game.
             started_ms = time.time_ns() // 10**6
-            facts = (spec.key, spec.number, white, black, spec.opening, played, outcome, fen, started_ms, duration_ns)
-            return Done(0, GameRecord(*facts))
+            record = GameRecord(
+                key=spec.key,
+                number=spec.number,
+                white=white,
+                black=black,
+                opening=spec.opening,
+                moves=played,
+                outcome=outcome,
+                final_fen=fen,
+                started_ms=started_ms,
+                duration_ns=duration_ns,
+            )
+            return Done(0, record)
 
     worker_session.RefereeProcess = SyntheticReferee
 

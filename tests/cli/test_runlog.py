@@ -4,7 +4,17 @@ from arbiter.play.record import Incident
 
 def test_only_a_program_has_an_exit_status():
     def statuses(**evidence):
-        lines = incident_lines(Incident("Ada", "loses on time", "fen", 0, 0, 0, **evidence))
+        lines = incident_lines(
+            Incident(
+                player="Ada",
+                cause="loses on time",
+                fen="fen",
+                white_clock_ns=0,
+                black_clock_ns=0,
+                spent_ns=0,
+                **evidence,
+            )
+        )
         return [line for line in lines if line.startswith("exit status")]
 
     assert statuses() == []

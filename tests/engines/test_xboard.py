@@ -174,6 +174,7 @@ def test_rule_14_an_offer_is_relayed_with_the_move_and_accepted(tmp_path):
 def test_calling_a_legal_move_illegal_loses(tmp_path):
     _, (record,) = heard(tmp_path, settings={"reject": 1})
     assert record.outcome.reason == f"White makes a false claim: it calls {record.moves[1].uci} illegal"
+    assert record.outcome.rejected_move == record.moves[1].uci
 
 
 def test_refusing_a_book_move_costs_that_game_alone(tmp_path):

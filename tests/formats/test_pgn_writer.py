@@ -9,30 +9,31 @@ from msgspec.structs import replace
 
 from arbiter.config.tables.output import Output
 from arbiter.formats.pgn_writer import render
-from arbiter.play.record import GameRecord, MoveRecord, PlayerRecord
+from arbiter.play.record import GameRecord, MoveRecord, PlayerRecord, ScoreRecord, SearchRecord
 from arbiter.play.spec import GameKey, Opening
-from arbiter.protocol.search import Info, Score
 from arbiter.rules.outcome import Ending, Outcome
 from arbiter.rules.timecontrol import TimeControl, parse_stages
 from tests.support.replay import assert_replays, read_games
 
 TIME = TimeControl(parse_stages(("40/5400+30", "1800+30")))
 MATE = GameRecord(
-    GameKey(0, 0, 1, 0),
-    3,
-    PlayerRecord("A", TIME),
-    PlayerRecord("B", TIME),
-    Opening(moves=("f2f3",)),
-    [
+    key=GameKey(0, 0, 1, 0),
+    number=3,
+    white=PlayerRecord("A", TIME),
+    black=PlayerRecord("B", TIME),
+    opening=Opening(moves=("f2f3",)),
+    moves=[
         MoveRecord("f2f3", "f3"),
-        MoveRecord("e7e5", "e5", 123_456_789, 5_429_900_000_000, Info(Score(45), 3, nodes=70, pv="e7e5 g2g4")),
+        MoveRecord(
+            "e7e5", "e5", 123_456_789, 5_429_900_000_000, SearchRecord(ScoreRecord(45), 3, nodes=70, pv="e7e5 g2g4")
+        ),
         MoveRecord("g2g4", "g4", 2_000_000_000, 61_000_000_000),
-        MoveRecord("d8h4", "Qh4#", 0, 1_000_000, Info(Score(0, 1), 9)),
+        MoveRecord("d8h4", "Qh4#", 0, 1_000_000, SearchRecord(ScoreRecord(0, 1), 9)),
     ],
-    Outcome(Ending.CHECKMATE, False),
-    "",
-    1_700_000_000_500,
-    2_200_000_000,
+    outcome=Outcome(Ending.CHECKMATE, False),
+    final_fen="",
+    started_ms=1_700_000_000_500,
+    duration_ns=2_200_000_000,
 )
 
 
@@ -88,7 +89,7 @@ NASTY = st.lists(st.sampled_from(["}", "{", "\n", "\r", " ", " %", '[Event "x"]'
 
 @given(NASTY.map("".join) | st.text(), st.sampled_from(["cutechess", "commands"]))
 def test_an_engines_text_stays_inside_its_comment(text, style):
-    move = MoveRecord("f2f3", "f3", 1, 1, Info(pv=text * 3), lines=(text,))
+    move = MoveRecord("f2f3", "f3", 1, 1, SearchRecord(pv=text * 3), lines=(text,))
     record = replace(MATE, opening=Opening(), moves=[move], outcome=Outcome(Ending.ILLEGAL_MOVE, True, False, text))
     pgn = render(record, Output(comments=style, details=("pv",)))
     (game,) = read_games(pgn)
@@ -100,6 +101,6 @@ def test_an_engines_text_stays_inside_its_comment(text, style):
 
 
 def test_lines_are_at_most_79_wide():
-    moves = [replace(move, spent_ns=1, info=Info(Score(1), pv="e2e4 " * 60)) for move in MATE.moves]
+    moves = [replace(move, spent_ns=1, info=SearchRecord(ScoreRecord(1), pv="e2e4 " * 60)) for move in MATE.moves]
     lines = render(replace(MATE, moves=moves), Output(details=("pv",))).splitlines()
     assert max(map(len, lines)) in range(70, 80)

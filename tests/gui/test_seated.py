@@ -57,7 +57,9 @@ async def begin(nursery):
     async def begin(white, black, **settings):
         time = TimeControl(parse_stages("60"))
         referee = Referee(
-            GameSpec(PlayerSpec("Ann", time), PlayerSpec("Bob", time), **settings), white.seat, black.seat
+            GameSpec(white=PlayerSpec(name="Ann", time=time), black=PlayerSpec(name="Bob", time=time), **settings),
+            white.seat,
+            black.seat,
         )
         nursery.start_soon(referee.play)
         await wait_all_tasks_blocked()

@@ -3,7 +3,8 @@ import pytest
 
 from arbiter.config.tables.refereeing import Adjudication, DrawRule, ResignRule
 from arbiter.errors import InputError
-from arbiter.play.adjudication import Adjudicator
+from arbiter.play.adjudication import make_adjudicator
+from arbiter.play.record import SearchRecord
 from arbiter.play.tablebase import covers, open_tablebase, probe
 from arbiter.protocol.search import Info, Score
 from arbiter.rules import actions
@@ -21,20 +22,20 @@ WON = "8/8/8/4k3/8/8/3Q4/4K3 w - - 0 1"
 def ruling(scores, *, moves=QUIET, fen=None, book=(), trusted=False, **settings):
     """The number of plies after which the game is adjudicated, and its result."""
     game = Game(RuleSet(), PlayerRules(trusted=trusted), PlayerRules(), fen, book)
-    adjudicator = Adjudicator.wanted(Adjudication(**settings), game)
+    adjudicator = make_adjudicator(Adjudication(**settings), game)
     if outcome := adjudicator.judge(None):
         return 0, outcome.result
     for ply, (move, score) in enumerate(zip(moves, scores, strict=False), start=1):
         game.start_turn(0)
         assert game.apply(actions.Move(move), game.board.turn, 0) is actions.Effect.MOVED
         info = score if isinstance(score, Info) else Info(Score(score) if isinstance(score, int) else score, depth=1)
-        if outcome := adjudicator.judge(info):
+        if outcome := adjudicator.judge(SearchRecord.of(info)):
             return ply, outcome.result
     return None
 
 
 def test_nothing_is_judged_by_default():
-    assert Adjudicator.wanted(Adjudication(), Game(RuleSet(), PlayerRules(), PlayerRules())) is None
+    assert make_adjudicator(Adjudication(), Game(RuleSet(), PlayerRules(), PlayerRules())) is None
 
 
 @pytest.mark.parametrize(
@@ -127,7 +128,7 @@ def test_where_the_peers_judge_otherwise(scores, rules, ours, cutechess, fastche
 def test_where_the_peers_read_a_search_otherwise(tmp_path, like, say, info):
     rules = {"max_moves": 1} | ({"like": like} if like else {})
     (record,) = play(tmp_path, mock("a", say=f"info depth 3 {say}"), mock("b"), adjudication=rules)
-    assert record.moves[0].info == info
+    assert record.moves[0].info == SearchRecord.of(info)
 
 
 def test_a_bound_is_no_score_unless_asked_for(tmp_path):

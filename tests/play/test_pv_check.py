@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arbiter.config.tables.refereeing import Checks
-from arbiter.play.pv_check import PvFault, check_search
+from arbiter.play.pv_check import check_search
 from arbiter.play.record import GameWarning
 from arbiter.rules.boards.reference import ReferenceBoard
 from arbiter.rules.variant import VARIANTS
@@ -23,11 +23,13 @@ def findings(played, *lines, fen=None, mates=True, variant="standard"):
         for token in played.split():
             board.play(token)
         before = board.fen(), board._before_last_move().fen()
-        results.append(check_search(board, [f"info depth 3 {line}" for line in lines], Checks(pv=True, mate_pv=mates)))
+        results.append(
+            check_search(board, [f"info depth 3 {line}" for line in lines], Checks(pv=True, mate_pv=mates), "a")
+        )
         assert (board.fen(), board._before_last_move().fen()) == before
     found, by_quick_board = results
     assert by_quick_board == found
-    return [(kind, PvFault.of(GameWarning(kind, "a", message)).move) for kind, message in found]
+    return [(warning.kind, warning.move) for warning in found]
 
 
 @pytest.mark.parametrize(
@@ -104,5 +106,7 @@ def test_a_finding_is_a_warning_and_changes_no_result(tmp_path):
     bad = mock("bad", moves="e2e4", say="info depth 1 score cp 0 pv e2e4 e2e4")
     (record,) = play(tmp_path, bad, mock("good"), checks={"pv": True}, adjudication={"max_moves": 1})
     message = "ply 1: an illegal move in a PV (e2e4): info depth 1 score cp 0 pv e2e4 e2e4"
-    assert record.warnings == (GameWarning("illegal-pv", "bad", message),)
+    assert record.warnings == (
+        GameWarning("illegal-pv", "bad", message, ply=1, move="e2e4", line="info depth 1 score cp 0 pv e2e4 e2e4"),
+    )
     assert record.outcome.result == "1/2-1/2"

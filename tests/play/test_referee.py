@@ -54,7 +54,7 @@ class Thinker(Player):
 
 def spec(control, **fields):
     time = TimeControl(parse_stages(control))
-    return GameSpec(PlayerSpec("W", time), PlayerSpec("B", time), **fields)
+    return GameSpec(white=PlayerSpec(name="W", time=time), black=PlayerSpec(name="B", time=time), **fields)
 
 
 async def test_clocks_are_exact_and_a_slow_start_is_free(autojump_clock, nursery):

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arbiter.protocol.options import Option
-from arbiter.protocol.search import Info, Score
+from arbiter.protocol.search import Info, Score, merge_reports
 from arbiter.protocol.text import MAX_LINE_BYTES, LineSplitter, one_line
 from arbiter.protocol.uci import commands as uci_commands
 from arbiter.protocol.uci import info
@@ -47,7 +47,7 @@ def test_no_bytes_make_a_parser_raise(data):
             message = parser(line)
             if hasattr(message, "line"):
                 assert "\n" not in message.line()
-    assert isinstance(info.summarize(lines), Info | None)
+    assert isinstance(merge_reports(map(info.parse_info, lines)), Info | None)
 
 
 def cpu_seconds(function, *arguments):

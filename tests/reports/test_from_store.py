@@ -39,7 +39,18 @@ def play(config):
     while fixture := schedule.next_game():
         sides = [PlayerRecord(names[side], config.time.time_control()) for side in (fixture.white, fixture.black)]
         outcome = dice.choice(OUTCOMES)
-        record = GameRecord(fixture.key, fixture.number, *sides, Opening(), [], outcome, chess.STARTING_FEN, 0, 0)
+        record = GameRecord(
+            key=fixture.key,
+            number=fixture.number,
+            white=sides[0],
+            black=sides[1],
+            opening=Opening(),
+            moves=[],
+            outcome=outcome,
+            final_fen=chess.STARTING_FEN,
+            started_ms=0,
+            duration_ns=0,
+        )
         games.append((record, summarize(record)))
         scoreboard.add(games[-1][1])
         schedule.record(fixture, outcome.result)

@@ -39,7 +39,9 @@ def plan_game(config: GuiConfig, side: chess.Color | None) -> tuple[GameSpec, ch
     with open_book(config.openings, config.rules.variant, seed) as book:
         opening = book.opening(0)
     white, black = (person, engine) if side else (engine, person)
-    spec = GameSpec(white, black, opening=opening, rules=config.rules, adjudication=config.adjudication, seed=seed)
+    spec = GameSpec(
+        white=white, black=black, opening=opening, rules=config.rules, adjudication=config.adjudication, seed=seed
+    )
     return replace(spec, keep_pv="pv" in config.output.details), side
 
 

@@ -143,15 +143,15 @@ def _cut_off(spec: GameSpec, started_ms: int) -> GameRecord:
         spec.rules, PlayerRules(spec.white.time), PlayerRules(spec.black.time), spec.opening.fen, spec.opening.moves
     )
     return GameRecord(
-        spec.key,
-        spec.number,
-        PlayerRecord(spec.white.name, spec.white.time),
-        PlayerRecord(spec.black.name, spec.black.time),
-        spec.opening,
-        [MoveRecord(ply.uci, ply.san) for ply in game.plies],
-        Outcome(Ending.ABORTED),
-        game.board.variant.shredder_fen(game.board.position()),
-        started_ms,
-        max(0, time.time_ns() - started_ms * 10**6),
-        spec.rules.variant,
+        key=spec.key,
+        number=spec.number,
+        white=PlayerRecord(spec.white.name, spec.white.time),
+        black=PlayerRecord(spec.black.name, spec.black.time),
+        opening=spec.opening,
+        moves=[MoveRecord(ply.uci, ply.san) for ply in game.plies],
+        outcome=Outcome(Ending.ABORTED),
+        final_fen=game.board.variant.shredder_fen(game.board.position()),
+        started_ms=started_ms,
+        duration_ns=max(0, time.time_ns() - started_ms * 10**6),
+        variant=spec.rules.variant,
     )

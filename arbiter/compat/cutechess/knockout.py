@@ -1,6 +1,11 @@
-"""cutechess-cli's knockout: a tie ends once it is decided, and a level one goes on until it is not."""
+"""Plays a knockout as cutechess-cli does.
 
-from arbiter.compat.schedule import Meeting, PeerSchedule
+A tie ends as soon as it is decided, and a level one goes on until somebody leads. So the number of games is not known
+in advance, and a round begins only when every game of the round before has its result.
+"""
+
+from arbiter.compat.cutechess.schedule import CutechessSchedule
+from arbiter.compat.schedule import PeerPairing
 from arbiter.config.tables.match import Match, Order
 from arbiter.errors import InputError
 from arbiter.play.spec import GameKey
@@ -9,7 +14,7 @@ from arbiter.tournament.schedule import ScheduledGame, Tie
 from arbiter.tournament.standings import split_by
 
 
-class PeerKnockout(PeerSchedule):
+class CutechessKnockout(CutechessSchedule):
     def __init__(self, match: Match, order: Order, player_count: int) -> None:
         super().__init__(match, order, player_count)
         seeds = order.seeding or tuple(self.players)
@@ -17,8 +22,9 @@ class PeerKnockout(PeerSchedule):
             raise InputError(f"match.order.seeding: it must name each of 0 to {player_count - 1} once")
         self.total = (player_count - 1) * match.games
         self._rounds: list[list[tuple[int, int | None]]] = []
-        self._meetings: dict[tuple[int, int], Meeting] = {}  # By round and place.
-        self._results: dict[tuple[int, int], int] = {}  # How many are in.
+        # Both of these are keyed by a tie's round and its place in that round.
+        self._pairings: dict[tuple[int, int], PeerPairing] = {}
+        self._finished: dict[tuple[int, int], int] = {}  # This counts the finished games.
         field = [seeds[seed] if seed < player_count else None for seed in _places(player_count)]
         self._begin_round(field)
 
@@ -31,15 +37,15 @@ class PeerKnockout(PeerSchedule):
         for place in range(len(self._rounds[stage])):
             if self._needs_a_game(stage, place):
                 self.total = max(self.total, self.started + 1)
-                return self._cutechess_fixture(self._meetings[stage, place], stage)
+                return self._start_game(self._pairings[stage, place], stage)
         if self.started > self.recorded or len(self._rounds[stage]) == 1:
             return None
         self._begin_round([tie.winner for tie in self.bracket()[stage]])
         return self.next_game()
 
-    def record(self, fixture: ScheduledGame, result: Result) -> None:
-        super().record(fixture, result)
-        self._results[fixture.key.stage, fixture.key.pairing] += 1
+    def record(self, game: ScheduledGame, result: Result) -> None:
+        super().record(game, result)
+        self._finished[game.key.stage, game.key.pairing] += 1
 
     def round_of(self, key: GameKey, number: int) -> int:
         return key.stage + 1
@@ -54,10 +60,10 @@ class PeerKnockout(PeerSchedule):
     def _begin_round(self, field: list[int | None]) -> None:
         stage, ties = len(self._rounds), []
         for place, (first, second) in enumerate(zip(field[::2], field[1::2], strict=True)):
-            assert first is not None  # Byes are fewer than half of the places.
+            assert first is not None  # A bye always has the second place of its tie.
             ties.append((first, second))
             if second is not None:
-                self._meetings[stage, place], self._results[stage, place] = Meeting(place, first, second), 0
+                self._pairings[stage, place], self._finished[stage, place] = PeerPairing(place, first, second), 0
         self._rounds.append(ties)
 
     def _tie(self, stage: int, place: int) -> Tie:
@@ -65,7 +71,7 @@ class PeerKnockout(PeerSchedule):
         if second is None:
             return Tie(first, None, winner=first, decided_by="bye")
         points = self._points(first, second)
-        if self._needs_a_game(stage, place) or self._meetings[stage, place].started > self._results[stage, place]:
+        if self._needs_a_game(stage, place) or self._pairings[stage, place].started > self._finished[stage, place]:
             return Tie(first, second, points)
         return Tie(first, second, points, first if points[0] >= points[1] else second, "games")
 
@@ -73,20 +79,20 @@ class PeerKnockout(PeerSchedule):
         return self.scores.between(first, second).points, self.scores.between(second, first).points
 
     def _needs_a_game(self, stage: int, place: int) -> bool:
-        """Even if the leader wins all that is under way."""
-        meeting = self._meetings.get((stage, place))
-        if meeting is None:
+        """Return whether a tie would be undecided even if its leader won every game that is under way."""
+        pairing = self._pairings.get((stage, place))
+        if pairing is None:
             return False
-        behind, ahead = sorted(self._points(meeting.white, meeting.black))
-        ahead += meeting.started - self._results[stage, place]
+        behind, ahead = sorted(self._points(pairing.white, pairing.black))
+        ahead += pairing.started - self._finished[stage, place]
         if 2 * ahead <= self.match.games or ahead == behind:
             return True
         # Where the colours are meant to be even, a lead of one point must survive the return game.
-        return self.match.games % 2 == 0 and ahead - behind <= 1 and meeting.started % 2 == 1
+        return self.match.games % 2 == 0 and ahead - behind <= 1 and pairing.started % 2 == 1
 
 
 def _places(player_count: int) -> list[int]:
-    """The seeds from the top of the bracket to the bottom; those past the last player are byes."""
+    """Return the seeds from the top of the bracket to the bottom. Seeds past the last player are byes."""
     rounds = (player_count - 1).bit_length()
     # Each seed's place is its number with the bits in reverse order.
     seeds = [int(f"{place:0{rounds}b}"[::-1], 2) for place in range(2**rounds)]

@@ -56,8 +56,8 @@ def reason(outcome: Outcome) -> str:
         return f"{'' if outcome.winner is None else side_name(not outcome.winner)} makes an illegal move: {detail}"
     if ending is Ending.FALSE_CLAIM:
         claim = "Invalid result claim"
-        if detail.startswith("it calls "):
-            claim = f"{side_name(not outcome.winner).lower()} claims illegal move: {detail.split()[2]}"
+        if outcome.rejected_move:
+            claim = f"{side_name(not outcome.winner).lower()} claims illegal move: {outcome.rejected_move}"
         return f"{side_name(bool(outcome.winner))} wins by adjudication: {claim}"
     return f"{outcome.reason}: {detail}" if ending is Ending.ADJUDICATION and detail else one_line(outcome.reason)
 

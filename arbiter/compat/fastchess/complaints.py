@@ -11,14 +11,14 @@ from arbiter.engines.errors import EngineUnfit
 from arbiter.engines.options import checked_option, find_option
 from arbiter.engines.spec import Identity
 from arbiter.formats.pgn_writer import first_move
-from arbiter.play.pv_check import PvFault
-from arbiter.play.record import GameRecord
+from arbiter.play.record import GameRecord, SearchRecord
+from arbiter.protocol.search import Info
 from arbiter.protocol.uci.info import info_line
 from arbiter.rules.outcome import Ending, side_name
 
 Complaint = list[str]  # The warning, and the lines of evidence below it.
 
-_OF_VARIATIONS = {
+_PV_TITLES = {
     "illegal-pv": "Illegal PV move",
     "pv-after-checkmate": "PV continues after checkmate",
     "pv-after-stalemate": "PV continues after stalemate",
@@ -59,17 +59,16 @@ def game_complaints(record: GameRecord) -> Iterator[Complaint]:
 def _warnings(record: GameRecord) -> Iterator[tuple[int, Complaint]]:
     """Each with its ply."""
     for warning in record.warnings:
-        finding = PvFault.of(warning)
-        if finding is None:
-            yield 0, [f"{warning.player} {warning.message}".strip()]
-        elif finding.kind == "no-score":
-            yield finding.ply, [f"No info line available to extract score from engine {warning.player}"]
-        elif finding.kind == "unreadable-score":
-            yield finding.ply, [f"Could not extract score from engine {warning.player}: {finding.line}"]
+        ply, player = warning.ply, warning.player
+        if warning.kind in _PV_TITLES:
+            title = f"{_PV_TITLES[warning.kind]} - {f'move {warning.move} ' if warning.move else ''}from {player}"
+            yield ply, [title, f"Info; {warning.line}", *_position(record, ply - 1)]
+        elif warning.kind == "no-score":
+            yield ply, [f"No info line available to extract score from engine {player}"]
+        elif warning.kind == "unreadable-score":
+            yield ply, [f"Could not extract score from engine {player}: {warning.line}"]
         else:
-            move = f"move {finding.move} " if finding.move else ""
-            title = f"{_OF_VARIATIONS[finding.kind]} - {move}from {warning.player}"
-            yield finding.ply, [title, f"Info; {finding.line}", *_position(record, finding.ply - 1)]
+            yield ply, [f"{player} {warning.message}".strip()]
 
 
 def _mates_at_odds(record: GameRecord) -> Iterator[tuple[int, Complaint]]:
@@ -80,7 +79,12 @@ def _mates_at_odds(record: GameRecord) -> Iterator[tuple[int, Complaint]]:
         side = first_move(record)[1] == (ply % 2 == 0)
         who = [f"{(record.white if each else record.black).name} ({side_name(each)})" for each in (side, not side)]
         title = f"Sign mismatch in mate scores {one.score.mate} and {other.score.mate} from {who[0]} and {who[1]}"
-        yield ply + 2, [title, f"Infos; {info_line(one)} ; {info_line(other)}", *_position(record, ply + 2)]
+        yield ply + 2, [title, f"Infos; {_info_line(one)} ; {_info_line(other)}", *_position(record, ply + 2)]
+
+
+def _info_line(search: SearchRecord) -> str:
+    fields = ("score", "depth", "seldepth", "multipv", "nodes", "nps", "time_ms", "hashfull", "tbhits", "pv", "string")
+    return info_line(Info(**{field: getattr(search, field) for field in fields}))
 
 
 def _position(record: GameRecord, plies: int) -> list[str]:

@@ -10,8 +10,7 @@ import chess
 from arbiter.compat.pgn import DEAD_POSITION, TERMINATIONS, clock_text, duration_text, game_text
 from arbiter.config.tables.output import Detail
 from arbiter.formats.pgn_writer import COUNTERS, control_tags, quoted, score_text
-from arbiter.play.record import GameRecord, MoveRecord
-from arbiter.protocol.search import Info
+from arbiter.play.record import GameRecord, MoveRecord, SearchRecord
 from arbiter.rules.outcome import Ending, side_name
 from arbiter.rules.variant import CHESS960
 
@@ -103,7 +102,7 @@ def _long(move: MoveRecord) -> str:
 def _comment(move: MoveRecord, details: Sequence[Detail], patterns: Sequence[str]) -> str:
     if move.spent_ns is None:
         return "book"
-    info, spent_ms = move.info or Info(), move.spent_ns // 1_000_000
+    info, spent_ms = move.info or SearchRecord(), move.spent_ns // 1_000_000
     score = "" if info.score is None else score_text(info.score)
     text = f"{score}/{info.depth or 0} {spent_ms / 1000:.3f}s"
     if not details and not move.lines:

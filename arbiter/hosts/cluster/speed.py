@@ -19,7 +19,7 @@ _TRIAL_MOVES = 5
 def trial_game(player: PlayerSpec) -> GameSpec:
     assert player.engine is not None
     player = replace(player, time=_TRIAL_TIME, engine=replace(player.engine, ponder=False))
-    return GameSpec(player, player, adjudication=Adjudication(max_moves=_TRIAL_MOVES))
+    return GameSpec(white=player, black=player, adjudication=Adjudication(max_moves=_TRIAL_MOVES))
 
 
 def time_scale(reference_nps: float, name: str, trials: Iterable[GameRecord]) -> float:

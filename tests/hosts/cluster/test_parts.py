@@ -105,7 +105,9 @@ def test_a_speed_that_cannot_be_used_is_refused(tmp_path):
 def test_batches_are_whole_pairs_and_grow_when_games_are_short():
     backlog = Backlog()
     for number in range(9):
-        backlog.add(PendingGame(GameSpec(None, None, GameKey(0, 0, *divmod(number, 2)), number), ignore))
+        backlog.add(
+            PendingGame(GameSpec(white=None, black=None, key=GameKey(0, 0, *divmod(number, 2)), number=number), ignore)
+        )
 
     def take(quiet_s=0.1):
         return [game.spec.number for game in backlog.take(1, quiet_s)]

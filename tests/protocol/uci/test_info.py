@@ -2,8 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arbiter.protocol.search import Info, Score
-from arbiter.protocol.uci.info import essentials, info_line, parse_info, summarize
+from arbiter.protocol.search import Info, Score, merge_reports
+from arbiter.protocol.uci.info import essentials, info_line, parse_info
+
+
+def summarize(newest_first):
+    return merge_reports(map(parse_info, newest_first))
 
 
 @pytest.mark.parametrize(
@@ -49,21 +53,6 @@ SCORE = st.builds(Score, st.integers(-(10**6), 10**6)) | st.builds(Score, st.jus
 )
 def test_round_trip(info):
     assert parse_info(info_line(info)) == info
-
-
-def test_each_reading_of_a_search():
-    lines = [
-        "info depth 7 score cp 10 nodes 100 pv d2d4",
-        "info depth 8 multipv 1 score cp 30 nodes 200 pv e2e4",
-        "info depth 8 multipv 2 score cp -70 nodes 250 pv a2a3",
-        "info depth 9 score mate 10 lowerbound nodes 300 pv g2g4",
-        "info depth 10 currmove g2g4",
-        "info nodes 400 time 12",
-    ]
-    assert summarize(reversed(lines)) == Info(Score(30), 8, nodes=400, time_ms=12, pv="e2e4")
-    assert summarize(reversed(lines), "bounds") == Info(Score(mate=10), 9, nodes=400, time_ms=12, pv="g2g4")
-    assert summarize(reversed(lines), "latest") == Info(Score(mate=10), 10, nodes=400, time_ms=12, pv="g2g4")
-    assert summarize(reversed(lines), "one-line") == Info(Score(30), 8, nodes=200, time_ms=12, pv="e2e4")
 
 
 def test_a_search_without_a_score_has_none():
