@@ -25,7 +25,7 @@ class Unreachable(RunError):
     """No daemon answers, or it is too busy to. One may soon."""
 
 
-class Client:
+class DaemonClient:
     def __init__(self, data: Path | None, url: str | None) -> None:
         if data is not None and url is not None:
             raise InputError("--url takes the place of --data; keep one of the two")
@@ -150,7 +150,7 @@ def link_lines(links: Any) -> list[str]:
     return [one_line(f"Seat of {link['player']} ({link['kind']}): {link['link']}") for link in links]
 
 
-def control(action: str, match: int, client: Client, as_json: bool) -> int:
+def control(action: str, match: int, client: DaemonClient, as_json: bool) -> int:
     answer = client.post(f"/api/matches/{match}/{action}")
     if as_json:
         print_json(answer)

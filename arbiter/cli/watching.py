@@ -14,7 +14,7 @@ from arbiter.tournament.run import Run
 _FAREWELL_S = 2  # For an open page to fetch the final standings.
 
 
-class Page:
+class WatchPage:
     def __init__(self, run: Run, log: RunLog, notes: BackgroundWriter) -> None:
         self._run, self._log, self._notes = run, log, notes
 
@@ -23,14 +23,14 @@ class Page:
         """While the games are played."""
         async with watch_run(self._run, self._log.log) as watched:
             self._notes.line(f"Watch: {watched.link}")
-            yield watched.exhibit
-            watched.exhibit.detach()
-            watched.exhibit.set_state("finished")
+            yield watched.status
+            watched.status.detach()
+            watched.status.set_state("finished")
             await trio.sleep(_FAREWELL_S)
 
     async def show_for_ever(self) -> None:
         """A run that is finished."""
         async with watch_run(self._run, self._log.log) as watched:
-            watched.exhibit.set_state("finished")
+            watched.status.set_state("finished")
             self._notes.line(f"Watch: {watched.link}\nPress Ctrl-C to stop.")
             await trio.sleep_forever()

@@ -34,7 +34,7 @@ _FULL_HTTP = (
 )
 
 
-class Connection(trio.abc.Stream):
+class ClientStream(trio.abc.Stream):
     """A stream whose first bytes can be put back, and which gives up on a client that does not read."""
 
     def __init__(self, plain: trio.SocketStream, tls: ssl.SSLContext | None) -> None:
@@ -70,17 +70,17 @@ class Connection(trio.abc.Stream):
         self.socket.close()
 
 
-class Port:
+class SharedPort:
     def __init__(self, listeners: list[trio.SocketListener], settings: Daemon, tls: ssl.SSLContext | None) -> None:
         self._listeners, self._settings, self._tls = listeners, settings, tls
-        self.connections: set[Connection] = set()
+        self.connections: set[ClientStream] = set()
         self._turned_away = 0
         address, port = listeners[0].socket.getsockname()[:2]
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, settings.host)
         self.origin = seat.SeatLink(host, port, tls is not None, "").origin
 
     @classmethod
-    async def open(cls, settings: Daemon) -> "Port":
+    async def open(cls, settings: Daemon) -> "SharedPort":
         """Raises InputError."""
         tls = await trio.to_thread.run_sync(_tls_context, settings)
         try:
@@ -94,14 +94,14 @@ class Port:
             listener.socket.close()
 
     async def serve(
-        self, app: ASGIApp, log: Log, take_seat: Callable[[Connection], Awaitable[None]] | None = None
+        self, app: ASGIApp, log: Log, take_seat: Callable[[ClientStream], Awaitable[None]] | None = None
     ) -> None:
         config, context = Config(), WorkerContext(None)
         config.keep_alive_timeout, config.include_server_header = self._settings.idle, False
         config.max_app_queue_size = cast(int, math.inf)  # The guard reads each body at once; a full queue would hang.
         wrapped = ASGIWrapper(cast(Any, app))
 
-        async def talk(connection: Connection) -> None:
+        async def talk(connection: ClientStream) -> None:
             with trio.move_on_after(self._settings.idle):
                 connection.unread = await connection.receive_some(seat.MAX_LINE_BYTES)
             if take_seat is not None and _is_seat(connection.unread):
@@ -110,7 +110,7 @@ class Port:
                 await TCPServer(wrapped, config, context, cast(Any, {}), cast(Any, connection)).run()
 
         async def handle(stream: trio.SocketStream) -> None:
-            connection = Connection(stream, self._tls)
+            connection = ClientStream(stream, self._tls)
             try:
                 if len(self.connections) >= self._settings.max_connections:
                     await self._turn_away(connection)
@@ -133,7 +133,7 @@ class Port:
                 for connection in self.connections:  # hypercorn's writes cannot be cancelled.
                     connection.drop()
 
-    async def _turn_away(self, connection: Connection) -> None:
+    async def _turn_away(self, connection: ClientStream) -> None:
         if self._turned_away >= _MOST_TURNED_AWAY:
             return
         self._turned_away += 1

@@ -12,61 +12,64 @@ from arbiter.engines.process.file_limit import raised_file_limit
 from arbiter.errors import InputError
 from arbiter.hosts.workers.launch import usable_cpus
 from arbiter.play.lag import LagMonitor
-from arbiter.server.access import RANKS, Caller
-from arbiter.server.app import build_app
-from arbiter.server.budget import Budget
-from arbiter.server.control import Control
-from arbiter.server.daemon import Daemon
 from arbiter.server.folder import DataFolder
-from arbiter.server.guard import is_loopback
-from arbiter.server.listener import Log, Port
-from arbiter.server.match import OpenLog, QueuedMatch, Services
-from arbiter.server.metrics import Gauges
-from arbiter.server.reading import Reading
-from arbiter.server.seating import Seating
-from arbiter.server.submission import Opener
-from arbiter.server.table import House
+from arbiter.server.http.app import build_app
+from arbiter.server.http.middleware import is_loopback
+from arbiter.server.http.routes.matches import MatchRoutes
+from arbiter.server.http.routes.metrics import Gauges
+from arbiter.server.http.routes.queue import QueueRoutes
+from arbiter.server.http.routes.seat import SeatRoutes
+from arbiter.server.listener import Log, SharedPort
+from arbiter.server.queue.database import QueueDatabase
+from arbiter.server.queue.match import DaemonServices, OpenLog, QueuedMatch
+from arbiter.server.queue.match_queue import MatchQueue
+from arbiter.server.queue.slots import GameSlots
+from arbiter.server.queue.submission import InitialMatch
+from arbiter.server.seats.game import SeatServices
+from arbiter.server.tokens import TOKEN_ROLES, Caller
 from arbiter.store.lock import locked
-from arbiter.store.queue import Queue
 
 
 async def serve(
     config: DaemonConfig,
-    opener: Opener | None,
+    initial: InitialMatch | None,
     log: Log,
     open_log: OpenLog,
     on_ready: Callable[[str, QueuedMatch | None], None],
 ) -> None:
-    """Until it is cancelled. `on_ready` is given the address, and the opener's match. Raises InputError."""
+    """Until it is cancelled. `on_ready` is given the address, and the initial's match. Raises InputError."""
     settings, folder = config.daemon, DataFolder(config.daemon.data)
-    with raised_file_limit(), _claimed(folder) as queue, closing(await Port.open(settings)) as port:
-        tokens = {rank: folder.token(rank) for rank in RANKS}
-        if len(set(tokens.values())) < len(tokens):
+    with raised_file_limit(), _claimed(folder) as queue, closing(await SharedPort.open(settings)) as port:
+        role_tokens = {rank: folder.token(rank) for rank in TOKEN_ROLES}
+        if len(set(role_tokens.values())) < len(role_tokens):
             raise InputError(f"two token files in {folder.path} hold the same token; remove one for a new token")
         if settings.certificate is None and not is_loopback(settings.host):
             log("warning", "tokens cross the network in the clear; set daemon.certificate to use TLS")
-        house, budget = House(queue, LagMonitor(), settings.grace), Budget(settings.concurrency or len(usable_cpus()))
+        house, slots = (
+            SeatServices(queue, LagMonitor(), settings.grace),
+            GameSlots(settings.concurrency or len(usable_cpus())),
+        )
 
         def gauges() -> Gauges:
             return {
-                "concurrency": ("Engine games that may be played at once.", budget.size),
-                "concurrency_used": ("Engine games that hold a place.", budget.in_use),
+                "concurrency": ("Engine games that may be played at once.", slots.size),
+                "concurrency_used": ("Engine games that hold a place.", slots.in_use),
                 "connections": ("Open connections.", len(port.connections)),
             }
 
         async with trio.open_nursery() as nursery:
-            daemon = Daemon(config, folder, Services(house, budget, log, open_log), nursery)
-            for rank, token in tokens.items():
-                daemon.keyring.admit(token, Caller(rank))
+            daemon = MatchQueue(config, folder, DaemonServices(house, slots, log, open_log), nursery)
+            for rank, token in role_tokens.items():
+                daemon.tokens.admit(token, Caller(rank))
             nursery.start_soon(house.lag.beat)
-            nursery.start_soon(daemon.gallery.publish)
+            nursery.start_soon(daemon.hub.publish)
             await daemon.restore()
-            match = None if opener is None else await daemon.take_on(opener)
-            reading = Reading(daemon.gallery, gauges)
-            seating = Seating(daemon, reading)
-            routes = [*reading.routes(), *Control(daemon).routes(), *seating.routes()]
+            match = None if initial is None else await daemon.take_on(initial)
+            reading = MatchRoutes(daemon.hub, gauges)
+            seating = SeatRoutes(daemon, reading)
+            routes = [*reading.routes(), *QueueRoutes(daemon).routes(), *seating.routes()]
             nursery.start_soon(
-                port.serve, build_app(routes, daemon.keyring, settings, read_only=False), log, seating.take_seat
+                port.serve, build_app(routes, daemon.tokens, settings, read_only=False), log, seating.take_seat
             )
             address = {"url": port.origin, "pid": os.getpid(), "certificate": settings.certificate}
             await trio.to_thread.run_sync(folder.write_private, folder.address, msgspec.json.encode(address).decode())
@@ -74,7 +77,7 @@ async def serve(
 
 
 @contextmanager
-def _claimed(folder: DataFolder) -> Iterator[Queue]:
+def _claimed(folder: DataFolder) -> Iterator[QueueDatabase]:
     folder.create()
     with ExitStack() as held:
         try:
@@ -85,7 +88,7 @@ def _claimed(folder: DataFolder) -> Iterator[Queue]:
             raise InputError(f"another daemon is using {folder.path}; stop it, or name another with --data") from None
         _forget_address(folder)
         held.callback(_forget_address, folder)
-        yield held.enter_context(closing(Queue(str(folder.queue))))
+        yield held.enter_context(closing(QueueDatabase(str(folder.queue))))
 
 
 def _forget_address(folder: DataFolder) -> None:

@@ -143,8 +143,8 @@ def main():
     parser.add_argument("--control", default="10+0.1")
     parser.add_argument("--moves", type=int, default=60, help="a draw after so many")
     options = parser.parse_args()
-    budget = f"--set=daemon.concurrency={options.concurrency}"
-    with tempfile.TemporaryDirectory() as folder, Daemon(Path(folder, "data"), budget) as daemon:
+    concurrency = f"--set=daemon.concurrency={options.concurrency}"
+    with tempfile.TemporaryDirectory() as folder, Daemon(Path(folder, "data"), concurrency) as daemon:
         return browse(daemon) if options.mode == "browse" else trio.run(load, daemon, options)
 
 

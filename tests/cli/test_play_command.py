@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from arbiter.cli.terminal.drawing import board_lines, clock_line
-from arbiter.cli.terminal.table import View
+from arbiter.cli.terminal.seat import View
 from tests.support.daemon import Daemon
 from tests.support.gui import moves_of, private_environment, read_games, write_gui_config
 from tests.support.matches import arbiter, mock, start_arbiter

@@ -5,7 +5,7 @@ import trio
 
 from arbiter.config.tables.daemon import Daemon
 from arbiter.server import listener
-from arbiter.server.replies import Streamed
+from arbiter.server.http.replies import Streamed
 
 
 @pytest.mark.parametrize("shutting_down", [False, True])
@@ -21,7 +21,7 @@ async def test_a_client_that_does_not_read_is_dropped(monkeypatch, shutting_down
         finally:
             ended.set()
 
-    with closing(await listener.Port.open(Daemon(port=0))) as port:
+    with closing(await listener.SharedPort.open(Daemon(port=0))) as port:
         async with await trio.open_tcp_stream("127.0.0.1", int(port.origin.rpartition(":")[2])) as client:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(port.serve, Streamed(flood, "text/plain"), lambda *entry: logged.append(entry))

@@ -91,7 +91,7 @@ def test_sigterm_ends_it_cleanly_and_its_folder_can_move(tmp_path):
 def test_a_queue_of_format_1_goes_on(tmp_path):
     """The fixture is never made anew: each later release must open it."""
     (tmp_path / "data").mkdir()
-    shutil.copy(Path(__file__).parent.parent / "store" / "queue-1.sqlite", tmp_path / "data" / "queue.sqlite")
+    shutil.copy(Path(__file__).parent / "queue" / "queue-1.sqlite", tmp_path / "data" / "queue.sqlite")
     with Daemon(tmp_path / "data") as daemon:
         assert [match["state"] for match in daemon.get("/api/matches")["matches"]] == ["running", "paused"]
         white, black = daemon.seats(daemon.get("/api/matches/1/seats"))

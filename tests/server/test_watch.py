@@ -13,7 +13,7 @@ async def test_a_lone_run_is_served_read_only(tmp_path):
     with open_run(load_config(write_config(tmp_path, mock("a"), mock("b")))) as run:
         async with watch_run(run, lambda *entry: logged.append(entry)) as watched:
             async with open_local_host(1, watch=Watch(moves=True)) as host:
-                await run.play(host, watched.exhibit)
+                await run.play(host, watched.status)
             url, token = watched.link.split("/#token=")
             headers = {"Authorization": f"Bearer {token}"}
             async with httpx.AsyncClient(base_url=url, headers=headers, trust_env=False, timeout=60) as http:

@@ -5,7 +5,7 @@ import chess
 import pytest
 
 from arbiter.rules.outcome import Ending
-from arbiter.server.page import FOLDER
+from arbiter.server.http.routes.page import FOLDER
 
 
 def test_the_page_needs_no_token_and_has_a_strict_policy(daemon):

@@ -82,12 +82,12 @@ def _load(document: Document, overrides: Sequence[str]) -> tuple[str, Config]:
         return "gui", settings_from(document, overrides)
     if data.keys() & DAEMON_TABLES:
         from arbiter.server.folder import DataFolder
-        from arbiter.server.submission import Opener, listed_engines, read_submission
+        from arbiter.server.queue.submission import InitialMatch, listed_engines, read_submission
 
         served = read_daemon(document, overrides)
         if "players" not in data:
             return "daemon", Config(served.engines, document.stem, log=served.log)
-        submission, folder = Opener.of(document, overrides).submission, DataFolder(served.daemon.data)
+        submission, folder = InitialMatch.of(document, overrides).submission, DataFolder(served.daemon.data)
         return "match", read_submission(submission, listed_engines(served), folder, 0, trusted=True)
     try:
         if document.path is None:  # A pipe can be read only once.

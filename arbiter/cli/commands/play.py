@@ -38,8 +38,8 @@ def command(
     overrides
         KEY=VALUE, as rules.allow_undo=true. It may be given several times.
     """
-    from arbiter.cli.terminal.local import LocalTable
-    from arbiter.cli.terminal.remote import RemoteTable
+    from arbiter.cli.terminal.local import LocalSeat
+    from arbiter.cli.terminal.remote import DaemonSeat
     from arbiter.cli.terminal.session import play_at
     from arbiter.config.tables.gui import NOT_A_LINK
     from arbiter.gui.settings import SEAT_VARIABLE, load_settings, with_choices
@@ -57,9 +57,9 @@ def command(
         seat = config.gui.seat
     if seat is None:
         side = None if color == "lot" else color == "white"
-        return 0 if run_until_interrupted(lambda: play_at(LocalTable(config, side))) else INTERRUPTED
+        return 0 if run_until_interrupted(lambda: play_at(LocalSeat(config, side))) else INTERRUPTED
     if (link := parse_link(seat)) is None:
         raise InputError(NOT_A_LINK)
     if color != "lot" or time or name or pgn or overrides:
         raise InputError("at a seat, the match's config governs; leave out --color, --time, --name, --pgn and --set")
-    return 0 if run_until_interrupted(lambda: play_at(RemoteTable(link))) else INTERRUPTED
+    return 0 if run_until_interrupted(lambda: play_at(DaemonSeat(link))) else INTERRUPTED

@@ -23,7 +23,7 @@ from arbiter.tournament.run import Run
 from arbiter.tournament.runner import MatchRunner, open_match
 
 if TYPE_CHECKING:
-    from arbiter.cli.watching import Page
+    from arbiter.cli.watching import WatchPage
 
 
 def command(
@@ -61,9 +61,9 @@ def command(
                 notes.line(note)
             page = None
             if watch:
-                from arbiter.cli.watching import Page
+                from arbiter.cli.watching import WatchPage
 
-                page = Page(run, log, notes)
+                page = WatchPage(run, log, notes)
                 if run.finished:
                     run_until_interrupted(page.show_for_ever)
             completed = run.finished or _play(runner, log, None if json else out, page, str(config))
@@ -100,7 +100,9 @@ def _notes(run: Run) -> list[str]:
     return notes
 
 
-def _play(runner: MatchRunner, log: RunLog, out: BackgroundWriter | None, page: "Page | None", source: str) -> bool:
+def _play(
+    runner: MatchRunner, log: RunLog, out: BackgroundWriter | None, page: "WatchPage | None", source: str
+) -> bool:
     run = runner.run
 
     async def play() -> None:

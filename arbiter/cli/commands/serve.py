@@ -38,9 +38,9 @@ def command(
     from arbiter.config.parsing.document import parse_document, read_document
     from arbiter.config.tables.daemon import read_daemon
     from arbiter.server.folder import DataFolder
-    from arbiter.server.match import QueuedMatch
+    from arbiter.server.queue.match import QueuedMatch
+    from arbiter.server.queue.submission import InitialMatch
     from arbiter.server.serve import serve
-    from arbiter.server.submission import Opener
 
     document = parse_document("", folder=Path.cwd(), source="flags") if config is None else read_document(config)
     flags = {"port": port, "host": host, "data": data and str(data.absolute())}
@@ -48,7 +48,7 @@ def command(
         f"daemon.{key}={json.dumps(value, ensure_ascii=False)}" for key, value in flags.items() if value is not None
     ]
     settings = read_daemon(document, [*overrides, *given])
-    opener = Opener.of(document, overrides) if "players" in document.data else None
+    initial = InitialMatch.of(document, overrides) if "players" in document.data else None
     folder = DataFolder(settings.daemon.data)
 
     def announce(origin: str, match: QueuedMatch | None) -> None:
@@ -57,15 +57,15 @@ def command(
         if may_show_tokens:
             print(f"Open: {origin}/#token={folder.token('admin')}")
         if match is not None:
-            print(match_line(match.exhibit.summary()))
-            if match.exhibit.ended:
+            print(match_line(match.status.summary()))
+            if match.status.ended:
                 print(f"To play it again: arbiter submit {config}")
             elif match.seats and may_show_tokens:
                 print(*link_lines(match.links(settings.daemon.url or origin)), sep="\n")
             elif match.seats:
-                print(f'For its seats\' links: arbiter status {match.exhibit.id} --links --data "{folder.path}"')
+                print(f'For its seats\' links: arbiter status {match.status.id} --links --data "{folder.path}"')
         sys.stdout.flush()
 
     with open_log(settings.log) as log:
-        run_until_interrupted(lambda: serve(settings, opener, log.log, open_log, announce))
+        run_until_interrupted(lambda: serve(settings, initial, log.log, open_log, announce))
     return 0

@@ -1,6 +1,6 @@
 """`arbiter status`."""
 
-from arbiter.cli.client import Client, Data, Url, link_lines, match_line, print_details, print_json
+from arbiter.cli.client import DaemonClient, Data, Url, link_lines, match_line, print_details, print_json
 from arbiter.errors import InputError
 from arbiter.protocol.text import one_line
 
@@ -22,7 +22,7 @@ def command(
     if links and match is None:
         raise InputError("--links needs a match's number")
     path = "/api/matches" if match is None else f"/api/matches/{match}{'/seats' if links else ''}"
-    answer = Client(data, url).get(path)
+    answer = DaemonClient(data, url).get(path)
     if json:
         print_json(answer)
     elif links:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from arbiter.cli.client import Client, Data, Unreachable, Url, link_lines, print_details, print_json
+from arbiter.cli.client import DaemonClient, Data, Unreachable, Url, link_lines, print_details, print_json
 from arbiter.errors import InputError, RunError
 from arbiter.protocol.text import one_line
 
@@ -43,7 +43,7 @@ def command(
     """
     from arbiter.config.parsing.document import read_document
 
-    client, document = Client(data, url), read_document(config)
+    client, document = DaemonClient(data, url), read_document(config)
     body = {"config": document.text, "set": overrides, "file": str(config), "fresh": fresh}
     if client.is_local and client.get("/api/session")["role"] == "admin":
         body["folder"] = str(document.folder)
@@ -62,7 +62,7 @@ def command(
     return 1 if match["passed"] is False else 0
 
 
-def _until_ended(client: Client, match: Any) -> Any:
+def _until_ended(client: DaemonClient, match: Any) -> Any:
     """It outlasts a restart of the daemon."""
     pause_s, answered = _FIRST_POLL_S, time.monotonic()
     while match["state"] not in ("finished", "cancelled", "failed"):

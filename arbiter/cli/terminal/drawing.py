@@ -3,7 +3,7 @@
 import chess
 from rich.text import Text
 
-from arbiter.cli.terminal.table import View
+from arbiter.cli.terminal.seat import View
 from arbiter.protocol.text import one_line
 from arbiter.rules.outcome import side_name
 from arbiter.rules.variant import STANDARD

@@ -4,7 +4,7 @@ import chess
 import trio
 from msgspec.structs import replace
 
-from arbiter.cli.terminal.table import Phase, Table, View
+from arbiter.cli.terminal.seat import Phase, TerminalSeat, View
 from arbiter.config.tables.gui import GuiConfig
 from arbiter.config.tables.time import Time
 from arbiter.engines.timing import now_ns
@@ -45,7 +45,7 @@ def plan_game(config: GuiConfig, side: chess.Color | None) -> tuple[GameSpec, ch
     return replace(spec, keep_pv="pv" in config.output.details), side
 
 
-class LocalTable(Table, Player):
+class LocalSeat(TerminalSeat, Player):
     is_person = True
     _context: PlayerContext
 

@@ -8,7 +8,7 @@ import msgspec
 import trio
 from msgspec import Struct
 
-from arbiter.cli.terminal.table import Phase, Table, View
+from arbiter.cli.terminal.seat import Phase, TerminalSeat, View
 from arbiter.errors import InputError, RunError
 from arbiter.gui.seat_client import tls_context
 from arbiter.protocol.seat import SeatLink
@@ -70,7 +70,7 @@ class _Failure(Struct):
     message: str
 
 
-class RemoteTable(Table):
+class DaemonSeat(TerminalSeat):
     def __init__(self, link: SeatLink) -> None:
         super().__init__()
         self._link = link

@@ -4,7 +4,7 @@ import trio
 from rich.console import Console
 
 from arbiter.cli.terminal.drawing import board_lines, clock_line, move_text
-from arbiter.cli.terminal.table import View
+from arbiter.cli.terminal.seat import View
 from arbiter.protocol.text import one_line
 from arbiter.rules.outcome import side_name
 

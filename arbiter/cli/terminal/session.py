@@ -8,7 +8,7 @@ from contextlib import suppress
 import trio
 
 from arbiter.cli.terminal.screen import Screen
-from arbiter.cli.terminal.table import Table, View
+from arbiter.cli.terminal.seat import TerminalSeat, View
 from arbiter.protocol.text import BYTE_ORDER_MARK, LineSplitter
 
 _ACTIONS = ("offer", "accept", "decline", "claim", "resign", "undo", "done", "ready")
@@ -22,7 +22,7 @@ _HELP = (
 _LONGEST_LINE_BYTES = 1024
 
 
-async def play_at(table: Table) -> None:
+async def play_at(table: TerminalSeat) -> None:
     """Until the last game is over or the person leaves."""
     typed = os.isatty(0)
     session = _Session(table, Screen(typed=typed), typed)
@@ -41,7 +41,7 @@ async def play_at(table: Table) -> None:
 class _Session:
     """Piped lines come too early, so a move or an answer waits for its turn, and what follows waits too."""
 
-    def __init__(self, table: Table, screen: Screen, typed: bool) -> None:
+    def __init__(self, table: TerminalSeat, screen: Screen, typed: bool) -> None:
         self._table, self.screen, self._typed = table, screen, typed
 
     async def follow(self) -> None:

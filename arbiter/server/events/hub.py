@@ -1,0 +1,132 @@
+"""The matches on show, and their event stream.
+
+News is gathered and encoded once for all. Each watcher takes it at its own pace, so none can hold anything up.
+"""
+
+import itertools
+import secrets
+from collections import Counter, deque
+
+import trio
+from msgspec import Struct
+
+from arbiter.play.record import GameRecord
+from arbiter.rules.outcome import Ending
+from arbiter.server.events.live_game import LiveGame
+from arbiter.server.events.match_status import MatchStatus
+from arbiter.server.events.views import BoardView, list_entry
+from arbiter.server.http.replies import HEARTBEAT, HEARTBEAT_S, Write, event_text
+from arbiter.store.summary import summarize
+from arbiter.waiting import Changes
+
+_GATHER_S = 0.2
+_KEPT_BYTES = 4 * 2**20
+_KEPT_UNWATCHED_S = 120
+
+
+class _EventBatch(Struct, frozen=True):
+    events: list[tuple[int, bytes]]  # Each with its match.
+    text: bytes  # All of them.
+
+
+class EventHub:
+    def __init__(self) -> None:
+        self.matches: dict[int, MatchStatus] = {}
+        self.watchers = 0
+        self.endings: Counter[Ending] = Counter()  # Of this process's games, as is the lag.
+        self.longest_lag_ns = 0
+        self._epoch = secrets.token_hex(4)  # Ids from before a restart mean nothing.
+        self._news, self._published = trio.Event(), Changes()
+        self._matches: dict[int, MatchStatus] = {}
+        self._boards: dict[LiveGame, None] = {}
+        self._departures: list[tuple[int, str, object]] = []
+        self._batches: deque[_EventBatch] = deque()
+        self._kept_bytes = 0
+        self._watched_until = -float("inf")
+
+    def add(self, status: MatchStatus) -> None:
+        self.matches[status.id] = status
+        self.match_changed(status)
+
+    def match_changed(self, status: MatchStatus) -> None:
+        self._matches[status.id] = status
+        self._news.set()
+
+    def board_changed(self, game: LiveGame) -> None:
+        self._boards[game] = None
+        self._news.set()
+
+    def game_finished(self, match: int, record: GameRecord, game: LiveGame | None) -> None:
+        self.endings[record.outcome.ending] += 1
+        self.longest_lag_ns = max(self.longest_lag_ns, record.lag_ns)
+        if game is not None and not game.shown and game.refereed is None:  # It was over before anyone saw a move.
+            self._boards.pop(game, None)
+        entry = list_entry(match, summarize(record)) | {"reason": record.outcome.reason}
+        self._departures.append((match, "game-finished", entry))
+        self._news.set()
+
+    def game_dropped(self, game: LiveGame) -> None:
+        self._boards.pop(game, None)
+        self._departures.append((game.match, "game-dropped", {"match": game.match, "id": str(game.spec.key)}))
+        self._news.set()
+
+    def boards(self, match: int | None) -> list[BoardView]:
+        return [game.board() for status in self._chosen(match) for game in status.playing]
+
+    async def publish(self) -> None:
+        while True:
+            await self._news.wait()
+            self._news = trio.Event()
+            if self.watchers or trio.current_time() < self._watched_until:
+                self._keep(self._gather())
+            else:
+                self._batches.clear()
+                self._kept_bytes = 0
+            self._matches, self._boards, self._departures = {}, {}, []
+            self._published.announce()
+            await trio.sleep(_GATHER_S)
+
+    async def stream(self, write: Write, match: int | None, last_id: str) -> None:
+        epoch, _, number = last_id.partition("-")
+        seen = int(number) if epoch == self._epoch and number.isdecimal() and len(number) < 20 else None
+        self.watchers += 1
+        try:
+            written = trio.current_time()
+            while True:
+                text, seen = self._since(seen, match), self._published.count
+                if text or trio.current_time() >= written + HEARTBEAT_S:
+                    await write(text + f"id: {self._epoch}-{seen}\n\n".encode() if text else HEARTBEAT)
+                    written = trio.current_time()
+                await self._published.after(seen, max(0, written + HEARTBEAT_S - trio.current_time()))
+        finally:
+            self.watchers -= 1
+            self._watched_until = trio.current_time() + _KEPT_UNWATCHED_S
+
+    def _since(self, seen: int | None, match: int | None) -> bytes:
+        missed = -1 if seen is None else self._published.count - seen
+        if not 0 <= missed <= len(self._batches):
+            matches = [status.summary() for status in self._chosen(match)]
+            return event_text("snapshot", {"matches": matches, "games": self.boards(match)})
+        batches = list(itertools.islice(reversed(self._batches), missed))[::-1]
+        if match is None:
+            return b"\n".join(batch.text for batch in batches if batch.text)
+        return b"\n".join(text for batch in batches for owner, text in batch.events if owner == match)
+
+    def _gather(self) -> _EventBatch:
+        news: list[tuple[int, str, object]] = [each for each in self._departures if each[1] == "game-dropped"]
+        for game in self._boards:
+            news.append((game.match, "board", game.board(game.played[game.shown :])))
+            game.shown = len(game.played)
+        news += [each for each in self._departures if each[1] == "game-finished"]
+        news += [(status.id, "match", status.summary()) for status in self._matches.values()]
+        events = [(match, event_text(name, data)) for match, name, data in news]
+        return _EventBatch(events, b"\n".join(text for _, text in events))
+
+    def _keep(self, batch: _EventBatch) -> None:
+        self._batches.append(batch)
+        self._kept_bytes += len(batch.text)
+        while self._kept_bytes > _KEPT_BYTES and len(self._batches) > 1:
+            self._kept_bytes -= len(self._batches.popleft().text)
+
+    def _chosen(self, match: int | None) -> list[MatchStatus]:
+        return [status for status in self.matches.values() if match in (None, status.id)]

@@ -1,0 +1,71 @@
+"""A game under way, as far as its events tell."""
+
+from functools import cached_property
+
+import chess
+from msgspec.structs import asdict
+
+from arbiter.engines.timing import now_ns
+from arbiter.play.events import MovePlayed
+from arbiter.play.spec import GameSpec
+from arbiter.rules.clock import Clock
+from arbiter.rules.read_only_game import ReadOnlyGame
+from arbiter.server.events import views
+from arbiter.server.events.views import BoardView, ClocksView, GameView, MoveView, milliseconds
+
+
+class LiveGame:
+    def __init__(self, match: int, spec: GameSpec) -> None:
+        self.match, self.spec = match, spec
+        self.played: list[MoveView] = []  # After the book.
+        self.shown = 0  # How many of them have been in an event.
+        self.over = False  # It is on its way to the store.
+        self.refereed: ReadOnlyGame | None = None  # Only where the referee is in this process.
+        self._start_fen = spec.opening.fen or chess.STARTING_FEN
+        self._last: MovePlayed | None = None
+        self._moved_ns = 0
+
+    def add(self, event: MovePlayed) -> None:
+        self.played.append(views.move_view(event.ply, event.move, event.fen))
+        self._last, self._moved_ns = event, now_ns()
+
+    def board(self, moves: list[MoveView] | None = None) -> BoardView:
+        """By default with the last move alone."""
+        spec, last = self.spec, (self.played or self._book)[-1:]
+        ply, fen = (last[0].ply, last[0].fen) if last else (0, self._start_fen)
+        turn = views.turn_in(fen)
+        names = spec.white.name, spec.black.name
+        return BoardView(
+            self.match, str(spec.key), spec.number, *names, ply, turn, fen, self._clocks(turn), moves or last
+        )
+
+    def game(self) -> GameView:
+        spec = self.spec
+        view = GameView(
+            **asdict(self.board(self._book + self.played)),
+            start_fen=self._start_fen,
+            variant=spec.rules.variant,
+            controls={"white": str(spec.white.time), "black": str(spec.black.time)},
+        )
+        view.outcome = None if self.refereed is None else views.outcome_view(self.refereed.outcome)
+        return view
+
+    @cached_property
+    def _book(self) -> list[MoveView]:
+        return views.replayed(self._start_fen, self.spec.rules.variant, self.spec.opening.moves)
+
+    def _clocks(self, turn: views.Color) -> ClocksView:
+        if (game := self.refereed) is not None:
+            white_ms, black_ms = (milliseconds(game.time_left_ns(side, now_ns())) for side in chess.COLORS)
+            return ClocksView(white_ms, black_ms, None if game.turn_started_ns is None else turn)
+        spec, last = self.spec, self._last
+        if last is None:  # The engines may still be starting.
+            first = spec.rules.first_move_increment
+            clocks = (Clock(player.time, first_move_increment=first) for player in (spec.white, spec.black))
+            white_ms, black_ms = (milliseconds(clock.left_after_ns(0)) for clock in clocks)
+            return ClocksView(white_ms, black_ms, None)
+        left_ns = {"white": last.white_clock_ns, "black": last.black_clock_ns}
+        if (before_ns := left_ns[turn]) is not None:
+            delay_ns = (spec.white if turn == "white" else spec.black).time.delay_ns
+            left_ns[turn] = max(0, before_ns - max(0, now_ns() - self._moved_ns - delay_ns))
+        return ClocksView(milliseconds(left_ns["white"]), milliseconds(left_ns["black"]), turn)

@@ -1,0 +1,159 @@
+"""All that can be seen of one match, whether it is in a daemon's queue or a lone run."""
+
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+import msgspec
+import trio
+
+from arbiter.play.events import Event, GameStarted, MovePlayed
+from arbiter.play.record import GameRecord
+from arbiter.play.spec import GameKey
+from arbiter.server.events.live_game import LiveGame
+from arbiter.server.queue.database import MatchEntry, MatchProgress, MatchState
+from arbiter.tournament.observer import RunObserver
+from arbiter.tournament.report import Report
+from arbiter.tournament.run import Run
+from arbiter.waiting import Changes
+
+_MOST_WARNINGS = 50
+
+
+class MatchListener(Protocol):
+    def match_changed(self, status: "MatchStatus") -> None: ...
+
+    def board_changed(self, game: LiveGame) -> None: ...
+
+    def game_finished(self, match: int, record: GameRecord, game: LiveGame | None) -> None: ...
+
+    def game_dropped(self, game: LiveGame) -> None: ...
+
+
+class MatchStatus(RunObserver):
+    def __init__(self, entry: MatchEntry, progress: MatchProgress, listener: MatchListener) -> None:
+        """The entry's config names both output files."""
+        self.entry, self.id, self.config, self.progress = entry, entry.id, entry.config, progress
+        self.live: dict[GameKey, LiveGame] = {}
+        self.broken_off: set[str] = set()  # Seats' games that a restart interrupted. They count as under way.
+        self.changes = Changes()
+        self.on_state: Sequence[Callable[[], None]] = ()
+        self._listener = listener
+        self._run: Run | None = None
+        self._reported_games = -1
+        self._rate_from = (0.0, 0)  # A time, and the number of games by then.
+
+    @property
+    def state(self) -> MatchState:
+        return self.progress.state
+
+    @property
+    def ended(self) -> bool:
+        return self.state in ("finished", "cancelled", "failed")
+
+    @property
+    def playing(self) -> list[LiveGame]:
+        return [game for game in self.live.values() if not game.over]
+
+    def set_state(self, state: MatchState) -> None:
+        self.progress.state = state
+        self._rate_from = trio.current_time(), self.progress.games
+        self._changed()
+        for callback in self.on_state:
+            callback()
+
+    def attach(self, run: Run) -> None:
+        self._run, self._reported_games = run, -1
+        self._count(run)
+        self._rate_from = trio.current_time(), self.progress.games
+
+    def detach(self) -> None:
+        """Keep the report, and give up the games that were cut off."""
+        self.report()
+        self._run = None
+        for game in self.live.values():
+            self._listener.game_dropped(game)
+        self.live.clear()
+        self._changed()
+
+    def take_report(self, report: Report) -> None:
+        note_report(self.progress, report)
+        self._changed()
+
+    def report(self) -> msgspec.Raw:
+        if self._run is not None and self._reported_games != self.progress.games:
+            note_report(self.progress, self._run.report())
+            self._reported_games = self.progress.games
+        return self.progress.report
+
+    def summary(self) -> dict[str, object]:
+        config, progress = self.config, self.progress
+        return {
+            "id": self.id,
+            "name": config.name,
+            "state": progress.state,
+            "format": config.match.format,
+            "players": [player.name for player in config.players],
+            "seats": [player.name for player in config.players if player.is_seat],
+            "games": progress.games,
+            "scheduled": progress.scheduled,
+            "playing": len(self.playing),
+            "time_left_s": self._time_left_s(),
+            "submitted_ms": self.entry.submitted_ms,
+            "submitted_by": self.entry.submitted_by,
+            "error": progress.error,
+            "bad_config": progress.state == "failed" and progress.bad_config,
+            "passed": all(each.passed for each in progress.expectations) if progress.expectations else None,
+        }
+
+    def details(self) -> dict[str, object]:
+        more = {"report": self.report(), "expectations": self.progress.expectations, "warnings": self.progress.warnings}
+        return self.summary() | more
+
+    def show(self, game: LiveGame) -> None:
+        self.live[game.spec.key] = game
+        self._listener.board_changed(game)
+        self._changed()
+
+    def game_over(self, key: GameKey) -> None:
+        if key in self.live:
+            self.live[key].over = True
+
+    def event(self, event: Event) -> None:
+        if isinstance(event, MovePlayed):
+            if (game := self.live.get(event.key)) is not None:
+                game.add(event)
+                self._listener.board_changed(game)
+        elif isinstance(event, GameStarted):
+            self.show(LiveGame(self.id, event.spec))
+
+    def finished(self, record: GameRecord) -> None:
+        self.broken_off.discard(str(record.key))
+        self._listener.game_finished(self.id, record, self.live.pop(record.key, None))
+        if self._run is not None:
+            self._count(self._run)
+
+    def warned(self, kind: str, message: str) -> None:
+        warnings = self.progress.warnings
+        if message not in warnings and len(warnings) < _MOST_WARNINGS:
+            warnings.append(message)
+            self._changed()
+
+    def _count(self, run: Run) -> None:
+        self.progress.games, self.progress.scheduled = run.scoreboard.games, run.schedule.total
+        self._changed()
+
+    def _changed(self) -> None:
+        self.changes.announce()
+        self._listener.match_changed(self)
+
+    def _time_left_s(self) -> int | None:
+        (since, games_then), progress = self._rate_from, self.progress
+        if progress.state != "running" or self._run is None or progress.games <= games_then:
+            return None
+        each_s = (trio.current_time() - since) / (progress.games - games_then)
+        return round(each_s * max(0, progress.scheduled - progress.games))
+
+
+def note_report(progress: MatchProgress, report: Report) -> None:
+    progress.games, progress.scheduled = report.games, report.scheduled or 0
+    progress.report = msgspec.Raw(msgspec.json.encode(report))

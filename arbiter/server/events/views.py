@@ -1,0 +1,184 @@
+"""Games as the API shows them. The fields are the keys of its JSON."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+import chess
+from msgspec import Struct
+
+from arbiter.play.record import GameRecord, GameWarning, Incident, MoveRecord
+from arbiter.rules.clock import Clock
+from arbiter.rules.outcome import Ending, Outcome, Result
+from arbiter.rules.variant import VARIANTS, VariantName
+from arbiter.store.summary import GameSummary
+
+Color = Literal["white", "black"]
+
+_LONGEST_PV = 400
+
+
+class ScoreView(Struct, frozen=True, gc=False):
+    cp: int | None
+    mate: int | None
+
+
+class MoveView(Struct, frozen=True, gc=False):
+    ply: int
+    uci: str
+    san: str
+    fen: str
+    spent_ms: int | None
+    clock_ms: int | None
+    score: ScoreView | None = None
+    depth: int | None = None
+    pv: str | None = None
+
+
+class ClocksView(Struct, frozen=True):
+    white_ms: int | None
+    black_ms: int | None
+    running: Color | None
+
+
+class BoardView(Struct):
+    match: int
+    id: str
+    number: int
+    white: str
+    black: str
+    ply: int
+    turn: Color
+    fen: str
+    clocks: ClocksView
+    moves: list[MoveView]
+
+
+class OutcomeView(Struct, frozen=True):
+    result: Result
+    ending: Ending
+    winner: Color | None
+    culprit: Color | None
+    reason: str
+
+
+class IncidentView(Struct, frozen=True):
+    player: str
+    cause: str
+    fen: str
+    white_clock_ms: int | None
+    black_clock_ms: int | None
+    spent_ms: int | None
+    traffic: tuple[str, ...]
+    stderr: str
+    exit_status: int | None
+
+
+class GameView(BoardView):
+    start_fen: str
+    variant: str
+    controls: dict[Color, str]
+    outcome: OutcomeView | None = None
+    incident: IncidentView | None = None
+    warnings: tuple[GameWarning, ...] = ()
+
+
+def milliseconds(time_ns: int | None) -> int | None:
+    return None if time_ns is None else time_ns // 1_000_000
+
+
+def color_of(side: bool | None) -> Color | None:
+    return None if side is None else "white" if side else "black"
+
+
+def turn_in(fen: str) -> Color:
+    return "white" if " w " in fen else "black"
+
+
+def move_view(ply: int, move: MoveRecord, fen: str) -> MoveView:
+    plain = (ply, move.uci, move.san, fen, milliseconds(move.spent_ns), milliseconds(move.clock_ns))
+    if (info := move.info) is None:
+        return MoveView(*plain)
+    score = None
+    if info.score is not None:
+        white_side = info.score if turn_in(fen) == "black" else -info.score
+        score = ScoreView(white_side.cp if white_side.mate is None else None, white_side.mate)
+    return MoveView(*plain, score, info.depth, info.pv[:_LONGEST_PV] or None)
+
+
+def replayed(start_fen: str, variant: VariantName, moves: Iterable[MoveRecord | str]) -> list[MoveView]:
+    """A text is a book move in UCI."""
+    board, views = VARIANTS[variant].position(start_fen), []
+    for ply, move in enumerate(moves, 1):
+        if isinstance(move, str):
+            move = MoveRecord(move, board.san(chess.Move.from_uci(move)))
+        board.push(chess.Move.from_uci(move.uci))
+        views.append(move_view(ply, move, board.fen()))
+    return views
+
+
+def outcome_view(outcome: Outcome | None) -> OutcomeView | None:
+    if outcome is None:
+        return None
+    winner, culprit = color_of(outcome.winner), color_of(outcome.culprit)
+    return OutcomeView(outcome.result, outcome.ending, winner, culprit, outcome.reason)
+
+
+def list_entry(match: int, game: GameSummary) -> dict[str, object]:
+    return {
+        "match": match,
+        "id": str(game.key),
+        "number": game.number,
+        "white": game.white,
+        "black": game.black,
+        "result": game.result,
+        "ending": game.ending,
+        "forfeited_by": color_of(game.forfeited_by),
+        "plies": game.plies,
+    }
+
+
+def finished_game(match: int, record: GameRecord) -> GameView:
+    start_fen = record.opening.fen or chess.STARTING_FEN
+    moves = replayed(start_fen, record.variant, record.moves)
+    fen = moves[-1].fen if moves else start_fen
+    left = {"white": Clock(record.white.time), "black": Clock(record.black.time)}
+    left_ms = {color: milliseconds(clock.left_after_ns(0)) for color, clock in left.items()}
+    left_ms |= {_mover(move): move.clock_ms for move in moves[-2:] if move.clock_ms is not None}
+    if record.outcome.ending is Ending.TIME:
+        left_ms[turn_in(fen)] = 0
+    return GameView(
+        match,
+        str(record.key),
+        record.number,
+        record.white.name,
+        record.black.name,
+        len(moves),
+        turn_in(fen),
+        fen,
+        ClocksView(left_ms["white"], left_ms["black"], None),
+        moves,
+        start_fen,
+        record.variant,
+        {"white": str(record.white.time), "black": str(record.black.time)},
+        outcome_view(record.outcome),
+        None if record.incident is None else _incident_view(record.incident),
+        record.warnings,
+    )
+
+
+def _mover(move: MoveView) -> Color:
+    return "black" if turn_in(move.fen) == "white" else "white"
+
+
+def _incident_view(incident: Incident) -> IncidentView:
+    return IncidentView(
+        incident.player,
+        incident.cause,
+        incident.fen,
+        milliseconds(incident.white_clock_ns),
+        milliseconds(incident.black_clock_ns),
+        milliseconds(incident.spent_ns),
+        incident.traffic,
+        incident.stderr,
+        incident.exit_status,
+    )

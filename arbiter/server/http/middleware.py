@@ -1,0 +1,142 @@
+"""What every request goes through first: Host, Origin, token, rate, and the size and pace of its body."""
+
+import ipaddress
+import socket
+from urllib.parse import urlsplit
+
+import trio
+from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from arbiter.config.tables.daemon import Daemon
+from arbiter.server.http.replies import Rejected
+from arbiter.server.rate_limiter import RateLimiter
+from arbiter.server.tokens import NO_TOKEN, Caller, TokenRegistry
+
+MAX_BODY_BYTES = 2 * 2**20  # The largest config, as JSON.
+_LINGER_S = 1.0
+_HEADERS = {
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'",
+}  # Defaults, which the page's own answers replace.
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+class SecurityMiddleware:
+    def __init__(self, app: ASGIApp, tokens: TokenRegistry, settings: Daemon) -> None:
+        self._app, self._tokens, self._settings = app, tokens, settings
+        self._public_origin = (settings.url or "").rstrip("/").lower()
+        self._limiter = RateLimiter(settings.max_requests)
+        self._local = is_loopback(settings.host)
+        self._names = {settings.host.lower(), urlsplit(self._public_origin).hostname}
+        if not self._local:
+            self._names.add(socket.gethostname().lower())
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await send({"type": "websocket.close"})
+            return
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in _HEADERS.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        request, body = Request(scope), _Body(receive)
+        try:
+            self._check_place(request)
+            scope["caller"] = caller = self._identify(request)
+            # By token as well, so that a stranger behind the same proxy cannot use up a player's share.
+            if not self._limiter.admits((request.client and request.client.host, caller)):
+                raise Rejected(429, f"over {self._settings.max_requests} requests a second; slow down")
+            await body.read(request, self._settings.idle, known=caller is not None)
+        except Rejected as rejection:
+            await body.discard()
+            await rejection.response()(scope, receive, send_with_headers)
+        else:
+            await self._app(scope, body.replay, send_with_headers)
+
+    def _check_place(self, request: Request) -> None:
+        """A foreign site can lend our address a name of its own, but cannot pass for one of ours."""
+        host = request.headers.get("host", "").lower()
+        if not self._is_ours(host):
+            raise Rejected(403, "the daemon does not go by that host name; name it in daemon.url")
+        origin = request.headers.get("origin")
+        if origin is not None and origin.lower() not in (
+            f"{request.scope['scheme']}://{host}",
+            self._public_origin or None,
+        ):
+            raise Rejected(403, "requests from other sites' pages are refused")
+
+    def _is_ours(self, host: str) -> bool:
+        try:
+            parts = urlsplit(f"//{host}")
+            name, _ = parts.hostname, parts.port
+            if not name or parts.netloc != host or "@" in host:
+                return False
+            return name in self._names or is_loopback(name) or (not self._local and bool(ipaddress.ip_address(name)))
+        except ValueError:
+            return False
+
+    def _identify(self, request: Request) -> Caller | None:
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        if scheme.lower() == "bearer":
+            return self._tokens.holder_of(token.strip())
+        if request.method in ("GET", "HEAD") and (ticket := request.query_params.get("ticket")):
+            return self._tokens.holder_of_ticket(ticket)
+        return None
+
+
+class _Body:
+    def __init__(self, receive: Receive) -> None:
+        self._receive = receive
+        self._content: bytearray | None = bytearray()
+        self._complete = False
+
+    async def read(self, request: Request, within_s: float, *, known: bool) -> None:
+        declared = request.headers.get("content-length", "0")
+        self._check_size(int(declared) if declared.isdecimal() else 0, known)
+        content = bytearray()
+        with trio.move_on_after(within_s):
+            while not self._complete:
+                message = await self._next()
+                if message["type"] == "http.disconnect":
+                    raise Rejected(400, "the body was cut short")
+                content += message.get("body", b"")
+                self._check_size(len(content), known)
+        if not self._complete:
+            raise Rejected(408, f"the body did not arrive within {within_s:g} s")
+        self._content = content
+
+    async def discard(self) -> None:
+        """To hang up on a client that is still sending would cost it the answer."""
+        with trio.move_on_after(_LINGER_S):
+            while not self._complete:
+                await self._next()
+
+    async def replay(self) -> Message:
+        content, self._content = self._content, None
+        return await self._receive() if content is None else {"type": "http.request", "body": bytes(content)}
+
+    async def _next(self) -> Message:
+        message = await self._receive()
+        self._complete = not message.get("more_body")
+        return message
+
+    @staticmethod
+    def _check_size(size: int, known: bool) -> None:
+        if size and not known:
+            raise Rejected(401, NO_TOKEN)
+        if size > MAX_BODY_BYTES:
+            raise Rejected(413, "the body is larger than 2 MiB")

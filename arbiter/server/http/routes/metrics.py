@@ -1,0 +1,40 @@
+"""The daemon's figures in Prometheus's text format. No label holds a user's text."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import get_args
+
+from arbiter.rules.outcome import Ending
+from arbiter.server.events.hub import EventHub
+from arbiter.server.queue.database import MatchState
+
+MEDIA_TYPE = "text/plain; version=0.0.4"
+
+Gauges = Mapping[str, tuple[str, float]]  # By name: a description and the value.
+
+
+def render(hub: EventHub, more: Gauges) -> str:
+    matches = hub.matches.values()
+    states = Counter(status.state for status in matches)
+    by_state = {f'{{state="{state}"}}': states[state] for state in get_args(MatchState)}
+    by_ending = {f'{{ending="{ending}"}}': hub.endings[ending] for ending in Ending}
+    gauges = {
+        "games_playing": ("Games under way.", sum(len(status.playing) for status in matches)),
+        "watchers": ("Open event streams.", hub.watchers),
+        "longest_lag_seconds": ("The longest that a move waited on the arbiter.", hub.longest_lag_ns / 1e9),
+        **more,
+    }
+    lines = [
+        *_family("matches", "gauge", "Matches, by state.", by_state),
+        *_family("games_total", "counter", "Games finished since the start, by ending.", by_ending),
+    ]
+    for name, (description, value) in gauges.items():
+        lines += _family(name, "gauge", description, {"": value})
+    return "\n".join(lines) + "\n"
+
+
+def _family(name: str, kind: str, description: str, samples: Mapping[str, float]) -> Iterator[str]:
+    yield f"# HELP arbiter_{name} {description}"
+    yield f"# TYPE arbiter_{name} {kind}"
+    for labels, value in samples.items():
+        yield f"arbiter_{name}{labels} {value}"

@@ -1,0 +1,174 @@
+"""One SQLite file holds a daemon's queue, and its seats' games move by move. docs/daemon.md describes its schema."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from arbiter.config.tables.model import Config
+from arbiter.errors import InputError, RunError
+from arbiter.play.record import MoveRecord
+from arbiter.play.spec import GameKey
+from arbiter.rules.outcome import Outcome
+
+FORMAT_VERSION = 1
+_APPLICATION_ID = int.from_bytes(b"ARBQ", "big")
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE matches (id INTEGER PRIMARY KEY, entry TEXT NOT NULL, progress TEXT NOT NULL);
+CREATE TABLE games (match INTEGER, game TEXT, status TEXT NOT NULL, PRIMARY KEY (match, game)) WITHOUT ROWID;
+CREATE TABLE moves (
+    match INTEGER, game TEXT, ply INTEGER, move TEXT NOT NULL, PRIMARY KEY (match, game, ply)
+) WITHOUT ROWID;
+PRAGMA application_id = {_APPLICATION_ID};
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+
+MatchState = Literal["queued", "running", "paused", "finished", "cancelled", "failed"]
+
+
+class MatchEntry(Struct, frozen=True):
+    """A match as it was submitted."""
+
+    id: int
+    config: Config  # An output file that is None is in the match's own folder, wherever the data folder is now.
+    submitted_ms: int
+    submitted_by: str
+    tokens: dict[str, str] = {}  # By the seat's player.
+    served: str = ""  # A digest of the config, if `arbiter serve` was started with it.
+
+
+class ExpectationResult(Struct, frozen=True):
+    passed: bool
+    message: str
+
+
+class MatchProgress(Struct):
+    """What a match shows while its store is closed."""
+
+    state: MatchState = "queued"
+    games: int = 0
+    scheduled: int = 0
+    report: msgspec.Raw = msgspec.Raw(b"null")
+    error: str | None = None
+    expectations: list[ExpectationResult] = []
+    warnings: list[str] = []
+    bad_config: bool = False  # The error is in the config, or in an engine that does not fit it.
+
+
+class SeatedGameStatus(Struct, frozen=True):
+    """What the moves of a seat's game do not tell."""
+
+    started_ms: int
+    offer_by: bool | None = None  # True is White.
+    outcome: Outcome | None = None  # The game is over, and on its way to the match's store.
+
+
+class QueueDatabase:
+    """Its methods block on the disk, may be called from any thread, and raise RunError."""
+
+    def __init__(self, path: str) -> None:
+        self._path, self._lock = path, threading.Lock()
+        try:
+            self._connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+        except sqlite3.Error as error:
+            raise InputError(f"cannot open the queue {path}: {error}") from None
+        try:
+            self._set_up()
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()
+
+    def matches(self) -> list[tuple[MatchEntry, MatchProgress]]:
+        with self._transaction() as database:
+            rows = database.execute("SELECT entry, progress FROM matches ORDER BY id").fetchall()
+        try:
+            return [
+                (msgspec.json.decode(e, type=MatchEntry), msgspec.json.decode(p, type=MatchProgress)) for e, p in rows
+            ]
+        except msgspec.DecodeError as error:
+            raise InputError(f"cannot read a match in {self._path} ({error}); upgrade Chess Arbiter") from None
+
+    def add(self, entry: MatchEntry, progress: MatchProgress) -> None:
+        with self._transaction() as database:
+            database.execute("INSERT INTO matches VALUES (?, ?, ?)", (entry.id, _json(entry), _json(progress)))
+
+    def update(self, match: int, progress: MatchProgress) -> None:
+        with self._transaction() as database:
+            database.execute("UPDATE matches SET progress = ? WHERE id = ?", (_json(progress), match))
+            if progress.state == "finished":
+                database.execute("DELETE FROM games WHERE match = ?", (match,))
+                database.execute("DELETE FROM moves WHERE match = ?", (match,))
+
+    def game(self, match: int, key: GameKey) -> tuple[SeatedGameStatus | None, list[MoveRecord]]:
+        """The moves are those after the book."""
+        game = (match, str(key))
+        with self._transaction() as database:
+            row = database.execute("SELECT status FROM games WHERE match = ? AND game = ?", game).fetchone()
+            rows = database.execute("SELECT move FROM moves WHERE match = ? AND game = ? ORDER BY ply", game)
+            moves = [msgspec.json.decode(move, type=MoveRecord) for (move,) in rows]
+        return None if row is None else msgspec.json.decode(row[0], type=SeatedGameStatus), moves
+
+    def unfinished(self, match: int) -> set[str]:
+        """The keys of the seats' games that were broken off."""
+        with self._transaction() as database:
+            rows = database.execute("SELECT game, status FROM games WHERE match = ?", (match,)).fetchall()
+        return {game for game, status in rows if msgspec.json.decode(status, type=SeatedGameStatus).outcome is None}
+
+    def save_game(
+        self, match: int, key: GameKey, status: SeatedGameStatus, after: int, moves: Sequence[MoveRecord]
+    ) -> None:
+        """`after` is the number of half-moves ahead of these."""
+        rows = [(match, str(key), ply, _json(move)) for ply, move in enumerate(moves, after + 1)]
+        with self._transaction() as database:
+            database.execute("REPLACE INTO games VALUES (?, ?, ?)", (match, str(key), _json(status)))
+            database.executemany("REPLACE INTO moves VALUES (?, ?, ?, ?)", rows)
+
+    def forget_games(self, match: int, keys: Sequence[GameKey]) -> None:
+        """For games that are in the match's store."""
+        games = [(match, str(key)) for key in keys]
+        with self._transaction() as database:
+            database.executemany("DELETE FROM games WHERE match = ? AND game = ?", games)
+            database.executemany("DELETE FROM moves WHERE match = ? AND game = ?", games)
+
+    def _set_up(self) -> None:
+        execute = self._connection.execute
+        try:
+            version, owner, schema = (
+                execute(f"PRAGMA {name}").fetchone()[0] for name in ("user_version", "application_id", "schema_version")
+            )
+            if schema and owner != _APPLICATION_ID:
+                raise InputError(f"{self._path} is another program's database; name another data folder")
+            if version > FORMAT_VERSION:
+                raise InputError(
+                    f"{self._path} has queue format {version}, and this release reads up to {FORMAT_VERSION}; "
+                    "upgrade Chess Arbiter"
+                )
+            execute("PRAGMA journal_mode = WAL")
+            execute("PRAGMA synchronous = FULL")  # A person's move cannot be played again after a power cut.
+            if not version:
+                self._connection.executescript(_SCHEMA)
+        except sqlite3.Error as error:
+            raise InputError(f"cannot open the queue {self._path}: {error}") from None
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with self._lock, self._connection:
+                self._connection.execute("BEGIN")
+                yield self._connection
+        except sqlite3.Error as error:
+            raise RunError(f"cannot use the queue {self._path}: {error}") from None
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()

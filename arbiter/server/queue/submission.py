@@ -1,0 +1,175 @@
+"""From a request to a config that is fit for the queue."""
+
+import hashlib
+import json
+import os
+import secrets
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path, PureWindowsPath
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from arbiter.config.parsing.document import Document, build, parse_document
+from arbiter.config.parsing.overrides import with_overrides
+from arbiter.config.parsing.problems import Problem, either, shown
+from arbiter.config.parsing.resolve import resolve, unique_names
+from arbiter.config.tables.daemon import DAEMON_TABLES, DaemonConfig, ListedEngine
+from arbiter.config.tables.model import Config
+from arbiter.config.write import to_data
+from arbiter.server.folder import DataFolder
+from arbiter.server.http.replies import Rejected
+from arbiter.server.queue.policy import takes_path, violations
+
+_UNTIMED_MOVE_S = 1
+
+
+class Submission(Struct, frozen=True, forbid_unknown_fields=True):
+    config: str | dict[str, Any]
+    set: Annotated[tuple[str, ...], Meta(max_length=1000)] = ()
+    file: Annotated[str, Meta(min_length=1, max_length=1000)] = "match"
+    folder: str | None = None
+    fresh: bool = False
+
+
+class InitialMatch(Struct, frozen=True):
+    """The match with which `arbiter serve` was started."""
+
+    submission: Submission
+    digest: str  # The same for the same file with the same settings, whatever its comments and layout.
+
+    @classmethod
+    def of(cls, document: Document, overrides: Sequence[str]) -> "InitialMatch":
+        """Raises InputError."""
+        overrides = (*overrides, *(f"{table}=" for table in DAEMON_TABLES))
+        settings = with_overrides(document, overrides, _player_names).data
+        facts = json.dumps([document.path and os.path.realpath(document.path), settings], sort_keys=True, default=str)
+        submission = Submission(document.text, overrides, document.source, str(document.folder))
+        return cls(submission, hashlib.sha256(facts.encode()).hexdigest())
+
+
+class NewGame(Struct, frozen=True, forbid_unknown_fields=True):
+    engine: str | None = None
+    name: str = "Player"
+    friend: str = "Friend"
+    color: Literal["white", "black", "lot"] = "lot"
+    time: str = "600+5"
+    allow_undo: bool = False
+    fen: str | None = None
+
+    def submission(self) -> Submission:
+        """The one who asks is the first player, except with Black."""
+        name, friend = self.name.strip() or "Player", self.friend.strip() or "Friend"
+        other: dict[str, Any] = {"name": friend, "human": True}
+        if self.engine is not None:
+            other = {"name": self.engine, "engine": self.engine}
+            if self.time.strip() == "inf":
+                other["time"] = {"move_time": _UNTIMED_MOVE_S, "margin_ms": 10_000}
+        if other["name"] == name:
+            other["name"] += "-2"
+        players = [{"name": name, "human": True}, other]
+        if self.asks_for_black():
+            players.reverse()
+        config = {
+            "name": " - ".join(player["name"] for player in players)[:200],
+            "players": players,
+            "time": {"control": self.time},
+            "match": {
+                "games": 1,
+                "seed": secrets.randbelow(2**31),
+                "first_white": "lot" if self.color == "lot" else "listed",
+            },
+            "rules": {"allow_undo": self.allow_undo},
+            "openings": {"fen": self.fen or None},
+        }
+        return Submission(config, file="game")
+
+    def asks_for_black(self) -> bool:
+        return self.color == "black"
+
+
+def listed_engines(settings: DaemonConfig) -> dict[str, ListedEngine]:
+    """The built-in ones are always there."""
+    engines = {engine.name: engine for engine in settings.engines}
+    engines.setdefault("search", ListedEngine("search", builtin="search"))
+    engines.setdefault("random", ListedEngine("random", builtin="random"))
+    return engines
+
+
+def read_submission(
+    submission: Submission, engines: Mapping[str, ListedEngine], folder: DataFolder, number: int, *, trusted: bool
+) -> Config:
+    """Blocks on the disk. Raises InputError or Rejected."""
+    if submission.folder is not None and not trusted:
+        raise Rejected(403, "only an admin may name a folder")
+    base = Path(submission.folder or folder.files)
+    if not base.is_absolute() or "\0" in str(base):
+        raise Rejected(400, "folder must be an absolute path")
+    source, stem = submission.file, PureWindowsPath(submission.file).stem or "match"
+    if isinstance(submission.config, str):
+        document = parse_document(submission.config, folder=base, source=source, stem=stem)
+    else:
+        document = Document(submission.config, base, source, stem)
+    try:
+        document = with_overrides(document, submission.set, _player_names) if submission.set else document
+    except RecursionError:
+        raise Rejected(400, "the config is nested too deeply", "bad-config") from None
+    if not trusted and (problems := list(violations(document.data, engines, folder.files))):
+        raise Rejected(403, str(document.error(problems)))
+    data = dict(document.data)
+    if isinstance(data.get("players"), list):
+        data["players"] = _with_listed(data["players"], engines, document)
+    output = {} if data.get("output") is None else data["output"]
+    if isinstance(output, Mapping):
+        named = {key: value for key, value in output.items() if value is not None}
+        data["output"] = own_files(folder, number) | named
+    return build(Config, replace(document, data=data), partial(resolve, find_programs=True))
+
+
+def own_files(folder: DataFolder, number: int) -> dict[str, str]:
+    """Where a match's output goes unless its config says otherwise."""
+    return {"pgn": str(folder.match(number) / "games.pgn"), "store": str(folder.match(number) / "games.sqlite")}
+
+
+def _with_listed(players: list[Any], engines: Mapping[str, ListedEngine], document: Document) -> list[Any]:
+    """Put each listed engine's settings in the place of `engine = NAME`."""
+    names, result, problems = _player_names(players), [], []
+    for index, player in enumerate(players):
+        if isinstance(player, Mapping) and player.get("engine") is not None:
+            listed, key = engines.get(str(player["engine"])), ("players", index, "engine")
+            if listed is None:
+                choices = either([shown(name) for name in engines][:20])
+                problems.append(Problem(key, f"{shown(player['engine'])} is not a listed engine; write {choices}"))
+            elif clash := {"command", "builtin", "human", "remote"} & player.keys():
+                problems.append(Problem(key, f"it takes the place of {min(clash)}; keep one of the two"))
+            else:
+                player = _merged(listed, player, document.folder) | {"name": names[index]}
+        result.append(player)
+    if problems:
+        raise document.error(problems)
+    return result
+
+
+def _merged(listed: ListedEngine, player: Mapping[str, Any], base: Path) -> dict[str, Any]:
+    merged: dict[str, Any] = to_data(replace(listed, allow_options=(), allow_paths=()))
+    merged |= {key: value for key, value in player.items() if key != "engine" and value is not None}
+    if isinstance(options := player.get("options"), Mapping):
+        given = {name.lower() for name in options}
+        merged["options"] = {name: value for name, value in listed.options.items() if name.lower() not in given} | {
+            name: str(base / value) if isinstance(value, str) and takes_path(listed, name) else value
+            for name, value in options.items()
+        }
+    return merged
+
+
+def _player_names(players: list[Any]) -> list[str]:
+    """The names that players will have, from data that is still unchecked."""
+    pairs = []
+    for player in players:
+        table = player if isinstance(player, Mapping) else {}
+        seat = next((kind for kind in ("human", "remote") if table.get(kind)), "")
+        source = table.get("engine") or table.get("command") or table.get("builtin") or seat
+        pairs.append((str(table.get("name") or ""), str(source[0] if isinstance(source, list) else source)))
+    return unique_names(pairs)

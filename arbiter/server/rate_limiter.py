@@ -1,0 +1,23 @@
+"""A limit on how fast each client may ask."""
+
+from collections.abc import Hashable
+
+import trio
+
+BURST_S = 5  # So many seconds' worth of requests may come at once.
+_MOST_CLIENTS = 10_000
+
+
+class RateLimiter:
+    def __init__(self, per_s: int) -> None:
+        self._cost_s = 1 / per_s
+        self._paid_at: dict[Hashable, float] = {}  # When a client's requests will be paid off; the latest asker last.
+
+    def admits(self, client: Hashable) -> bool:
+        now = trio.current_time()
+        paid_at = max(self._paid_at.pop(client, now), now)
+        admitted = paid_at - now < BURST_S
+        self._paid_at[client] = paid_at + self._cost_s * admitted
+        if len(self._paid_at) > _MOST_CLIENTS:
+            del self._paid_at[next(iter(self._paid_at))]
+        return admitted
