@@ -13,7 +13,7 @@ from time import process_time
 import chess
 import chess.pgn
 
-from arbiter.rules.dead_position.geometry import flood
+from arbiter.rules.dead_position.geometry import flood_fill
 from arbiter.rules.dead_position.prefilter import may_be_dead
 from arbiter.rules.dead_position.verdict import DEFAULT_NODES, Answer, decide, is_dead
 
@@ -93,7 +93,7 @@ def games(path):
         ]
 
     def replay(watched):
-        flood.cache_clear()  # Or a later round would find this one's positions remembered.
+        flood_fill.cache_clear()  # Or a later round would find this one's positions remembered.
         searches = 0
         for start, moves in played:
             board = start.copy()

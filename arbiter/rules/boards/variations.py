@@ -10,13 +10,22 @@ from chess import BB_BACKRANKS, BB_KING_ATTACKS, BB_KNIGHT_ATTACKS, BB_PAWN_ATTA
 
 from arbiter.rules.boards.variation_walk import LEAST_REPEATING_PLIES
 from arbiter.rules.dead_position.geometry import Squares, diagonal_attacks, straight_attacks
-from arbiter.rules.dead_position.position import PAWNS, THEIR_KING, THEM, US, Position, checkers, from_board, successors
+from arbiter.rules.dead_position.move_generator import (
+    PAWNS,
+    THEIR_KING,
+    THEM,
+    US,
+    PositionTuple,
+    checkers,
+    from_board,
+    successors,
+)
 from arbiter.rules.variant import Variant, variant_of
 
 _SQUARES = {name: square for square, name in enumerate(chess.SQUARE_NAMES)}
 _PROMOTIONS = ("", "q", "r", "b", "n")
 
-_Node = tuple[Position, int, Squares, dict[str, "_Node"]]
+_Node = tuple[PositionTuple, int, Squares, dict[str, "_Node"]]
 """A position, its count of quiet plies, its occupied squares, and the moves from it that are known to be legal."""
 
 
@@ -52,7 +61,7 @@ class Variations:
         return True
 
 
-def _after(position: Position, token: str, variant: Variant) -> Position | None:
+def _after(position: PositionTuple, token: str, variant: Variant) -> PositionTuple | None:
     """None for anything but a legal move. Also for en passant, and for castling in Chess960."""
     turn, us, them, pawns, knights, diagonals, straights, king, their_king, _, castling = position
     square, target, promotion = _SQUARES.get(token[:2]), _SQUARES.get(token[2:4]), token[4:]
@@ -67,8 +76,8 @@ def _after(position: Position, token: str, variant: Variant) -> Position | None:
         pawns, knights, diagonals, straights = pawns & keep, knights & keep, diagonals & keep, straights & keep
     if origin & pawns:
         step = (origin << 8 if turn else origin >> 8) & ~occupied
-        leap = (step << 8 & chess.BB_RANK_4 if turn else step >> 8 & chess.BB_RANK_5) & ~occupied
-        reach = step | leap | BB_PAWN_ATTACKS[turn][square] & them
+        double_step = (step << 8 & chess.BB_RANK_4 if turn else step >> 8 & chess.BB_RANK_5) & ~occupied
+        reach = step | double_step | BB_PAWN_ATTACKS[turn][square] & them
         pawns ^= origin if promotion else move
         if promotion:
             knights |= to if promotion == "n" else 0

@@ -15,7 +15,7 @@ _NOT_AB = _NOT_A ^ chess.BB_FILE_B
 _NOT_GH = _NOT_H ^ chess.BB_FILE_G
 
 
-def each(squares: Squares) -> Iterator[int]:
+def squares_in(squares: Squares) -> Iterator[int]:
     while squares:
         square = squares.bit_length() - 1
         yield square
@@ -64,7 +64,7 @@ STEPS: dict[int, Callable[[Squares], Squares]] = {
 
 
 @lru_cache(maxsize=4096)
-def flood(kind: int, start: Squares, passable: Squares) -> Squares:
+def flood_fill(kind: int, start: Squares, passable: Squares) -> Squares:
     """`start`, and all that a piece reaches from there over `passable` squares."""
     step = STEPS[kind]
     region = start

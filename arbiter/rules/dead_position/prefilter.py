@@ -7,14 +7,14 @@ shapes (a wall of pawns, a caged king, a forced ending), and each has a test of 
 import chess
 from chess import BB_KING_ATTACKS, BISHOP, KING, KNIGHT, ROOK
 
-from arbiter.rules.dead_position.geometry import STEPS, Squares, flood, pawn_attacks, straight_attacks
-from arbiter.rules.dead_position.nets import lacks_material
-from arbiter.rules.dead_position.position import Position, from_board, successors
+from arbiter.rules.dead_position.geometry import STEPS, Squares, flood_fill, pawn_attacks, straight_attacks
+from arbiter.rules.dead_position.mate_conditions import lacks_material
+from arbiter.rules.dead_position.move_generator import PositionTuple, from_board, successors
 from arbiter.rules.dead_position.reach import reach_of
 
 _EDGE = chess.BB_BACKRANKS | chess.BB_FILE_A | chess.BB_FILE_H
-_ROAMING_SQUARES = 6
-_CAGE_SQUARES = 3
+_MOBILE_ROOK_SQUARES = 6
+_CONFINED_KING_SQUARES = 3
 _FORCED_CHOICES = 2
 _FORCED_PLIES = 4
 
@@ -25,8 +25,8 @@ def may_be_dead(board: chess.Board, plies: int) -> bool:
     if board.halfmove_clock < 2 or plies < 2:
         black, white = board.occupied_co
         pawns = board.pawns
-        rams = (pawns & white) << 8 & pawns & black
-        if rams and _may_be_blocked(board, rams):
+        blocked_pawns = (pawns & white) << 8 & pawns & black
+        if blocked_pawns and _may_be_blocked(board, blocked_pawns):
             return True
     us = board.occupied_co[board.turn]
     king = board.kings & us
@@ -41,31 +41,31 @@ def may_be_dead(board: chess.Board, plies: int) -> bool:
     return _is_forced_to_end(from_board(board), _FORCED_PLIES) if cramped else False
 
 
-def _may_be_blocked(board: chess.Board, rams: Squares) -> bool:
+def _may_be_blocked(board: chess.Board, blocked_pawns: Squares) -> bool:
     """`rams` are the black pawns that stand against white ones."""
     black, white = board.occupied_co
     pawns, empty = board.pawns, ~board.occupied
     free = ((pawns & white) << 8 & empty).bit_count() + ((pawns & black) >> 8 & empty).bit_count()
     if (
-        free <= rams.bit_count() + 1
-        and not _has_roaming_rook(board)
-        and not _has_breach(board, rams | rams >> 8)
-        and (not free or _walls_hold(board))
+        free <= blocked_pawns.bit_count() + 1
+        and not _has_mobile_rook(board)
+        and not _can_attack_blocked_pawns(board, blocked_pawns | blocked_pawns >> 8)
+        and (not free or _has_fixed_pieces(board))
     ):
         return True
     pieces = ~(empty | pawns)
-    return ((pieces & white).bit_count() < 3 and _is_caged(board, chess.WHITE)) or (
-        (pieces & black).bit_count() < 3 and _is_caged(board, chess.BLACK)
+    return ((pieces & white).bit_count() < 3 and _is_confined(board, chess.WHITE)) or (
+        (pieces & black).bit_count() < 3 and _is_confined(board, chess.BLACK)
     )
 
 
-def _has_roaming_rook(board: chess.Board) -> bool:
+def _has_mobile_rook(board: chess.Board) -> bool:
     """The commonest sign of life, and the quickest to see."""
     heavy = board.rooks | board.queens
-    return bool(heavy) and straight_attacks(heavy.bit_length() - 1, board.occupied).bit_count() > _ROAMING_SQUARES
+    return bool(heavy) and straight_attacks(heavy.bit_length() - 1, board.occupied).bit_count() > _MOBILE_ROOK_SQUARES
 
 
-def _has_breach(board: chess.Board, rams: Squares) -> bool:
+def _can_attack_blocked_pawns(board: chess.Board, blocked_pawns: Squares) -> bool:
     """Whether something can plainly get at the pawns that block each other."""
     pawns, empty = board.pawns, chess.BB_ALL ^ board.occupied
     guarded = [0, 0]
@@ -73,22 +73,22 @@ def _has_breach(board: chess.Board, rams: Squares) -> bool:
         for color in chess.COLORS:
             if ours := pieces & board.occupied_co[color]:
                 steps = STEPS[kind]
-                if steps(flood(kind, ours, empty)) & rams & ~board.occupied_co[color]:
+                if steps(flood_fill(kind, ours, empty)) & blocked_pawns & ~board.occupied_co[color]:
                     return True
                 guarded[color] |= steps(ours & ~steps(empty))
     for color in chess.COLORS:
         us, them = board.occupied_co[color], board.occupied_co[not color]
         closed = pawns & us | pawn_attacks(pawns & them, not color) | guarded[not color]
-        if flood(KING, board.kings & us, ~closed) & rams & them:
+        if flood_fill(KING, board.kings & us, ~closed) & blocked_pawns & them:
             return True
     return False
 
 
-def _walls_hold(board: chess.Board) -> bool:
-    return bool(reach_of(from_board(board)).walls)
+def _has_fixed_pieces(board: chess.Board) -> bool:
+    return bool(reach_of(from_board(board)).fixed)
 
 
-def _is_caged(board: chess.Board, color: chess.Color) -> bool:
+def _is_confined(board: chess.Board, color: chess.Color) -> bool:
     """Whether pawns shut in a side's king, so that it cannot be got at, or may run out of moves."""
     us = board.occupied_co[color]
     king = board.kings & us
@@ -96,18 +96,18 @@ def _is_caged(board: chess.Board, color: chess.Color) -> bool:
         return False
     open_squares = ~(us & board.pawns | pawn_attacks(board.pawns & ~us, not color))
     steps = BB_KING_ATTACKS[king.bit_length() - 1] & open_squares
-    if (steps & ~us).bit_count() >= _CAGE_SQUARES:
+    if (steps & ~us).bit_count() >= _CONFINED_KING_SQUARES:
         return False
     if any(pieces & us and STEPS[kind](pieces & us) & ~us for kind, pieces in _pieces(board)):
-        return not steps and _walls_hold(board)
-    return flood(KING, king, open_squares & ~us).bit_count() <= _CAGE_SQUARES
+        return not steps and _has_fixed_pieces(board)
+    return flood_fill(KING, king, open_squares & ~us).bit_count() <= _CONFINED_KING_SQUARES
 
 
 def _pieces(board: chess.Board) -> tuple[tuple[int, Squares], ...]:
     return (ROOK, board.rooks | board.queens), (KNIGHT, board.knights), (BISHOP, board.bishops | board.queens)
 
 
-def _is_forced_to_end(position: Position, plies: int) -> bool:
+def _is_forced_to_end(position: PositionTuple, plies: int) -> bool:
     """Whether a few forced moves lead only to the end of play or to bare material."""
     children = successors(position)
     if len(children) > _FORCED_CHOICES or (children and not plies):

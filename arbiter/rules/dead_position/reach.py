@@ -9,128 +9,149 @@ import chess
 from chess import KING, KNIGHT, PAWN, QUEEN
 from msgspec import Struct
 
-from arbiter.rules.dead_position.geometry import STEPS, Squares, castling_squares, each, flood, pawn_attacks, pawn_steps
-from arbiter.rules.dead_position.position import CASTLING, EN_PASSANT, THEM, US, Position, men
+from arbiter.rules.dead_position.geometry import (
+    STEPS,
+    Squares,
+    castling_squares,
+    flood_fill,
+    pawn_attacks,
+    pawn_steps,
+    squares_in,
+)
+from arbiter.rules.dead_position.move_generator import CASTLING, EN_PASSANT, THEM, US, PositionTuple, piece_sets
 
 
-class Man(Struct):
+class PieceReach(Struct):
     color: chess.Color
     kind: int
     home: Squares
     squares: Squares
     """Where it may stand as its present kind."""
-    mortal: bool = False
+    capturable: bool = False
     """It may be captured."""
-    strayed: Squares = 0
+    after_capture: Squares = 0
     """Where a pawn may stand after it has made a capture."""
     promoted: Squares = 0
     """Where a pawn may stand as a piece."""
 
 
 class Reach(Struct):
-    men: list[Man]
-    walls: Squares
+    pieces: list[PieceReach]
+    fixed: Squares
     """The men that never move and are never captured."""
 
 
-def reach_of(position: Position) -> Reach:
-    everyone = [
-        Man(color, kind, 1 << square, 1 << square) for color, kind, squares in men(position) for square in each(squares)
+def reach_of(position: PositionTuple) -> Reach:
+    all_pieces = [
+        PieceReach(color, kind, 1 << square, 1 << square)
+        for color, kind, squares in piece_sets(position)
+        for square in squares_in(squares)
     ]
-    pawns = [man for man in everyone if man.kind == PAWN]
-    pieces = [man for man in everyone if man.kind != PAWN]
-    walls = position[US] | position[THEM]
+    pawns = [piece for piece in all_pieces if piece.kind == PAWN]
+    non_pawns = [piece for piece in all_pieces if piece.kind != PAWN]
+    fixed = position[US] | position[THEM]
     if passed := position[EN_PASSANT]:
         # A later leap needs no such care: the pawn could as well have stopped on the square that it passed.
         for pawn in pawns:
             if pawn_steps(passed, pawn.color) == pawn.home:
                 pawn.squares |= passed
 
-    prey = [0, 0]
+    victims = [0, 0]
     while True:
-        before = walls, prey, [(man.squares, man.strayed, man.promoted, man.mortal) for man in pawns]
-        guarded = _guarded(everyone, walls)
+        before = (
+            fixed,
+            victims,
+            [(piece.squares, piece.after_capture, piece.promoted, piece.capturable) for piece in pawns],
+        )
+        guarded = _guarded(all_pieces, fixed)
         if position[CASTLING]:
-            _castle(pieces, position[CASTLING], walls)
+            _add_castling(non_pawns, position[CASTLING], fixed)
         threats = [0, 0]
-        for piece in pieces:
+        for piece in non_pawns:
             allowed = ~guarded[not piece.color] if piece.kind == KING else -1
-            piece.squares = flood(piece.kind, piece.squares, allowed & ~walls)
+            piece.squares = flood_fill(piece.kind, piece.squares, allowed & ~fixed)
             threats[piece.color] |= STEPS[piece.kind](piece.squares) & allowed
         for pawn in pawns:
-            if pawn.home & walls and pawn_steps(pawn.home, pawn.color) & walls:
+            if pawn.home & fixed and pawn_steps(pawn.home, pawn.color) & fixed:
                 captures = pawn_attacks(pawn.home, pawn.color)
-                if not captures & prey[not pawn.color]:
+                if not captures & victims[not pawn.color]:
                     threats[pawn.color] |= captures
                     continue
-            threats[pawn.color] |= _advance(pawn, pawns, walls, prey[not pawn.color])
+            threats[pawn.color] |= _extend_pawn(pawn, pawns, fixed, victims[not pawn.color])
 
-        prey = [0, 0]
-        for man in everyone:
-            if man.kind != KING:
-                anywhere = man.squares | man.promoted
-                prey[man.color] |= anywhere
-                if anywhere & threats[not man.color]:
-                    man.mortal = True
-            if man.mortal or man.squares != man.home or man.promoted:
-                walls &= ~man.home
-        if before == (walls, prey, [(man.squares, man.strayed, man.promoted, man.mortal) for man in pawns]):
-            return Reach(everyone, walls)
+        victims = [0, 0]
+        for piece in all_pieces:
+            if piece.kind != KING:
+                anywhere = piece.squares | piece.promoted
+                victims[piece.color] |= anywhere
+                if anywhere & threats[not piece.color]:
+                    piece.capturable = True
+            if piece.capturable or piece.squares != piece.home or piece.promoted:
+                fixed &= ~piece.home
+        if before == (
+            fixed,
+            victims,
+            [(piece.squares, piece.after_capture, piece.promoted, piece.capturable) for piece in pawns],
+        ):
+            return Reach(all_pieces, fixed)
 
 
-def _guarded(everyone: list[Man], walls: Squares) -> list[Squares]:
+def _guarded(all_pieces: list[PieceReach], fixed: Squares) -> list[Squares]:
     """By colour, the squares that are attacked for ever."""
     guarded = [0, 0]
     pawns = [0, 0]
-    for man in everyone:
-        if man.home & walls:
-            if man.kind == PAWN:
-                pawns[man.color] |= man.home
+    for piece in all_pieces:
+        if piece.home & fixed:
+            if piece.kind == PAWN:
+                pawns[piece.color] |= piece.home
             else:
-                guarded[man.color] |= STEPS[man.kind](man.home)
+                guarded[piece.color] |= STEPS[piece.kind](piece.home)
     return [guarded[color] | pawn_attacks(pawns[color], color) for color in (False, True)]
 
 
-def _castle(pieces: list[Man], rights: Squares, walls: Squares) -> None:
+def _add_castling(pieces: list[PieceReach], rights: Squares, fixed: Squares) -> None:
     """In Chess960, castling can free a king or rook that has no other move."""
     kings = {piece.color: piece for piece in pieces if piece.kind == KING}
     for rook in pieces:
         if rook.home & rights:
             king = kings[rook.color]
             king_to, rook_to, path = castling_squares(chess.msb(king.home), chess.msb(rook.home))
-            if not path & walls:
+            if not path & fixed:
                 king.squares |= 1 << king_to
                 rook.squares |= 1 << rook_to
 
 
-def _advance(pawn: Man, pawns: list[Man], walls: Squares, prey: Squares) -> Squares:
+def _extend_pawn(pawn: PieceReach, pawns: list[PieceReach], fixed: Squares, victims: Squares) -> Squares:
     """Extend a pawn's reach, and return the squares on which it may capture."""
     color = pawn.color
-    free = ~(walls | _barriers(pawn, pawns))
+    free = ~(fixed | _barriers(pawn, pawns))
     squares = pawn.home
     while (grown := squares | pawn_steps(squares, color) & free) != squares:
         squares = grown
-    strayed = pawn.strayed
-    while fresh := (pawn_attacks(squares | strayed, color) & prey | pawn_steps(strayed, color) & ~walls) & ~strayed:
-        strayed |= fresh
-    squares |= strayed
-    pawn.strayed = strayed
+    after_capture = pawn.after_capture
+    while (
+        fresh := (pawn_attacks(squares | after_capture, color) & victims | pawn_steps(after_capture, color) & ~fixed)
+        & ~after_capture
+    ):
+        after_capture |= fresh
+    squares |= after_capture
+    pawn.after_capture = after_capture
     pawn.squares |= squares & ~chess.BB_BACKRANKS
     threats = pawn_attacks(squares, color)
-    if crowned := squares & chess.BB_BACKRANKS:
+    if promotion := squares & chess.BB_BACKRANKS:
         for kind in (QUEEN, KNIGHT):  # A queen goes wherever a rook or bishop does.
-            region = flood(kind, crowned, ~walls)
+            region = flood_fill(kind, promotion, ~fixed)
             pawn.promoted |= region
             threats |= STEPS[kind](region)
     return threats
 
 
-def _barriers(pawn: Man, pawns: list[Man]) -> Squares:
+def _barriers(pawn: PieceReach, pawns: list[PieceReach]) -> Squares:
     """Squares that a pawn cannot be pushed to, because another pawn stays ahead of it on the file."""
     file = chess.BB_FILE_A << (pawn.home.bit_length() - 1 & 7)
     barriers = 0
     for other in pawns:
-        if other.home & file and not (other.mortal or other.strayed) and other is not pawn:
+        if other.home & file and not (other.capturable or other.after_capture) and other is not pawn:
             if (other.home > pawn.home) != pawn.color:
                 continue
             if other.color != pawn.color:

@@ -10,20 +10,19 @@ import chess
 from msgspec import Struct
 
 from arbiter.rules.dead_position.budget import NodeBudget
-from arbiter.rules.dead_position.hunt import hunting_guide
-from arbiter.rules.dead_position.line import moves_along
-from arbiter.rules.dead_position.outline import Outline
-from arbiter.rules.dead_position.pictures import pictures
-from arbiter.rules.dead_position.position import TURN, Position, from_board, is_mate
-from arbiter.rules.dead_position.proofs import Proofs
-from arbiter.rules.dead_position.routes import picture_guide
-from arbiter.rules.dead_position.search import MateSearch
+from arbiter.rules.dead_position.general_heuristic import general_heuristic
+from arbiter.rules.dead_position.move_generator import TURN, PositionTuple, from_board, is_mate
+from arbiter.rules.dead_position.reach_prover import ReachProver
+from arbiter.rules.dead_position.region_search import RegionSearch
+from arbiter.rules.dead_position.search import MateSearch, moves_along
+from arbiter.rules.dead_position.target_heuristic import target_heuristic
+from arbiter.rules.dead_position.target_mates import target_mates
 
 DEFAULT_NODES = 300_000
 """For one side, when a flag falls or a user asks."""
 
 _NODES_AFTER_A_MOVE = 1200
-_NODES_FOR_PICTURES = 50_000  # With less, making them would use up most of it.
+_NODES_FOR_TARGETS = 50_000  # With less, making them would use up most of it.
 
 
 class Answer(StrEnum):
@@ -59,39 +58,39 @@ def is_dead(board: chess.Board) -> bool:
     return _quickly_ruled_out(root, first) and _quickly_ruled_out(root, not first)
 
 
-def _quickly_ruled_out(root: Position, winner: chess.Color) -> bool:
+def _quickly_ruled_out(root: PositionTuple, winner: chess.Color) -> bool:
     budget = NodeBudget(_NODES_AFTER_A_MOVE)
-    search = MateSearch(root, winner, lambda _: 0, Proofs(winner, budget), budget)
+    search = MateSearch(root, winner, lambda _: 0, ReachProver(winner, budget), budget)
     if not search.run(1):  # The static proof alone.
-        if Outline(root, winner, budget).rules_out_mate(_NODES_AFTER_A_MOVE // 2):
+        if RegionSearch(root, winner, budget).rules_out_mate(_NODES_AFTER_A_MOVE // 2):
             return True
         if not search.run(_NODES_AFTER_A_MOVE):
             return False
     return search.mate is None
 
 
-def _decide(root: Position, winner: chess.Color, nodes: int) -> tuple[Answer, list[Position]]:
+def _decide(root: PositionTuple, winner: chess.Color, nodes: int) -> tuple[Answer, list[PositionTuple]]:
     """Give each method a short turn and then a long one, since most positions yield at once to one of them."""
     if is_mate(root):
         return Answer.CANNOT if root[TURN] == winner else Answer.CAN, []
     budget = NodeBudget(nodes)
-    proofs = Proofs(winner, budget)
-    hunt = MateSearch(root, winner, hunting_guide(winner), proofs, budget)
-    outline = Outline(root, winner, budget)
-    for hunt_nodes, outline_nodes in ((nodes // 100 + 1, nodes // 100), (nodes // 8, nodes // 4)):
-        if hunt.run(hunt_nodes):
-            return _outcome(hunt)
-        if outline.rules_out_mate(outline_nodes):
+    prover = ReachProver(winner, budget)
+    main_search = MateSearch(root, winner, general_heuristic(winner), prover, budget)
+    region_search = RegionSearch(root, winner, budget)
+    for search_nodes, region_nodes in ((nodes // 100 + 1, nodes // 100), (nodes // 8, nodes // 4)):
+        if main_search.run(search_nodes):
+            return _outcome(main_search)
+        if region_search.rules_out_mate(region_nodes):
             return Answer.CANNOT, []
-    for start, count in ((root, 4), (hunt.nearest, 3)):
-        if budget.nodes < _NODES_FOR_PICTURES:
+    for start, count in ((root, 4), (main_search.nearest, 3)):
+        if budget.nodes < _NODES_FOR_TARGETS:
             break
-        for picture in pictures(start, winner, budget)[:count]:
-            search = MateSearch(start, winner, picture_guide(start, picture), proofs, budget)
+        for target in target_mates(start, winner, budget)[:count]:
+            search = MateSearch(start, winner, target_heuristic(start, target), prover, budget)
             if search.run(nodes // 30) and search.mate:
-                return Answer.CAN, hunt.path_to(start) + search.path_to(search.mate)
-    return _outcome(hunt) if hunt.run(nodes) else (Answer.UNDECIDED, [])
+                return Answer.CAN, main_search.path_to(start) + search.path_to(search.mate)
+    return _outcome(main_search) if main_search.run(nodes) else (Answer.UNDECIDED, [])
 
 
-def _outcome(search: MateSearch) -> tuple[Answer, list[Position]]:
+def _outcome(search: MateSearch) -> tuple[Answer, list[PositionTuple]]:
     return (Answer.CAN, search.path_to(search.mate)) if search.mate else (Answer.CANNOT, [])

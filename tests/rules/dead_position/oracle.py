@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import chess
 
-from arbiter.rules.dead_position.position import TURN, checkers, men, successors
+from arbiter.rules.dead_position.move_generator import TURN, checkers, piece_sets, successors
 
 _HARMLESS = chess.STATUS_TOO_MUCH_MATERIAL
 
@@ -15,7 +15,7 @@ def playable(board):
 
 def to_board(position):
     board = chess.Board(None, chess960=True)
-    for color, kind, squares in men(position):
+    for color, kind, squares in piece_sets(position):
         for square in chess.SquareSet(squares):
             board.set_piece_at(square, chess.Piece(kind, color))
     board.turn, *_, en_passant, board.castling_rights = position
@@ -44,7 +44,7 @@ def _until_playable(make):
 
 
 @_until_playable
-def chain(rng, board):
+def pawn_chain(rng, board):
     """A locked chain across the board, often with a flaw: a gap, a spare pawn, a piece."""
     rank = rng.randint(1, 4)
     files = rng.choice([range(8), range(0, 8, 2), range(1, 8, 2), (0, 2, 5, 7), (1, 4, 6), (1, 3, 6)])
@@ -59,8 +59,8 @@ def chain(rng, board):
 
 
 @_until_playable
-def huddle(rng, board):
-    """Men crowded around one king, where stalemates and smothered mates abound."""
+def crowded_king(rng, board):
+    """Pieces crowded around one king, where stalemates and smothered mates abound."""
     first_file, first_rank = rng.choice([0, 5]), rng.choice([0, 0, 2, 4, 4])
     box = [chess.square(first_file + file, first_rank + rank) for file in range(3) for rank in range(4)]
     kings = rng.choice(["Kk", "kK"])
@@ -74,7 +74,7 @@ def huddle(rng, board):
 
 
 @_until_playable
-def melee(rng, board):
+def open_position(rng, board):
     """An open position with Chess960 castling rights, and pawns placed for en passant and promotion."""
     for color, rank in ((chess.WHITE, range(8)), (chess.BLACK, range(56, 64))):
         _scatter(rng, board, "KRR" if color else "krr", rank)

@@ -5,9 +5,9 @@ import chess
 import pytest
 
 from arbiter.rules.dead_position.budget import NodeBudget
-from arbiter.rules.dead_position.outline import Outline
-from arbiter.rules.dead_position.position import from_board
-from arbiter.rules.dead_position.proofs import Proofs
+from arbiter.rules.dead_position.move_generator import from_board
+from arbiter.rules.dead_position.reach_prover import ReachProver
+from arbiter.rules.dead_position.region_search import RegionSearch
 from arbiter.rules.dead_position.verdict import Answer, Verdict, cannot_mate, decide, is_dead
 from tests.rules.dead_position.oracle import mates
 
@@ -56,13 +56,13 @@ def test_chess960_castling_can_be_the_only_way_out():
     assert mates(board, decide(board, chess.WHITE).line, chess.WHITE)
 
 
-def test_the_outline_sees_that_breaking_in_gives_stalemate():
+def test_the_region_search_sees_that_breaking_in_gives_stalemate():
     """White's king has two squares, and Black's can take a pawn only by denying it the other."""
     position = from_board(chess.Board("8/2b5/1b5p/k4p1P/5p2/5PpK/6P1/8 w - -"))
     for color in chess.COLORS:
         budget = NodeBudget(20_000)
-        assert not Proofs(color, budget).rule_out_mate(position)
-        assert Outline(position, color, budget).rules_out_mate(20_000)
+        assert not ReachProver(color, budget).rules_out_mate(position)
+        assert RegionSearch(position, color, budget).rules_out_mate(20_000)
 
 
 def test_a_spent_budget_leaves_the_question_open():

@@ -4,18 +4,18 @@ from functools import cache, lru_cache
 
 import chess
 
-from arbiter.rules.dead_position.geometry import Squares, each, king_steps
-from arbiter.rules.dead_position.position import Position
-from arbiter.rules.dead_position.search import Guide
+from arbiter.rules.dead_position.geometry import Squares, king_steps, squares_in
+from arbiter.rules.dead_position.move_generator import PositionTuple
+from arbiter.rules.dead_position.search import Heuristic
 
 
-def hunting_guide(winner: chess.Color) -> Guide:
-    rings, kings_costs = _rings(), _kings_costs()
+def general_heuristic(winner: chess.Color) -> Heuristic:
+    neighbourhoods, kings_costs = _neighbourhoods(), _kings_costs()
 
-    def cost(position: Position) -> int:
-        turn, ours, theirs, pawns, knights, diagonals, straights, king, victim, _, _ = position
+    def cost(position: PositionTuple) -> int:
+        turn, ours, theirs, pawns, knights, diagonals, straights, king, their_king, _, _ = position
         if turn != winner:
-            ours, theirs, king, victim = theirs, ours, victim, king
+            ours, theirs, king, their_king = theirs, ours, their_king, king
         total = 3 * (theirs & ~pawns).bit_count() + (theirs & pawns).bit_count()
         heavy = ours & straights
         if not heavy & diagonals:
@@ -26,10 +26,10 @@ def hunting_guide(winner: chess.Color) -> Guide:
                 total += 10 + 2 * steps
             else:
                 total += 22 if heavy else 130
-        near, around = rings[victim]
+        near, around = neighbourhoods[their_king]
         pieces = ours & (knights | diagonals | straights)
         pressure = 2 * min(3, (pieces & near).bit_count()) + min(3, (pieces & around).bit_count())
-        return total + kings_costs[victim][king] - pressure - (3 if heavy & around else 0)
+        return total + kings_costs[their_king][king] - pressure - (3 if heavy & around else 0)
 
     return cost
 
@@ -38,7 +38,7 @@ def hunting_guide(winner: chess.Color) -> Guide:
 def _promotion_distance(ours: Squares, theirs: Squares, color: chess.Color) -> int:
     """Moves until the best placed pawn queens, with some added for each pawn in its way."""
     distances = []
-    for square in each(ours):
+    for square in squares_in(ours):
         file = chess.BB_FILE_A << (square & 7)
         ahead = file & -(2 << square) if color else file & ((1 << square) - 1)
         distances.append(ahead.bit_count() + 3 * (ahead & (ours | theirs)).bit_count())
@@ -46,7 +46,7 @@ def _promotion_distance(ours: Squares, theirs: Squares, color: chess.Color) -> i
 
 
 @cache
-def _rings() -> list[tuple[Squares, Squares]]:
+def _neighbourhoods() -> list[tuple[Squares, Squares]]:
     """For each square, those within two king steps and within three."""
     near = [king_steps(around) for around in chess.BB_KING_ATTACKS]
     return [(squares, king_steps(squares)) for squares in near]
@@ -56,8 +56,8 @@ def _rings() -> list[tuple[Squares, Squares]]:
 def _kings_costs() -> list[list[int]]:
     """By the victim's square and then the winner's: mates come at the edge, with the kings near each other."""
     costs = []
-    for victim in chess.SQUARES:
-        file, rank = victim & 7, victim >> 3
+    for their_king in chess.SQUARES:
+        file, rank = their_king & 7, their_king >> 3
         to_side, to_end = min(file, 7 - file), min(rank, 7 - rank)
         exposure = 2 * min(to_side, to_end) + max(to_side, to_end)
         costs.append([exposure + 2 * max(2, abs(file - (king & 7)), abs(rank - (king >> 3))) for king in chess.SQUARES])

@@ -3,8 +3,8 @@ import random
 import chess
 import pytest
 
-from arbiter.rules.dead_position.position import checkers, from_board, is_mate, successors
-from tests.rules.dead_position.oracle import chain, huddle, melee
+from arbiter.rules.dead_position.move_generator import checkers, from_board, is_mate, successors
+from tests.rules.dead_position.oracle import crowded_king, open_position, pawn_chain
 
 
 def assert_agrees(board):
@@ -19,7 +19,7 @@ def assert_agrees(board):
     assert is_mate(position) == board.is_checkmate()
 
 
-@pytest.mark.parametrize("generate", [chain, huddle, melee])
+@pytest.mark.parametrize("generate", [pawn_chain, crowded_king, open_position])
 def test_successors_are_those_of_python_chess(generate):
     rng = random.Random(1)
     for _ in range(200):

@@ -14,13 +14,13 @@ from arbiter.rules.dead_position.geometry import (
     Squares,
     castling_squares,
     diagonal_attacks,
-    each,
     knight_steps,
     pawn_attacks,
+    squares_in,
     straight_attacks,
 )
 
-Position = tuple[bool, Squares, Squares, Squares, Squares, Squares, Squares, int, int, Squares, Squares]
+PositionTuple = tuple[bool, Squares, Squares, Squares, Squares, Squares, Squares, int, int, Squares, Squares]
 """Turn; the mover's men, the other's; pawns, knights, diagonal and straight sliders (a queen is both); the mover's
 king, the other's; the en passant square if a pawn attacks it; the rooks that may castle."""
 
@@ -33,7 +33,7 @@ EN_PASSANT: Final = 9
 CASTLING: Final = 10
 
 
-def from_board(board: chess.Board) -> Position:
+def from_board(board: chess.Board) -> PositionTuple:
     turn = board.turn
     us, them = board.occupied_co[turn], board.occupied_co[not turn]
     en_passant = 0 if board.ep_square is None else 1 << board.ep_square
@@ -52,7 +52,7 @@ def from_board(board: chess.Board) -> Position:
     )
 
 
-def men(position: Position) -> Iterator[tuple[chess.Color, int, Squares]]:
+def piece_sets(position: PositionTuple) -> Iterator[tuple[chess.Color, int, Squares]]:
     """Colour, piece type and squares, for each kind of man on the board."""
     turn, us, them, pawns, knights, diagonals, straights, king, their_king, _, _ = position
     queens = diagonals & straights
@@ -63,7 +63,7 @@ def men(position: Position) -> Iterator[tuple[chess.Color, int, Squares]]:
                 yield color, kind, squares & side
 
 
-def checkers(position: Position) -> Squares:
+def checkers(position: PositionTuple) -> Squares:
     turn, us, them, pawns, knights, diagonals, straights, king, _, _, _ = position
     found = BB_PAWN_ATTACKS[turn][king] & pawns | BB_KNIGHT_ATTACKS[king] & knights
     if diagonals & them:
@@ -73,7 +73,7 @@ def checkers(position: Position) -> Squares:
     return found & them
 
 
-def attacked(position: Position, occupied: Squares) -> Squares:
+def attacked(position: PositionTuple, occupied: Squares) -> Squares:
     """The squares attacked by the side that is not to move."""
     turn, _, them, pawns, knights, diagonals, straights, _, their_king, _, _ = position
     found = BB_KING_ATTACKS[their_king] | pawn_attacks(pawns & them, not turn)
@@ -92,18 +92,18 @@ def attacked(position: Position, occupied: Squares) -> Squares:
     return found
 
 
-def is_mate(position: Position) -> bool:
+def is_mate(position: PositionTuple) -> bool:
     return bool(checkers(position)) and not successors(position)
 
 
-def successors(position: Position) -> list[Position]:
+def successors(position: PositionTuple) -> list[PositionTuple]:
     """The position after each legal move. This is the searches' inner loop, and so is written out flat."""
     turn, us, them, pawns, knights, diagonals, straights, king, their_king, en_passant, castling = position
     other = not turn
     occupied = us | them
     king_bit = BB_SQUARES[king]
     danger = attacked(position, occupied ^ king_bit)
-    found: list[Position] = []
+    found: list[PositionTuple] = []
     add = found.append
 
     targets = BB_KING_ATTACKS[king] & ~(us | danger)
@@ -165,8 +165,8 @@ def successors(position: Position) -> list[Position]:
         origin = BB_SQUARES[square]
         movers ^= origin
         step = (origin << 8 if turn else origin >> 8) & ~occupied
-        leap = (step << 8 & chess.BB_RANK_4 if turn else step >> 8 & chess.BB_RANK_5) & ~occupied
-        targets = step | leap | BB_PAWN_ATTACKS[turn][square] & them
+        double_step = (step << 8 & chess.BB_RANK_4 if turn else step >> 8 & chess.BB_RANK_5) & ~occupied
+        targets = step | double_step | BB_PAWN_ATTACKS[turn][square] & them
         targets &= allowed & BB_RAYS[king][square] if origin & pinned else allowed
         while targets:
             to = targets & -targets
@@ -178,38 +178,38 @@ def successors(position: Position) -> list[Position]:
                          diagonals & keep | diagonal, straights & keep | straight,
                          their_king, king, 0, castling & keep))  # fmt: skip
             else:
-                passed = step & pawn_attacks(pawns & them, other) if to == leap else 0
+                passed = step & pawn_attacks(pawns & them, other) if to == double_step else 0
                 add((other, them & keep, us ^ origin | to, pawns ^ origin | to, knights & keep, diagonals & keep,
                      straights & keep, their_king, king, passed, castling))  # fmt: skip
     return found
 
 
-def _pinned(position: Position) -> Squares:
+def _pinned(position: PositionTuple) -> Squares:
     _, us, them, _, _, diagonals, straights, king, _, _, _ = position
-    snipers = (diagonal_attacks(king, them) & diagonals | straight_attacks(king, them) & straights) & them
+    pinners = (diagonal_attacks(king, them) & diagonals | straight_attacks(king, them) & straights) & them
     pinned = 0
-    while snipers:
-        square = snipers.bit_length() - 1
-        snipers ^= BB_SQUARES[square]
-        shield = chess.between(king, square) & us
-        if not shield & (shield - 1):
-            pinned |= shield
+    while pinners:
+        square = pinners.bit_length() - 1
+        pinners ^= BB_SQUARES[square]
+        blockers = chess.between(king, square) & us
+        if not blockers & (blockers - 1):
+            pinned |= blockers
     return pinned
 
 
-def _en_passant_captures(position: Position) -> Iterator[Position]:
+def _en_passant_captures(position: PositionTuple) -> Iterator[PositionTuple]:
     turn, us, them, pawns, knights, diagonals, straights, king, their_king, to, castling = position
     victim = to >> 8 if turn else to << 8
-    for square in each(pawn_attacks(to, not turn) & pawns & us):
+    for square in squares_in(pawn_attacks(to, not turn) & pawns & us):
         move = 1 << square | to
         pieces = (pawns ^ move ^ victim, knights, diagonals, straights)
         if not checkers((turn, us ^ move, them ^ victim, *pieces, king, their_king, 0, 0)):
             yield (not turn, them ^ victim, us ^ move, *pieces, their_king, king, 0, castling)
 
 
-def _castlings(position: Position, danger: Squares) -> Iterator[Position]:
+def _castlings(position: PositionTuple, danger: Squares) -> Iterator[PositionTuple]:
     turn, us, them, pawns, knights, diagonals, straights, king, their_king, _, castling = position
-    for rook in each(castling & us):
+    for rook in squares_in(castling & us):
         king_to, rook_to, path = castling_squares(king, rook)
         if path & (us | them) or chess.between(king, king_to) & danger:
             continue

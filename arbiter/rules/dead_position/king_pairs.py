@@ -4,29 +4,29 @@ from functools import cache, lru_cache
 
 import chess
 
-from arbiter.rules.dead_position.geometry import Squares, each
+from arbiter.rules.dead_position.geometry import Squares, squares_in
 
-Pairs = int
+KingPairs = int
 """Bit `64 * white + black` stands for the white king on `white` and the black king on `black`."""
 
-_EVERY_LANE = ((1 << 4096) - 1) // chess.BB_ALL
+_EVERY_WHITE_SQUARE = ((1 << 4096) - 1) // chess.BB_ALL
 
 
 @lru_cache(maxsize=2048)
-def king_on(color: chess.Color, squares: Squares) -> Pairs:
+def king_on(color: chess.Color, squares: Squares) -> KingPairs:
     """All placements with this king on one of `squares`, and the other anywhere."""
     if color:
-        return sum(_lanes(rank, squares >> 8 * rank & 255) for rank in range(8))
-    return squares * _EVERY_LANE
+        return sum(_white_king_on_rank(rank, squares >> 8 * rank & 255) for rank in range(8))
+    return squares * _EVERY_WHITE_SQUARE
 
 
 @cache
-def _lanes(rank: int, files: int) -> Pairs:
-    return sum(chess.BB_ALL << 64 * (8 * rank + file) for file in each(files))
+def _white_king_on_rank(rank: int, files: int) -> KingPairs:
+    return sum(chess.BB_ALL << 64 * (8 * rank + file) for file in squares_in(files))
 
 
 @cache
-def apart() -> Pairs:
+def kings_apart() -> KingPairs:
     """The placements in which the kings do not touch."""
     return sum(
         (chess.BB_ALL ^ around ^ 1 << square) << 64 * square for square, around in enumerate(chess.BB_KING_ATTACKS)
@@ -34,12 +34,12 @@ def apart() -> Pairs:
 
 
 @cache
-def _off_edges(color: chess.Color) -> tuple[Pairs, ...]:
+def _off_edges(color: chess.Color) -> tuple[KingPairs, ...]:
     edges = chess.BB_FILE_A, chess.BB_FILE_H, chess.BB_RANK_1, chess.BB_RANK_8
     return tuple(king_on(color, chess.BB_ALL ^ edge) for edge in edges)
 
 
-def step(color: chess.Color, pairs: Pairs) -> Pairs:
+def king_step(color: chess.Color, pairs: KingPairs) -> KingPairs:
     """The placements after one step of this king, on an empty board."""
     off_a, off_h, off_first, off_last = _off_edges(color)
     file, rank = (64, 512) if color else (1, 8)
@@ -48,7 +48,7 @@ def step(color: chess.Color, pairs: Pairs) -> Pairs:
     return beside | (row & off_first) >> rank | (row & off_last) << rank
 
 
-def squares_of(color: chess.Color, pairs: Pairs) -> Squares:
+def squares_of(color: chess.Color, pairs: KingPairs) -> Squares:
     """Where this king stands in any of the placements."""
     if color:
         return sum(1 << square for square in range(64) if pairs >> 64 * square & chess.BB_ALL)

@@ -10,40 +10,40 @@ import chess
 from chess import BB_ALL, BB_KING_ATTACKS, KING, KNIGHT, PAWN
 
 from arbiter.rules.dead_position.budget import NodeBudget
-from arbiter.rules.dead_position.geometry import STEPS, Squares, attacks, each, pawn_attacks, pawn_steps
-from arbiter.rules.dead_position.layout import (
-    Change,
-    Layout,
-    Piece,
+from arbiter.rules.dead_position.geometry import STEPS, Squares, attacks, pawn_attacks, pawn_steps, squares_in
+from arbiter.rules.dead_position.king_pairs import KingPairs, king_on, king_step, kings_apart, squares_of
+from arbiter.rules.dead_position.mate_conditions import attack_sets, can_cover
+from arbiter.rules.dead_position.move_generator import PositionTuple, piece_sets
+from arbiter.rules.dead_position.region_layout import (
+    LayoutChange,
+    RegionLayout,
+    RegionPiece,
     by_color,
     captures,
     changes,
     en_passant_captures,
-    settled,
+    make_layout,
 )
-from arbiter.rules.dead_position.nets import can_close, coverings
-from arbiter.rules.dead_position.pairs import Pairs, apart, king_on, squares_of, step
-from arbiter.rules.dead_position.position import Position, men
 
 
-class Outline:
-    def __init__(self, root: Position, winner: chess.Color, budget: NodeBudget) -> None:
+class RegionSearch:
+    def __init__(self, root: PositionTuple, winner: chess.Color, budget: NodeBudget) -> None:
         """The root must not itself be mate."""
         turn, us, them, pawns, _, _, _, king, their_king, en_passant, castling = root
         self._winner = winner
         self._budget = budget
         # The kings' placements with which each layout has arisen, by the side to move.
-        self._waiting: dict[Layout, list[Pairs]] = {}
-        self._queue: list[tuple[int, Layout]] = []
+        self._waiting: dict[RegionLayout, list[KingPairs]] = {}
+        self._queue: list[tuple[int, RegionLayout]] = []
         self._may_mate = bool(castling)  # An outline has no such move, so it proves nothing.
         pieces = tuple(
-            Piece(color, kind, 1 << square)
-            for color, kind, squares in men(root)
+            RegionPiece(color, kind, 1 << square)
+            for color, kind, squares in piece_sets(root)
             if kind not in (PAWN, KING)
-            for square in each(squares)
+            for square in squares_in(squares)
         )
-        layout = settled(by_color(turn, pawns & us, pawns & them), pieces)
-        self._enter(layout, turn, king_on(turn, 1 << king) & king_on(not turn, 1 << their_king), en_passant)
+        layout = make_layout(by_color(turn, pawns & us, pawns & them), pieces)
+        self._enqueue(layout, turn, king_on(turn, 1 << king) & king_on(not turn, 1 << their_king), en_passant)
 
     def rules_out_mate(self, nodes: int) -> bool:
         """Go on for at most `nodes`. True only if the winner can never mate."""
@@ -52,13 +52,13 @@ class Outline:
             if self._budget.nodes <= floor:
                 return False
             _, layout = heappop(self._queue)
-            placements = self._wander(layout, self._waiting.pop(layout))
+            pairs_by_turn = self._play_quiet_moves(layout, self._waiting.pop(layout))
             for color in chess.COLORS:
-                if placements[color]:
-                    self._leave(layout, color, placements[color])
+                if pairs_by_turn[color]:
+                    self._play_changes(layout, color, pairs_by_turn[color])
         return not self._may_mate
 
-    def _enter(self, layout: Layout, turn: chess.Color, pairs: Pairs, passed: Squares) -> None:
+    def _enqueue(self, layout: RegionLayout, turn: chess.Color, pairs: KingPairs, passed: Squares) -> None:
         winner = self._winner
         if not layout.pawns[winner] and all(piece.color != winner for piece in layout.pieces):
             return
@@ -68,66 +68,70 @@ class Outline:
         self._waiting[layout][turn] |= pairs
         if passed:
             for change in en_passant_captures(layout, turn, passed):
-                self._play(change, turn, pairs)
+                self._play_change(change, turn, pairs)
 
-    def _wander(self, layout: Layout, placements: list[Pairs]) -> list[Pairs]:
+    def _play_quiet_moves(self, layout: RegionLayout, pairs_by_turn: list[KingPairs]) -> list[KingPairs]:
         """Add all placements that follow from moves that leave the layout as it is."""
         safe = [_safe(layout, color) for color in (False, True)]
-        waits = [layout.can_wait(color) for color in (False, True)]
-        fresh = placements[:]
+        can_pass = [layout.can_pass(color) for color in (False, True)]
+        fresh = pairs_by_turn[:]
         while fresh[0] or fresh[1]:
             self._budget.nodes -= 2
             for color in chess.COLORS:
                 if pairs := fresh[color]:
                     fresh[color] = 0
-                    after = (step(color, pairs) | pairs if waits[color] else step(color, pairs)) & safe[color]
-                    known = placements[not color]
-                    placements[not color] = grown = known | after
+                    after = (king_step(color, pairs) | pairs if can_pass[color] else king_step(color, pairs)) & safe[
+                        color
+                    ]
+                    known = pairs_by_turn[not color]
+                    pairs_by_turn[not color] = grown = known | after
                     fresh[not color] |= grown ^ known
         winner = self._winner
         self._budget.nodes -= 6 + len(layout.pieces)
-        if waits[winner]:
-            self._look_for_mate(layout, placements[winner] & safe[winner])
-            self._look_for_mate(layout, step(winner, self._unmasking(layout, placements[winner])) & safe[winner])
-        return placements
+        if can_pass[winner]:
+            self._look_for_mate(layout, pairs_by_turn[winner] & safe[winner])
+            self._look_for_mate(
+                layout, king_step(winner, self._may_discover_check(layout, pairs_by_turn[winner])) & safe[winner]
+            )
+        return pairs_by_turn
 
-    def _leave(self, layout: Layout, color: chess.Color, pairs: Pairs) -> None:
+    def _play_changes(self, layout: RegionLayout, color: chess.Color, pairs: KingPairs) -> None:
         for change in changes(layout, color):
-            self._play(change, color, pairs)
-        stepped = step(color, pairs) & apart()
+            self._play_change(change, color, pairs)
+        stepped = king_step(color, pairs) & kings_apart()
         if not stepped:
             return
         for where, pawns_left, pieces_left in captures(layout, color, BB_ALL ^ layout.guarded(not color)):
             if arrived := stepped & king_on(color, where):
-                after = settled(by_color(color, layout.pawns[color], pawns_left), pieces_left)
+                after = make_layout(by_color(color, layout.pawns[color], pawns_left), pieces_left)
                 self._budget.nodes -= 4 + len(pieces_left)
                 if arrived := arrived & _safe(after, color):
                     if color == self._winner:
-                        self._look_for_mate(after, arrived & step(color, self._unmasking(after, pairs)))
-                    self._enter(after, not color, arrived, 0)
+                        self._look_for_mate(after, arrived & king_step(color, self._may_discover_check(after, pairs)))
+                    self._enqueue(after, not color, arrived, 0)
 
-    def _play(self, change: Change, color: chess.Color, pairs: Pairs) -> None:
+    def _play_change(self, change: LayoutChange, color: chess.Color, pairs: KingPairs) -> None:
         layout, kingless, passed = change
         self._budget.nodes -= 4 + len(layout.pieces)
         free = BB_ALL ^ kingless
         if pairs := pairs & king_on(color, free & ~layout.guarded(not color)) & king_on(not color, free):
             if color == self._winner:
                 self._look_for_mate(layout, pairs, passed)
-            self._enter(layout, not color, pairs, passed)
+            self._enqueue(layout, not color, pairs, passed)
 
-    def _unmasking(self, layout: Layout, pairs: Pairs) -> Pairs:
+    def _may_discover_check(self, layout: RegionLayout, pairs: KingPairs) -> KingPairs:
         """The placements in which the winner's king may be masking a check. No other king's move can mate."""
         winner = self._winner
-        masking = 0
+        screening = 0
         for color, kind, region in set(layout.pieces):
-            if color == winner and kind != KNIGHT and not region & layout.solid:
-                for victim in each(squares_of(not winner, pairs & king_on(not winner, region))):
+            if color == winner and kind != KNIGHT and not region & layout.occupied:
+                for their_king in squares_in(squares_of(not winner, pairs & king_on(not winner, region))):
                     self._budget.nodes -= 1
-                    line = attacks(kind, color, victim, layout.solid) & region
-                    masking |= king_on(winner, line) & king_on(not winner, 1 << victim)
-        return pairs & masking
+                    line = attacks(kind, color, their_king, layout.occupied) & region
+                    screening |= king_on(winner, line) & king_on(not winner, 1 << their_king)
+        return pairs & screening
 
-    def _look_for_mate(self, layout: Layout, pairs: Pairs, passed: Squares = 0) -> None:
+    def _look_for_mate(self, layout: RegionLayout, pairs: KingPairs, passed: Squares = 0) -> None:
         """Note whether the winner's last move, which led to one of these placements, may have been mate."""
         winner, loser = self._winner, not self._winner
         attackers = [piece for piece in layout.pieces if piece.color == winner]
@@ -141,35 +145,39 @@ class Outline:
             checks |= STEPS[piece.kind](piece.region)
         if self._may_mate or not (pairs := pairs & king_on(loser, checks)):
             return
-        closed = layout.guarded(winner) | layout.pawns[loser]
+        covered = layout.guarded(winner) | layout.pawns[loser]
         blockers = [piece.region for piece in layout.pieces if piece.color == loser]
-        closable = checks
+        coverable = checks
         for region in blockers:
-            closable |= region
-        for victim in each(squares_of(loser, pairs)):
+            coverable |= region
+        for their_king in squares_in(squares_of(loser, pairs)):
             self._budget.nodes -= 1
-            exits = BB_KING_ATTACKS[victim] & ~closed
+            flights = BB_KING_ATTACKS[their_king] & ~covered
             helping = BB_ALL
-            for square in each(exits & ~closable):
+            for square in squares_in(flights & ~coverable):
                 helping &= BB_KING_ATTACKS[square]
-            if not helping or not (near := pairs & king_on(loser, 1 << victim) & king_on(winner, helping)):
+            if not helping or not (near := pairs & king_on(loser, 1 << their_king) & king_on(winner, helping)):
                 continue
-            zone = exits if by_pawns >> victim & 1 else exits | 1 << victim
-            choices = [coverings(kind, color, region, victim, zone, layout.solid) for color, kind, region in attackers]
-            choices.append(coverings(KING, winner, squares_of(winner, near), victim, zone, 0))
+            zone = flights if by_pawns >> their_king & 1 else flights | 1 << their_king
+            choices = [
+                attack_sets(kind, color, region, their_king, zone, layout.occupied) for color, kind, region in attackers
+            ]
+            choices.append(attack_sets(KING, winner, squares_of(winner, near), their_king, zone, 0))
             self._budget.nodes -= 10 + 6 * len(choices)
-            if can_close(zone, exits, choices, blockers):
+            if can_cover(zone, flights, choices, blockers):
                 self._may_mate = True
                 return
 
 
-def _safe(layout: Layout, color: chess.Color) -> Pairs:
+def _safe(layout: RegionLayout, color: chess.Color) -> KingPairs:
     """The placements that `color` may leave after its move."""
-    return apart() & king_on(color, BB_ALL ^ (layout.solid | layout.guarded(not color)))
+    return kings_apart() & king_on(color, BB_ALL ^ (layout.occupied | layout.guarded(not color)))
 
 
-def _changes_left(layout: Layout) -> int:
+def _changes_left(layout: RegionLayout) -> int:
     """A number that every change lowers. Taking layouts in its order, each is played out once."""
     black, white = layout.pawns
-    steps = sum(8 - (square >> 3) for square in each(white)) + sum(1 + (square >> 3) for square in each(black))
+    steps = sum(8 - (square >> 3) for square in squares_in(white)) + sum(
+        1 + (square >> 3) for square in squares_in(black)
+    )
     return steps + len(layout.pieces)

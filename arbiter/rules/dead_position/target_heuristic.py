@@ -1,0 +1,118 @@
+"""The guide for slender material and closed positions: walk the men to their posts in a pictured mate."""
+
+import chess
+from chess import KING, PAWN
+from msgspec import Struct
+
+from arbiter.rules.dead_position.geometry import STEPS, Squares, pawn_attacks, pawn_steps, squares_in
+from arbiter.rules.dead_position.move_generator import PAWNS, PositionTuple
+from arbiter.rules.dead_position.reach import Reach, reach_of
+from arbiter.rules.dead_position.search import Heuristic
+
+_UNREACHABLE = 40
+
+
+class Placement(Struct, frozen=True):
+    """Where one man could go, and as what."""
+
+    moves: int
+    index: int
+    """Its index in the position's `Reach`."""
+    color: chess.Color
+    kind: int
+    square: int
+
+
+TargetMate = tuple[Placement, ...]
+"""The mated king, the man that checks it, and those that close its exits."""
+
+
+def distances(kind: int, color: chess.Color, start: Squares, allowed: Squares, pawns: Squares) -> dict[int, int]:
+    """Roughly how many moves lead to each square. Passing a pawn, or finding something to capture, takes longer."""
+    found: dict[int, int] = {}
+    arrivals = [start, 0, 0, 0, 0]
+    seen = moves = 0
+    while any(arrivals):
+        here = arrivals.pop(0) & ~seen
+        arrivals.append(0)
+        seen |= here
+        for square in squares_in(here):
+            found[square] = moves
+        if kind == PAWN:
+            reached = pawn_steps(here, color) & allowed
+            arrivals[3] |= pawn_attacks(here, color) & allowed
+        else:
+            reached = STEPS[kind](here) & allowed
+        arrivals[0] |= reached & ~pawns
+        arrivals[4] |= reached & pawns
+        moves += 1
+    return found
+
+
+def target_heuristic(start: PositionTuple, target: TargetMate) -> Heuristic:
+    reach = reach_of(start)
+    mated_king, checker, *_ = target
+    king_costs = [[0] * 64, [0] * 64]
+    tables: dict[tuple[chess.Color, int], list[_Distances]] = {}
+    for placement in target:
+        table = _Distances(placement, reach, start[PAWNS])
+        if placement is checker:
+            table.as_piece[placement.square] = 3  # It has to arrive last, so it waits a move away.
+        if placement.kind == KING:
+            king_costs[placement.color] = table.as_piece
+        else:
+            tables.setdefault((placement.color, placement.kind), []).append(table)
+    groups: list[tuple[chess.Color, int, list[_Distances], dict[tuple[Squares, Squares], int]]] = [
+        (color, kind, group, {}) for (color, kind), group in tables.items()
+    ]
+
+    def cost(position: PositionTuple) -> int:
+        turn, us, them, pawns, knights, diagonals, straights, king, their_king, _, _ = position
+        queens = diagonals & straights
+        kinds = 0, pawns, knights, diagonals ^ queens, straights ^ queens, queens
+        total = king_costs[turn][king] + king_costs[not turn][their_king]
+        for color, kind, group, known in groups:
+            side = us if color == turn else them
+            key = kinds[kind] & side, pawns & side
+            moves = known.get(key)
+            if moves is None:
+                moves = known[key] = _moves_to_fill(group, *key)
+            total += moves
+        defenders = (us if turn == mated_king.color else them) & (knights | diagonals | straights)
+        return 3 * total + defenders.bit_count()
+
+    return cost
+
+
+class _Distances:
+    """The moves to a post from each square, for a man of the post's kind and for a pawn that has yet to become one."""
+
+    def __init__(self, placement: Placement, reach: Reach, pawns: Squares) -> None:
+        allowed = reach.pieces[placement.index].squares if placement.kind == KING else ~reach.fixed
+        # Moves run backward as well as forward, a pawn's as those of the other colour.
+        moves = distances(
+            placement.kind,
+            not placement.color,
+            1 << placement.square,
+            allowed | reach.pieces[placement.index].home,
+            pawns,
+        )
+        self.as_piece = [moves.get(square, _UNREACHABLE) for square in chess.SQUARES]
+        self.as_pawn = [_UNREACHABLE] * 64
+        if placement.kind not in (PAWN, KING) and reach.pieces[placement.index].kind == PAWN:
+            for promotion in squares_in(chess.BB_RANK_8 if placement.color else chess.BB_RANK_1):
+                if promotion in moves:
+                    for square, count in distances(PAWN, not placement.color, 1 << promotion, ~reach.fixed, 0).items():
+                        self.as_pawn[square] = min(self.as_pawn[square], count + moves[promotion])
+
+
+def _moves_to_fill(tables: list[_Distances], pieces: Squares, pawns: Squares) -> int:
+    total = 0
+    for table in tables:
+        offers = [(table.as_piece[square], square) for square in squares_in(pieces)]
+        offers += [(table.as_pawn[square], square) for square in squares_in(pawns)]
+        moves, square = min(offers, default=(_UNREACHABLE, 64))
+        total += moves
+        pieces &= ~(1 << square)
+        pawns &= ~(1 << square)
+    return total
