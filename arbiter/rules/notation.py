@@ -14,11 +14,14 @@ _PIECE_BEFORE_COORDINATES = re.compile(r"^[NBRQK](?=[a-h][1-8][-x][a-h][1-8])")
 
 
 class IllegalMove(ValueError):
-    """Its message is the reason, for a person."""
+    """A move cannot be played. The message gives the reason, in words for a person."""
 
 
 def read_move(board: chess.Board, token: str) -> chess.Move:
-    """The legal move that a token names, in coordinates or SAN, with castling in any notation."""
+    """Return the legal move that a token names, in coordinates or SAN, with castling in any notation.
+
+    Raises IllegalMove.
+    """
     text = _STRAY_TAIL.sub("", token.strip()[:_LONGEST_TOKEN])
     if found := _COORDINATES.fullmatch(text):
         move = chess.Move.from_uci(found[1] + found[2] + (found[3] or "").lower()) if found[1] != found[2] else None
@@ -41,7 +44,7 @@ def read_move(board: chess.Board, token: str) -> chess.Move:
 
 
 def read_variation(board: chess.Board, text: str) -> list[chess.Move]:
-    """The moves of an engine's variation, as far as they are legal. XBoard engines write them as free text."""
+    """Return the moves of an engine's variation, as far as they are legal. XBoard engines write them as free text."""
     board, moves = board.copy(stack=False), []
     for word in text.split()[:_LONGEST_VARIATION]:
         if token := _PIECE_BEFORE_COORDINATES.sub("", _MOVE_NUMBER.sub("", word)):
@@ -54,7 +57,7 @@ def read_variation(board: chess.Board, text: str) -> list[chess.Move]:
 
 
 def position_key(board: chess.Board) -> Hashable:
-    """A value that is equal for positions that repeat each other in the sense of rule 11.
+    """Return a value that is equal for positions that repeat each other in the sense of rule 11.
 
     The built-in engines seed their choices with it, so any change to it changes the games of seeded configs.
     """
@@ -66,6 +69,7 @@ def position_key(board: chess.Board) -> Hashable:
 
 
 def _legal(board: chess.Board, move: chess.Move) -> chess.Move:
+    """Return a move given in coordinates as python-chess wants it, or raise IllegalMove with the most exact reason."""
     piece = board.piece_at(move.from_square)
     if piece is None:
         raise IllegalMove(f"there is no piece on {chess.square_name(move.from_square)}")
@@ -88,6 +92,7 @@ def _legal(board: chess.Board, move: chess.Move) -> chess.Move:
 
 
 def _means_castling(board: chess.Board, move: chess.Move) -> bool:
+    """Return whether a king's move is castling: onto its castling rook, or by several squares to file c or g."""
     home = chess.BB_RANK_1 if board.turn else chess.BB_RANK_8
     origin, target = chess.BB_SQUARES[move.from_square], chess.BB_SQUARES[move.to_square]
     if move.promotion or not (origin & home and target & home):
@@ -111,6 +116,7 @@ def _castling(board: chess.Board, *, kingside: bool) -> chess.Move:
 
 
 def _why_not_san(board: chess.Board, text: str) -> str:
+    """Return the reason why a well-formed SAN names no legal move."""
     found = chess.SAN_REGEX.match(text)
     if found is not None:
         kind = chess.PIECE_SYMBOLS.index((found[1] or "p").lower())

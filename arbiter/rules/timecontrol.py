@@ -22,9 +22,11 @@ _THOUSANDS = r"(?<![\d.])[1-9]\d{0,2},\d{3}(?!\d)"
 
 
 class Period(Struct, frozen=True, omit_defaults=True):
+    """One stage of a time control. If `moves` is None, it lasts for the rest of the game."""
+
     base_ns: int
     increment_ns: int = 0
-    moves: int | None = None  # None: the rest of the game.
+    moves: int | None = None
 
     def __str__(self) -> str:
         moves = f"{self.moves}/" if self.moves else ""
@@ -55,7 +57,7 @@ class TimeControl(Struct, frozen=True, omit_defaults=True):
         return ", ".join(parts) or "no limit"
 
     def scaled(self, factor: float) -> "TimeControl":
-        """The same control with all thinking time multiplied."""
+        """Return the same control with all thinking time multiplied by the factor. The margin stays."""
         return replace(
             self,
             stages=tuple(
@@ -68,7 +70,7 @@ class TimeControl(Struct, frozen=True, omit_defaults=True):
 
 
 def seconds_text(time_ns: int) -> str:
-    """Seconds with no more digits than needed."""
+    """Write a time in seconds, with no more digits than it needs."""
     seconds, fraction = divmod(time_ns, NS_PER_S)
     return f"{seconds}.{fraction:09}".rstrip("0").rstrip(".")
 
@@ -116,7 +118,7 @@ def _duration_ns(text: str) -> int:
     first, *others = (_billionths(part) for part in digits.split(":"))
     if others and _UNITS_NS[unit] != NS_PER_S:
         raise ValueError(f'"{text}" has both a colon and a unit; write m:s or h:m:s alone')
-    # PGN joins stages with a colon: "40/7200:3600" is not 7200 minutes.
+    # PGN joins stages with a colon, so "40/7200:3600" must not be read as 7200 minutes.
     if first and any(part > 60 * NS_PER_S for part in others):
         raise ValueError(f'"{text}" is not minutes:seconds; write stages as a list, as ["40/7200", "3600"]')
     for part in others:
@@ -128,6 +130,6 @@ def _duration_ns(text: str) -> int:
 
 
 def _billionths(number: str) -> int:
-    """Exact, as a float would not be."""
+    """Return a decimal number times 10**9, computed exactly, since a float would round it."""
     whole, _, fraction = number.partition(".")
     return int(whole + fraction[:9].ljust(9, "0"))

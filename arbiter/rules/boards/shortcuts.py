@@ -1,7 +1,11 @@
-"""Quick answers for ordinary moves. Where one is in any doubt it gives none, and python-chess decides.
+"""Makes ordinary moves on a python-chess board, and finds that a game goes on, faster than python-chess does.
 
-An engine's search empties the processor's caches, so a move costs in proportion to the code that it touches. These
-touch a third as much as python-chess. A property test holds them against it.
+An engine's search empties the processor's caches, so refereeing a move costs in proportion to the code that it touches.
+These functions touch a third as much as python-chess, because they test one move and never generate all moves, and
+because they write the board's bitboards directly.
+
+The invariant is that they answer only when they are sure. Otherwise they change nothing, and python-chess decides. A
+property test compares them with it.
 """
 
 import chess
@@ -10,15 +14,17 @@ from chess import BB_KING_ATTACKS, BB_KNIGHT_ATTACKS, SQUARE_NAMES
 from arbiter.rules.dead_position.geometry import diagonal_attacks, straight_attacks
 
 _SQUARES = {name: square for square, name in enumerate(SQUARE_NAMES)}
-# The squares on which a piece could be pinned to a king on this square.
+# For each square of a king, these are the squares on which a piece could be pinned to it.
 _LINES = [diagonal_attacks(square, 0) | straight_attacks(square, 0) for square in range(64)]
+# For Black and then for White, these are the pawns' starting rank and what one step adds to a square's number.
 _PAWN_STEPS = (chess.BB_RANK_7, -8), (chess.BB_RANK_2, 8)
 
 
 def make_plain_move(board: chess.Board, token: str, in_check: bool) -> str | None:
-    """Make the move in these coordinates, keeping no history, and return its SAN without a sign for check.
+    """Make a move given in coordinates, without adding it to the move stack, and return its SAN without `+` or `#`.
 
-    None leaves the board as it was: the move is illegal, or it castles, promotes or takes en passant.
+    Return None, with the board unchanged, if the move is illegal or needs python-chess: it castles, promotes or
+    captures en passant, or its SAN depends on whether another piece's move is legal.
     """
     origin, target = _SQUARES.get(token[:2]), _SQUARES.get(token[2:])
     if origin is None or target is None:
@@ -36,9 +42,11 @@ def make_plain_move(board: chess.Board, token: str, in_check: bool) -> str | Non
         return None
     occupied = board.occupied ^ origin_bit | target_bit
     king = target if kind == "kings" else (board.kings & us).bit_length() - 1
+    # The king can be attacked afterwards only if it was in check, if it moved, or if the piece left one of its lines.
     may_expose = in_check or king == target or origin_bit & _LINES[king]
     if may_expose and board.attackers_mask(not turn, king, occupied) & ~target_bit:
         return None
+    # The move is legal. Nothing above has changed the board.
     if takes:
         _clear(board, target_bit)
         sides[not turn] = them ^ takes
@@ -53,6 +61,7 @@ def make_plain_move(board: chess.Board, token: str, in_check: bool) -> str | Non
 
 
 def _pawn_san(board: chess.Board, origin: chess.Square, target: chess.Square, takes: int) -> str | None:
+    """Return the SAN of a pawn's push or capture, or None if the pawn cannot move so or would promote."""
     if not 8 <= target < 56:
         return None
     if takes:
@@ -69,7 +78,7 @@ def _pawn_san(board: chess.Board, origin: chess.Square, target: chess.Square, ta
 def _piece_san(
     board: chess.Board, origin: chess.Square, target: chess.Square, takes: int, in_check: bool
 ) -> tuple[str, str | None]:
-    """With the name of the board's field for that kind of piece."""
+    """Return the name of the board's bitboard for the moving piece, and the move's SAN or None."""
     origin_bit, occupied = 1 << origin, board.occupied
     if origin_bit & board.kings:
         kind, letter, movers = "kings", "K", origin_bit & BB_KING_ATTACKS[target]
@@ -84,7 +93,9 @@ def _piece_san(
         kind, letter, movers = "queens", "Q", board.queens & reach
     if not movers & origin_bit:
         return kind, None
+    # Rivals are our other pieces of this kind that attack the target. SAN must tell the mover apart from them.
     if rivals := movers & board.occupied_co[board.turn] ^ origin_bit:
+        # A rival counts only if its own move is legal, which a check or a pin puts in doubt.
         if in_check or rivals & _LINES[(board.kings & board.occupied_co[board.turn]).bit_length() - 1]:
             return kind, None  # A rival counts only if its move is legal.
         file, rank = SQUARE_NAMES[origin][0], SQUARE_NAMES[origin][1]
@@ -94,6 +105,7 @@ def _piece_san(
 
 
 def _clear(board: chess.Board, square_bit: int) -> None:
+    """Remove a captured piece from the bitboard of its kind."""
     if square_bit & board.pawns:
         board.pawns ^= square_bit
     else:
@@ -104,7 +116,10 @@ def _clear(board: chess.Board, square_bit: int) -> None:
 
 
 def surely_can_move(board: chess.Board, king: chess.Square, in_check: bool) -> bool:
-    """Whether a piece that cannot be pinned has a move, or the king a safe step."""
+    """Return True if a legal move is easy to see, so that the position is neither mate nor stalemate.
+
+    It looks for a move of a piece that cannot be pinned, and then for a safe step of the king. False proves nothing.
+    """
     turn = board.turn
     us = board.occupied_co[turn]
     if not in_check:

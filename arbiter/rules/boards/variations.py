@@ -1,6 +1,11 @@
-"""A quick proof that variations can be played. Where it is in any doubt it gives none, and python-chess decides.
+"""A quick proof that an engine's principal variations can be played.
 
-A property test holds it against python-chess.
+A search reports many variations, and nearly all are sound, so replaying each with python-chess would be slow and find
+nothing. Here they are played on the position tuples of the dead-position search. The variations of one search mostly
+begin alike, so the moves already checked are kept in a tree, and each is played only once.
+
+The invariant is that True is certain. False only means that python-chess must decide, in variation_walk.py. A property
+test compares the two.
 """
 
 from collections.abc import Sequence
@@ -26,24 +31,25 @@ _SQUARES = {name: square for square, name in enumerate(chess.SQUARE_NAMES)}
 _PROMOTIONS = ("", "q", "r", "b", "n")
 
 _Node = tuple[PositionTuple, int, Squares, dict[str, "_Node"]]
-"""A position, its count of quiet plies, its occupied squares, and the moves from it that are known to be legal."""
+"""A position, its halfmove clock, its occupied squares, and the node after each move that is known to be legal."""
 
 
 class Variations:
-    """Those of one search. A beginning that they share is played once."""
+    """Checks the variations of one search, which all start from the same position."""
 
     def __init__(self, board: chess.Board) -> None:
         position, quiet, occupied = from_board(board), board.halfmove_clock, board.occupied
         self._root: _Node = position, quiet, occupied, {}
         self._variant = variant_of(board)
-        # Which squares were occupied in each position that may recur. None before a castling can, so it may be wrong.
+        # Positions that repeat have the same occupied squares, so counting those can only overestimate repetitions.
+        # Undoing a castling here gives wrong squares, which is harmless: no position from before a castling can recur.
         self._history = [occupied]
         for move in board.move_stack[: -quiet - 1 : -1]:
             occupied ^= 1 << move.from_square | 1 << move.to_square
             self._history.append(occupied)
 
     def surely_sound(self, tokens: Sequence[str]) -> bool:
-        """Whether each move, in coordinates, is legal, and none follows a third repetition or fifty quiet moves."""
+        """Return True if each move is legal, and none follows a third repetition or a halfmove clock of 100."""
         position, quiet, occupied, known = self._root
         trail = self._history[:]
         for token in tokens:
@@ -62,7 +68,10 @@ class Variations:
 
 
 def _after(position: PositionTuple, token: str, variant: Variant) -> PositionTuple | None:
-    """None for anything but a legal move. Also for en passant, and for castling in Chess960."""
+    """Return the position after a legal move, or else None. En passant and Chess960 castling also give None.
+
+    The result never has an en passant square, so it may be used only for further calls of this function.
+    """
     turn, us, them, pawns, knights, diagonals, straights, king, their_king, _, castling = position
     square, target, promotion = _SQUARES.get(token[:2]), _SQUARES.get(token[2:4]), token[4:]
     if square is None or target is None or promotion not in _PROMOTIONS:

@@ -1,4 +1,9 @@
-"""The guide for ordinary positions: get a heavy piece, clear the defenders, and close in on the king."""
+"""The heuristic that leads the search to a mate in ordinary positions.
+
+With enough material, nearly every cooperative mate is reached by one plan: get a queen or a rook, capture the
+defenders, and bring the pieces near the loser's king at an edge. The heuristic gives a penalty for each part of that
+plan that is still to do. Its weights only order the search, so no choice of them can make a verdict wrong.
+"""
 
 from functools import cache, lru_cache
 
@@ -10,6 +15,7 @@ from arbiter.rules.dead_position.search import Heuristic
 
 
 def general_heuristic(winner: chess.Color) -> Heuristic:
+    """Return a function that scores a position, lower for one in which `winner` seems nearer to giving mate."""
     neighbourhoods, kings_costs = _neighbourhoods(), _kings_costs()
 
     def cost(position: PositionTuple) -> int:
@@ -18,6 +24,7 @@ def general_heuristic(winner: chess.Color) -> Heuristic:
             ours, theirs, king, their_king = theirs, ours, their_king, king
         total = 3 * (theirs & ~pawns).bit_count() + (theirs & pawns).bit_count()
         heavy = ours & straights
+        # The winner has no queen yet, so promoting a pawn comes first.
         if not heavy & diagonals:
             if ours & pawns:
                 steps = _promotion_distance(ours & pawns, theirs & pawns, winner)
@@ -36,7 +43,7 @@ def general_heuristic(winner: chess.Color) -> Heuristic:
 
 @lru_cache(maxsize=4096)
 def _promotion_distance(ours: Squares, theirs: Squares, color: chess.Color) -> int:
-    """Moves until the best placed pawn queens, with some added for each pawn in its way."""
+    """Return the moves that the best placed pawn needs to promote, plus a penalty for each pawn in its way."""
     distances = []
     for square in squares_in(ours):
         file = chess.BB_FILE_A << (square & 7)
@@ -47,14 +54,17 @@ def _promotion_distance(ours: Squares, theirs: Squares, color: chess.Color) -> i
 
 @cache
 def _neighbourhoods() -> list[tuple[Squares, Squares]]:
-    """For each square, those within two king steps and within three."""
+    """Return, for each square, the squares within two king steps and the squares within three."""
     near = [king_steps(around) for around in chess.BB_KING_ATTACKS]
     return [(squares, king_steps(squares)) for squares in near]
 
 
 @cache
 def _kings_costs() -> list[list[int]]:
-    """By the victim's square and then the winner's: mates come at the edge, with the kings near each other."""
+    """Return a table of penalties, indexed by the square of the loser's king and then by that of the winner's.
+
+    A penalty is low if the loser's king is at an edge and the kings are near each other, as they are in most mates.
+    """
     costs = []
     for their_king in chess.SQUARES:
         file, rank = their_king & 7, their_king >> 3

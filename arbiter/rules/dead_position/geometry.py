@@ -1,4 +1,4 @@
-"""How pieces move, on whole sets of squares at once."""
+"""How pieces move, computed on bitboards, so that one call moves a whole set of squares."""
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache
@@ -7,8 +7,9 @@ import chess
 from chess import BB_DIAG_ATTACKS, BB_DIAG_MASKS, BB_FILE_ATTACKS, BB_FILE_MASKS, BB_RANK_ATTACKS, BB_RANK_MASKS
 
 Squares = int
-"""A bitboard."""
+"""A set of squares as a bitboard: bit 0 is a1, bit 7 is h1, and bit 63 is h8."""
 
+# A sideways shift wraps around the edge of the board. These masks remove the squares that wrapped.
 _NOT_A = chess.BB_ALL ^ chess.BB_FILE_A
 _NOT_H = chess.BB_ALL ^ chess.BB_FILE_H
 _NOT_AB = _NOT_A ^ chess.BB_FILE_B
@@ -16,6 +17,7 @@ _NOT_GH = _NOT_H ^ chess.BB_FILE_G
 
 
 def squares_in(squares: Squares) -> Iterator[int]:
+    """Yield the number of each square in the set, from h8 down to a1."""
     while squares:
         square = squares.bit_length() - 1
         yield square
@@ -60,12 +62,12 @@ STEPS: dict[int, Callable[[Squares], Squares]] = {
     chess.QUEEN: king_steps,
     chess.KING: king_steps,
 }
-"""The shortest moves of each piece: those that nothing can obstruct. A slide is a series of them."""
+"""The shortest moves of each kind of piece, which nothing can obstruct. A longer slide is a series of them."""
 
 
 @lru_cache(maxsize=4096)
 def flood_fill(kind: int, start: Squares, passable: Squares) -> Squares:
-    """`start`, and all that a piece reaches from there over `passable` squares."""
+    """Return `start` and all squares that a piece reaches from there in any number of moves over `passable` squares."""
     step = STEPS[kind]
     region = start
     while (grown := region | step(region) & passable) != region:
@@ -85,6 +87,7 @@ def straight_attacks(square: int, occupied: Squares) -> Squares:
 
 
 def attacks(kind: int, color: chess.Color, square: int, occupied: Squares) -> Squares:
+    """Return the squares that a piece on `square` attacks, if only the `occupied` squares stop a slide."""
     if kind == chess.PAWN:
         return chess.BB_PAWN_ATTACKS[color][square]
     if kind == chess.KNIGHT:
@@ -99,7 +102,7 @@ def attacks(kind: int, color: chess.Color, square: int, occupied: Squares) -> Sq
 
 
 def castling_squares(king: int, rook: int) -> tuple[int, int, Squares]:
-    """Where king and rook land, and the squares that must be clear of other pieces."""
+    """Return where the king lands, where the rook lands, and the squares that must be free of other pieces."""
     rank_start = king & 56
     king_to, rook_to = (rank_start + 2, rank_start + 3) if rook < king else (rank_start + 6, rank_start + 5)
     path = chess.between(king, king_to) | chess.between(rook, rook_to) | 1 << king_to | 1 << rook_to

@@ -1,7 +1,11 @@
-"""Positions as plain tuples, and their legal successors.
+"""Positions as plain tuples, and a generator of the positions that follow by one legal move.
 
-A search needs every successor as a hashable value. Making them directly is many times faster than pushing, keying
-and popping a `chess.Board`.
+A search needs every successor as a hashable value. Making tuples directly is many times faster than making a move on a
+`chess.Board`, taking its key and unmaking the move. A tuple is written from the view of the side to move, so "us" and
+"them" change places with every move. It has no move counters, since the fifty-move rule plays no part here.
+
+The invariant is that `successors` gives exactly the legal moves, in Chess960 too: a missing move could make a live
+position look dead. The tests compare it with python-chess.
 """
 
 from collections.abc import Iterator
@@ -21,8 +25,15 @@ from arbiter.rules.dead_position.geometry import (
 )
 
 PositionTuple = tuple[bool, Squares, Squares, Squares, Squares, Squares, Squares, int, int, Squares, Squares]
-"""Turn; the mover's men, the other's; pawns, knights, diagonal and straight sliders (a queen is both); the mover's
-king, the other's; the en passant square if a pawn attacks it; the rooks that may castle."""
+"""A position. The constants below are indexes of its fields, which are in this order:
+
+- the colour to move;
+- the squares of that side's pieces (us), and of the other side's (them), kings and pawns included;
+- of both sides together: the pawns, the knights, the bishops and queens (diagonals), the rooks and queens (straights);
+- the number of the square of our king, and of theirs;
+- the en passant square as a bitboard, which is empty unless one of our pawns attacks it;
+- the rooks that may still castle.
+"""
 
 TURN: Final = 0
 US: Final = 1
@@ -53,7 +64,7 @@ def from_board(board: chess.Board) -> PositionTuple:
 
 
 def piece_sets(position: PositionTuple) -> Iterator[tuple[chess.Color, int, Squares]]:
-    """Colour, piece type and squares, for each kind of man on the board."""
+    """Yield the colour, the piece type and the squares of each kind of piece that is on the board."""
     turn, us, them, pawns, knights, diagonals, straights, king, their_king, _, _ = position
     queens = diagonals & straights
     kinds = (pawns, knights, diagonals ^ queens, straights ^ queens, queens, 1 << king | 1 << their_king)
@@ -64,6 +75,7 @@ def piece_sets(position: PositionTuple) -> Iterator[tuple[chess.Color, int, Squa
 
 
 def checkers(position: PositionTuple) -> Squares:
+    """Return the squares of the pieces that give check to the side to move."""
     turn, us, them, pawns, knights, diagonals, straights, king, _, _, _ = position
     found = BB_PAWN_ATTACKS[turn][king] & pawns | BB_KNIGHT_ATTACKS[king] & knights
     if diagonals & them:
@@ -74,7 +86,7 @@ def checkers(position: PositionTuple) -> Squares:
 
 
 def attacked(position: PositionTuple, occupied: Squares) -> Squares:
-    """The squares attacked by the side that is not to move."""
+    """Return the squares that the side not to move attacks, if the `occupied` squares stop its slides."""
     turn, _, them, pawns, knights, diagonals, straights, _, their_king, _, _ = position
     found = BB_KING_ATTACKS[their_king] | pawn_attacks(pawns & them, not turn)
     if knights & them:
@@ -97,15 +109,20 @@ def is_mate(position: PositionTuple) -> bool:
 
 
 def successors(position: PositionTuple) -> list[PositionTuple]:
-    """The position after each legal move. This is the searches' inner loop, and so is written out flat."""
+    """Return the position after each legal move.
+
+    This is the inner loop of the searches, so it is written out in one function, with few calls.
+    """
     turn, us, them, pawns, knights, diagonals, straights, king, their_king, en_passant, castling = position
     other = not turn
     occupied = us | them
     king_bit = BB_SQUARES[king]
+    # The king is lifted off the board first, so that it cannot retreat along the line of a check.
     danger = attacked(position, occupied ^ king_bit)
     found: list[PositionTuple] = []
     add = found.append
 
+    # The king's moves come first. Each of them gives up our rights to castle.
     targets = BB_KING_ATTACKS[king] & ~(us | danger)
     rest = us ^ king_bit
     rights = castling and castling & them
@@ -122,6 +139,7 @@ def successors(position: PositionTuple) -> list[PositionTuple]:
 
     if en_passant:
         found += _en_passant_captures(position)
+    # In check, any other piece must capture the checking piece or interpose. In double check, none can move.
     allowed = chess.BB_ALL ^ us
     if danger & king_bit:
         checking = checkers(position)
@@ -132,6 +150,7 @@ def successors(position: PositionTuple) -> list[PositionTuple]:
         found += _castlings(position, danger)
     pinned = _pinned(position) if them & (diagonals | straights) else 0
 
+    # Next come the knights, bishops, rooks and queens. A pinned piece stays on the line through its king.
     movers = rest & ~pawns
     while movers:
         square = movers.bit_length() - 1
@@ -159,6 +178,7 @@ def successors(position: PositionTuple) -> list[PositionTuple]:
                      diagonals ^ move if is_diagonal else diagonals, straights ^ move if is_straight else straights,
                      their_king, king, 0, rights))  # fmt: skip
 
+    # Last come the pawns that have a free square ahead or something to capture.
     movers = us & pawns & ((~occupied >> 8 if turn else ~occupied << 8) | pawn_attacks(them, other))
     while movers:
         square = movers.bit_length() - 1
@@ -173,6 +193,7 @@ def successors(position: PositionTuple) -> list[PositionTuple]:
             targets ^= to
             keep = ~to
             if to & chess.BB_BACKRANKS:
+                # The pawn becomes a queen, a knight, a rook or a bishop.
                 for knight, diagonal, straight in ((0, to, to), (to, 0, 0), (0, 0, to), (0, to, 0)):
                     add((other, them & keep, us ^ origin | to, pawns ^ origin, knights & keep | knight,
                          diagonals & keep | diagonal, straights & keep | straight,
@@ -185,6 +206,7 @@ def successors(position: PositionTuple) -> list[PositionTuple]:
 
 
 def _pinned(position: PositionTuple) -> Squares:
+    """Return our pieces that stand alone between our king and one of their bishops, rooks or queens."""
     _, us, them, _, _, diagonals, straights, king, _, _, _ = position
     pinners = (diagonal_attacks(king, them) & diagonals | straight_attacks(king, them) & straights) & them
     pinned = 0
@@ -198,6 +220,7 @@ def _pinned(position: PositionTuple) -> Squares:
 
 
 def _en_passant_captures(position: PositionTuple) -> Iterator[PositionTuple]:
+    """Yield the positions after legal captures en passant. Two pawns vanish, so each result is tested for check."""
     turn, us, them, pawns, knights, diagonals, straights, king, their_king, to, castling = position
     victim = to >> 8 if turn else to << 8
     for square in squares_in(pawn_attacks(to, not turn) & pawns & us):
@@ -208,6 +231,7 @@ def _en_passant_captures(position: PositionTuple) -> Iterator[PositionTuple]:
 
 
 def _castlings(position: PositionTuple, danger: Squares) -> Iterator[PositionTuple]:
+    """Yield the positions after legal castling. `danger` is the squares that the other side attacks."""
     turn, us, them, pawns, knights, diagonals, straights, king, their_king, _, castling = position
     for rook in squares_in(castling & us):
         king_to, rook_to, path = castling_squares(king, rook)

@@ -1,7 +1,11 @@
-"""The test, made after every move, of whether a position is worth a search.
+"""The quick test, made after every move, of whether a position is worth examining for being dead.
 
-It only guesses: a wrong True wastes a search, and a wrong False lets a dead game go on. Dead positions come in three
-shapes (a wall of pawns, a caged king, a forced ending), and each has a test of a few operations before a dearer one.
+A proof takes milliseconds, and refereeing a move takes microseconds, so nearly all positions must be passed over. Dead
+positions come in three kinds: a wall of blocked pawns, a king that is confined by pawns, and a few forced moves that
+end in stalemate or insufficient material. Each kind has a test of a few operations, followed by a costlier one.
+
+The prefilter only guesses, and never ends a game. A wrong True wastes a search. A wrong False lets a dead game go on,
+which nobody can then win on the board.
 """
 
 import chess
@@ -20,14 +24,17 @@ _FORCED_PLIES = 4
 
 
 def may_be_dead(board: chess.Board, plies: int) -> bool:
-    """Whether `is_dead` is worth its cost, so many plies into a game. Nearly always False, and then quickly."""
-    # Walls and cages are built by pawn moves and captures: look after those, their replies, and at a game's start.
+    """Return whether `is_dead` is worth calling for this position, which is `plies` half-moves into its game."""
+    # Only a pawn move or a capture completes a wall or confines a king. So these two kinds are looked for after such a
+    # move, after the reply to it, and at the start of a game.
     if board.halfmove_clock < 2 or plies < 2:
         black, white = board.occupied_co
         pawns = board.pawns
         blocked_pawns = (pawns & white) << 8 & pawns & black
         if blocked_pawns and _may_be_blocked(board, blocked_pawns):
             return True
+    # Forced moves are followed only if the king is at an edge and short of room: either its side has nothing else but
+    # pawns, or it is in check with an enemy piece next to it.
     us = board.occupied_co[board.turn]
     king = board.kings & us
     if not king & _EDGE:
@@ -42,7 +49,10 @@ def may_be_dead(board: chess.Board, plies: int) -> bool:
 
 
 def _may_be_blocked(board: chess.Board, blocked_pawns: Squares) -> bool:
-    """`rams` are the black pawns that stand against white ones."""
+    """Return whether there seems to be a pawn wall or a confined king.
+
+    `blocked_pawns` are the black pawns that stand directly in front of a white one.
+    """
     black, white = board.occupied_co
     pawns, empty = board.pawns, ~board.occupied
     free = ((pawns & white) << 8 & empty).bit_count() + ((pawns & black) >> 8 & empty).bit_count()
@@ -60,13 +70,13 @@ def _may_be_blocked(board: chess.Board, blocked_pawns: Squares) -> bool:
 
 
 def _has_mobile_rook(board: chess.Board) -> bool:
-    """The commonest sign of life, and the quickest to see."""
+    """Return whether one rook or queen has many moves, which is the commonest and cheapest sign of a live position."""
     heavy = board.rooks | board.queens
     return bool(heavy) and straight_attacks(heavy.bit_length() - 1, board.occupied).bit_count() > _MOBILE_ROOK_SQUARES
 
 
 def _can_attack_blocked_pawns(board: chess.Board, blocked_pawns: Squares) -> bool:
-    """Whether something can plainly get at the pawns that block each other."""
+    """Return whether a piece or a king can plainly get to attack a blocked pawn of the other side."""
     pawns, empty = board.pawns, chess.BB_ALL ^ board.occupied
     guarded = [0, 0]
     for kind, pieces in _pieces(board):
@@ -89,7 +99,7 @@ def _has_fixed_pieces(board: chess.Board) -> bool:
 
 
 def _is_confined(board: chess.Board, color: chess.Color) -> bool:
-    """Whether pawns shut in a side's king, so that it cannot be got at, or may run out of moves."""
+    """Return whether pawns shut in this side's king, so that it cannot be attacked or may run out of moves."""
     us = board.occupied_co[color]
     king = board.kings & us
     if not king & _EDGE:
@@ -104,11 +114,12 @@ def _is_confined(board: chess.Board, color: chess.Color) -> bool:
 
 
 def _pieces(board: chess.Board) -> tuple[tuple[int, Squares], ...]:
+    """Return the pieces of both sides by the way that they move. A queen counts as a rook and as a bishop."""
     return (ROOK, board.rooks | board.queens), (KNIGHT, board.knights), (BISHOP, board.bishops | board.queens)
 
 
 def _is_forced_to_end(position: PositionTuple, plies: int) -> bool:
-    """Whether a few forced moves lead only to the end of play or to bare material."""
+    """Return whether every line ends play or leaves insufficient material within `plies`, with few choices."""
     children = successors(position)
     if len(children) > _FORCED_CHOICES or (children and not plies):
         return False

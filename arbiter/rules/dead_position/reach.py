@@ -1,8 +1,13 @@
-"""The squares that each man can ever stand on, whatever is played.
+"""Computes each piece's reach: the squares on which it can ever stand, whatever is played.
 
-Start by supposing that nothing moves and nothing is captured, then admit every move that the supposition itself
-allows, until no new one appears. What is left holds in every position that can follow: by induction, no legal move
-is the first to break it. The result may allow too much, but never too little.
+Listing all positions that can follow is far too slow, so this finds a bound on them. It starts by supposing that
+nothing moves and nothing is captured. It then admits every move that the supposition allows, weakens the supposition to
+match, and repeats until nothing changes. The pieces that then still neither move nor can be captured are called
+*fixed*. ("Piece" includes kings and pawns here.)
+
+The invariant is that a reach may be too large, but never too small. A first legal move that left these sets would start
+from a position within them, and so would have been admitted. Pins, checks and whose turn it is are ignored, which only
+admits more.
 """
 
 import chess
@@ -22,26 +27,31 @@ from arbiter.rules.dead_position.move_generator import CASTLING, EN_PASSANT, THE
 
 
 class PieceReach(Struct):
+    """What can ever happen to one piece. `home` is its present square, as a bitboard."""
+
     color: chess.Color
     kind: int
     home: Squares
     squares: Squares
-    """Where it may stand as its present kind."""
+    """The squares on which it may stand without having promoted."""
     capturable: bool = False
-    """It may be captured."""
+    """Whether it may ever be captured."""
     after_capture: Squares = 0
-    """Where a pawn may stand after it has made a capture."""
+    """The squares on which a pawn may stand after it has made a capture, and so has left its file."""
     promoted: Squares = 0
-    """Where a pawn may stand as a piece."""
+    """The squares on which a pawn may stand after it has promoted."""
 
 
 class Reach(Struct):
+    """The reach of all pieces of a position."""
+
     pieces: list[PieceReach]
     fixed: Squares
-    """The men that never move and are never captured."""
+    """The squares of the pieces that never move and are never captured."""
 
 
 def reach_of(position: PositionTuple) -> Reach:
+    """Return the reach of every piece. Each round of the loop can only add squares and unfix pieces, so it ends."""
     all_pieces = [
         PieceReach(color, kind, 1 << square, 1 << square)
         for color, kind, squares in piece_sets(position)
@@ -51,27 +61,27 @@ def reach_of(position: PositionTuple) -> Reach:
     non_pawns = [piece for piece in all_pieces if piece.kind != PAWN]
     fixed = position[US] | position[THEM]
     if passed := position[EN_PASSANT]:
-        # A later leap needs no such care: the pawn could as well have stopped on the square that it passed.
+        # The pawn that has just made a double step can be captured on the square that it crossed. A later double step
+        # needs no such care, because that pawn could as well have stopped on that square.
         for pawn in pawns:
             if pawn_steps(passed, pawn.color) == pawn.home:
                 pawn.squares |= passed
 
+    # For each colour, these are the squares on which it may have something to be captured.
     victims = [0, 0]
     while True:
-        before = (
-            fixed,
-            victims,
-            [(piece.squares, piece.after_capture, piece.promoted, piece.capturable) for piece in pawns],
-        )
+        before = fixed, victims, _snapshot(pawns)
         guarded = _guarded(all_pieces, fixed)
         if position[CASTLING]:
             _add_castling(non_pawns, position[CASTLING], fixed)
+        # For each colour, these are the squares on which it may capture.
         threats = [0, 0]
         for piece in non_pawns:
             allowed = ~guarded[not piece.color] if piece.kind == KING else -1
             piece.squares = flood_fill(piece.kind, piece.squares, allowed & ~fixed)
             threats[piece.color] |= STEPS[piece.kind](piece.squares) & allowed
         for pawn in pawns:
+            # A blocked pawn with nothing to capture stays where it is, so the costlier work below is spared.
             if pawn.home & fixed and pawn_steps(pawn.home, pawn.color) & fixed:
                 captures = pawn_attacks(pawn.home, pawn.color)
                 if not captures & victims[not pawn.color]:
@@ -88,16 +98,16 @@ def reach_of(position: PositionTuple) -> Reach:
                     piece.capturable = True
             if piece.capturable or piece.squares != piece.home or piece.promoted:
                 fixed &= ~piece.home
-        if before == (
-            fixed,
-            victims,
-            [(piece.squares, piece.after_capture, piece.promoted, piece.capturable) for piece in pawns],
-        ):
+        if before == (fixed, victims, _snapshot(pawns)):
             return Reach(all_pieces, fixed)
 
 
+def _snapshot(pawns: list[PieceReach]) -> list[tuple[Squares, Squares, Squares, bool]]:
+    return [(pawn.squares, pawn.after_capture, pawn.promoted, pawn.capturable) for pawn in pawns]
+
+
 def _guarded(all_pieces: list[PieceReach], fixed: Squares) -> list[Squares]:
-    """By colour, the squares that are attacked for ever."""
+    """Return, for each colour, the squares that its fixed pieces attack for ever, which bar the other king."""
     guarded = [0, 0]
     pawns = [0, 0]
     for piece in all_pieces:
@@ -110,7 +120,7 @@ def _guarded(all_pieces: list[PieceReach], fixed: Squares) -> list[Squares]:
 
 
 def _add_castling(pieces: list[PieceReach], rights: Squares, fixed: Squares) -> None:
-    """In Chess960, castling can free a king or rook that has no other move."""
+    """Add the squares on which castling puts king and rook. In Chess960 it may be the only move that they have."""
     kings = {piece.color: piece for piece in pieces if piece.kind == KING}
     for rook in pieces:
         if rook.home & rights:
@@ -122,7 +132,7 @@ def _add_castling(pieces: list[PieceReach], rights: Squares, fixed: Squares) -> 
 
 
 def _extend_pawn(pawn: PieceReach, pawns: list[PieceReach], fixed: Squares, victims: Squares) -> Squares:
-    """Extend a pawn's reach, and return the squares on which it may capture."""
+    """Extend a pawn's reach by pushes, captures and promotion, and return the squares on which it may capture."""
     color = pawn.color
     free = ~(fixed | _barriers(pawn, pawns))
     squares = pawn.home
@@ -139,7 +149,8 @@ def _extend_pawn(pawn: PieceReach, pawns: list[PieceReach], fixed: Squares, vict
     pawn.squares |= squares & ~chess.BB_BACKRANKS
     threats = pawn_attacks(squares, color)
     if promotion := squares & chess.BB_BACKRANKS:
-        for kind in (QUEEN, KNIGHT):  # A queen goes wherever a rook or bishop does.
+        # A queen goes wherever a rook or a bishop does, so two promotions stand for all four.
+        for kind in (QUEEN, KNIGHT):
             region = flood_fill(kind, promotion, ~fixed)
             pawn.promoted |= region
             threats |= STEPS[kind](region)
@@ -147,11 +158,16 @@ def _extend_pawn(pawn: PieceReach, pawns: list[PieceReach], fixed: Squares, vict
 
 
 def _barriers(pawn: PieceReach, pawns: list[PieceReach]) -> Squares:
-    """Squares that a pawn cannot be pushed to, because another pawn stays ahead of it on the file."""
+    """Return the squares that a pawn cannot be pushed to, because another pawn stays ahead of it on its file.
+
+    Only a pawn that can neither capture nor be captured is sure to stay. If that is an enemy pawn, ours never reaches
+    its present square. If it is one of our own that cannot promote, ours never reaches its furthest square.
+    """
     file = chess.BB_FILE_A << (pawn.home.bit_length() - 1 & 7)
     barriers = 0
     for other in pawns:
         if other.home & file and not (other.capturable or other.after_capture) and other is not pawn:
+            # A pawn behind this one is no obstacle.
             if (other.home > pawn.home) != pawn.color:
                 continue
             if other.color != pawn.color:

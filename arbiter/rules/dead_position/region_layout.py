@@ -1,4 +1,13 @@
-"""All but the kings, in outline: the pawns exactly, and each piece as the region in which it wanders."""
+"""The simplified board of region_search.py, and the moves that change it.
+
+In a blocked position, most positions differ only in where some idle piece stands. A layout leaves that out: it has the
+exact pawns, but for each knight, bishop, rook and queen only the region in which that piece can move about. ("Piece"
+means these four kinds here. The kings are kept apart, in king_pairs.py.) A quiet move of a piece therefore leaves the
+layout as it is, and only a capture or a pawn move changes it.
+
+The invariant is that a layout errs only toward allowing more. Each region contains the piece's true square, each square
+called occupied or guarded truly is so, and the changes generated include every legal one.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -10,20 +19,24 @@ from arbiter.rules.dead_position.geometry import STEPS, Squares, flood_fill, paw
 
 
 class RegionPiece(NamedTuple):
+    """A knight, bishop, rook or queen that stands on some unknown square of its region."""
+
     color: chess.Color
     kind: int
     region: Squares
 
 
 class RegionLayout(NamedTuple):
+    """The pawns and pieces of many positions at once. Equal layouts compare equal, so a layout can be a key."""
+
     pawns: tuple[Squares, Squares]
-    """By colour."""
+    """The pawns of each colour."""
     pieces: tuple[RegionPiece, ...]
     occupied: Squares
-    """The pawns, and the pieces that they hem in: the squares that are certainly occupied."""
+    """The squares that are certainly occupied: those of the pawns, and of the pieces that cannot move."""
 
     def guarded(self, color: chess.Color) -> Squares:
-        """The squares that `color` certainly attacks."""
+        """Return the squares that `color` certainly attacks, wherever its mobile pieces stand."""
         squares = pawn_attacks(self.pawns[color], color)
         for piece in self.pieces:
             if piece.color == color and piece.region & self.occupied:
@@ -31,25 +44,30 @@ class RegionLayout(NamedTuple):
         return squares
 
     def can_pass(self, color: chess.Color) -> bool:
-        """Whether a piece may have a move that leaves the layout as it is."""
+        """Return whether `color` may have a quiet move of a piece, which leaves the layout as it is."""
         return any(piece.color == color and not piece.region & self.occupied for piece in self.pieces)
 
 
 class LayoutChange(NamedTuple):
-    """A capture or a pawn's move."""
+    """A capture or a pawn move, given as the layout after it."""
 
     layout: RegionLayout
     kingless: Squares = 0
-    """Squares on which neither king may stand."""
+    """The squares that the move needs, so that it is possible only if neither king stands on them."""
     passed: Squares = 0
-    """The square that a pawn has leapt over."""
+    """The square that a pawn crossed in a double step, where it may be captured en passant."""
 
 
 def make_layout(pawns: tuple[Squares, Squares], pieces: tuple[RegionPiece, ...]) -> RegionLayout:
-    """Spread each piece over all that it can reach without a capture. The kings are not counted as obstacles."""
+    """Return the layout in which each piece's region has grown to all that it can reach without a capture.
+
+    The kings and the other mobile pieces are not counted as obstacles, since they may step aside.
+    """
     occupied = all_pawns = pawns[0] | pawns[1]
     if not pieces:
         return RegionLayout(pawns, pieces, occupied)
+    # Pieces can block each other. So suppose that every piece on a known square is immobile, and release those that
+    # have a free neighbouring square until none is left to release.
     immobile = [piece for piece in pieces if piece.region.bit_count() == 1]
     while True:
         occupied = all_pawns
@@ -71,7 +89,11 @@ def make_layout(pawns: tuple[Squares, Squares], pieces: tuple[RegionPiece, ...])
 def captures(
     layout: RegionLayout, color: chess.Color, targets: Squares
 ) -> Iterator[tuple[Squares, Squares, tuple[RegionPiece, ...]]]:
-    """Each way for `color` to take a man on `targets`: where, the other side's pawns after it, and the pieces left."""
+    """Yield each way for `color` to capture on one of `targets`.
+
+    Each is given as the squares on which the capture may happen, the other side's remaining pawns, and the remaining
+    pieces of both sides.
+    """
     theirs, pieces = layout.pawns[not color], layout.pieces
     for square in squares_in(targets & theirs):
         yield 1 << square, theirs ^ 1 << square, pieces
@@ -81,11 +103,12 @@ def captures(
 
 
 def by_color(color: chess.Color, ours: Squares, theirs: Squares) -> tuple[Squares, Squares]:
+    """Return the two sets indexed by colour, where `ours` belongs to `color`."""
     return (theirs, ours) if color else (ours, theirs)
 
 
 def changes(layout: RegionLayout, color: chess.Color) -> Iterator[LayoutChange]:
-    """Every pawn move and every piece's capture that might be legal, but for en passant."""
+    """Yield every pawn move and every capture by a piece that might be legal, except captures en passant."""
     ours, theirs = layout.pawns[color], layout.pawns[not color]
     for square in squares_in(pawn_steps(ours, color) & ~layout.occupied):
         to = 1 << square
@@ -114,6 +137,7 @@ def changes(layout: RegionLayout, color: chess.Color) -> Iterator[LayoutChange]:
 
 
 def en_passant_captures(layout: RegionLayout, color: chess.Color, passed: Squares) -> Iterator[LayoutChange]:
+    """Yield the captures by `color` of the pawn that has just crossed the square `passed`."""
     ours, theirs = layout.pawns[color], layout.pawns[not color] ^ pawn_steps(passed, not color)
     for origin in squares_in(pawn_attacks(passed, not color) & ours):
         yield LayoutChange(make_layout(by_color(color, ours ^ 1 << origin | passed, theirs), layout.pieces), passed)
@@ -122,7 +146,7 @@ def en_passant_captures(layout: RegionLayout, color: chess.Color, passed: Square
 def _layouts_after_pawn_move(
     color: chess.Color, rest: Squares, to: Squares, theirs: Squares, pieces: tuple[RegionPiece, ...]
 ) -> Iterator[RegionLayout]:
-    """The layouts after a pawn has arrived on a square."""
+    """Yield the layout after a pawn arrives on `to`, or one for each promotion. `rest` is its side's other pawns."""
     if to & chess.BB_BACKRANKS:
         for kind in (QUEEN, ROOK, BISHOP, KNIGHT):
             yield make_layout(by_color(color, rest, theirs), (*pieces, RegionPiece(color, kind, to)))

@@ -1,7 +1,14 @@
-"""Play out every game in outline: kings and pawns move for move, and the pieces only as regions.
+"""Proves that a side cannot mate by playing out all games on a simplified board.
 
-This sees what the static proof cannot, that a side runs out of moves, without listing where every idle bishop
-stands. Each legal game is one of the games played here, so if none of these may end in mate, none can.
+The proof by reach ignores whose turn it is, so it cannot see that a side runs out of moves, or that the only way
+through a pawn wall gives stalemate. The search over positions sees that, but has to list every square of every idle
+bishop. This search lies between them. It moves kings and pawns exactly, and knows each other piece only by its region
+(region_layout.py), so that a quiet move of a piece is a pass. For each layout, it handles all squares of the two kings
+at once (king_pairs.py).
+
+The invariant is that every legal game is among the games played here, and that every move of the winner's that could be
+mate is noticed. So if the search ends and has noticed none, the winner cannot mate. The reverse does not hold: a mate
+that is noticed here may be impossible.
 """
 
 from heapq import heappop, heappush
@@ -27,15 +34,18 @@ from arbiter.rules.dead_position.region_layout import (
 
 
 class RegionSearch:
+    """One such search, which can be run for a while and continued later."""
+
     def __init__(self, root: PositionTuple, winner: chess.Color, budget: NodeBudget) -> None:
-        """The root must not itself be mate."""
+        """Prepare a search from `root`, which must not itself be mate."""
         turn, us, them, pawns, _, _, _, king, their_king, en_passant, castling = root
         self._winner = winner
         self._budget = budget
-        # The kings' placements with which each layout has arisen, by the side to move.
+        # For each layout still to be searched, this holds the king pairs that it arose with, by the side to move.
         self._waiting: dict[RegionLayout, list[KingPairs]] = {}
         self._queue: list[tuple[int, RegionLayout]] = []
-        self._may_mate = bool(castling)  # An outline has no such move, so it proves nothing.
+        # Castling is not played here, so nothing can be proved while a side has the right to castle.
+        self._may_mate = bool(castling)
         pieces = tuple(
             RegionPiece(color, kind, 1 << square)
             for color, kind, squares in piece_sets(root)
@@ -46,7 +56,7 @@ class RegionSearch:
         self._enqueue(layout, turn, king_on(turn, 1 << king) & king_on(not turn, 1 << their_king), en_passant)
 
     def rules_out_mate(self, nodes: int) -> bool:
-        """Go on for at most `nodes`. True only if the winner can never mate."""
+        """Continue for about `nodes`, and return True only if it is proved that the winner can never mate."""
         floor = self._budget.floor_after(nodes)
         while self._queue and not self._may_mate:
             if self._budget.nodes <= floor:
@@ -59,6 +69,7 @@ class RegionSearch:
         return not self._may_mate
 
     def _enqueue(self, layout: RegionLayout, turn: chess.Color, pairs: KingPairs, passed: Squares) -> None:
+        """Note that the layout can arise with these king pairs and `turn` to move. A bare king's games are dropped."""
         winner = self._winner
         if not layout.pawns[winner] and all(piece.color != winner for piece in layout.pieces):
             return
@@ -66,12 +77,13 @@ class RegionSearch:
             self._waiting[layout] = [0, 0]
             heappush(self._queue, (-_changes_left(layout), layout))
         self._waiting[layout][turn] |= pairs
+        # A layout does not record the right to capture en passant, so such captures are played at once.
         if passed:
             for change in en_passant_captures(layout, turn, passed):
                 self._play_change(change, turn, pairs)
 
     def _play_quiet_moves(self, layout: RegionLayout, pairs_by_turn: list[KingPairs]) -> list[KingPairs]:
-        """Add all placements that follow from moves that leave the layout as it is."""
+        """Add the king pairs that follow from king steps and passes, and return all pairs by the side to move."""
         safe = [_safe(layout, color) for color in (False, True)]
         can_pass = [layout.can_pass(color) for color in (False, True)]
         fresh = pairs_by_turn[:]
@@ -88,6 +100,7 @@ class RegionSearch:
                     fresh[not color] |= grown ^ known
         winner = self._winner
         self._budget.nodes -= 6 + len(layout.pieces)
+        # Both kinds of quiet mate need a mobile piece: either it moves to give check, or the king uncovers its check.
         if can_pass[winner]:
             self._look_for_mate(layout, pairs_by_turn[winner] & safe[winner])
             self._look_for_mate(
@@ -96,8 +109,10 @@ class RegionSearch:
         return pairs_by_turn
 
     def _play_changes(self, layout: RegionLayout, color: chess.Color, pairs: KingPairs) -> None:
+        """Play every pawn move and capture that `color` has with these king pairs."""
         for change in changes(layout, color):
             self._play_change(change, color, pairs)
+        # What remains are the captures by the king, which can take only what is not certainly guarded.
         stepped = king_step(color, pairs) & kings_apart()
         if not stepped:
             return
@@ -111,6 +126,7 @@ class RegionSearch:
                     self._enqueue(after, not color, arrived, 0)
 
     def _play_change(self, change: LayoutChange, color: chess.Color, pairs: KingPairs) -> None:
+        """Play one change, for those king pairs with which it may be legal."""
         layout, kingless, passed = change
         self._budget.nodes -= 4 + len(layout.pieces)
         free = BB_ALL ^ kingless
@@ -120,7 +136,10 @@ class RegionSearch:
             self._enqueue(layout, not color, pairs, passed)
 
     def _may_discover_check(self, layout: RegionLayout, pairs: KingPairs) -> KingPairs:
-        """The placements in which the winner's king may be masking a check. No other king's move can mate."""
+        """Return the king pairs in which the winner's king may stand between its own piece and the loser's king.
+
+        A king gives no check itself, so only from these pairs can a king's move be mate.
+        """
         winner = self._winner
         screening = 0
         for color, kind, region in set(layout.pieces):
@@ -132,12 +151,12 @@ class RegionSearch:
         return pairs & screening
 
     def _look_for_mate(self, layout: RegionLayout, pairs: KingPairs, passed: Squares = 0) -> None:
-        """Note whether the winner's last move, which led to one of these placements, may have been mate."""
+        """Set `_may_mate` if the winner's last move, which led to one of these king pairs, may have been mate."""
         winner, loser = self._winner, not self._winner
         attackers = [piece for piece in layout.pieces if piece.color == winner]
         checking_pawns = layout.pawns[winner]
         if all(piece.kind == KNIGHT for piece in attackers):
-            # With no pin to fear, a pawn that can take the checking pawn saves its king.
+            # Knights cannot pin, so a pawn's check is no mate if one of the loser's pawns can capture that pawn.
             takes = pawn_attacks(layout.pawns[loser], loser)
             checking_pawns &= ~(takes | pawn_steps(takes & passed, winner))
         by_pawns = checks = pawn_attacks(checking_pawns, winner)
@@ -153,11 +172,13 @@ class RegionSearch:
         for their_king in squares_in(squares_of(loser, pairs)):
             self._budget.nodes -= 1
             flights = BB_KING_ATTACKS[their_king] & ~covered
+            # The winner's king must stand next to every flight that no other piece can cover.
             helping = BB_ALL
             for square in squares_in(flights & ~coverable):
                 helping &= BB_KING_ATTACKS[square]
             if not helping or not (near := pairs & king_on(loser, 1 << their_king) & king_on(winner, helping)):
                 continue
+            # If a pawn gives the check, the pieces need to cover only the flights.
             zone = flights if by_pawns >> their_king & 1 else flights | 1 << their_king
             choices = [
                 attack_sets(kind, color, region, their_king, zone, layout.occupied) for color, kind, region in attackers
@@ -170,12 +191,16 @@ class RegionSearch:
 
 
 def _safe(layout: RegionLayout, color: chess.Color) -> KingPairs:
-    """The placements that `color` may leave after its move."""
+    """Return the king pairs that may follow a move by `color`: those in which its king is not certainly in check."""
     return kings_apart() & king_on(color, BB_ALL ^ (layout.occupied | layout.guarded(not color)))
 
 
 def _changes_left(layout: RegionLayout) -> int:
-    """A number that every change lowers. Taking layouts in its order, each is played out once."""
+    """Return a number that every capture and pawn move lowers.
+
+    Layouts are searched from the highest number down. So all ways into a layout are known before its turn comes, and no
+    layout is searched twice.
+    """
     black, white = layout.pawns
     steps = sum(8 - (square >> 3) for square in squares_in(white)) + sum(
         1 + (square >> 3) for square in squares_in(black)

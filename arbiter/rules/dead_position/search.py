@@ -1,4 +1,11 @@
-"""A best-first walk over every position that can follow. It ends at a mate, or with the proof that there is none."""
+"""A best-first search over all positions that can follow, which finds a mate or proves that there is none.
+
+Both sides cooperate, so this is a search for a path in a graph, with no minimax. A heuristic chooses the position to
+expand next, which finds most mates long before the graph is exhausted.
+
+The invariant is that a position is left out only if it has been seen before, or if `ReachProver` has proved that no
+mate follows from it. So if the queue runs empty and no mate was found, there is none.
+"""
 
 from collections.abc import Callable
 from heapq import heappop, heappush
@@ -20,29 +27,32 @@ from arbiter.rules.dead_position.move_generator import (
 from arbiter.rules.dead_position.reach_prover import ReachProver
 
 Heuristic = Callable[[PositionTuple], int]
-"""Guesses how far a position is from mate. It orders the walk and never cuts it, so it cannot make a verdict wrong."""
+"""A guess at how far a position is from mate. It orders the search and never prunes it, so it may be wrong."""
 
 
 class MateSearch:
+    """One such search, which can be run for a while and continued later."""
+
     def __init__(
         self, root: PositionTuple, winner: chess.Color, heuristic: Heuristic, prover: ReachProver, budget: NodeBudget
     ) -> None:
-        """The root must not itself be mate."""
+        """Prepare a search from `root`, which must not itself be mate."""
         self._winner = winner
         self._heuristic = heuristic
         self._prover = prover
         self._budget = budget
         self._parents: dict[PositionTuple, PositionTuple | None] = {root: None}
-        # Priority, newest first among equals, the position, and whether a static proof may have become possible.
+        # An entry holds the priority, a number that puts the newest first among equals, the position, and whether to
+        # try the prover on it.
         self._queue: list[tuple[int, int, PositionTuple, bool]] = [(0, 0, root, True)]
         self._move_counts: dict[tuple[int, ...], int] = {}
         self._nearest_cost = heuristic(root)
         self.nearest = root
-        """The position that the guide has liked best."""
+        """The position with the best score so far."""
         self.mate: PositionTuple | None = None
 
     def run(self, nodes: int) -> bool:
-        """Go on for about `nodes`. True if that settles it: there is a `mate`, or there can be none."""
+        """Continue for about `nodes`. Return True if `mate` is set, or if there can be no mate."""
         budget, parents, queue, heuristic, move_counts = (
             self._budget,
             self._parents,
@@ -72,17 +82,20 @@ class MateSearch:
                 cost = heuristic(child)
                 if cost < self._nearest_cost:
                     self.nearest, self._nearest_cost = child, cost
-                # A move that has often been tried at this cost is put off, which spreads the walk over a plateau.
+                # Many positions have equal scores. A move that has often been made at this score gets a penalty, so
+                # that the search tries different moves and does not shuffle one piece about.
                 arrived = child[THEM] & ~position[US]
                 move = cost, arrived, arrived & child[PAWNS], attacking
                 repeats = move_counts[move] = move_counts.get(move, 0) + 1
+                # The prover's answer can change only after a pawn move or a capture, or once a check or a right to
+                # capture en passant has passed.
                 changed = transient or child[PAWNS] != position[PAWNS] or child[US] != position[THEM]
                 heappush(queue, (cost + repeats, -len(parents), child, changed))
             budget.nodes -= spent
         return not queue
 
     def path_to(self, position: PositionTuple) -> list[PositionTuple]:
-        """The positions after each move from the root."""
+        """Return the position after each move on the way from the root to `position`."""
         path = []
         while (parent := self._parents[position]) is not None:
             path.append(position)
@@ -91,9 +104,9 @@ class MateSearch:
 
 
 def moves_along(board: chess.Board, path: list[PositionTuple]) -> tuple[chess.Move, ...]:
-    """The moves from `board` to the end of `path`, skipping ahead wherever one move can.
+    """Return the moves from `board` to the end of `path`, skipping ahead wherever a single move can.
 
-    They are python-chess's own legal moves, so a line does not rest on our move generator.
+    They are taken from python-chess's legal moves, so a mating line does not depend on our own move generator.
     """
     board = board.copy(stack=False)
     order = {position: index for index, position in enumerate(path)}
@@ -105,6 +118,7 @@ def moves_along(board: chess.Board, path: list[PositionTuple]) -> tuple[chess.Mo
 
 
 def _push_toward(board: chess.Board, position: PositionTuple) -> None:
+    """Make the legal move that leads to `position`."""
     for move in list(board.legal_moves):
         board.push(move)
         if from_board(board) == position:

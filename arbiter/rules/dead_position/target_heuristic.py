@@ -1,4 +1,9 @@
-"""The guide for slender material and closed positions: walk the men to their posts in a pictured mate."""
+"""The heuristic that leads the search toward one target mate of target_mates.py.
+
+It scores a position by the moves that the pieces still need to reach their squares in the target, as read from tables
+of distances that are made once. The distances are rough, since they ignore most other pieces. They only order the
+search, so they cannot make a verdict wrong.
+"""
 
 import chess
 from chess import KING, PAWN
@@ -13,23 +18,28 @@ _UNREACHABLE = 40
 
 
 class Placement(Struct, frozen=True):
-    """Where one man could go, and as what."""
+    """A square that one piece could go to, its kind when it is there, and about how many moves it needs."""
 
     moves: int
     index: int
-    """Its index in the position's `Reach`."""
+    """The piece's index in `Reach.pieces`."""
     color: chess.Color
     kind: int
     square: int
 
 
 TargetMate = tuple[Placement, ...]
-"""The mated king, the man that checks it, and those that close its exits."""
+"""The placements of a mate: first the mated king, then the checking piece, then the pieces that cover the flights."""
 
 
 def distances(kind: int, color: chess.Color, start: Squares, allowed: Squares, pawns: Squares) -> dict[int, int]:
-    """Roughly how many moves lead to each square. Passing a pawn, or finding something to capture, takes longer."""
+    """Return roughly how many moves a piece needs from `start` to each square that it can reach over `allowed` squares.
+
+    A step counts as one move. A pawn's capture counts as four, since a victim must come first, and a step onto one of
+    `pawns` counts as five, since that pawn must go first.
+    """
     found: dict[int, int] = {}
+    # Item n of this queue holds the squares that are reached n moves from now.
     arrivals = [start, 0, 0, 0, 0]
     seen = moves = 0
     while any(arrivals):
@@ -50,6 +60,7 @@ def distances(kind: int, color: chess.Color, start: Squares, allowed: Squares, p
 
 
 def target_heuristic(start: PositionTuple, target: TargetMate) -> Heuristic:
+    """Return a function that scores a position, lower for one that is fewer moves from the target."""
     reach = reach_of(start)
     mated_king, checker, *_ = target
     king_costs = [[0] * 64, [0] * 64]
@@ -57,11 +68,13 @@ def target_heuristic(start: PositionTuple, target: TargetMate) -> Heuristic:
     for placement in target:
         table = _Distances(placement, reach, start[PAWNS])
         if placement is checker:
-            table.as_piece[placement.square] = 3  # It has to arrive last, so it waits a move away.
+            # The checking piece has to arrive last, so this penalty makes it wait one move away.
+            table.as_piece[placement.square] = 3
         if placement.kind == KING:
             king_costs[placement.color] = table.as_piece
         else:
             tables.setdefault((placement.color, placement.kind), []).append(table)
+    # Most moves leave a group of pieces as it was, so each group has a cache of its sums.
     groups: list[tuple[chess.Color, int, list[_Distances], dict[tuple[Squares, Squares], int]]] = [
         (color, kind, group, {}) for (color, kind), group in tables.items()
     ]
@@ -78,6 +91,7 @@ def target_heuristic(start: PositionTuple, target: TargetMate) -> Heuristic:
             if moves is None:
                 moves = known[key] = _moves_to_fill(group, *key)
             total += moves
+        # The loser's pieces could capture the checking piece or interpose, so fewer of them is better.
         defenders = (us if turn == mated_king.color else them) & (knights | diagonals | straights)
         return 3 * total + defenders.bit_count()
 
@@ -85,11 +99,11 @@ def target_heuristic(start: PositionTuple, target: TargetMate) -> Heuristic:
 
 
 class _Distances:
-    """The moves to a post from each square, for a man of the post's kind and for a pawn that has yet to become one."""
+    """The moves from each square to one placement, for a piece of its kind and for a pawn that must promote first."""
 
     def __init__(self, placement: Placement, reach: Reach, pawns: Squares) -> None:
         allowed = reach.pieces[placement.index].squares if placement.kind == KING else ~reach.fixed
-        # Moves run backward as well as forward, a pawn's as those of the other colour.
+        # Distances are measured backward from the placement. A pawn moves backward as one of the other colour.
         moves = distances(
             placement.kind,
             not placement.color,
@@ -107,6 +121,7 @@ class _Distances:
 
 
 def _moves_to_fill(tables: list[_Distances], pieces: Squares, pawns: Squares) -> int:
+    """Return the moves needed to fill a group of placements, if each in turn takes the nearest piece or pawn left."""
     total = 0
     for table in tables:
         offers = [(table.as_piece[square], square) for square in squares_in(pieces)]

@@ -1,4 +1,13 @@
-"""Picture mates that the men might set up. A picture only guides a search, so it may well be out of reach."""
+"""Composes mates that the pieces might be able to set up, as targets for the search.
+
+With little material, or in a blocked position, a mate needs several pieces on exact squares, often the loser's own as
+blockers, and the general heuristic does not find them. So this module works backward: it picks a square for the loser's
+king, places a checking piece, and then covers the flights one by one, preferring squares that are few moves away.
+target_heuristic.py then leads a search toward that arrangement.
+
+A target may be impossible to reach. That only wastes nodes, because a verdict of "can" needs the legal moves that the
+search finds.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -19,7 +28,7 @@ _TRIES_PER_CHECK = 50
 
 
 def target_mates(position: PositionTuple, winner: chess.Color, budget: NodeBudget) -> list[TargetMate]:
-    """Mates that the men might be able to set up, the nearest first."""
+    """Return mates that the pieces might be able to set up, those that need the fewest moves first."""
     reach = reach_of(position)
     placements = [
         placement
@@ -34,6 +43,7 @@ def target_mates(position: PositionTuple, winner: chess.Color, budget: NodeBudge
         for placement in placements
         if placement.kind == KING and placement.color != winner and placement.square in squares
     ]
+    # Squares that are near and have few flights are tried first.
     mated_kings.sort(
         key=lambda placement: placement.moves + 2 * (BB_KING_ATTACKS[placement.square] & ~reach.fixed).bit_count()
     )
@@ -44,6 +54,7 @@ def target_mates(position: PositionTuple, winner: chess.Color, budget: NodeBudge
 
 
 def _placements_of(index: int, piece: PieceReach, reach: Reach, pawns: Squares) -> Iterator[Placement]:
+    """Yield each square that the piece can reach, and for a pawn also those that it can reach after promoting."""
     moves = distances(piece.kind, piece.color, piece.home, piece.squares | piece.promoted & chess.BB_BACKRANKS, pawns)
     for square, count in moves.items():
         if piece.squares >> square & 1:
@@ -57,7 +68,7 @@ def _placements_of(index: int, piece: PieceReach, reach: Reach, pawns: Squares) 
 
 
 class _TargetFinder:
-    """Finds true mates with the king on one square, by closing its exits one after another."""
+    """Finds mates with the loser's king on one given square, by backtracking over the other pieces' placements."""
 
     def __init__(self, reach: Reach, placements: list[Placement], mated_king: Placement, budget: NodeBudget) -> None:
         self._budget = budget
@@ -78,15 +89,20 @@ class _TargetFinder:
         budget.nodes -= len(placements) // 4
 
     def target_mates(self) -> list[TargetMate]:
+        """Try each placement that gives check, and return the two nearest mates found."""
         found: list[TargetMate] = []
         for placement, covered in self._options:
             if covered >> self._mated_king.square & 1 and self._tries < _TRIES_PER_SQUARE:
                 self._last_try = self._tries + _TRIES_PER_CHECK
                 found += self._cover((self._mated_king, placement), self._zone & ~covered, placement.moves)
-        return found[-2:]  # Each is nearer than the one before.
+        # A mate is kept only if it needs fewer moves than all before it, so the last ones are the nearest.
+        return found[-2:]
 
     def _useful(self, placements: list[Placement], fixed: Squares) -> Iterator[tuple[Placement, Squares]]:
-        """The posts that close part of the zone, and what they close: the nearest two for each way of doing so."""
+        """Yield the placements that cover part of the zone, each with the part that it covers.
+
+        Of the placements that cover the same part with the same kind of piece, only the nearest two are kept.
+        """
         mated_king, zone = self._mated_king, self._zone
         offered: Counter[tuple[int, ...]] = Counter()
         for placement in placements:
@@ -103,6 +119,7 @@ class _TargetFinder:
                     yield placement, covered
 
     def _cover(self, target: TargetMate, flights: Squares, moves: int) -> Iterator[TargetMate]:
+        """Extend a partial target until it covers the remaining `flights`, and yield each result that is mate."""
         self._tries += 1
         self._budget.nodes -= 4
         if not flights:
@@ -121,7 +138,7 @@ class _TargetFinder:
                 yield from self._cover((*target, placement), flights & ~covered, moves + placement.moves + 1)
 
     def _is_mate(self, target: TargetMate) -> bool:
-        """Whether it is mate with the walls in place, and the men that have no post out of the way."""
+        """Return whether the target is mate on a board that holds only its pieces, the fixed pieces and the kings."""
         sides, kinds, kings = [0, 0], [0] * 7, {}
         for placement in (*self._fixed, *target):
             sides[placement.color] |= 1 << placement.square
@@ -129,6 +146,7 @@ class _TargetFinder:
             if placement.kind == KING:
                 kings[placement.color] = placement.square
         loser = self._mated_king.color
+        # The winner's king has no part in this mate, so it is put on a square where it does not interfere.
         if (not loser) not in kings:
             spare = self._winner_king_squares & ~(sides[0] | sides[1] | self._zone)
             if not spare:

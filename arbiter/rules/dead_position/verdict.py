@@ -1,7 +1,11 @@
-"""The questions that the rest of the program asks. Each is a pure function of the position and the budget.
+"""The questions that the rest of the program asks: can this side still mate, and is this position dead?
 
-The board must be playable: one king a side, no pawn on an end rank, no check by the side to move, and a pawn behind
-any en passant square.
+No one method decides all positions in reasonable time, so the methods take turns on a shared budget. "Cannot" is
+answered only with a proof, "can" only with a mating line, and all else is "undecided". Each answer is a pure function
+of the position and the budget.
+
+The board must be playable: one king a side, no pawn on an end rank, no check by the side to move, and a pawn behind any
+en passant square.
 """
 
 from enum import StrEnum
@@ -19,10 +23,11 @@ from arbiter.rules.dead_position.target_heuristic import target_heuristic
 from arbiter.rules.dead_position.target_mates import target_mates
 
 DEFAULT_NODES = 300_000
-"""For one side, when a flag falls or a user asks."""
+"""The budget for one side, when a flag falls or a user asks."""
 
 _NODES_AFTER_A_MOVE = 1200
-_NODES_FOR_TARGETS = 50_000  # With less, making them would use up most of it.
+# With fewer nodes left than this, composing target mates would use up most of them.
+_NODES_FOR_TARGETS = 50_000
 
 
 class Answer(StrEnum):
@@ -32,36 +37,40 @@ class Answer(StrEnum):
 
 
 class Verdict(Struct, frozen=True):
+    """Whether one side can mate."""
+
     answer: Answer
     line: tuple[chess.Move, ...] = ()
-    """With `CAN`, legal moves that end in mate."""
+    """If the answer is `CAN`, these are legal moves that end in mate."""
 
 
 def decide(board: chess.Board, color: chess.Color, nodes: int = DEFAULT_NODES) -> Verdict:
-    """Whether some series of legal moves ends with `color` giving mate."""
+    """Find out whether some series of legal moves ends with `color` giving mate."""
     answer, path = _decide(from_board(board), color, nodes)
     return Verdict(answer, moves_along(board, path))
 
 
 def cannot_mate(board: chess.Board, color: chess.Color) -> bool:
-    """Whether it is proved that no series of legal moves ends with `color` giving mate."""
+    """Return whether it is proved that no series of legal moves ends with `color` giving mate."""
     return _decide(from_board(board), color, DEFAULT_NODES)[0] is Answer.CANNOT
 
 
 def is_dead(board: chess.Board) -> bool:
-    """Whether it is proved, on a small budget, that neither side can mate."""
+    """Return whether it is proved, on a budget small enough for use after a move, that neither side can mate."""
     root = from_board(board)
     if is_mate(root):
         return False
-    # The stronger side is the likelier to be left unproved, which spares the second question.
+    # The side with more pieces is asked about first. Its proof is the likelier to fail, which spares the second one.
     first = board.occupied_co[chess.WHITE].bit_count() >= board.occupied_co[chess.BLACK].bit_count()
     return _quickly_ruled_out(root, first) and _quickly_ruled_out(root, not first)
 
 
 def _quickly_ruled_out(root: PositionTuple, winner: chess.Color) -> bool:
+    """Try the proofs from the cheapest to the costliest. No mate is sought, so the search has no heuristic."""
     budget = NodeBudget(_NODES_AFTER_A_MOVE)
     search = MateSearch(root, winner, lambda _: 0, ReachProver(winner, budget), budget)
-    if not search.run(1):  # The static proof alone.
+    # With one node, the search only tries the proofs by material and by reach, and expands the root.
+    if not search.run(1):
         if RegionSearch(root, winner, budget).rules_out_mate(_NODES_AFTER_A_MOVE // 2):
             return True
         if not search.run(_NODES_AFTER_A_MOVE):
@@ -70,18 +79,21 @@ def _quickly_ruled_out(root: PositionTuple, winner: chess.Color) -> bool:
 
 
 def _decide(root: PositionTuple, winner: chess.Color, nodes: int) -> tuple[Answer, list[PositionTuple]]:
-    """Give each method a short turn and then a long one, since most positions yield at once to one of them."""
+    """Return the answer, and with `CAN` the positions on the way to the mate."""
     if is_mate(root):
         return Answer.CANNOT if root[TURN] == winner else Answer.CAN, []
     budget = NodeBudget(nodes)
     prover = ReachProver(winner, budget)
     main_search = MateSearch(root, winner, general_heuristic(winner), prover, budget)
     region_search = RegionSearch(root, winner, budget)
+    # Each search gets a short turn before a long one, since one of them decides most positions at once.
     for search_nodes, region_nodes in ((nodes // 100 + 1, nodes // 100), (nodes // 8, nodes // 4)):
         if main_search.run(search_nodes):
             return _outcome(main_search)
         if region_search.rules_out_mate(region_nodes):
             return Answer.CANNOT, []
+    # Next, aim at particular mates: from the root, and from the best position that the main search has found. Such a
+    # search can only answer "can", since it may not have started at the root.
     for start, count in ((root, 4), (main_search.nearest, 3)):
         if budget.nodes < _NODES_FOR_TARGETS:
             break
@@ -93,4 +105,5 @@ def _decide(root: PositionTuple, winner: chess.Color, nodes: int) -> tuple[Answe
 
 
 def _outcome(search: MateSearch) -> tuple[Answer, list[PositionTuple]]:
+    """Return the result of a search from the root that has settled the question."""
     return (Answer.CAN, search.path_to(search.mate)) if search.mate else (Answer.CANNOT, [])
