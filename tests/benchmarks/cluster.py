@@ -57,7 +57,7 @@ def dask_setup(worker):
 
         def ask(self, order, on_event, wanted):
             if not isinstance(order, Play):
-                return Done(0)
+                return Done()
             spec = order.spec
             white, black = (PlayerRecord(player.name, player.time) for player in (spec.white, spec.black))
             outcome = Outcome(Ending.ADJUDICATION, (True, None, False)[spec.seed % 3])
@@ -75,7 +75,7 @@ def dask_setup(worker):
                 started_ms=started_ms,
                 duration_ns=duration_ns,
             )
-            return Done(0, record)
+            return Done(record=record)
 
     worker_session.RefereeProcess = SyntheticReferee
 

@@ -61,15 +61,15 @@ class FileBundle:
         if reference not in names:
             raise InputError(f'cluster.reference_player: no player is named "{reference}"; they are {", ".join(names)}')
         self.manifest = RunManifest(
-            os.urandom(8).hex(),
-            tuple(players),
-            tuple(self._files.values()),
-            tuple(self._folders),
-            config.rules,
-            config.adjudication,
-            watch,
-            config.cluster.reference_nps,
-            reference,
+            run=os.urandom(8).hex(),
+            players=tuple(players),
+            files=tuple(self._files.values()),
+            folders=tuple(self._folders),
+            rules=config.rules,
+            adjudication=config.adjudication,
+            watch=watch,
+            reference_nps=config.cluster.reference_nps,
+            reference_player=reference,
         )
 
     def size(self, digest: str) -> int:

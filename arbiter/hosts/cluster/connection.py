@@ -134,7 +134,7 @@ async def open_connection(address: str, timeout_s: float) -> AsyncIterator[DaskC
                 await connection.connect(timeout_s)
                 cause = ""
             except DaskFailed as error:
-                cause = cause if str(error).startswith("Timed out") else str(error)
+                cause = cause if str(error).startswith("Timed out") else str(error)  # Dask has no type for it.
         if cause:
             raise RunError(
                 f"cannot reach the Dask scheduler at {address}: {cause}\n"

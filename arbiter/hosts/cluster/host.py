@@ -11,15 +11,15 @@ import trio
 
 from arbiter.config.tables.model import Config
 from arbiter.engines.spec import Identity
-from arbiter.errors import InputError, RunError
+from arbiter.errors import RunError
 from arbiter.hosts.cluster import tasks
 from arbiter.hosts.cluster.batching import FILL_S, Backlog, PendingGame, RunningBatch
 from arbiter.hosts.cluster.bundle import FileBundle
 from arbiter.hosts.cluster.connection import DaskConnection, DaskFailed, open_connection
 from arbiter.hosts.cluster.local import open_local_cluster
-from arbiter.hosts.cluster.messages import Batch, Checked, Played, RunManifest
+from arbiter.hosts.cluster.messages import Batch, Played, RunManifest
 from arbiter.hosts.cluster.registry import OnWarning, WorkerRegistry
-from arbiter.hosts.workers.messages import Check
+from arbiter.hosts.workers.messages import Check, Done
 from arbiter.play.events import GameStarted, MovePlayed, OnEvent, Watch, ignore
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameKey, GameSpec, Opening, PlayerSpec
@@ -53,7 +53,7 @@ class ClusterHost:
         return 2 * max(1, self._registry.expected_threads) * 2 * self._backlog.batch_pairs
 
     async def check(self, player: PlayerSpec, rules: RuleSet, opening: Opening) -> Identity | None:
-        order, cause = msgspec.msgpack.encode(Check(0, player, rules, opening)), "its workers keep leaving"
+        order, cause = msgspec.msgpack.encode(Check(player, rules, opening)), "its workers keep leaving"
         for _ in range(_MOST_FAILURES):
             await self._registry.wait_for_worker()
             try:
@@ -61,10 +61,7 @@ class ClusterHost:
             except DaskFailed as error:
                 answer, cause = None, str(error)
             if answer is not None:
-                checked = msgspec.msgpack.decode(answer, type=Checked)
-                if checked.error is not None:
-                    raise InputError(checked.error)
-                return checked.identity
+                return msgspec.msgpack.decode(answer, type=Done).unless_failed().identity
             await trio.sleep(_RETRY_S)
         raise RunError(f"the cluster cannot check {player.name}: {cause}")
 

@@ -3,7 +3,6 @@
 from msgspec import Struct
 
 from arbiter.config.tables.refereeing import Adjudication
-from arbiter.engines.spec import Identity
 from arbiter.play.events import ProtocolLine, Watch
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameSpec, PlayerSpec
@@ -43,7 +42,7 @@ class BundledPlayer(Struct, frozen=True):
     origin: Origin
 
 
-class RunManifest(Struct, frozen=True):
+class RunManifest(Struct, frozen=True, kw_only=True):
     """All that a worker needs before it can play for one run."""
 
     run: str
@@ -61,11 +60,6 @@ class Admission(Struct, frozen=True):
     name: str
     refusal: str | None = None
     engine_unfit: bool = False  # The config may be at fault, rather than this worker.
-
-
-class Checked(Struct, frozen=True):
-    identity: Identity | None = None
-    error: str | None = None
 
 
 class Batch(Struct, frozen=True):

@@ -1,23 +1,22 @@
 """A worker process behind a Dask worker, so that none of Dask's threads shares an interpreter with a game's clock."""
 
-import itertools
 import os
 import socket
-import time
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 
 import dask.config
-import msgspec
+import trio
 
+from arbiter.errors import first_cause
+from arbiter.hosts.workers.client import WorkerClient, end_workers
 from arbiter.hosts.workers.launch import start_workers
-from arbiter.hosts.workers.messages import Answer, Check, Done, Live, Order, Play, WorkerSetup
-from arbiter.play.events import Event, Watch
+from arbiter.hosts.workers.messages import Check, Done, Play, WorkerSetup
+from arbiter.play.events import OnEvent, Watch
 
 POLL_S = 0.2
 
-_EXIT_S = 1.5
-_EXIT_POLL_S = 0.01
 _NANNY_HASH_SEED = "6640"
 
 
@@ -25,58 +24,44 @@ class Abandoned(Exception):
     """Nobody waits for the answer any longer."""
 
 
-class RefereeDied(Exception):
-    pass
-
-
 class RefereeProcess:
-    """Plays one game at a time, for one thread at a time. It ends with its engines once its socket closes."""
+    """Wraps a `WorkerClient` in blocking calls, for one game at a time."""
 
     def __init__(self, watch: Watch) -> None:
         (self._process,) = start_workers(1, environment=engine_environment())
-        self._socket = self._process.connection
-        self._decoder: msgspec.msgpack.Decoder[Answer] = msgspec.msgpack.Decoder(Answer)
-        self._buffer = bytearray()
-        self._jobs = itertools.count(1)
-        self._unsent: list[Order] = [WorkerSetup(1, watch, ())]
+        self._client = WorkerClient(self._process, WorkerSetup(1, watch, ()))
+        self._in_use = threading.Lock()  # It keeps `close` from closing the socket while another thread waits on it.
 
-    def ask(self, order: Play | Check, on_event: Callable[[Event], None], wanted: Callable[[], bool]) -> Done:
-        """Raises Abandoned or RefereeDied; after either, close it."""
-        orders, self._unsent = [*self._unsent, msgspec.structs.replace(order, job=next(self._jobs))], []
-        try:
-            self._socket.settimeout(None)
-            for data in map(msgspec.msgpack.encode, orders):
-                self._socket.sendall(len(data).to_bytes(4, "big") + data)
-            self._socket.settimeout(POLL_S)
-            while isinstance(answer := self._receive(wanted), Live):
-                on_event(answer.event)
-        except OSError:
-            raise RefereeDied from None
-        return answer
+    def ask(self, order: Play | Check, on_event: OnEvent, wanted: Callable[[], bool]) -> Done:
+        """Send an order and wait for its answer. Raises Abandoned or WorkerDied; after either, call `close`."""
+        self._client.on_traffic = on_event
+        with self._in_use:
+            try:
+                return trio.run(self._ask, order, on_event, wanted)
+            except BaseExceptionGroup as group:
+                raise first_cause(group) from None
 
     def hang_up(self) -> None:
-        """Any thread may."""
+        """Make the process end its engines and exit, without waiting for it. Any thread may call this."""
         with suppress(OSError):
-            self._socket.shutdown(socket.SHUT_RDWR)
+            self._process.connection.shutdown(socket.SHUT_RDWR)
 
     def close(self) -> None:
         self.hang_up()
-        deadline_s = time.monotonic() + _EXIT_S
-        while not self._process.has_exited() and time.monotonic() < deadline_s:
-            time.sleep(_EXIT_POLL_S)
-        self._process.kill()
-        self._socket.close()
+        with self._in_use:
+            trio.run(end_workers, [self._process])
 
-    def _receive(self, wanted: Callable[[], bool]) -> Answer:
-        while len(self._buffer) < (end := 4 + int.from_bytes(self._buffer[:4], "big")):
-            if not wanted():
-                raise Abandoned
-            with suppress(TimeoutError):
-                if not (chunk := self._socket.recv(2**16)):
-                    raise RefereeDied
-                self._buffer += chunk
-        answer = self._decoder.decode(self._buffer[4:end])
-        del self._buffer[:end]
+    async def _ask(self, order: Play | Check, on_event: OnEvent, wanted: Callable[[], bool]) -> Done:
+        async def watch_demand() -> None:
+            while wanted():  # noqa: ASYNC110
+                await trio.sleep(POLL_S)
+            raise Abandoned
+
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(self._client.run)
+            nursery.start_soon(watch_demand)
+            answer = await self._client.request(order, on_event)
+            nursery.cancel_scope.cancel()
         return answer
 
 

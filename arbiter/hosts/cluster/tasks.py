@@ -18,10 +18,10 @@ from distributed.core import Status
 
 from arbiter.errors import ArbiterError, InputError
 from arbiter.hosts.cluster.file_cache import FileCache
-from arbiter.hosts.cluster.messages import Admission, Batch, Checked, Played, RunManifest
+from arbiter.hosts.cluster.messages import Admission, Batch, Played, RunManifest
 from arbiter.hosts.cluster.referee_process import POLL_S, Abandoned
 from arbiter.hosts.cluster.worker_session import Wanted, WorkerSession
-from arbiter.hosts.workers.messages import Check
+from arbiter.hosts.workers.messages import Check, Done
 from arbiter.play.events import Event, MovePlayed, ProtocolLine
 
 _LIVE_INTERVAL_S = 0.25
@@ -71,8 +71,8 @@ def check(run: str, data: bytes) -> bytes | None:
             try:
                 identity = session.check(msgspec.msgpack.decode(data, type=Check), _wanted(worker))
             except ArbiterError as error:
-                return msgspec.msgpack.encode(Checked(error=str(error)))
-            return msgspec.msgpack.encode(Checked(identity))
+                return msgspec.msgpack.encode(Done(error=str(error), bad_input=True))
+            return msgspec.msgpack.encode(Done(identity=identity))
     return None
 
 

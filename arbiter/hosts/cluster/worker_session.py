@@ -14,7 +14,8 @@ from arbiter.errors import InputError, RunError
 from arbiter.hosts.cluster import speed
 from arbiter.hosts.cluster.file_cache import FileCache, RunFiles
 from arbiter.hosts.cluster.messages import RunManifest
-from arbiter.hosts.cluster.referee_process import Abandoned, RefereeDied, RefereeProcess
+from arbiter.hosts.cluster.referee_process import Abandoned, RefereeProcess
+from arbiter.hosts.workers.client import WorkerDied
 from arbiter.hosts.workers.messages import Check, Done, Play
 from arbiter.play.events import OnEvent, ignore
 from arbiter.play.record import GameRecord, PlayerRecord
@@ -54,13 +55,13 @@ class WorkerSession:
         faults = []
         for name, player in players.items():
             try:
-                self.check(Check(0, player, manifest.rules, Opening()), wanted)
+                self.check(Check(player, manifest.rules, Opening()), wanted)
             except InputError as fault:
                 faults.append(f"players.{name}: {fault}")
         if faults:
             raise InputError("\n".join(faults))
         if manifest.reference_nps is not None:
-            trial = Play(0, speed.trial_game(self._local(players[manifest.reference_player])))
+            trial = Play(speed.trial_game(self._local(players[manifest.reference_player])))
             with ThreadPoolExecutor(threads) as pool:
                 answers = list(pool.map(lambda _: self._ask(trial, ignore, wanted), range(threads)))
             records = [answer.record for answer in answers if answer.record is not None]
@@ -71,7 +72,7 @@ class WorkerSession:
 
     def play(self, spec: GameSpec, on_event: OnEvent, wanted: Wanted) -> GameRecord:
         local = replace(spec, white=self._local(spec.white), black=self._local(spec.black))
-        record = self._ask(Play(0, local), on_event, wanted).record
+        record = self._ask(Play(local), on_event, wanted).record
         assert record is not None
         white, black = (
             _with_coordinator_path(record.white, spec.white),
@@ -104,14 +105,12 @@ class WorkerSession:
                 referee.close()
                 with self._lock:
                     self._referees.discard(referee)
-                if not isinstance(error, RefereeDied):
+                if not isinstance(error, WorkerDied):
                     raise
                 continue
             with self._lock:
                 self._idle.append(referee)
-            if answer.error is not None:
-                raise (InputError if answer.bad_input else RunError)(answer.error)
-            return answer
+            return answer.unless_failed()
         if self.closed.is_set():
             raise Abandoned
         raise RunError("the process that referees there died twice in one game; see that worker's log")

@@ -1,13 +1,15 @@
-"""What the coordinator and a worker say to each other: MessagePack, each message behind its length."""
+"""The worker protocol: the messages between a client and a worker process. Each is MessagePack behind its length."""
 
+import socket
 from collections.abc import AsyncGenerator
-from typing import Generic, TypeVar
+from typing import Generic, Self, TypeVar
 
 import msgspec
 import trio
 from msgspec import Struct
 
 from arbiter.engines.spec import Identity
+from arbiter.errors import InputError, RunError
 from arbiter.play.events import GameStarted, MovePlayed, ProtocolLine, Watch
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameSpec, Opening, PlayerSpec
@@ -23,15 +25,15 @@ class WorkerSetup(Struct, tag=True):
 
 
 class Check(Struct, tag=True):
-    job: int
     player: PlayerSpec
     rules: RuleSet
     opening: Opening
+    job: int = 0  # The client numbers each order as it sends it.
 
 
 class Play(Struct, tag=True):
-    job: int
     spec: GameSpec
+    job: int = 0
 
 
 class Cancel(Struct, tag=True):
@@ -39,19 +41,27 @@ class Cancel(Struct, tag=True):
 
 
 class Finish(Struct, tag=True):
-    """Close the engines at leisure. The end of input alone means: hurry."""
+    """Asks the worker to let its engines quit in their own time. If the connection just closes, it hurries them."""
 
 
-class Done(Struct, tag=True):
-    job: int
+class Done(Struct, tag=True, kw_only=True):
+    """The answer to `Play` or `Check`: a record, an identity, or the message of an error."""
+
+    job: int = 0
     record: GameRecord | None = None
     identity: Identity | None = None
     error: str | None = None
     bad_input: bool = False
 
+    def unless_failed(self) -> Self:
+        """Return this answer, or raise the InputError or RunError that the worker met."""
+        if self.error is not None:
+            raise (InputError if self.bad_input else RunError)(self.error)
+        return self
+
 
 class Live(Struct, tag=True):
-    job: int  # 0 for protocol lines, which belong to no job.
+    job: int  # It is 0 for a line of an engine's traffic, which belongs to no job.
     event: GameStarted | MovePlayed | ProtocolLine
 
 
@@ -61,23 +71,25 @@ Received = TypeVar("Received")
 
 
 class Channel(Generic[Received]):
-    """Sending never waits: `pump` does."""
+    """One end of a connection. `send` only adds to a backlog, so that a slow reader never holds up a game."""
 
-    def __init__(self, stream: trio.abc.Stream, decoder: "msgspec.msgpack.Decoder[Received]") -> None:
-        self._stream, self._decoder = stream, decoder
+    def __init__(self, connection: socket.socket, received_type: object) -> None:
+        self._stream = trio.SocketStream(trio.socket.from_stdlib_socket(connection))
+        self._decoder: msgspec.msgpack.Decoder[Received] = msgspec.msgpack.Decoder(received_type)
+        self._buffer = bytearray()
         self._encoder = msgspec.msgpack.Encoder()
         self._backlog = bytearray()
         self._wanted = trio.lowlevel.ParkingLot()
 
     def send(self, message: Order | Answer) -> None:
         if isinstance(message, Live) and len(self._backlog) > _LIVE_BACKLOG_BYTES:
-            return
+            return  # Live events are only for show, so they are dropped when the reader is far behind.
         data = self._encoder.encode(message)
         self._backlog += len(data).to_bytes(4, "big") + data
         self._wanted.unpark()
 
-    async def pump(self) -> None:
-        """Returns if the other side has gone, which `receive` shows too."""
+    async def send_backlog(self) -> None:
+        """Write whatever `send` queues. Return when the other side has gone, which `receive` shows too."""
         while True:
             while not self._backlog:
                 await self._wanted.park()
@@ -88,7 +100,8 @@ class Channel(Generic[Received]):
                 return
 
     async def receive(self) -> AsyncGenerator[Received, None]:
-        buffer = bytearray()
+        """Yield each message until the other side has gone."""
+        buffer = self._buffer
         while True:
             try:
                 chunk = await self._stream.receive_some()

@@ -6,7 +6,6 @@ import socket
 from collections.abc import AsyncIterator
 from contextlib import aclosing
 
-import msgspec
 import trio
 
 from arbiter.errors import ArbiterError, InputError, first_cause
@@ -24,10 +23,9 @@ def serve(connection: socket.socket) -> None:
 
 
 async def _serve(connection: socket.socket) -> None:
-    stream = trio.SocketStream(trio.socket.from_stdlib_socket(connection))
-    channel: Channel[Order] = Channel(stream, msgspec.msgpack.Decoder(Order))
+    channel: Channel[Order] = Channel(connection, Order)
     async with aclosing(channel.receive()) as orders, trio.open_nursery() as nursery:
-        nursery.start_soon(channel.pump)
+        nursery.start_soon(channel.send_backlog)
         setup = await anext(orders, None)
         if isinstance(setup, WorkerSetup):
             async with (
@@ -71,10 +69,10 @@ async def _work(
     with scopes[order.job]:
         try:
             if isinstance(order, Play):
-                channel.send(Done(order.job, record=await host.play(order.spec, forward)))
+                channel.send(Done(job=order.job, record=await host.play(order.spec, forward)))
             else:
-                channel.send(Done(order.job, identity=await host.check(order.player, order.rules, order.opening)))
+                channel.send(Done(job=order.job, identity=await host.check(order.player, order.rules, order.opening)))
         except* ArbiterError as group:
             error = first_cause(group)
-            channel.send(Done(order.job, error=str(error), bad_input=isinstance(error, InputError)))
+            channel.send(Done(job=order.job, error=str(error), bad_input=isinstance(error, InputError)))
     del scopes[order.job]
