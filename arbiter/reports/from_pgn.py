@@ -55,7 +55,7 @@ def report_from_pgn(file: io.BufferedReader, name: str, test: Sprt | None = None
     )
     if not scoreboard.games:
         raise InputError("\n".join((f"{name} holds no game between two players", *warnings)))
-    if first is not None and not any(0 in key[:2] for key in scoreboard.results):
+    if first is not None and not scoreboard.has_played(first):
         raise InputError(f'no player in {name} is called "{first}"; there are {", ".join(scoreboard.names[1:11])}')
     if test is not None and len(scoreboard.names) != 2:
         raise InputError(f"an SPRT compares two players, and {name} has {len(scoreboard.names)}")

@@ -1,5 +1,7 @@
 """Playing a config from its start to its verdict."""
 
+from itertools import chain
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -9,9 +11,9 @@ from arbiter.config.tables.output import Log
 from arbiter.play.record import GameRecord
 from arbiter.testing.evidence import forfeit_lines
 from arbiter.testing.results import CaseVerdict
-from arbiter.tournament.expectations import Ledger, check_expectations, moves_digest
+from arbiter.tournament.expectations import check_expectations, moves_digest
 from arbiter.tournament.finding import Finding
-from arbiter.tournament.observer import RunObserver, RunObservers
+from arbiter.tournament.observer import RunObserver
 from arbiter.tournament.report import Report
 from arbiter.tournament.runner import open_match
 
@@ -44,20 +46,19 @@ async def play_match(
     if not save:
         config = replace(config, output=replace(config.output, pgn=None, store=None))
     config = replace(config, log=Log())  # Nothing is logged here, so the host need not report the engines' traffic.
-    ledger, observers = Ledger(), [observer or RunObserver()]
-    if config.output.store is None:
-        observers.append(ledger)
-    with open_match(config, RunObservers(observers), fresh=fresh) as runner:
-        await runner.play()
+    with open_match(config, observer or RunObserver(), fresh=fresh) as runner:
         run = runner.run
-        return RunResult(run.report(), moves_digest(run, ledger), tuple(check_expectations(run, ledger)))
+        if config.output.store is None:
+            run.kept_summaries = []
+        await runner.play()
+        return RunResult(run.report(), moves_digest(run), tuple(check_expectations(run)))
 
 
 async def judge_match(config: Config) -> CaseVerdict:
     notes = _Notes()
     result = await play_match(config, observer=notes)
     summary = f"{result.report.games} games, digest {result.digest}"
-    return CaseVerdict(summary, result.passed, result.findings, tuple(line for note in notes.notes for line in note))
+    return CaseVerdict(summary, result.passed, result.findings, tuple(chain(*notes.notes)))
 
 
 class _Notes(RunObserver):

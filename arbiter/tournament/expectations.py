@@ -5,29 +5,15 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from arbiter.config.tables.expect import Count, Expect
-from arbiter.play.record import GameRecord
-from arbiter.store.summary import GameSummary, summarize
+from arbiter.store.summary import GameSummary
 from arbiter.tournament.finding import Finding
-from arbiter.tournament.observer import RunObserver
 from arbiter.tournament.report import Report, Row
 from arbiter.tournament.run import Run
 from arbiter.tournament.scoreboard import Scoreboard
 
-__all__ = ["Finding", "Ledger", "check_expectations", "moves_digest"]
 
-
-class Ledger(RunObserver):
-    """Remembers the games of a run that has no store."""
-
-    def __init__(self) -> None:
-        self.games: list[GameSummary] = []
-
-    def finished(self, record: GameRecord) -> None:
-        self.games.append(summarize(record))
-
-
-def check_expectations(run: Run, ledger: Ledger | None = None) -> list[Finding]:
-    """Empty without `[expect]`. The run's store must still be open; without one, pass the ledger that watched it."""
+def check_expectations(run: Run) -> list[Finding]:
+    """Return a finding for each expectation, and none without `[expect]`. The run must still be open."""
     expect = run.config.expect
     if expect is None:
         return []
@@ -39,40 +25,32 @@ def check_expectations(run: Run, ledger: Ledger | None = None) -> list[Finding]:
     findings = [*_score(expect, row), *_elo(expect, report, row), *_sprt(expect, report)]
     findings += _forfeits(expect, report, player)
     if expect.endings:
-        findings += _endings(expect, (game for game in _games(run, ledger) if player in (game.white, game.black)))
+        findings += _endings(expect, (game for game in run.summaries() if player in (game.white, game.black)))
     if expect.digest is not None:
-        seen, wanted = moves_digest(run, ledger), expect.digest.lower()
+        seen, wanted = moves_digest(run), expect.digest.lower()
         findings.append(Finding("digest", seen == wanted, f"the digest of the moves is {seen}; expected {wanted}"))
     return findings
 
 
-def moves_digest(run: Run, ledger: Ledger | None = None) -> str:
+def moves_digest(run: Run) -> str:
     """A sum over the games, so the order in which they finished does not show."""
-    count = _deciding_games(run, ledger)
+    count = _deciding_games(run)
     total = 0
-    for game in _games(run, ledger):
+    for game in run.summaries():
         if count is None or (game.key.stage == 0 and _place(game) < count):
             total += int.from_bytes(hashlib.blake2b(f"{game.key} {game.digest}".encode(), digest_size=8).digest())
     return f"{total % 2**64:016x}"
-
-
-def _games(run: Run, ledger: Ledger | None) -> Iterable[GameSummary]:
-    if run.saved.store is not None:
-        return run.saved.store.summaries()
-    if ledger is None:
-        raise ValueError("a run without a store needs a Ledger among its observers")
-    return ledger.games
 
 
 def _place(game: GameSummary) -> int:
     return 2 * game.key.pair + game.key.leg
 
 
-def _deciding_games(run: Run, ledger: Ledger | None) -> int | None:
+def _deciding_games(run: Run) -> int | None:
     """How many games an SPRT had seen at its verdict. Which later games finished too is chance."""
     if run.decided:
         replay = Scoreboard(run.scoreboard.names, run.config.sprt)
-        for game in sorted(_games(run, ledger), key=_place):
+        for game in sorted(run.summaries(), key=_place):
             replay.add(game)
             if replay.sprt is not None and replay.sprt.verdict:
                 return _place(game) + 1

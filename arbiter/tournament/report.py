@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from arbiter.stats.ratings import HeadToHead, Rating, rate
 from arbiter.stats.sprt import SprtStatus
@@ -18,7 +19,7 @@ UNKNOWN_ENDING = "unknown"
 _LEAST_PAIRED_SHARE = 0.9
 
 
-class Row(Struct, frozen=True):
+class Row(Struct, frozen=True, kw_only=True):
     """A player's place. Play-off games are not in it."""
 
     rank: int
@@ -71,13 +72,13 @@ class Report(Struct, frozen=True):
 
 def build_report(name: str, scoreboard: Scoreboard, schedule: Schedule | None) -> Report:
     """The schedule, if there is one, has had the same results as the scoreboard."""
-    names = scoreboard.names
-    results = dict.fromkeys(("1-0", "1/2-1/2", "0-1", "*"), 0)
-    for (_, _, result), count in scoreboard.results.items():
-        results[result] += count
-    meetings = _meetings(scoreboard)
-    ratings = rate(meetings) if len(names) > 2 else {}
-    table = _plain_standings(scoreboard) if schedule is None else schedule.standings()
+    names, results, crosstable = scoreboard.names, dict(scoreboard.results), scoreboard.crosstable
+    met = [sorted(opponents.items()) for opponents in crosstable.opponents]
+    head_to_heads = [
+        HeadToHead(one, other, *tally.wdl) for one, row in enumerate(met) for other, tally in row if one < other
+    ]
+    ratings = rate(head_to_heads) if len(names) > 2 else {}
+    table = crosstable.standings() if schedule is None else schedule.standings()
     bracket = [] if schedule is None else schedule.bracket()
     return Report(
         name=name,
@@ -89,7 +90,10 @@ def build_report(name: str, scoreboard: Scoreboard, schedule: Schedule | None) -
         standings=tuple(_row(row, names[row.player], ratings.get(row.player)) for row in table),
         winner=None if schedule is None else _name(schedule.winner, names),
         bracket=tuple(tuple(_tie(tie, names) for tie in ties) for ties in bracket),
-        crosstable=_crosstable(scoreboard, meetings),
+        crosstable={
+            name: {names[other]: Cell(tally.points, *tally.wdl) for other, tally in row}
+            for name, row in zip(names, met, strict=True)
+        },
         endings=_ranked(Counter({str(end or UNKNOWN_ENDING): count for end, count in scoreboard.endings.items()})),
         forfeits={
             player: _ranked(Counter({str(end): count for end, count in scoreboard.forfeits[player].items()}))
@@ -102,21 +106,10 @@ def build_report(name: str, scoreboard: Scoreboard, schedule: Schedule | None) -
     )
 
 
-def _meetings(scoreboard: Scoreboard) -> list[HeadToHead]:
-    met = {(min(white, black), max(white, black)) for white, black, result in scoreboard.results if result != "*"}
-    return [HeadToHead(first, second, *scoreboard.between(first, second)) for first, second in sorted(met)]
-
-
-def _plain_standings(scoreboard: Scoreboard) -> list[standings.Standing]:
-    scores = standings.Crosstable(len(scoreboard.names))
-    for game in scoreboard.results.elements():
-        scores.add(*game)
-    return scores.standings()
-
-
 def _row(row: standings.Standing, name: str, rating: Rating | None) -> Row:
-    tiebreaks = {str(method): score for method, score in row.tiebreaks.items()}
-    return Row(row.rank, name, row.points, row.games, row.wins, row.draws, row.losses, row.byes, tiebreaks, rating)
+    fields = asdict(row)
+    del fields["player"]
+    return Row(name=name, rating=rating, **fields)
 
 
 def _name(player: int | None, names: Sequence[str]) -> str | None:
@@ -125,16 +118,6 @@ def _name(player: int | None, names: Sequence[str]) -> str | None:
 
 def _tie(tie: Tie, names: Sequence[str]) -> BracketTie:
     return BracketTie(names[tie.first], _name(tie.second, names), tie.points, _name(tie.winner, names), tie.decided_by)
-
-
-def _crosstable(scoreboard: Scoreboard, meetings: Sequence[HeadToHead]) -> dict[str, dict[str, Cell]]:
-    names = scoreboard.names
-    crosstable: dict[str, dict[str, Cell]] = {name: {} for name in names}
-    for met in meetings:
-        for player, opponent in ((met.first, met.second), (met.second, met.first)):
-            wins, draws, losses = scoreboard.between(player, opponent)
-            crosstable[names[player]][names[opponent]] = Cell(wins + draws / 2, wins, draws, losses)
-    return crosstable
 
 
 def _ranked(counts: Counter[str]) -> dict[str, int]:

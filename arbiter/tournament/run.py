@@ -1,6 +1,6 @@
 """One match or tournament: plays the games that its store lacks, side by side, on whatever host it is handed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import trio
@@ -14,7 +14,7 @@ from arbiter.play.plan import player_specs
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameSpec
 from arbiter.store.saved_run import Render, SavedRun, open_saved_run
-from arbiter.store.summary import summarize
+from arbiter.store.summary import GameSummary, summarize
 from arbiter.tournament.observer import RunObserver
 from arbiter.tournament.openings import Book, open_book
 from arbiter.tournament.report import Report, build_report
@@ -35,6 +35,7 @@ class Run:
             for summary in saved.store.summaries():
                 self.scoreboard.add(summary)
                 self.resumed_games += 1
+        self.kept_summaries: list[GameSummary] | None = None  # Set it to a list to have `summaries` without a store.
         self._waiting: list[ScheduledGame] = []
         self._unmatched = self.resumed_games
         self._unsaved: list[tuple[ScheduledGame, GameRecord]] = []
@@ -49,6 +50,13 @@ class Run:
     @property
     def finished(self) -> bool:
         return self.decided or self.schedule.finished
+
+    def summaries(self) -> Iterable[GameSummary]:
+        """Return every finished game, from the store, which must still be open, or else from `kept_summaries`."""
+        if self.saved.store is not None:
+            return self.saved.store.summaries()
+        assert self.kept_summaries is not None, "a run without a store remembers its games only if it is asked to"
+        return self.kept_summaries
 
     def report(self) -> Report:
         return build_report(self.config.name, self.scoreboard, self.schedule)
@@ -134,6 +142,8 @@ class Run:
         for (scheduled, record), (_, summary) in zip(batch, games, strict=True):
             self.schedule.record(scheduled, summary.result)
             self.scoreboard.add(summary)
+            if self.kept_summaries is not None:
+                self.kept_summaries.append(summary)
             observer.finished(record)
             for kind, message in self._warnings.after(record, summary):
                 observer.warned(kind, message)

@@ -7,7 +7,9 @@ from arbiter.config.tables.sprt import Sprt
 from arbiter.rules.outcome import Ending, Result
 from arbiter.stats.sprt import SequentialTest, SprtStatus
 from arbiter.store.summary import GameSummary
-from arbiter.tournament.worker_scores import WHITE_HALF_POINTS, WorkerScores
+from arbiter.tournament.standings import Crosstable
+from arbiter.tournament.tally import Tally, half_points
+from arbiter.tournament.worker_scores import WorkerScores
 
 
 class Scoreboard:
@@ -17,37 +19,31 @@ class Scoreboard:
         self.names = list(names)
         self.test = sprt
         self.games = 0  # With those that have no result.
-        self.results: Counter[tuple[int, int, Result]] = Counter()  # By the indexes of White and Black.
+        self.results: dict[str, int] = dict.fromkeys(("1-0", "1/2-1/2", "0-1", "*"), 0)
+        self.crosstable = Crosstable(len(names))  # Unlike a schedule's, it includes the play-off games.
         self.endings: Counter[Ending | None] = Counter()
         self.forfeits: dict[str, Counter[Ending]] = defaultdict(Counter)
         self.workers = WorkerScores(names[0] if names else "")
         self._indexes = {name: index for index, name in enumerate(names)}
-        self._pairs = [0] * 5
+        self._have_played: set[str] = set()
+        self._pairs = Tally()
+        self.add_pair = self._pairs.add_pair
         self._open_pairs: dict[tuple[int, int, int], int | None] = {}
         self._sequence = None if sprt is None else SequentialTest(sprt)
 
     @property
     def wdl(self) -> tuple[int, int, int]:
         """The first player's wins, draws and losses against the second."""
-        return self.between(0, 1)
+        return self.crosstable.between(0, 1).wdl
 
     @property
     def pentanomial(self) -> tuple[int, ...]:
         """With two players, the finished pairs in which the first scored 0, 0.5, 1, 1.5 and 2."""
-        return tuple(self._pairs)
+        return self._pairs.pairs
 
     @property
     def sprt(self) -> SprtStatus | None:
         return None if self._sequence is None else self._sequence.status
-
-    def between(self, player: int, opponent: int) -> tuple[int, int, int]:
-        """The player's wins, draws and losses."""
-        results = self.results
-        return (
-            results[player, opponent, "1-0"] + results[opponent, player, "0-1"],
-            results[player, opponent, "1/2-1/2"] + results[opponent, player, "1/2-1/2"],
-            results[player, opponent, "0-1"] + results[opponent, player, "1-0"],
-        )
 
     def add(self, summary: GameSummary) -> None:
         """Count a game of a run. Each is added once."""
@@ -74,22 +70,20 @@ class Scoreboard:
     ) -> None:
         """Count a game that has no key. A new name is a new player."""
         self.games += 1
-        self.results[self._index(white), self._index(black), result] += 1
+        self.results[result] += 1
+        self._have_played.update((white, black))
+        self.crosstable.add(self._index(white), self._index(black), result)
         self.endings[ending] += 1
         if forfeited_by is not None and ending is not None:
             self.forfeits[white if forfeited_by else black][ending] += 1
 
-    def add_pair(self, one: int | None, other: int | None) -> int | None:
-        """Count two games as a pair, given their `half_points`. Returns the sum, if both have a result."""
-        if one is None or other is None:
-            return None
-        self._pairs[one + other] += 1
-        return one + other
+    def has_played(self, name: str) -> bool:
+        """Whether the player is in any game so far, even one without a result."""
+        return name in self._have_played
 
     def half_points(self, white: str, result: Result) -> int | None:
         """What the first of two players got from a game."""
-        points = WHITE_HALF_POINTS.get(result)
-        return points if points is None or white == self.names[0] else 2 - points
+        return half_points(result, as_white=white == self.names[0])
 
     def _index(self, name: str) -> int:
         index = self._indexes.setdefault(name, len(self.names))

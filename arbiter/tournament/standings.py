@@ -8,11 +8,11 @@ from msgspec import Struct
 
 from arbiter.config.tables.match import TieBreak
 from arbiter.rules.outcome import Result
+from arbiter.tournament.tally import Tally, half_points
+from arbiter.tournament.tiebreaks import DEFAULT_TIEBREAKS, TIEBREAKS
 
-DEFAULT_TIEBREAKS: tuple[TieBreak, ...] = ("direct-encounter", "sonneborn-berger", "wins")
 
-
-class Standing(Struct, frozen=True):
+class Standing(Struct, frozen=True, kw_only=True):
     """One row of the table."""
 
     rank: int  # From 1. Players whom nothing separates share it.
@@ -24,22 +24,6 @@ class Standing(Struct, frozen=True):
     losses: int
     byes: int
     tiebreaks: dict[TieBreak, float]  # In the order in which they apply.
-
-
-class Tally(Struct):
-    """One player's results, against one opponent or against all."""
-
-    wins: int = 0
-    draws: int = 0
-    losses: int = 0
-
-    @property
-    def games(self) -> int:
-        return self.wins + self.draws + self.losses
-
-    @property
-    def points(self) -> float:
-        return self.wins + self.draws / 2
 
 
 def split_by(players: Iterable[int], score: Callable[[int], float | Fraction]) -> list[list[int]]:
@@ -57,54 +41,45 @@ class Crosstable:
     """
 
     def __init__(self, player_count: int = 0) -> None:
-        self._totals: list[Tally] = []
-        self._opponents: list[dict[int, Tally]] = []
+        self.totals: list[Tally] = []
+        self.opponents: list[dict[int, Tally]] = []
         self._byes: Counter[int] = Counter()
-        self._bye_points: Counter[int] = Counter()
-        self._admit(player_count - 1)
+        self.bye_points: Counter[int] = Counter()
+        self._grow_to(player_count - 1)
 
-    def _admit(self, player: int) -> None:
-        while len(self._totals) <= player:
-            self._totals.append(Tally())
-            self._opponents.append({})
+    def _grow_to(self, player: int) -> None:
+        while len(self.totals) <= player:
+            self.totals.append(Tally())
+            self.opponents.append({})
 
     def add(self, white: int, black: int, result: Result) -> None:
         """Count a game. One without a result counts for nothing."""
-        self._admit(max(white, black))
-        if result == "*":
-            return
-        for player, opponent, win in ((white, black, "1-0"), (black, white, "0-1")):
-            for tally in (self._totals[player], self._opponents[player].setdefault(opponent, Tally())):
-                if result == "1/2-1/2":
-                    tally.draws += 1
-                elif result == win:
-                    tally.wins += 1
-                else:
-                    tally.losses += 1
+        self._grow_to(max(white, black))
+        if (score := half_points(result)) is not None:
+            for player, opponent, own_score in ((white, black, score), (black, white, 2 - score)):
+                self.totals[player].add(own_score)
+                self.opponents[player].setdefault(opponent, Tally()).add(own_score)
 
     def add_bye(self, player: int, points: int) -> None:
-        self._admit(player)
+        self._grow_to(player)
         self._byes[player] += 1
-        self._bye_points[player] += points
+        self.bye_points[player] += points
 
     def points(self, player: int) -> float:
-        return self._totals[player].points + self._bye_points[player]
+        return self.totals[player].points + self.bye_points[player]
 
     def share(self, player: int) -> Fraction:
         """Points for each game played."""
-        total = self._totals[player]
+        total = self.totals[player]
         return Fraction(total.points) / (total.games or 1)
-
-    def byes(self, player: int) -> int:
-        return self._byes[player]
 
     def between(self, player: int, opponent: int) -> Tally:
         """A cell of the crosstable."""
-        return self._opponents[player].get(opponent) or Tally()
+        return self.opponents[player].get(opponent) or Tally()
 
     def standings(self, tiebreaks: Sequence[TieBreak] = DEFAULT_TIEBREAKS) -> list[Standing]:
         """The table by points, then by tie-break scores."""
-        return self.table(split_by(range(len(self._totals)), self.points), tiebreaks)
+        return self.table(split_by(range(len(self.totals)), self.points), tiebreaks)
 
     def table(
         self, levels: Iterable[list[int]], tiebreaks: Sequence[TieBreak], *, separate: bool = True
@@ -120,9 +95,17 @@ class Crosstable:
         return rows
 
     def _row(self, rank: int, player: int, scores: dict[TieBreak, float]) -> Standing:
-        total, points = self._totals[player], self.points(player)
+        total = self.totals[player]
         return Standing(
-            rank, player, points, total.games, total.wins, total.draws, total.losses, self._byes[player], scores
+            rank=rank,
+            player=player,
+            points=self.points(player),
+            games=total.games,
+            wins=total.wins,
+            draws=total.draws,
+            losses=total.losses,
+            byes=self._byes[player],
+            tiebreaks=scores,
         )
 
     def _separate(
@@ -132,7 +115,7 @@ class Crosstable:
         for name in tiebreaks:
             finer = []
             for group in groups:
-                values = self._scores(name, group)
+                values = dict(zip(group, TIEBREAKS[name](self, group), strict=True))
                 for player in group:
                     scores[player][name] = values[player]
                 for part in split_by(group, values.__getitem__):
@@ -143,23 +126,3 @@ class Crosstable:
                         finer.append(part)
             groups = finer
         return groups
-
-    def _scores(self, name: TieBreak, group: list[int]) -> dict[int, float]:
-        if name == "wins":
-            return {player: float(self._totals[player].wins) for player in group}
-        if name == "direct-encounter":
-            all_met = all(one == other or other in self._opponents[one] for one in group for other in group)
-            return {
-                one: sum((self.between(one, other).points for other in group if all_met and other != one), 0.0)
-                for one in group
-            }
-        return {player: self._opposition(player, by_result=name == "sonneborn-berger") for player in group}
-
-    def _opposition(self, player: int, *, by_result: bool) -> float:
-        """The opponents' points, once for each game or for each point taken from them."""
-        met = sum(
-            self.points(opponent) * (tally.points if by_result else tally.games)
-            for opponent, tally in self._opponents[player].items()
-        )
-        # A bye counts as games won against somebody who has the player's own points.
-        return met + self._bye_points[player] * self.points(player)

@@ -7,12 +7,12 @@ from msgspec import Struct
 from arbiter.rules.outcome import Ending
 from arbiter.stats.outliers import Counts, outliers
 from arbiter.store.summary import GameSummary
+from arbiter.tournament.tally import Tally, half_points
 
 FALSE_ALARM_CHANCE = 0.01  # For a whole report. Results get one half of it, and time losses the other.
-WHITE_HALF_POINTS = {"1-0": 2, "1/2-1/2": 1, "0-1": 0}
 
 
-class WorkerRow(Struct, frozen=True):
+class WorkerRow(Struct, frozen=True, kw_only=True):
     name: str
     games: int
     wins: int  # These three are the first player's.
@@ -29,50 +29,48 @@ class WorkerScores:
         self._first_player = first_player
         self._games: Counter[str] = Counter()
         self._time_losses: Counter[str] = Counter()
-        self._scores: Counter[tuple[str, int]] = Counter()
+        self._first_players_results: dict[str, Tally] = defaultdict(Tally)
         self._open_pairs: dict[tuple[int, int, int], tuple[str, int]] = {}
-        # By opponents and worker: the pairs that the former lost, shared and won.
-        self._pairs: dict[tuple[str, str], dict[str, list[int]]] = defaultdict(dict)
+        # The pairs that each worker played whole, by the two opponents and from the side of the first of them.
+        self._pairs: dict[tuple[str, str], dict[str, Tally]] = defaultdict(lambda: defaultdict(Tally))
 
     def add(self, game: GameSummary) -> None:
         if not (worker := game.worker):
             return
         self._games[worker] += 1
         self._time_losses[worker] += game.ending == Ending.TIME
-        if (points := WHITE_HALF_POINTS.get(game.result)) is None:
-            return
-        if self._first_player in (game.white, game.black):
-            self._scores[worker, points if game.white == self._first_player else 2 - points] += 1
         opponents = min(game.white, game.black), max(game.white, game.black)
-        points = points if game.white == opponents[0] else 2 - points
+        if (points := half_points(game.result, as_white=game.white == opponents[0])) is None:
+            return
+        if self._first_player in opponents:
+            self._first_players_results[worker].add(points if self._first_player == opponents[0] else 2 - points)
         pair = (game.key.stage, game.key.pairing, game.key.pair)
         if (other := self._open_pairs.pop(pair, None)) is None:
             self._open_pairs[pair] = worker, points
         elif other[0] == worker:
-            total = points + other[1]
-            self._pairs[opponents].setdefault(worker, [0, 0, 0])[(total > 1) + (total > 2)] += 1
+            self._pairs[opponents][worker].add_pair(points, other[1])
 
     def rows(self) -> tuple[WorkerRow, ...]:
         tables: list[Counts] = [
-            {worker: (counts[kind], sum(counts)) for worker, counts in by_worker.items()}
+            {worker: (sum(tally.pairs[kind]), sum(tally.pairs)) for worker, tally in by_worker.items()}
             for by_worker in self._pairs.values()
-            for kind in range(3)
+            for kind in (slice(0, 2), slice(2, 3), slice(3, 5))  # These are the pairs lost, shared and won.
         ]
         flag_falls = {worker: (self._time_losses[worker], games) for worker, games in self._games.items()}
         odd = {
             "results": outliers(tables, FALSE_ALARM_CHANCE / 2, two_sided=True),
             "time-losses": outliers([flag_falls], FALSE_ALARM_CHANCE / 2, two_sided=False),
         }
-        scores = self._scores
+        results = self._first_players_results
         return tuple(
             WorkerRow(
-                worker,
-                games,
-                scores[worker, 2],
-                scores[worker, 1],
-                scores[worker, 0],
-                self._time_losses[worker],
-                tuple(kind for kind, workers in odd.items() if worker in workers),
+                name=worker,
+                games=games,
+                wins=results[worker].wins,
+                draws=results[worker].draws,
+                losses=results[worker].losses,
+                time_losses=self._time_losses[worker],
+                stands_out=tuple(kind for kind, workers in odd.items() if worker in workers),
             )
             for worker, games in sorted(self._games.items())
         )

@@ -5,7 +5,7 @@ from arbiter.errors import InputError
 from arbiter.play.spec import GameKey
 from arbiter.rules.outcome import Ending
 from arbiter.store.summary import GameSummary
-from arbiter.tournament.expectations import Ledger, check_expectations, moves_digest
+from arbiter.tournament.expectations import check_expectations, moves_digest
 from arbiter.tournament.report import build_report
 from arbiter.tournament.run import open_run
 
@@ -28,12 +28,11 @@ def judged(tmp_path):
         config = config_from_data({"players": players, **tables}, folder=tmp_path, source="match.toml")
         games = [game if isinstance(game, GameSummary) else summary(at, *game) for at, game in enumerate(games)]
         with open_run(config) as run:
-            run.saved.store, ledger = None, Ledger()
+            run.saved.store, run.kept_summaries = None, games
             run.report = lambda: build_report("match", run.scoreboard, None)
             for game in games:
                 run.scoreboard.add(game)
-                ledger.games.append(game)
-            return check_expectations(run, ledger), moves_digest(run, ledger)
+            return check_expectations(run), moves_digest(run)
 
     return judged
 

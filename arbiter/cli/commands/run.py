@@ -17,7 +17,8 @@ from arbiter.config.load import load_config
 from arbiter.config.parsing.resolve import refuse_seats
 from arbiter.protocol.text import one_line
 from arbiter.reports.text import render_report
-from arbiter.tournament.expectations import Finding, check_expectations, moves_digest
+from arbiter.tournament.expectations import check_expectations, moves_digest
+from arbiter.tournament.finding import Finding
 from arbiter.tournament.observer import RunObserver
 from arbiter.tournament.run import Run
 from arbiter.tournament.runner import MatchRunner, open_match

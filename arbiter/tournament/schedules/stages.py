@@ -11,7 +11,8 @@ from arbiter.play.spec import GameKey
 from arbiter.rules.outcome import Result
 from arbiter.tournament.schedule import ScheduledGame, Tie
 from arbiter.tournament.seeded_hash import seeded_number
-from arbiter.tournament.standings import DEFAULT_TIEBREAKS, Crosstable, Standing
+from arbiter.tournament.standings import Crosstable, Standing
+from arbiter.tournament.tiebreaks import DEFAULT_TIEBREAKS
 
 Pairing = tuple[int, int]  # White and Black of the first game.
 
