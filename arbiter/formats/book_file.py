@@ -1,44 +1,39 @@
-"""A book's bytes, whatever they were packed in."""
+"""The file of an opening book: random access to its content, and which format it is in."""
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import PurePath
-from typing import IO
+from typing import cast
 
 from arbiter.config.tables.openings import BookFormat
 from arbiter.errors import InputError
+from arbiter.formats.unpacking import ascii_compatible, unpacked
 from arbiter.textfile import wide_encoding
 
 MOST_UNPACKED_BYTES = 8 << 30
 _CHUNK_BYTES = 1 << 18
 _HEAD_BYTES = 1 << 16
-_ZIP_MARKS = (b"PK\x03\x04", b"PK\x05\x06")
-_OTHER_ARCHIVES = {b"7z\xbc\xaf": "7z", b"\xfd7zX": "xz", b"\x28\xb5\x2f\xfd": "zstd", b"Rar!": "rar", b"BZh9": "bzip2"}
 _SUFFIXES: dict[str, BookFormat] = {".epd": "epd", ".fen": "epd", ".pgn": "pgn", ".bin": "polyglot"}
+# A line that begins like PGN, which is the group, or like a position.
 _FIRST_ENTRY = re.compile(rb'^(?:\xef\xbb\xbf)?[ \t"]*(?:(\[\w+\s*"|1\s*\.)|(?:\w{1,8}/){7}|startpos)', re.MULTILINE)
 
 
 class BookFile:
-    """Random access to the content. What cannot be read in place is unpacked into a temporary file."""
+    """Reads a book's content at any offset. What cannot be read in place is first copied to a temporary file."""
 
     def __init__(self, path: str) -> None:
         self.path = path
-        self.name = PurePath(path).name.lower()  # Of the content, once unpacked.
         try:
-            self._stream: IO[bytes] = open(path, "rb")  # noqa: SIM115 (it lives as long as the book)
+            with ExitStack() as on_failure:
+                self._stream = on_failure.enter_context(open(path, "rb"))
+                with unpacked(self._stream, path, _SUFFIXES) as (content, self._unpacked_name):
+                    if content is not self._stream:
+                        self._switch_to_copy(content.read)
+                on_failure.pop_all()
         except (OSError, ValueError) as error:
             raise InputError(f"{path}: cannot read the book: {getattr(error, 'strerror', error)}") from None
-        try:
-            mark = self.read(0, 4)
-            if mark in _OTHER_ARCHIVES:
-                raise InputError(f"{path}: the book is packed with {_OTHER_ARCHIVES[mark]}; unpack it, or use gzip")
-            if mark.startswith(b"\x1f\x8b\x08") or mark in _ZIP_MARKS:
-                self._unpack(zipped=mark in _ZIP_MARKS)
-        except BaseException:
-            self.close()
-            raise
 
     def read(self, offset: int, size: int) -> bytes:
         try:
@@ -47,61 +42,36 @@ class BookFile:
         except OSError as error:
             raise InputError(f"{self.path}: cannot read the book: {error.strerror or error}") from None
 
-    def chunks(self) -> Iterator[bytes]:
-        offset = 0
-        while chunk := self.read(offset, _CHUNK_BYTES):
-            offset += len(chunk)
-            yield chunk
+    def detect_format(self) -> BookFormat:
+        """Tell the format from the content, and only failing that from the name, which may mislead."""
+        head = self.read(0, _HEAD_BYTES)
+        encoding = wide_encoding(head)
+        text = head.decode(encoding, errors="replace").encode("utf-8") if encoding else head
+        if found := _FIRST_ENTRY.search(text.replace(b"\r", b"\n")):
+            return "pgn" if found[1] else "epd"
+        return _SUFFIXES.get(PurePath(self._unpacked_name.lower()).suffix) or ("polyglot" if b"\0" in text else "pgn")
 
     def make_plain_text(self) -> None:
-        """See to it that ASCII is one byte to a character, and that each line ends with LF or CRLF."""
+        """Convert the content, if need be, so that ASCII is ASCII and each line ends with LF or CRLF.
+
+        A book's fingerprint is taken of the result, so stored runs depend on which files are converted.
+        """
         head = self.read(0, _HEAD_BYTES)
-        wide = wide_encoding(head)
-        if wide or re.search(rb"\r[^\r\n]", head):
+        if wide_encoding(head) or re.search(rb"\r[^\r\n]", head):
             self._stream.seek(0)
-            with io.TextIOWrapper(self._stream, encoding=wide or "latin-1", errors="replace") as text:
-                self._replace(
-                    part.encode("utf-8" if wide else "latin-1") for part in iter(lambda: text.read(_CHUNK_BYTES), "")
-                )
+            with ascii_compatible(self._stream) as read:
+                self._switch_to_copy(read)
 
     def close(self) -> None:
         self._stream.close()
 
-    def _unpack(self, *, zipped: bool) -> None:
-        import gzip
-        import zipfile
-        import zlib
-
-        self._stream.seek(0)
-        try:
-            with ExitStack() as stack:
-                content: IO[bytes] | gzip.GzipFile
-                if zipped:
-                    archive = stack.enter_context(zipfile.ZipFile(self._stream))
-                    member = self._only_book(archive.namelist())
-                    self.name = member.lower()
-                    content = stack.enter_context(archive.open(member))
-                else:
-                    self.name = self.name.removesuffix(".gz")
-                    content = stack.enter_context(gzip.GzipFile(fileobj=self._stream, mode="rb"))
-                self._replace(iter(lambda: content.read(_CHUNK_BYTES), b""))
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
-            raise InputError(f"{self.path}: cannot unpack the book: {error}") from None
-
-    def _only_book(self, names: list[str]) -> str:
-        files = [name for name in names if not name.endswith("/") and not PurePath(name).name.startswith(".")]
-        books = [name for name in files if PurePath(name.lower()).suffix in _SUFFIXES] or files
-        if len(books) != 1:
-            raise InputError(f"{self.path}: the archive must hold one book, and it holds {len(books)}: {books[:5]}")
-        return books[0]
-
-    def _replace(self, chunks: Iterator[bytes]) -> None:
+    def _switch_to_copy(self, read: Callable[[int], bytes]) -> None:
         import tempfile
 
         try:
             with ExitStack() as on_failure:
                 copy = on_failure.enter_context(tempfile.TemporaryFile())
-                for chunk in chunks:
+                while chunk := read(_CHUNK_BYTES):
                     copy.write(chunk)
                     if copy.tell() > MOST_UNPACKED_BYTES:
                         limit = f"{MOST_UNPACKED_BYTES >> 30} GiB"
@@ -109,17 +79,6 @@ class BookFile:
                 copy.flush()
                 on_failure.pop_all()
         except OSError as error:
-            raise InputError(f"{self.path}: cannot unpack the book: {error.strerror or error}") from None
+            raise InputError(f"cannot unpack {self.path}: {error.strerror or error}") from None
         self._stream.close()
-        self._stream = copy
-
-
-def detect_format(file: BookFile) -> BookFormat:
-    """By content first, as a name may mislead."""
-    named = _SUFFIXES.get(PurePath(file.name).suffix)
-    head = file.read(0, _HEAD_BYTES)
-    encoding = wide_encoding(head)
-    text = head.decode(encoding, errors="replace").encode("utf-8") if encoding else head
-    if found := _FIRST_ENTRY.search(text.replace(b"\r", b"\n")):
-        return "pgn" if found[1] else "epd"
-    return named or ("polyglot" if b"\0" in text else "pgn")
+        self._stream = cast(io.BufferedReader, copy)

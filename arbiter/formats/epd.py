@@ -1,18 +1,62 @@
-"""EPD and lists of FENs: one position to a line."""
+"""Reads EPD and lists of FENs, which have one position to a line, for books, suites and `arbiter unwinnable`."""
 
+import io
 import re
+from collections.abc import Iterator
 
-from arbiter.formats.notation import play_moves, read_position
+from arbiter.errors import InputError
+from arbiter.formats.notation import BadEntry, play_moves, read_position
+from arbiter.formats.unpacking import unpacked
 from arbiter.play.spec import Opening
 from arbiter.rules.variant import Variant
+from arbiter.textfile import decode_text
 
-# A line that is blank or a comment, with the line end before it: a fixed first byte makes the search fast.
+# This matches a blank line or a comment. It includes the line end before it, as a fixed first byte makes a search fast.
 _SKIPPED = re.compile(rb"\n(?![1-8A-Za-z])(?:[ \t\r\f\x1a]|\xef\xbb\xbf|\xc2?\xa0)*+(?=[\n#;%]|//)")
 _COUNTERS = re.compile(r"^((?:\S+\s+){3}\S+)(?:\s+\d+){1,2}\b")
 _ECO = re.compile(r'(?:^|;)\s*eco\s+"?([A-E]\d\d)')
+_QUOTES = '"\u201c\u201d'
+_TOKEN = re.compile(rf"[{_QUOTES}][^{_QUOTES}]*[{_QUOTES}]?|;|[^\s;{_QUOTES}]+")
+
+
+def read_lines(file: io.BufferedReader, name: str, most_bytes: int) -> Iterator[tuple[int, str]]:
+    """Read a whole file, which may be packed, and give the lines that hold a position, each with its number.
+
+    Raises InputError, or OSError.
+    """
+    with unpacked(file, name, (".epd", ".fen")) as (content, _):
+        data = content.read(most_bytes + 1)
+    if len(data) > most_bytes:
+        raise InputError(f"{name} is larger than {most_bytes >> 20} MiB; split it")
+    for number, line in enumerate(decode_text(data).replace("\ufeff", "").replace("\x1a", "").split("\n"), 1):
+        if (text := line.strip()) and not text.startswith(("#", ";", "%", "//")):
+            yield number, _unquoted(text)
+
+
+def read_operations(text: str) -> Iterator[tuple[str, list[str]]]:
+    """Split what follows a position into opcodes with their operands, which keep their quotes. Raises BadEntry.
+
+    python-chess's reader of EPD takes neither a six-field FEN nor a move in coordinates.
+    """
+    words: list[str] = []
+    for token in [*_TOKEN.findall(text), ";"]:
+        if token[0] in _QUOTES and (len(token) == 1 or token[-1] not in _QUOTES):
+            raise BadEntry("a quotation mark is not closed")
+        if token != ";":
+            words.append(token)
+        elif words:
+            yield words[0], words[1:]
+            words = []
+
+
+def operand_text(operands: list[str]) -> str:
+    """Join operands into one text, without their quotes."""
+    return " ".join(operand.strip(_QUOTES) for operand in operands)
 
 
 class EpdSyntax:
+    """The `Syntax` of an EPD book."""
+
     def __init__(self, variant: Variant, plies: int | None, *, reset_counters: bool = False) -> None:
         self._reset_counters = reset_counters
         self._variant = variant
@@ -32,20 +76,23 @@ class EpdSyntax:
         return lines
 
     def parse(self, text: str) -> Opening:
-        text = text.strip()
-        if text.startswith('"') and text.endswith('"'):  # As a spreadsheet saves it.
-            text = text[1:-1].replace('""', '"')
+        text = _unquoted(text.strip())
         if text.startswith("startpos"):
-            fen, board, rest = None, self._variant.position(), text.removeprefix("startpos").lstrip()
-            return Opening(fen, play_moves(board, rest.removeprefix("moves"), self._plies))
+            rest = text.removeprefix("startpos").lstrip().removeprefix("moves")
+            return Opening(None, play_moves(self._variant.position(), rest, self._plies))
         if self._reset_counters:
             text = _COUNTERS.sub(r"\1", text)
-        fen, board, rest = read_position(text, self._variant)
-        moves = play_moves(board, rest.removeprefix("moves"), self._plies) if rest.startswith("moves ") else ()
+        fen, position, rest = read_position(text, self._variant)
+        moves = play_moves(position, rest.removeprefix("moves"), self._plies) if rest.startswith("moves ") else ()
         eco = _ECO.search(rest)
         return Opening(fen, moves, (("ECO", eco[1]),) if eco else ())
 
 
+def _unquoted(line: str) -> str:
+    """Undo the quoting with which a spreadsheet saves a line."""
+    return line[1:-1].replace('""', '"') if line.startswith('"') and line.endswith('"') else line
+
+
 def _framed(block: bytes) -> bytes:
-    """With a line end before the first line and after the last."""
+    """Put a line end before the first line and after the last, so that `_SKIPPED` can match any line."""
     return b"\n" + block if block.endswith(b"\n") else b"\n" + block + b"\n"

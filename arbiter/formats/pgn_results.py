@@ -1,4 +1,8 @@
-"""Who played, who won and how, read from anybody's PGN."""
+"""Reads who played, who won and how, from the PGN of any program.
+
+PGN has a tag for the result, but no agreed way to say how a game ended. The ending is therefore recognised from the
+words that match runners and chess sites write. What the file does not say stays unknown.
+"""
 
 import io
 import re
@@ -26,9 +30,8 @@ _TERMINATORS = frozenset({"1-0", "0-1", "1/2-1/2", "½-½", "*"})
 _COMMENT = re.compile(r"(\{[^}]*\}?|;[^\n]*)")
 _BRACKET = re.compile(r"([()])")
 _MOVE = re.compile(r"[KQRBN]?[a-h]?[1-8]?x?[a-h][1-8](?:=?[QRBNqrbn])?#?|O-O(?:-O)?#?")
-_FIRST_MOVE = re.compile(r"\s*1\.\s*N?[a-h][34]\b")
 _ENDING_NAMES = {ending.value: ending for ending in Ending}
-# The first that matches counts: "time forfeit, but insufficient material" is a flag fall.
+# The first ending whose words match counts: "time forfeit, but insufficient material" is a flag fall.
 _ENDING_WORDS = [
     (ending, re.compile(words))
     for ending, words in (
@@ -64,36 +67,27 @@ _DRAWN = frozenset(
 _SIDE = re.compile(r"\b(white|black)\b")
 
 
-class PgnResult(Struct, frozen=True):
+class PgnResult(Struct, frozen=True, kw_only=True):
     line: int
-    white: str = UNNAMED
-    black: str = UNNAMED
-    result: Result = "*"
-    ending: Ending | None = None  # None: the file does not say.
-    forfeited_by: bool | None = None  # True is White.
-    event: str = ""
-    round: str = ""
-    game_id: str = ""
-    opening: str = ""  # The FEN and the moves marked as book moves, if there are any.
-    doubt: Doubt | None = None
+    white: str
+    black: str
+    result: Result
+    ending: Ending | None  # It is None if the file does not say.
+    forfeited_by: bool | None  # True is White.
+    event: str
+    round: str
+    game_id: str
+    opening: str  # This is the FEN and the moves marked as book moves, if there are any.
+    doubt: Doubt | None
 
 
 def read_results(file: io.BufferedReader, name: str) -> Iterator[PgnResult]:
-    """Each game of a file, which may be packed. `name` is for messages."""
-    for game in scan_games(file, name):
-        pieces = _COMMENT.split("\n".join(game.movetext))  # Moves and comments take turns.
-        tokens = _main_line(" ".join(pieces[::2])).split()
-        ends = [index for index, token in enumerate(tokens) if token in _TERMINATORS]
-        # Games without tags run on in the same text.
-        starts = [end + 1 for end in ends if _FIRST_MOVE.match(" ".join(tokens[end + 1 : end + 3]))]
-        if game.tags or _FIRST_MOVE.match(" ".join(tokens[:2])):
-            yield _result_of(game, tokens[: starts[0]] if starts else tokens, pieces)
-        for _ in starts:
-            yield PgnResult(game.line)
+    """Read the result of each game of a file, which may be packed. `name` is for messages."""
+    return map(_result_of, scan_games(file, name))
 
 
 def _main_line(moves: str) -> str:
-    """Without its variations. One that is never closed runs to the end."""
+    """Remove the variations from moves. A variation that is never closed runs to the end."""
     if "(" not in moves:
         return moves
     kept, depth = [], 0
@@ -105,8 +99,10 @@ def _main_line(moves: str) -> str:
     return " ".join(kept)
 
 
-def _result_of(game: RawGame, tokens: list[str], pieces: list[str]) -> PgnResult:
+def _result_of(game: RawGame) -> PgnResult:
     tags = game.tags
+    pieces = _COMMENT.split("\n".join(game.movetext))  # Moves have the even indexes, and comments the odd ones.
+    tokens = _main_line(" ".join(pieces[::2])).split()
     result, doubt = _result(tags.get("result", ""), tokens)
     comments = pieces[1::2]
     # A comment that more moves follow is about a move, not about the end.
@@ -118,7 +114,7 @@ def _result_of(game: RawGame, tokens: list[str], pieces: list[str]) -> PgnResult
         black=_name(tags.get("black", "")),
         result=result,
         ending=ending,
-        forfeited_by=_culprit(result, closing) if ending in FORFEITS else None,
+        forfeited_by=_forfeiting_side(result, closing) if ending in FORFEITS else None,
         event=_known(tags.get("event", "")),
         round=_known(tags.get("round", "")),
         game_id=tags.get("gameid", ""),
@@ -159,7 +155,7 @@ def _ending(tags: dict[str, str], closing: str, tokens: list[str], *, drawn: boo
     return Ending.CHECKMATE if not drawn and last_move.rstrip("!?").endswith("#") else None
 
 
-def _culprit(result: Result, closing: str) -> bool | None:
+def _forfeiting_side(result: Result, closing: str) -> bool | None:
     if result != "1/2-1/2":
         return result == "0-1"
     side = _SIDE.search(closing)
@@ -167,7 +163,7 @@ def _culprit(result: Result, closing: str) -> bool | None:
 
 
 def _book_moves(pieces: list[str]) -> list[str]:
-    """The moves up to the last of the comments "book" with which a game starts."""
+    """List the moves that a game's first comments mark as "book"."""
     end = 1
     while end < len(pieces) and pieces[end][1:].lstrip()[:4].lower() == "book":
         end += 2

@@ -1,19 +1,23 @@
-"""The PGN file of a run: appended to, mended after a crash, and never cut."""
+"""The PGN file of a run, which is appended to, completed after a crash, and never cut.
 
+The file may hold a user's own games, and other programs may have changed it, so no byte of it is ever removed. After a
+crash its last game may be *torn*: only its first bytes were written. Writing a game gives the same bytes each time, so
+the rest of a torn game can be appended.
+"""
+
+import io
 import os
-import re
 import stat
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
 from arbiter.errors import InputError, RunError
+from arbiter.formats.pgn_scan import read_entries, read_tags
 
 _TAIL_BYTES = 256
-_NAMING_TAGS = re.compile(rb'^\[(?:Round|White|Black|GameId|GameStartTime) "[^\r\n]*', re.MULTILINE)
-_RESULTS = (b"1-0", b"0-1", b"1/2-1/2", b"*")
-_GAME_START = b"[Event "
+_NAMING_TAGS = ("Round", "White", "Black", "GameId", "GameStartTime")
 _LONGEST_GAME_BYTES = 64 * 1024 * 1024
 
 
@@ -22,10 +26,12 @@ class PgnMark(Struct, frozen=True):
 
     last_id: int = 0
     offset: int = 0
-    tail_crc: int = 0  # Of the bytes just before the offset, to show whether the file is as we left it.
+    tail_crc: int = 0  # This checksum of the bytes just before the offset shows whether the file is as we left it.
 
 
 class PgnFile:
+    """Appends games to a file, or to a pipe or a device, which cannot be read back."""
+
     def __init__(self, path: str) -> None:
         self.path = path
         try:
@@ -40,7 +46,7 @@ class PgnFile:
         self._file.close()
 
     def append(self, text: str) -> None:
-        """Whole games."""
+        """Append the text of whole games."""
         if text:
             self._write(self._separator() + text.encode("utf-8", "replace"))
 
@@ -48,21 +54,23 @@ class PgnFile:
         return PgnMark(last_id, self.size, zlib.crc32(self._tail))
 
     def holds(self, mark: PgnMark) -> bool:
+        """Tell whether the file is still as it was when the mark was made."""
         if not self.is_regular:
             return True
         tail = self._read(max(0, mark.offset - _TAIL_BYTES), mark.offset)
         return mark.offset <= self.size and zlib.crc32(tail) == mark.tail_crc
 
     def complete(self, offset: int, games: Iterable[str]) -> None:
-        """See that each game stands once after the offset. A game that a crash cut short is completed."""
-        present, torn = set(), b""
-        for text in self._games_from(offset):
-            torn = b"" if _is_whole(text) else text
-            if not torn:
-                present.add(_name_of(text))
+        """Append those of the games that do not stand after the offset yet, and the rest of a torn one."""
+        present: set[int] = set()
+        torn = b""
+        if self.is_regular and offset < self.size:
+            with open(self.path, "rb") as file:
+                file.seek(offset)
+                present, torn = _find_games(file.read)
         for game in games:
             data = game.encode("utf-8", "replace")
-            if not data or _name_of(data) in present:
+            if not data or _find_games(io.BytesIO(data).read)[0] & present:
                 continue
             if torn and data.startswith(torn):
                 self._write(data[len(torn) :])
@@ -70,26 +78,13 @@ class PgnFile:
                 self.append(game)
             torn = b""
 
-    def _games_from(self, offset: int) -> Iterator[bytes]:
-        if not self.is_regular or offset >= self.size:
-            return
-        with open(self.path, "rb") as file:
-            file.seek(offset)
-            game = bytearray()
-            while line := file.readline(_LONGEST_GAME_BYTES):
-                begins = line.startswith(_GAME_START) or (line.startswith(b"[") and _is_whole(game))
-                if begins or len(game) > _LONGEST_GAME_BYTES:
-                    yield bytes(game)
-                    game.clear()
-                game += line
-            yield bytes(game)
-
     def _separator(self) -> bytes:
-        """Whatever is there, our game starts after a blank line."""
+        """Give the bytes to write so that the next game starts after a blank line, whatever the file ends with."""
         tail = self._tail.replace(b"\r", b"")
         if not tail or tail.endswith(b"\n\n"):
             return b""
-        closing = b"}" if tail.rfind(b"{") > tail.rfind(b"}") else b""  # Or an open comment would swallow it.
+        # A comment that was left open would swallow the next game.
+        closing = b"}" if tail.rfind(b"{") > tail.rfind(b"}") else b""
         return closing + (b"\n" if tail.endswith(b"\n") and not closing else b"\n\n")
 
     def _write(self, data: bytes) -> None:
@@ -113,11 +108,16 @@ class PgnFile:
             return file.read(end - start)
 
 
-def _is_whole(game: bytes | bytearray) -> bool:
-    text = game.rstrip()
-    return text.endswith(_RESULTS) and text.rfind(b"{") <= text.rfind(b"}") and b"\n\n" in text.replace(b"\r", b"")
+def _find_games(read: Callable[[int], bytes]) -> tuple[set[int], bytes]:
+    """Give a hash of each whole game of a stream, and the bytes of its last game if that is torn.
 
-
-def _name_of(game: bytes) -> int:
-    """From tags alone, so that a game is recognised after another program has saved the file."""
-    return hash(frozenset(_NAMING_TAGS.findall(game)))
+    The hash is of tags alone, so that a game is recognised after another program has saved the file.
+    """
+    hashes, torn = set(), b""
+    for entry in read_entries(read, _LONGEST_GAME_BYTES):
+        if entry.has_result:
+            tags = read_tags(entry.tags.decode("utf-8", "replace"))[0]
+            hashes.add(hash(frozenset((name, value) for name, value, _ in tags if name in _NAMING_TAGS)))
+        if entry.tags or entry.moves:
+            torn = b"" if entry.has_result else entry.tags + entry.moves
+    return hashes, torn

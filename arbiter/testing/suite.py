@@ -37,10 +37,9 @@ def load_suite(document: Document, *, find_programs: bool = True) -> tuple[Suite
     puzzles: list[Puzzle] = []
 
     def resolve(file: SuiteFile, document: Document, problems: list[Problem]) -> SuiteFile:
-        try:
-            puzzles.extend(read_puzzles(file.suite.file, VARIANTS[file.suite.variant]))
-        except ValueError as error:
-            problems += [Problem(("suite", "file"), fault) for fault in str(error).split("\n")]
+        found, faults = read_puzzles(file.suite.file, VARIANTS[file.suite.variant])
+        puzzles.extend([] if faults else found)
+        problems += [Problem(("suite", "file"), fault) for fault in faults]
         if puzzles and (file.suite.min_solved or 0) > len(puzzles):
             problems.append(Problem(("suite", "min_solved"), f"there are only {len(puzzles)} positions; lower it"))
         players = resolve_players(file.players, document.folder, problems, find_programs=find_programs)

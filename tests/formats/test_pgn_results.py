@@ -55,12 +55,12 @@ def test_encodings_and_line_ends(encoding, newline):
 @pytest.mark.parametrize("pack", [gzip.compress, bz2.compress, lzma.compress, zipped])
 def test_packed_files(pack):
     assert scores(pack(TWO_GAMES.encode("utf-16"))) == EXPECTED
-    with pytest.raises(InputError, match=r"cannot read games\.pgn"):
+    with pytest.raises(InputError, match=r"cannot unpack games\.pgn"):
         read(pack(TWO_GAMES.encode())[:-20])
 
 
 def test_an_archive_of_several_files_is_not_guessed_at():
-    with pytest.raises(InputError, match="holds 2 PGN files"):
+    with pytest.raises(InputError, match="one file to read, and it holds 2"):
         read(zipped(TWO_GAMES, ["a.pgn", "b.pgn"]))
 
 
@@ -77,10 +77,19 @@ def test_an_archive_of_several_files_is_not_guessed_at():
         TWO_GAMES.replace('[Result "0-1"]', "").replace('"1/2-1/2"', '"½\u2013½"'),
         TWO_GAMES.replace("[Black", "[Site broken\n; note\n[Black"),
         TWO_GAMES.replace("1. f3 e5 2. g4 Qh4# 0-1", ""),
+        TWO_GAMES.replace("Qh4# 0-1\n\n", "{killed here"),
+        TWO_GAMES.replace("]\n\n1. f3 e5 2. g4 Qh4# 0-1\n\n", ']\n[Opening "killed he'),
+        TWO_GAMES.replace("2. g4", "[%clk 0:01:00] (2. e4 1-0) (2. d4 *) 2. g4"),
+        TWO_GAMES.replace('[Event "Café"]\n', "").replace("[Black", '[Event "Café"]\n[Black'),
     ],
-    ids=["tight", "loose", "one line", "title", "joined", "open comment", "comments", "results", "bad tag", "no moves"],
+    ids=[
+        *("tight", "loose", "one line", "title", "joined", "open comment", "comments", "results", "bad tag"),
+        *("no moves", "torn comment", "torn tag", "results in variations", "late event"),
+    ],
 )
-def test_layouts(text):
+@pytest.mark.parametrize("chunk_bytes", [1, 7, 100, 1 << 18])
+def test_layouts(text, chunk_bytes, monkeypatch):
+    monkeypatch.setattr(pgn_scan, "_CHUNK_BYTES", chunk_bytes)
     assert scores(text) == EXPECTED
 
 
@@ -88,7 +97,9 @@ def test_one_player_in_a_file_of_mixed_encodings():
     assert scores(TWO_GAMES.encode("cp1252") + TWO_GAMES.replace("é", "e\u0301").encode()) == EXPECTED * 2
 
 
-@pytest.mark.parametrize(("written", "name"), [(r"a \"b\" \\", 'a "b" \\'), ('a "b"', 'a "b"'), ("c:\\", "c:\\")])
+@pytest.mark.parametrize(
+    ("written", "name"), [(r"a \"b\" \\", 'a "b" \\'), ('a "b"', 'a "b"'), ("c:\\", "c:\\"), (r"a\"] 1-0", 'a"] 1-0')]
+)
 def test_names_with_and_without_escapes(written, name):
     assert scores(f'[White "{written}"]\n\n*') == [(name, "?", "*")]
 
@@ -97,7 +108,7 @@ def test_games_without_tags_are_not_taken_for_part_of_another():
     assert scores('1. e4 1-0\n[White "a"]\n[Black "b"]\n1. d4 0-1\n\n1. c4 1-0') == [
         ("?", "?", "1-0"),
         ("a", "b", "0-1"),
-        ("?", "?", "*"),
+        ("?", "?", "1-0"),
     ]
 
 

@@ -109,6 +109,16 @@ def test_a_pgn_that_was_changed_ends_with_each_game_once(path, change):
     assert [name for name in rounds(path) if name != "?"] == ["1.1", "1.2", "1.3"]
 
 
+@pytest.mark.parametrize("name", ['a"] 1-0 {', "b [Event "])
+def test_a_name_that_looks_like_pgn_does_not_hide_a_game(path, name):
+    pgn = path.with_suffix(".pgn")
+    save(path, [replace(game, white=replace(game.white, name=name)) for game in GAMES])
+    changed = b"\n" + pgn.read_bytes()
+    pgn.write_bytes(changed)
+    save(path)
+    assert pgn.read_bytes() == changed
+
+
 def test_a_new_pgn_file_gets_all_games(path):
     save(path, GAMES)
     save(path, (), "output.store=match.sqlite", "output.pgn=new/other.pgn")

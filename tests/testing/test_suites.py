@@ -111,5 +111,6 @@ def test_mistakes(load, line, keys, words):
 def test_epd_as_people_write_it(tmp_path, encoding, record):
     path = tmp_path / "a.epd"
     path.write_bytes(f"# A title\r\n\r\n{BACK_RANK} {record}\r\n".encode(encoding))
-    (puzzle,) = read_puzzles(str(path), STANDARD)
+    (puzzle,), faults = read_puzzles(str(path), STANDARD)
+    assert not faults
     assert (puzzle.name, puzzle.best) == ("é; 1", (chess.Move.from_uci("a1a8"),))

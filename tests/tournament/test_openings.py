@@ -1,5 +1,7 @@
+import bz2
 import gzip
 import io
+import lzma
 import random
 import struct
 import subprocess
@@ -95,6 +97,8 @@ SAVED_AS = {
     "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "dos-end": lambda text: text.encode() + b"\n\x1a",
     "gzip": lambda text: gzip.compress(text.encode()),
+    "bzip2": lambda text: bz2.compress(text.encode(), 1),
+    "xz": lambda text: lzma.compress(text.encode()),
     "zip": lambda text: zipped(text.encode("utf-16")),
 }
 
@@ -162,7 +166,7 @@ def test_a_bad_entry_is_named_by_file_and_line_before_any_game(book_of, text, li
         (b"", "no opening"),
         (gzip.compress(EPD.encode(), mtime=0)[:-20], "cannot unpack"),
         (zipped(EPD)[:-30], "cannot unpack"),
-        (zipped(EPD, ["a.epd", "b.epd"]), "must hold one book"),
+        (zipped(EPD, ["a.epd", "b.epd"]), "must hold one file"),
         (b"7z\xbc\xaf\x27\x1c", "packed with 7z"),
         (b"\0" * 20, "entry 2 is cut short"),
         (b"\0" * 32, "no line begins"),

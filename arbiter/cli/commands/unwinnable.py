@@ -1,26 +1,27 @@
 """`arbiter unwinnable`."""
 
+import io
 import re
 import sys
-from pathlib import Path
-from typing import Annotated
+from collections.abc import Iterator
+from typing import Annotated, Any, cast
 
 import chess
 import cyclopts
 
 from arbiter.cli.json_output import print_json
 from arbiter.errors import InputError
+from arbiter.formats.epd import read_lines
 from arbiter.protocol.text import one_line
 from arbiter.rules.dead_position.verdict import DEFAULT_NODES, Answer, Verdict, decide
 from arbiter.rules.fen import IllegalPosition, read_fen
 from arbiter.rules.variant import STANDARD
-from arbiter.textfile import decode_text
 
 MAX_NODES = 20_000_000
 MAX_FILE_BYTES = 256 * 1024 * 1024
 MAX_FAULTS_SHOWN = 20
 
-_LABEL = re.compile(r"[W?-][B?-]\s+")  # So that the command reads its own output.
+_LABEL = re.compile(r"[W?-][B?-]\s+")  # A label is passed over, so that the command can read its own output.
 _SIGN_OR_DIGIT = re.compile(r"[-+\d]")
 _COUNTERS = re.compile(r"\d+( \d+\b|$| ?;)")
 
@@ -49,10 +50,7 @@ def command(
         raise InputError(f"--nodes must be from 1 to {MAX_NODES}, not {nodes}")
     name = "standard input" if file == "-" else file
     results, faults = [], []
-    for number, line in enumerate(_read(file).split("\n"), 1):
-        text = line.strip()
-        if not text or text.startswith("#"):
-            continue
+    for number, text in _read(file, name):
         fen = " ".join((text[label.end() :] if (label := _LABEL.match(text)) else text).split())
         try:
             board = _parse(fen)
@@ -74,18 +72,12 @@ def command(
     return 0
 
 
-def _read(file: str) -> str:
+def _read(file: str, name: str) -> Iterator[tuple[int, str]]:
     try:
-        if file == "-":
-            data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
-        else:
-            with Path(file).open("rb") as stream:
-                data = stream.read(MAX_FILE_BYTES + 1)
+        with io.BufferedReader(cast(Any, sys.stdin.buffer)) if file == "-" else open(file, "rb") as stream:
+            yield from read_lines(stream, name, MAX_FILE_BYTES)
     except OSError as error:
-        raise InputError(f"cannot read {file}: {error.strerror}") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"{file} is larger than {MAX_FILE_BYTES >> 20} MiB: split it")
-    return decode_text(data)
+        raise InputError(f"cannot read {name}: {error.strerror}") from None
 
 
 def _parse(fen: str) -> chess.Board:
@@ -98,7 +90,7 @@ def _parse(fen: str) -> chess.Board:
         raise ValueError(f'the move counters are not two whole numbers: "{rest}"')
     try:
         return read_fen(STANDARD, position, composed=True)
-    except IllegalPosition as error:
+    except IllegalPosition as error:  # The command takes the positions of every variant.
         return read_fen(error.legal_in or STANDARD, position, composed=True)
 
 

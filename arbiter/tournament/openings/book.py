@@ -1,38 +1,38 @@
-"""The order in which a source's openings are played."""
+"""A book: the openings of a source, in the order in which a run plays them."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import lru_cache
-from typing import Protocol, Self
+from typing import Protocol
 
 from arbiter.play.spec import Opening
 
 _CACHED_OPENINGS = 256
-_SMALL_BOOK = 1000  # Entries.
-_DRAWN_LINES = 50  # To check, of a book without a size; each costs a search of the file for every ply.
-_CHECK_PLIES = 30_000
+_SMALL_BOOK = 1000  # A book of up to this many entries is checked whole.
+_DRAWN_LINES = 50  # Only this many Polyglot lines are checked, as each of their plies costs a search of the file.
+_CHECK_PLIES = 30_000  # The check before a run stops after the work of playing this many moves.
 _POSITION_PLIES = 10  # Finding an entry and reading its FEN cost as much as this many moves.
 
 
 class Source(Protocol):
-    """Openings in their own order."""
+    """Numbered openings: those of a file, of a config, or the starts of Chess960."""
 
     size: int | None
     fingerprint: str
 
     def entry(self, number: int) -> Opening:
-        """Counted from 0. Raises InputError."""
-
-    def close(self) -> None: ...
+        """Read the opening of this number, counted from 0. Raises InputError."""
 
 
-class Book:
-    """An endless series of openings, which is a function of config, content and seed."""
+class Book(ExitStack):
+    """An endless series of openings, which depends only on the config, the source and the seed. Close it after use."""
 
     def __init__(
-        self, source: Source, first: int, shuffle: Callable[[int], int] | None, count: int | None = None
+        self, source: Source, *, first: int, shuffle: Callable[[int], int] | None, count: int | None = None
     ) -> None:
-        self.size = source.size  # None where lines are drawn move by move.
-        self.fingerprint = source.fingerprint  # Of the content; the order and `plies` are the config's.
+        super().__init__()
+        self.size = source.size  # It is None where lines are drawn move by move.
+        self.fingerprint = source.fingerprint  # It covers the content alone, as the config holds the order and `plies`.
         self._source = source
         self._first = first
         self._shuffle = shuffle
@@ -40,7 +40,7 @@ class Book:
         self._entry = lru_cache(_CACHED_OPENINGS)(source.entry)
 
     def opening(self, index: int) -> Opening:
-        """Wraps around. Raises InputError, naming file and line, at a bad entry."""
+        """Give the opening at this index; past the end, the book begins again. A bad entry raises InputError."""
         number = self._first + (index if self._count is None else index % self._count)
         if self.size is not None:
             number %= self.size
@@ -60,18 +60,9 @@ class Book:
             if plies > _CHECK_PLIES:
                 break
         if self.size is not None:
-            self._entry(self.size - 1)  # This is where a broken download shows.
+            self._entry(self.size - 1)  # A download that was cut short shows in the last entry.
 
     def check_all(self) -> None:
         """Read every entry, however long that takes."""
         for number in range(self.size or _SMALL_BOOK):
             self._source.entry(number)
-
-    def close(self) -> None:
-        self._source.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()

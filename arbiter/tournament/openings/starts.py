@@ -1,4 +1,4 @@
-"""Openings that need no file."""
+"""Sources of openings that need no file."""
 
 from hashlib import sha256
 
@@ -17,13 +17,13 @@ class SingleOpening:
     def __init__(self, openings: Openings, variant: Variant) -> None:
         key = "fen"
         try:
-            fen, board = None, variant.position()
+            fen, position = None, variant.position()
             if openings.fen is not None:
-                fen, board, rest = read_position(openings.fen, variant)
+                fen, position, rest = read_position(openings.fen, variant)
                 if rest.startswith("moves"):
                     raise BadEntry("moves follow the position; give them as openings.moves")
             key = "moves"
-            moves = play_moves(board, openings.moves, openings.plies) if openings.moves else ()
+            moves = play_moves(position, openings.moves, openings.plies) if openings.moves else ()
         except BadEntry as error:
             raise InputError(f"openings.{key}: {error}") from None
         self._opening = Opening(fen, moves)
@@ -31,9 +31,6 @@ class SingleOpening:
 
     def entry(self, number: int) -> Opening:
         return self._opening
-
-    def close(self) -> None:
-        pass
 
 
 class Chess960Starts:
@@ -47,6 +44,3 @@ class Chess960Starts:
     def entry(self, number: int) -> Opening:
         white, black = map(chess960_back_rank, divmod(number, 960) if self._double else (number, number))
         return Opening(f"{black}/pppppppp/8/8/8/8/PPPPPPPP/{white.upper()} w KQkq - 0 1")
-
-    def close(self) -> None:
-        pass

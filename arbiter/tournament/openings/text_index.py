@@ -1,4 +1,9 @@
-"""A text book of any size, indexed by blocks so that memory stays flat."""
+"""The openings of an EPD or PGN file of any size, by their numbers.
+
+A book may have millions of entries, and even an offset for each would take much memory. So the file is divided into
+blocks of whole entries, and the index keeps four numbers for each block. An entry is found by reading its block again
+and splitting it. The block's checksum then shows whether the file has changed in the meantime.
+"""
 
 from array import array
 from bisect import bisect_right
@@ -11,22 +16,23 @@ from arbiter.errors import InputError
 from arbiter.formats.book_file import BookFile
 from arbiter.formats.notation import BadEntry
 from arbiter.play.spec import Opening
+from arbiter.textfile import decode_narrow
 
 MOST_ENTRY_BYTES = 1 << 20
 _BLOCK_BYTES = 1 << 14
 
 
 class Syntax(Protocol):
-    """How one format divides into entries."""
+    """How the text of one format divides into entries, and what opening an entry holds."""
 
     def measure(self, data: bytes, at_end: bool) -> tuple[int, int, int]:
-        """How many bytes at the start of `data` are sure to hold whole entries; their entries; their line ends."""
+        """Find the block of whole entries with which `data` begins, and count its bytes, entries and line ends."""
 
     def split(self, block: bytes) -> Sequence[tuple[int, bytes]]:
-        """Each entry of a measured block, after the number of lines before it."""
+        """Split a measured block into entries, and give each with the number of lines before it."""
 
     def parse(self, text: str) -> Opening:
-        """Raises BadEntry."""
+        """Read the opening of one entry. Raises BadEntry."""
 
 
 class TextIndex:
@@ -34,7 +40,7 @@ class TextIndex:
         file.make_plain_text()
         self._file = file
         self._syntax = syntax
-        # Where each block begins, and then where the file ends.
+        # These hold the offset, entry and line at which each block begins. The last items are for the file's end.
         self._offsets = array("q", [0])
         self._entries = array("q", [0])
         self._lines = array("q", [1])
@@ -46,6 +52,7 @@ class TextIndex:
             raise InputError(f"{file.path}: the book holds no opening")
 
     def _index(self) -> str:
+        """Fill the index in one pass, and return the digest of the content."""
         content = sha256()
         wanted = _BLOCK_BYTES
         while data := self._file.read(self._offsets[-1], wanted):
@@ -72,7 +79,8 @@ class TextIndex:
                 raise InputError(f"{self._file.path}: the book has changed since the run began")
             self._open_block = block, self._syntax.split(data)
         lines_before, data = self._open_block[1][number - self._entries[block]]
-        text = _decode(data)
+        # Each entry is decoded by itself, as books are often joined from files in several encodings.
+        text = decode_narrow(data).replace("\ufeff", "").replace("\x1a", "")
         try:
             return self._syntax.parse(text)
         except BadEntry as error:
@@ -81,14 +89,3 @@ class TextIndex:
 
     def _error(self, line: int, message: str) -> InputError:
         return InputError(f"{self._file.path}:{line}: {message}")
-
-    def close(self) -> None:
-        self._file.close()
-
-
-def _decode(data: bytes) -> str:
-    """Entry by entry, as books are often joined from several files."""
-    try:
-        return data.decode("utf-8").replace("\ufeff", "").replace("\x1a", "")
-    except UnicodeDecodeError:
-        return data.removeprefix(b"\xef\xbb\xbf").decode("cp1252", errors="replace").replace("\x1a", "")
