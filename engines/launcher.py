@@ -92,16 +92,16 @@ class Launcher:
                     return engine
             except EngineError as error:
                 evidence = await gather_evidence(connection, began_ns)
-                await _dismiss(connection, hurry=True)
+                await _quit(connection, hurry=True)
                 raise StartFailed(error, evidence) from None
             except BaseException:
-                self._spawner.nursery.start_soon(partial(_dismiss, connection, hurry=True))
+                self._spawner.nursery.start_soon(partial(_quit, connection, hurry=True))
                 raise
-            await _dismiss(connection, hurry=True)
+            await _quit(connection, hurry=True)
 
     async def close(self, engine: Engine, *, hurry: bool = False) -> None:
         engine.listener = Listener()
-        await _dismiss(engine.connection, hurry=hurry)
+        await _quit(engine.connection, hurry=hurry)
 
     def close_soon(self, engine: Engine) -> None:
         """For a caller that is being cancelled."""
@@ -114,27 +114,27 @@ class Launcher:
         from arbiter.protocol.xboard import features, replies
 
         engine, deadlines = UciEngine(spec, connection), spec.deadlines
-        hear_uci, signs = connection.on_lines, set()
+        read_as_uci, xboard_signs = connection.on_lines, set()
 
-        def hear_both(lines: Sequence[str], read_ns: int) -> None:
-            hear_uci(lines, read_ns)
+        def read_as_both(lines: Sequence[str], read_ns: int) -> None:
+            read_as_uci(lines, read_ns)
             for line in lines[:1000]:
                 reply = replies.parse(line[:1000])
                 if isinstance(reply, features.Features) or line.rstrip().endswith(": uci"):
-                    signs.add("xboard")
+                    xboard_signs.add("xboard")
 
-        connection.on_lines = hear_both
+        connection.on_lines = read_as_both
         engine.greet()
         try:
-            await connection.wait(lambda: engine.spoke_uci or signs, deadlines.detect_s)
+            await connection.wait(lambda: engine.spoke_uci or xboard_signs, deadlines.detect_s)
         except EngineGone:  # Some XBoard engines exit on a command that they do not know.
-            signs.add("xboard")
+            xboard_signs.add("xboard")
         if engine.spoke_uci:
-            self._detected[spec.command], connection.on_lines = "uci", hear_uci
+            self._detected[spec.command], connection.on_lines = "uci", read_as_uci
             return engine
-        if not signs:
+        if not xboard_signs:
             connection.send("xboard\nprotover 2")
-        if not await connection.wait(lambda: engine.spoke_uci or signs, deadlines.start_s):
+        if not await connection.wait(lambda: engine.spoke_uci or xboard_signs, deadlines.start_s):
             raise EngineStalled(
                 f"answered neither `uci` nor `xboard` within {deadlines.start_s:g} s; "
                 'for an XBoard engine of version 1, set protocol = "xboard"'
@@ -143,7 +143,7 @@ class Launcher:
         return None
 
 
-async def _dismiss(connection: LineConnection, *, hurry: bool) -> None:
+async def _quit(connection: LineConnection, *, hurry: bool) -> None:
     connection.send("quit")
     if isinstance(connection.transport, EngineProcess):
         await connection.transport.aclose(hurry=hurry)

@@ -7,7 +7,7 @@ from arbiter.engines.spec import OptionValue
 from arbiter.protocol.options import Option
 from arbiter.protocol.text import integer, one_line
 
-_TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+_BOOLEANS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
 
 def find_option(options: Iterable[Option], name: str) -> Option | None:
@@ -26,7 +26,7 @@ def checked_option(options: tuple[Option, ...], name: str, value: OptionValue) -
     complaint = f'cannot set option "{option.name}" to "{text}"'
     match option.kind:
         case "check" | "button":
-            truth = _TRUTHS.get(text.strip().lower(), True if option.kind == "button" and not text else None)
+            truth = _BOOLEANS.get(text.strip().lower(), True if option.kind == "button" and not text else None)
             if truth is None:
                 raise EngineUnfit(f"{complaint}; it takes true or false")
             return option, str(truth).lower()

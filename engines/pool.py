@@ -33,7 +33,7 @@ class EnginePool:
         self._in_use += 1
         try:
             if self._idle and self._in_use + len(self._idle) > self.limit:
-                await self._retire(self._idle.pop(0))
+                await self._close(self._idle.pop(0))
             return await self._launcher.start(spec)
         except BaseException:
             self._in_use -= 1
@@ -45,7 +45,7 @@ class EnginePool:
             if engine.reusable and engine.connection.loss is None:
                 self._idle.append(engine)
             else:
-                await self._retire(engine, hurry=hurry)
+                await self._close(engine, hurry=hurry)
         finally:
             self._in_use -= 1
 
@@ -60,10 +60,10 @@ class EnginePool:
             for engine in idle:
                 nursery.start_soon(self._launcher.close, engine)
 
-    async def _retire(self, engine: Engine, *, hurry: bool = False) -> None:
+    async def _close(self, engine: Engine, *, hurry: bool = False) -> None:
         await self._launcher.close(engine, hurry=hurry)
         if isinstance(engine.connection.transport, EngineProcess):
-            await engine.connection.transport.kill_strays()
+            await engine.connection.transport.kill_escaped()
 
 
 @asynccontextmanager

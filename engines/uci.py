@@ -195,7 +195,7 @@ class UciEngine(Engine):
             elif line:
                 self._handle_reply(line, read_ns)
         if self._infos or self._state is _State.IDLE:  # One line may begin a search, and the next one add to or end it.
-            self.connection.put_nothing_by()
+            self.connection.stop_buffering()
 
     def _note_info(self, line: str) -> None:
         """Kept as text: only the last few are ever parsed."""

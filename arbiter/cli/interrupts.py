@@ -7,13 +7,13 @@ from collections.abc import Awaitable, Callable
 
 import trio
 
-from arbiter.engines.process.timer_resolution import sharpen_timers
+from arbiter.engines.process.timer_resolution import raise_timer_resolution
 
 
 def run_until_interrupted(body: Callable[[], Awaitable[object]]) -> bool:
     """Whether it ran to its end. Ctrl-C, SIGTERM and a closed terminal cancel it."""
     gc.freeze()  # Or each full collection would walk through all that was imported, on somebody's clock.
-    sharpen_timers()
+    raise_timer_resolution()
     return trio.run(_supervise, body)
 
 

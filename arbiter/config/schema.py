@@ -43,31 +43,31 @@ def _table(table: type[Struct], tables: dict[str, Schema]) -> Schema:
 
 
 def _value(annotation: Any, tables: dict[str, Schema]) -> Schema:
-    forms = list(shapes(annotation))
-    options = [_form(form, tables) for form in forms]
+    alternatives = list(shapes(annotation))
+    options = [_shape(shape, tables) for shape in alternatives]
     schema = options[0] if len(options) == 1 else {"anyOf": options}
-    descriptions = [meta.description for form in forms for meta in form.metas if meta.description]
+    descriptions = [meta.description for shape in alternatives for meta in shape.metas if meta.description]
     return {"description": descriptions[-1], **schema} if descriptions else schema
 
 
-def _form(form: Shape, tables: dict[str, Schema]) -> Schema:
-    if choices := choices_of(form):
+def _shape(shape: Shape, tables: dict[str, Schema]) -> Schema:
+    if choices := choices_of(shape):
         return {"enum": list(choices)}
-    if form.is_table:
-        name = form.kind.__name__.removesuffix("Table")
+    if shape.is_table:
+        name = shape.kind.__name__.removesuffix("Table")
         if name not in tables:
             tables[name] = {}  # A table may hold its own kind.
-            tables[name] = _table(form.kind, tables)
+            tables[name] = _table(shape.kind, tables)
         return {"$ref": f"#/$defs/{name}"}
     schema: Schema
-    if form.kind is tuple and form.arguments[-1] is not ...:
-        items = [_value(item, tables) for item in form.arguments]
+    if shape.kind is tuple and shape.arguments[-1] is not ...:
+        items = [_value(item, tables) for item in shape.arguments]
         return {"type": "array", "prefixItems": items, "minItems": len(items), "maxItems": len(items)}
-    if form.is_list:
-        schema, unit = {"type": "array", "items": _value(form.arguments[0], tables)}, "Items"
-    elif form.kind is dict:
-        schema, unit = {"type": "object", "additionalProperties": _value(form.arguments[1], tables)}, "Properties"
+    if shape.is_list:
+        schema, unit = {"type": "array", "items": _value(shape.arguments[0], tables)}, "Items"
+    elif shape.kind is dict:
+        schema, unit = {"type": "object", "additionalProperties": _value(shape.arguments[1], tables)}, "Properties"
     else:
-        schema, unit = {"type": _TYPES[form.kind]} if form.kind in _TYPES else {}, "Length"
+        schema, unit = {"type": _TYPES[shape.kind]} if shape.kind in _TYPES else {}, "Length"
     limits = {**_BOUNDS, "min_length": f"min{unit}", "max_length": f"max{unit}"}
-    return schema | {keyword: form.limit(name) for name, keyword in limits.items() if form.limit(name) is not None}
+    return schema | {keyword: shape.limit(name) for name, keyword in limits.items() if shape.limit(name) is not None}

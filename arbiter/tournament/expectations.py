@@ -18,8 +18,8 @@ def check_expectations(run: Run) -> list[Finding]:
     if expect is None:
         return []
     report = run.report()
-    if misfits := list(expect.misfits(report.players, has_sprt=report.sprt is not None)):
-        return [Finding(misfit.key, False, f"expect.{misfit.key}: {misfit.message}") for misfit in misfits]
+    if mismatches := list(expect.mismatches(report.players, has_sprt=report.sprt is not None)):
+        return [Finding(each.key, False, f"expect.{each.key}: {each.message}") for each in mismatches]
     player = expect.player or report.players[0]
     row = next(row for row in report.standings if row.name == player)
     findings = [*_score(expect, row), *_elo(expect, report, row), *_sprt(expect, report)]

@@ -29,9 +29,9 @@ class EngineProcess:
     """A `Transport` to a running engine."""
 
     def __init__(
-        self, spec: EngineSpec, process: trio.Process, tree: ProcessGroup, stdio: Transport, stderr: Transport
+        self, spec: EngineSpec, process: trio.Process, group: ProcessGroup, stdio: Transport, stderr: Transport
     ) -> None:
-        self._spec, self._process, self._tree, self._stdio, self._stderr = spec, process, tree, stdio, stderr
+        self._spec, self._process, self._group, self._stdio, self._stderr = spec, process, group, stdio, stderr
         self.send, self.drain, self.close_input = stdio.send, stdio.drain, stdio.close_input
         self.cleanup = ExitStack()
         self.stderr_file: BinaryIO | None = None
@@ -59,7 +59,7 @@ class EngineProcess:
     async def watch(self) -> None:
         """A child may hold the pipes open, so their end alone would not show that the engine has gone."""
         await self._process.wait()
-        self._tree.kill()
+        self._group.kill()
         await self._stdio.drain()
         await self._stderr.drain()
         self._on_loss("exited")
@@ -77,11 +77,11 @@ class EngineProcess:
         cap_s = _HURRIED_S if hurry else float("inf")
         try:
             if not await self.await_exit(min(deadlines.quit_s, cap_s)):
-                self._tree.terminate()
+                self._group.terminate()
                 await self.await_exit(min(deadlines.terminate_s, cap_s))
         finally:
             with trio.CancelScope(shield=True), self.cleanup:
-                self._tree.kill()
+                self._group.kill()
                 await self.await_exit(_REAP_S)
                 await self._stdio.aclose()
                 await self._stderr.aclose()
@@ -93,8 +93,8 @@ class EngineProcess:
                 for thread in os.listdir(f"/proc/{self.pid}/task"):
                     os.sched_setaffinity(int(thread), cpus)
 
-    async def kill_strays(self) -> None:
-        await trio.to_thread.run_sync(self._tree.kill_strays)
+    async def kill_escaped(self) -> None:
+        await trio.to_thread.run_sync(self._group.kill_escaped)
 
     def _keep_stderr(self, chunk: bytes, _read_ns: int) -> None:
         self._tail = (self._tail + chunk)[-STDERR_TAIL_BYTES:]
@@ -108,7 +108,7 @@ class Spawner:
 
     def __init__(self, nursery: trio.Nursery, reaper: Reaper, scratch: str, may_block: bool) -> None:
         self.nursery, self._reaper, self._scratch = nursery, reaper, scratch
-        self.living: set[EngineProcess] = set()
+        self.running: set[EngineProcess] = set()
         if sys.platform == "linux":
             self._poller = Poller(nursery, may_block=may_block)
 
@@ -132,14 +132,14 @@ class Spawner:
                 cause = (error.strerror or str(error)).replace("%1", "it")  # Windows leaves a gap for the name.
                 raise CannotLaunch(f"cannot be started: {cause}{place}") from None
             engine.stderr_file, engine.cleanup = log, cleanup.pop_all()
-            self.living.add(engine)
-            engine.cleanup.callback(self.living.discard, engine)
+            self.running.add(engine)
+            engine.cleanup.callback(self.running.discard, engine)
             self.nursery.start_soon(engine.watch)
         return engine
 
     async def _start(self, spec: EngineSpec, directory: str) -> EngineProcess:
-        tree = self._reaper.new_group()
-        options = {"cwd": directory, "env": _environment(spec) | tree.environment, **tree.popen_options}
+        group = self._reaper.new_group()
+        options = {"cwd": directory, "env": _environment(spec) | group.environment, **group.popen_options}
         stdio: Transport
         stderr: Transport
         if sys.platform == "linux":
@@ -163,8 +163,8 @@ class Spawner:
             assert process.stderr is not None
             stdio = StreamTransport(self.nursery, process.stdout, process.stdin)
             stderr = StreamTransport(self.nursery, process.stderr)
-        tree.adopt(process.pid)
-        return EngineProcess(spec, process, tree, stdio, stderr)
+        group.attach(process.pid)
+        return EngineProcess(spec, process, group, stdio, stderr)
 
 
 def _environment(spec: EngineSpec) -> dict[str, str]:
@@ -200,7 +200,7 @@ async def open_spawner(*, may_block: bool = False) -> AsyncIterator[Spawner]:
             finally:
                 with trio.CancelScope(shield=True):
                     async with trio.open_nursery() as closing:
-                        for engine in list(spawner.living):
+                        for engine in list(spawner.running):
                             closing.start_soon(_close_in_a_hurry, engine)
                 spawner.nursery.cancel_scope.cancel()
 

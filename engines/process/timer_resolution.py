@@ -8,7 +8,7 @@ _IGNORE_TIMER_RESOLUTION = 0x4
 
 
 @cache
-def sharpen_timers() -> None:
+def raise_timer_resolution() -> None:
     """For the life of this process. Windows' usual tick of 15.6 ms would make every short sleep look like a stall."""
     if sys.platform == "win32":
         import ctypes

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import trio
 
 from arbiter.engines.errors import EngineGone, EngineStalled
-from arbiter.engines.timing import now_ns, stamper
+from arbiter.engines.timing import bound_now_ns, now_ns
 from arbiter.engines.transport.stream import Transport
 from arbiter.engines.transport.traffic import Traffic
 from arbiter.protocol.text import LineSplitter
@@ -13,7 +13,7 @@ from arbiter.waiting import Changes
 
 Tap = Callable[[str, str], None]  # The direction, ">" or "<", and a line.
 
-_MOST_BYTES_PUT_BY = 8192
+_MOST_BUFFERED_BYTES = 8192
 
 
 class LineConnection:
@@ -27,15 +27,15 @@ class LineConnection:
         self.on_loss: Callable[[str], None] = lambda _cause: None
         self._splitter = LineSplitter()
         self._changes = Changes()
-        self._stamp = stamper()
-        self._put_by: bytearray | None = None
-        self._awaited = b""
+        self._now_ns = bound_now_ns()
+        self._buffer: bytearray | None = None
+        self._buffer_end = b""
         transport.listen(self._received, self._lost)
 
     def send(self, text: str) -> int:
         """Write lines, given without the last line end, and return the time just before the write."""
         data = (text + "\n").encode("utf-8", "replace")
-        sent_ns = self._stamp()
+        sent_ns = self._now_ns()
         self.transport.send(data)
         self.traffic.sent.append((sent_ns, text))
         if self.tap is not None:
@@ -43,16 +43,16 @@ class LineConnection:
                 self.tap(">", line)
         return sent_ns
 
-    def buffer_until(self, text: bytearray, *, until: bytes) -> None:
+    def buffer_until(self, buffer: bytearray, *, until: bytes) -> None:
         """Until that word comes, whole lines may be added to `text`, unread, and not go to `on_lines`.
 
         An engine wakes us for each line, often on its own processor and always on its own clock.
         """
         if self.tap is None and not self._splitter.partial:
-            self._put_by, self._awaited = text, until
+            self._buffer, self._buffer_end = buffer, until
 
-    def put_nothing_by(self) -> None:
-        self._put_by = None
+    def stop_buffering(self) -> None:
+        self._buffer = None
 
     async def wait(self, condition: Callable[[], object], within_s: float) -> bool:
         """Whether the condition came true in time. Raises EngineGone."""
@@ -70,15 +70,15 @@ class LineConnection:
             raise EngineStalled(f"sent no {what} within {within_s:g} s")
 
     def _received(self, chunk: bytes, read_ns: int) -> None:
-        if (text := self._put_by) is not None:
-            before, word, after = chunk.partition(self._awaited)
-            if before[-1:] == b"\n" and len(text) + len(before) <= _MOST_BYTES_PUT_BY:
-                text += before
+        if (buffer := self._buffer) is not None:
+            before, word, after = chunk.partition(self._buffer_end)
+            if before[-1:] == b"\n" and len(buffer) + len(before) <= _MOST_BUFFERED_BYTES:
+                buffer += before
                 self.traffic.received.append((read_ns, before))
                 if not word:
                     return
                 chunk = word + after
-            self._put_by = None
+            self._buffer = None
         if lines := self._splitter.feed(chunk):
             self.traffic.received.append((read_ns, lines))
             if self.tap is not None:

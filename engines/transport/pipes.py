@@ -8,12 +8,12 @@ from contextlib import ExitStack, suppress
 
 import trio
 
-from arbiter.engines.timing import now_ns, stamper
+from arbiter.engines.timing import bound_now_ns, now_ns
 from arbiter.engines.transport.sched_batch import sched_batch
 from arbiter.engines.transport.stream import (
-    CLOGGED,
     CLOSED_INPUT,
     CLOSED_OUTPUT,
+    INPUT_NOT_READ,
     MAX_BACKLOG_BYTES,
     READ_BYTES,
     FloodLimiter,
@@ -24,12 +24,12 @@ from arbiter.engines.transport.stream import (
 assert sys.platform == "linux"
 
 _SLICE_NS = 2_000_000  # Other tasks get a turn at least this often.
-_LINGER_NS = 25_000_000
-_UNTIMED_LINGER_NS = 100_000_000
+_MOST_BLOCKING_NS = 25_000_000
+_MOST_UNTIMED_BLOCKING_NS = 100_000_000
 _DRAIN_READS = 8  # Twice what a pipe holds.
 
 
-class _Competition(trio.abc.Instrument):
+class _LoopMonitor(trio.abc.Instrument):
     """Whether the rest of the loop has anything to do."""
 
     def __init__(self) -> None:
@@ -57,8 +57,8 @@ class Poller:
         self.untimed: Callable[[], bool] = lambda: False
         self._epoll = select.epoll()
         self._transports: dict[int, PipeTransport] = {}
-        self._others = _Competition()
-        self._stamp = stamper()
+        self._loop = _LoopMonitor()
+        self._now_ns = bound_now_ns()
         nursery.start_soon(self._run, may_block)
 
     def watch(self, fd: int, transport: "PipeTransport") -> None:
@@ -66,39 +66,41 @@ class Poller:
         self._epoll.register(fd, select.EPOLLIN)
 
     def unwatch(self, fd: int) -> None:
-        self._others.task_is_ready = True  # If the engine has exited, somebody waits for that.
+        self._loop.task_is_ready = True  # If the engine has exited, somebody waits for that.
         if self._transports.pop(fd, None) is not None and not self._epoll.closed:
             self._epoll.unregister(fd)
 
     async def _run(self, may_block: bool) -> None:
         with self._epoll, ExitStack() as cleanup:
             if may_block:
-                trio.lowlevel.add_instrument(self._others)
-                cleanup.callback(trio.lowlevel.remove_instrument, self._others)
+                trio.lowlevel.add_instrument(self._loop)
+                cleanup.callback(trio.lowlevel.remove_instrument, self._loop)
             while True:
                 await trio.lowlevel.wait_readable(self._epoll)
                 if not may_block:
-                    self._others.task_is_ready = False
+                    self._loop.task_is_ready = False
                     self._serve(_SLICE_NS, wait=False)
                 elif self.untimed():
                     with sched_batch():
-                        self._serve(self._others.ns_until_next_timer(_UNTIMED_LINGER_NS), wait=True)
+                        self._serve(self._loop.ns_until_next_timer(_MOST_UNTIMED_BLOCKING_NS), wait=True)
                 else:
-                    self._serve(self._others.ns_until_next_timer(_LINGER_NS), wait=True)
+                    self._serve(self._loop.ns_until_next_timer(_MOST_BLOCKING_NS), wait=True)
 
     def _serve(self, span_ns: int, *, wait: bool) -> None:
         """What is there now, and what comes within the span, unless another task gets ready."""
-        poll, transports, stamp, others = self._epoll.poll, self._transports, self._stamp, self._others
+        poll, transports, loop_now_ns, loop = self._epoll.poll, self._transports, self._now_ns, self._loop
         until_ns, wait_s = 0, 0.0
         while events := poll(wait_s, 256):
             if len(events) == 1:
                 transport = transports[events[0][0]]
-                transport.deliver(transport.read(), read_ns := stamp())
+                transport.deliver(transport.read(), read_ns := loop_now_ns())
             else:  # All are read and stamped before any is handled, so no engine pays for another game's move.
-                for transport, chunk, read_ns in [(transports[fd], transports[fd].read(), stamp()) for fd, _ in events]:
+                for transport, chunk, read_ns in [
+                    (transports[fd], transports[fd].read(), loop_now_ns()) for fd, _ in events
+                ]:
                     transport.deliver(chunk, read_ns)
             until_ns = until_ns or read_ns + span_ns
-            if read_ns >= until_ns or others.task_is_ready:
+            if read_ns >= until_ns or loop.task_is_ready:
                 return
             if wait:
                 wait_s = (until_ns - read_ns) / 1e9
@@ -114,7 +116,7 @@ class PipeTransport:
         self._poller, self._read_fd = poller, read_fd
         self._write_fd = -1 if write_fd is None else write_fd
         self._backlog = bytearray()
-        self._brake = FloodLimiter()
+        self._limiter = FloodLimiter()
         self._closed = self._at_end = False
         for fd in (read_fd, write_fd):
             if fd is not None:
@@ -134,9 +136,9 @@ class PipeTransport:
     def deliver(self, chunk: bytes | None, read_ns: int) -> None:
         if chunk:
             self._on_data(chunk, read_ns)
-            if len(chunk) >= FloodLimiter.LARGE_BYTES and (rest_s := self._brake.rest_s(read_ns)):
+            if len(chunk) >= FloodLimiter.LARGE_BYTES and (pause_s := self._limiter.pause_s(read_ns)):
                 self._poller.unwatch(self._read_fd)
-                self._poller.nursery.start_soon(self._rest, rest_s)
+                self._poller.nursery.start_soon(self._resume_after, pause_s)
         elif chunk is not None:
             self._at_end = True
             self._poller.unwatch(self._read_fd)
@@ -151,7 +153,7 @@ class PipeTransport:
                 return
             self._poller.nursery.start_soon(self._flush)
         if len(self._backlog) > MAX_BACKLOG_BYTES:
-            self._on_loss(CLOGGED)
+            self._on_loss(INPUT_NOT_READ)
         else:
             self._backlog += data
 
@@ -191,7 +193,7 @@ class PipeTransport:
                 if self._write_fd >= 0:
                     del self._backlog[: self._write(self._backlog)]
 
-    async def _rest(self, rest_s: float) -> None:
-        await trio.sleep(rest_s)
+    async def _resume_after(self, pause_s: float) -> None:
+        await trio.sleep(pause_s)
         if not self._closed and not self._at_end:
             self._poller.watch(self._read_fd, self)

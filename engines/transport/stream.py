@@ -11,7 +11,7 @@ READ_BYTES = 16 * 1024
 MAX_BACKLOG_BYTES = 1024 * 1024
 CLOSED_OUTPUT = "closed its output"
 CLOSED_INPUT = "closed its input"
-CLOGGED = "does not read its input"
+INPUT_NOT_READ = "does not read its input"
 
 OnData = Callable[[bytes, int], None]
 OnLoss = Callable[[str], None]
@@ -41,15 +41,15 @@ class FloodLimiter:
     _BURST_NS = 2_000_000
 
     def __init__(self) -> None:
-        self._debt_ns = 0
+        self._spent_ns = 0
 
-    def rest_s(self, read_ns: int) -> float:
+    def pause_s(self, read_ns: int) -> float:
         """How long not to read, after handling a large chunk that was read at that time."""
-        self._debt_ns += now_ns() - read_ns
-        if self._debt_ns < self._BURST_NS:
+        self._spent_ns += now_ns() - read_ns
+        if self._spent_ns < self._BURST_NS:
             return 0
-        rest_ns, self._debt_ns = 3 * min(self._debt_ns, 10 * self._BURST_NS), 0
-        return rest_ns / 1e9
+        pause_ns, self._spent_ns = 3 * min(self._spent_ns, 10 * self._BURST_NS), 0
+        return pause_ns / 1e9
 
 
 class StreamTransport:
@@ -60,7 +60,7 @@ class StreamTransport:
     ) -> None:
         self._nursery, self._receive, self._send = nursery, receive, send
         self._backlog = bytearray()
-        self._wanted = trio.lowlevel.ParkingLot()
+        self._writer_waiting = trio.lowlevel.ParkingLot()
         self._scope = trio.CancelScope()
         self._on_loss: OnLoss = lambda _cause: None
 
@@ -70,10 +70,10 @@ class StreamTransport:
 
     def send(self, data: bytes) -> None:
         if len(self._backlog) > MAX_BACKLOG_BYTES:
-            self._on_loss(CLOGGED)
+            self._on_loss(INPUT_NOT_READ)
         else:
             self._backlog += data
-            self._wanted.unpark()
+            self._writer_waiting.unpark()
 
     async def drain(self) -> None:
         await trio.sleep(0.002)  # The reader gets its turn.
@@ -97,7 +97,7 @@ class StreamTransport:
                 await self._read(on_data)
 
     async def _read(self, on_data: OnData) -> None:
-        brake = FloodLimiter()
+        limiter = FloodLimiter()
         while True:
             try:
                 chunk = await self._receive.receive_some(READ_BYTES)
@@ -108,13 +108,13 @@ class StreamTransport:
                 return
             read_ns = now_ns()
             on_data(bytes(chunk), read_ns)
-            if len(chunk) >= brake.LARGE_BYTES:
-                await trio.sleep(brake.rest_s(read_ns))
+            if len(chunk) >= limiter.LARGE_BYTES:
+                await trio.sleep(limiter.pause_s(read_ns))
 
     async def _write(self, stream: trio.abc.SendStream) -> None:
         while True:
             while not self._backlog:
-                await self._wanted.park()
+                await self._writer_waiting.park()
             data, self._backlog = self._backlog, bytearray()
             try:
                 await stream.send_all(data)

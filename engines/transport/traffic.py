@@ -19,10 +19,12 @@ class Traffic:
 
     def transcript(self, origin_ns: int) -> tuple[str, ...]:
         """Each line with its seconds from the origin, and `>` to the engine or `<` from it."""
-        heard = [(at_ns, "<", line) for at_ns, lines in self.received for line in _split(lines)[-_RECEIVED_LINES:]]
-        said = [(at_ns, ">", line) for at_ns, text in self.sent for line in text.splitlines()]
-        entries = sorted(said + heard[-_RECEIVED_LINES:], key=lambda entry: entry[0])
-        return tuple(f"{(at_ns - origin_ns) / 1e9:+.3f} {way} {shortened(line)}" for at_ns, way, line in entries)
+        received = [(at_ns, "<", line) for at_ns, lines in self.received for line in _split(lines)[-_RECEIVED_LINES:]]
+        sent = [(at_ns, ">", line) for at_ns, text in self.sent for line in text.splitlines()]
+        entries = sorted(sent + received[-_RECEIVED_LINES:], key=lambda entry: entry[0])
+        return tuple(
+            f"{(at_ns - origin_ns) / 1e9:+.3f} {direction} {shortened(line)}" for at_ns, direction, line in entries
+        )
 
 
 def _split(lines: Sequence[str] | bytes) -> Sequence[str]:

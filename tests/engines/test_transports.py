@@ -7,7 +7,7 @@ import pytest
 import trio
 
 from arbiter.engines.timing import now_ns
-from arbiter.engines.transport.stream import CLOGGED, CLOSED_INPUT, CLOSED_OUTPUT, StreamTransport
+from arbiter.engines.transport.stream import CLOSED_INPUT, CLOSED_OUTPUT, INPUT_NOT_READ, StreamTransport
 from arbiter.hosts.workers.launch import usable_cpus
 from tests.support.matches import lines_of, mock, play
 
@@ -70,7 +70,7 @@ async def test_an_unread_pipe_never_blocks_and_is_given_up(pipes):
     transport, _, _, received = pipes
     for _ in range(30):
         transport.send(b"x" * 100_000)
-    assert await received.receive() == CLOGGED
+    assert await received.receive() == INPUT_NOT_READ
 
 
 async def test_a_closed_input_is_reported(pipes):

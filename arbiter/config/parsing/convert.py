@@ -30,12 +30,12 @@ class Converter:
             self.problems.append(Problem(key, str(error)))
             return INVALID
 
-    def _dispatch(self, value: object, forms: list[Shape], key: Key, marks: frozenset[str]) -> Any:
-        if any(form.kind in (Any, object) for form in forms):
+    def _dispatch(self, value: object, alternatives: list[Shape], key: Key, marks: frozenset[str]) -> Any:
+        if any(shape.kind in (Any, object) for shape in alternatives):
             return value
-        tables = [form for form in forms if form.is_table or form.kind is dict]
-        lists = [form for form in forms if form.is_list]
-        scalars = [form for form in forms if not (form.is_table or form.is_list or form.kind is dict)]
+        tables = [shape for shape in alternatives if shape.is_table or shape.kind is dict]
+        lists = [shape for shape in alternatives if shape.is_list]
+        scalars = [shape for shape in alternatives if not (shape.is_table or shape.is_list or shape.kind is dict)]
         if isinstance(value, Mapping):
             if tables and tables[0].is_table:
                 return self._table(value, tables[0].kind, key)
@@ -50,13 +50,12 @@ class Converter:
                 raise ValueError(f"it is one table; write [{_header(key)}], in single brackets")
         elif scalars:
             scalar = read_scalar(value, scalars, marks)
-            is_path = "path" in marks.union(*(form.marks for form in scalars))
+            is_path = "path" in marks.union(*(shape.marks for shape in scalars))
             return absolute(scalar, self._folder) if is_path and isinstance(scalar, str) else scalar
         elif lists and not _holds_tables(lists[0]):
             return self._items([value], lists[0], key, marks | lists[0].marks)
-        raise ValueError(
-            f"expected {either([described(form) for form in forms])}, not {shown(value)}{_how(forms, key)}"
-        )
+        expected = either([described(shape) for shape in alternatives])
+        raise ValueError(f"expected {expected}, not {shown(value)}{_how_to_write(alternatives, key)}")
 
     def _table(self, data: Mapping[Any, object], table: type[Struct], key: Key) -> Any:
         known = keys_of(table)
@@ -75,7 +74,7 @@ class Converter:
         missing = [name for name, field in known.items() if field.required and name not in values]
         for name in missing:
             if data.get(name) is None:
-                how = _how(list(shapes(known[name].type)), (*key, name))
+                how = _how_to_write(list(shapes(known[name].type)), (*key, name))
                 self.problems.append(Problem((*key, name), f"it is missing{how}"))
         if missing:
             return INVALID
@@ -93,19 +92,19 @@ class Converter:
         listed = len(self.problems) < MAX_LISTED  # Guessing is slow.
         self.problems.append(Problem((*key, name), unknown_key(name, table, self._root) if listed else "unknown key"))
 
-    def _items(self, items: Sequence[object], form: Shape, key: Key, marks: frozenset[str]) -> Any:
-        check_length(len(items), form, "items")
-        annotations = form.arguments
-        if form.kind is list or annotations[-1] is ...:
+    def _items(self, items: Sequence[object], shape: Shape, key: Key, marks: frozenset[str]) -> Any:
+        check_length(len(items), shape, "items")
+        annotations = shape.arguments
+        if shape.kind is list or annotations[-1] is ...:
             annotations = annotations[:1] * len(items)
         if len(items) != len(annotations):
             raise ValueError(f"expected a list of {len(annotations)} items, not {len(items)}")
         converted = [self.convert(item, annotations[index], (*key, index), marks) for index, item in enumerate(items)]
-        return INVALID if any(item is INVALID for item in converted) else form.kind(converted)
+        return INVALID if any(item is INVALID for item in converted) else shape.kind(converted)
 
-    def _entries(self, data: Mapping[Any, object], form: Shape, key: Key, marks: frozenset[str]) -> dict[Any, Any]:
-        check_length(len(data), form, "keys")
-        name_annotation, annotation = form.arguments
+    def _entries(self, data: Mapping[Any, object], shape: Shape, key: Key, marks: frozenset[str]) -> dict[Any, Any]:
+        check_length(len(data), shape, "keys")
+        name_annotation, annotation = shape.arguments
         entries = {}
         for name, value in data.items():
             try:
@@ -122,20 +121,20 @@ class Converter:
         return entries
 
 
-def _holds_tables(form: Shape) -> bool:
-    return all(item.is_table for item in shapes(form.arguments[0]))
+def _holds_tables(shape: Shape) -> bool:
+    return all(item.is_table for item in shapes(shape.arguments[0]))
 
 
 def _header(key: Key) -> str:
     return key_text(tuple(part for part in key if isinstance(part, str)))
 
 
-def _how(forms: list[Shape], key: Key) -> str:
+def _how_to_write(alternatives: list[Shape], key: Key) -> str:
     """How to write a table, for someone who wrote something else."""
-    form = forms[0]
-    if form.is_list and _holds_tables(form):
+    shape = alternatives[0]
+    if shape.is_list and _holds_tables(shape):
         return f"; write a [[{_header(key)}]] table for each"
-    if form.is_table and key and isinstance(key[-1], str):
-        example = f"{next(iter(keys_of(form.kind)), 'key')} = ..."
+    if shape.is_table and key and isinstance(key[-1], str):
+        example = f"{next(iter(keys_of(shape.kind)), 'key')} = ..."
         return f"; write {key[-1]} = {{ {example} }}" if key[1:] else f"; write [{key[0]}], and {example} below it"
-    return f"; write {key[-1]} = {{ NAME = VALUE }}" if form.kind is dict else ""
+    return f"; write {key[-1]} = {{ NAME = VALUE }}" if shape.kind is dict else ""

@@ -69,18 +69,18 @@ def _why_not(program: str, folder: Path, directory: str | None) -> str:
     if os.path.isdir(path):
         return f"{path} is a folder; name the program inside it"
     if os.path.exists(path):
-        mend = "" if os.name == "nt" else "run chmod +x on it, or "
-        return f'{path} is not executable; {mend}name its interpreter first, as ["python", {_as_typed(path, folder)}]'
+        fix = "" if os.name == "nt" else "run chmod +x on it, or "
+        return f'{path} is not executable; {fix}name its interpreter first, as ["python", {_as_typed(path, folder)}]'
     if os.path.islink(path):
         return f"{path} is a link to {os.readlink(path)}, which does not exist"
     if is_path(program):
         cause = f"{path} does not exist"
     else:
         cause = f"{shown(program)} is not on PATH{'' if os.name == 'nt' else f', in {GAMES_FOLDER}'} or in {folder}"
-    return "; ".join(filter(None, (cause, next(_mends(program, folder, directory), None))))
+    return "; ".join(filter(None, (cause, next(_fixes(program, folder, directory), None))))
 
 
-def _mends(program: str, folder: Path, directory: str | None) -> Iterator[str]:
+def _fixes(program: str, folder: Path, directory: str | None) -> Iterator[str]:
     from arbiter.config.parsing.suggest import closest
 
     def located(spelling: str) -> str | None:

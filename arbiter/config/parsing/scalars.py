@@ -12,7 +12,9 @@ import msgspec
 from arbiter.config.parsing.problems import either, shown
 from arbiter.config.parsing.shapes import Shape
 
-_TRUTHS = dict.fromkeys(("true", "yes", "y", "on", "1"), True) | dict.fromkeys(("false", "no", "n", "off", "0"), False)
+_BOOLEANS = dict.fromkeys(("true", "yes", "y", "on", "1"), True) | dict.fromkeys(
+    ("false", "no", "n", "off", "0"), False
+)
 _BOUNDS = (("ge", "at least"), ("gt", "above"), ("le", "at most"), ("lt", "below"))
 _NUMBER = r"(?ai)[+-]?(\d{1,30}(\.\d{0,30})?|\.\d{1,30})(e[+-]?\d{1,3})?"
 
@@ -28,28 +30,28 @@ class WrittenFloat(float):
         return number
 
 
-def read_scalar(value: object, forms: Sequence[Shape], marks: frozenset[str]) -> Any:
+def read_scalar(value: object, alternatives: Sequence[Shape], marks: frozenset[str]) -> Any:
     """Read a value as the form that has its type, or else as the first form that can take it."""
     kind = float if isinstance(value, float) else type(value)
     errors = []
-    for form in [form for form in forms if form.kind is kind] or forms:
+    for shape in [shape for shape in alternatives if shape.kind is kind] or alternatives:
         try:
-            return _read_as(value, form, marks | form.marks)
+            return _read_as(value, shape, marks | shape.marks)
         except ValueError as error:
             errors.append(error)
     if len(errors) == 1:
         raise errors[0]
-    raise ValueError(f"expected {either([described(form) for form in forms])}, not {shown(value)}")
+    raise ValueError(f"expected {either([described(shape) for shape in alternatives])}, not {shown(value)}")
 
 
-def described(form: Shape) -> str:
-    if choices := choices_of(form):
+def described(shape: Shape) -> str:
+    if choices := choices_of(shape):
         return either([shown(choice) for choice in choices])
-    if form.is_list:
+    if shape.is_list:
         return "a list"
-    if form.is_table or form.kind is dict:
+    if shape.is_table or shape.kind is dict:
         return "a table"
-    return {bool: "true or false", int: "a whole number", float: "a number", str: "text"}.get(form.kind, "a value")
+    return {bool: "true or false", int: "a whole number", float: "a number", str: "text"}.get(shape.kind, "a value")
 
 
 def check_text(text: str, marks: frozenset[str]) -> None:
@@ -66,20 +68,20 @@ def check_text(text: str, marks: frozenset[str]) -> None:
         )
 
 
-def _read_as(value: object, form: Shape, marks: frozenset[str]) -> Any:
-    if choices := choices_of(form):
+def _read_as(value: object, shape: Shape, marks: frozenset[str]) -> Any:
+    if choices := choices_of(shape):
         choice = _choice(value, choices)
-        return choice if form.kind is Literal else form.kind(choice)
-    if form.kind is bool and isinstance(value, str | int) and str(value).strip().lower() in _TRUTHS:
-        return _TRUTHS[str(value).strip().lower()]
-    if form.kind in (int, float) and isinstance(value, str | int | float) and not isinstance(value, bool):
-        return _within_bounds(_number(value, form), form)
-    if form.kind is str and (text := _text(value, marks)) is not None:
+        return choice if shape.kind is Literal else shape.kind(choice)
+    if shape.kind is bool and isinstance(value, str | int) and str(value).strip().lower() in _BOOLEANS:
+        return _BOOLEANS[str(value).strip().lower()]
+    if shape.kind in (int, float) and isinstance(value, str | int | float) and not isinstance(value, bool):
+        return _within_bounds(_number(value, shape), shape)
+    if shape.kind is str and (text := _text(value, marks)) is not None:
         check_text(text, marks)
-        return _within_lengths(text, form)
-    if form.kind not in (bool, int, float, str):
-        return msgspec.convert(value, form.kind, strict=False)
-    raise ValueError(f"expected {described(form)}, not {shown(value)}")
+        return _within_lengths(text, shape)
+    if shape.kind not in (bool, int, float, str):
+        return msgspec.convert(value, shape.kind, strict=False)
+    raise ValueError(f"expected {described(shape)}, not {shown(value)}")
 
 
 def _text(value: object, marks: frozenset[str]) -> str | None:
@@ -90,71 +92,71 @@ def _text(value: object, marks: frozenset[str]) -> str | None:
     return str(value) if isinstance(value, str | int | date | time) else None
 
 
-def _number(value: str | int | float, form: Shape) -> int | float:
+def _number(value: str | int | float, shape: Shape) -> int | float:
     written = " ".join(value.split()) if isinstance(value, str) else getattr(value, "text", "")
-    separator = "[.,]" if form.kind is int else ","
+    separator = "[.,]" if shape.kind is int else ","
     if written and re.fullmatch(rf"[+-]?[1-9]\d{{0,2}}{separator}\d{{3}}", written):
-        mend = "no separator" if form.kind is int else "a point, or no separator"
-        raise ValueError(f"{shown(written)} could be a decimal or thousands; write {mend}")
-    number = _parsed(written, form) if isinstance(value, str) else value
+        fix = "no separator" if shape.kind is int else "a point, or no separator"
+        raise ValueError(f"{shown(written)} could be a decimal or thousands; write {fix}")
+    number = _parsed(written, shape) if isinstance(value, str) else value
     if isinstance(number, float) and not math.isfinite(number):
         raise ValueError(f"expected a finite number, not {shown(value)}; for no limit, leave the key out")
-    if abs(number) >= 2**64 and (form.kind is int or isinstance(number, int)):
+    if abs(number) >= 2**64 and (shape.kind is int or isinstance(number, int)):
         raise ValueError(f"{shown(value)} is too large")
-    if form.kind is int and number != int(number):
+    if shape.kind is int and number != int(number):
         raise ValueError(f"expected a whole number, not {shown(value)}")
-    return int(number) if form.kind is int else float(number)
+    return int(number) if shape.kind is int else float(number)
 
 
-def _parsed(written: str, form: Shape) -> int | float:
+def _parsed(written: str, shape: Shape) -> int | float:
     text = written.replace("\N{MINUS SIGN}", "-")
     if re.fullmatch(r"[+-]?\d{1,3}(([ _']\d{3})+|(,\d{3}){2,})", text):
         text = re.sub("[ _',]", "", text)
     text = text.replace(",", ".")
     if not re.fullmatch(_NUMBER, text):
         unit = "; write it without a unit" if re.fullmatch(r"[+-]?[\d.]+ ?[a-zA-Z%]+", text) else ""
-        raise ValueError(f"expected {described(form)}, not {shown(written)}{unit}")
+        raise ValueError(f"expected {described(shape)}, not {shown(written)}{unit}")
     return int(text) if text.lstrip("+-").isdigit() else float(text)
 
 
-def _within_bounds(number: int | float, form: Shape) -> int | float:
+def _within_bounds(number: int | float, shape: Shape) -> int | float:
     for name, words in _BOUNDS:
-        bound = form.limit(name)
-        if bound is not None and not getattr(float(number) if form.kind is float else number, f"__{name}__")(bound):
+        bound = shape.limit(name)
+        if bound is not None and not getattr(float(number) if shape.kind is float else number, f"__{name}__")(bound):
             raise ValueError(f"it must be {words} {bound}, not {number}")
-    if (step := form.limit("multiple_of")) and number % step:
+    if (step := shape.limit("multiple_of")) and number % step:
         raise ValueError(f"it must be a multiple of {step}, not {number}")
     return number
 
 
-def _within_lengths(text: str, form: Shape) -> str:
-    check_length(len(text), form, "characters")
-    if (pattern := form.limit("pattern")) and not re.search(pattern, text):
+def _within_lengths(text: str, shape: Shape) -> str:
+    check_length(len(text), shape, "characters")
+    if (pattern := shape.limit("pattern")) and not re.search(pattern, text):
         raise ValueError(f"{shown(text)} does not match {pattern}")
     return text
 
 
-def check_length(length: int, form: Shape, unit: str) -> None:
-    if (most := form.limit("max_length")) is not None and length > most:
+def check_length(length: int, shape: Shape, unit: str) -> None:
+    if (most := shape.limit("max_length")) is not None and length > most:
         raise ValueError(f"it has {length} {unit}, and the limit is {most}")
-    if length < (least := form.limit("min_length") or 0):
+    if length < (least := shape.limit("min_length") or 0):
         raise ValueError(f"it has {length} {unit}, and needs at least {least}" if length else "it cannot be empty")
 
 
-def choices_of(form: Shape) -> tuple[Any, ...]:
-    if isinstance(form.kind, type) and issubclass(form.kind, Enum):
-        return tuple(member.value for member in form.kind)
-    return form.arguments if form.kind is Literal else ()
+def choices_of(shape: Shape) -> tuple[Any, ...]:
+    if isinstance(shape.kind, type) and issubclass(shape.kind, Enum):
+        return tuple(member.value for member in shape.kind)
+    return shape.arguments if shape.kind is Literal else ()
 
 
 def _choice(value: object, choices: Sequence[Any]) -> Any:
     if isinstance(value, str) and value in choices:
         return value
-    from arbiter.config.parsing.suggest import closest, squeezed
+    from arbiter.config.parsing.suggest import closest, normalized
 
     listed = either([shown(choice) for choice in choices])
     if isinstance(value, str | int):
-        alike = [choice for choice in choices if squeezed(str(choice)) == squeezed(str(value))]
+        alike = [choice for choice in choices if normalized(str(choice)) == normalized(str(value))]
         if len(alike) == 1:
             return alike[0]
         if guess := closest(str(value), [str(choice) for choice in choices]):

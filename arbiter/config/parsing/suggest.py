@@ -33,15 +33,15 @@ _OTHER_WORDS = {
 }
 
 
-def squeezed(word: str) -> str:
+def normalized(word: str) -> str:
     return re.sub(r"[\s_\-\u2010-\u2015]", "", unicodedata.normalize("NFKC", word)).casefold()
 
 
 def closest(word: str, candidates: Iterable[str]) -> str | None:
     from difflib import get_close_matches
 
-    known = {squeezed(candidate): candidate for candidate in candidates}
-    word = squeezed(word[:100])
+    known = {normalized(candidate): candidate for candidate in candidates}
+    word = normalized(word[:100])
     if word in known:
         return known[word]
     for candidate in known.values():
@@ -55,15 +55,17 @@ def unknown_key(name: str, table: type[Struct], root: type[Struct]) -> str:
     own = keys_of(table)
     tables = list(_tables(root, (), "", ()))
     guess = closest(name, own)
-    homes = [f"in {home}" if home else "above the first [table]" for home, other in tables if name in keys_of(other)]
-    if homes and squeezed(guess or "") != squeezed(name):
+    places = [
+        f"in {place}" if place else "above the first [table]" for place, other in tables if name in keys_of(other)
+    ]
+    if places and normalized(guess or "") != normalized(name):
         also = f", or did you mean {shown(guess)}?" if guess else ""
-        return f"unknown key here; it belongs {either(homes)}{also}"
+        return f"unknown key here; it belongs {either(places)}{also}"
     if guess:
         return f"unknown key; did you mean {shown(guess)}?"
-    for home, other in tables:
-        if home and (guess := closest(name, keys_of(other))):
-            return f"unknown key; did you mean {shown(guess)} in {home}?"
+    for place, other in tables:
+        if place and (guess := closest(name, keys_of(other))):
+            return f"unknown key; did you mean {shown(guess)} in {place}?"
     option = f"an engine's option goes in options = {{ {shown(name)} = ... }}, and " if "options" in own else ""
     return f"unknown key; {option}the keys here are {', '.join(own)}"
 
@@ -75,9 +77,9 @@ def _tables(
     yield header, table
     inner: list[tuple[tuple[str, ...], str, type[Struct]]] = []
     for name, field in keys_of(table).items():
-        for form in shapes(field.type):
-            pattern = "[[{}]]" if form.is_list else "[{}]"
-            for item in shapes(form.arguments[0]) if form.is_list and form.arguments else (form,):
+        for shape in shapes(field.type):
+            pattern = "[[{}]]" if shape.is_list else "[{}]"
+            for item in shapes(shape.arguments[0]) if shape.is_list and shape.arguments else (shape,):
                 if item.is_table and item.kind not in (*outer, table):
                     inner.append(((*path, name), pattern.format(".".join((*path, name))), item.kind))
     for inner_path, inner_header, kind in inner:

@@ -46,7 +46,7 @@ class Expect(ConfigTable, frozen=True):
         if self.digest is not None and not re.fullmatch(r"[0-9a-fA-F]{16}", self.digest):
             yield Mistake("digest", "expected 16 hexadecimal digits; copy them, in quotes, from `arbiter run`")
 
-    def misfits(self, names: Sequence[str], *, has_sprt: bool) -> Iterator[Mistake]:
+    def mismatches(self, names: Sequence[str], *, has_sprt: bool) -> Iterator[Mistake]:
         """What does not fit the rest of the config, once its players have their names."""
         if self.player is not None and names and self.player not in names:
             yield Mistake("player", f"nobody has that name; write {either([shown(name) for name in names[:20]])}")

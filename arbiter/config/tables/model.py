@@ -37,11 +37,11 @@ class Config(ConfigTable, frozen=True):
     def mistakes(self) -> Iterator[Mistake]:
         if len(self.players) < 2:
             yield Mistake("players", "a match needs two players; add a [[players]] table")
-        yield from self._idle_delays()
+        yield from self._delays_without_clock()
         if self.sprt is not None and len(self.players) > 2:
             yield Mistake("sprt", f"it compares two players, and there are {len(self.players)}")
 
-    def _idle_delays(self) -> Iterator[Mistake]:
+    def _delays_without_clock(self) -> Iterator[Mistake]:
         """A delay and its control may be in different tables, so neither table can tell alone."""
         keys = {
             f"players.{index}.time.delay" if player.time and player.time.delay else "time.delay": None

@@ -52,7 +52,7 @@ class PlayerTable(ConfigTable, frozen=True):
         if len(kinds) > 1:
             yield Mistake(kinds[1], f"it takes the place of {kinds[0]}; keep one of the two")
         elif self.is_seat:
-            yield from self._idle_keys()
+            yield from self._inapplicable_keys()
         elif not self.command and self.builtin is None:
             yield Mistake("command", 'a player needs one, as command = "stockfish" or builtin = "search"')
         if self.temp_dir and self.dir is not None:
@@ -60,7 +60,7 @@ class PlayerTable(ConfigTable, frozen=True):
         if any("=" in name for name in self.env):
             yield Mistake("env", 'the name of a variable cannot hold "="')
 
-    def _idle_keys(self) -> Iterator[Mistake]:
+    def _inapplicable_keys(self) -> Iterator[Mistake]:
         plain = PlayerTable()
         for key in _PROCESS_KEYS + (_ENGINE_KEYS if self.human else ()):
             if getattr(self, key) != getattr(plain, key):

@@ -21,7 +21,7 @@ _CASTLING = re.compile(r"O-?O(-?O)?\W*", re.IGNORECASE)
 _WEEK_S = 7 * 24 * 3600
 _MOST_STEPS = 10_000
 
-Deed = Annotated[str, line_doc("A move, or a word such as offer or resign.", min_length=1, max_length=200)]
+ActionText = Annotated[str, line_doc("A move, or a word such as offer or resign.", min_length=1, max_length=200)]
 Seconds = Annotated[float, doc("Seconds.", ge=0, le=1000 * _WEEK_S)]
 
 
@@ -29,8 +29,8 @@ class Step(ConfigTable, frozen=True):
     """Time passes, then somebody may act, then the rest must hold."""
 
     after: Annotated[float, doc("Seconds that pass first; with moves, before each.", ge=0, le=_WEEK_S)] = 0
-    white: Deed | None = None
-    black: Deed | None = None
+    white: ActionText | None = None
+    black: ActionText | None = None
     moves: Annotated[str, doc("Moves by each side in turn, all confirmed.", max_length=100_000)] | None = None
     refused: Annotated[RefusalReason | None, doc("Why the action is refused. Left out, it must be accepted.")] = None
     reason: Annotated[str, line_doc("Words in the refusal, or in the game's ending.", min_length=1)] | None = None
@@ -67,11 +67,11 @@ class Step(ConfigTable, frozen=True):
         if self.over is False and (self.result or self.ending):
             yield Mistake("over", "a game with a result or an ending is over; remove one of the two")
         for key in ("white", "black"):
-            if (deed := getattr(self, key)) is not None and (mend := self._misspelling(deed)):
-                yield Mistake(key, mend)
+            if (action := getattr(self, key)) is not None and (fix := self._misspelling(action)):
+                yield Mistake(key, fix)
 
-    def _misspelling(self, deed: str) -> str | None:
-        first, *rest = deed.split() or [""]
+    def _misspelling(self, action: str) -> str | None:
+        first, *rest = action.split() or [""]
         if first == "claim" and len(rest) <= 1:
             return None
         if not rest and (first in (*WORDS, ANY_MOVE) or _CASTLING.fullmatch(first) or re.search(r"\d", first)):
@@ -80,11 +80,11 @@ class Step(ConfigTable, frozen=True):
             return None
         from arbiter.config.parsing.suggest import closest
 
-        if guess := closest(deed, WORDS) or closest(first, WORDS):
-            return f"unknown action {shown(deed)}; did you mean {shown(guess)}?"
+        if guess := closest(action, WORDS) or closest(first, WORDS):
+            return f"unknown action {shown(action)}; did you mean {shown(guess)}?"
         if first and (self.refused == RefusalReason.ILLEGAL_MOVE or self.ending == Ending.ILLEGAL_MOVE):
             return None  # Nonsense, on purpose.
-        return f"expected one move, or {either([shown(word) for word in WORDS])}, not {shown(deed)}"
+        return f"expected one move, or {either([shown(word) for word in WORDS])}, not {shown(action)}"
 
 
 class Side(ConfigTable, frozen=True):
@@ -116,9 +116,9 @@ class Scenario(ConfigTable, frozen=True):
         names_a_move = False
         for index, step in enumerate(self.steps):
             for key, side in (("white", self.white), ("black", self.black)):
-                if (deed := getattr(step, key)) is None:
+                if (action := getattr(step, key)) is None:
                     continue
-                words, place = deed.split(), f"steps.{index}.{key}"
+                words, place = action.split(), f"steps.{index}.{key}"
                 if side.engine is None and (words == [ANY_MOVE] or "or" in words):
                     yield Mistake(place, f"only an engine has a choice; name one move, or set {key}.engine")
                 elif side.engine and (set(words) & set(WORDS) or step.refused):

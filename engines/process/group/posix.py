@@ -12,7 +12,7 @@ from arbiter.engines.process.group import sweep
 assert sys.platform != "win32"
 
 # A shell starts in a millisecond, and survives `killall python`. Each line of input is the whole list of groups.
-_GUARDIAN = """
+_REAPER_SCRIPT = """
 trap '' INT TERM HUP
 while read -r line; do groups=$line; done
 for group in $groups; do kill -9 "-$group"; done
@@ -24,11 +24,11 @@ rm -rf "$SCRATCH"
 class Reaper:
     def __init__(self, scratch: str) -> None:
         self._prefix = os.urandom(8).hex()
-        self._trees: set[ProcessGroup] = set()
-        self._made = 0
+        self._groups: set[ProcessGroup] = set()
+        self._groups_made = 0
         variables = {"PYTHON": sys.executable, "SWEEP": sweep.__file__, "PREFIX": self._prefix, "SCRATCH": scratch}
-        self._guardian = subprocess.Popen(
-            ["/bin/sh", "-c", _GUARDIAN],
+        self._shell = subprocess.Popen(
+            ["/bin/sh", "-c", _REAPER_SCRIPT],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -38,20 +38,20 @@ class Reaper:
         )
 
     def new_group(self) -> "ProcessGroup":
-        self._made += 1
-        return ProcessGroup(self, f"{self._prefix}-{self._made}-")
+        self._groups_made += 1
+        return ProcessGroup(self, f"{self._prefix}-{self._groups_made}-")
 
     def close(self) -> None:
-        if self._made:
+        if self._groups_made:
             sweep.sweep(self._prefix)
-        with self._guardian:
-            self._guardian.kill()
+        with self._shell:
+            self._shell.kill()
 
-    def note(self, tree: "ProcessGroup", *, alive: bool) -> None:
-        (self._trees.add if alive else self._trees.discard)(tree)
-        assert self._guardian.stdin is not None
+    def track(self, group: "ProcessGroup", *, alive: bool) -> None:
+        (self._groups.add if alive else self._groups.discard)(group)
+        assert self._shell.stdin is not None
         with suppress(OSError, ValueError):
-            self._guardian.stdin.write(" ".join(str(tree.leader) for tree in self._trees).encode() + b"\n")
+            self._shell.stdin.write(" ".join(str(group.leader) for group in self._groups).encode() + b"\n")
 
 
 class ProcessGroup:
@@ -63,19 +63,19 @@ class ProcessGroup:
         self.environment = {sweep.MARK: mark}
         self.popen_options: dict[str, Any] = {"start_new_session": True}  # So Ctrl-C reaches us alone.
 
-    def adopt(self, pid: int) -> None:
+    def attach(self, pid: int) -> None:
         self.leader = pid
-        self._reaper.note(self, alive=True)
+        self._reaper.track(self, alive=True)
 
     def terminate(self) -> None:
         self._signal(signal.SIGTERM)
 
     def kill(self) -> None:
         self._signal(signal.SIGKILL)
-        self._reaper.note(self, alive=False)
+        self._reaper.track(self, alive=False)
         self.leader = 0  # The number may be used again.
 
-    def kill_strays(self) -> None:
+    def kill_escaped(self) -> None:
         """Slow: for a thread."""
         sweep.sweep(self._mark)
 

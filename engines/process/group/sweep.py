@@ -13,9 +13,9 @@ _MOST_PASSES = 10
 
 def sweep(prefix: str) -> None:
     """Kill every process whose mark starts with the prefix."""
-    needle = f"{MARK}={prefix}".encode()
+    wanted = f"{MARK}={prefix}".encode()
     for _ in range(_MOST_PASSES):  # One may fork while we look.
-        if not [pid for pid in _process_ids() if _kill_if_marked(pid, needle)]:
+        if not [pid for pid in _process_ids() if _kill_if_marked(pid, wanted)]:
             return
 
 
@@ -26,10 +26,10 @@ def _process_ids() -> list[int]:
         return []
 
 
-def _kill_if_marked(pid: int, needle: bytes) -> bool:
+def _kill_if_marked(pid: int, wanted: bytes) -> bool:
     try:
         with open(f"/proc/{pid}/environ", "rb", buffering=0) as file:
-            if needle not in file.read():
+            if wanted not in file.read():
                 return False
         os.kill(pid, _KILL)
     except OSError:

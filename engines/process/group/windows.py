@@ -6,7 +6,7 @@ import sys
 from ctypes import wintypes
 from typing import Any
 
-from arbiter.engines.process.timer_resolution import sharpen_timers
+from arbiter.engines.process.timer_resolution import raise_timer_resolution
 
 assert sys.platform == "win32"
 
@@ -15,7 +15,7 @@ _FAIL_CRITICAL_ERRORS = 0x1
 _KILL_ON_JOB_CLOSE = 0x2000
 _DIE_ON_UNHANDLED_EXCEPTION = 0x400  # No crash dialog holds a game up.
 _EXTENDED_LIMIT_INFORMATION = 9
-_ADOPTION_RIGHTS = 0x0001 | 0x0100 | 0x0800  # Terminate, set quota, suspend and resume.
+_ATTACH_RIGHTS = 0x0001 | 0x0100 | 0x0800  # Terminate, set quota, suspend and resume.
 
 _kernel = ctypes.WinDLL("kernel32", use_last_error=True)
 _kernel.CreateJobObjectW.restype = _kernel.OpenProcess.restype = wintypes.HANDLE
@@ -36,35 +36,35 @@ class _Limits(ctypes.Structure):
 
 class Reaper:
     def __init__(self, scratch: str) -> None:
-        self._trees: set[ProcessGroup] = set()
-        sharpen_timers()
+        self._groups: set[ProcessGroup] = set()
+        raise_timer_resolution()
         # Engines inherit this, so one that lacks a DLL exits, and no dialog waits for a click.
         _kernel.SetErrorMode(_kernel.GetErrorMode() | _FAIL_CRITICAL_ERRORS)
 
     def new_group(self) -> "ProcessGroup":
-        return ProcessGroup(self._trees)
+        return ProcessGroup(self._groups)
 
     def close(self) -> None:
-        for tree in list(self._trees):
-            tree.kill()
+        for group in list(self._groups):
+            group.kill()
 
 
 class ProcessGroup:
     """One engine and its descendants."""
 
-    def __init__(self, living: "set[ProcessGroup]") -> None:
-        self._living = living
+    def __init__(self, running: "set[ProcessGroup]") -> None:
+        self._running = running
         self._job: wintypes.HANDLE | None = None
         self.environment: dict[str, str] = {}
         # Suspended, so that it starts no child before it is in the job.
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP | _CREATE_SUSPENDED
         self.popen_options: dict[str, Any] = {"creationflags": flags}
 
-    def adopt(self, pid: int) -> None:
+    def attach(self, pid: int) -> None:
         self._job = wintypes.HANDLE(_kernel.CreateJobObjectW(None, None))
-        self._living.add(self)
+        self._running.add(self)
         limits = _Limits(flags=_KILL_ON_JOB_CLOSE | _DIE_ON_UNHANDLED_EXCEPTION)
-        process = wintypes.HANDLE(_kernel.OpenProcess(_ADOPTION_RIGHTS, False, pid))
+        process = wintypes.HANDLE(_kernel.OpenProcess(_ATTACH_RIGHTS, False, pid))
         try:
             size = ctypes.sizeof(limits)
             if not (
@@ -86,7 +86,7 @@ class ProcessGroup:
             _kernel.TerminateJobObject(self._job, 1)
             _kernel.CloseHandle(self._job)
             self._job = None
-            self._living.discard(self)
+            self._running.discard(self)
 
-    def kill_strays(self) -> None:
+    def kill_escaped(self) -> None:
         """Nothing leaves a job."""
