@@ -1,12 +1,12 @@
-"""How talking to an engine fails, named for what the caller should conclude."""
+"""The ways in which working with an engine fails. Each is named for what the caller should conclude."""
 
 
 class EngineError(Exception):
-    """The message completes a sentence that begins with the engine's name."""
+    """An engine has failed. The message completes a sentence that begins with the engine's name."""
 
 
 class EngineGone(EngineError):
-    """The engine exited, or closed or clogged its pipes."""
+    """The engine has exited, closed a pipe, or stopped reading its input."""
 
 
 class EngineStalled(EngineError):

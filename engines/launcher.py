@@ -1,4 +1,9 @@
-"""From a spec to an engine that has shaken hands, detecting its protocol if need be."""
+"""Starts an engine from its spec, detects its protocol if the spec names none, and completes the handshake.
+
+Detection sends `uci` first, and `xboard` too if nothing answers. An engine that has been sent the wrong protocol's
+commands may be left in an odd state. So a process is kept only if it answered `uci` before anything else was sent.
+Otherwise it is replaced by a fresh one, and the protocol is remembered for that command.
+"""
 
 import signal
 from collections.abc import Callable, Sequence
@@ -16,9 +21,11 @@ from arbiter.engines.timing import now_ns
 from arbiter.engines.transport.lines import LineConnection
 from arbiter.engines.uci import UciEngine
 
-NamedTap = Callable[[str, str, str], None]  # The engine's name, the direction and a line.
+NamedTap = Callable[[str, str, str], None]
+"""A function that is shown every line, with the engine's name and the direction."""
 
-_EXIT_S = 0.5  # Pipes close a moment before the exit status is there.
+# An engine's pipes close a moment before its exit status is known, so the status is awaited for this long.
+_EXIT_S = 0.5
 _WINDOWS_FAULTS = {
     0xC0000005: "an access violation",
     0xC000001D: "an instruction that this processor lacks",
@@ -28,7 +35,7 @@ _WINDOWS_FAULTS = {
 
 
 class Evidence(Struct, frozen=True):
-    """What can be said of an engine that failed."""
+    """What is known about an engine that failed: its last lines, the end of its standard error, and its exit status."""
 
     traffic: tuple[str, ...] = ()
     stderr: str = ""
@@ -36,9 +43,10 @@ class Evidence(Struct, frozen=True):
 
     @property
     def fate(self) -> str | None:
+        """How the process ended, in words that follow the engine's name, or None if it has not ended."""
         if self.exit_status is None:
             return None
-        if self.exit_status >= 0xC0000000:  # Windows ended it.
+        if self.exit_status >= 0xC0000000:  # Windows reports an exception as a status in this range.
             return f"crashed with {_WINDOWS_FAULTS.get(self.exit_status, 'an exception')} (0x{self.exit_status:X})"
         if self.exit_status >= 0:
             return f"exited with status {self.exit_status}"
@@ -47,12 +55,15 @@ class Evidence(Struct, frozen=True):
 
 
 class StartFailed(Exception):
+    """An engine's process was started, but did not complete the handshake."""
+
     def __init__(self, error: EngineError, evidence: Evidence) -> None:
         super().__init__(evidence.fate or str(error) if isinstance(error, EngineGone) else str(error))
         self.error, self.evidence = error, evidence
 
 
 async def gather_evidence(connection: LineConnection, origin_ns: int) -> Evidence:
+    """Collect the evidence about a connection. The times in its transcript count from `origin_ns`."""
     process = connection.transport
     if not isinstance(process, EngineProcess):
         return Evidence(connection.traffic.transcript(origin_ns))
@@ -69,12 +80,14 @@ def driver_for(protocol: ProtocolName, spec: EngineSpec, connection: LineConnect
 
 
 class Launcher:
+    """Starts and closes engines, and remembers the protocols that it has detected."""
+
     def __init__(self, spawner: Spawner, tap: NamedTap | None = None) -> None:
         self._spawner, self._tap = spawner, tap
         self._detected: dict[tuple[str, ...], ProtocolName] = {}
 
     async def start(self, spec: EngineSpec) -> Engine:
-        """Raises CannotLaunch or StartFailed."""
+        """Return an engine that has completed its handshake. Raises CannotLaunch or StartFailed."""
         if uci_flags := quirks_of_program(spec).uci_flags:
             self._detected[spec.command] = "uci" if set(uci_flags) & set(spec.command) else "xboard"
         while True:
@@ -104,13 +117,13 @@ class Launcher:
         await _quit(engine.connection, hurry=hurry)
 
     def close_soon(self, engine: Engine) -> None:
-        """For a caller that is being cancelled."""
+        """Close the engine in the background, for a caller that is being cancelled and cannot wait."""
         engine.listener = Listener()
         engine.move_now()
         self._spawner.nursery.start_soon(partial(self.close, engine, hurry=True))
 
     async def _detect(self, spec: EngineSpec, connection: LineConnection) -> Engine | None:
-        """A UCI driver, or None if the process heard both protocols and a fresh one must be started."""
+        """Detect and remember the protocol. Return a UCI driver, or None if a fresh process must be started."""
         from arbiter.protocol.xboard import features, replies
 
         engine, deadlines = UciEngine(spec, connection), spec.deadlines
@@ -120,6 +133,7 @@ class Launcher:
             read_as_uci(lines, read_ns)
             for line in lines[:1000]:
                 reply = replies.parse(line[:1000])
+                # An XBoard engine shows itself by its features, or by a line like "Error (unknown command): uci".
                 if isinstance(reply, features.Features) or line.rstrip().endswith(": uci"):
                     xboard_signs.add("xboard")
 

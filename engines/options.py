@@ -11,12 +11,16 @@ _BOOLEANS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "
 
 
 def find_option(options: Iterable[Option], name: str) -> Option | None:
+    """Return the option of this name, ignoring case and extra spaces."""
     wanted = " ".join(name.lower().split())
     return next((option for option in options if option.name.lower() == wanted), None)
 
 
 def checked_option(options: tuple[Option, ...], name: str, value: OptionValue) -> tuple[Option, str]:
-    """The option and the value as the wire wants it; "true" or "false" for a check or a button."""
+    """Return the option of this name, and the value as text that the engine accepts. Raises EngineUnfit.
+
+    The text is "true" or "false" for a check or a button.
+    """
     option = find_option(options, name)
     if option is None:
         raise EngineUnfit(f'has no option "{name}"; {_suggestion(name, [option.name for option in options])}')

@@ -1,4 +1,4 @@
-"""Engines kept warm between games, up to a limit."""
+"""Keeps engines running between games, so that a game need not wait for them to start."""
 
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
@@ -12,7 +12,11 @@ from arbiter.engines.spec import EngineSpec
 
 
 class EnginePool:
-    """No more than `limit` engines live, unless more than that are in use: the longest idle one makes room."""
+    """Lends out engines, and keeps those that come back.
+
+    No more than `limit` engines run, unless more than that are in use. To make room for a new engine, the one that has
+    been idle for longest is closed.
+    """
 
     def __init__(self, launcher: Launcher, limit: int) -> None:
         self.limit = limit
@@ -21,6 +25,7 @@ class EnginePool:
         self._in_use = 0
 
     def take_idle(self, spec: EngineSpec) -> Engine | None:
+        """Lend out the most recently used idle engine with this spec, if there is one."""
         for engine in reversed(self._idle):
             if engine.spec == spec:
                 self._idle.remove(engine)
@@ -29,7 +34,7 @@ class EnginePool:
         return None
 
     async def start(self, spec: EngineSpec) -> Engine:
-        """Raises CannotLaunch or StartFailed."""
+        """Start a new engine, and lend it out. Raises CannotLaunch or StartFailed."""
         self._in_use += 1
         try:
             if self._idle and self._in_use + len(self._idle) > self.limit:
@@ -40,6 +45,7 @@ class EnginePool:
             raise
 
     async def release(self, engine: Engine, *, hurry: bool = False) -> None:
+        """Take an engine back. It is kept if it can play again, and closed otherwise."""
         engine.listener = Listener()
         try:
             if engine.reusable and engine.connection.loss is None:
@@ -50,7 +56,7 @@ class EnginePool:
             self._in_use -= 1
 
     def abandon(self, engine: Engine) -> None:
-        """For a caller that is being cancelled: the engine is in an unknown state."""
+        """Take back an engine in an unknown state from a caller that is being cancelled, and close it."""
         self._in_use -= 1
         self._launcher.close_soon(engine)
 
@@ -70,6 +76,7 @@ class EnginePool:
 async def open_pool(
     limit: int, tap: NamedTap | None = None, *, may_block: bool = False, untimed: Callable[[], bool] = lambda: False
 ) -> AsyncIterator[EnginePool]:
+    """Yield a pool whose engines all end with the block. `Poller` explains `may_block` and `untimed`."""
     async with open_spawner(may_block=may_block) as spawner:
         spawner.use_sched_batch_while(untimed)
         pool = EnginePool(Launcher(spawner, tap), limit)

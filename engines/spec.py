@@ -13,7 +13,7 @@ OptionValue = bool | int | float | str
 
 
 class EngineDeadlines(Struct, frozen=True, omit_defaults=True):
-    """How long each wait may last. None of it is on a game's clock."""
+    """How many seconds each wait for an engine may last. None of this time is on a game's clock."""
 
     start_s: float = 60.0
     detect_s: float = 2.0
@@ -26,13 +26,13 @@ class EngineDeadlines(Struct, frozen=True, omit_defaults=True):
 
 
 class EngineSpec(Struct, frozen=True, omit_defaults=True):
-    """Equal specs make interchangeable engines, so this is also the key of the pool."""
+    """How to start and set up an engine. Engines with equal specs are interchangeable, so the pool reuses by spec."""
 
     name: str
-    command: tuple[str, ...]  # The program, as an absolute path, and its arguments.
-    protocol: ProtocolName | None = None  # None: detect it.
+    command: tuple[str, ...]  # The first word is the program, as an absolute path.
+    protocol: ProtocolName | None = None  # If this is None, the protocol is detected.
     options: tuple[tuple[str, OptionValue], ...] = ()
-    directory: str | None = None  # None: a private temporary folder.
+    directory: str | None = None  # If this is None, the engine runs in a private temporary folder.
     environment: tuple[tuple[str, str], ...] = ()
     init: tuple[str, ...] = ()
     ponder: bool = False
@@ -40,7 +40,7 @@ class EngineSpec(Struct, frozen=True, omit_defaults=True):
     white_pov: bool = False
     castling_fen: Literal["shredder", "x-fen"] = "shredder"
     stderr_file: str | None = None
-    strict_options: bool = True  # False: an option that cannot be set is a warning.
+    strict_options: bool = True  # If this is False, an option that cannot be set is a warning.
     deadlines: EngineDeadlines = EngineDeadlines()
 
 
@@ -55,11 +55,13 @@ class Identity(Struct, frozen=True):
 
 
 class ClockReading(Struct, gc=False):
+    """One side's clock, as an engine is told it."""
+
     remaining_ns: int
     increment_ns: int = 0
     moves_to_go: int | None = None
-    base_ns: int = 0  # What the present stage began with.
-    stage: int = 0  # Changes when the engine needs to be told of a different control.
+    base_ns: int = 0  # The present stage began with this much time.
+    stage: int = 0  # This changes when the engine needs to be told of a different control.
 
 
 class Limits(Struct, gc=False):
@@ -70,17 +72,17 @@ class Limits(Struct, gc=False):
     move_time_ns: int | None = None
     nodes: int | None = None
     depth: int | None = None
-    mate: int | None = None  # These two are UCI's alone.
+    mate: int | None = None  # Only UCI has `mate` and `searchmoves`.
     searchmoves: tuple[str, ...] = ()
 
 
 class GameSetup(Struct):
     """What an engine is told before a game."""
 
-    limits: Limits  # As for its first move.
+    limits: Limits  # These are the limits of the engine's first move.
     fen: str | None = None  # None is the standard start.
-    moves: Sequence[tuple[str, str]] = ()  # Already played, each as UCI and SAN.
+    moves: Sequence[tuple[str, str]] = ()  # The moves already played are each given in UCI and in SAN.
     variant: Variant = STANDARD
     opponent: str = ""
     opponent_is_person: bool = False
-    options: tuple[tuple[str, OptionValue], ...] = ()  # For this game, such as a seed.
+    options: tuple[tuple[str, OptionValue], ...] = ()  # These options, such as a seed, are set for this game.

@@ -1,4 +1,11 @@
-"""An engine's process: starting it, keeping the tail of its standard error, and ending it."""
+"""Starts engine processes, keeps the end of their standard error, and ends them.
+
+An engine may ignore `quit`, start children, or exit while a child still holds its pipes. So each engine gets a process
+group of its own (see `group`), a task watches for its exit, and closing it goes from `quit` to terminating to killing.
+
+The invariant is that no process outlives the `open_spawner` block, even if that is cancelled. Starting and closing are
+shielded from cancellation for that reason, and so are the tasks that read the pipes and watch for exits.
+"""
 
 import os
 import shutil
@@ -21,12 +28,14 @@ if sys.platform == "linux":
     from arbiter.engines.transport.pipes import PipeTransport, Poller
 
 STDERR_TAIL_BYTES = 8192
+# This is how long to wait for the exit of a process that has been killed.
 _REAP_S = 2.0
+# With `hurry`, this is the longest wait after `quit`, and again after terminating.
 _HURRIED_S = 0.4
 
 
 class EngineProcess:
-    """A `Transport` to a running engine."""
+    """A running engine: a `Transport` over its standard input and output, and the means to end it."""
 
     def __init__(
         self, spec: EngineSpec, process: trio.Process, group: ProcessGroup, stdio: Transport, stderr: Transport
@@ -57,7 +66,10 @@ class EngineProcess:
         self._stdio.listen(on_data, on_loss)
 
     async def watch(self) -> None:
-        """A child may hold the pipes open, so their end alone would not show that the engine has gone."""
+        """Wait for the process to exit, kill its children, pass on its last output, and report the loss.
+
+        A child may hold the pipes open, so the end of the output alone would not show that the engine has gone.
+        """
         await self._process.wait()
         self._group.kill()
         await self._stdio.drain()
@@ -66,13 +78,14 @@ class EngineProcess:
         self._exited.set()
 
     async def await_exit(self, within_s: float) -> bool:
+        """Wait for up to `within_s`, and return whether the process has exited."""
         with trio.move_on_after(within_s):
             await self._exited.wait()
         await self._stderr.drain()
         return self._exited.is_set()
 
     async def aclose(self, *, hurry: bool = False) -> None:
-        """Wait for the exit that `quit` asked for, then terminate, then kill."""
+        """Wait for the exit that the caller has asked for with `quit`, then terminate the process, then kill it."""
         deadlines = self._spec.deadlines
         cap_s = _HURRIED_S if hurry else float("inf")
         try:
@@ -87,13 +100,14 @@ class EngineProcess:
                 await self._stderr.aclose()
 
     def pin(self, cpus: list[int]) -> None:
-        """Keep all of its threads on these processors. Only Linux can."""
+        """Keep all of the engine's threads on these processors. This does nothing except on Linux."""
         if sys.platform == "linux":
-            with suppress(OSError):  # It may have just exited.
+            with suppress(OSError):  # The process may have just exited.
                 for thread in os.listdir(f"/proc/{self.pid}/task"):
                     os.sched_setaffinity(int(thread), cpus)
 
     async def kill_escaped(self) -> None:
+        """Kill the descendants that have left the engine's process group."""
         await trio.to_thread.run_sync(self._group.kill_escaped)
 
     def _keep_stderr(self, chunk: bytes, _read_ns: int) -> None:
@@ -113,23 +127,25 @@ class Spawner:
             self._poller = Poller(nursery, may_block=may_block)
 
     def use_sched_batch_while(self, untimed: Callable[[], bool]) -> None:
-        """While that holds, a may_block loop spares the engines' processor time rather than read them promptly."""
+        """Say when no search is bounded by time, so that output may be read late. See `Poller`."""
         if sys.platform == "linux":
             self._poller.untimed = untimed
 
     async def spawn(self, spec: EngineSpec) -> EngineProcess:
+        """Start the engine's process. Raises CannotLaunch."""
         await trio.lowlevel.checkpoint()
         with ExitStack() as cleanup, trio.CancelScope(shield=True):
             try:
                 directory = spec.directory
-                if directory is None:  # Some engines drop files where they run.
+                if directory is None:  # Some engines write files into their working directory.
                     directory = tempfile.mkdtemp(dir=self._scratch)
                     cleanup.callback(shutil.rmtree, directory, ignore_errors=True)
                 log = cleanup.enter_context(_append_to(spec.stderr_file)) if spec.stderr_file else None
                 engine = await self._start(spec, directory)
             except OSError as error:
                 place = f" ({error.filename})" if error.filename else ""
-                cause = (error.strerror or str(error)).replace("%1", "it")  # Windows leaves a gap for the name.
+                # Windows' messages have "%1" in place of the program's name.
+                cause = (error.strerror or str(error)).replace("%1", "it")
                 raise CannotLaunch(f"cannot be started: {cause}{place}") from None
             engine.stderr_file, engine.cleanup = log, cleanup.pop_all()
             self.running.add(engine)
@@ -143,6 +159,8 @@ class Spawner:
         stdio: Transport
         stderr: Transport
         if sys.platform == "linux":
+            # The poller needs plain file descriptors, so the three pipes are made here. The engine's ends are always
+            # closed in this process, and our ends only if the start fails.
             with ExitStack() as theirs, ExitStack() as ours:
                 fds = []
                 for our_end in (1, 0, 0):
@@ -168,13 +186,14 @@ class Spawner:
 
 
 def _environment(spec: EngineSpec) -> dict[str, str]:
+    """Return the engine's environment: ours without the arbiter's secrets, and then the spec's variables."""
     inherited = {key: value for key, value in os.environ.items() if not _is_secret(key)}
     # Windows ignores the case of names: `Path` must replace PATH, and not stand beside it.
     return inherited | {key.upper() if sys.platform == "win32" else key: value for key, value in spec.environment}
 
 
 def _is_secret(variable: str) -> bool:
-    """A seat's link holds its token."""
+    """Return whether the variable holds a token. ARBITER_SEAT is a seat's link, which contains one."""
     return variable == "ARBITER_SEAT" or (variable.startswith("ARBITER_") and variable.endswith("TOKEN"))
 
 
@@ -185,14 +204,18 @@ def _append_to(path: str) -> BinaryIO:
 
 @asynccontextmanager
 async def open_spawner(*, may_block: bool = False) -> AsyncIterator[Spawner]:
-    """`may_block`: the loop serves little but these engines, which may then come first."""
+    """Yield a `Spawner`, and end all its processes afterwards.
+
+    Pass `may_block` only if this trio loop serves little but the engines, since other input may then wait. See
+    `Poller`.
+    """
     with raised_file_limit(), ExitStack() as cleanup:
         scratch = tempfile.mkdtemp(prefix="arbiter-")
         cleanup.callback(shutil.rmtree, scratch, ignore_errors=True)
         reaper = Reaper(scratch)
         cleanup.callback(reaper.close)
         async with trio.open_nursery() as outer:
-            # Shielded, so that readers and watchers still serve a cancelled run while it shuts down.
+            # The spawner's nursery is shielded, so that its tasks still serve a cancelled run while that shuts down.
             spawner = await outer.start(_serve, reaper, scratch, may_block)
             assert isinstance(spawner, Spawner)
             try:

@@ -1,4 +1,12 @@
-"""Lines over a transport, and waiting for them."""
+"""Turns a transport's bytes into lines for a driver, and lets tasks wait for what those lines bring about.
+
+Lines are handled at once, in a callback from the transport's reader, so a move reaches the referee with no task switch.
+A task that needs a reply waits for a condition, which is tested again after each batch of lines.
+
+Most of an engine's output is `info` lines that nobody reads, and handling them takes processor time from the engine
+while its clock runs. A driver can therefore have them buffered as bytes, undecoded, until the move comes. The buffer
+only ever holds whole lines, and they come before all lines that are then passed on, so no line is lost or reordered.
+"""
 
 from collections.abc import Callable, Sequence
 
@@ -11,13 +19,17 @@ from arbiter.engines.transport.traffic import Traffic
 from arbiter.protocol.text import LineSplitter
 from arbiter.waiting import Changes
 
-Tap = Callable[[str, str], None]  # The direction, ">" or "<", and a line.
+Tap = Callable[[str, str], None]
+"""A function that is shown every line, with its direction: ">" to the engine, or "<" from it."""
 
 _MOST_BUFFERED_BYTES = 8192
 
 
 class LineConnection:
-    """A driver takes it over once the protocol is known."""
+    """Sends and receives lines. A driver sets `on_lines` and `on_loss` once the protocol is known.
+
+    `loss` is None while the connection works, and afterwards says how it was lost.
+    """
 
     def __init__(self, transport: Transport, nursery: trio.Nursery, tap: Tap | None = None) -> None:
         self.transport, self.nursery, self.tap = transport, nursery, tap
@@ -44,9 +56,10 @@ class LineConnection:
         return sent_ns
 
     def buffer_until(self, buffer: bytearray, *, until: bytes) -> None:
-        """Until that word comes, whole lines may be added to `text`, unread, and not go to `on_lines`.
+        """Append whole lines to `buffer`, and keep them from `on_lines`, until the word `until` arrives.
 
-        An engine wakes us for each line, often on its own processor and always on its own clock.
+        This is only an optimisation, and the caller must accept lines by both ways. Buffering ends early if the buffer
+        is full or a read ends within a line, and it does not begin if a tap wants to see every line.
         """
         if self.tap is None and not self._splitter.partial:
             self._buffer, self._buffer_end = buffer, until
@@ -55,8 +68,9 @@ class LineConnection:
         self._buffer = None
 
     async def wait(self, condition: Callable[[], object], within_s: float) -> bool:
-        """Whether the condition came true in time. Raises EngineGone."""
+        """Wait for the condition, and return whether it came true in time. Raises EngineGone."""
         await self._changes.until(lambda: condition() or self.loss is not None, within_s)
+        # The answer may have arrived in time while this process was busy, so read it before blaming the engine.
         if not condition() and self.loss is None:
             await self.transport.drain()
         if condition():
@@ -66,6 +80,7 @@ class LineConnection:
         return False
 
     async def expect(self, condition: Callable[[], object], within_s: float, what: str) -> None:
+        """Wait for the condition, and raise EngineStalled, naming `what`, if it does not come true in time."""
         if not await self.wait(condition, within_s):
             raise EngineStalled(f"sent no {what} within {within_s:g} s")
 
@@ -89,6 +104,7 @@ class LineConnection:
                 self._changes.announce()
 
     def _lost(self, cause: str) -> None:
+        """Record the first cause of the loss, and tell the waiting tasks and the driver."""
         if self.loss is None:
             self.loss = cause
             if rest := self._splitter.rest():

@@ -1,4 +1,14 @@
-"""The fast path on Linux: one epoll set serves the pipes of all engines, with no task switch for each line."""
+"""The transport for engines' pipes on Linux, where one epoll set serves all engines.
+
+An engine may write thousands of lines a second. With a trio task for each pipe, every line would cost a turn of trio's
+loop, and a move would wait, on its engine's clock, while other games' lines are handled. Here trio waits only for the
+epoll set. One task then reads every pipe that is ready, notes the time of each read, and calls the handlers directly.
+
+A process that does little but referee goes further (`may_block`): it waits for the next line in epoll itself, which
+blocks trio's loop and halves the cost of a line. The invariant is that it returns to trio when a handler has made a
+task runnable, when trio's next timer is due, and at the latest after 25 ms, or 100 ms while no search is bounded by
+time. So blocking delays only input that comes from elsewhere, such as a socket, a signal or a thread.
+"""
 
 import os
 import select
@@ -23,14 +33,16 @@ from arbiter.engines.transport.stream import (
 
 assert sys.platform == "linux"
 
-_SLICE_NS = 2_000_000  # Other tasks get a turn at least this often.
+# Without blocking, other tasks get a turn at least this often, however much the engines write.
+_SLICE_NS = 2_000_000
 _MOST_BLOCKING_NS = 25_000_000
 _MOST_UNTIMED_BLOCKING_NS = 100_000_000
-_DRAIN_READS = 8  # Twice what a pipe holds.
+# So many reads take twice what a pipe holds. The limit keeps a flooding engine from holding up the loop.
+_DRAIN_READS = 8
 
 
 class _LoopMonitor(trio.abc.Instrument):
-    """Whether the rest of the loop has anything to do."""
+    """Watches trio's scheduler, so that the poller knows when another task is waiting to run."""
 
     def __init__(self) -> None:
         self.task_is_ready = False
@@ -39,17 +51,17 @@ class _LoopMonitor(trio.abc.Instrument):
         self.task_is_ready = True
 
     def ns_until_next_timer(self, most_ns: int) -> int:
-        """How long until its next timer."""
+        """Return the time until trio's next timer, at most `most_ns`, and bring `task_is_ready` up to date."""
         loop = trio.lowlevel.current_statistics()
         self.task_is_ready = loop.tasks_runnable > 0
         return round(min(loop.seconds_to_next_deadline * 1e9, most_ns))
 
 
 class Poller:
-    """In a `may_block` loop, one that serves little but engines, it waits for the next line without returning to trio.
+    """Reads the pipes of all engines in one task, and hands each chunk to its `PipeTransport`.
 
-    That halves the cost of each line. Other tasks' input may then wait for up to 25 ms; or for 100 ms while the loop
-    is `untimed`, which says that no search is bounded by time.
+    `untimed` returns whether no search is bounded by time just now. Reading a move late then costs no engine anything,
+    so a poller that may block waits longer, and under `sched_batch`.
     """
 
     def __init__(self, nursery: trio.Nursery, *, may_block: bool = False) -> None:
@@ -66,7 +78,9 @@ class Poller:
         self._epoll.register(fd, select.EPOLLIN)
 
     def unwatch(self, fd: int) -> None:
-        self._loop.task_is_ready = True  # If the engine has exited, somebody waits for that.
+        # The engine may have exited, and the task that waits for that can learn it only once the poller returns to
+        # trio.
+        self._loop.task_is_ready = True
         if self._transports.pop(fd, None) is not None and not self._epoll.closed:
             self._epoll.unregister(fd)
 
@@ -87,14 +101,17 @@ class Poller:
                     self._serve(self._loop.ns_until_next_timer(_MOST_BLOCKING_NS), wait=True)
 
     def _serve(self, span_ns: int, *, wait: bool) -> None:
-        """What is there now, and what comes within the span, unless another task gets ready."""
+        """Handle the pipes' output for up to `span_ns`, or until another task is ready to run.
+
+        With `wait`, block for more output during that time. Without it, return as soon as no pipe has any.
+        """
         poll, transports, loop_now_ns, loop = self._epoll.poll, self._transports, self._now_ns, self._loop
         until_ns, wait_s = 0, 0.0
         while events := poll(wait_s, 256):
             if len(events) == 1:
                 transport = transports[events[0][0]]
                 transport.deliver(transport.read(), read_ns := loop_now_ns())
-            else:  # All are read and stamped before any is handled, so no engine pays for another game's move.
+            else:  # Read all pipes before handling any, so that no engine is charged for another game's move.
                 for transport, chunk, read_ns in [
                     (transports[fd], transports[fd].read(), loop_now_ns()) for fd, _ in events
                 ]:
@@ -107,7 +124,10 @@ class Poller:
 
 
 class PipeTransport:
-    """Owns its file descriptors."""
+    """A `Transport` over the pipes of a process. It owns the file descriptors, and closes them.
+
+    Writes go straight to the pipe. What does not fit is kept in a backlog, which a task writes out later.
+    """
 
     _on_data: OnData
     _on_loss: OnLoss
@@ -127,13 +147,14 @@ class PipeTransport:
         self._poller.watch(self._read_fd, self)
 
     def read(self) -> bytes | None:
-        """Empty at the end; None if nothing is there."""
+        """Return what has arrived: empty bytes at the end of the output, or None if nothing is there yet."""
         try:
             return os.read(self._read_fd, READ_BYTES)
         except BlockingIOError:
             return None
 
     def deliver(self, chunk: bytes | None, read_ns: int) -> None:
+        """Pass the result of `read` to the listener, and stop reading for a while if the engine floods."""
         if chunk:
             self._on_data(chunk, read_ns)
             if len(chunk) >= FloodLimiter.LARGE_BYTES and (pause_s := self._limiter.pause_s(read_ns)):
@@ -178,6 +199,7 @@ class PipeTransport:
         await self.close_input()
 
     def _write(self, data: bytes | bytearray) -> int:
+        """Write what the pipe takes, and return how many bytes are done with. A broken pipe discards them all."""
         try:
             return os.write(self._write_fd, data)
         except BlockingIOError:

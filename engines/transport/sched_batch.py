@@ -1,4 +1,10 @@
-"""Letting engines run on when their output wakes us. Only Linux can."""
+"""Linux's SCHED_BATCH policy, which keeps the arbiter from interrupting the engine that wakes it.
+
+Each line from an engine wakes the arbiter, and Linux often runs the woken thread at once, on the engine's own
+processor. A short search is then interrupted for every line. A thread under SCHED_BATCH does not preempt others when it
+wakes, so it reads such a search in one piece. It may read a move a few milliseconds late, so the policy is only for
+times when no clock runs.
+"""
 
 import os
 import sys
@@ -8,10 +14,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def sched_batch() -> Iterator[None]:
-    """This thread waits for a free processor, and so reads a short search in one piece, not line by line.
-
-    It may read a move a few milliseconds late. Start no process meanwhile, as it would inherit the policy.
-    """
+    """Run this thread under SCHED_BATCH. Start no process meanwhile, as it would inherit the policy."""
     if sys.platform != "linux":
         raise AssertionError("only Linux has the policy")
     changed = _change_policy(os.SCHED_OTHER, os.SCHED_BATCH)
@@ -23,7 +26,10 @@ def sched_batch() -> Iterator[None]:
 
 
 def _change_policy(expected: int, wanted: int) -> bool:
-    """A policy that the user chose stays, and a sandbox may forbid the calls."""
+    """Change the policy from `expected` to `wanted`, and return whether that was done.
+
+    Any other policy was chosen by the user, and stays. A sandbox may also forbid the calls.
+    """
     if sys.platform != "linux":
         return False
     try:

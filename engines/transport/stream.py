@@ -1,4 +1,4 @@
-"""A connection to an engine, and its portable form on trio's streams."""
+"""The interface that carries bytes to and from an engine, and its portable implementation on trio's streams."""
 
 from collections.abc import Callable
 from typing import Protocol
@@ -9,33 +9,44 @@ from arbiter.engines.timing import now_ns
 
 READ_BYTES = 16 * 1024
 MAX_BACKLOG_BYTES = 1024 * 1024
+# These causes of a lost connection each complete a sentence that begins with the engine's name.
 CLOSED_OUTPUT = "closed its output"
 CLOSED_INPUT = "closed its input"
 INPUT_NOT_READ = "does not read its input"
 
 OnData = Callable[[bytes, int], None]
+"""A function that is given each chunk, and the time in nanoseconds at which it was read."""
 OnLoss = Callable[[str], None]
+"""A function that is given the cause when the connection fails. It may be called more than once."""
 
 
 class Transport(Protocol):
-    """Data is handed over from the transport's own reader, with the time at which it was read."""
+    """Carries bytes to and from one engine.
+
+    Its reader calls the listener directly, with the time of the read, so a delay in handling a move is not charged to
+    the engine's clock.
+    """
 
     def listen(self, on_data: OnData, on_loss: OnLoss) -> None: ...
 
     def send(self, data: bytes) -> None:
-        """Never blocks and never raises: a failure goes to `on_loss`."""
+        """Write the data, or queue it. This never blocks and never raises: a failure goes to `on_loss`."""
 
     async def drain(self) -> None:
-        """Hand over what has arrived by now."""
+        """Pass what has arrived by now to the listener."""
 
     async def close_input(self) -> None:
-        """The engine reads the end of its input, and can still be heard."""
+        """Close the engine's input, and go on reading its output."""
 
     async def aclose(self) -> None: ...
 
 
 class FloodLimiter:
-    """Keeps a flooding engine to a quarter of the loop's time."""
+    """Keeps an engine that floods us with output to a quarter of the loop's time.
+
+    It adds up the time spent on large chunks, and then has the reader pause for three times as long. The pipe fills
+    meanwhile, which slows the engine down. Ordinary output comes in small chunks, and is never delayed.
+    """
 
     LARGE_BYTES = 4096
     _BURST_NS = 2_000_000
@@ -44,7 +55,7 @@ class FloodLimiter:
         self._spent_ns = 0
 
     def pause_s(self, read_ns: int) -> float:
-        """How long not to read, after handling a large chunk that was read at that time."""
+        """Return for how many seconds not to read, having just handled a large chunk that was read at `read_ns`."""
         self._spent_ns += now_ns() - read_ns
         if self._spent_ns < self._BURST_NS:
             return 0
@@ -53,7 +64,7 @@ class FloodLimiter:
 
 
 class StreamTransport:
-    """For sockets, and for pipes on systems without epoll."""
+    """A `Transport` with a reading task and a writing task. It serves sockets, and pipes where there is no epoll."""
 
     def __init__(
         self, nursery: trio.Nursery, receive: trio.abc.ReceiveStream, send: trio.abc.SendStream | None = None
@@ -76,7 +87,8 @@ class StreamTransport:
             self._writer_waiting.unpark()
 
     async def drain(self) -> None:
-        await trio.sleep(0.002)  # The reader gets its turn.
+        # A stream cannot be polled from here, so give the reading task time to run.
+        await trio.sleep(0.002)
 
     async def close_input(self) -> None:
         if self._send is not None:

@@ -1,6 +1,8 @@
-"""Find and kill marked processes, even those that left their process group. Needs Linux's /proc.
+"""Finds and kills the descendants of engines, even those that have left their process group.
 
-Also run as a script, by the guardian, so it imports nothing of ours.
+Each engine is started with a mark in an environment variable, which its descendants inherit, and which Linux shows in
+/proc. Without /proc, nothing is found. The reaper's shell also runs this file as a script, so it imports nothing of
+ours.
 """
 
 import os
@@ -14,7 +16,8 @@ _MOST_PASSES = 10
 def sweep(prefix: str) -> None:
     """Kill every process whose mark starts with the prefix."""
     wanted = f"{MARK}={prefix}".encode()
-    for _ in range(_MOST_PASSES):  # One may fork while we look.
+    # A process may fork during a pass, so passes are repeated until one finds nothing.
+    for _ in range(_MOST_PASSES):
         if not [pid for pid in _process_ids() if _kill_if_marked(pid, wanted)]:
             return
 

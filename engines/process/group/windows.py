@@ -1,4 +1,8 @@
-"""Each engine runs in a job object, which Windows ends when our handle to it closes."""
+"""Process groups on Windows, where each engine runs in a job object.
+
+A job holds all descendants of its process. Windows kills them when the last handle to the job closes, which happens
+however this process dies. The invariant is that an engine runs no code before it is in its job.
+"""
 
 import ctypes
 import subprocess
@@ -13,15 +17,19 @@ assert sys.platform == "win32"
 _CREATE_SUSPENDED = 0x4
 _FAIL_CRITICAL_ERRORS = 0x1
 _KILL_ON_JOB_CLOSE = 0x2000
-_DIE_ON_UNHANDLED_EXCEPTION = 0x400  # No crash dialog holds a game up.
+# With this flag, an engine that crashes exits at once, and no dialog holds up the game.
+_DIE_ON_UNHANDLED_EXCEPTION = 0x400
 _EXTENDED_LIMIT_INFORMATION = 9
-_ATTACH_RIGHTS = 0x0001 | 0x0100 | 0x0800  # Terminate, set quota, suspend and resume.
+# These are the rights to terminate a process, to set its quotas, and to suspend and resume it.
+_ATTACH_RIGHTS = 0x0001 | 0x0100 | 0x0800
 
 _kernel = ctypes.WinDLL("kernel32", use_last_error=True)
 _kernel.CreateJobObjectW.restype = _kernel.OpenProcess.restype = wintypes.HANDLE
 
 
 class _Limits(ctypes.Structure):
+    """Windows' JOBOBJECT_EXTENDED_LIMIT_INFORMATION, of which only the flags are used."""
+
     _fields_ = (
         ("time_limits", ctypes.c_int64 * 2),
         ("flags", wintypes.DWORD),
@@ -35,10 +43,12 @@ class _Limits(ctypes.Structure):
 
 
 class Reaper:
+    """Makes process groups, and kills those that are left when it is closed."""
+
     def __init__(self, scratch: str) -> None:
         self._groups: set[ProcessGroup] = set()
         raise_timer_resolution()
-        # Engines inherit this, so one that lacks a DLL exits, and no dialog waits for a click.
+        # Engines inherit this mode, so one that lacks a DLL exits, and no dialog waits for a click.
         _kernel.SetErrorMode(_kernel.GetErrorMode() | _FAIL_CRITICAL_ERRORS)
 
     def new_group(self) -> "ProcessGroup":
@@ -56,11 +66,12 @@ class ProcessGroup:
         self._running = running
         self._job: wintypes.HANDLE | None = None
         self.environment: dict[str, str] = {}
-        # Suspended, so that it starts no child before it is in the job.
+        # The engine starts suspended, so that it cannot start a child before it is in the job.
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP | _CREATE_SUSPENDED
         self.popen_options: dict[str, Any] = {"creationflags": flags}
 
     def attach(self, pid: int) -> None:
+        """Put the suspended process into a new job, and let it run. If that fails, kill it and raise OSError."""
         self._job = wintypes.HANDLE(_kernel.CreateJobObjectW(None, None))
         self._running.add(self)
         limits = _Limits(flags=_KILL_ON_JOB_CLOSE | _DIE_ON_UNHANDLED_EXCEPTION)
@@ -89,4 +100,4 @@ class ProcessGroup:
             self._running.discard(self)
 
     def kill_escaped(self) -> None:
-        """Nothing leaves a job."""
+        """Do nothing, since no process can leave a job."""
