@@ -1,7 +1,9 @@
-"""Ways to a checked and fully resolved `Config`. Each raises `ConfigError` with every mistake that it finds.
+"""Loads a `Config` from a file, from text or from data, checked and with all defaults filled in.
 
-With `find_programs=False`, programs and their folders need not be on this machine, and bare names stay bare.
-For another root table, use `read_document` or `parse_document`, `with_overrides` and `build`.
+Each function raises `ConfigError` with every mistake that it finds. With `find_programs=False`, programs and their
+folders need not be on this machine, and a program's bare name is not replaced by a path.
+
+To load another root table, use `read_document` or `parse_document`, then `with_overrides` and `build`.
 """
 
 import os
@@ -29,6 +31,7 @@ __all__ = [
 
 
 def load_config(path: str | os.PathLike[str], overrides: Sequence[str] = (), *, find_programs: bool = True) -> Config:
+    """Load a TOML file. Each override is `KEY=VALUE`, as `--set` takes it."""
     return _config(read_document(path), overrides, find_programs)
 
 
@@ -41,7 +44,7 @@ def config_from_toml(
     overrides: Sequence[str] = (),
     find_programs: bool = True,
 ) -> Config:
-    """`source` names the text in messages, and `stem` stands in for a file's name."""
+    """Load TOML text. Paths count from `folder`, messages call it `source`, and `stem` stands for a file's name."""
     return _config(parse_document(text, folder=folder, source=source, stem=stem), overrides, find_programs)
 
 
@@ -54,7 +57,7 @@ def config_from_data(
     overrides: Sequence[str] = (),
     find_programs: bool = True,
 ) -> Config:
-    """The same from data as TOML or JSON would give it. None stands for a key that is left out."""
+    """Load data as TOML or JSON would give it, like `config_from_toml`. None stands for a key that is left out."""
     return _config(Document(data, folder.absolute(), source, stem), overrides, find_programs)
 
 
@@ -76,7 +79,7 @@ def _config(document: Document, overrides: Sequence[str], find_programs: bool) -
 
 
 def _player_names(items: list[Any]) -> list[str]:
-    """The names that players will have, from data that is still unchecked."""
+    """Return the names that the players will have, so that an override can pick one before the data is checked."""
     if not all(isinstance(item, dict) for item in items):
         return [""] * len(items)
     commands = [item.get("command") or item.get("builtin") or "" for item in items]

@@ -21,7 +21,7 @@ _BOUNDS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum", "lt": "ex
 
 
 def schema_text(root: type[Struct] = Config) -> str:
-    """It describes the plain spelling of each value; the loader also takes others, such as "UCI" and "100"."""
+    """Return the schema. It has only the plain spelling of each value, though the loader also takes "UCI" or "100"."""
     tables: dict[str, Schema] = {}
     schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **_table(root, tables), "$defs": tables}
     return json.dumps(schema, indent=2) + "\n"
@@ -56,7 +56,7 @@ def _shape(shape: Shape, tables: dict[str, Schema]) -> Schema:
     if shape.is_table:
         name = shape.kind.__name__.removesuffix("Table")
         if name not in tables:
-            tables[name] = {}  # A table may hold its own kind.
+            tables[name] = {}  # This placeholder ends the recursion if a table contains its own kind.
             tables[name] = _table(shape.kind, tables)
         return {"$ref": f"#/$defs/{name}"}
     schema: Schema

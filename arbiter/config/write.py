@@ -1,4 +1,4 @@
-"""Tables back to TOML."""
+"""Writes a config back as TOML."""
 
 from typing import Any
 
@@ -9,17 +9,22 @@ from arbiter.config.tables.model import Config
 
 
 def config_to_toml(config: Config) -> str:
-    """Text that loads as an equal config. Keys at their defaults are left out."""
+    """Return text that loads as an equal config. Keys at their defaults are left out."""
     import tomli_w
 
     data = to_data(config)
-    if config.sprt is not None:  # Which changes the default.
+    # An SPRT changes the default number of games, so that number is always written.
+    if config.sprt is not None:
         data.setdefault("match", {})["games"] = config.match.games
     return tomli_w.dumps(data)
 
 
 def to_data(value: Any) -> Any:
-    """A table as plain data, without its defaults. msgspec's `omit_defaults` keeps what only equals a default."""
+    """Return a table as plain data, without the values that equal their defaults.
+
+    msgspec's `omit_defaults` is not enough, since it keeps some values that equal their default without being that
+    object.
+    """
     if isinstance(value, msgspec.Struct):
         data = {}
         for name, field in keys_of(type(value)).items():

@@ -1,4 +1,11 @@
-"""Plain data to typed tables, driven by their annotations, without stopping at the first mistake."""
+"""Converts plain data to typed tables, following their annotations, without stopping at the first mistake.
+
+A value that cannot be converted is noted as a problem and becomes `INVALID`. Its table is still built from the other
+keys, with the default in that value's place, so that later checks can run and report their problems too.
+
+The invariant is that `INVALID` is returned, or a key left out, only after a problem has been noted. So a result with no
+problems is complete.
+"""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -12,11 +19,12 @@ from arbiter.config.parsing.scalars import check_length, check_text, described, 
 from arbiter.config.parsing.shapes import Shape, keys_of, shapes
 from arbiter.config.tables.table import ConfigTable
 
-INVALID: Any = object()  # Stands for a value whose problem has been noted.
+INVALID: Any = object()
+"""The result for a value whose problem has been noted."""
 
 
 class Converter:
-    """A table with mistakes is still built from its sound keys where it can be, so that later checks can run."""
+    """Converts the data of one document, and collects its `problems`."""
 
     def __init__(self, root: type[Struct], folder: Path) -> None:
         self._root = root
@@ -24,6 +32,7 @@ class Converter:
         self.problems: list[Problem] = []
 
     def convert(self, value: object, annotation: Any, key: Key = (), marks: frozenset[str] = frozenset()) -> Any:
+        """Return the value as the annotated type, or `INVALID`. `marks` are those of the lists and tables around it."""
         try:
             return self._dispatch(value, list(shapes(annotation)), key, marks)
         except ValueError as error:
@@ -31,6 +40,7 @@ class Converter:
             return INVALID
 
     def _dispatch(self, value: object, alternatives: list[Shape], key: Key, marks: frozenset[str]) -> Any:
+        """Convert the value to whichever alternative of its type suits it: a table, a list or a single value."""
         if any(shape.kind in (Any, object) for shape in alternatives):
             return value
         tables = [shape for shape in alternatives if shape.is_table or shape.kind is dict]
@@ -52,12 +62,13 @@ class Converter:
             scalar = read_scalar(value, scalars, marks)
             is_path = "path" in marks.union(*(shape.marks for shape in scalars))
             return absolute(scalar, self._folder) if is_path and isinstance(scalar, str) else scalar
-        elif lists and not _holds_tables(lists[0]):
+        elif lists and not _holds_tables(lists[0]):  # A single value stands for a list of one.
             return self._items([value], lists[0], key, marks | lists[0].marks)
         expected = either([described(shape) for shape in alternatives])
         raise ValueError(f"expected {expected}, not {shown(value)}{_how_to_write(alternatives, key)}")
 
     def _table(self, data: Mapping[Any, object], table: type[Struct], key: Key) -> Any:
+        """Build a table from its valid keys and run its own checks. It is `INVALID` only without a required key."""
         known = keys_of(table)
         values: dict[str, Any] = {}
         failed: list[str] = []
@@ -65,7 +76,7 @@ class Converter:
             if name not in known:
                 self._unknown(str(name), table, key)
                 failed.append(str(name))
-            elif value is not None:  # JSON's way to leave a key out.
+            elif value is not None:  # In JSON, null stands for a key that is left out.
                 converted = self.convert(value, known[name].type, (*key, name))
                 if converted is INVALID:
                     failed.append(name)
@@ -89,10 +100,12 @@ class Converter:
     def _unknown(self, name: str, table: type[Struct], key: Key) -> None:
         from arbiter.config.parsing.suggest import unknown_key
 
-        listed = len(self.problems) < MAX_LISTED  # Guessing is slow.
+        # Guessing the intended key is slow, so it is done only for the problems that will be listed.
+        listed = len(self.problems) < MAX_LISTED
         self.problems.append(Problem((*key, name), unknown_key(name, table, self._root) if listed else "unknown key"))
 
     def _items(self, items: Sequence[object], shape: Shape, key: Key, marks: frozenset[str]) -> Any:
+        """Convert a list, which is `INVALID` if any of its items is."""
         check_length(len(items), shape, "items")
         annotations = shape.arguments
         if shape.kind is list or annotations[-1] is ...:
@@ -103,6 +116,7 @@ class Converter:
         return INVALID if any(item is INVALID for item in converted) else shape.kind(converted)
 
     def _entries(self, data: Mapping[Any, object], shape: Shape, key: Key, marks: frozenset[str]) -> dict[Any, Any]:
+        """Convert a table whose keys the user chooses, such as `options`, leaving out the invalid entries."""
         check_length(len(data), shape, "keys")
         name_annotation, annotation = shape.arguments
         entries = {}
@@ -126,11 +140,12 @@ def _holds_tables(shape: Shape) -> bool:
 
 
 def _header(key: Key) -> str:
+    """Return the key as it is written in a TOML header, which has no list indexes."""
     return key_text(tuple(part for part in key if isinstance(part, str)))
 
 
 def _how_to_write(alternatives: list[Shape], key: Key) -> str:
-    """How to write a table, for someone who wrote something else."""
+    """Return advice on writing a table, to append to a message, or nothing if no table is expected."""
     shape = alternatives[0]
     if shape.is_list and _holds_tables(shape):
         return f"; write a [[{_header(key)}]] table for each"

@@ -1,4 +1,4 @@
-"""A config as plain data, with where it came from, and the way from there to any typed root table."""
+"""Reads a config into plain data, and builds a typed root table from that data."""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -23,16 +23,18 @@ Root = TypeVar("Root", bound=Struct)
 
 
 class Document(Struct, frozen=True):
+    """A config's unchecked data, with what is needed to resolve its paths and to say where a mistake is."""
+
     data: Mapping[str, Any]
     folder: Path  # Relative paths count from here.
-    source: str  # What messages call it.
-    stem: str = DEFAULT_STEM  # What a run and its files are named after.
+    source: str  # Messages call the document by this name.
+    stem: str = DEFAULT_STEM  # A run and its files are named after this by default.
     text: str = ""
     path: str | None = None
-    overridden: tuple[Key, ...] = ()
+    overridden: tuple[Key, ...] = ()  # The values of these keys come from `--set`, and not from the text.
 
     def error(self, problems: Sequence[Problem]) -> ConfigError:
-        """The problems, each with its source and line, in the file's order."""
+        """Return an error that lists the problems in the file's order, each with its source and line."""
         from arbiter.config.parsing.locate import key_lines
 
         lines = key_lines(self.text)
@@ -49,6 +51,7 @@ class Document(Struct, frozen=True):
 
 
 def read_document(path: str | os.PathLike[str]) -> Document:
+    """Read a TOML file, or a pipe. Raises ConfigError."""
     source = os.fspath(path)
     try:
         full = Path(absolute(source, Path() if os.path.isabs(source) else Path.cwd()))
@@ -67,6 +70,7 @@ def read_document(path: str | os.PathLike[str]) -> Document:
 
 
 def parse_document(text: str, *, folder: Path, source: str, stem: str = DEFAULT_STEM) -> Document:
+    """Parse TOML text. Raises ConfigError."""
     import tomllib
 
     if len(text) > MAX_BYTES:

@@ -1,4 +1,8 @@
-"""The line of each key in valid TOML, which `tomllib` does not tell."""
+"""Finds the line of each key in a TOML text, which `tomllib` does not report.
+
+This is a small scanner that follows only the structure: headers, dotted keys, lists and inline tables. It relies on
+`tomllib` having accepted the text, and so checks nothing.
+"""
 
 import re
 import tomllib
@@ -6,6 +10,7 @@ from collections import Counter, deque
 
 from arbiter.config.parsing.problems import Key
 
+# A token is a comment, a multi-line string, a one-line string, a punctuation mark or line end, or a bare word.
 _TOKEN = re.compile(
     r"""
       \#[^\n]*
@@ -19,6 +24,7 @@ _TOKEN = re.compile(
 
 
 def key_lines(text: str) -> dict[Key, int]:
+    """Return the line, counted from 1, of each key, table and list item in valid TOML."""
     return _Scanner(text).scan()
 
 
@@ -26,7 +32,8 @@ class _Scanner:
     def __init__(self, text: str) -> None:
         self._tokens: deque[tuple[str, int]] = deque()
         self._lines: dict[Key, int] = {}
-        self._counts: Counter[Key] = Counter()  # Of the tables in each [[list]] so far.
+        # This counts the tables so far in each [[list]], which gives the index of the present one.
+        self._counts: Counter[Key] = Counter()
         line = 1
         for token in _TOKEN.findall(text):
             if not token.startswith("#"):
@@ -44,12 +51,14 @@ class _Scanner:
         return self._lines
 
     def _take(self, *wanted: str) -> bool:
+        """Consume the next token if it is one of these, and return whether it was."""
         found = self._tokens[0][0] in wanted
         if found:
             self._tokens.popleft()
         return found
 
     def _header(self) -> Key:
+        """Read a `[table]` or `[[list]]` header after its first bracket, and return the table's key."""
         line = self._tokens[0][1]
         is_item = self._take("[")
         key = self._dotted(())
@@ -62,12 +71,14 @@ class _Scanner:
         return key
 
     def _dotted(self, key: Key) -> Key:
+        """Read a name such as `a."b c".d`, and return it appended to `key`."""
         while True:
             name, line = self._tokens.popleft()
             key = (*key, next(iter(tomllib.loads(f"{name} = 0"))) if name[0] in "\"'" else name)
             self._lines.setdefault(key, line)
             if not self._take("."):
                 return key
+            # In a header like [players.time], the name of a list means its latest table.
             if key in self._counts:
                 key = (*key, self._counts[key] - 1)
 

@@ -1,4 +1,8 @@
-"""`--set KEY=VALUE`."""
+"""Applies `--set KEY=VALUE` to a document's data, before that is checked.
+
+A key is a dotted path. In a list, a part of the path picks an item by its name or its index, or all items by `*`. A
+value is read as TOML if it can be, and as plain text otherwise. An empty value removes the key.
+"""
 
 import copy
 import tomllib
@@ -22,7 +26,7 @@ def _own_names(items: list[Any]) -> list[str]:
 
 
 def with_overrides(document: Document, overrides: Sequence[str], names: Namer = _own_names) -> Document:
-    """Apply each in turn. `names` gives the names by which a key may pick items of a list."""
+    """Return the document with each override applied in turn. `names` gives the names of a list's items."""
     data = copy.deepcopy(dict(document.data))
     changed: list[Key] = []
     problems = []
@@ -43,6 +47,7 @@ def _value(text: str) -> Any:
     if not text:
         return _REMOVE
     delimited = text[0] in "\"'[{"
+    # TOML would read the rest of such a text as a comment or as another key, and the value would be cut short.
     if not delimited and ("#" in text or "\n" in text):
         return text
     try:
@@ -66,7 +71,8 @@ def _assign(node: Any, path: str, value: Any, key: Key, names: Namer) -> Iterato
         places = [head]
     else:
         raise ValueError(f"{key_text(key)} is {shown(node)}, which has no keys")
-    for place in places[::-1]:  # Backwards, so that removing an item does not move the next.
+    # Going backward keeps the removal of one item from shifting those still to come.
+    for place in places[::-1]:
         absent = isinstance(node, dict) and node.get(place) is None
         target: Any = node
         if value is _REMOVE and absent:
@@ -84,7 +90,7 @@ def _assign(node: Any, path: str, value: Any, key: Key, names: Namer) -> Iterato
 
 
 def _split(path: str, known: Sequence[str]) -> tuple[str, str]:
-    """The first name and the rest. A name with dots needs quotes only if it is new."""
+    """Split a path into its first name and the rest. A name with dots needs quotes unless it is among `known`."""
     if path[0] in "\"'":
         head, closed, rest = path[1:].partition(path[0])
         if not closed or rest[:1] not in ("", "."):
@@ -98,6 +104,7 @@ def _split(path: str, known: Sequence[str]) -> tuple[str, str]:
 
 
 def _pick(items: list[Any], path: str, key: Key, names: Namer) -> tuple[list[str | int], str]:
+    """Return the indexes of the items that the path's first name picks, and the rest of the path."""
     known = names(items)
     head, rest = _split(path, known)
     if head and head in known:

@@ -1,11 +1,14 @@
-"""Paths in a config."""
+"""Makes the paths in a config absolute, and compares them."""
 
 import os
 from pathlib import Path
 
 
 def absolute(path: str, folder: Path) -> str:
-    """Count a path from `folder`. Links stay as they are: some programs act on the name that they are run by."""
+    """Return the path made absolute from `folder`. Raises ValueError.
+
+    Symbolic links are not resolved, since some programs act on the name that they are run by.
+    """
     if not path.strip():
         raise ValueError("the path is empty; name a file, or leave the key out")
     try:
@@ -21,7 +24,7 @@ def absolute(path: str, folder: Path) -> str:
 
 
 def identity(path: str) -> object:
-    """Equal for all names of one file, whether or not it exists yet."""
+    """Return a value that is equal for all names of one file, whether or not the file exists yet."""
     try:
         status = os.stat(path)
     except OSError:
@@ -33,6 +36,6 @@ def identity(path: str) -> object:
 
 
 def without_suffix(path: str, *suffixes: str) -> str:
-    """Only known suffixes go: the ".1" of "engine-17.1" is none."""
+    """Remove the path's suffix if it is one of these. Others stay, such as the ".1" of "engine-17.1"."""
     stem, suffix = os.path.splitext(path)
     return stem if suffix.lower() in suffixes else path

@@ -1,4 +1,4 @@
-"""What is wrong with a config, and how it is told."""
+"""The error that lists what is wrong with a config, and helpers for wording its messages."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -7,7 +7,8 @@ from msgspec import Struct
 
 from arbiter.errors import InputError
 
-Key = tuple[str | int, ...]  # From the root: names of keys, and places in lists.
+Key = tuple[str | int, ...]
+"""The place of a value in a config: the names of keys and the indexes in lists, from the root down."""
 
 MAX_LISTED = 50
 _MAX_SHOWN = 300
@@ -15,9 +16,11 @@ _ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t", "\b": "\\b", "\f": "\\f"}
 
 
 class Problem(Struct, frozen=True):
+    """One mistake in a config, and where it is."""
+
     key: Key
-    message: str  # The cause and the likely mend.
-    source: str = ""  # The file, or whatever else the value came from.
+    message: str  # This gives the cause and the likely fix.
+    source: str = ""  # This names the file, or whatever else the value came from.
     line: int | None = None
 
     def __str__(self) -> str:
@@ -41,12 +44,12 @@ class ConfigError(InputError):
 
 
 def key_text(key: Key) -> str:
-    """A key as `--set` takes it."""
+    """Write a key as `--set` takes it."""
     return ".".join(str(part) if re.fullmatch(r"[\w-]{1,100}", str(part)) else shown(part) for part in key)
 
 
 def shown(value: object) -> str:
-    """A value as a message names it."""
+    """Write a value for a message, in a bounded length."""
     if isinstance(value, str):
         return f'"{value[:_MAX_SHOWN]}..."' if len(value) > _MAX_SHOWN else f'"{value}"'
     if isinstance(value, bool):
@@ -61,16 +64,17 @@ def shown(value: object) -> str:
 
 
 def toml_string(text: str) -> str:
-    """Text as it must be typed into a config."""
+    """Write text as a TOML string, which the user can copy into a config."""
     if "'" not in text and ("\\" in text or '"' in text):
         return f"'{text}'"
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
 def either(choices: Sequence[str]) -> str:
+    """Join choices as "a, b or c"."""
     return choices[0] if len(choices) == 1 else f"{', '.join(choices[:-1])} or {choices[-1]}"
 
 
 def printable(text: str) -> str:
-    """Spell out what a terminal would obey or hide."""
+    """Escape the characters that a terminal would obey or hide."""
     return "".join(char if char.isprintable() else _ESCAPES.get(char, f"\\u{ord(char):04x}") for char in text)

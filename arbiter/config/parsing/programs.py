@@ -1,4 +1,9 @@
-"""Finding the program that a command names. Failures are ValueErrors with the cause and the mend."""
+"""Finds the program that a player's command names.
+
+A name with a folder in it is a path from the config's folder. A bare name is looked for on PATH, in the player's
+directory and beside the config. If these hold different programs it is refused, because a match of the wrong engine
+would give a wrong result that looks right. Each failure is a ValueError with the cause and the likely fix.
+"""
 
 import os
 from collections.abc import Iterator
@@ -7,7 +12,8 @@ from pathlib import Path
 from arbiter.config.parsing.paths import absolute, identity
 from arbiter.config.parsing.problems import shown, toml_string
 
-GAMES_FOLDER = "/usr/games"  # Debian's engines; often not on PATH.
+# Debian installs its engines in this folder, which is often not on PATH.
+GAMES_FOLDER = "/usr/games"
 
 
 def is_path(program: str) -> bool:
@@ -15,7 +21,7 @@ def is_path(program: str) -> bool:
 
 
 def find_program(program: str, *, folder: Path, directory: str | None = None) -> str:
-    """The absolute path of an executable. `folder` is the config's, and `directory` the player's."""
+    """Return the absolute path of the executable. `folder` is the config's, and `directory` is the player's."""
     found = _find(program, folder, directory)
     if found is None:
         raise ValueError(_why_not(program, folder, directory))
@@ -23,6 +29,7 @@ def find_program(program: str, *, folder: Path, directory: str | None = None) ->
 
 
 def installed(name: str) -> str | None:
+    """Return the path of the executable of this name on PATH or in the games folder, if there is one."""
     return next((found for place in _search_path() if (found := _executable(os.path.join(place, name)))), None)
 
 
@@ -51,6 +58,7 @@ def _executable(path: str) -> str | None:
 
 
 def _spellings(path: str) -> list[str]:
+    """Return the file names that a path may stand for. On Windows, a suffix such as ".exe" may be left out."""
     if os.name != "nt":
         return [path]
     suffixes = [suffix for suffix in os.environ.get("PATHEXT", ".COM;.EXE;.BAT;.CMD").lower().split(";") if suffix]
@@ -58,11 +66,13 @@ def _spellings(path: str) -> list[str]:
 
 
 def _as_typed(path: str, folder: Path) -> str:
+    """Write a path as the user should type it into a config in `folder`."""
     inside = Path(path).is_relative_to(folder)
     return toml_string(f"./{Path(path).relative_to(folder).as_posix()}" if inside else path)
 
 
 def _why_not(program: str, folder: Path, directory: str | None) -> str:
+    """Return the message for a program that was not found, or cannot be run."""
     path = absolute(program, folder)
     if directory and not is_path(program) and os.path.isfile(os.path.join(directory, program)):
         path = os.path.join(directory, program)
@@ -81,6 +91,7 @@ def _why_not(program: str, folder: Path, directory: str | None) -> str:
 
 
 def _fixes(program: str, folder: Path, directory: str | None) -> Iterator[str]:
+    """Yield guesses at what the user should write, the likeliest first. Only the first one is shown."""
     from arbiter.config.parsing.suggest import closest
 
     def located(spelling: str) -> str | None:
@@ -100,7 +111,7 @@ def _fixes(program: str, folder: Path, directory: str | None) -> Iterator[str]:
             listed = ", ".join(map(toml_string, (first, *words[end:])))
             yield f"a program with arguments is a list: command = [{listed}]"
     parent, name = os.path.split(absolute(program, folder))
-    # All of PATH would offer system tools for the name of an engine that is not installed.
+    # Similar names are not sought on PATH, which would offer system tools for an engine that is not installed.
     for place in (parent,) if is_path(program) else (parent, GAMES_FOLDER):
         files = os.listdir(place) if os.path.isdir(place) and os.access(place, os.R_OK) else []
         guess = closest(name, [file.removesuffix(".exe") if os.name == "nt" else file for file in files])
@@ -113,6 +124,7 @@ def _fixes(program: str, folder: Path, directory: str | None) -> Iterator[str]:
 
 
 def _words(line: str) -> list[str]:
+    """Split text that may have been meant as a command line, keeping the backslashes of Windows paths."""
     import shlex
 
     try:

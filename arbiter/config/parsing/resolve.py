@@ -1,4 +1,7 @@
-"""Filling in what a config leaves to its surroundings: names, programs, folders and output files."""
+"""Fills in what a config leaves to its surroundings: names, programs, folders and output files.
+
+The result says everything outright, so it means the same when it is written out and loaded from another folder.
+"""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -16,10 +19,12 @@ from arbiter.config.tables.output import Output
 from arbiter.config.tables.player import MAX_NAME_LENGTH, PlayerTable
 from arbiter.errors import InputError
 
-SPRT_GAMES = 1_000_000  # A test that names no limit is meant to reach its verdict.
+# This is the default number of games with an SPRT, which is meant to go on until it has a verdict.
+SPRT_GAMES = 1_000_000
 
 
 def resolve(config: Config, document: Document, problems: list[Problem], *, find_programs: bool = True) -> Config:
+    """Return the completed config, and append what is wrong with it to `problems`."""
     config = replace(
         config,
         name=config.name.strip() or printable(document.stem)[:MAX_NAME_LENGTH],
@@ -40,7 +45,7 @@ def resolve(config: Config, document: Document, problems: list[Problem], *, find
 
 
 def refuse_seats(config: Config) -> None:
-    """For commands that play without a daemon."""
+    """Raise InputError if a player is a seat. This is for commands that play without a daemon."""
     if seat := next((player for player in config.players if player.is_seat), None):
         raise InputError(
             f"{shown(seat.name)} is a seat, which only the daemon can offer; "
@@ -56,6 +61,7 @@ def resolve_players(
     find_programs: bool,
     key: Key = ("players",),
 ) -> tuple[PlayerTable, ...]:
+    """Return the players with their names, programs and folders filled in, and append to `problems`."""
     names = unique_names([(player.name, player.command or player.builtin or _seat_kind(player)) for player in players])
     first_with: dict[str, int] = {}
     resolved = []
@@ -74,7 +80,10 @@ def resolve_players(
 
 
 def unique_names(players: Sequence[tuple[str, str | Sequence[str] | None]]) -> list[str]:
-    """From each player's own name, which may be empty, and its command or built-in engine."""
+    """Return a name for each player, given its own name, which may be empty, and its command or built-in engine.
+
+    A player without a name is called after its program, with a number added if that name is taken.
+    """
     taken = {name.strip() for name, _ in players}
     counts: dict[str, int] = {}
     names = []
@@ -97,6 +106,7 @@ def _seat_kind(player: PlayerTable) -> str | None:
 
 
 def _with_program(player: PlayerTable, folder: Path, find: bool) -> PlayerTable:
+    """Return the player with its program's path and its working directory settled. Raises ValueError."""
     if not player.command:
         return player
     written, *arguments = (player.command,) if isinstance(player.command, str) else player.command
@@ -110,10 +120,12 @@ def _with_program(player: PlayerTable, folder: Path, find: bool) -> PlayerTable:
     player = replace(player, command=(program, *arguments))
     if player.dir is not None or player.temp_dir:
         return player
+    # An engine that may need files from beside the config runs in that folder. Any other runs in a temporary one.
     nearby = is_path(written) or (find and program != installed(written))
     if nearby or arguments or any(_names_a_file(value, folder) for value in player.options.values()):
         return replace(player, dir=str(folder))
-    return replace(player, temp_dir=True)  # Said outright, or the path would mean the config's folder when reloaded.
+    # The command is now a path, which would imply the config's folder on reloading, so `temp_dir` is set outright.
+    return replace(player, temp_dir=True)
 
 
 def _names_a_file(value: object, folder: Path) -> bool:
@@ -121,6 +133,7 @@ def _names_a_file(value: object, folder: Path) -> bool:
 
 
 def _with_both_files(output: Output, document: Document) -> Output:
+    """Name the PGN file and the store, if they are left out, after each other or after the config."""
     if output.pgn is not None and not _is_device(output.pgn):
         stem = without_suffix(output.pgn, ".pgn")
     elif output.store is not None:
@@ -135,7 +148,7 @@ def _is_device(path: str) -> bool:
 
 
 def _check_written_files(config: Config, document: Document, problems: list[Problem]) -> None:
-    """Nothing that a run writes may land on a file that it needs."""
+    """Note a problem for each file that the run would write over a file that it needs."""
     programs = {player.command[0] for player in config.players if isinstance(player.command, tuple) and player.command}
     roles = {program: "an engine" for program in programs if os.path.isabs(program)}
     read = (*roles.items(), (document.path, "this config"), (config.openings.file, "the opening book"))

@@ -1,4 +1,8 @@
-"""Single values as people type them. Each reader raises ValueError with the cause and the mend."""
+"""Reads single values as people type them, such as "yes" for true, "10 000" for a number, and "UCI" for "uci".
+
+A spelling is accepted only if it has one meaning: "1,000" is refused, since it could be one or a thousand. Each reader
+raises ValueError with the cause and the likely fix.
+"""
 
 import math
 import re
@@ -20,7 +24,7 @@ _NUMBER = r"(?ai)[+-]?(\d{1,30}(\.\d{0,30})?|\.\d{1,30})(e[+-]?\d{1,3})?"
 
 
 class WrittenFloat(float):
-    """Remembers its digits, so that `name = 1.10` is not read as "1.1"."""
+    """A float that remembers its digits, so that `name = 1.10` is not read as the name "1.1"."""
 
     text: str
 
@@ -31,7 +35,7 @@ class WrittenFloat(float):
 
 
 def read_scalar(value: object, alternatives: Sequence[Shape], marks: frozenset[str]) -> Any:
-    """Read a value as the form that has its type, or else as the first form that can take it."""
+    """Read a value as the alternative that has its type, or else as the first alternative that accepts it."""
     kind = float if isinstance(value, float) else type(value)
     errors = []
     for shape in [shape for shape in alternatives if shape.kind is kind] or alternatives:
@@ -45,6 +49,7 @@ def read_scalar(value: object, alternatives: Sequence[Shape], marks: frozenset[s
 
 
 def described(shape: Shape) -> str:
+    """Say in words what a shape accepts, to follow "expected" in a message."""
     if choices := choices_of(shape):
         return either([shown(choice) for choice in choices])
     if shape.is_list:
@@ -55,6 +60,7 @@ def described(shape: Shape) -> str:
 
 
 def check_text(text: str, marks: frozenset[str]) -> None:
+    """Refuse text that no system takes, and also control characters if it is marked as a path or as one line."""
     if text.isprintable():
         return
     if "\0" in text:
@@ -85,7 +91,9 @@ def _read_as(value: object, shape: Shape, marks: frozenset[str]) -> Any:
 
 
 def _text(value: object, marks: frozenset[str]) -> str | None:
-    if isinstance(value, bool):  # `pgn = false` does not ask for a file of that name.
+    """Return the value as text, or None if it cannot stand for any."""
+    # A boolean is text only in a table like `env`. Elsewhere, `pgn = false` does not name a file "false".
+    if isinstance(value, bool):
         return shown(value) if "entry" in marks else None
     if isinstance(value, float):
         return getattr(value, "text", repr(value))
@@ -93,6 +101,7 @@ def _text(value: object, marks: frozenset[str]) -> str | None:
 
 
 def _number(value: str | int | float, shape: Shape) -> int | float:
+    """Return the value as the shape's kind of number, refusing one that is ambiguous, not finite or too large."""
     written = " ".join(value.split()) if isinstance(value, str) else getattr(value, "text", "")
     separator = "[.,]" if shape.kind is int else ","
     if written and re.fullmatch(rf"[+-]?[1-9]\d{{0,2}}{separator}\d{{3}}", written):
@@ -109,6 +118,7 @@ def _number(value: str | int | float, shape: Shape) -> int | float:
 
 
 def _parsed(written: str, shape: Shape) -> int | float:
+    """Parse a number that was written as text, perhaps with thousands separators or a decimal comma."""
     text = written.replace("\N{MINUS SIGN}", "-")
     if re.fullmatch(r"[+-]?\d{1,3}(([ _']\d{3})+|(,\d{3}){2,})", text):
         text = re.sub("[ _',]", "", text)
@@ -144,12 +154,14 @@ def check_length(length: int, shape: Shape, unit: str) -> None:
 
 
 def choices_of(shape: Shape) -> tuple[Any, ...]:
+    """Return the values of an enum or a Literal, and none for any other shape."""
     if isinstance(shape.kind, type) and issubclass(shape.kind, Enum):
         return tuple(member.value for member in shape.kind)
     return shape.arguments if shape.kind is Literal else ()
 
 
 def _choice(value: object, choices: Sequence[Any]) -> Any:
+    """Return the choice that the value names, ignoring case, spaces, hyphens and underscores."""
     if isinstance(value, str) and value in choices:
         return value
     from arbiter.config.parsing.suggest import closest, normalized

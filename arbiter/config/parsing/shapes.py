@@ -1,4 +1,7 @@
-"""Annotations, taken apart. Unlike `msgspec.inspect`, this reads only the keys that a config uses."""
+"""Takes the annotations of config tables apart, for the converter and for the schema.
+
+`msgspec.inspect` would analyse all tables at once, on every start. This looks only at the keys that a config uses.
+"""
 
 from collections.abc import Iterator
 from functools import cache
@@ -10,9 +13,9 @@ from msgspec.structs import FieldInfo, fields
 
 
 class Shape(Struct, frozen=True):
-    """One form that a value may take."""
+    """One alternative of an annotation, with its type arguments and constraints. `int | list[str]` has two shapes."""
 
-    kind: Any  # A class, or Literal.
+    kind: Any  # This is a class, or Literal.
     arguments: tuple[Any, ...]
     metas: tuple[Meta, ...]
 
@@ -26,15 +29,16 @@ class Shape(Struct, frozen=True):
 
     @property
     def marks(self) -> frozenset[str]:
-        """Such as "path". They hold for everything inside the value too."""
+        """Labels such as "path" and "line", from `path_doc` and `line_doc`. They apply inside lists and tables too."""
         return frozenset(mark for meta in self.metas for mark in meta.extra or ())
 
     def limit(self, name: str) -> Any:
+        """Return a msgspec constraint such as `ge` or `max_length`, or None if it is not set."""
         return next((value for meta in self.metas if (value := getattr(meta, name)) is not None), None)
 
 
 def shapes(annotation: Any, metas: tuple[Meta, ...] = ()) -> Iterator[Shape]:
-    """The members of a union, without None, which TOML spells by leaving the key out."""
+    """Yield the alternatives of an annotation. None is not among them, since TOML spells it by leaving the key out."""
     origin, arguments = get_origin(annotation), get_args(annotation)
     if origin is Annotated:
         yield from shapes(arguments[0], (*metas, *(meta for meta in arguments[1:] if isinstance(meta, Meta))))
@@ -47,4 +51,5 @@ def shapes(annotation: Any, metas: tuple[Meta, ...] = ()) -> Iterator[Shape]:
 
 @cache
 def keys_of(table: type[Struct]) -> dict[str, FieldInfo]:
+    """Return a table's fields, by the keys under which a config gives them."""
     return {field.encode_name: field for field in fields(table)}

@@ -1,4 +1,4 @@
-"""Guesses at what was meant. Only a config that is not to the letter imports this."""
+"""Guesses which key or value was meant. It is imported only when a config has an inexact spelling."""
 
 import re
 import unicodedata
@@ -9,7 +9,7 @@ from msgspec import Struct
 from arbiter.config.parsing.problems import either, shown
 from arbiter.config.parsing.shapes import keys_of, shapes
 
-# Other programs' words for our keys and values. They are suggested, never accepted.
+# These are other programs' words for our keys and values. They lead to a suggestion, and are never accepted.
 _OTHER_WORDS = {
     "players": ("engine", "engines"),
     "command": ("cmd", "path", "exe", "executable", "program", "binary", "engine", "args", "arguments"),
@@ -34,10 +34,12 @@ _OTHER_WORDS = {
 
 
 def normalized(word: str) -> str:
+    """Return the word in lower case, without spaces, hyphens and underscores."""
     return re.sub(r"[\s_\-\u2010-\u2015]", "", unicodedata.normalize("NFKC", word)).casefold()
 
 
 def closest(word: str, candidates: Iterable[str]) -> str | None:
+    """Return the candidate that was most likely meant, or None if none is close."""
     from difflib import get_close_matches
 
     known = {normalized(candidate): candidate for candidate in candidates}
@@ -51,7 +53,7 @@ def closest(word: str, candidates: Iterable[str]) -> str | None:
 
 
 def unknown_key(name: str, table: type[Struct], root: type[Struct]) -> str:
-    """The message for a key that `table` does not have."""
+    """Return the message for a key that `table` does not have, saying where it belongs or what was likely meant."""
     own = keys_of(table)
     tables = list(_tables(root, (), "", ()))
     guess = closest(name, own)
@@ -73,7 +75,7 @@ def unknown_key(name: str, table: type[Struct], root: type[Struct]) -> str:
 def _tables(
     table: type[Struct], path: tuple[str, ...], header: str, outer: tuple[type[Struct], ...]
 ) -> Iterator[tuple[str, type[Struct]]]:
-    """Each kind of table with its header. One that occurs at several depths is named at the shallowest."""
+    """Yield this table and each kind of table below it, with its header. A kind is not repeated at a greater depth."""
     yield header, table
     inner: list[tuple[tuple[str, ...], str, type[Struct]]] = []
     for name, field in keys_of(table).items():

@@ -1,4 +1,11 @@
-"""Why a file could not be read as TOML, in words that name the mend."""
+"""Explains why a file could not be read as TOML, and says how to fix it.
+
+`tomllib` reports only the first error, in a parser's terms. This module looks at the faulty line for the mistakes that
+people commonly make. To find further errors, it blanks that line and parses again.
+
+`tomllib` gives an error's place and cause only as text, so that text has to be matched here. If its wording changes,
+only the hints get worse: the file has already been refused.
+"""
 
 import os
 import re
@@ -16,6 +23,7 @@ _CURLY_QUOTES = re.compile("[\u2018-\u201f\u00ab\u00bb]")
 
 
 def why_unreadable(path: str, error: Exception) -> str:
+    """Return the message for a file that could not be opened."""
     if os.path.isdir(path):
         return "it is a folder; name a TOML file in it"
     if not isinstance(error, FileNotFoundError):
@@ -29,7 +37,7 @@ def why_unreadable(path: str, error: Exception) -> str:
 
 
 def syntax_problems(text: str, source: str) -> list[Problem]:
-    """The first error, and those after it for as long as each is confined to its line."""
+    """Return the first syntax error, and those after it for as long as each is confined to its own line."""
     if kind := _other_format(text):
         return [Problem((), f"it looks like {kind}, and a config is TOML text", source)]
     lines = text.split("\n")
@@ -55,6 +63,7 @@ def syntax_problems(text: str, source: str) -> list[Problem]:
             problems.append(Problem(key, hint or f"not TOML: {cause[:1].lower()}{cause[1:]}{column}", source, number))
         bare = _STRING.sub("", line)
         opens_more = bare.count("[") != bare.count("]") or bare.count("{") != bare.count("}")
+        # Blanking a header, or a line that opens a list or table, would cause errors that the file does not have.
         if not hint or opens_more or line.lstrip().startswith("[") or not place[1]:
             break
         lines[number - 1] = ""
@@ -62,6 +71,7 @@ def syntax_problems(text: str, source: str) -> list[Problem]:
 
 
 def _other_format(text: str) -> str | None:
+    """Return what kind of file the text seems to be, if it is plainly not TOML."""
     start = text.lstrip()
     if start.startswith(("SQLite format", "PK\x03")) or "\0" in start[:200]:
         return "a binary file"
@@ -73,6 +83,7 @@ def _other_format(text: str) -> str | None:
 
 
 def _hints(line: str, cause: str) -> Iterator[str]:
+    """Yield possible fixes for a faulty line, the likeliest first. `cause` is the message of `tomllib`."""
     text = line.strip()
     bare = _STRING.sub('""', text).partition("#")[0].strip()
     if _CURLY_QUOTES.search(bare):
@@ -103,7 +114,7 @@ def _hints(line: str, cause: str) -> Iterator[str]:
 
 
 def _pair_hints(name: str, value: str, bare: str, cause: str) -> Iterator[str]:
-    """`bare` is the value with its strings emptied and its comment cut."""
+    """Yield fixes for a `name = value` line. `bare` is the value with its strings emptied and its comment cut."""
     if re.fullmatch(r"\w+( \w+)+", name):
         yield f"a key with spaces needs quotes: {shown(name)}"
     if (path := re.search(r'"([^"]*\\[^"]*)"', value)) and re.search(

@@ -1,4 +1,4 @@
-"""`[cluster]`."""
+"""The `[cluster]` table."""
 
 import re
 from collections.abc import Iterator

@@ -15,7 +15,7 @@ from arbiter.config.tables.player import PlayerTable
 from arbiter.config.tables.table import ConfigTable, Mistake, doc, line_doc, path_doc
 
 DEFAULT_PORT = 7864
-DAEMON_TABLES = ("daemon", "engines")  # Those that a match does not have.
+DAEMON_TABLES = ("daemon", "engines")  # A match's config does not have these tables.
 
 
 class Daemon(ConfigTable, frozen=True):
@@ -67,7 +67,7 @@ class DaemonConfig(ConfigTable, frozen=True):
 
 
 def read_daemon(document: Document, overrides: Sequence[str]) -> DaemonConfig:
-    """A match in the same file is passed over. Raises ConfigError."""
+    """Build the daemon's config, ignoring the tables of a match in the same file. Raises ConfigError."""
     if "players" in document.data:
         ours = DaemonConfig.__struct_fields__
         document = replace(document, data={key: value for key, value in document.data.items() if key in ours})

@@ -1,4 +1,4 @@
-"""`[expect]`."""
+"""The `[expect]` table."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -47,7 +47,7 @@ class Expect(ConfigTable, frozen=True):
             yield Mistake("digest", "expected 16 hexadecimal digits; copy them, in quotes, from `arbiter run`")
 
     def mismatches(self, names: Sequence[str], *, has_sprt: bool) -> Iterator[Mistake]:
-        """What does not fit the rest of the config, once its players have their names."""
+        """Yield what does not fit the rest of the config. This can be known only once the players have their names."""
         if self.player is not None and names and self.player not in names:
             yield Mistake("player", f"nobody has that name; write {either([shown(name) for name in names[:20]])}")
         elif self.sprt is not None and names and self.player not in (None, names[0]):

@@ -71,7 +71,7 @@ class Match(ConfigTable, frozen=True):
 
     @property
     def deciders(self) -> tuple[Decider, ...]:
-        """`playoff`, or the format's default."""
+        """The methods that decide a tie: those of `playoff`, or else the format's default."""
         if self.playoff is not None:
             return self.playoff
         return ("extra-games", "armageddon") if self.format == "knockout" else ("tiebreaks",)

@@ -42,7 +42,7 @@ class Config(ConfigTable, frozen=True):
             yield Mistake("sprt", f"it compares two players, and there are {len(self.players)}")
 
     def _delays_without_clock(self) -> Iterator[Mistake]:
-        """A delay and its control may be in different tables, so neither table can tell alone."""
+        """Yield a mistake for each delay that has no clock. The two may be set in different `time` tables."""
         keys = {
             f"players.{index}.time.delay" if player.time and player.time.delay else "time.delay": None
             for index, player in enumerate(self.players)

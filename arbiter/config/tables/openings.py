@@ -1,4 +1,4 @@
-"""`[openings]`."""
+"""The `[openings]` table."""
 
 from collections.abc import Iterator
 from typing import Annotated, Literal

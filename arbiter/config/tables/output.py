@@ -1,4 +1,4 @@
-"""`[output]` and `[log]`."""
+"""The `[output]` and `[log]` tables."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""`[[players]]`."""
+"""The `[[players]]` tables."""
 
 from collections.abc import Iterator
 from typing import Annotated, Literal
@@ -61,6 +61,7 @@ class PlayerTable(ConfigTable, frozen=True):
             yield Mistake("env", 'the name of a variable cannot hold "="')
 
     def _inapplicable_keys(self) -> Iterator[Mistake]:
+        """Yield a mistake for each key that is set although it means nothing for this kind of seat."""
         plain = PlayerTable()
         for key in _PROCESS_KEYS + (_ENGINE_KEYS if self.human else ()):
             if getattr(self, key) != getattr(plain, key):

@@ -1,4 +1,4 @@
-"""`[adjudication]`, `[checks]` and `[deadlines]`."""
+"""The `[adjudication]`, `[checks]` and `[deadlines]` tables."""
 
 from typing import Annotated, Literal
 

@@ -49,7 +49,7 @@ class Step(ConfigTable, frozen=True):
 
     @property
     def listed_moves(self) -> list[str]:
-        """Without their numbers."""
+        """The words of `moves`, without the move numbers."""
         return re.sub(r"(?<!\S)\d+\.+", " ", self.moves or "").split()
 
     def mistakes(self) -> Iterator[Mistake]:
@@ -71,6 +71,7 @@ class Step(ConfigTable, frozen=True):
                 yield Mistake(key, fix)
 
     def _misspelling(self, action: str) -> str | None:
+        """Return a message if the action is neither a known word nor anything like a move."""
         first, *rest = action.split() or [""]
         if first == "claim" and len(rest) <= 1:
             return None
@@ -83,7 +84,7 @@ class Step(ConfigTable, frozen=True):
         if guess := closest(action, WORDS) or closest(first, WORDS):
             return f"unknown action {shown(action)}; did you mean {shown(guess)}?"
         if first and (self.refused == RefusalReason.ILLEGAL_MOVE or self.ending == Ending.ILLEGAL_MOVE):
-            return None  # Nonsense, on purpose.
+            return None  # The step tests an illegal move, so its nonsense is intended.
         return f"expected one move, or {either([shown(word) for word in WORDS])}, not {shown(action)}"
 
 

@@ -1,4 +1,4 @@
-"""`[sprt]`."""
+"""The `[sprt]` table."""
 
 from collections.abc import Iterator
 from typing import Annotated, Literal

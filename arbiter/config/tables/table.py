@@ -7,28 +7,34 @@ from msgspec import Meta, Struct
 
 
 class Mistake(Struct, frozen=True):
-    key: str  # Relative to the table that reports it; "" for the table itself.
-    message: str  # The cause and the likely mend.
+    """A mistake that a table finds in itself."""
+
+    key: str  # The key is relative to the table, and "" means the table itself.
+    message: str  # This gives the cause and the likely fix.
 
 
 class ConfigTable(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """Types and ranges are checked from the annotations; `mistakes` checks the rest."""
+    """The base of all tables. Types and ranges are checked from the annotations, and `mistakes` checks the rest.
+
+    A store's fingerprint is made from the encoded tables. So a key's name must never change, and `omit_defaults` must
+    stay on, which lets a new key be added without changing the fingerprints of existing stores.
+    """
 
     def mistakes(self) -> Iterator[Mistake]:
-        """What is wrong in this table alone, not in the tables inside it."""
+        """Yield what is wrong in this table alone. The tables inside it are asked separately."""
         return iter(())
 
 
 def doc(description: str, **limits: Any) -> Meta:
-    """A key's description, shown by editors, with msgspec's constraints such as `ge`."""
+    """Annotate a key with the description that editors show, and with msgspec's constraints such as `ge`."""
     return Meta(description=description, **limits)
 
 
 def path_doc(description: str) -> Meta:
-    """The same for a path, which the loader makes absolute from the config's folder."""
+    """Annotate a key as a path, which the loader makes absolute from the config's folder."""
     return Meta(description=description, extra={"path": True})
 
 
 def line_doc(description: str, **limits: Any) -> Meta:
-    """The same for text that goes into one line of a protocol or a file: line breaks are refused."""
+    """Annotate a key as text for one line of a protocol or a file, so that line breaks in it are refused."""
     return Meta(description=description, extra={"line": True}, **limits)

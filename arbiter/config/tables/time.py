@@ -1,4 +1,4 @@
-"""`[time]`, and a player's own `time`."""
+"""The `[time]` table, which is also the form of a player's own `time`."""
 
 from collections.abc import Iterator
 from typing import Annotated
@@ -39,14 +39,14 @@ class Time(ConfigTable, frozen=True):
                 yield Mistake("move_time", "it takes the place of control; keep one of the two")
 
     def lacks_clock(self) -> bool:
-        """Whether no control is written, or "inf"."""
+        """Return whether the control is left out or is "inf"."""
         try:
             return self.control is None or not parse_stages(self.control)
         except ValueError:
-            return False  # A mistake of its own.
+            return False  # `mistakes` reports a control that cannot be read.
 
     def overridden_by(self, odds: "Time | None") -> "Time":
-        """Key by key, except that either kind of clock displaces the other."""
+        """Return this table with the keys that `odds` sets. A control and a move time replace each other."""
         if odds is None:
             return self
         keys = asdict(self)
@@ -56,10 +56,11 @@ class Time(ConfigTable, frozen=True):
         return Time(**keys)
 
     def time_control(self) -> TimeControl:
+        """Return the limits that these keys describe, with the defaults filled in."""
         control = self.control
         if control is None:
             control = "inf" if self.move_time or self.nodes or self.depth else DEFAULT_CONTROL
-        # An engine that is told to search for a time answers just after it.
+        # An engine that is told to search for a fixed time answers just after it, so that case gets a margin.
         margin_ms = self.margin_ms if self.margin_ms is not None else 100 if self.move_time else 0
         return TimeControl(
             stages=parse_stages(control),
