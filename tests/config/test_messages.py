@@ -1,4 +1,4 @@
-"""Mistakes name file, line, key and mend."""
+"""Mistakes name file, line, key and fix."""
 
 import codecs
 import contextlib
@@ -45,7 +45,7 @@ games = 10
 
 
 @pytest.mark.parametrize(
-    ("text", "line", "mend"),
+    ("text", "line", "fix"),
     [
         ('[players]\nbuiltin = "search"', 1, "write [[players]]"),
         ('[players]\nname = "a"\n[players]\nname = "b"', 3, "write [[players]]"),
@@ -86,14 +86,30 @@ games = 10
         ("[[players]", 1, "brackets"),
     ],
 )
-def test_names_line_and_mend(refusal, text, line, mend):
+def test_names_line_and_fix(refusal, text, line, fix):
     messages = refusal(text, players="").split("\n")
-    assert any(each.startswith(f"duel.toml:{line}: ") and mend in each for each in messages), messages
+    assert any(each.startswith(f"duel.toml:{line}: ") and fix in each for each in messages), messages
 
 
 def test_a_mistake_has_no_echo(refusal):
     refused = refusal('[match]\nformat = "swis"\nrounds = 1')
     assert refused == 'duel.toml:2: match.format: unknown value "swis"; did you mean "swiss"?'
+
+
+@pytest.mark.parametrize(
+    ("text", "key"),
+    [
+        ('[sprt]\nelo0 = "low"\nelo1 = -1', "sprt.elo0"),
+        ('[sprt]\npairs = "never"\nmodel = "bayesian"', "sprt.pairs"),
+        ('[match]\ngames = "six"\norder = { like = "cutechess", encounter_games = 3 }', "match.games"),
+        ('[match]\nformat = "knokout"\nextra_pairs = 2', "match.format"),
+        ('[cluster]\nworkers = 1\nreference_nps = "fast"\nreference_player = "a"', "cluster.reference_nps"),
+        ('[openings]\norder = "randm"\nshuffle_like = "cutechess"', "openings.order"),
+    ],
+)
+def test_an_invalid_key_causes_no_complaint_about_the_keys_that_depend_on_it(refusal, text, key):
+    (line,) = refusal(text).split("\n")
+    assert f": {key}: " in line
 
 
 def test_several_syntax_errors_come_at_once(refusal):

@@ -84,7 +84,7 @@ def test_home_is_expanded(load, program, folder, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("command", "more", "mend"),
+    ("command", "more", "fix"),
     [
         ('"fish --uci -t 2"', "", 'command = ["fish", "--uci", "-t", "2"]'),
         ('"./my engines/dev --uci"', "", 'command = ["./my engines/dev", "--uci"]'),
@@ -99,10 +99,10 @@ def test_home_is_expanded(load, program, folder, monkeypatch):
         (r'"C:\new\fish"', "", "single quotes"),
     ],
 )
-def test_mends(refusal, program, command, more, mend):
+def test_mends(refusal, program, command, more, fix):
     program("../games/fish")
     program("my engines/dev")
-    assert mend in refusal(player(command, more))
+    assert fix in refusal(player(command, more))
 
 
 @pytest.mark.parametrize(("command", "more"), [('["fish", "a\\nb"]', ""), ('"fish"', 'options.EvalFile = "net.bin"')])

@@ -92,8 +92,9 @@ class Converter:
         built = table(**{known[name].name: value for name, value in values.items()})
         for mistake in built.mistakes() if isinstance(built, ConfigTable) else ():
             inner = tuple(int(part) if part.isdecimal() else part for part in mistake.key.split(".") if part)
-            # A complaint at an absent key, or about a failed one, may only echo the mistake that kept it out.
-            if not failed or (inner and inner[0] in values and set(failed).isdisjoint(mistake.message.split())):
+            # Once a key has failed, a mistake about an absent key, or one that depends on the failed key, may be only a
+            # consequence of that failure, and reporting it would mislead.
+            if not failed or (inner and inner[0] in values and set(failed).isdisjoint(mistake.depends_on)):
                 self.problems.append(Problem((*key, *inner), mistake.message))
         return built
 

@@ -29,4 +29,8 @@ class Cluster(ConfigTable, frozen=True):
         if self.address is not None and not ((found := _ADDRESS.fullmatch(self.address)) and 0 < int(found[1]) < 2**16):
             yield Mistake("address", 'write a host and a port, as "tcp://host:8786" or "tls://host:8786"')
         if self.reference_player is not None and self.reference_nps is None:
-            yield Mistake("reference_player", "no speed is measured; add reference_nps, or remove it")
+            yield Mistake(
+                "reference_player",
+                "no speed is measured; add reference_nps, or remove it",
+                depends_on=("reference_nps",),
+            )

@@ -36,7 +36,7 @@ class Daemon(ConfigTable, frozen=True):
 
     def mistakes(self) -> Iterator[Mistake]:
         if self.key is not None and self.certificate is None:
-            yield Mistake("key", 'it belongs to a certificate; add certificate = "..."')
+            yield Mistake("key", 'it belongs to a certificate; add certificate = "..."', depends_on=("certificate",))
         if self.url is not None and not re.fullmatch(r"https?://([\w.-]+|\[[\da-fA-F:]+\])(:\d{1,5})?/?", self.url):
             yield Mistake("url", 'write the scheme, the host and perhaps the port, as "https://chess.example.org:7864"')
 

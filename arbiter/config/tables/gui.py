@@ -33,4 +33,8 @@ class GuiConfig(Config, frozen=True):
         yield from (mistake for mistake in super().mistakes() if mistake.key != "players")
         needs_daemon = sum(player.human for player in self.players) > 1 or any(each.remote for each in self.players)
         if needs_daemon and self.gui.seat is None:
-            yield Mistake("players", "two people or a remote engine need `arbiter serve`; then use a seat's link")
+            yield Mistake(
+                "players",
+                "two people or a remote engine need `arbiter serve`; then use a seat's link",
+                depends_on=("gui",),
+            )

@@ -81,29 +81,41 @@ class Match(ConfigTable, frozen=True):
             yield Mistake("seed", "it must be below 2 to the power of 64")
         yield from self._order_mistakes()
         if self.rounds is not None and self.format != "swiss":
-            yield Mistake("rounds", 'only format = "swiss" has it; to make this format longer, raise games')
+            yield Mistake(
+                "rounds",
+                'only format = "swiss" has it; to make this format longer, raise games',
+                depends_on=("format",),
+            )
         if self.challengers != 1 and self.format != "gauntlet":
-            yield Mistake("challengers", 'only format = "gauntlet" has them')
+            yield Mistake("challengers", 'only format = "gauntlet" has them', depends_on=("format",))
         for key, names in (("tiebreaks", self.tiebreaks or ()), ("playoff", self.deciders)):
             if len(set(names)) < len(names):
                 yield Mistake(key, "it names the same method twice; keep one")
         if self.extra_pairs != 1 and "extra-games" not in self.deciders:
-            yield Mistake("extra_pairs", 'no extra games are played; add "extra-games" to playoff')
+            yield Mistake(
+                "extra_pairs",
+                'no extra games are played; add "extra-games" to playoff',
+                depends_on=("playoff", "format"),
+            )
         if self.armageddon is not None and "armageddon" not in self.deciders:
-            yield Mistake("armageddon", 'no such game is played; add "armageddon" to playoff')
+            yield Mistake(
+                "armageddon", 'no such game is played; add "armageddon" to playoff', depends_on=("playoff", "format")
+            )
 
     def _order_mistakes(self) -> Iterator[Mistake]:
         order = self.order
         if order is None:
             if self.format == "pyramid":
-                yield Mistake("format", 'a pyramid needs order = { like = "cutechess" }')
+                yield Mistake("format", 'a pyramid needs order = { like = "cutechess" }', depends_on=("order",))
             return
         if self.format == "swiss" or (order.like == "fastchess" and self.format in ("knockout", "pyramid")):
             yield Mistake("order.like", f'{order.like} has no format "{self.format}"')
         if self.games % order.encounter_games:
-            yield Mistake("order.encounter_games", f"it must divide games, which is {self.games}")
+            yield Mistake(
+                "order.encounter_games", f"it must divide games, which is {self.games}", depends_on=("games",)
+            )
         if order.seeding and self.format != "knockout":
-            yield Mistake("order.seeding", 'only format = "knockout" has one')
+            yield Mistake("order.seeding", 'only format = "knockout" has one', depends_on=("format",))
         if order.like == "fastchess" and order.opening_games != 2:
             yield Mistake("order.opening_games", "fastchess takes one opening for each encounter; remove it")
         for key, given in (("playoff", self.playoff), ("armageddon", self.armageddon), ("repeat", not self.repeat)):

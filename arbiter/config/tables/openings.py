@@ -36,8 +36,8 @@ class Openings(ConfigTable, frozen=True):
             for key in given:
                 yield Mistake(key, "it takes the place of file; keep one of the two")
         elif self.format is not None:
-            yield Mistake("format", 'it describes a book; add file = "..."')
+            yield Mistake("format", 'it describes a book; add file = "..."', depends_on=("file",))
         if self.shuffle_like is not None and self.order != "random":
-            yield Mistake("shuffle_like", 'nothing is shuffled; add order = "random"')
+            yield Mistake("shuffle_like", 'nothing is shuffled; add order = "random"', depends_on=("order",))
         if self.double_chess960 and (given or self.file is not None):
             yield Mistake("double_chess960", "it takes the place of file, fen and moves; keep one of them")

@@ -54,7 +54,9 @@ class PlayerTable(ConfigTable, frozen=True):
         elif self.is_seat:
             yield from self._inapplicable_keys()
         elif not self.command and self.builtin is None:
-            yield Mistake("command", 'a player needs one, as command = "stockfish" or builtin = "search"')
+            yield Mistake(
+                "command", 'a player needs one, as command = "stockfish" or builtin = "search"', depends_on=("builtin",)
+            )
         if self.temp_dir and self.dir is not None:
             yield Mistake("temp_dir", "it takes the place of dir; keep one of the two")
         if any("=" in name for name in self.env):

@@ -59,7 +59,11 @@ class Step(ConfigTable, frozen=True):
         elif not (actors or self.after or self.asserts):
             yield Mistake("", 'the step is empty; write an action, as white = "e4", or remove it')
         elif self.refused is not None and actors in ([], ["moves"]):
-            yield Mistake("refused", 'it needs one action to refuse; give the step one, as white = "e5"')
+            yield Mistake(
+                "refused",
+                'it needs one action to refuse; give the step one, as white = "e5"',
+                depends_on=("white", "black"),
+            )
         if self.moves is not None and not self.listed_moves:
             yield Mistake("moves", 'there is no move in it; write them as "e4 e5"')
         if self.fen is not None and self.fen.count("/") != 7:
@@ -121,7 +125,9 @@ class Scenario(ConfigTable, frozen=True):
                     continue
                 words, place = action.split(), f"steps.{index}.{key}"
                 if side.engine is None and (words == [ANY_MOVE] or "or" in words):
-                    yield Mistake(place, f"only an engine has a choice; name one move, or set {key}.engine")
+                    yield Mistake(
+                        place, f"only an engine has a choice; name one move, or set {key}.engine", depends_on=(key,)
+                    )
                 elif side.engine and (set(words) & set(WORDS) or step.refused):
                     yield Mistake(place, f'an engine acts by itself; write the move that it must make, or "{ANY_MOVE}"')
                 names_a_move |= side.engine is not None and words != [ANY_MOVE]

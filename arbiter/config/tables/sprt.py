@@ -24,6 +24,10 @@ class Sprt(ConfigTable, frozen=True):
 
     def mistakes(self) -> Iterator[Mistake]:
         if self.elo1 <= self.elo0:
-            yield Mistake("elo1", f"it is {self.elo1:g}, and must be greater than elo0, which is {self.elo0:g}")
+            yield Mistake(
+                "elo1",
+                f"it is {self.elo1:g}, and must be greater than elo0, which is {self.elo0:g}",
+                depends_on=("elo0",),
+            )
         if self.pairs and self.model in ("bayesian", "cutechess"):
-            yield Mistake("model", "it rests on single games; add pairs = false")
+            yield Mistake("model", "it rests on single games; add pairs = false", depends_on=("pairs",))

@@ -11,6 +11,9 @@ class Mistake(Struct, frozen=True):
 
     key: str  # The key is relative to the table, and "" means the table itself.
     message: str  # This gives the cause and the likely fix.
+    # These are the table's other keys whose defaults can cause the mistake. It is not reported if one of them is at
+    # its default only because its value was invalid.
+    depends_on: tuple[str, ...] = ()
 
 
 class ConfigTable(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
