@@ -12,7 +12,7 @@ ProtocolName = Literal["uci", "xboard"]
 OptionValue = bool | int | float | str
 
 
-class EngineDeadlines(Struct, frozen=True, omit_defaults=True):
+class EngineDeadlines(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """How many seconds each wait for an engine may last. None of this time is on a game's clock."""
 
     start_s: float = 60.0
@@ -25,7 +25,7 @@ class EngineDeadlines(Struct, frozen=True, omit_defaults=True):
     terminate_s: float = 0.5
 
 
-class EngineSpec(Struct, frozen=True, omit_defaults=True):
+class EngineSpec(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """How to start and set up an engine. Engines with equal specs are interchangeable, so the pool reuses by spec."""
 
     name: str
@@ -44,7 +44,7 @@ class EngineSpec(Struct, frozen=True, omit_defaults=True):
     deadlines: EngineDeadlines = EngineDeadlines()
 
 
-class Identity(Struct, frozen=True):
+class Identity(Struct, frozen=True, kw_only=True):
     """What an engine said of itself in the handshake."""
 
     protocol: ProtocolName
@@ -76,7 +76,7 @@ class Limits(Struct, gc=False):
     searchmoves: tuple[str, ...] = ()
 
 
-class GameSetup(Struct):
+class GameSetup(Struct, kw_only=True):
     """What an engine is told before a game."""
 
     limits: Limits  # These are the limits of the engine's first move.

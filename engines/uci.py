@@ -65,7 +65,9 @@ class UciEngine(Engine):
         self.greet()
         await self.connection.expect(lambda: self.said_uciok, self.spec.deadlines.start_s, "`uciok`")
         ids, options = self._ids, tuple(self._options)
-        self.identity = Identity("uci", ids.get("name", ""), ids.get("author", ""), options)
+        self.identity = Identity(
+            protocol="uci", name=ids.get("name", ""), author=ids.get("author", ""), options=options
+        )
         ponder = find_option(options, "Ponder")
         if ponder is None and self.spec.ponder and self.spec.strict_options:
             raise EngineUnfit("cannot ponder, as it has no Ponder option; set ponder = false")

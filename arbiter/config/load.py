@@ -12,22 +12,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
-
 from arbiter.config.parsing.document import DEFAULT_STEM, Document, build, parse_document, read_document
-from arbiter.config.parsing.problems import ConfigError, Problem
-from arbiter.config.parsing.resolve import resolve, resolve_players, unique_names
+from arbiter.config.parsing.problems import ConfigError
+from arbiter.config.parsing.resolve import resolve, unique_names
 from arbiter.config.tables.model import Config
 from arbiter.config.write import config_to_toml
 
-__all__ = [
-    "ConfigError",
-    "config_from_data",
-    "config_from_toml",
-    "config_to_toml",
-    "load_config",
-    "with_programs_found",
-]
+__all__ = ["ConfigError", "config_from_data", "config_from_toml", "config_to_toml", "load_config"]
 
 
 def load_config(path: str | os.PathLike[str], overrides: Sequence[str] = (), *, find_programs: bool = True) -> Config:
@@ -58,16 +49,7 @@ def config_from_data(
     find_programs: bool = True,
 ) -> Config:
     """Load data as TOML or JSON would give it, like `config_from_toml`. None stands for a key that is left out."""
-    return _config(Document(data, folder.absolute(), source, stem), overrides, find_programs)
-
-
-def with_programs_found(config: Config, *, folder: Path, source: str) -> Config:
-    """Take the step that `find_programs=False` left out, on the machine that runs the engines."""
-    problems: list[Problem] = []
-    players = resolve_players(config.players, folder.absolute(), problems, find_programs=True)
-    if problems:
-        raise ConfigError([replace(problem, source=source) for problem in problems])
-    return replace(config, players=players)
+    return _config(Document(data=data, folder=folder.absolute(), source=source, stem=stem), overrides, find_programs)
 
 
 def _config(document: Document, overrides: Sequence[str], find_programs: bool) -> Config:

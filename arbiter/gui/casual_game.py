@@ -181,4 +181,6 @@ class CasualGame:
 def _control(limits: Limits) -> TimeControl:
     own = limits.own
     stages = () if own is None else (Period(own.base_ns or own.remaining_ns, own.increment_ns, own.moves_to_go),)
-    return TimeControl(stages, 0, limits.move_time_ns, limits.nodes, limits.depth)
+    return TimeControl(
+        stages=stages, delay_ns=0, move_time_ns=limits.move_time_ns, nodes=limits.nodes, depth=limits.depth
+    )

@@ -182,7 +182,15 @@ class Opponent:
         await self.rest()
         engine = await self._send_options()
         seed = () if self._seed is None or "Seed" in self._chosen else (("Seed", self._seed % 2**31),)
-        setup = GameSetup(limits, position.start_fen, position.plies, position.variant, self.person, True, seed)
+        setup = GameSetup(
+            limits=limits,
+            fen=position.start_fen,
+            moves=position.plies,
+            variant=position.variant,
+            opponent=self.person,
+            opponent_is_person=True,
+            options=seed,
+        )
         if isinstance(engine, UciEngine) and key == self._game_key:
             engine.set_position(setup)
         else:

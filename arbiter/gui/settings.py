@@ -44,7 +44,9 @@ def default_pgn() -> str:
 def load_settings(path: str | None, overrides: Sequence[str] = ()) -> GuiConfig:
     """Its first player is the person, and the others are engines. Raises ConfigError."""
     if path is None:
-        document = Document({"output": {"pgn": default_pgn()}}, Path(default_pgn()).parent, "", "Casual game")
+        document = Document(
+            data={"output": {"pgn": default_pgn()}}, folder=Path(default_pgn()).parent, source="", stem="Casual game"
+        )
     else:
         document = read_document(path)
     return settings_from(document, overrides)

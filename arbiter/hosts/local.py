@@ -48,7 +48,9 @@ class LocalHost:
         game = Game(rules, PlayerRules(player.time), PlayerRules(player.time), opening.fen, opening.moves)
         moves = [(ply.uci, ply.san) for ply in game.plies]
         try:
-            await engine.new_game(GameSetup(limits_of(*game.clocks), opening.fen, moves, game.board.variant))
+            await engine.new_game(
+                GameSetup(limits=limits_of(*game.clocks), fen=opening.fen, moves=moves, variant=game.board.variant)
+            )
             await engine.end_game()
         except EngineError as error:
             evidence = await gather_evidence(engine.connection, now_ns())

@@ -73,13 +73,13 @@ class EnginePlayer(Player, Listener):
         self._plies_told = len(moves)
         seed: tuple[tuple[str, OptionValue], ...] = (("Seed", (context.spec.seed + context.side) % 2**31),)
         setup = GameSetup(
-            self.limits(),
-            context.spec.opening.fen,
-            moves,
-            game.board.variant,
-            context.opponent.name,
-            game.player_rules[not context.side].person,
-            seed if context.own.seeded else (),
+            limits=self.limits(),
+            fen=context.spec.opening.fen,
+            moves=moves,
+            variant=game.board.variant,
+            opponent=context.opponent.name,
+            opponent_is_person=game.player_rules[not context.side].person,
+            options=seed if context.own.seeded else (),
         )
         self.engine = self._source.take_idle(self._spec)
         if self.engine is not None:

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 from arbiter.rules.variant import VariantName
 
 
-class RuleSet(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+class RuleSet(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, kw_only=True):
     """The rules of each game."""
 
     flag_fall: Annotated[

@@ -34,7 +34,7 @@ class Period(Struct, frozen=True, omit_defaults=True):
         return f"{moves}{seconds_text(self.base_ns)}{increment}"
 
 
-class TimeControl(Struct, frozen=True, omit_defaults=True):
+class TimeControl(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """One player's limits. A last stage with a number of moves repeats."""
 
     stages: tuple[Period, ...] = ()

@@ -117,7 +117,9 @@ class _Solver:
         return solved, message if solved else f"{message} ({puzzle.fen})"
 
     async def _ask(self, engine: Engine, puzzle: Puzzle) -> _Answer:
-        await engine.new_game(GameSetup(self._limits, puzzle.fen, variant=self._variant, options=self._options))
+        await engine.new_game(
+            GameSetup(limits=self._limits, fen=puzzle.fen, variant=self._variant, options=self._options)
+        )
         engine.listener = answer = _Answer()
         engine.go(self._limits)
         await engine.connection.expect(lambda: answer.token is not None or answer.instead, self._patience_s, "move")

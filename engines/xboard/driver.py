@@ -50,7 +50,9 @@ class XBoardEngine(Engine):
 
     async def handshake(self) -> None:
         await self._negotiation.run(self.spec)
-        self.identity = Identity("xboard", self._features["myname"][:200], "", self._negotiation.options())
+        self.identity = Identity(
+            protocol="xboard", name=self._features["myname"][:200], author="", options=self._negotiation.options()
+        )
         self.identity = replace(self.identity, warnings=self._set_spec_options())
         self.reusable &= self._features["reuse"] == "1"
         if lines := quirks_of_name(self.identity.name).after_xboard_handshake:
@@ -160,7 +162,7 @@ class XBoardEngine(Engine):
     async def _reads_letter_castling(self) -> bool:
         """Chess960 castling is `O-O`, but Fairy-Stockfish reads only king takes rook. Asked once, off the board."""
         if self._knows_letters is None:
-            trial = GameSetup(Limits(), _CASTLING_TRIAL, [("e1g1", "O-O")], CHESS960)
+            trial = GameSetup(limits=Limits(), fen=_CASTLING_TRIAL, moves=[("e1g1", "O-O")], variant=CHESS960)
             lines = xboard_setup.position_lines(self._features, trial, self._fen, letter_castling=True)
             self._complaints.clear()
             self.connection.send("\n".join(["new", "variant fischerandom", "force", *lines]))

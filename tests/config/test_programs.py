@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from arbiter.config.load import ConfigError, config_from_toml, config_to_toml, with_programs_found
+from arbiter.config.load import ConfigError, config_from_toml, config_to_toml
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX links and permissions")
 
@@ -115,11 +115,12 @@ def test_what_may_name_a_file_runs_in_the_configs_folder(load, program, folder, 
 def test_lookup_can_wait_for_another_machine(load, program, folder):
     config = load(player('"fish"') + player('"./dev"', 'dir = "far"'), find_programs=False)
     assert [each.command for each in config.players[:2]] == [("fish",), (str(folder / "dev"),)]
-    with pytest.raises(ConfigError, match=r"3 mistakes\nworker: players\.0\.command"):
-        with_programs_found(config, folder=folder, source="worker")
+    sent = config_to_toml(config)
+    with pytest.raises(ConfigError, match=r"3 mistakes\nworker:\d+: players\.0\.command"):
+        config_from_toml(sent, folder=folder, source="worker")
     meant = [(program("../bin/fish"),), (program("dev"),)]
     (folder / "far").mkdir()
-    assert [each.command for each in with_programs_found(config, folder=folder, source="worker").players[:2]] == meant
+    assert [each.command for each in config_from_toml(sent, folder=folder, source="worker").players[:2]] == meant
 
 
 def test_a_resolved_config_loads_unchanged_from_anywhere(load, program, folder, monkeypatch):

@@ -15,7 +15,7 @@ from arbiter.rules.outcome import Ending, Outcome
 from arbiter.rules.timecontrol import TimeControl, parse_stages
 from tests.support.replay import assert_replays, read_games
 
-TIME = TimeControl(parse_stages(("40/5400+30", "1800+30")))
+TIME = TimeControl(stages=parse_stages(("40/5400+30", "1800+30")))
 MATE = GameRecord(
     key=GameKey(0, 0, 1, 0),
     number=3,

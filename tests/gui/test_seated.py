@@ -55,7 +55,7 @@ async def people(nursery):
 @pytest.fixture
 async def begin(nursery):
     async def begin(white, black, **settings):
-        time = TimeControl(parse_stages("60"))
+        time = TimeControl(stages=parse_stages("60"))
         referee = Referee(
             GameSpec(white=PlayerSpec(name="Ann", time=time), black=PlayerSpec(name="Bob", time=time), **settings),
             white.seat,

@@ -53,7 +53,7 @@ class Thinker(Player):
 
 
 def spec(control, **fields):
-    time = TimeControl(parse_stages(control))
+    time = TimeControl(stages=parse_stages(control))
     return GameSpec(white=PlayerSpec(name="W", time=time), black=PlayerSpec(name="B", time=time), **fields)
 
 

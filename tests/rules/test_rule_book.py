@@ -21,7 +21,7 @@ class Table:
     """A game with its clock of the world."""
 
     def __init__(self, fen=None, moves="", control="inf", *, person=True, time=None, book=(), **rules):
-        terms = PlayerRules(TimeControl(parse_stages(control), **time or {}), person)
+        terms = PlayerRules(TimeControl(stages=parse_stages(control), **time or {}), person)
         self.game, self.now_ns = Game(RuleSet(**rules), terms, terms, fen, book), 0
         self.game.start_turn(0)
         self.play(moves)

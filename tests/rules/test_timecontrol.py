@@ -61,7 +61,7 @@ def test_refuses(control, cause):
 
 
 def test_scaling_keeps_moves_and_other_limits():
-    control = TimeControl(parse_stages(("40/5400+30", "1800+30")), delay_ns=NS_PER_S, depth=9).scaled(0.5)
+    control = TimeControl(stages=parse_stages(("40/5400+30", "1800+30")), delay_ns=NS_PER_S, depth=9).scaled(0.5)
     assert str(control) == "40/2700+15:900+15, delay 0.5, depth 9"
 
 

@@ -16,7 +16,7 @@ FAULTY = str(Path(__file__).with_name("faulty_engine.py"))
 
 def probed(command, protocol=None, *patterns, patience_s=10):
     results = []
-    spec = EngineSpec("engine", tuple(command), protocol)
+    spec = EngineSpec(name="engine", command=tuple(command), protocol=protocol)
     trio.run(lambda: probe(spec, results.append, patterns=patterns, patience_s=patience_s))
     return {result.name: result for result in results}
 

@@ -49,5 +49,5 @@ def command(
     except ValueError as error:
         raise InputError(str(error)) from None
     directory = os.getcwd() if is_path(program[0]) or program[1:] else None
-    spec = EngineSpec(Path(path).stem, (path, *program[1:]), protocol, directory=directory)
+    spec = EngineSpec(name=Path(path).stem, command=(path, *program[1:]), protocol=protocol, directory=directory)
     return 0 if run_until_interrupted(lambda: keep_seated(seat, spec, retry)) else INTERRUPTED

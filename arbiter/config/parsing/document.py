@@ -22,7 +22,7 @@ _TOO_LARGE = "it is larger than 1 MiB, the limit for a config"
 Root = TypeVar("Root", bound=Struct)
 
 
-class Document(Struct, frozen=True):
+class Document(Struct, frozen=True, kw_only=True):
     """A config's unchecked data, with what is needed to resolve its paths and to say where a mistake is."""
 
     data: Mapping[str, Any]
@@ -84,7 +84,7 @@ def parse_document(text: str, *, folder: Path, source: str, stem: str = DEFAULT_
         from arbiter.config.parsing.syntax import syntax_problems
 
         raise ConfigError(syntax_problems(text, source)) from None
-    return Document(data, folder.absolute(), source, stem, text)
+    return Document(data=data, folder=folder.absolute(), source=source, stem=stem, text=text)
 
 
 def build(

@@ -111,7 +111,7 @@ def read_submission(
     if isinstance(submission.config, str):
         document = parse_document(submission.config, folder=base, source=source, stem=stem)
     else:
-        document = Document(submission.config, base, source, stem)
+        document = Document(data=submission.config, folder=base, source=source, stem=stem)
     try:
         document = with_overrides(document, submission.set, _player_names) if submission.set else document
     except RecursionError:

@@ -265,7 +265,7 @@ class XBoardChecks(ProtocolChecks):
         board, moves = setup.start(), []
         for token in setup.moves.split():
             moves.append((token, board.san_and_push(board.parse_uci(token))))
-        game = GameSetup(Limits(), setup.fen, moves, setup.variant)
+        game = GameSetup(limits=Limits(), fen=setup.fen, moves=moves, variant=setup.variant)
         try:
             position = xboard_setup.position_lines(
                 self._features, game, setup.variant.shredder_fen, letter_castling=setup.variant.shuffled_start
