@@ -36,7 +36,7 @@ def run(config: Config, *, save: bool = False, fresh: bool = False) -> RunResult
 
 
 async def run_async(config: Config, *, save: bool = False, fresh: bool = False) -> RunResult:
-    """`run`, for callers under trio. Cancelling it ends its engines."""
+    """Do what `run` does, for callers under trio. Cancelling it ends its engines."""
     if not trio.lowlevel.in_trio_run():
         raise RuntimeError("arbiter.run_async needs trio; under asyncio, await asyncio.to_thread(arbiter.run, config)")
     if not isinstance(config, Config):

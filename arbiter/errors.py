@@ -18,7 +18,7 @@ class RunError(ArbiterError):
 
 
 def first_cause(error: BaseException) -> BaseException:
-    """The error itself, out of the groups in which trio's nurseries wrap it."""
+    """Return the error itself, out of the groups in which trio's nurseries wrap it."""
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     return error

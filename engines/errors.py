@@ -13,6 +13,14 @@ class EngineStalled(EngineError):
     """The engine is running but missed a deadline."""
 
 
+class NoProtocolAnswered(EngineStalled):
+    """The engine answered in neither protocol. `fault` is the message without its advice on what to put in a config."""
+
+    def __init__(self, waited_s: float) -> None:
+        self.fault = f"answered neither `uci` nor `xboard` within {waited_s:g} s"
+        super().__init__(f'{self.fault}; for an XBoard engine of version 1, set protocol = "xboard"')
+
+
 class EngineUnfit(EngineError):
     """The engine works, but cannot do what is asked: an option, a limit, a variant or a position."""
 

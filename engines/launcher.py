@@ -13,7 +13,7 @@ import trio
 from msgspec import Struct
 
 from arbiter.engines.engine import Engine, Listener, send_init
-from arbiter.engines.errors import EngineError, EngineGone, EngineStalled
+from arbiter.engines.errors import EngineError, EngineGone, NoProtocolAnswered
 from arbiter.engines.process.spawner import EngineProcess, Spawner
 from arbiter.engines.quirks import quirks_of_program
 from arbiter.engines.spec import EngineSpec, ProtocolName
@@ -149,10 +149,7 @@ class Launcher:
         if not xboard_signs:
             connection.send("xboard\nprotover 2")
         if not await connection.wait(lambda: engine.spoke_uci or xboard_signs, deadlines.start_s):
-            raise EngineStalled(
-                f"answered neither `uci` nor `xboard` within {deadlines.start_s:g} s; "
-                'for an XBoard engine of version 1, set protocol = "xboard"'
-            )
+            raise NoProtocolAnswered(deadlines.start_s)
         self._detected[spec.command] = "uci" if engine.spoke_uci else "xboard"
         return None
 

@@ -14,7 +14,7 @@ _VIRTUAL_TERMINAL_PROCESSING = 0x4
 
 
 class BackgroundWriter:
-    """A thread does the writing. If the reader falls too far behind, text is dropped, and a line says how much.
+    """Writes text from a thread. If the reader falls too far behind, text is dropped, and a line says how much.
 
     A reader that has gone, as `head` does, is no reason to lose a run: the rest is discarded.
     """
@@ -67,7 +67,7 @@ class BackgroundWriter:
 
     def _put(self, data: bytes | None) -> None:
         self._waiting.append(data)
-        if self._thread is None:  # Not before, so that workers can still be forked.
+        if self._thread is None:  # The thread starts late, as workers can be forked only while there is no other.
             self._thread = threading.Thread(target=self._drain, daemon=True)
             self._thread.start()
         self._wanted.set()
@@ -94,7 +94,7 @@ class BackgroundWriter:
 
 
 def _enable_escapes(fd: int) -> bool:
-    """A Windows console prints them as text until it is asked not to. NUL, which passes for a terminal, refuses."""
+    """Ask a Windows console to obey escape sequences, and return whether it will. NUL passes for one, but refuses."""
     if sys.platform == "win32":
         import ctypes
         import msvcrt

@@ -1,6 +1,7 @@
 """Results of tests and checks, as a test runner prints them."""
 
 import sys
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -9,9 +10,9 @@ import msgspec
 from arbiter.cli.json_output import print_json
 from arbiter.cli.junit import check_writable, write_junit
 from arbiter.config.parsing.problems import printable
-from arbiter.testing.results import CaseResult, Status
+from arbiter.testing.results import CaseResult, Status, seconds_since
 
-_LABELS: dict[Status, tuple[str, str]] = {  # Each with its ANSI colour.
+_LABELS: dict[Status, tuple[str, str]] = {  # Each label comes with its ANSI colour.
     "passed": ("PASS", "32"),
     "failed": ("FAIL", "31"),
     "error": ("ERROR", "31"),
@@ -24,12 +25,13 @@ _MOST_FINDINGS = 50
 
 
 class CaseOutput:
-    """A line for each result as it comes; at the end the details of each fault, and a summary."""
+    """Prints a line for each result as it comes, and at the end the details of each fault and a summary."""
 
     def __init__(self, *, json: bool, junit: Path | None, strict: bool = False) -> None:
         self._json, self._junit = json, junit
         self._failing = {"failed", "error", "breach", *(["risk"] if strict else [])}
         self._coloured = _takes_colour()
+        self._began_s = time.monotonic()
         self.results: list[CaseResult] = []
         if junit is not None:
             check_writable(junit)
@@ -41,19 +43,16 @@ class CaseOutput:
     def add(self, result: CaseResult) -> None:
         self.results.append(result)
         if not self._json:
-            notes = [
-                result.summary if result.status != "error" else "",
-                f"{result.seconds:.1f} s" * (result.seconds > 1),
-            ]
+            summary = result.summary if result.status != "error" else ""
+            notes = [summary, f"{result.seconds:.1f} s" if result.seconds > 1 else ""]
             note = f" ({'; '.join(filter(None, notes))})" if any(notes) else ""
             print(self._heading(result) + printable(note), flush=True)
 
-    def finish(self, seconds: float, *, interrupted: bool = False) -> None:
-        counts = Counter(result.status for result in self.results)
+    def finish(self, *, interrupted: bool) -> None:
+        counts, seconds = Counter(result.status for result in self.results), seconds_since(self._began_s)
         if self._json:
             verdict = {"passed": self.passed and not interrupted, "interrupted": interrupted}
-            whole = {**verdict, "counts": counts, "seconds": round(seconds, 3), "tests": self.results}
-            sys.stdout.flush()
+            whole = {**verdict, "counts": counts, "seconds": seconds, "tests": self.results}
             print_json(_valid_unicode(whole))
         else:
             for result in self.results:
@@ -79,7 +78,7 @@ def explanation(result: CaseResult) -> list[str]:
 
 
 def _valid_unicode(value: object) -> object:
-    """A file's name need not be valid Unicode, and JSON must be."""
+    """Replace what is not valid Unicode in all the texts of a value. A file's name may hold such, but JSON may not."""
     if isinstance(value, str):
         return value.encode("utf-8", "replace").decode()
     if isinstance(value, msgspec.Struct):

@@ -11,8 +11,8 @@ from arbiter.engines.process.timer_resolution import raise_timer_resolution
 
 
 def run_until_interrupted(body: Callable[[], Awaitable[object]]) -> bool:
-    """Whether it ran to its end. Ctrl-C, SIGTERM and a closed terminal cancel it."""
-    gc.freeze()  # Or each full collection would walk through all that was imported, on somebody's clock.
+    """Run `body` under trio, and return whether it ran to its end. Ctrl-C, SIGTERM or a closed terminal cancels it."""
+    gc.freeze()  # Each full collection would otherwise walk through all that was imported, on an engine's clock.
     raise_timer_resolution()
     return trio.run(_supervise, body)
 
@@ -21,7 +21,7 @@ async def _supervise(body: Callable[[], Awaitable[object]]) -> bool:
     numbers = [signal.SIGINT, signal.SIGTERM]
     if sys.platform == "win32":
         numbers.append(signal.SIGBREAK)
-    elif signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As under nohup.
+    elif signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # Under nohup it is ignored, and stays so.
         numbers.append(signal.SIGHUP)
     completed = False
     with trio.open_signal_receiver(*numbers) as signals:

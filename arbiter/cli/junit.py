@@ -8,11 +8,13 @@ from arbiter.config.parsing.problems import printable
 from arbiter.errors import InputError, RunError
 from arbiter.testing.results import CaseResult
 
-_INTERRUPTION = CaseResult("arbiter", "interrupted", "error", summary="the remaining tests were not run")
+_INTERRUPTION = CaseResult(
+    group="arbiter", name="interrupted", status="error", summary="the remaining tests were not run"
+)
 
 
 def check_writable(path: Path) -> None:
-    """Before the tests, so that a wrong path does not cost their results."""
+    """Raise InputError if the file cannot be written. Call it first, so that a wrong path costs no test's result."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         if path.is_file():
@@ -27,7 +29,7 @@ def check_writable(path: Path) -> None:
 def write_junit(
     path: Path, cases: Sequence[tuple[CaseResult, list[str]]], failing: Collection[str], *, interrupted: bool
 ) -> None:
-    """Each result comes with its explanation, in printable lines."""
+    """Write the file. Each result in `cases` comes with its explanation, in printable lines."""
     root = ElementTree.Element("testsuites", name="arbiter")
     suites: dict[str, ElementTree.Element] = {}
     for result, lines in [*cases, *([(_INTERRUPTION, [_INTERRUPTION.summary])] if interrupted else [])]:

@@ -27,7 +27,7 @@ def guarded(body: Callable[[], int]) -> int:
         if isinstance(error, KeyboardInterrupt):
             return INTERRUPTED
         if is_closed_pipe(error):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or the flush at exit fails again.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # The flush at exit would fail again.
             return ArbiterError.exit_code
         if not isinstance(error, ArbiterError):
             raise
@@ -39,7 +39,7 @@ def guarded(body: Callable[[], int]) -> int:
 
 
 def tolerate_any_text() -> None:
-    """A name that the console cannot show is no reason to fail."""
+    """Make the console replace the characters that it cannot show, rather than fail on a player's name."""
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="replace")

@@ -21,7 +21,7 @@ def game_line(record: GameRecord, total: int) -> str:
 
 
 def score_line(run: Run) -> str:
-    """Of the first of two players; empty if there are more."""
+    """Return the score of the first of two players, or an empty text if there are more players."""
     scoreboard = run.scoreboard
     if len(scoreboard.names) != 2:
         return ""
@@ -42,7 +42,7 @@ class PlainProgress(RunObserver):
 
 
 class LiveProgress(RunObserver):
-    """Drawn only when a game ends, so it never takes the processor from a game in this process."""
+    """A progress bar. It is drawn only when a game ends, so it never takes the processor from a running game."""
 
     def __init__(self, run: Run, writer: BackgroundWriter) -> None:
         from rich import progress

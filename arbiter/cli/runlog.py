@@ -57,7 +57,7 @@ class RunLog(RunObserver):
 
     @cached_property
     def _logger(self) -> Any:
-        """Made at the first entry, as structlog is slow to import and most runs log nothing."""
+        """The logger, made at the first entry because structlog is slow to import and most runs log nothing."""
         import structlog
 
         columns = structlog.dev.ConsoleRenderer(colors=False, pad_event_to=0, sort_keys=False, repr_native_str=True)

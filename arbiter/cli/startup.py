@@ -7,7 +7,10 @@ from contextlib import contextmanager
 
 @contextmanager
 def quick_imports() -> Iterator[None]:
-    """Modules live as long as the process, so searching them for garbage, now or at exit, only takes time."""
+    """Keep the garbage collector away from what is imported inside this block.
+
+    Modules live as long as the process, so searching them for garbage, now or at exit, only takes time.
+    """
     gc.disable()
     try:
         yield

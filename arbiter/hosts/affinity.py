@@ -17,7 +17,7 @@ class Cpus:
 
     @contextmanager
     def reserve(self, spec: GameSpec) -> Iterator[list[int]]:
-        """The least used processors. The two engines share them, unless one ponders."""
+        """Reserve the least used processors for one game. Its two engines share them, unless one ponders."""
         threads = [_threads(player) for player in (spec.white, spec.black)]
         ponders = any(player.engine and player.engine.ponder for player in (spec.white, spec.black))
         chosen = sorted(self._load, key=self._load.__getitem__)[: sum(threads) if ponders else max(threads)]
@@ -29,6 +29,8 @@ class Cpus:
 
 
 class PinningSource:
+    """An `EngineSource` that pins each engine which it hands out to the given processors."""
+
     def __init__(self, source: EngineSource, cpus: list[int]) -> None:
         self._source, self._cpus = source, cpus
         self.release, self.abandon = source.release, source.abandon

@@ -26,7 +26,9 @@ def prepare_host(
     on_warning: Callable[[str, str], None] = _print_warning,
     may_fork: bool = False,
 ) -> OpenHost:
-    """Start the worker processes, if any are needed; one that is never opened ends with this process.
+    """Choose the host and start its worker processes, if it needs any. Return the function that opens it.
+
+    If the host is never opened, its workers end with this process.
 
     `may_fork` says that the process is ours alone. Then call it before trio runs and before the store is opened.
     `on_warning` is given a kind and a message when a cluster lacks, loses or refuses workers.

@@ -32,6 +32,7 @@ class LocalHost:
         self.pool, self.lag, self.capacity, self._watch, self._cpus = pool, lag, capacity, watch, cpus
 
     async def check(self, player: PlayerSpec, rules: RuleSet, opening: Opening) -> Identity | None:
+        """Start the engine and set up a game without playing it, so that a bad option or limit shows now."""
         if player.engine is None:
             return None
         time = player.time

@@ -1,4 +1,4 @@
-"""Holding a game against what a scenario's step says must follow."""
+"""Comparing a game with what a scenario's step asserts."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ _CLOCK_TOLERANCE_NS = 100  # Seconds are written as decimals.
 
 
 def failed_assertions(step: Step, game: ReadOnlyGame, refusal: Refusal | None, now_ns: int) -> Iterator[str]:
-    """Each assertion that does not hold, in words."""
+    """Yield a message for each of the step's assertions that does not hold."""
     yield from _answer(step, game, refusal)
     yield from _outcome(step, game)
     yield from _clocks(step, game, now_ns)

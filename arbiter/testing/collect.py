@@ -22,7 +22,7 @@ _NO_TEST = "it is no test; add [expect] to a match, or write [[scenarios]] or a 
 
 
 class Case(Struct, frozen=True):
-    """One test. With neither way to run it, it is a match that expects nothing."""
+    """One test. If it has neither `run` nor `run_async`, it is a match without `[expect]`, and is skipped."""
 
     file: str
     name: str
@@ -35,7 +35,7 @@ class Case(Struct, frozen=True):
 
 
 def collect(paths: Sequence[Path], patterns: Sequence[str] = ()) -> list[Case]:
-    """Raises InputError for every mistake in every file, or if there is no test."""
+    """Return the selected tests. Raises one InputError for all mistakes in all files, or if there is no test."""
 
     def selected(cases: list[Case]) -> list[Case]:
         return [case for case in cases if is_selected(f"{case.file}: {case.name}", patterns)]
@@ -66,7 +66,7 @@ def is_selected(name: str, patterns: Sequence[str]) -> bool:
 
 
 def _files(paths: Sequence[Path]) -> Iterator[tuple[Path, bool]]:
-    """Each file once, and whether it was named itself."""
+    """Yield each file once, with whether the user named it rather than its folder."""
     named, seen = {os.path.realpath(path) for path in paths}, set()
     for path in paths:
         for file in _walk(path) if path.is_dir() else [path]:
@@ -85,7 +85,11 @@ def _walk(top: Path) -> Iterator[Path]:
 
 
 def _kind(document: Document, *, named: bool) -> str | None:
-    """A misspelt table counts, so that the file is refused and not passed over; unless it may be another program's."""
+    """Return which kind of test a file holds, or None.
+
+    A misspelt table counts, so that the file is refused and not silently passed over. That does not apply to a file
+    which was only found in a folder and has none of our keys, as it may be another program's.
+    """
     data = document.data
     steps = data.get("steps")
     tables = [data, *(step for step in steps if isinstance(step, dict))] if isinstance(steps, list) else [data]

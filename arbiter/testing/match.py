@@ -1,4 +1,4 @@
-"""Playing a config from its start to its verdict."""
+"""Playing a config and judging it by its `[expect]`, for the Python API and for `arbiter test`."""
 
 from itertools import chain
 
@@ -24,8 +24,8 @@ class RunResult(Struct, frozen=True):
     """A finished match or tournament."""
 
     report: Report
-    digest: str  # Of the moves, as `[expect]` takes it.
-    findings: tuple[Finding, ...]  # One for each expectation.
+    digest: str  # This is the digest of the moves, in the form that `[expect]` takes.
+    findings: tuple[Finding, ...]  # Each expectation has one.
 
     @property
     def passed(self) -> bool:
@@ -41,7 +41,7 @@ class RunResult(Struct, frozen=True):
 async def play_match(
     config: Config, *, save: bool = False, fresh: bool = False, observer: RunObserver | None = None
 ) -> RunResult:
-    """Without `save`, neither the store nor the PGN file is read or written."""
+    """Play a config to its end and judge it. Without `save`, neither store nor PGN file is read or written."""
     refuse_seats(config)
     if not save:
         config = replace(config, output=replace(config.output, pgn=None, store=None))
@@ -62,7 +62,7 @@ async def judge_match(config: Config) -> CaseVerdict:
 
 
 class _Notes(RunObserver):
-    """The first forfeits and warnings, which often explain a failure."""
+    """Collects the first forfeits and warnings, which often explain a failure."""
 
     def __init__(self) -> None:
         self.notes: list[list[str]] = []

@@ -38,7 +38,7 @@ _ACTIONS: dict[str, Action] = {
 
 
 def play_scenario(scenario: Scenario, deadlines: Deadlines) -> CaseVerdict:
-    """For a resolved scenario. It runs trio itself, on a clock of its own, and stops at the first step that fails."""
+    """Play a resolved scenario up to the first step that fails. This starts trio, on a clock of its own."""
     clock = ScenarioClock()
     return trio.run(_play, scenario, deadlines, clock, clock=clock.trio_clock)
 
@@ -88,12 +88,15 @@ def _player_spec(side: Side, colour: str, deadlines: Deadlines) -> PlayerSpec:
 
 
 class _StepRunner:
-    """Nothing is awaited between an action and its assertions, so an engine's reply cannot slip in between."""
+    """Carries out a scenario's steps.
+
+    Nothing is awaited between an action and its assertions, so an engine's reply cannot slip in between.
+    """
 
     def __init__(self, referee: Referee, clock: ScenarioClock) -> None:
         self._referee, self._game, self._clock = referee, referee.game, clock
         self._first_mover = self._game.board.turn
-        self._plies = 0  # Those that the script has reached; an engine may be one ahead.
+        self._plies = 0  # This counts the plies that the script has reached; an engine may be one ahead.
 
     async def run(self, steps: tuple[Step, ...]) -> CaseVerdict:
         await self._clock.until(lambda: self._clock.started)
@@ -104,6 +107,7 @@ class _StepRunner:
         return CaseVerdict("", True)
 
     async def _take(self, step: Step) -> list[str]:
+        """Carry out one step, and return what did not go as it says."""
         refusal = None
         for token in step.listed_moves:
             side = self._first_mover == (self._plies % 2 == 0)
@@ -124,7 +128,7 @@ class _StepRunner:
     async def _do(
         self, side: chess.Color, action: str, after_s: float, *, confirm: bool = False
     ) -> Refusal | str | None:
-        """None if it was done, or a text on what an engine did instead."""
+        """Carry out one action. Return None if it was done, or else the refusal, or a text on what went wrong."""
         await self._wait(after_s)
         spec = self._referee.spec
         if (spec.white if side else spec.black).engine is not None:

@@ -1,7 +1,10 @@
-"""The players of a scenario, and its time: virtual, except while a real engine starts, thinks or stops."""
+"""The time of a scenario, and the players that switch it.
+
+A script must be able to say "after 300 seconds" without waiting, and to assert clocks exactly, yet a real engine needs
+real time. So trio's clock is virtual on a scripted player's turn, and real while an engine starts, thinks or stops.
+"""
 
 import math
-from collections.abc import Callable
 
 import chess
 from trio.testing import MockClock
@@ -15,27 +18,23 @@ from arbiter.rules.outcome import Outcome
 from arbiter.waiting import Changes
 
 
-class ScenarioClock:
-    """`clock` must be trio's."""
+class ScenarioClock(Changes):
+    """Switches `trio_clock`, which trio must run on. It announces each change of turn, and the end of the game."""
 
     def __init__(self) -> None:
+        super().__init__()
         self.trio_clock = MockClock(rate=1)
         self.started = False  # Whether the first turn has begun.
-        self._changes = Changes()
 
     def switch(self, *, real: bool) -> None:
-        """Virtual time stands still while any task has work, and then leaps to the next deadline."""
+        """Choose real or virtual time. Virtual time stands still while tasks have work, then leaps to a deadline."""
         self.started = True
         self.trio_clock.rate, self.trio_clock.autojump_threshold = (1, math.inf) if real else (0, 0)
-        self._changes.announce()
-
-    async def until(self, condition: Callable[[], object]) -> None:
-        """The condition is tried at each change of turn, and at the end of the game."""
-        await self._changes.until(condition)
+        self.announce()
 
 
 class ScriptedPlayer(Player):
-    """It only keeps the clock's switch: the script acts in its name, through the referee's inbox."""
+    """A player that only switches the clock. The script acts in its name, through `Referee.act`."""
 
     _context: PlayerContext
 

@@ -1,4 +1,4 @@
-"""From a file of scenarios to ones that need nothing more from it."""
+"""Reading a file of scenarios, and filling each scenario in with the file's defaults."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -15,7 +15,7 @@ from arbiter.rules.variant import VARIANTS
 
 
 def load_scenarios(document: Document, *, find_programs: bool = True) -> ScenarioFile:
-    """Each scenario has its whole rules, and each side its whole time. Raises ConfigError."""
+    """Return the file with complete rules in each scenario, and a complete time for each side. Raises ConfigError."""
     return build(ScenarioFile, document, partial(_resolve, find_programs=find_programs))
 
 

@@ -33,7 +33,7 @@ def check_expectations(run: Run) -> list[Finding]:
 
 
 def moves_digest(run: Run) -> str:
-    """A sum over the games, so the order in which they finished does not show."""
+    """Return a digest of all moves. It is a sum over the games, so the order in which they finished does not show."""
     count = _deciding_games(run)
     total = 0
     for game in run.summaries():
@@ -47,7 +47,10 @@ def _place(game: GameSummary) -> int:
 
 
 def _deciding_games(run: Run) -> int | None:
-    """How many games an SPRT had seen at its verdict. Which later games finished too is chance."""
+    """Return how many games the SPRT had seen at its verdict, or None without a verdict.
+
+    The digest leaves later games out, because it is chance which of them finished before the run stopped.
+    """
     if run.decided:
         replay = Scoreboard(run.scoreboard.names, run.config.sprt)
         for game in sorted(run.summaries(), key=_place):

@@ -4,6 +4,6 @@ from msgspec import Struct
 
 
 class Finding(Struct, frozen=True):
-    name: str  # The config's key, a scenario's step or a position's id.
+    name: str  # This is the config's key, a scenario's step or a position's id.
     passed: bool
-    message: str  # Complete without the name: what was expected, and what was seen.
+    message: str  # It says what was expected and what was seen, and can be read without the name.

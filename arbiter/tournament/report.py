@@ -20,7 +20,7 @@ _LEAST_PAIRED_SHARE = 0.9
 
 
 class Row(Struct, frozen=True, kw_only=True):
-    """A player's place. Play-off games are not in it."""
+    """One player's row of the standings. It leaves out play-off games."""
 
     rank: int
     name: str
@@ -31,7 +31,7 @@ class Row(Struct, frozen=True, kw_only=True):
     losses: int
     byes: int
     tiebreaks: dict[str, float]
-    rating: Rating | None  # Only among more than two players, and after a game.
+    rating: Rating | None  # A player is rated only among more than two players, and after a game.
 
 
 class Cell(Struct, frozen=True):
@@ -53,25 +53,25 @@ class BracketTie(Struct, frozen=True):
 
 class Report(Struct, frozen=True):
     name: str
-    players: tuple[str, ...]  # In the order of the config, or of the file.
-    games: int  # With those that have no result.
-    scheduled: int | None  # None without a schedule.
+    players: tuple[str, ...]  # They are in the order of the config, or of the PGN file.
+    games: int  # This includes the games that have no result.
+    scheduled: int | None  # It is None without a schedule, as for a PGN file.
     playoff_games: int
-    results: dict[str, int]  # By "1-0", "1/2-1/2", "0-1" and "*".
+    results: dict[str, int]  # The keys are "1-0", "1/2-1/2", "0-1" and "*".
     standings: tuple[Row, ...]
     winner: str | None
     bracket: tuple[tuple[BracketTie, ...], ...]
-    crosstable: dict[str, dict[str, Cell]]  # By player and opponent, if they met.
+    crosstable: dict[str, dict[str, Cell]]  # The keys are a player, and then each opponent that it has met.
     endings: dict[str, int]
-    forfeits: dict[str, dict[str, int]]  # By player and ending.
-    statistics: Statistics | None  # Of the first of two players, on all games.
+    forfeits: dict[str, dict[str, int]]  # The keys are a player, and then an ending.
+    statistics: Statistics | None  # They are from the side of the first of two players, over all games.
     sprt: SprtStatus | None
     warnings: tuple[str, ...] = ()
-    workers: tuple[WorkerRow, ...] = ()  # Those of a cluster.
+    workers: tuple[WorkerRow, ...] = ()  # Only a run on a cluster has workers.
 
 
 def build_report(name: str, scoreboard: Scoreboard, schedule: Schedule | None) -> Report:
-    """The schedule, if there is one, has had the same results as the scoreboard."""
+    """Build the report. The schedule, if there is one, must have had the same results as the scoreboard."""
     names, results, crosstable = scoreboard.names, dict(scoreboard.results), scoreboard.crosstable
     met = [sorted(opponents.items()) for opponents in crosstable.opponents]
     head_to_heads = [
@@ -121,12 +121,15 @@ def _tie(tie: Tie, names: Sequence[str]) -> BracketTie:
 
 
 def _ranked(counts: Counter[str]) -> dict[str, int]:
-    """The commonest first, and otherwise by name, so that the order of the games does not show."""
+    """Sort counts from high to low and then by name, so that the order of the games does not show."""
     return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
 
 
 def _statistics(scoreboard: Scoreboard) -> Statistics:
-    """On pairs, unless that would leave out many games. A run's SPRT knows only pairs, so its figures do too."""
+    """Compute the statistics on pairs, unless that would leave out many games.
+
+    A run with an SPRT always uses pairs, so that its figures agree with the test's.
+    """
     paired = 2 * sum(scoreboard.pentanomial)
     on_pairs = paired and (scoreboard.sprt or paired >= _LEAST_PAIRED_SHARE * (sum(scoreboard.wdl) - 1))
     return summarize(pentanomial=scoreboard.pentanomial if on_pairs else None, wdl=scoreboard.wdl, test=scoreboard.test)

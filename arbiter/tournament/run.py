@@ -1,4 +1,9 @@
-"""One match or tournament: plays the games that its store lacks, side by side, on whatever host it is handed."""
+"""The state of one match or tournament, and the loop that plays the games which its store lacks.
+
+A run may be stopped at any moment, and its games finish in any order. So it keeps no place in the schedule: on opening,
+it feeds the stored results to a fresh schedule, and whatever is handed out without a stored result is still to play.
+A game is saved before it is counted or shown, so the scoreboard never holds a game that the store lacks.
+"""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -8,12 +13,11 @@ from msgspec.structs import replace
 
 from arbiter.config.tables.model import Config
 from arbiter.engines.spec import Identity
-from arbiter.formats import pgn_writer
 from arbiter.hosts.host import Host
 from arbiter.play.plan import player_specs
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameSpec
-from arbiter.store.saved_run import Render, SavedRun, open_saved_run
+from arbiter.store.saved_run import SavedRun, open_saved_run
 from arbiter.store.summary import GameSummary, summarize
 from arbiter.tournament.observer import RunObserver
 from arbiter.tournament.openings import Book, open_book
@@ -30,20 +34,18 @@ class Run:
         self.config, self.book, self.schedule, self.saved = config, book, schedule, saved
         self.players = player_specs(config)
         self.scoreboard = Scoreboard([player.name for player in self.players], config.sprt)
-        self.resumed_games = 0
-        if saved.store is not None:
-            for summary in saved.store.summaries():
-                self.scoreboard.add(summary)
-                self.resumed_games += 1
+        for summary in saved.store.summaries() if saved.store is not None else ():
+            self.scoreboard.add(summary)
+        self.resumed_games = self.scoreboard.games
         self.kept_summaries: list[GameSummary] | None = None  # Set it to a list to have `summaries` without a store.
         self._waiting: list[ScheduledGame] = []
-        self._unmatched = self.resumed_games
         self._unsaved: list[tuple[ScheduledGame, GameRecord]] = []
         self._warnings = RunWarnings(config, self.players)
         self._skip_stored()
 
     @property
     def decided(self) -> bool:
+        """Whether an SPRT has reached its verdict."""
         status = self.scoreboard.sprt
         return status is not None and status.verdict is not None
 
@@ -67,7 +69,7 @@ class Run:
         return await check_players(self.config, self.book, host, observer or RunObserver())
 
     async def play(self, host: Host, observer: RunObserver | None = None) -> None:
-        """Cancel it at any time: a finished game is saved, and an unfinished one leaves no trace."""
+        """Play the missing games. If this is cancelled, finished games are saved and the others leave no trace."""
         observer = observer or RunObserver()
         under_way, progress = 0, trio.Event()
 
@@ -116,22 +118,25 @@ class Run:
         )
 
     def _skip_stored(self) -> None:
-        """Take the schedule past every stored game, putting the gaps by, so that its standings are complete."""
-        store = self.saved.store
-        while store is not None and self._unmatched and (scheduled := self.schedule.next_game()) is not None:
+        """Give the schedule every stored result, and keep the unplayed games between them in `_waiting`."""
+        store, unmatched = self.saved.store, self.resumed_games
+        while store is not None and unmatched and (scheduled := self.schedule.next_game()) is not None:
             result = store.result_of(scheduled.key)
             if result is None:
                 self._waiting.append(scheduled)
             else:
                 self.schedule.record(scheduled, result)
-                self._unmatched -= 1
+                unmatched -= 1
         self._waiting.reverse()
 
     def _next_game(self) -> ScheduledGame | None:
         return self._waiting.pop() if self._waiting else self.schedule.next_game()
 
     async def _save(self, observer: RunObserver, *, alone: bool) -> int:
-        """Save all finished games in one transaction, and say how many. With `alone`, no game is under way."""
+        """Save all finished games in one transaction, and return how many they were.
+
+        With `alone`, no other game is under way, so blocking the loop costs no engine any time.
+        """
         batch, self._unsaved = self._unsaved, []
         games = [(record, summarize(record)) for _, record in batch]
         if games and alone:
@@ -151,13 +156,14 @@ class Run:
 
 
 @contextmanager
-def open_run(
-    config: Config, *, fresh: bool = False, render: Render = pgn_writer.render, schedule: Schedule | None = None
-) -> Iterator[Run]:
-    """With `output.store` or `output.pgn` set to None, that file is not kept. Raises InputError."""
+def open_run(config: Config, *, fresh: bool = False, schedule: Schedule | None = None) -> Iterator[Run]:
+    """Open a config's book, store and PGN file. Raises InputError.
+
+    A file whose setting in `[output]` is None is not kept. `fresh` sets a saved run aside, and `schedule` takes the
+    place of the config's own.
+    """
     schedule = schedule or make_schedule(config.match, len(config.players))
     with open_book(config.openings, config.rules.variant, config.match.seed) as book:
         book.check(schedule.total)
-        extendable = can_extend(config.match)
-        with open_saved_run(config, book.fingerprint, fresh=fresh, extendable=extendable, render=render) as saved:
+        with open_saved_run(config, book.fingerprint, fresh=fresh, extendable=can_extend(config.match)) as saved:
             yield Run(config, book, schedule, saved)

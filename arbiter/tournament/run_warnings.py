@@ -1,4 +1,4 @@
-"""Signs, in a run's finished games, that its figures should not be trusted. Each is given once."""
+"""Warnings that a run's figures should not be trusted, drawn from its finished games. Each is given once."""
 
 import os
 from collections import OrderedDict
@@ -14,7 +14,7 @@ from arbiter.store.summary import GameSummary
 _REMEMBERED_GAMES = 4096
 _LEAST_REPEATED_PLIES = 10  # Two forfeits on the first move are alike, and mean nothing.
 
-RunWarning = tuple[str, str]  # A kind and a message.
+RunWarning = tuple[str, str]  # It holds a kind and a message.
 
 
 class RunWarnings:
@@ -22,13 +22,14 @@ class RunWarnings:
         self._seen: OrderedDict[tuple[str, str, str], int] | None = OrderedDict()
         self._programs: dict[str, tuple[str, tuple[int, int] | None]] = {}
         self._games_at_once = 0
-        if config.cluster is None:  # Its workers have their own copies and processors.
+        if config.cluster is None:  # A cluster's workers have their own programs and processors.
             self._games_at_once = config.match.concurrency
             for player in players:
                 if player.engine is not None and player.engine.command:
                     self._programs[player.name] = player.engine.command[0], _file_version(player.engine.command[0])
 
     def after(self, record: GameRecord, summary: GameSummary) -> list[RunWarning]:
+        """Return the new warnings that this finished game gives cause for."""
         return [*self._repeat(record, summary), *self._rebuilt(summary), *self._crowded(summary)]
 
     def _repeat(self, record: GameRecord, summary: GameSummary) -> Iterator[RunWarning]:

@@ -46,7 +46,7 @@ class CheckedRun:
     run: Run
     host: Host
     observer: RunObserver
-    identities: list[Identity | None]  # One for each player; a seat has None.
+    identities: list[Identity | None]  # Each player has one, and a seat has None.
 
     async def play(self, *observers: RunObserver) -> None:
         """Play the missing games. The given observers are told of each thing before the runner's own observer is."""

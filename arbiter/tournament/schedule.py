@@ -1,4 +1,4 @@
-"""What a format offers to the runner and to reports."""
+"""The interface of a schedule, which says who plays whom. Each tournament format implements it, in schedules/."""
 
 from collections.abc import Callable
 from typing import Literal, Protocol
@@ -18,30 +18,33 @@ class ScheduledGame(Struct, frozen=True):
     """One game of a schedule."""
 
     key: GameKey
-    number: int  # From 1.
-    white: int  # An index into the config's players.
+    number: int  # Games are numbered from 1.
+    white: int  # White and Black are indexes into the config's players.
     black: int
-    opening: int  # An index for the book, which wraps around.
+    opening: int  # This is an index into the book, which wraps around at its end.
     armageddon: bool = False
-    playoff: bool = False  # An extra game or Armageddon: it decides a place, and is not in the table's points.
+    playoff: bool = False  # An extra game or an Armageddon game decides a place, but earns no points in the table.
 
 
 class Tie(Struct, frozen=True):
-    """One meeting of a knockout."""
+    """Two opponents in one round of a knockout, and how they fared."""
 
-    first: int  # The better seed.
+    first: int  # The better seed comes first.
     second: int | None  # None is a bye.
-    points: tuple[float, float] = (0.0, 0.0)  # Without the play-off's.
+    points: tuple[float, float] = (0.0, 0.0)  # Play-off games are left out.
     winner: int | None = None
     decided_by: Literal["games", "bye", "seed"] | Decider | None = None
 
 
 class Schedule(Protocol):
-    """Lazy, and a function of config, seed and earlier results, whatever the order in which they arrive."""
+    """Hands out games one by one.
+
+    They depend only on the config, the seed and earlier results, never on the order in which results arrive.
+    """
 
     @property
     def total(self) -> int:
-        """The number of games, as far as it is known; tie-breaks add to it."""
+        """The number of games, as far as it is known; play-offs add to it."""
 
     @property
     def finished(self) -> bool:
@@ -49,19 +52,19 @@ class Schedule(Protocol):
 
     @property
     def winner(self) -> int | None:
-        """None until the end, and if first place stays shared."""
+        """The winner's index. It is None until the end, and if first place stays shared."""
 
     def next_game(self) -> ScheduledGame | None:
-        """None until more results are in. With no game under way, None is the end."""
+        """Return the next game, or None if it must wait for results. With no game under way, None is the end."""
 
     def record(self, scheduled: ScheduledGame, result: Result) -> None:
-        """Take the result of a scheduled that was handed out, once."""
+        """Take the result of a game that was handed out. Call this once for each game."""
 
     def standings(self) -> list[Standing]:
-        """The table so far, the best first."""
+        """Return the table so far, with the best player first."""
 
     def bracket(self) -> list[list[Tie]]:
-        """A knockout's rounds so far; empty in the other formats."""
+        """Return a knockout's rounds so far. The other formats return an empty list."""
 
 
 def replay(schedule: Schedule, lookup: Callable[[GameKey], Result | None]) -> None:

@@ -13,12 +13,15 @@ from arbiter.tournament.worker_scores import WorkerScores
 
 
 class Scoreboard:
-    """Memory grows with the players, and with the games that finish ahead of their turn, not with all games."""
+    """Counts a run's games.
+
+    Its memory grows with the players, and with the games that finish ahead of their turn, but not with all games.
+    """
 
     def __init__(self, names: Sequence[str], sprt: Sprt | None = None) -> None:
         self.names = list(names)
         self.test = sprt
-        self.games = 0  # With those that have no result.
+        self.games = 0  # This includes the games that have no result.
         self.results: dict[str, int] = dict.fromkeys(("1-0", "1/2-1/2", "0-1", "*"), 0)
         self.crosstable = Crosstable(len(names))  # Unlike a schedule's, it includes the play-off games.
         self.endings: Counter[Ending | None] = Counter()
@@ -46,7 +49,7 @@ class Scoreboard:
         return None if self._sequence is None else self._sequence.status
 
     def add(self, summary: GameSummary) -> None:
-        """Count a game of a run. Each is added once."""
+        """Count a game of a run, pair it with its other leg, and feed the SPRT. Each game must be added once."""
         self.add_game(summary.white, summary.black, summary.result, summary.ending, summary.forfeited_by)
         self.workers.add(summary)
         if len(self.names) != 2:
@@ -54,6 +57,7 @@ class Scoreboard:
         key = summary.key
         pair = (key.stage, key.pairing, key.pair)
         score = self.half_points(summary.white, summary.result)
+        # The SPRT sees only the main games, not those of a play-off.
         sequence = self._sequence if key.stage == key.pairing == 0 else None
         if sequence is not None and self.test is not None and not self.test.pairs:
             sequence.add(2 * key.pair + key.leg, score)
@@ -68,7 +72,7 @@ class Scoreboard:
     def add_game(
         self, white: str, black: str, result: Result, ending: Ending | None, forfeited_by: bool | None
     ) -> None:
-        """Count a game that has no key. A new name is a new player."""
+        """Count a game without pairing it, as for a PGN file. A new name adds a player."""
         self.games += 1
         self.results[result] += 1
         self._have_played.update((white, black))
@@ -82,7 +86,7 @@ class Scoreboard:
         return name in self._have_played
 
     def half_points(self, white: str, result: Result) -> int | None:
-        """What the first of two players got from a game."""
+        """Return the half points that the first of two players got from a game."""
         return half_points(result, as_white=white == self.names[0])
 
     def _index(self, name: str) -> int:

@@ -1,4 +1,4 @@
-"""Seeded lots. Stored runs depend on them, so they use a fixed hash and not `random`, whose methods may change."""
+"""Seeded choices. Stored runs depend on them, so they use a fixed hash and not `random`, whose methods may change."""
 
 from hashlib import blake2b
 
@@ -6,13 +6,13 @@ _FEISTEL_ROUNDS = 6
 
 
 def seeded_number(seed: int, *occasion: int | str) -> int:
-    """A 64-bit number that depends on the arguments alone."""
+    """Return a 64-bit number that depends on the arguments alone."""
     text = ":".join(map(str, (seed, *occasion)))
     return int.from_bytes(blake2b(text.encode("utf-8"), digest_size=8).digest(), "big")
 
 
 def shuffled(index: int, size: int, seed: int, occasion: str) -> int:
-    """The item at `index` in a shuffle of `range(size)`, found without building the shuffle."""
+    """Return the item at `index` in a shuffle of `range(size)`, found without building the shuffle."""
     # A Feistel network permutes a power of four; repeating it until the value is in range permutes `size`.
     half_bits = max(2, ((size - 1).bit_length() + 1) // 2)
     mask = (1 << half_bits) - 1

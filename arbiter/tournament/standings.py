@@ -15,19 +15,19 @@ from arbiter.tournament.tiebreaks import DEFAULT_TIEBREAKS, TIEBREAKS
 class Standing(Struct, frozen=True, kw_only=True):
     """One row of the table."""
 
-    rank: int  # From 1. Players whom nothing separates share it.
+    rank: int  # Ranks count from 1, and players whom nothing separates share one.
     player: int
-    points: float  # With those for byes.
+    points: float  # This includes the points for byes.
     games: int
     wins: int
     draws: int
     losses: int
     byes: int
-    tiebreaks: dict[TieBreak, float]  # In the order in which they apply.
+    tiebreaks: dict[TieBreak, float]  # They are in the order in which they apply.
 
 
 def split_by(players: Iterable[int], score: Callable[[int], float | Fraction]) -> list[list[int]]:
-    """Groups of players with the same score, the best first."""
+    """Group the players by equal score, with the best group first."""
     groups: dict[float | Fraction, list[int]] = {}
     for player in players:
         groups.setdefault(score(player), []).append(player)
@@ -35,9 +35,9 @@ def split_by(players: Iterable[int], score: Callable[[int], float | Fraction]) -
 
 
 class Crosstable:
-    """Players are numbers from 0; a new number joins when it is first seen.
+    """Holds each player's results, in total and against each opponent, and ranks the players.
 
-    For names, number them as they come: `numbers.setdefault(name, len(numbers))`.
+    Players are numbers from 0. A new number joins the table when it is first seen.
     """
 
     def __init__(self, player_count: int = 0) -> None:
@@ -69,22 +69,25 @@ class Crosstable:
         return self.totals[player].points + self.bye_points[player]
 
     def share(self, player: int) -> Fraction:
-        """Points for each game played."""
+        """Return the player's points for each game played."""
         total = self.totals[player]
         return Fraction(total.points) / (total.games or 1)
 
     def between(self, player: int, opponent: int) -> Tally:
-        """A cell of the crosstable."""
+        """Return the player's results against one opponent."""
         return self.opponents[player].get(opponent) or Tally()
 
     def standings(self, tiebreaks: Sequence[TieBreak] = DEFAULT_TIEBREAKS) -> list[Standing]:
-        """The table by points, then by tie-break scores."""
+        """Rank all players by points, and then by tie-break scores."""
         return self.table(split_by(range(len(self.totals)), self.points), tiebreaks)
 
     def table(
         self, levels: Iterable[list[int]], tiebreaks: Sequence[TieBreak], *, separate: bool = True
     ) -> list[Standing]:
-        """The table for groups of level players, the best first. Unless `separate`, tie-breaks are only shown."""
+        """Rank groups of level players, given with the best group first.
+
+        Tie-break scores order the players inside each group; without `separate`, they are only shown.
+        """
         rows: list[Standing] = []
         for level in levels:
             scores: dict[int, dict[TieBreak, float]] = {player: {} for player in level}
@@ -111,6 +114,7 @@ class Crosstable:
     def _separate(
         self, level: list[int], tiebreaks: Sequence[TieBreak], scores: dict[int, dict[TieBreak, float]]
     ) -> list[list[int]]:
+        """Split level players by each tie-break in turn, and write each player's values into `scores`."""
         groups = [level]
         for name in tiebreaks:
             finer = []

@@ -9,21 +9,25 @@ from arbiter.stats.outliers import Counts, outliers
 from arbiter.store.summary import GameSummary
 from arbiter.tournament.tally import Tally, half_points
 
-FALSE_ALARM_CHANCE = 0.01  # For a whole report. Results get one half of it, and time losses the other.
+FALSE_ALARM_CHANCE = 0.01  # This holds for a whole report: results get one half of it, and time losses the other.
 
 
 class WorkerRow(Struct, frozen=True, kw_only=True):
     name: str
     games: int
-    wins: int  # These three are the first player's.
+    wins: int  # Wins, draws and losses are the first player's.
     draws: int
     losses: int
-    time_losses: int  # Flag falls of any player.
-    stands_out: tuple[str, ...]  # "results", "time-losses", or neither.
+    time_losses: int  # This counts the flag falls of all players.
+    stands_out: tuple[str, ...]  # It holds "results", "time-losses", both or neither.
 
 
 class WorkerScores:
-    """Results are judged by pair, as the two games of an opening are not independent, and for each two opponents."""
+    """Counts each worker's games, and finds the workers whose results differ from the others'.
+
+    Results are compared by pair, because the two games of an opening are not independent. They are also compared
+    apart for each two opponents, because a worker may happen to get the more uneven pairings.
+    """
 
     def __init__(self, first_player: str) -> None:
         self._first_player = first_player

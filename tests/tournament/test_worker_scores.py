@@ -43,10 +43,10 @@ def test_the_tail_is_the_hypergeometric_one(counts):
 
 @pytest.mark.parametrize("workers", [2, 100])
 def test_false_alarms_stay_within_the_level_however_many_workers(workers):
-    lots, alarms = random.Random(1), 0
+    generator, alarms = random.Random(1), 0
     for _ in range(200):
-        sizes = [lots.choice((1, 10, 60)) for _ in range(workers)]
-        table = {str(x): (sum(lots.random() < 0.3 for _ in range(size)), size) for x, size in enumerate(sizes)}
+        sizes = [generator.choice((1, 10, 60)) for _ in range(workers)]
+        table = {str(x): (sum(generator.random() < 0.3 for _ in range(size)), size) for x, size in enumerate(sizes)}
         alarms += bool(outliers([table], 0.05, two_sided=True))
     assert alarms <= 10
 

@@ -76,7 +76,7 @@ def command(
 
 
 def _load(document: Document, overrides: Sequence[str]) -> tuple[str, Config]:
-    """With the kind of config that it is. A daemon's listed engines stand in for players."""
+    """Return the kind of config ("match", "daemon" or "gui") and its settings. A daemon's engines become players."""
     data = document.data
     if "gui" in data or document.stem == "arbiter-engine":
         return "gui", settings_from(document, overrides)

@@ -1,6 +1,5 @@
 """`arbiter probe`."""
 
-import time
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -48,7 +47,7 @@ def command(
     if not 0.1 <= patience <= _MOST_PATIENCE_S:
         raise InputError(f"--patience must be from 0.1 to {_MOST_PATIENCE_S} seconds, not {patience:g}")
     spec = probed_engine(engine, protocol)
-    output, began = CaseOutput(json=json, junit=junit, strict=strict), time.monotonic()
+    output = CaseOutput(json=json, junit=junit, strict=strict)
     completed = run_until_interrupted(lambda: probe(spec, output.add, patterns=select, patience_s=patience))
-    output.finish(time.monotonic() - began, interrupted=not completed)
+    output.finish(interrupted=not completed)
     return INTERRUPTED if not completed else 0 if output.passed else 1

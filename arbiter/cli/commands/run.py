@@ -104,6 +104,7 @@ def _notes(run: Run) -> list[str]:
 def _play(
     runner: MatchRunner, log: RunLog, out: BackgroundWriter | None, page: "WatchPage | None", source: str
 ) -> bool:
+    """Play with a progress display on `out`, and return whether the run reached its end."""
     run = runner.run
 
     async def play() -> None:
@@ -115,7 +116,7 @@ def _play(
                 progress = cleanup.enter_context(open_progress(run, out))
                 observers.insert(0, progress)
                 if out.isatty() and sys.stderr.isatty() and run.config.log.file is None:
-                    log.write_line = progress.say  # Or it would be written across the bar.
+                    log.write_line = progress.say  # The log would otherwise be written across the bar.
             await checked.play(*observers)
 
     # Ctrl-C may come after the last game, while the engines quit or the page is told.

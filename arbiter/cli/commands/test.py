@@ -1,6 +1,7 @@
 """`arbiter test`."""
 
 import time
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +12,7 @@ from arbiter.cli.interrupts import run_until_interrupted
 from arbiter.cli.main import INTERRUPTED
 from arbiter.errors import ArbiterError, InputError, first_cause
 from arbiter.testing.collect import Case, collect
-from arbiter.testing.results import CaseResult, CaseVerdict
+from arbiter.testing.results import CaseResult, CaseVerdict, seconds_since
 
 
 def command(
@@ -36,8 +37,7 @@ def command(
     if not paths:
         raise InputError("name a test file or a folder, as `arbiter test tests`")
     cases = collect(paths, select)
-    output = CaseOutput(json=json, junit=junit)
-    began, status = time.monotonic(), 0
+    output, status = CaseOutput(json=json, junit=junit), 0
     for case in cases:
         try:
             result, case_status = _run(case)
@@ -48,28 +48,28 @@ def command(
             break
         output.add(result)
         status = max(status, case_status)
-    output.finish(time.monotonic() - began, interrupted=status == INTERRUPTED)
+    output.finish(interrupted=status == INTERRUPTED)
     return status
 
 
 def _run(case: Case) -> tuple[CaseResult, int]:
-    """With the exit code that the result calls for."""
+    """Run one test, and return its result with the exit code that it calls for."""
+    result, began_s = partial(CaseResult, group=case.file, name=case.name), time.monotonic()
     if not case.runnable:
-        return CaseResult(case.file, case.name, "skipped", summary="it has no [expect]"), 0
-    began = time.monotonic()
+        return result(status="skipped", summary="it has no [expect]"), 0
     try:
         seen = _judge(case)
     except Exception as raised:
         if not isinstance(error := first_cause(raised), ArbiterError):
             raise
         first, *rest = str(error).split("\n")
-        seconds = round(time.monotonic() - began, 3)
-        return CaseResult(case.file, case.name, "error", seconds, first, details=tuple(rest)), error.exit_code
-    seconds = round(time.monotonic() - began, 3)
-    result = CaseResult(
-        case.file, case.name, "passed" if seen.passed else "failed", seconds, seen.summary, seen.findings, seen.details
+        return result(
+            status="error", seconds=seconds_since(began_s), summary=first, details=tuple(rest)
+        ), error.exit_code
+    ran = partial(
+        result, seconds=seconds_since(began_s), summary=seen.summary, findings=seen.findings, details=seen.details
     )
-    return result, 0 if seen.passed else 1
+    return (ran(status="passed"), 0) if seen.passed else (ran(status="failed"), 1)
 
 
 def _judge(case: Case) -> CaseVerdict:

@@ -20,11 +20,11 @@ def is_path(program: str) -> bool:
     return bool(os.path.dirname(program))
 
 
-def find_program(program: str, *, folder: Path, directory: str | None = None) -> str:
+def find_program(program: str, *, folder: Path, directory: str | None = None, from_shell: bool = False) -> str:
     """Return the absolute path of the executable. `folder` is the config's, and `directory` is the player's."""
     found = _find(program, folder, directory)
     if found is None:
-        raise ValueError(_why_not(program, folder, directory))
+        raise ValueError(_why_not(program, folder, directory, from_shell))
     return found
 
 
@@ -71,7 +71,7 @@ def _as_typed(path: str, folder: Path) -> str:
     return toml_string(f"./{Path(path).relative_to(folder).as_posix()}" if inside else path)
 
 
-def _why_not(program: str, folder: Path, directory: str | None) -> str:
+def _why_not(program: str, folder: Path, directory: str | None, from_shell: bool) -> str:
     """Return the message for a program that was not found, or cannot be run."""
     path = absolute(program, folder)
     if directory and not is_path(program) and os.path.isfile(os.path.join(directory, program)):
@@ -87,10 +87,10 @@ def _why_not(program: str, folder: Path, directory: str | None) -> str:
         cause = f"{path} does not exist"
     else:
         cause = f"{shown(program)} is not on PATH{'' if os.name == 'nt' else f', in {GAMES_FOLDER}'} or in {folder}"
-    return "; ".join(filter(None, (cause, next(_fixes(program, folder, directory), None))))
+    return "; ".join(filter(None, (cause, next(_fixes(program, folder, directory, from_shell), None))))
 
 
-def _fixes(program: str, folder: Path, directory: str | None) -> Iterator[str]:
+def _fixes(program: str, folder: Path, directory: str | None, from_shell: bool) -> Iterator[str]:
     """Yield guesses at what the user should write, the likeliest first. Only the first one is shown."""
     from arbiter.config.parsing.suggest import closest
 
@@ -109,6 +109,8 @@ def _fixes(program: str, folder: Path, directory: str | None) -> Iterator[str]:
     for end in range(min(len(words) - 1, 10), 0, -1):
         if located(first := " ".join(words[:end])):
             listed = ", ".join(map(toml_string, (first, *words[end:])))
+            if from_shell:  # The program was named on a command line, where advice about TOML would mislead.
+                yield "write the program and each argument as separate words"
             yield f"a program with arguments is a list: command = [{listed}]"
     parent, name = os.path.split(absolute(program, folder))
     # Similar names are not sought on PATH, which would offer system tools for an engine that is not installed.

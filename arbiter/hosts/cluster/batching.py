@@ -6,10 +6,12 @@ from arbiter.play.events import OnEvent
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameKey, GameSpec
 
-BATCH_NS = 10**9  # Long enough to hide the trip through the scheduler; short enough to lose little.
+# A batch should be long enough to hide its trip through the scheduler, yet lose little if its worker dies.
+BATCH_NS = 10**9
 MOST_PAIRS = 16
 
-# More games come whenever finished ones are saved. After this much quiet, none are expected.
+# More games come whenever finished ones are saved. After FILL_S without any, a small batch stops waiting to be
+# filled. After PARTNER_S, the first game of a pair stops waiting for the second.
 FILL_S = 0.05
 PARTNER_S = 0.5
 
@@ -61,7 +63,7 @@ class Backlog:
         self._arrivals.append(game)
 
     def put_back(self, games: list[PendingGame]) -> None:
-        """They go first, as an SPRT counts pairs in order."""
+        """Return unplayed games to the front of the backlog, because an SPRT counts pairs in order."""
         later, self._pairs = self._pairs, {}
         self._group(games)
         for pair, others in later.items():
@@ -76,7 +78,7 @@ class Backlog:
                 del self._pairs[pair]
 
     def take(self, threads: int, quiet_s: float) -> list[PendingGame]:
-        """A batch, which may be empty. A small one waits a little to be filled, and a first leg for its second."""
+        """Remove and return the next batch, which is empty if it is better to wait. No game has come for `quiet_s`."""
         self._group_arrivals()
         wanted = self.batch_pairs
         if quiet_s >= FILL_S:
@@ -92,7 +94,7 @@ class Backlog:
         return sorted((game for pair in chosen for game in self._pairs.pop(pair)), key=_number)
 
     def _group_arrivals(self) -> None:
-        """Calls that were started together arrive in any order."""
+        """Group the new games by pair. They are sorted first, as calls that start together arrive in any order."""
         self._group(sorted(self._arrivals, key=_number))
         self._arrivals.clear()
 

@@ -37,13 +37,16 @@ _INTERPRETER = re.compile(
 
 
 class FileBundle:
-    """Files are copied to `spool` at the start, so that a late worker gets the same engine after a rebuild."""
+    """The files of a run, with its manifest.
+
+    They are copied to `spool` at the start, so that a worker which joins after a rebuild gets the same engine.
+    """
 
     def __init__(self, config: Config, watch: Watch, spool: IO[bytes]) -> None:
-        """Blocks on the disk. Raises InputError."""
+        """Read every file, which blocks. Raises InputError."""
         assert config.cluster is not None
         self._spool, self._reading = spool, threading.Lock()
-        self._spans: dict[str, tuple[int, int]] = {}  # By digest: where each content starts and ends.
+        self._spans: dict[str, tuple[int, int]] = {}  # Each digest maps to its start and end in the spool.
         self._files: dict[str, BundledFile] = {}
         self._folders: list[str] = []
         players = []
@@ -137,7 +140,7 @@ def file_digest(path: str) -> str:
 
 
 def _named_files(engine: EngineSpec) -> Iterator[str]:
-    """Those that arguments and options name by a relative path, as `bot.py` or `--net=small.nnue` do."""
+    """Yield the files that arguments and options name by a relative path, as `bot.py` or `--net=small.nnue` do."""
     if engine.directory is None:
         return
     for text in (*engine.command[1:], *(value for _, value in engine.options if isinstance(value, str))):

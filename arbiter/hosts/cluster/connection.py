@@ -20,7 +20,7 @@ _CLOSE_S = 1.0
 
 
 class DaskFailed(Exception):
-    """Whatever went wrong on the far side, or on the way."""
+    """A call to the scheduler or a worker failed, there or on the way."""
 
 
 class DaskConnection:
@@ -42,7 +42,7 @@ class DaskConnection:
         await self._call(start)
 
     async def threads(self) -> dict[str, int]:
-        """Of each worker, by its address."""
+        """Return the number of threads of each worker, by its address."""
         if self._client.status != "running":
             raise DaskFailed("the connection closed")
         return dict(await self._call(self._client.nthreads))
@@ -51,17 +51,18 @@ class DaskConnection:
         return await self._call(lambda: self._client.run_on_scheduler(function, *arguments))
 
     async def on_workers(self, addresses: Sequence[str], function: Callable[..., Any], *arguments: object) -> list[Any]:
-        """At once, and in the workers' own loops."""
+        """Call a function in each of these workers' event loops, without queueing behind their tasks."""
         answers = await self._call(lambda: self._client.run(function, *arguments, workers=list(addresses)))
         return list(answers.values())
 
     async def compute(
         self, addresses: Sequence[str], function: Callable[..., Result], *arguments: object, hold: bool = False
     ) -> Result:
-        """As a task, on whichever of these workers Dask picks. With `hold`, the result stays there until `release`."""
+        """Run a task on whichever of these workers Dask picks. With `hold`, its result stays there until `release`."""
 
         async def submit() -> Result:
-            key = f"arbiter_{function.__name__}-{os.urandom(16).hex()}"  # Or equal arguments would make one task.
+            # The key is random, because Dask would take calls with equal arguments for one task.
+            key = f"arbiter_{function.__name__}-{os.urandom(16).hex()}"
             future = self._client.submit(function, *arguments, key=key, workers=list(addresses), pure=False)
             try:
                 result: Result = await future
@@ -116,7 +117,7 @@ class DaskConnection:
             self._token.run_sync_soon(function)
 
     def _serve(self) -> None:
-        # A runner cancels what is left, and closes the loop.
+        # On leaving, the runner cancels the tasks that are left and closes the loop.
         with asyncio.Runner(loop_factory=lambda: self._loop):
             asyncio.set_event_loop(self._loop)
             self._loop.run_forever()
@@ -124,7 +125,7 @@ class DaskConnection:
 
 @asynccontextmanager
 async def open_connection(address: str, timeout_s: float) -> AsyncIterator[DaskConnection]:
-    """Raises RunError."""
+    """Connect to a Dask scheduler. Raises RunError."""
     _silence_dask()
     connection = DaskConnection(address)
     try:
@@ -134,7 +135,8 @@ async def open_connection(address: str, timeout_s: float) -> AsyncIterator[DaskC
                 await connection.connect(timeout_s)
                 cause = ""
             except DaskFailed as error:
-                cause = cause if str(error).startswith("Timed out") else str(error)  # Dask has no type for it.
+                # Dask raises a plain OSError for a timeout, so only its wording tells one apart.
+                cause = cause if str(error).startswith("Timed out") else str(error)
         if cause:
             raise RunError(
                 f"cannot reach the Dask scheduler at {address}: {cause}\n"
@@ -150,7 +152,7 @@ def describe(error: BaseException) -> str:
 
 
 def _silence_dask() -> None:
-    """What matters is told in our own words."""
+    """Turn off Dask's logs and warnings. The failures that matter are reported through our own errors."""
     for name in ("distributed", "tornado"):
         logger = logging.getLogger(name)
         logger.handlers, logger.propagate = [logging.NullHandler()], False

@@ -27,7 +27,7 @@ class FileCache:
         self._contents.mkdir(mode=0o700, parents=True, exist_ok=True)
 
     def missing(self, digests: Iterable[str]) -> list[str]:
-        """Also clears out what no run has asked for in a day."""
+        """Return the digests that the cache lacks, and delete the files that no run has asked for in a day."""
         absent = []
         for digest in digests:
             try:
@@ -41,7 +41,7 @@ class FileCache:
         return absent
 
     def receive(self, run: str, digest: str, offset: int, data: bytes, size: int) -> None:
-        """Chunks come in order. The content gets its name only once it is whole, and has that hash."""
+        """Write the next chunk of a file. The file enters the cache only once it is whole and has the right hash."""
         partial = self._contents / f"{digest}.{run}"
         with open(partial, "r+b" if offset else "wb") as file:
             file.seek(offset)
@@ -53,7 +53,7 @@ class FileCache:
             partial.replace(self._contents / digest)
 
     def copy(self, digest: str, target: Path) -> None:
-        """Not a link, as an engine may write to its files."""
+        """Copy a file out of the cache. A link would not do, because an engine may write to its files."""
         shutil.copyfile(self._contents / digest, target)
 
 
@@ -74,7 +74,7 @@ class RunFiles:
             target.chmod(0o700 if file.executable else 0o600)
 
     def engine(self, player: BundledPlayer) -> EngineSpec:
-        """The engine as it is run here. Raises RunError."""
+        """Return the engine's spec with this worker's paths. Raises RunError if its program is not here."""
         engine = player.spec.engine
         assert engine is not None
         directory = None if engine.directory is None else self._mirrored(engine.directory)
@@ -114,7 +114,7 @@ class RunFiles:
         return program
 
     def _moved(self, text: str) -> str:
-        """An absolute path of something that was sent, alone or after `=`, becomes its path here."""
+        """Replace the absolute path of something that was sent, alone or after `=`, with its path on this worker."""
         for path in (text, text.partition("=")[2]):
             if os.path.isabs(path) and (
                 os.path.normpath(path) in self._sent or any(map(Path(path).is_relative_to, self._manifest.folders))

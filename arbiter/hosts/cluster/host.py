@@ -1,4 +1,10 @@
-"""The coordinator's side: a `Host` whose games are Dask tasks. Dask places them, and moves them if a worker dies."""
+"""The coordinator's side: a `Host` whose games are Dask tasks.
+
+A run asks for single games, but a trip through Dask's scheduler costs too much for a short one. So `play` only adds its
+game to a backlog, and `dispatch` sends whole pairs off in batches, one batch for each of the workers' threads. Games
+that come back unplayed return to the front of the backlog. A game is in the backlog or in one running batch, never in
+both, so it counts once however often workers die.
+"""
 
 import math
 import tempfile
@@ -29,7 +35,7 @@ Result = TypeVar("Result")
 
 MOST_LIVE_THREADS = 64  # The moves of more games would crowd the scheduler.
 
-_GATHER_S = 0.002  # For the calls that were started together to arrive.
+_GATHER_S = 0.002  # This lets the calls of `play` that were started together all arrive.
 _RETRY_S = 1.0
 _MOST_FAILURES = 5
 _LEAVE_S = 2.0
@@ -49,7 +55,7 @@ class ClusterHost:
 
     @property
     def capacity(self) -> int:
-        """A batch on each thread, and one more for each that is ready here, so that none waits for the disk."""
+        """Room for two batches a thread, one running and one ready, so that no thread waits while games are saved."""
         return 2 * max(1, self._registry.expected_threads) * 2 * self._backlog.batch_pairs
 
     async def check(self, player: PlayerSpec, rules: RuleSet, opening: Opening) -> Identity | None:
@@ -132,7 +138,7 @@ class ClusterHost:
         self._note_activity()
 
     def _deliver(self, batch: RunningBatch, played: Played) -> None:
-        """A batch has one answer, however often its task ran; so a game counts once."""
+        """Hand a batch's records to the games that wait for them, and dismiss the worker if some are missing."""
         for line in played.traffic:
             self._on_traffic(line)
         for game, record in zip(batch.games, played.records, strict=False):
@@ -147,7 +153,7 @@ class ClusterHost:
                 raise RunError(f"no worker is left that can play game {number}: {played.fault}")
 
     async def _compute(self, task: Callable[[str, bytes], Result], data: bytes) -> Result | None:
-        """None if all the workers that might have run it are gone: Dask would wait for them for ever."""
+        """Run a task on an admitted worker. Return None if they all leave, as Dask would wait for them for ever."""
         addresses, result, failure = self._registry.addresses, None, None
         if not addresses:
             return None

@@ -24,8 +24,8 @@ _EXIT_S = 1.5
 
 @asynccontextmanager
 async def open_local_cluster(workers: int) -> AsyncIterator[str]:
-    """Yields the scheduler's address."""
-    apart: dict[str, Any] = {"start_new_session": True}  # So that Ctrl-C reaches the coordinator alone.
+    """Start a scheduler and its workers, and yield the scheduler's address."""
+    apart: dict[str, Any] = {"start_new_session": True}  # Ctrl-C must reach the coordinator alone.
     if sys.platform == "win32":
         apart = {"creationflags": subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP}
     with tempfile.TemporaryFile() as log:
@@ -61,7 +61,7 @@ async def _serve(workers: int, folder: str) -> None:
 
     logging.disable(logging.CRITICAL)
     no_pages: dict[str, Any] = {f"distributed.{role}.http.routes": [] for role in ("scheduler", "worker")}
-    # Dask's watch over itself would take processor time from the engines.
+    # Dask's monitoring of itself would take processor time from the engines.
     no_monitoring = {"distributed.worker.profile.enabled": False, "distributed.admin.tick.interval": "500ms"}
     dask.config.set({**no_pages, **no_monitoring, "temporary-directory": folder})
     place: dict[str, Any] = {"host": _LOOPBACK, "port": 0, "dashboard": False, "dashboard_address": f"{_LOOPBACK}:0"}
@@ -72,7 +72,7 @@ async def _serve(workers: int, folder: str) -> None:
             await cleanup.enter_async_context(worker)
         print(scheduler.address, flush=True)
         await asyncio.to_thread(os.read, 0, 1)
-        cleanup.pop_all()  # Nobody is left to take leave of, and worker processes end with this one.
+        cleanup.pop_all()  # An orderly close is needless: the client has gone, and the workers end with this process.
 
 
 def _main() -> None:

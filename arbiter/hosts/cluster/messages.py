@@ -10,7 +10,7 @@ from arbiter.rules.ruleset import RuleSet
 
 
 class BundledFile(Struct, frozen=True):
-    path: str  # On the coordinator.
+    path: str  # This is the path on the coordinator.
     digest: str
     executable: bool
 
@@ -20,7 +20,7 @@ class Builtin(Struct, frozen=True, tag=True):
 
 
 class Bundled(Struct, frozen=True, tag=True):
-    """The program is among the files."""
+    """The program is one of the files that are sent."""
 
 
 class Installed(Struct, frozen=True, tag=True):
@@ -48,7 +48,7 @@ class RunManifest(Struct, frozen=True, kw_only=True):
     run: str
     players: tuple[BundledPlayer, ...]
     files: tuple[BundledFile, ...]
-    folders: tuple[str, ...]  # Those that were sent whole.
+    folders: tuple[str, ...]  # These folders were sent whole.
     rules: RuleSet
     adjudication: Adjudication
     watch: Watch
@@ -57,6 +57,8 @@ class RunManifest(Struct, frozen=True, kw_only=True):
 
 
 class Admission(Struct, frozen=True):
+    """A worker's answer to a manifest. It is fit to play unless there is a refusal."""
+
     name: str
     refusal: str | None = None
     engine_unfit: bool = False  # The config may be at fault, rather than this worker.
@@ -64,7 +66,7 @@ class Admission(Struct, frozen=True):
 
 class Batch(Struct, frozen=True):
     games: list[GameSpec]
-    live: bool = False  # Publish the moves as they are played.
+    live: bool = False  # If set, the worker publishes the moves as they are played.
 
 
 class Played(Struct):

@@ -21,7 +21,7 @@ _NANNY_HASH_SEED = "6640"
 
 
 class Abandoned(Exception):
-    """Nobody waits for the answer any longer."""
+    """Nobody waits for the answer any longer, so the work was given up."""
 
 
 class RefereeProcess:
@@ -66,7 +66,7 @@ class RefereeProcess:
 
 
 def engine_environment() -> dict[str, str]:
-    """The worker's environment without what Dask put into it, such as OMP_NUM_THREADS=1."""
+    """Return the worker's environment without what Dask put into it, such as OMP_NUM_THREADS=1."""
     added = {"PYTHONHASHSEED": _NANNY_HASH_SEED, **dask.config.get("distributed.nanny.pre-spawn-environ", {})}
     return {
         name: value

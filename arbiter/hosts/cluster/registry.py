@@ -1,4 +1,9 @@
-"""Which of a cluster's workers may play, as they come and go."""
+"""Which of a cluster's workers may play, as they come and go.
+
+A worker with other software or a broken engine would give wrong results that look right. So the registry polls the
+scheduler, and admits each new worker in three steps: it compares versions, sends the files, and has the engines tried.
+Games go only to the workers in `addresses`, which have passed all three.
+"""
 
 import pkgutil
 import platform
@@ -18,10 +23,10 @@ from arbiter.hosts.cluster.messages import Admission
 from arbiter.version import __version__
 from arbiter.waiting import Changes
 
-OnWarning = Callable[[str, str], None]  # The kind and the message.
+OnWarning = Callable[[str, str], None]  # It takes a kind and a message.
 
 _POLL_S = 0.5
-_PATIENCE_S = 1.0  # Before saying that there is no worker.
+_PATIENCE_S = 1.0  # The user is told that there is no worker only after this long.
 _UPLOADS_AT_ONCE = 4
 _SHOWN_REFUSALS = 5
 _VERSION = "arbiter.version:__version__"
@@ -40,9 +45,9 @@ class RegisteredWorker:
 
 class WorkerRegistry:
     def __init__(self, connection: DaskConnection, bundle: FileBundle, settings: Cluster, warn: OnWarning) -> None:
-        self.addresses: tuple[str, ...] = ()  # Of the workers that are admitted.
-        self.threads = 0  # Theirs.
-        self.expected_threads = 0  # With those of workers that are still being admitted.
+        self.addresses: tuple[str, ...] = ()  # These are the admitted workers.
+        self.threads = 0  # This counts the threads of the admitted workers.
+        self.expected_threads = 0  # This also counts the threads of workers that are still being admitted.
         self.changes = Changes()  # Announces each change of `addresses`.
         self._connection, self._bundle, self._settings, self._warn = connection, bundle, settings, warn
         self._workers: dict[str, RegisteredWorker] = {}
@@ -50,7 +55,10 @@ class WorkerRegistry:
         self._ever_admitted = False
 
     async def watch(self) -> None:
-        """Raises RunError if the scheduler is lost or no worker comes, and InputError if none can run an engine."""
+        """Follow the workers as they come and go, until cancelled.
+
+        Raises RunError if the scheduler is lost or no worker comes, and InputError if none can run an engine.
+        """
         await self._check_scheduler()
         needed_since_s, told = trio.current_time(), False
         async with trio.open_nursery() as nursery:
@@ -80,7 +88,10 @@ class WorkerRegistry:
         await self.changes.until(lambda: set(addresses).isdisjoint(self.addresses))
 
     def dismiss(self, address: str, fault: str | None) -> None:
-        """Without a fault, the worker was closing or has started anew; if it is still there, it is admitted again."""
+        """Stop sending games to a worker that left some unplayed.
+
+        Without a fault, the worker was closing or has restarted. If it is still there, it will be admitted again.
+        """
         if (worker := self._workers.get(address)) is None or not worker.admitted:
             return
         if fault is None:
@@ -90,14 +101,14 @@ class WorkerRegistry:
         self._note_change()
 
     async def leave(self) -> None:
-        """Returns once the workers' engines have ended."""
+        """Tell the workers that the run is over, and wait until their engines have ended."""
         if self.addresses:
             with suppress(DaskFailed):
                 await self._connection.on_workers(self.addresses, tasks.leave, self._bundle.manifest.run)
 
     async def _check_scheduler(self) -> None:
-        """It unpickles each task, so it needs the package too."""
-        with trio.move_on_after(self._settings.connect_timeout):  # Then `_present` will tell.
+        """Check that the scheduler has this package, which it needs to unpickle each task."""
+        with trio.move_on_after(self._settings.connect_timeout):  # After a timeout, `_present` reports the loss.
             try:
                 await self._connection.on_scheduler(pkgutil.resolve_name, _VERSION)
             except DaskFailed as error:
@@ -134,7 +145,7 @@ class WorkerRegistry:
                     answer = await self._connection.compute([worker.address], tasks.admit, manifest, hold=True)
                     admission = msgspec.msgpack.decode(answer, type=Admission)
             except DaskFailed as error:
-                await trio.sleep(2 * _POLL_S)  # If it has merely left, this is cancelled meanwhile.
+                await trio.sleep(2 * _POLL_S)  # If the worker has merely left, this task is cancelled meanwhile.
                 admission = Admission(worker.name, str(error))
             worker.name, worker.engine_unfit = admission.name, admission.engine_unfit
             if admission.refusal is None:
@@ -144,7 +155,10 @@ class WorkerRegistry:
             self._note_change()
 
     async def _mismatch(self, address: str) -> str | None:
-        """Asked through the standard library alone, which a worker has whatever else it lacks."""
+        """Return how the worker's platform or versions differ from ours, or None if they do not.
+
+        The questions use only the standard library, because the worker may lack this package.
+        """
 
         async def ask(function: Callable[..., object], *arguments: object) -> str:
             return str((await self._connection.on_workers([address], function, *arguments))[0])

@@ -23,13 +23,13 @@ def trial_game(player: PlayerSpec) -> GameSpec:
 
 
 def time_scale(reference_nps: float, name: str, trials: Iterable[GameRecord]) -> float:
-    """By which the clocks are multiplied. Raises RunError."""
+    """Return the factor for this worker's clocks. Raises RunError if its speed is unknown or too far off."""
     nodes = time_ns = 0
     for record in trials:
         for move in record.moves:
             if move.info is not None and move.info.nodes and move.spent_ns:
                 nodes += move.info.nodes
-                # The engine's own time goes with its count, which may be older than the move.
+                # The engine's last node count may be older than its move, so use the time that it reported with it.
                 time_ns += (move.info.time_ms or 0) * NS_PER_MS or move.spent_ns
     if not nodes:
         raise RunError(f"{name} reports no nodes, so no speed can be measured; name another cluster.reference_player")

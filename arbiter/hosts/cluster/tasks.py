@@ -25,11 +25,11 @@ from arbiter.hosts.workers.messages import Check, Done
 from arbiter.play.events import Event, MovePlayed, ProtocolLine
 
 _LIVE_INTERVAL_S = 0.25
-_MOST_TRAFFIC_LINES = 200_000  # For one batch.
+_MOST_TRAFFIC_LINES = 200_000  # This is the limit for one batch.
 _WANTED_STATES = frozenset({"executing", "long-running", "resumed", "memory"})
 _ENDING = frozenset({Status.closing, Status.closed, Status.failed})
 
-_sessions: dict[tuple[str, str], WorkerSession] = {}  # By run and address, as workers may share a process.
+_sessions: dict[tuple[str, str], WorkerSession] = {}  # The key is the run and the address: workers may share a process.
 
 
 async def missing_files(digests: list[str], dask_worker: Worker) -> list[str]:
@@ -46,6 +46,7 @@ async def leave(run: str, dask_worker: Worker) -> None:
 
 
 def admit(data: bytes) -> bytes:
+    """Open this worker's session for the run in a manifest, and return an encoded `Admission`."""
     worker, manifest = get_worker(), msgspec.msgpack.decode(data, type=RunManifest)
     name, leased = worker_name(worker), _wanted(worker)
     try:
@@ -64,7 +65,7 @@ def admit(data: bytes) -> bytes:
 
 
 def check(run: str, data: bytes) -> bytes | None:
-    """None if this worker could not tell."""
+    """Check one engine. Return an encoded `Done`, or None if this worker's session has closed."""
     worker = get_worker()
     if session := _sessions.get((run, worker.address)):
         with suppress(Abandoned):
@@ -77,6 +78,7 @@ def check(run: str, data: bytes) -> bytes | None:
 
 
 def play(run: str, data: bytes) -> bytes:
+    """Play the games of a `Batch` one after another, and return an encoded `Played`."""
     worker, batch = get_worker(), msgspec.msgpack.decode(data, type=Batch)
     played, wanted, published_s = Played(worker.address), _wanted(worker), 0.0
 
@@ -104,14 +106,14 @@ def moves_topic(run: str) -> str:
 
 
 def worker_name(worker: Worker) -> str:
-    """The name given with --name, or else the machine's with the worker's port."""
+    """Return the name given with --name, or else the machine's name with the worker's port."""
     if worker.name not in (None, worker.address):
         return str(worker.name)
     return f"{socket.gethostname()}:{worker.port}"
 
 
 def _wanted(worker: Worker) -> Wanted:
-    """Whether anybody still wants the result of the task that calls this."""
+    """Return a function that tells whether anybody still wants the result of the current task."""
     return partial(_is_wanted, worker, worker.get_current_task())
 
 
@@ -121,7 +123,7 @@ def _is_wanted(worker: Worker, key: object) -> bool:
 
 
 def _close_after_lease(key: tuple[str, str], session: WorkerSession, leased: Wanted) -> None:
-    # Asked twice, since a task passes through other states while the worker's own thread moves it on.
+    # The lease is tested twice, because a task passes through other states while Dask's own thread moves it on.
     while not session.closed.wait(POLL_S) and (leased() or (not session.closed.wait(POLL_S) and leased())):
         pass
     session.close()

@@ -25,7 +25,10 @@ Wanted = Callable[[], bool]
 
 
 class WorkerSession:
-    """Serves several threads. Its methods raise Abandoned once `wanted` is false, or it is closed."""
+    """Checks engines and plays games for several of Dask's threads at once.
+
+    Its methods raise Abandoned once `wanted` returns false, or the session is closed.
+    """
 
     def __init__(self, manifest: RunManifest, name: str, cache: FileCache) -> None:
         self.name, self.time_scale, self.closed = name, 1.0, threading.Event()
@@ -37,8 +40,9 @@ class WorkerSession:
         self._lock, self._closing = threading.Lock(), threading.Lock()
 
     def prepare(self, threads: int, wanted: Wanted) -> None:
-        """Raises RunError if this machine cannot serve, and InputError if the config may be to blame.
+        """Lay out the files, try the engines and measure the speed.
 
+        Raises RunError if this machine cannot serve, and InputError if the config may be to blame.
         Every engine is tried, as one that cannot start here would forfeit games faster than others play them.
         """
         manifest, layout = self._manifest, RunFiles(self._manifest, self._root)
@@ -81,7 +85,7 @@ class WorkerSession:
         return replace(record, white=white, black=black, worker=self.name, time_scale=self.time_scale)
 
     def close(self) -> None:
-        """Returns once the engines have ended."""
+        """End the engines, wait for them, and delete the run's files."""
         with self._closing:
             with self._lock:
                 self.closed.set()
@@ -97,6 +101,7 @@ class WorkerSession:
         return replace(player, engine=self._engines[player.name], time=time)
 
     def _ask(self, order: Play | Check, on_event: OnEvent, wanted: Wanted) -> Done:
+        """Have an idle referee process carry out an order. If it dies, try once more with another."""
         for _attempt in range(2):
             referee = self._take_referee()
             try:
@@ -125,5 +130,5 @@ class WorkerSession:
 
 
 def _with_coordinator_path(record: PlayerRecord, spec: PlayerSpec) -> PlayerRecord:
-    """The path of a worker's temporary copy would tell nobody anything."""
+    """Record the program's path on the coordinator, as that of a worker's temporary copy tells nobody anything."""
     return replace(record, program=spec.engine.command[0]) if spec.engine and record.program else record

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -31,7 +32,10 @@ def usable_cpus() -> list[int]:
 
 
 def worker_count(match: Match, *, watched: bool = False) -> int:
-    """A lone game needs no worker, as saving and printing happen between games; unless it is watched meanwhile."""
+    """Return how many worker processes a match needs.
+
+    One game at a time needs none, as saving and printing happen between games, unless the game is being watched.
+    """
     if match.workers is not None:
         return min(match.workers, match.concurrency)
     if match.concurrency == 1 and not watched:
@@ -42,7 +46,10 @@ def worker_count(match: Match, *, watched: bool = False) -> int:
 def start_workers(
     count: int, *, may_fork: bool = False, environment: Mapping[str, str] | None = None
 ) -> list[WorkerProcess]:
-    """Forking saves each worker its imports. Ask for it only before trio runs, and before any store is open."""
+    """Start worker processes. Raises RunError.
+
+    A forked worker need not import anything again. Allow forking only before trio runs, and before any store is open.
+    """
     workers: list[WorkerProcess] = []
     forking = may_fork and sys.platform == "linux" and threading.active_count() == 1
     try:
@@ -60,9 +67,16 @@ def _fork(ours: socket.socket, theirs: socket.socket, siblings: list[WorkerProce
         raise AssertionError("Windows cannot fork")
     from arbiter.hosts.workers.worker import serve
 
-    gc.freeze()  # A collection would copy every page.
+    gc.freeze()  # A garbage collection would touch, and so copy, every page that the two processes share.
     if pid := os.fork():
-        return _forked(ours, pid)
+
+        def has_exited() -> bool:
+            try:
+                return os.waitpid(pid, os.WNOHANG)[0] == pid
+            except ChildProcessError:
+                return True
+
+        return WorkerProcess(ours, has_exited, kill=lambda: None if has_exited() else os.kill(pid, signal.SIGKILL))
     try:
         for connection in (ours, *(sibling.connection for sibling in siblings)):
             connection.close()
@@ -73,23 +87,6 @@ def _fork(ours: socket.socket, theirs: socket.socket, siblings: list[WorkerProce
         traceback.print_exc()
         os._exit(1)
     os._exit(0)
-
-
-def _forked(connection: socket.socket, pid: int) -> WorkerProcess:
-    if sys.platform == "win32":
-        raise AssertionError("Windows cannot fork")
-
-    def has_exited() -> bool:
-        try:
-            return os.waitpid(pid, os.WNOHANG)[0] == pid
-        except ChildProcessError:
-            return True
-
-    def kill() -> None:
-        if not has_exited():
-            os.kill(pid, 9)
-
-    return WorkerProcess(connection, has_exited, kill)
 
 
 def _spawn(ours: socket.socket, theirs: socket.socket, environment: Mapping[str, str] | None) -> WorkerProcess:

@@ -1,4 +1,4 @@
-"""Inside a worker process."""
+"""The worker's side of the worker protocol: it plays each order on a local host, and sends the answer back."""
 
 import gc
 import signal
@@ -15,9 +15,10 @@ from arbiter.play.events import Event, GameStarted
 
 
 def serve(connection: socket.socket) -> None:
-    """Returns when told to, or when the coordinator has gone."""
+    """Carry out orders until the client says to finish, or has gone."""
     for number in (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
-        signal.signal(number, lambda *_: None)  # The coordinator decides. Engines would inherit SIG_IGN.
+        # The client decides when to stop. This is a handler and not SIG_IGN, which the engines would inherit.
+        signal.signal(number, lambda *_: None)
     gc.freeze()
     trio.run(_serve, connection)
 
@@ -54,7 +55,7 @@ async def _serve(connection: socket.socket) -> None:
 
 
 async def _hurry_at_the_end(orders: AsyncIterator[Order], closing: trio.CancelScope) -> None:
-    """The coordinator may be interrupted while engines are still given their time to quit."""
+    """Stop waiting for the engines to quit if the client goes away meanwhile, as it does on Ctrl-C."""
     await anext(orders, None)
     closing.cancel()
 
@@ -63,7 +64,7 @@ async def _work(
     host: LocalHost, channel: Channel[Order], order: Play | Check, scopes: dict[int, trio.CancelScope]
 ) -> None:
     def forward(event: Event) -> None:
-        if not isinstance(event, GameStarted):  # The coordinator knows.
+        if not isinstance(event, GameStarted):  # The client has announced the start itself.
             channel.send(Live(order.job, event))
 
     with scopes[order.job]:

@@ -12,15 +12,15 @@ from arbiter.testing.probe import positions
 from arbiter.testing.probe.positions import ProbePosition
 from arbiter.testing.probe.session import Breach, ProbeSession, Risk
 
-Check = Callable[[], Awaitable[str | None]]  # Raises a Fault, or returns a remark.
+Check = Callable[[], Awaitable[str | None]]  # A check raises a Fault, or may return a remark.
 
-START_PATIENCE = 6  # As a multiple: loading a network or clearing a large table takes a while.
+START_PATIENCE = 6  # Starting gets this many times the usual wait, as loading a network or clearing a table is slow.
 _ATTEMPTS = 3
-_WAIT_FOR_CPU_S = 0.1  # For each other task that wants the processor.
+_WAIT_FOR_CPU_S = 0.1  # A timed check allows this much for each other task that wants the processor.
 
 
 class ProtocolChecks(ABC):
-    """One object serves all of an engine's processes; the runner replaces `session`."""
+    """The checks of one protocol. One object serves all of an engine's processes; the runner replaces `session`."""
 
     session: ProbeSession
 
@@ -34,11 +34,11 @@ class ProtocolChecks(ABC):
 
     @abstractmethod
     def listed(self) -> dict[str, Check]:
-        """By name, in the order in which they run."""
+        """Return the checks by name, in the order in which they run."""
 
     @abstractmethod
     async def quick_move(self, setup: ProbePosition) -> chess.Move:
-        """A short search in a new game. Raises Breach unless the move is legal and rightly written."""
+        """Search briefly in a new game. Raises Breach unless the move is legal and rightly written."""
 
     @abstractmethod
     async def start_long_search(self) -> None: ...
@@ -62,7 +62,7 @@ class ProtocolChecks(ABC):
             await self.quick_move(setup)
 
     async def best_of(self, attempt: Callable[[], Awaitable[float]], allowed_s: float, what: str) -> None:
-        """A busy machine makes an answer late now and then; a faulty engine makes it late every time."""
+        """Raise Risk only if every attempt is late, because a busy machine makes any engine late now and then."""
         times_s = []
         for _ in range(_ATTEMPTS):
             self.session.forget()
@@ -88,7 +88,7 @@ class ProtocolChecks(ABC):
         if not await process.await_exit(patience_s):
             raise fault(f"still ran after {patience_s:g} s; expected it to exit on {cause}")
         if status := process.exit_status:
-            crashed = not 0 < status < 256  # A signal, or an exception's code on Windows.
+            crashed = not 0 < status < 256  # Such a status is a signal, or an exception's code on Windows.
             raise (fault if crashed else Risk)(
                 f"{await self.session.fate()}; expected status 0 on {cause.split(',')[0]}"
             )

@@ -26,7 +26,7 @@ class ProbePosition(Struct, frozen=True):
 
 
 START = ProbePosition()
-# In no opening book, and with few captures, so that slow engines search them quickly.
+# These positions are in no opening book, and have few captures, so that even slow engines search them quickly.
 WHITE_TO_MOVE = ProbePosition(None, "a2a3 h7h6 h2h3 a7a6 b1c3 g8f6 a1b1 h8g8")
 BLACK_TO_MOVE = ProbePosition(None, f"{WHITE_TO_MOVE.moves} d2d3")
 FENS = (
@@ -44,7 +44,7 @@ CASTLED = (
 PROMOTED = ProbePosition("8/4P1k1/8/8/8/8/q7/7K w - - 0 1", "e7e8n")
 TAKEN_EN_PASSANT = ProbePosition("8/3p4/8/R3P2k/8/8/1q6/7K b - - 0 1", "d7d5 e5d6")
 
-# No other kind of move is legal; castling, which cannot be forced, is the only mate.
+# In these positions no other kind of move is legal. Castling cannot be forced, so there it is the only mate.
 MUST_PROMOTE = ProbePosition("7k/P7/8/8/8/8/2q5/K7 w - - 0 1")
 MUST_TAKE_EN_PASSANT = ProbePosition("7k/3p4/4p3/4P3/8/8/2q5/K7 b - - 0 1", "d7d5")
 EN_PASSANT_IN_FEN = ProbePosition("7k/8/4p3/3pP3/8/8/2q5/K7 w - d6 0 2")
@@ -61,7 +61,7 @@ LONG_GAME_PLIES = 300
 
 @cache
 def long_game() -> ProbePosition:
-    """Seeded, never near a draw that an engine might claim, and with few pieces left to search."""
+    """Return a seeded game that is never near a draw which an engine might claim, and ends with few pieces."""
     generator, board = random.Random(1), STANDARD.position()
     while len(board.move_stack) < LONG_GAME_PLIES:
         moves = sorted(board.legal_moves, key=chess.Move.uci)

@@ -1,16 +1,17 @@
 """Running the checks, each on an engine that no earlier check has broken."""
 
+import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-import trio
 from msgspec.structs import replace
 
 from arbiter.config.parsing.problems import Problem
+from arbiter.config.parsing.programs import find_program
 from arbiter.config.parsing.resolve import resolve_players
 from arbiter.config.tables.player import PlayerTable
 from arbiter.config.tables.refereeing import Deadlines
-from arbiter.engines.errors import CannotLaunch, EngineGone, EngineUnfit
+from arbiter.engines.errors import CannotLaunch, EngineGone, EngineUnfit, NoProtocolAnswered
 from arbiter.engines.launcher import Launcher, StartFailed
 from arbiter.engines.process.spawner import Spawner, open_spawner
 from arbiter.engines.spec import EngineSpec, ProtocolName
@@ -22,7 +23,7 @@ from arbiter.testing.probe.checks import START_PATIENCE, Check, ProtocolChecks
 from arbiter.testing.probe.session import Breach, Fault, Inapplicable, ProbeSession
 from arbiter.testing.probe.uci import UciChecks
 from arbiter.testing.probe.xboard import XBoardChecks
-from arbiter.testing.results import CaseResult, Status
+from arbiter.testing.results import CaseResult, Status, seconds_since
 from arbiter.tournament.finding import Finding
 
 DEFAULT_PATIENCE_S = 5.0
@@ -31,14 +32,18 @@ _HANDSHAKE = "handshake"
 
 
 def probed_engine(command: tuple[str, ...], protocol: ProtocolName | None) -> EngineSpec:
-    """Raises InputError if there is no such program."""
+    """Return the spec of the engine that a command line names. Raises InputError if there is no such program."""
+    try:
+        if command[0].strip():  # An empty name gets its own message below.
+            find_program(command[0], folder=Path.cwd(), from_shell=True)
+    except ValueError as error:
+        raise InputError(str(error)) from None
     problems: list[Problem] = []
     (player,) = resolve_players(
         [PlayerTable(command=command, protocol=protocol)], Path.cwd(), problems, find_programs=True
     )
     if problems:
-        fault, listing, _ = problems[0].message.partition("a program with arguments is a list")  # Advice for TOML.
-        raise InputError(fault + ("write the program and each argument as separate words" if listing else ""))
+        raise InputError(problems[0].message)
     spec = engine_spec(player, Deadlines())
     assert spec is not None
     return spec
@@ -51,16 +56,18 @@ async def probe(
     patterns: Sequence[str] = (),
     patience_s: float = DEFAULT_PATIENCE_S,
 ) -> None:
-    """Raises InputError if the program cannot be started, or no check is selected."""
+    """Run the selected checks and report each. Raises InputError if the program cannot start or none is selected."""
     try:
         async with open_spawner() as spawner:
             try:
                 protocol = spec.protocol or await _detect(spawner, spec, patience_s)
             except StartFailed as failure:
                 evidence = (*failure.evidence.traffic[-12:], *stderr_lines(failure.evidence.stderr))
-                message = f"{str(failure).partition(';')[0]}; expected `uciok`, or XBoard's features"
-                findings = (Finding(_HANDSHAKE, False, message),)
-                report(CaseResult("unknown", _HANDSHAKE, "breach", findings=findings, details=evidence))
+                fault = failure.error.fault if isinstance(failure.error, NoProtocolAnswered) else failure
+                findings = (Finding(_HANDSHAKE, False, f"{fault}; expected `uciok`, or XBoard's features"),)
+                report(
+                    CaseResult(group="unknown", name=_HANDSHAKE, status="breach", findings=findings, details=evidence)
+                )
                 return
             checks = UciChecks(spec) if protocol == "uci" else XBoardChecks(spec)
             await _Runner(spawner, checks, protocol, patience_s).run(patterns, report)
@@ -99,11 +106,8 @@ class _Runner:
                 self._checks.session.forget()
             report(result := await self._attempt(name, listed[name]))
             session = self._checks.session
-            if (
-                result.status not in ("passed", "skipped")
-                or session.connection.loss is not None
-                or not session.reusable
-            ):
+            is_sound = result.status in ("passed", "skipped") and session.connection.loss is None
+            if not (is_sound and session.reusable):
                 session.send("quit")
                 await session.process.aclose(hurry=True)
                 self._running = False
@@ -115,7 +119,7 @@ class _Runner:
         await self._checks.shake_hands()
 
     async def _attempt(self, name: str, check: Check) -> CaseResult:
-        began_s = trio.current_time()
+        began_s = time.monotonic()
         status: Status
         try:
             status, text = "passed", await check() or ""
@@ -125,7 +129,7 @@ class _Runner:
             status, text = "breach" if isinstance(fault, Breach) else "risk", str(fault)
         except EngineGone:
             status, text = "breach", f"{await self._checks.session.fate()}; expected it to answer"
-        result = CaseResult(self._protocol, name, status, round(trio.current_time() - began_s, 3))
+        result = CaseResult(group=self._protocol, name=name, status=status, seconds=seconds_since(began_s))
         if status in ("passed", "skipped"):
             return replace(result, summary=text)
         return replace(result, findings=(Finding(name, False, text),), details=self._checks.session.exchange())

@@ -21,15 +21,15 @@ _MOST_LOAD = 6.0
 
 
 class Fault(Exception):
-    """Its message says what the engine did, and what was expected."""
+    """A check failed. The message says what the engine did, and what was expected."""
 
 
 class Breach(Fault):
-    """The protocol forbids it."""
+    """The engine did something that the protocol forbids."""
 
 
 class Risk(Fault):
-    """The protocol allows it or is silent, but it loses games or upsets common controllers."""
+    """The engine did something that the protocol does not forbid, but that loses games or upsets common GUIs."""
 
 
 class Inapplicable(Exception):
@@ -37,11 +37,11 @@ class Inapplicable(Exception):
 
 
 class ProbeSession:
-    """Lines wait in a queue, so a check may read them at its own pace. Waits raise EngineGone."""
+    """Talks to one process. Its lines wait in a queue until a check reads them. Any wait may raise EngineGone."""
 
     def __init__(self, process: EngineProcess, nursery: trio.Nursery, patience_s: float) -> None:
         self.process, self._patience_s = process, patience_s
-        self.heard: deque[str] = deque(maxlen=_MOST_LINES)  # Read since `forget`.
+        self.heard: deque[str] = deque(maxlen=_MOST_LINES)  # These lines have been read since `forget`.
         self.reusable = True  # Whether the next check may have this process.
         self.on_line: Callable[[str], None] = lambda _line: None
         self._unread: deque[str] = deque(maxlen=_MOST_LINES)
@@ -53,21 +53,21 @@ class ProbeSession:
 
     @property
     def load(self) -> float:
-        """Tasks that want each processor; at least 1, and 1 where the system does not say."""
+        """The number of tasks that want each processor. It is at least 1, and 1 where the system does not say."""
         load: float = getattr(os, "getloadavg", lambda: (0.0,))()[0] / (os.cpu_count() or 1)
         return min(max(load, 1.0), _MOST_LOAD)
 
     @property
     def patience_s(self) -> float:
-        """For an answer that is due at once. It grows with the load on the machine."""
+        """How long to wait for an answer that is due at once. It grows with the load on the machine."""
         return round(self._patience_s * self.load, 1)
 
     def send(self, *lines: str) -> None:
-        """In one write."""
+        """Send the lines in one write, so that the engine gets them together."""
         self.connection.send("\n".join(lines))
 
     async def until(self, wanted: Callable[[str], object], within_s: float) -> str | None:
-        """Read up to the first line that is wanted; None if none comes in time."""
+        """Read up to the first line that is wanted and return it, or return None if none comes in time."""
         found: list[str] = []
 
         def read() -> list[str]:
@@ -86,7 +86,7 @@ class ProbeSession:
         return line
 
     def forget(self) -> None:
-        """Begin a new exchange."""
+        """Begin a new exchange, so that earlier lines are neither judged nor shown."""
         for lines in (self.heard, self._said, self._replies):
             lines.clear()
         self._origin_ns = now_ns()
@@ -95,7 +95,7 @@ class ProbeSession:
         return (await gather_evidence(self.connection, 0)).fate or self.connection.loss or "is still running"
 
     def exchange(self) -> tuple[str, ...]:
-        """Since `forget`, with long runs of output cut short."""
+        """Return what both sides have said since `forget`, with long runs of the engine's output cut short."""
         shown: list[str] = []
         run: list[str] = []
         for _, at_ns, way, line in [*sorted([*self._said, *self._replies]), (0, 0, "", "")]:

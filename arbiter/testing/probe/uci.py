@@ -1,4 +1,4 @@
-"""An engine against the UCI specification."""
+"""The checks of an engine against the UCI specification."""
 
 from collections.abc import Callable
 from functools import partial
@@ -14,9 +14,9 @@ from arbiter.testing.probe.checks import START_PATIENCE, Check, ProtocolChecks, 
 from arbiter.testing.probe.positions import BLACK_TO_MOVE, WHITE_TO_MOVE, ProbePosition
 from arbiter.testing.probe.session import Breach, Inapplicable, Risk
 
-_SETTLE_S = 0.3  # Long enough for a search to be under way, and for a wrong answer to show.
+_SETTLE_S = 0.3  # This is long enough for a search to be under way, and for a wrong answer to show.
 _NODES = 3000
-_RUNAWAY = 100  # Times the limit: no rounding explains that.
+_RUNAWAY = 100  # A search that passes its limit this many times over has ignored it.
 _HOUR_MS = 3_600_000
 
 
@@ -84,7 +84,7 @@ class UciChecks(ProtocolChecks):
                 raise Breach(f"sent `{line[:200]}`; expected `option name N type T`, with a type that UCI has")
         check_declarations(self._options)
         for option in self._options:
-            if option.kind not in ("button", "string"):  # Those may write files.
+            if option.kind not in ("button", "string"):  # Setting a button or a string may write files.
                 self.session.send(commands.SetOption(option.name, option.default).line())
         await self._ready()
         return f"{len(self._options)} declared"
@@ -110,7 +110,7 @@ class UciChecks(ProtocolChecks):
                 raise Risk(f"stopped at depth 1, though depth 2 costs far less; expected a search of {_NODES} nodes")
 
     async def _limited(self, unit: str, limit: int, *, runaway: int) -> None:
-        """A search that is only slow is told from one that ignores its limit by its own reports."""
+        """Wait for a limited search to end. Its own reports tell a slow search from one that ignores the limit."""
 
         def decisive(line: str) -> bool:
             info = replies.parse(line)
@@ -132,7 +132,7 @@ class UciChecks(ProtocolChecks):
         await self._search(positions.MATE_IN_ONE, "mate 1")
 
     async def _clocks(self) -> None:
-        """The opponent has hours, so an engine that reads the wrong clock does not answer."""
+        """Give the opponent hours, so that an engine which reads the wrong clock does not answer."""
         hours = f"{100 * _HOUR_MS}"
         await self._in_time(f"wtime 1000 btime {hours} winc 10 binc 10", 1.0, "a move within White's 1 s")
         await self._in_time(
@@ -165,7 +165,7 @@ class UciChecks(ProtocolChecks):
         await self.best_of(attempt, 0.25, "`bestmove` at once after `stop`")
 
     async def _stop_at_once(self) -> None:
-        for _ in range(3):  # It is a race.
+        for _ in range(3):  # The fault is a race, so one try may miss it.
             await self._go(WHITE_TO_MOVE, "infinite\nstop")
             await self._best_move(WHITE_TO_MOVE.board())
 
@@ -259,7 +259,7 @@ class UciChecks(ProtocolChecks):
 
 
 def _legal(token: str, board: chess.Board, where: str) -> chess.Move:
-    """To the letter: our own reader forgives what other controllers do not."""
+    """Return the move if it is legal and spelt exactly as UCI says. Our own reader forgives what others do not."""
     legal = {move.uci(): move for move in board.legal_moves}
     if token in legal:
         return legal[token]

@@ -1,4 +1,4 @@
-"""An engine against the XBoard protocol's specification."""
+"""The checks of an engine against the XBoard protocol's specification."""
 
 from collections.abc import Callable
 from functools import partial
@@ -63,7 +63,7 @@ class XBoardChecks(ProtocolChecks):
         if self._variants and not {"normal", "chess"} & set(self._variants):
             raise InputError(f"{self.spec.name} does not play chess: its variants do not list `normal`")
         await self._synchronise()
-        if not self._features["done"]:  # Any silent program gets this far.
+        if not self._features["done"]:  # Any silent program gets this far, so ask for a move as proof.
             await self.quick_move(positions.START)
 
     def listed(self) -> dict[str, Check]:
@@ -151,7 +151,7 @@ class XBoardChecks(ProtocolChecks):
             raise Breach("moved in force mode; expected no move before `go`")
 
     async def _answers_moves(self, pondering: str) -> None:
-        """Outside force mode a move is answered unasked."""
+        """Check that the engine answers each move without `go`, as it must outside force mode."""
         await self._synchronise("new", _BLITZ[0], "hard", pondering)
         board = STANDARD.position()
         for token in ("a2a3", "h2h3", "a1a2"):
@@ -222,7 +222,7 @@ class XBoardChecks(ProtocolChecks):
         return f"{count} read"
 
     async def _take_back(self) -> None:
-        """In check before the three moves, and not after them."""
+        """Take back three moves to a position in check, so that an engine which failed to do so moves illegally."""
         for back in (("undo",) * 3, ("remove", "undo")):
             self.session.forget()
             await self._set_up(ProbePosition(None, "e2e4 f7f5 d1h5 g7g6 h5f3 a7a6"), *_BLITZ)
@@ -288,7 +288,7 @@ class XBoardChecks(ProtocolChecks):
         self.session.heard.clear()
 
     async def _go(self, setup: ProbePosition, *control: str) -> None:
-        """Some engines ignore `time` in force mode, so `level` gives the same."""
+        """Set up and start a search. Some engines ignore `time` in force mode, so `level` must give the same time."""
         await self._set_up(setup, *control)
         self.session.send("go")
 
@@ -313,14 +313,14 @@ class XBoardChecks(ProtocolChecks):
 
 
 def _follow(pv: str, board: chess.Board) -> None:
-    """The PV is free text, so only what is plainly a move in coordinates is judged."""
+    """Raise Risk for an illegal move in a PV. A PV is free text, so only moves in coordinates are judged."""
     for token in pv.split():
         try:
             move = chess.Move.from_uci(token)
         except ValueError:
             return
         if not move or board.is_legal(chess.Move(move.from_square, move.to_square, chess.QUEEN)) > bool(move.promotion):
-            return  # A pass, or a promotion without its letter: the rest cannot be followed.
+            return  # After a pass, or a promotion without its letter, the rest cannot be followed.
         if not board.is_legal(move):
             raise Risk(f"showed `{pv[:200]}`, but {token} is not legal in {board.fen()}; expected a legal variation")
         board.push(move)

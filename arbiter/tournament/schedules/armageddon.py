@@ -1,4 +1,4 @@
-"""The one game whose clocks differ (rule 16)."""
+"""The clocks of an Armageddon game, in which Black has less time but wins by a draw (rule 16 in docs/rules.md)."""
 
 from msgspec.structs import replace
 
@@ -9,12 +9,12 @@ _BLACK_SHARE = 4 / 5
 
 
 def armageddon_times(match: Match, white: TimeControl, black: TimeControl) -> tuple[TimeControl, TimeControl]:
-    """White's and Black's limits in an Armageddon game, given their usual ones."""
+    """Return White's and Black's limits in an Armageddon game, given their usual ones."""
     clocks = match.armageddon or Armageddon()
     if clocks.white is not None:
         white = black = clocks.white.time_control()
     if clocks.black is not None:
         return white, clocks.black.time_control()
-    # In a match by nodes, they are the thinking time.
+    # In a match by nodes, the node limit stands for the thinking time, so it is cut too.
     nodes = None if black.nodes is None else max(1, round(black.nodes * _BLACK_SHARE))
     return white, replace(black.scaled(_BLACK_SHARE), nodes=nodes)

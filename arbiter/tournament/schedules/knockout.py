@@ -12,7 +12,7 @@ from arbiter.tournament.standings import Standing, split_by
 
 
 def seeding(rounds: int) -> list[int]:
-    """Seeds from the top of the bracket to the bottom, so that the best meet last: 0, 3, 1, 2."""
+    """Return the seeds from the top of the bracket to the bottom, placed so that the best meet last: 0, 3, 1, 2."""
     seeds = [0]
     for _ in range(rounds):
         seeds = [each for seed in seeds for each in (seed, 2 * len(seeds) - 1 - seed)]
@@ -36,7 +36,7 @@ class Knockout(StagedSchedule):
             self._rounds.append(ties)
             opponents = {place: (tie.first, tie.second) for place, tie in enumerate(ties) if tie.second is not None}
             pairings = [with_colours(self.match, index, *two) for two in opponents.values()]
-            yield Stage(index, len(pairings), pairings.__getitem__, self.match.games, self.scores)
+            yield self.round_of(index, pairings)
             groups = {place: self._tied_group(*two) for place, two in opponents.items()}
             self._settle(ties, {place: group for place, group in groups.items() if not group.undecided})
             yield from playoffs.decide(list(groups.values()))
@@ -71,7 +71,7 @@ class Knockout(StagedSchedule):
         ]
 
     def standings(self) -> list[Standing]:
-        """By the round reached; those who went out in the same round share a rank."""
+        """Rank the players by the round that they reached. Those who went out in the same round share a rank."""
         went_out = {
             player: index
             for index, ties in enumerate(self._rounds)

@@ -1,4 +1,4 @@
-"""Formats that are won on points, and the two of them whose pairings are fixed."""
+"""The base of the formats that are won on points, and the two whose pairings are fixed: round robin and gauntlet."""
 
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -14,9 +14,9 @@ from arbiter.tournament.standings import Standing, split_by
 
 
 class League(StagedSchedule):
-    """Some rounds, then a play-off if first place is shared."""
+    """Plays its rounds, and then a play-off if first place is shared."""
 
-    _leaders: frozenset[int] = frozenset()  # Known at the end.
+    _leaders: frozenset[int] = frozenset()  # These players hold first place after the play-off; until then it is empty.
 
     @abstractmethod
     def rounds(self) -> Iterator[Stage]: ...
@@ -36,7 +36,7 @@ class League(StagedSchedule):
 
     def standings(self) -> list[Standing]:
         rows = self.scores.table(self.levels(), self.tiebreaks)
-        # First place is the play-off's to give; tie-break scores order the rest.
+        # The play-off decides first place, and tie-break scores order the other players.
         ranked = [replace(row, rank=1) for row in rows if row.player in self._leaders]
         ranks: dict[int, int] = {}
         for row in rows:
@@ -46,13 +46,14 @@ class League(StagedSchedule):
 
 
 class FixedLeague(League):
-    """All games are known at the start, and make one stage."""
+    """A league whose games are all known at the start, and so make one stage."""
 
     @abstractmethod
     def opponents(self, pairing: int) -> tuple[int, int]: ...
 
     def rounds(self) -> Iterator[Stage]:
-        yield Stage(0, self.pairing_total(), self._pairing, self.match.games, self.scores)
+        count = self.pairing_total()
+        yield Stage(index=0, pairing_count=count, pairing=self._pairing, games=self.match.games, scores=self.scores)
 
     @cached_property
     def _drawn_numbers(self) -> dict[int, int]:
@@ -63,7 +64,7 @@ class FixedLeague(League):
         first, second = sorted(self.opponents(pairing))
         if self.match.first_white == "listed":
             return first, second
-        # Rule 6. Players draw numbers, whose parity gives each as many Whites as Blacks, to within one.
+        # Players draw numbers by lot. The parity of their difference gives each as many Whites as Blacks, within one.
         lead = self._drawn_numbers[second] - self._drawn_numbers[first]
         return (first, second) if (lead > 0) == (lead % 2 == 1) else (second, first)
 
@@ -73,7 +74,7 @@ class RoundRobin(FixedLeague):
         return len(self.players) * (len(self.players) - 1) // 2
 
     def opponents(self, pairing: int) -> tuple[int, int]:
-        """The circle method: nobody plays again before the others have had their turn."""
+        """Pair by the circle method, in which nobody plays again before the others have had their turn."""
         count = len(self.players)
         odd = count % 2
         circle = count - 1 + odd

@@ -1,4 +1,4 @@
-"""Rule 18: finding one winner among level players."""
+"""Finding one winner among level players, by tie-break scores, extra games or Armageddon (rule 18)."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
@@ -11,7 +11,7 @@ from arbiter.tournament.standings import Crosstable, split_by
 
 
 class TiedGroup(Struct):
-    """Players who are level, where one must win."""
+    """Players who are level, of whom one must win. Each method of deciding removes some from `players`."""
 
     players: list[int]
     decided_by: Decider | None = None
@@ -22,7 +22,7 @@ class TiedGroup(Struct):
 
 
 class PlayOffs:
-    """Narrows groups by the config's methods. Its stages are numbered after the format's last round."""
+    """Narrows tied groups by the config's methods. Its stages are numbered after the format's last round."""
 
     def __init__(self, match: Match, scores: Crosstable, tiebreaks: Sequence[TieBreak], rounds: int) -> None:
         self._match = match
@@ -31,7 +31,7 @@ class PlayOffs:
         self._next_stage = rounds
 
     def decide(self, groups: list[TiedGroup]) -> Iterator[Stage]:
-        """A group may stay undecided: no method is tried for ever."""
+        """Yield the stages that narrow the groups. A group may stay undecided, as no method is tried for ever."""
         for method in self._match.deciders:
             groups = [group for group in groups if group.undecided]
             if method == "tiebreaks":
@@ -57,7 +57,7 @@ class PlayOffs:
                 group.players = split_by(group.players, stage.scores.points)[0]
 
     def _armageddon(self, groups: list[TiedGroup]) -> Iterator[Stage]:
-        """More than two players knock each other out; of an odd number, the first listed waits."""
+        """Yield Armageddon games until one player is left. Among an odd number, the first listed sits a game out."""
         while opponents := [two for group in groups for two in _from_the_bottom(group.players)]:
             stage = self._stage(opponents, armageddon=True)
             yield stage
@@ -72,12 +72,12 @@ class PlayOffs:
         self._next_stage += 1
         pairings = [with_colours(self._match, index, *two) for two in opponents]
         return Stage(
-            index,
-            len(pairings),
-            pairings.__getitem__,
+            index=index,
+            pairing_count=len(pairings),
+            pairing=pairings.__getitem__,
             games=1 if armageddon else 2,
             scores=Crosstable(),
-            first_pair=self._match.games,  # So that runs of different lengths share no play-off key.
+            first_pair=self._match.games,  # Runs of different lengths must not share the key of a play-off game.
             armageddon=armageddon,
             playoff=True,
         )

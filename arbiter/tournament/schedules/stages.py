@@ -1,4 +1,9 @@
-"""What the formats share: a tournament is a series of stages, each made once all earlier results are in."""
+"""What the formats share: a tournament is a series of stages.
+
+A stage is a set of games that can all be played at once, such as a Swiss round or a whole round robin. The next stage
+is made only when every result of the last one is in. That is why the pairings never depend on the order in which games
+finish, and why a resumed run pairs as the first attempt did.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
@@ -14,17 +19,17 @@ from arbiter.tournament.seeded_hash import seeded_number
 from arbiter.tournament.standings import Crosstable, Standing
 from arbiter.tournament.tiebreaks import DEFAULT_TIEBREAKS
 
-Pairing = tuple[int, int]  # White and Black of the first game.
+Pairing = tuple[int, int]  # These are White and Black of the first game.
 
 
-class Stage(Struct, frozen=True):
+class Stage(Struct, frozen=True, kw_only=True):
     """Games that can all be played at once."""
 
     index: int
     pairing_count: int
     pairing: Callable[[int], Pairing]
-    games: int  # For each pairing.
-    scores: Crosstable  # Where its results go.
+    games: int  # Each pairing plays this many games.
+    scores: Crosstable  # The stage's results are added to this table.
     first_pair: int = 0
     armageddon: bool = False
     playoff: bool = False
@@ -34,7 +39,10 @@ class Stage(Struct, frozen=True):
         return self.pairing_count * self.games
 
     def key(self, position: int) -> GameKey:
-        """Pair by pair across the pairings, so that a run is balanced wherever it stops."""
+        """Return the key of the game at this position in the stage.
+
+        Every pairing plays its first pair before any plays its second, so that a run is balanced wherever it stops.
+        """
         pair, rest = divmod(position, 2 * self.pairing_count)
         legs = min(2, self.games - 2 * pair)
         pairing, leg = divmod(rest, legs)
@@ -42,7 +50,7 @@ class Stage(Struct, frozen=True):
 
 
 class StagedSchedule(ABC):
-    """A format writes `stages` as a generator, which resumes when the stage that it yielded is complete."""
+    """A `Schedule` whose subclass yields stages. Its generator resumes when the yielded stage is complete."""
 
     default_tiebreaks: tuple[TieBreak, ...] = DEFAULT_TIEBREAKS
 
@@ -62,7 +70,7 @@ class StagedSchedule(ABC):
 
     @abstractmethod
     def pairing_total(self) -> int:
-        """The pairings of all rounds, play-offs aside."""
+        """Return the number of pairings in all rounds, play-offs aside."""
 
     @abstractmethod
     def stages(self) -> Iterator[Stage]:
@@ -89,7 +97,7 @@ class StagedSchedule(ABC):
             white, black = black, white
         number = self._earlier_games + self._handed_out
         opening = self._opening(2 * (key.pair - stage.first_pair) + key.leg)
-        return ScheduledGame(key, number, white, black, opening, stage.armageddon, stage.playoff)
+        return ScheduledGame(key, number, white, black, opening, armageddon=stage.armageddon, playoff=stage.playoff)
 
     def record(self, scheduled: ScheduledGame, result: Result) -> None:
         stage = self._stage
@@ -104,6 +112,11 @@ class StagedSchedule(ABC):
             self._earlier_openings = self._opening(stage.games - 1) + 1
             self._begin_stage()
 
+    def round_of(self, index: int, pairings: list[Pairing]) -> Stage:
+        """Return the stage in which each of these pairings plays its games for the main table."""
+        games, scores = self.match.games, self.scores
+        return Stage(index=index, pairing_count=len(pairings), pairing=pairings.__getitem__, games=games, scores=scores)
+
     def _opening(self, game: int) -> int:
         return self._earlier_openings + (game // 2 if self.match.repeat else game)
 
@@ -115,7 +128,7 @@ class StagedSchedule(ABC):
 
 
 def with_colours(match: Match, stage: int, one: int, other: int) -> Pairing:
-    """Rule 6, for two players whose earlier colours do not matter."""
+    """Choose White, by lot or by the config's order, for two players whose earlier colours do not matter (rule 6)."""
     first, second = sorted((one, other))
     swap = match.first_white == "lot" and seeded_number(match.seed, "colours", stage, first, second) % 2
     return (second, first) if swap else (first, second)

@@ -24,7 +24,7 @@ class Swiss(League):
         return self._round_count * (len(self.players) // 2)
 
     def rounds(self) -> Iterator[Stage]:
-        entries = [SwissPlayer(player, Counter()) for player in self.players]
+        entries = [SwissPlayer(player=player, met=Counter()) for player in self.players]
         for index in range(self._round_count):
             for entry in entries:
                 entry.half_points = round(2 * self.scores.points(entry.player))
@@ -39,10 +39,10 @@ class Swiss(League):
             if with_bye is not None:
                 with_bye.byes += 1
                 self.scores.add_bye(with_bye.player, points=self.match.games)
-            yield Stage(index, len(pairings), pairings.__getitem__, self.match.games, self.scores)
+            yield self.round_of(index, pairings)
 
     def _colours(self, index: int, one: SwissPlayer, other: SwissPlayer) -> Pairing:
-        """White goes to whoever has had it less, then to whoever had Black last."""
+        """Give White to whoever has had it less often, or else to whoever had Black last."""
         if (one.colour_balance, one.last_colour) == (other.colour_balance, other.last_colour):
             return with_colours(self.match, index, one.player, other.player)
         white, black = sorted((one, other), key=lambda entry: (entry.colour_balance, entry.last_colour))

@@ -1,4 +1,9 @@
-"""One Swiss round, as the cheapest perfect matching."""
+"""Pairing one Swiss round.
+
+The wishes for a round conflict: no rematches, balanced colours, equal scores. So every possible table gets `Costs`, and
+the round is the perfect matching with the least total cost. The costs are packed into one integer in such a way that a
+more important kind always outweighs any amount of the less important ones. A bye is a table against a dummy.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -12,20 +17,21 @@ from arbiter.tournament.seeded_hash import seeded_number
 _BYE = -1
 _SMALL_FIELD = 48
 _NEARBY_PLACES = 8
-_COST_BITS = 96  # Room for the sum of one kind of cost over all tables, so that it never outweighs the kind before.
+# This leaves room for the sum of one kind of cost over all tables, so that it never outweighs the kind before it.
+_COST_BITS = 96
 
 
-class SwissPlayer(Struct):
+class SwissPlayer(Struct, kw_only=True):
     player: int
     met: Counter[int]
     half_points: int = 0
     byes: int = 0
-    colour_balance: int = 0  # Whites less Blacks.
-    last_colour: int = 0  # 1 for White, -1 for Black.
+    colour_balance: int = 0  # This is the number of Whites less the number of Blacks.
+    last_colour: int = 0  # It is 1 for White and -1 for Black.
 
 
 class Costs(NamedTuple):
-    """What is wrong with a table, the worst first."""
+    """What is wrong with a table, from the most important fault to the least."""
 
     rematches: int = 0
     colour_imbalance: bool = False
@@ -36,7 +42,7 @@ class Costs(NamedTuple):
 
 
 def pair_round(entries: list[SwissPlayer]) -> tuple[list[tuple[SwissPlayer, SwissPlayer]], SwissPlayer | None]:
-    """The tables from the top down, and who has the bye."""
+    """Return the tables from the top down, and the player who has the bye."""
     ranking = sorted(entries, key=lambda entry: (-entry.half_points, entry.player))
     # Matching takes cubic time, so a large field first tries opponents near the ideal one alone.
     tables = _match(_candidates(ranking, nearby_only=True)) if len(ranking) > _SMALL_FIELD else []
@@ -55,7 +61,7 @@ def _match(candidates: Iterator[tuple[int, int, Costs]]) -> list[list[int]]:
 
 
 def _candidates(ranking: list[SwissPlayer], *, nearby_only: bool) -> Iterator[tuple[int, int, Costs]]:
-    """Possible tables, as two places in the ranking."""
+    """Yield each possible table, as two places in the ranking and its costs."""
     group_sizes = Counter(entry.half_points for entry in ranking)
     for (high, one), (low, other) in combinations(enumerate(ranking), 2):
         # In a score group the top half meets the bottom half; between groups, neighbours meet.
@@ -84,7 +90,7 @@ def _forces_colour_imbalance(one: SwissPlayer, other: SwissPlayer) -> bool:
 
 
 def _weight(costs: Costs, high: int, low: int) -> int:
-    """Costs in falling order of importance, as one exact integer."""
+    """Pack the costs into one exact integer. It is negative, because the library seeks the greatest weight."""
     total = 0
     # The last term leaves one best matching, so a resumed run pairs alike with any version of the library.
     for cost in (*costs, seeded_number(0, "table", high, low)):
