@@ -17,7 +17,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return guarded(lambda: _dispatch(list(sys.argv[1:] if arguments is None else arguments)))
 
 
-def guarded(body: Callable[[], int]) -> int:
+def guarded(body: Callable[[], int], *, prefix: str = "error: ") -> int:
     """Run a command, turning the failures that are not bugs into a message and an exit code."""
     tolerate_any_text()
     try:
@@ -34,7 +34,7 @@ def guarded(body: Callable[[], int]) -> int:
         from arbiter.protocol.text import one_line
 
         first, *rest = str(error).split("\n")
-        print(f"error: {one_line(first)}", *(f"  {one_line(line)}" for line in rest), sep="\n", file=sys.stderr)
+        print(prefix + one_line(first), *(f"  {one_line(line)}" for line in rest), sep="\n", file=sys.stderr)
         return error.exit_code
 
 

@@ -1,4 +1,4 @@
-"""Tallies, and Elo as the peers print it: unregularised, so that it may be `inf` or `nan`."""
+"""Computes Elo as the peers print it. Unlike ours, their figures may be `inf` or `nan`."""
 
 from collections.abc import Sequence
 from math import copysign, erf, inf, log10, nan, sqrt
@@ -8,11 +8,8 @@ from msgspec import Struct
 from arbiter.stats.elo import Z_95
 from arbiter.stats.sample import NELO_PER_DEVIATION
 
-HALF_POINTS = {"1-0": 2, "1/2-1/2": 1, "0-1": 0}  # White's.
 
-
-class Figures(Struct, frozen=True):
-    score: float
+class Figures(Struct, frozen=True, kw_only=True):
     elo: float
     elo_margin: float
     nelo: float
@@ -21,25 +18,24 @@ class Figures(Struct, frozen=True):
 
 
 def figures(counts: Sequence[int], z: float = Z_95) -> Figures:
-    """From (losses, draws, wins), or from the five counts of pairs."""
+    """Compute the figures from (losses, draws, wins), or from the five counts of pairs."""
     size, top = sum(counts), len(counts) - 1
     if not size:
-        return Figures(nan, nan, nan, nan, nan, nan)
+        return Figures(elo=nan, elo_margin=nan, nelo=nan, nelo_margin=nan, los=nan)
     score = sum(place * count for place, count in enumerate(counts)) / (top * size)
     variance = sum(count * (place / top - score) ** 2 for place, count in enumerate(counts)) / size
     error, deviation = sqrt(variance / size), sqrt(variance * top / 2)
     return Figures(
-        score,
-        _elo(score),
-        (_elo(score + z * error) - _elo(score - z * error)) / 2,
-        NELO_PER_DEVIATION * ratio(score - 0.5, deviation),
-        NELO_PER_DEVIATION * ratio(z * error, deviation),
-        (1 + erf(ratio(score - 0.5, error * sqrt(2)))) / 2,
+        elo=_elo(score),
+        elo_margin=(_elo(score + z * error) - _elo(score - z * error)) / 2,
+        nelo=NELO_PER_DEVIATION * ratio(score - 0.5, deviation),
+        nelo_margin=NELO_PER_DEVIATION * ratio(z * error, deviation),
+        los=(1 + erf(ratio(score - 0.5, error * sqrt(2)))) / 2,
     )
 
 
 def ratio(part: float, whole: float) -> float:
-    """Division as C does it."""
+    """Divide as C does, giving `inf` or `nan` where Python would raise."""
     return part / whole if whole else copysign(inf, part) if part else nan
 
 

@@ -1,4 +1,4 @@
-"""The grammar that both peers share: `-flag word key=value ...`."""
+"""Parses the command-line grammar that both peers share: `-flag word key=value ...`."""
 
 import math
 import re
@@ -6,16 +6,17 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import TypeVar
 
 from arbiter.errors import InputError
+from arbiter.rules.timecontrol import Period, parse_stages
 
 Choice = TypeVar("Choice", bound=str)
 
 TO_CONFIG = "--to-config"
-_FLAG = re.compile(r"-(?![\d.]).")
+_FLAG = re.compile(r"-(?![\d.]).")  # A negative number is a value, and not a flag.
 _WHOLE = re.compile(r"[+-]?[0-9]{1,20}")
 
 
 class Flag:
-    """Its methods raise InputError, naming the flag."""
+    """A flag with the words that follow it. Its methods read those words, or raise an InputError that names it."""
 
     def __init__(self, name: str, words: Sequence[str] = ()) -> None:
         self.name, self.words = name, list(words)
@@ -57,8 +58,19 @@ class Flag:
     def truth(self) -> bool:
         return self.choice("true", "false") == "true"
 
+    def time_control(self) -> tuple[Period, ...]:
+        if "hg" in self.text():
+            raise self.error("hourglass time controls are not supported")
+        try:
+            return parse_stages(self.text())
+        except ValueError as error:
+            raise self.error(str(error)) from None
+
     def pairs(self, known: Collection[str], *, bare: Collection[str] = ()) -> list[tuple[str, "Flag"]]:
-        """Each `key=value`, with the value as a flag of its own. A known key that ends in a dot is a prefix."""
+        """Return each `key=value`, with the value as a flag of its own.
+
+        A known key that ends in a dot is a prefix, as `option.` is. A `bare` key may stand without a value.
+        """
         pairs = []
         for word in self.words:
             key, equals, value = word.partition("=")
@@ -70,7 +82,7 @@ class Flag:
         return pairs
 
     def keys(self, defaults: Mapping[str, str | None]) -> dict[str, "Flag"]:
-        """Every key, from the words or its default. One without a default is required."""
+        """Return a value for every key, from the words or its default. A default of None makes a key required."""
         given = dict(self.pairs(defaults))
         if missing := [key for key, default in defaults.items() if default is None and key not in given]:
             raise self.error(f"it needs {' and '.join(f'{key}=' for key in missing)}")

@@ -1,29 +1,26 @@
 """What the PGN of cutechess-cli and of fastchess have in common."""
 
-import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
-from arbiter.config.tables.output import Output
 from arbiter.formats import pgn_writer
 from arbiter.play.record import GameRecord
 from arbiter.rules.outcome import Ending
 from arbiter.rules.timecontrol import TimeControl, seconds_text
 
 TERMINATIONS = pgn_writer.TERMINATIONS | {Ending.ILLEGAL_MOVE: "illegal move", Ending.FALSE_CLAIM: "adjudication"}
-DEAD_POSITION = "Draw by insufficient mating material"  # The nearest of the reasons that their readers know.
+DEAD_POSITION = (
+    "Draw by insufficient mating material"  # The peers have no dead positions, and this reason is the nearest.
+)
 _WIDTH = 80
 
 
-def roster(record: GameRecord, output: Output, round_number: int, white: str, black: str) -> list[tuple[str, str]]:
-    """The seven tags that come first."""
+def timing_tags(record: GameRecord, time_text: Callable[[int], str]) -> list[tuple[str, str]]:
+    """Return the tags for a game's times and length. `time_text` writes a time in milliseconds since 1970."""
     return [
-        ("Event", output.event or "?"),
-        ("Site", output.site or "?"),
-        ("Date", time.strftime("%Y.%m.%d", time.localtime(record.started_ms // 1000))),
-        ("Round", str(round_number)),
-        ("White", white),
-        ("Black", black),
-        ("Result", record.outcome.result),
+        ("GameDuration", duration_text(record.duration_ns // 10**9)),
+        ("GameStartTime", time_text(record.started_ms)),
+        ("GameEndTime", time_text(record.started_ms + record.duration_ns // 10**6)),
+        ("PlyCount", str(len(record.moves))),
     ]
 
 
@@ -32,7 +29,7 @@ def duration_text(seconds: int) -> str:
 
 
 def clock_text(control: TimeControl) -> str:
-    """Empty without a clock."""
+    """Return a time control as both peers write it, or an empty text if it has no clock."""
     if control.move_time_ns is not None:
         return f"{seconds_text(control.move_time_ns)}/move"
     return str(control.stages[0]) if control.stages else ""
@@ -41,7 +38,10 @@ def clock_text(control: TimeControl) -> str:
 def game_text(
     tags: Iterable[tuple[str, str]], record: GameRecord, moves: Iterable[str], comments: Sequence[str], reason: str
 ) -> str:
-    """A move stays on one line with its comment, as scripts that read these files with a pattern expect."""
+    """Lay a game out as PGN, without its empty tags.
+
+    A move stays on one line with its comment, because scripts read these files with regular expressions.
+    """
     lines, line = [], ""
     for word in pgn_writer.move_words(record, moves, comments, reason):
         if line and len(line) + len(word) >= _WIDTH:

@@ -1,6 +1,6 @@
-"""The random numbers of cutechess-cli and fastchess, so that a seed gives the openings that it gives there.
+"""Shuffles with the random numbers of cutechess-cli and fastchess, so that a seed gives the same openings as there.
 
-Both are Mersenne Twisters (Matsumoto and Nishimura), but neither is the one in Python's `random`.
+Both use a Mersenne Twister (Matsumoto and Nishimura), but neither uses the one in Python's `random`.
 """
 
 from array import array
@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 
 def cutechess_numbers(seed: int) -> Iterator[int]:
-    """MT19937, except that the twist takes a word's lowest bit where the standard takes its highest."""
+    """Yield MT19937's numbers, except that the twist takes a word's lowest bit where the standard takes its highest."""
     state = [seed & 0xFFFFFFFF]
     for place in range(1, 624):
         state.append((1812433253 * (state[-1] ^ state[-1] >> 30) + place) & 0xFFFFFFFF)
@@ -23,7 +23,7 @@ def cutechess_numbers(seed: int) -> Iterator[int]:
 
 
 def fastchess_numbers(seed: int) -> Iterator[int]:
-    """MT19937-64, which is C++'s `std::mt19937_64`."""
+    """Yield the numbers of MT19937-64, which is C++'s `std::mt19937_64`."""
     state = [seed % 2**64]
     for place in range(1, 312):
         state.append((6364136223846793005 * (state[-1] ^ state[-1] >> 62) + place) % 2**64)
@@ -38,7 +38,11 @@ def fastchess_numbers(seed: int) -> Iterator[int]:
 
 
 class LazyShuffle:
-    """A Fisher-Yates shuffle of `range(size)` from the front, taken only as far as it is asked for."""
+    """A Fisher-Yates shuffle of `range(size)` from the front, carried out only as far as it is read.
+
+    A book may have millions of openings, so the list is never built. `_settled` is its finished front, and `_displaced`
+    holds the later places whose item is no longer their own index.
+    """
 
     def __init__(self, size: int, numbers: Iterator[int]) -> None:
         self._size, self._numbers = size, numbers

@@ -1,4 +1,4 @@
-"""Steps that both translations to a `Config` take."""
+"""Helpers for translating either peer's flags into a `Config`."""
 
 import os
 import re
@@ -14,11 +14,11 @@ from arbiter.config.parsing.programs import installed, is_path
 from arbiter.config.tables.model import Config
 from arbiter.errors import InputError
 
-Data = dict[str, Any]  # A table of a config, as TOML would give it. None leaves a key out.
+Data = dict[str, Any]  # This is a table of a config, as TOML would give it. None leaves a key out.
 
 
 def program_path(command: str, directory: str | None) -> str:
-    """A bare name is the file of that name in the folder, or else the one on PATH."""
+    """Return a program's path. A bare name means the file of that name in the directory, or else the one on PATH."""
     nearby = os.path.abspath(os.path.join(directory or "", command))
     if is_path(command) or os.path.isfile(nearby) or (os.name == "nt" and os.path.isfile(f"{nearby}.exe")):
         return nearby
@@ -26,7 +26,7 @@ def program_path(command: str, directory: str | None) -> str:
 
 
 def split_words(text: str) -> list[str]:
-    """Quotes keep blanks; a backslash is no escape, as it may be part of a path."""
+    """Split a command at blanks outside quotes. A backslash is no escape, because it may be part of a path."""
     words = re.findall(r"""(?:"[^"]*"|'[^']*'|\S)+""", text)
     return [re.sub(r""""([^"]*)"|'([^']*)'""", lambda quoted: quoted[0][1:-1], word) for word in words]
 
@@ -36,7 +36,7 @@ def tablebase_folders(text: str) -> list[str]:
 
 
 def numbered(names: list[str]) -> list[str]:
-    """The second of a name gets `_2`, and so on."""
+    """Make names unique: the second use of a name gets `_2`, and so on."""
     unique: list[str] = []
     for name in names:
         candidate, count = name, 1
@@ -52,8 +52,9 @@ def any_seed() -> int:
 
 
 def checked_config(data: Mapping[str, Any], *, find_programs: bool) -> Config:
-    """Only the files that the flags name are kept."""
-    if data["sprt"] is not None and len(data["players"]) > 2:  # A config allows two, but the console is the judge.
+    """Validate a config's data. The result has no store, and has a PGN file only if the flags name one."""
+    # A config's SPRT is for two players, but the peers allow more. The console judges it, so it is checked apart.
+    if data["sprt"] is not None and len(data["players"]) > 2:
         pair = checked_config({**data, "players": data["players"][:2], "match": {}}, find_programs=False)
         return replace(checked_config({**data, "sprt": None}, find_programs=find_programs), sprt=pair.sprt)
     config = config_from_data(data, folder=Path.cwd(), source="as a config", find_programs=find_programs)
@@ -62,7 +63,7 @@ def checked_config(data: Mapping[str, Any], *, find_programs: bool) -> Config:
 
 
 def print_config(config: Config) -> None:
-    """In UTF-8 whatever the locale, as TOML must be. The name is left to the file that it is saved in."""
+    """Print a config as TOML, in UTF-8 whatever the locale. It has no name, so it takes that of its file."""
     if config.sprt is not None and len(config.players) > 2:
         raise InputError("-sprt: a config's [sprt] is for two players; leave it out, or name two engines")
     sys.stdout.flush()

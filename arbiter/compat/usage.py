@@ -1,4 +1,4 @@
-"""The text of `-help`."""
+"""Writes the text of `-help`."""
 
 import textwrap
 from collections.abc import Mapping

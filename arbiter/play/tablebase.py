@@ -1,4 +1,4 @@
-"""Verdicts from Syzygy tablebases."""
+"""Adjudicates positions from Syzygy tablebases."""
 
 import os
 from functools import lru_cache
@@ -13,7 +13,7 @@ from arbiter.rules.outcome import Ending, Outcome
 
 @lru_cache(maxsize=4)
 def open_tablebase(folders: tuple[str, ...]) -> tuple[chess.syzygy.Tablebase, int]:
-    """The tables, and the most pieces in any of them. Raises InputError."""
+    """Return the tables in the folders, and the most pieces in any of them. Raises InputError."""
     tablebase, names = chess.syzygy.Tablebase(), []
     for folder in folders:
         try:
@@ -29,7 +29,7 @@ def open_tablebase(folders: tuple[str, ...]) -> tuple[chess.syzygy.Tablebase, in
 
 
 def covers(settings: Adjudication, board: ReadOnlyBoard) -> bool:
-    """Whether to probe the tables for this position. It is asked after every move, and reads no file."""
+    """Return whether to probe the tables for this position. It is called after every move, so it reads no file."""
     most_pieces = min(open_tablebase(settings.syzygy)[1], settings.syzygy_pieces)
     if board.piece_count > most_pieces or (settings.syzygy_when == "zeroing" and board.halfmove_clock):
         return False
@@ -37,16 +37,17 @@ def covers(settings: Adjudication, board: ReadOnlyBoard) -> bool:
 
 
 def probe(settings: Adjudication, board: ReadOnlyBoard) -> Outcome | None:
-    """The tables' verdict on a position that they cover."""
+    """Return the tables' verdict on a position that they cover, or None if the game should go on."""
     tablebase, position = open_tablebase(settings.syzygy)[0], board.position()
     try:
         wdl = tablebase.get_wdl(position)
         if wdl is None:
             return None
-        if settings.syzygy_fifty_moves and abs(wdl) == 1:
+        if settings.syzygy_fifty_moves and abs(wdl) == 1:  # This is a win or a loss that the fifty-move rule spoils.
             wdl = 0
         elif settings.syzygy_fifty_moves and wdl and board.halfmove_clock:
-            # A result table assumes a fresh count of fifty moves. Distances may be rounded by a ply.
+            # A win in the result table assumes that the fifty-move count is 0, so the distance table must confirm it.
+            # Its distances may be rounded by a ply, so a total of exactly 100 is in doubt too.
             distance = tablebase.get_dtz(position)
             if distance is None or abs(distance) + board.halfmove_clock >= 100:
                 return None

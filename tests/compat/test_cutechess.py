@@ -15,6 +15,7 @@ from arbiter.compat.cutechess.options import read_options
 from arbiter.compat.cutechess.ordered_pgn import OrderedPgn
 from arbiter.compat.cutechess.results import tally_text
 from arbiter.store.pgn_file import PgnFile
+from arbiter.tournament.tally import Tally
 from tests.support import needs
 from tests.support.matches import MOCK, arbiter, eventually, lines_of
 
@@ -211,7 +212,7 @@ def test_games_are_put_in_order_unless_another_program_wrote_between_them(folder
 
 
 def test_halves_are_rounded_up():
-    assert tally_text([1, 1, 6]) == "6 - 1 - 1  [0.813] 8"
+    assert tally_text(Tally(wins=6, draws=1, losses=1)) == "6 - 1 - 1  [0.813] 8"
 
 
 def test_games_that_finish_out_of_turn_end_up_in_order(cutechess):

@@ -1,4 +1,4 @@
-"""`arbiter-cutechess`."""
+"""The imitation of cutechess-cli, and the entry point of `arbiter-cutechess`."""
 
 import sys
 from collections.abc import Sequence

@@ -1,19 +1,21 @@
-"""From `arbiter-cutechess`'s arguments to its exit code."""
+"""Runs `arbiter-cutechess`."""
 
 import sys
 
 from arbiter.cli.background_writer import BackgroundWriter
+from arbiter.cli.main import guarded
 from arbiter.compat.cutechess.console import CutechessConsole
 from arbiter.compat.cutechess.options import FLAGS, read_options
 from arbiter.compat.cutechess.results import formats_help
 from arbiter.compat.flags import TO_CONFIG
-from arbiter.compat.session import exit_code, play
+from arbiter.compat.session import play
 from arbiter.compat.translate import print_config
 from arbiter.version import __version__
 
 
 def run(arguments: list[str]) -> int:
-    return exit_code(lambda: _run(arguments), "Warning: ")
+    """Run the command line, and return its exit code. As with the peer, that is 1 for every kind of failure."""
+    return min(1, guarded(lambda: _run(arguments), prefix="Warning: "))
 
 
 def _run(arguments: list[str]) -> int:
@@ -33,7 +35,7 @@ def _run(arguments: list[str]) -> int:
 
 
 def _answer(arguments: list[str]) -> str | None:
-    """To a flag that plays nothing."""
+    """Return the text to print for a flag that plays nothing, such as `-help`, or None if there is no such flag."""
     for place, word in enumerate(arguments):
         if word in ("-v", "-version", "--version"):
             return f"arbiter-cutechess {__version__} (Chess Arbiter, standing in for cutechess-cli 1.5.1)\n"

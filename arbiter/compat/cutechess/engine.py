@@ -1,4 +1,4 @@
-"""cutechess-cli's `-engine` and `-each`."""
+"""Reads cutechess-cli's `-engine` and `-each`."""
 
 import os
 import tempfile
@@ -8,7 +8,6 @@ from msgspec import Struct
 from arbiter.compat.flags import Flag
 from arbiter.compat.translate import Data, program_path, split_words
 from arbiter.errors import InputError
-from arbiter.rules.timecontrol import parse_stages
 
 _SWITCHES = ("trust", "whitepov", "ponder", "debug")
 KEYS = (
@@ -18,7 +17,7 @@ KEYS = (
 
 
 class Engine(Struct):
-    """The fields are named after the keys."""
+    """One engine's settings. The fields are named after cutechess-cli's keys."""
 
     name: str = ""
     cmd: str = ""
@@ -59,6 +58,7 @@ class Engine(Struct):
                 setattr(self, key, _value(key, value))
 
     def player(self, name: str) -> Data:
+        """Return the engine as an entry of a config's `[[players]]`."""
         for lacking, keys in ((not self.cmd.strip(), "cmd="), (not self.proto, "proto=uci or proto=xboard")):
             if lacking:
                 raise InputError(f"-engine: {self.name or self.cmd or 'an engine'} needs {keys}")
@@ -98,7 +98,7 @@ def _value(key: str, value: Flag) -> object:
         case "restart":
             return value.choice("auto", "on", "off")
         case "tc":
-            return _control(value)
+            return value.text() if value.time_control() else "inf"
         case "st" | "tscale":
             if value.number() <= 0:
                 raise value.error("it must be above 0")
@@ -108,12 +108,3 @@ def _value(key: str, value: Flag) -> object:
         case "nodes" | "depth" | "bookdepth":
             return value.whole(1)
     return key in _SWITCHES or value.text()
-
-
-def _control(value: Flag) -> str:
-    if "hg" in value.text():
-        raise value.error("hourglass time controls are not supported")
-    try:
-        return value.text() if parse_stages(value.text()) else "inf"
-    except ValueError as error:
-        raise value.error(str(error)) from None

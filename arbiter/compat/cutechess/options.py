@@ -1,4 +1,4 @@
-"""cutechess-cli's command line as a `Config`, and the little that is left over."""
+"""Reads cutechess-cli's command line into a `Config`, and the few options that a config cannot hold."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from arbiter.compat.cutechess.engine import KEYS, Engine
 from arbiter.compat.cutechess.results import table_columns
 from arbiter.compat.flags import Flag, split_flags
+from arbiter.compat.shuffle import cutechess_numbers
 from arbiter.compat.translate import Data, any_seed, checked_config, numbered, tablebase_folders
 from arbiter.config.tables.model import Config
 from arbiter.config.tables.refereeing import Deadlines
@@ -53,13 +54,13 @@ FLAGS = {
 _VARIANTS = {"standard": "standard", "fischerandom": "chess960"}
 
 
-class Options(Struct, frozen=True):
+class Options(Struct, frozen=True, kw_only=True):
     config: Config
     engines: list[Engine]
     columns: list[str]
     minimal_pgn: bool
     finished_only: bool
-    epd: str | None
+    epd: str
     recover: bool
     wait_ms: int
     rating_interval: int
@@ -67,6 +68,8 @@ class Options(Struct, frozen=True):
 
 
 class _Flags:
+    """The flags by name. Only `-engine` may be given twice."""
+
     def __init__(self, flags: Sequence[Flag]) -> None:
         self.given: dict[str, Flag] = {}
         for flag in flags:
@@ -100,16 +103,16 @@ def read_options(arguments: Sequence[str], *, find_programs: bool = True) -> Opt
     if config.match.format == "knockout":
         config = _with_draw(config, flags.get("-seeds", "0").whole(0))
     return Options(
-        config,
-        engines,
-        table_columns(flags.get("-resultformat", "default")),
-        "min" in modes,
-        "fi" in modes,
-        flags.get("-epdout", "").text() or None,
-        flags.on("-recover"),
-        flags.get("-wait", "0").whole(0),
-        flags.get("-ratinginterval", "0").whole(0),
-        flags.get("-outcomeinterval", "0").whole(0),
+        config=config,
+        engines=engines,
+        columns=table_columns(flags.get("-resultformat", "default")),
+        minimal_pgn="min" in modes,
+        finished_only="fi" in modes,
+        epd=flags.get("-epdout", "").text(),
+        recover=flags.on("-recover"),
+        wait_ms=flags.get("-wait", "0").whole(0),
+        rating_interval=flags.get("-ratinginterval", "0").whole(0),
+        outcome_interval=flags.get("-outcomeinterval", "0").whole(0),
     )
 
 
@@ -139,11 +142,8 @@ def _match(flags: _Flags, engine_count: int, policy: str) -> Data:
     kind = flags.get("-tournament", "round-robin").choice("round-robin", "gauntlet", "knockout", "pyramid")
     if kind == "knockout" and "-rounds" in flags.given:
         raise InputError("-rounds: a knockout has as many as it needs; use -games for longer ties")
-    games, seeds, repeat = (
-        flags.get("-games", "1").whole(1),
-        flags.get("-seeds", "0").whole(0),
-        flags.get("-repeat", "1"),
-    )
+    games, seeds = flags.get("-games", "1").whole(1), flags.get("-seeds", "0").whole(0)
+    repeat = flags.get("-repeat", "1")
     repeats = repeat.whole(1) if repeat.words else 2
     seed = flags.get("-srand", "0").whole(0) if "-srand" in flags.given else any_seed()
     return {
@@ -163,7 +163,7 @@ def _match(flags: _Flags, engine_count: int, policy: str) -> Data:
 
 
 def _openings(flags: _Flags, engines: list[Engine]) -> tuple[Data, str]:
-    """The table, and the policy."""
+    """Return the `[openings]` table, and the policy for changing openings."""
     books = {(engine.book, engine.bookdepth) if engine.book else None for engine in engines}
     if books != {None} and (len(books) > 1 or "-openings" in flags.given):
         raise InputError("-engine book: it is supported only with one book and bookdepth for all, and no -openings")
@@ -216,9 +216,10 @@ def _sprt(flag: Flag) -> Data:
 
 
 def _with_draw(config: Config, seeds: int) -> Config:
-    """The unseeded players are drawn with the numbers that shuffling the book has left."""
-    from arbiter.compat.shuffle import cutechess_numbers
+    """Return a knockout's config with its unseeded players in a random order.
 
+    cutechess-cli draws them from the generator that shuffled the book, so the numbers that it used are skipped.
+    """
     match, used = config.match, 0
     if config.openings.shuffle_like:
         with open_book(config.openings, config.rules.variant, match.seed) as book:

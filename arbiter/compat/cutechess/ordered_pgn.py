@@ -1,4 +1,9 @@
-"""A PGN file that ends up in the order of the games' numbers, although each game is saved as it finishes."""
+"""Keeps a PGN file that ends up in the order of the games' numbers.
+
+cutechess-cli's games carry no number, so scripts find the pairs by their places in the file. We append each game as it
+finishes, so that a crash loses none, and sort this run's games in place at the end. Another program may have written
+to the file meanwhile, so nothing is moved unless every game still has the checksum with which it was written.
+"""
 
 import os
 import shutil
@@ -10,7 +15,7 @@ from arbiter.store.pgn_file import PgnFile
 
 
 class OrderedPgn:
-    """cutechess-cli's games carry no number, so scripts find the pairs by their place in the file."""
+    """Appends games to a file, and remembers where each one lies."""
 
     def __init__(self, file: PgnFile) -> None:
         self._file = file
@@ -27,7 +32,7 @@ class OrderedPgn:
         self._checksums.append(zlib.crc32(data))
 
     def sort(self) -> None:
-        """Only bytes that are provably this run's are moved. A copy of them stands by until that is done."""
+        """Sort this run's games. They are first copied to a spare file, which is left behind if the rewrite fails."""
         places = range(len(self._numbers))
         if not self._file.is_regular or all(self._numbers[place - 1] < self._numbers[place] for place in places[1:]):
             return

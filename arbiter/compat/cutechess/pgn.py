@@ -1,10 +1,10 @@
-"""A game as cutechess-cli writes it."""
+"""Writes a game as cutechess-cli does."""
 
 import time
 
 import chess
 
-from arbiter.compat.pgn import DEAD_POSITION, TERMINATIONS, clock_text, duration_text, game_text
+from arbiter.compat.pgn import DEAD_POSITION, TERMINATIONS, clock_text, game_text, timing_tags
 from arbiter.formats.pgn_writer import score_text
 from arbiter.play.record import GameRecord, MoveRecord
 from arbiter.protocol.text import one_line
@@ -12,6 +12,7 @@ from arbiter.rules.outcome import Ending, Outcome, side_name
 from arbiter.rules.timecontrol import TimeControl
 from arbiter.rules.variant import CHESS960, VARIANTS, Variant
 
+_TERMINATIONS = TERMINATIONS | {Ending.STALL: "stalled connection"}
 _LEAST_NOTED_MS = 500  # A quicker move of a silent engine gets no comment.
 
 
@@ -27,24 +28,19 @@ def render(record: GameRecord, roster: list[tuple[str, str]], *, minimal: bool =
     tags += [
         *record.opening.tags,
         *_control_tags(record.white.time, record.black.time),
-        ("GameDuration", duration_text(record.duration_ns // 10**9)),
-        ("GameStartTime", _time_text(record.started_ms)),
-        ("GameEndTime", _time_text(record.started_ms + record.duration_ns // 10**6)),
-        ("PlyCount", str(len(moves))),
-        (
-            "Termination",
-            "stalled connection" if outcome.ending is Ending.STALL else TERMINATIONS.get(outcome.ending, ""),
-        ),
+        *timing_tags(record, _time_text),
+        ("Termination", _TERMINATIONS.get(outcome.ending, "")),
     ]
     return game_text(roster + sorted(tags), record, moves, list(map(_comment, record.moves)), reason(outcome))
 
 
 def final_position(record: GameRecord) -> str:
-    """A line for `-epdout`."""
+    """Return the game's line for `-epdout`."""
     return _dialect(record.final_fen, VARIANTS[record.variant]) + "\n"
 
 
 def reason(outcome: Outcome) -> str:
+    """Return the ending in the peer's words."""
     ending, detail = outcome.ending, one_line(outcome.detail)
     if ending is Ending.DEAD_POSITION:
         return DEAD_POSITION
@@ -63,7 +59,7 @@ def reason(outcome: Outcome) -> str:
 
 
 def _control_tags(white: TimeControl, black: TimeControl) -> list[tuple[str, str]]:
-    """Unequal limits of nodes or depth get two tags as well, though neither shows them."""
+    """Return the time control tags. Unequal limits of nodes or depth get two tags too, though neither shows them."""
     texts = [clock_text(control) or "inf" for control in (white, black)]
     if texts[0] == texts[1] and (white.nodes, white.depth) == (black.nodes, black.depth):
         return [("TimeControl", texts[0])]
@@ -83,7 +79,7 @@ def _comment(move: MoveRecord) -> str:
 
 
 def _dialect(fen: str, variant: Variant) -> str:
-    """Castling rights as KQkq wherever that is plain."""
+    """Write a FEN's castling rights as KQkq wherever that is unambiguous."""
     return variant.position(fen).fen() if variant.shuffled_start else fen
 
 

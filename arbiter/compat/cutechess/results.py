@@ -1,4 +1,4 @@
-"""cutechess-cli's tables."""
+"""Writes results as cutechess-cli prints them."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,8 +8,10 @@ from arbiter.compat.figures import figures, ratio
 from arbiter.compat.flags import Flag
 from arbiter.rules.outcome import Ending, Outcome
 from arbiter.tournament.schedule import Tie
+from arbiter.tournament.tally import Tally
 
-_Z_95 = 1.957161931656  # Its approximation of the normal quantile; the exact one would change the last digit.
+# This is cutechess-cli's approximation of the normal quantile. The exact one would change the last printed digit.
+_Z_95 = 1.957161931656
 _LOSSES = {
     Ending.TIME: "Time",
     Ending.ILLEGAL_MOVE: "Illegal",
@@ -61,24 +63,24 @@ class Card:
 
     def __init__(self, control: str) -> None:
         self.control = control
-        self.as_white, self.as_black = [0, 0, 0], [0, 0, 0]  # Losses, draws and wins.
-        self.reasons: Counter[str] = Counter()
-        self.kinds: Counter[str] = Counter()
+        self.as_white, self.as_black = Tally(), Tally()
+        self.reasons: Counter[str] = Counter()  # This counts games by the words that are printed for their ending.
+        self.columns: Counter[str] = Counter()  # This counts games by the table's column for their ending.
 
     @property
-    def counts(self) -> list[int]:
-        return [white + black for white, black in zip(self.as_white, self.as_black, strict=True)]
+    def total(self) -> Tally:
+        return self.as_white + self.as_black
 
     def add(self, side: bool, outcome: Outcome, reason: str) -> None:
         forfeit = _LOSSES.get(outcome.ending)
         if outcome.winner is None:
-            half_points, kind = 1, forfeit or _DRAWS.get(outcome.ending, "OtherD")
+            half_points, column = 1, forfeit or _DRAWS.get(outcome.ending, "OtherD")
         elif outcome.winner == side:
-            half_points, kind, reason = 2, "OtherW" if forfeit else "RegulW", f"Win: {reason}"
+            half_points, column, reason = 2, "OtherW" if forfeit else "RegulW", f"Win: {reason}"
         else:
-            half_points, kind, reason = 0, forfeit or "RegulL", f"Loss: {reason}"
-        (self.as_white if side else self.as_black)[half_points] += 1
-        self.kinds[kind] += 1
+            half_points, column, reason = 0, forfeit or "RegulL", f"Loss: {reason}"
+        (self.as_white if side else self.as_black).add(half_points)
+        self.columns[column] += 1
         self.reasons[reason] += 1
 
 
@@ -98,27 +100,28 @@ def formats_help() -> str:
     return "\n".join([*lines, "Columns:", f"  {' '.join(_HEADINGS)}", ""])
 
 
-def tally_text(counts: Sequence[int]) -> str:
-    losses, draws, wins = counts
-    return f"{wins} - {losses} - {draws}  [{_fixed(ratio(wins + draws / 2, sum(counts)), 3)}] {sum(counts)}"
+def tally_text(tally: Tally) -> str:
+    return (
+        f"{tally.wins} - {tally.losses} - {tally.draws}  [{_fixed(ratio(tally.points, tally.games), 3)}] {tally.games}"
+    )
 
 
 def match_text(name: str, card: Card) -> str:
-    losses, draws, wins = counts = card.counts
-    by_colour = [white + black for white, black in zip(card.as_white, card.as_black[::-1], strict=True)]
+    wins, draws, losses = card.total.wdl
+    by_colour = card.as_white + card.as_black.flipped()
     rows = {f"{name} playing White": card.as_white, f"{name} playing Black": card.as_black, "White vs Black": by_colour}
-    lines = [f"...      {title}: {tally_text(row)}" for title, row in rows.items() if any(row)]
-    elo, los = figures(counts, _Z_95), 50 + 50 * erf(ratio(wins - losses, sqrt(2 * (wins + losses))))
-    ratings = f"{elo.elo + 0:.1f} +/- {elo.elo_margin:.1f}, LOS: {los:.1f} %"
-    return "\n".join([*lines, f"Elo difference: {ratings}, DrawRatio: {_percent(draws, sum(counts))} %"])
+    lines = [f"...      {title}: {tally_text(row)}" for title, row in rows.items() if row.games]
+    elo, los = figures((losses, draws, wins), _Z_95), 50 + 50 * erf(ratio(wins - losses, sqrt(2 * (wins + losses))))
+    ratings = f"{elo.elo + 0:.1f} +/- {elo.elo_margin:.1f}, LOS: {los:.1f} %"  # Adding 0 turns -0.0 into 0.0.
+    return "\n".join([*lines, f"Elo difference: {ratings}, DrawRatio: {_percent(draws, card.total.games)} %"])
 
 
 def table_text(names: Sequence[str], cards: Sequence[Card], columns: Sequence[str], challengers: int) -> str:
-    """A gauntlet's challengers come first. Of equals, the one listed later does."""
+    """Return the ranking. A gauntlet's challengers come first, and of equal players the one listed later does."""
 
     def place(player: int) -> tuple[float, int]:
-        counts = cards[player].counts
-        return -1 if player < challengers else 1 - figures(counts).score if any(counts) else 2, -player
+        total = cards[player].total
+        return -1 if player < challengers else 1 - total.points / total.games if total.games else 2, -player
 
     ranked = enumerate(sorted(range(len(names)), key=place), start=0 if challengers else 1)
     rows = [_HEADINGS, *(_cells(cards[player]) | {"Rank": str(rank), "Name": names[player]} for rank, player in ranked)]
@@ -126,7 +129,7 @@ def table_text(names: Sequence[str], cards: Sequence[Card], columns: Sequence[st
 
 
 def bracket_text(names: Sequence[str], rounds: list[list[Tie]]) -> str:
-    """A tree that grows to the right, with each winner between the two that met."""
+    """Draw a knockout as a tree that grows to the right, with each winner between the two players that met."""
     field = ["bye" if player is None else names[player] for tie in rounds[0] for player in (tie.first, tie.second)]
     lines = "\n\n".join(field).split("\n")
     for depth, ties in enumerate(rounds, start=1):
@@ -138,16 +141,15 @@ def bracket_text(names: Sequence[str], rounds: list[list[Tie]]) -> str:
 
 
 def _cells(card: Card) -> dict[str, str]:
-    counts = card.counts
-    elo = figures(counts, _Z_95)
-    cells = {name: str(card.kinds[name]) for name in _COUNTED}
-    cells |= {"Elo": f"{elo.elo + 0:.0f}", "Error": f"{elo.elo_margin:.0f}", "Games": str(sum(counts))}
-    cells |= {"Points": f"{counts[2] + counts[1] / 2:.1f}", "TC": card.control}
-    for prefix, (losses, draws, wins) in (("", counts), ("w", card.as_white), ("b", card.as_black)):
-        games = losses + draws + wins
-        cells |= {f"{prefix}W": str(wins), f"{prefix}L": str(losses), f"{prefix}D": str(draws)}
-        cells[f"{prefix}Score"] = f"{_percent(wins + draws / 2, games)}%"
-        cells[f"{prefix}DScore"] = f"{_percent(draws, games)}%"
+    total = card.total
+    elo = figures(total.wdl[::-1], _Z_95)
+    cells = {name: str(card.columns[name]) for name in _COUNTED}
+    cells |= {"Elo": f"{elo.elo + 0:.0f}", "Error": f"{elo.elo_margin:.0f}", "Games": str(total.games)}
+    cells |= {"Points": f"{total.points:.1f}", "TC": card.control}
+    for prefix, tally in (("", total), ("w", card.as_white), ("b", card.as_black)):
+        cells |= {f"{prefix}W": str(tally.wins), f"{prefix}L": str(tally.losses), f"{prefix}D": str(tally.draws)}
+        cells[f"{prefix}Score"] = f"{_percent(tally.points, tally.games)}%"
+        cells[f"{prefix}DScore"] = f"{_percent(tally.draws, tally.games)}%"
     return cells
 
 
@@ -156,6 +158,6 @@ def _percent(part: float, whole: int) -> str:
 
 
 def _fixed(value: float, decimals: int) -> str:
-    """Qt rounds an exact half up, where Python rounds it to even."""
+    """Format a number as Qt does, which rounds an exact half up, where Python rounds it to even."""
     is_half = value * 2 ** (decimals + 1) % 2 == 1
     return f"{nextafter(value, 2 * value) if is_half else value:.{decimals}f}"

@@ -1,4 +1,4 @@
-"""`arbiter-fastchess`."""
+"""The imitation of fastchess, and the entry point of `arbiter-fastchess`."""
 
 import sys
 from collections.abc import Sequence

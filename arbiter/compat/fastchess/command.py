@@ -1,9 +1,10 @@
-"""From `arbiter-fastchess`'s arguments to its exit code."""
+"""Runs `arbiter-fastchess`."""
 
 import sys
 import time
 
 from arbiter.cli.background_writer import BackgroundWriter
+from arbiter.cli.main import guarded
 from arbiter.compat.fastchess.console import FastchessConsole
 from arbiter.compat.fastchess.log import open_peer_log
 from arbiter.compat.fastchess.options import COMPLIANCE, FLAGS, read_settings
@@ -11,7 +12,7 @@ from arbiter.compat.fastchess.settings import Settings
 from arbiter.compat.fastchess.translation import settle, translate
 from arbiter.compat.flags import TO_CONFIG
 from arbiter.compat.pgn import duration_text
-from arbiter.compat.session import exit_code, play
+from arbiter.compat.session import play
 from arbiter.compat.translate import print_config
 from arbiter.config.tables.model import Config
 from arbiter.protocol.text import one_line
@@ -21,7 +22,8 @@ _PROGRAM = "arbiter-fastchess"
 
 
 def run(arguments: list[str]) -> int:
-    return exit_code(lambda: _run(arguments), "Error: ")
+    """Run the command line, and return its exit code. As with the peer, that is 1 for every kind of failure."""
+    return min(1, guarded(lambda: _run(arguments), prefix="Error: "))
 
 
 def _run(arguments: list[str]) -> int:
@@ -30,7 +32,7 @@ def _run(arguments: list[str]) -> int:
 
         return check_compliance(arguments[1:])
     if {"-v", "--v", "-version", "--version"}.intersection(arguments):
-        # OpenBench takes the first number for the level of fastchess's flags.
+        # OpenBench reads the first number as fastchess's version, so that must come before ours.
         print(f"{_PROGRAM}, standing in for fastchess 1.8.2, is Chess Arbiter {__version__}")
         return 0
     if not arguments or {"-help", "--help"}.intersection(arguments):

@@ -1,4 +1,4 @@
-"""fastchess's warnings. Testing frameworks search for their first words, so those are kept to the letter."""
+"""Words warnings as fastchess does. Testing frameworks search for their first words, so those are copied exactly."""
 
 import re
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ from arbiter.protocol.search import Info
 from arbiter.protocol.uci.info import info_line
 from arbiter.rules.outcome import Ending, side_name
 
-Complaint = list[str]  # The warning, and the lines of evidence below it.
+Complaint = list[str]  # This is the warning, followed by its lines of evidence.
 
 _PV_TITLES = {
     "illegal-pv": "Illegal PV move",
@@ -57,7 +57,7 @@ def game_complaints(record: GameRecord) -> Iterator[Complaint]:
 
 
 def _warnings(record: GameRecord) -> Iterator[tuple[int, Complaint]]:
-    """Each with its ply."""
+    """Yield each of a game's warnings with its ply."""
     for warning in record.warnings:
         ply, player = warning.ply, warning.player
         if warning.kind in _PV_TITLES:
@@ -72,7 +72,7 @@ def _warnings(record: GameRecord) -> Iterator[tuple[int, Complaint]]:
 
 
 def _mates_at_odds(record: GameRecord) -> Iterator[tuple[int, Complaint]]:
-    """Both engines say that they mate, or both that they are mated."""
+    """Yield a complaint wherever both engines say that they mate, or both say that they are mated."""
     for ply, (one, other) in enumerate(pairwise(move.info for move in record.moves)):
         if not (one and other and one.score and other.score and (one.score.mate or 0) * (other.score.mate or 0) > 0):
             continue

@@ -1,4 +1,4 @@
-"""`--compliance`: the checks of `arbiter probe`, with fastchess's lines."""
+"""Runs `--compliance`, which is the checks of `arbiter probe` printed in fastchess's format."""
 
 from collections.abc import Sequence
 

@@ -1,8 +1,8 @@
-"""What fastchess prints and saves during a match."""
+"""Prints and saves what fastchess does during a match."""
 
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from arbiter.cli.background_writer import BackgroundWriter
 from arbiter.cli.runlog import RunLog
@@ -10,10 +10,8 @@ from arbiter.compat.fastchess import pgn as fastchess_pgn
 from arbiter.compat.fastchess import results
 from arbiter.compat.fastchess.complaints import Complaint, game_complaints, option_complaints
 from arbiter.compat.fastchess.score import Score
-from arbiter.compat.fastchess.settings import NOTATIONS, OUTPUTS, Settings, save_settings
-from arbiter.compat.figures import HALF_POINTS
-from arbiter.compat.pgn import roster
-from arbiter.compat.session import CRASHES, Console
+from arbiter.compat.fastchess.settings import OUTPUTS, Settings, save_settings
+from arbiter.compat.session import CRASHES, Console, is_due
 from arbiter.config.tables.model import Config
 from arbiter.engines.spec import Identity
 from arbiter.errors import RunError
@@ -32,8 +30,6 @@ class FastchessConsole(Console):
         self._own_output = OUTPUTS[settings.output] == "fastchess"
         self._score = Score(settings)
         self._heading = ""
-        self._pgn: PgnFile | None = None
-        self._write_epd: Callable[[str], None] | None = None
         self._crc = self._summed_bytes = 0
         self._forfeits: dict[str, Counter[str]] = defaultdict(Counter)
         self.begun = self.failed = False
@@ -42,11 +38,8 @@ class FastchessConsole(Console):
     def begin(self, identities: list[Identity | None]) -> None:
         settings, resumed = self._settings, self._score.games > 0
         self._heading = results.heading(settings, identities)
-        if self.config.openings.order == "random":
-            self.out.line("Indexing opening suite...")
-        self._pgn = self.open_pgn(append=settings.pgn.append_file or resumed)
-        if settings.epd.file:
-            self._write_epd = self.open_text(settings.epd.file, append=settings.epd.append_file or resumed)
+        pgn, epd = settings.pgn, settings.epd
+        self.open_files(epd.file, append_pgn=pgn.append_file or resumed, append_epd=epd.append_file or resumed)
         self.begun = True
         for engine, identity in zip(settings.engines, identities, strict=True):
             self._complain(option_complaints(engine, identity) if identity else ())
@@ -75,18 +68,19 @@ class FastchessConsole(Console):
             return
         if record.incident is not None and (outcome.ending is Ending.TIME or outcome.ending in CRASHES):
             self._forfeits[record.incident.player]["time" if outcome.ending is Ending.TIME else "crash"] += 1
-        counted = self._score.add(record.number, white, black, HALF_POINTS[outcome.result])
+        counted = self._score.add(record.number, white, black, outcome.result)
         games, last = self._score.games, self._score.games == self.schedule.total
         place = (record.number + 1) // 2 if settings.report_penta else games
-        ratings = last or (counted and _due(place, settings.ratinginterval))
-        self._report(*sorted((white, black)), score=last or _due(games, settings.scoreinterval), ratings=ratings)
-        if _due(games, settings.autosaveinterval):
+        ratings = last or (counted and is_due(place, settings.ratinginterval))
+        self._report(*sorted((white, black)), score=last or is_due(games, settings.scoreinterval), ratings=ratings)
+        if is_due(games, settings.autosaveinterval):
             self.save_progress()
 
     def save_progress(self) -> None:
+        self._settings.stats = self._score.stats()
         try:
             save_settings(self._settings)
-        except RunError as error:  # The games are worth more than the means to resume them.
+        except RunError as error:  # The match goes on, because its games matter more than resuming it.
             self._settings.autosaveinterval = 0
             self.out.line(f"Warning; {one_line(str(error))}")
 
@@ -98,8 +92,8 @@ class FastchessConsole(Console):
             self.out.line("")
 
     def _report(self, first: int, second: int, *, score: bool, ratings: bool) -> None:
-        """A decided test is reported again, in full, and ends the match."""
-        test, stats = self.config.sprt, self._score.between(first, second)
+        """Print two engines' score and ratings, as asked. A decided SPRT is printed in full, and ends play."""
+        test, stats = self.config.sprt, self._score.tallies[first, second]
         status = None if test is None else judge(test, self._score.counts(stats))
         tally = results.score_line(self.names[first], self.names[second], stats)
         self._print(tally if score else None, status, ratings=ratings)
@@ -118,25 +112,17 @@ class FastchessConsole(Console):
             self.out.line(results.cutechess_block(self.names, self._score, status))
 
     def _save(self, record: GameRecord) -> None:
-        output, form = self.config.output, self._settings.pgn
-        if self._pgn is not None:
-            round_number = self.schedule.round_of(record.key, record.number)
-            text = fastchess_pgn.render(
-                record,
-                roster(record, output, round_number, record.white.name, record.black.name),
-                minimal=form.min,
-                notation=NOTATIONS[form.notation],
-                details=output.details,
-                patterns=form.additional_lines_rgx,
-            )
-            self._pgn.append(text)
+        form = self._settings.pgn
+        if self.pgn is not None:
+            text = fastchess_pgn.render(record, self.roster(record), form, self.config.output.details)
+            self.pgn.append(text)
             if form.crc:
-                self.out.line(f"File {one_line(form.file)} has CRC32: {self._checksum(self._pgn, text):#x}")
-        if self._write_epd is not None:
-            self._write_epd(fastchess_pgn.final_position(record))
+                self.out.line(f"File {one_line(form.file)} has CRC32: {self._checksum(self.pgn, text):#x}")
+        if self.write_epd is not None:
+            self.write_epd(fastchess_pgn.final_position(record))
 
     def _checksum(self, pgn: PgnFile, text: str) -> int:
-        """Of the whole file, with whatever was there before this game."""
+        """Return the CRC-32 of the whole file, reading any part before this game that has not been summed yet."""
         data = text.encode("utf-8", "replace")
         if pgn.size - self._summed_bytes > len(data):
             with open(pgn.path, "rb") as file:
@@ -164,7 +150,3 @@ class FastchessConsole(Console):
     def _fail(self) -> None:
         self.failed = True
         self.stop()
-
-
-def _due(count: int, interval: int) -> bool:
-    return interval > 0 and count % interval == 0

@@ -1,4 +1,4 @@
-"""fastchess's command line, read into its settings. Flags apply in turn, and `-each` last."""
+"""Reads fastchess's command line into its settings. The flags apply in turn, except that `-each` comes last."""
 
 import os
 import re
@@ -6,9 +6,10 @@ import time
 from collections.abc import Mapping, Sequence
 
 from arbiter.compat.fastchess import settings as saved
-from arbiter.compat.fastchess.settings import Clock, Draw, Engine, Limit, Settings, load_settings
+from arbiter.compat.fastchess.settings import Clock, Draw, Engine, Limit, Settings
+from arbiter.compat.files import read_json
 from arbiter.compat.flags import Flag, split_flags
-from arbiter.rules.timecontrol import NS_PER_MS, parse_stages
+from arbiter.rules.timecontrol import NS_PER_MS
 
 COMPLIANCE = "--compliance"
 _ENGINE_KEYS = (
@@ -67,7 +68,7 @@ REFUSED = {
     "-debug": "it is not supported; use -log file=FILE engine=true",
     COMPLIANCE: "it must come first, followed by the engine",
 }
-# Each flag or key, with the path of its field in the settings. The field's type says how to read the value.
+# These tables map each flag or key to the path of its field in the settings. The field's type says how to read it.
 _SWITCHES = {
     "-force-concurrency": "force_concurrency",
     "-recover": "recover",
@@ -126,7 +127,7 @@ _MOST_CPUS = 65_536
 
 
 def read_settings(arguments: Sequence[str], notes: list[str]) -> Settings:
-    """Lines to print before play are added to `notes`."""
+    """Return the settings that the arguments give, and add to `notes` the lines to print before play."""
     flags, settings = split_flags(arguments, [*FLAGS, *REFUSED]), Settings()
     for flag in flags:
         if flag.name == "-config":
@@ -173,6 +174,7 @@ def _apply(settings: Settings, flag: Flag) -> None:
 
 
 def _set(settings: Settings, path: str, value: Flag) -> None:
+    """Set the field at a dotted path of the settings, reading the value as the field's type."""
     if path == "opening.policy":
         value.choice("round")
         return
@@ -221,16 +223,12 @@ def _read_engine(engine: Engine, flag: Flag) -> Engine:
 
 def _clock(value: Flag, margin_ms: int) -> Clock:
     text = re.sub(r"^inf(inite)?/", "", value.text())
-    if "hg" in text:
-        raise value.error("hourglass time controls are not supported")
-    try:
-        stages = () if text in ("0", "0+0") else parse_stages(text)
-    except ValueError as error:
-        raise value.error(str(error)) from None
+    stages = () if text in ("0", "0+0") else Flag(value.name, [text]).time_control()
     if not stages:
         return Clock(timemargin=margin_ms)
     (stage,) = stages
-    return Clock(stage.increment_ns // NS_PER_MS, 0, stage.base_ns // NS_PER_MS, stage.moves or 0, margin_ms)
+    base_ms, increment_ms = stage.base_ns // NS_PER_MS, stage.increment_ns // NS_PER_MS
+    return Clock(time=base_ms, increment=increment_ms, moves=stage.moves or 0, timemargin=margin_ms)
 
 
 def _cpus(flag: Flag) -> list[int]:
@@ -245,6 +243,7 @@ def _cpus(flag: Flag) -> list[int]:
 
 
 def _quick(settings: Settings, flag: Flag) -> None:
+    """Apply `-quick`, which stands for a whole set of flags."""
     pairs = flag.pairs(("cmd", "book"))
     commands, books = [value.text() for key, value in pairs if key == "cmd"], [v for key, v in pairs if key == "book"]
     if len(commands) != 2 or not books:
@@ -258,12 +257,12 @@ def _quick(settings: Settings, flag: Flag) -> None:
 
 
 def _with_file(settings: Settings, flag: Flag, notes: list[str]) -> Settings:
-    """A file replaces all that came before it, unless it is then discarded."""
+    """Apply `-config`. A loaded file replaces all earlier flags, unless `discard=true` follows it."""
     before, keep_score = settings, True
     for key, value in flag.pairs(("file", "outname", "discard", "stats")):
         if key == "file":
             notes.append(f"Loading config file: {value.text()}")
-            settings = load_settings(value.text())
+            settings = read_json(value.text(), Settings, prefix="-config: ")
         elif key == "outname":
             _set(settings, "config_name", value)
         elif key == "stats":

@@ -1,34 +1,24 @@
-"""A game as fastchess writes it."""
+"""Writes a game as fastchess does."""
 
 import re
 import time
 from collections.abc import Iterator, Sequence
-from typing import Literal
 
 import chess
 
-from arbiter.compat.pgn import DEAD_POSITION, TERMINATIONS, clock_text, duration_text, game_text
+from arbiter.compat.fastchess.settings import NOTATIONS, Pgn
+from arbiter.compat.pgn import DEAD_POSITION, TERMINATIONS, clock_text, game_text, timing_tags
 from arbiter.config.tables.output import Detail
 from arbiter.formats.pgn_writer import COUNTERS, control_tags, quoted, score_text
 from arbiter.play.record import GameRecord, MoveRecord, SearchRecord
 from arbiter.rules.outcome import Ending, side_name
 from arbiter.rules.variant import CHESS960
 
-Notation = Literal["san", "lan", "uci"]
 
-
-def render(
-    record: GameRecord,
-    roster: list[tuple[str, str]],
-    *,
-    minimal: bool = False,
-    notation: Notation = "san",
-    details: Sequence[Detail] = (),
-    patterns: Sequence[str] = (),
-) -> str:
-    """Of an engine's kept lines, a comment gets the last that each pattern finds."""
-    moves, outcome = _moves(record, notation), record.outcome
-    if minimal:
+def render(record: GameRecord, roster: list[tuple[str, str]], form: Pgn, details: Sequence[Detail]) -> str:
+    notation, outcome = NOTATIONS[form.notation], record.outcome
+    moves = [move.san if notation == "san" else move.uci if notation == "uci" else _long(move) for move in record.moves]
+    if form.min:
         return game_text([*roster, *_start_tags(record)], record, moves, [""] * len(moves), "")
     book = dict(record.opening.tags)
     tags = [
@@ -38,27 +28,25 @@ def render(
         ("EngineBlackName", record.black.engine_name),
         ("EngineBlackAuthor", record.black.engine_author),
         *_start_tags(record),
-        ("GameDuration", duration_text(record.duration_ns // 10**9)),
-        ("GameStartTime", _time_text(record.started_ms)),
-        ("GameEndTime", _time_text(record.started_ms + record.duration_ns // 10**6)),
-        ("PlyCount", str(len(moves))),
+        *timing_tags(record, _time_text),
         ("Termination", TERMINATIONS.get(outcome.ending, "normal")),
         *control_tags(clock_text(record.white.time) or "-", clock_text(record.black.time) or "-"),
         ("ECO", book.get("ECO", "")),
         ("Opening", ": ".join(filter(None, (book.get("Opening"), book.get("Variation"))))),
     ]
-    comments = [_comment(move, details, patterns) for move in record.moves]
+    comments = [_comment(move, details, form.additional_lines_rgx) for move in record.moves]
     ending = f"{reason(record)}: {outcome.detail}" if outcome.ending is Ending.ILLEGAL_MOVE else reason(record)
     return game_text(tags, record, moves, comments, ending if moves else "")
 
 
 def final_position(record: GameRecord) -> str:
-    """A line for `-epdout`."""
+    """Return the game's line for `-epdout`."""
     *position, quiet_plies, number = _dialect(record.final_fen, record).split()
     return f"{' '.join(position)} hmvc {quiet_plies}; fmvn {number};\n"
 
 
 def reason(record: GameRecord) -> str:
+    """Return the ending in the peer's words."""
     outcome, incident = record.outcome, record.incident
     if outcome.ending is Ending.DEAD_POSITION:
         return DEAD_POSITION
@@ -84,14 +72,8 @@ def _dialect(fen: str, record: GameRecord) -> str:
     return CHESS960.position(fen).shredder_fen() if record.variant == "chess960" else fen
 
 
-def _moves(record: GameRecord, notation: Notation) -> list[str]:
-    if notation != "lan":
-        return [move.san if notation == "san" else move.uci for move in record.moves]
-    return [_long(move) for move in record.moves]
-
-
 def _long(move: MoveRecord) -> str:
-    """SAN with the whole square of origin, as Ng1f3 and e4xd5."""
+    """Return a move in long algebraic notation, which is SAN with the whole square of origin, as Ng1f3 or e4xd5."""
     san = move.san
     if san[0] == "O":
         return san
@@ -115,7 +97,7 @@ def _comment(move: MoveRecord, details: Sequence[Detail], patterns: Sequence[str
     parts += [f"{label}={getattr(info, field) or 0}" for field, label in COUNTERS.items() if field in details]
     if "pv" in details:
         parts.append(f"pv={quoted(info.pv)}")
-    for pattern in patterns:
+    for pattern in patterns:  # Each pattern adds the last of the engine's lines that it finds.
         parts += [f"line={quoted(line)}" for line in move.lines if re.search(pattern, line)][-1:]
     return ", ".join(parts)
 

@@ -1,11 +1,11 @@
-"""fastchess's blocks of results, in its own form and in its imitation of cutechess-cli."""
+"""Writes results as fastchess prints them, in its own format and in its imitation of cutechess-cli."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from math import inf, isnan
 
-from arbiter.compat.fastchess.score import Score, game_counts
-from arbiter.compat.fastchess.settings import Engine, Settings, Stats
+from arbiter.compat.fastchess.score import Score
+from arbiter.compat.fastchess.settings import Engine, Settings
 from arbiter.compat.figures import figures, ratio
 from arbiter.engines.errors import EngineUnfit
 from arbiter.engines.options import checked_option, find_option
@@ -13,12 +13,13 @@ from arbiter.engines.spec import Identity
 from arbiter.protocol.text import one_line
 from arbiter.rules.timecontrol import NS_PER_MS, seconds_text
 from arbiter.stats.sprt import SprtStatus
+from arbiter.tournament.tally import Tally
 
 _RULE = "-" * 50
 
 
 def heading(settings: Settings, identities: Sequence[Identity | None]) -> str:
-    """Of a match between the first two engines."""
+    """Return the title of the results, which describes the match between the first two engines."""
     first, second = settings.engines[:2]
     own = [
         (_limit(engine), _option(engine, identity, "Threads", "t"), _option(engine, identity, "Hash", "MB"))
@@ -30,6 +31,7 @@ def heading(settings: Settings, identities: Sequence[Identity | None]) -> str:
 
 
 def own_block(title: str, names: Sequence[str], score: Score, test: SprtStatus | None) -> str:
+    """Return the results in fastchess's own format."""
     lines = [title, *_match_lines(score)] if len(names) == 2 else list(_table(names, score, with_pairs=True))
     if test is not None:
         share = test.llr / (test.upper if test.llr >= 0 else -test.lower)
@@ -38,8 +40,9 @@ def own_block(title: str, names: Sequence[str], score: Score, test: SprtStatus |
 
 
 def cutechess_block(names: Sequence[str], score: Score, test: SprtStatus | None) -> str:
+    """Return the results for `-output format=cutechess`, which differ a little from cutechess-cli's own."""
     if len(names) == 2:
-        counts = game_counts(score.between(0, 1))
+        counts = score.tallies[0, 1].wdl[::-1]
         elo = figures(counts)
         ratings = f"{elo.elo:.2f} +/- {elo.elo_margin:.2f}, LOS: {100 * elo.los:.2f} %"
         lines = [f"Elo difference: {ratings}, DrawRatio: {100 * _level_share(counts):.2f} %"]
@@ -54,9 +57,9 @@ def cutechess_block(names: Sequence[str], score: Score, test: SprtStatus | None)
     return "\n".join(lines)
 
 
-def score_line(first: str, second: str, stats: Stats) -> str:
-    tally = f"{stats.wins} - {stats.losses} - {stats.draws}  [{_share(stats):.3f}] {sum(game_counts(stats))}"
-    return f"Score of {first} vs {second}: {tally}"
+def score_line(first: str, second: str, tally: Tally) -> str:
+    text = f"{tally.wins} - {tally.losses} - {tally.draws}  [{_share(tally):.3f}] {tally.games}"
+    return f"Score of {first} vs {second}: {text}"
 
 
 def hypotheses(test: SprtStatus) -> str:
@@ -64,16 +67,16 @@ def hypotheses(test: SprtStatus) -> str:
 
 
 def _match_lines(score: Score) -> Iterator[str]:
-    stats = score.between(0, 1)
-    counts, games = score.counts(stats), sum(game_counts(stats))
+    tally = score.tallies[0, 1]
+    counts, games = score.counts(tally), tally.games
     elo, by_pairs = figures(counts), len(counts) == 5
     yield f"Elo: {elo.elo:.2f} +/- {elo.elo_margin:.2f}, nElo: {elo.nelo:.2f} +/- {elo.nelo_margin:.2f}"
     pairs_ratio = f", PairsRatio: {ratio(sum(counts[3:]), sum(counts[:2])):.2f}" if by_pairs else ""
     yield f"LOS: {100 * elo.los:.2f} %, DrawRatio: {100 * _level_share(counts):.2f} %{pairs_ratio}"
-    points = f"{stats.wins + stats.draws / 2:.1f} ({100 * _share(stats):.2f} %)"
-    yield f"Games: {games}, Wins: {stats.wins}, Losses: {stats.losses}, Draws: {stats.draws}, Points: {points}"
+    points = f"{tally.points:.1f} ({100 * _share(tally):.2f} %)"
+    yield f"Games: {games}, Wins: {tally.wins}, Losses: {tally.losses}, Draws: {tally.draws}, Points: {points}"
     if by_pairs:
-        yield f"Ptnml(0-2): {counts}, WL/DD Ratio: {ratio(stats.penta_wl, stats.penta_dd):.2f}"
+        yield f"Ptnml(0-2): {counts}, WL/DD Ratio: {ratio(counts[2] - tally.double_draws, tally.double_draws):.2f}"
 
 
 def _table(names: Sequence[str], score: Score, *, with_pairs: bool) -> Iterator[str]:
@@ -83,20 +86,21 @@ def _table(names: Sequence[str], score: Score, *, with_pairs: bool) -> Iterator[
 
     width = max(25, *map(len, names))
     yield row("Rank", "Name", ("Elo", "+/-", "nElo", "+/-", "Games", "Score", "Draw"), "Ptnml(0-2)")
-    field = [(name, stats := score.overall(player), figures(score.counts(stats))) for player, name in enumerate(names)]
+    field = [(name, tally := score.overall(player), figures(score.counts(tally))) for player, name in enumerate(names)]
     field.sort(key=lambda entry: (isnan(entry[2].elo), inf if isnan(entry[2].elo) else -entry[2].elo))
-    for rank, (name, stats, elo) in enumerate(field, start=1):
-        counts = score.counts(stats)
+    for rank, (name, tally, elo) in enumerate(field, start=1):
+        counts = score.counts(tally)
         cells = [f"{value:.2f}" for value in (elo.elo, elo.elo_margin, elo.nelo, elo.nelo_margin)]
-        cells += [str(sum(game_counts(stats))), f"{_share(stats):.1%}", f"{_level_share(counts):.1%}"]
+        cells += [str(tally.games), f"{_share(tally):.1%}", f"{_level_share(counts):.1%}"]
         yield row(rank, name, cells, str(counts) if len(counts) == 5 else "")
 
 
-def _share(stats: Stats) -> float:
-    return ratio(stats.wins + stats.draws / 2, sum(game_counts(stats)))
+def _share(tally: Tally) -> float:
+    return ratio(tally.points, tally.games)
 
 
 def _level_share(counts: Sequence[int]) -> float:
+    """Return the share of drawn games, or of pairs that scored 1."""
     return ratio(counts[len(counts) // 2], sum(counts))
 
 

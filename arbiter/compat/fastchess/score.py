@@ -1,91 +1,80 @@
-"""The score as fastchess keeps it, inside the settings that it saves."""
+"""Keeps the score as fastchess does, so that it can be saved with the settings and resumed."""
 
-from msgspec.structs import astuple
+from itertools import combinations
 
 from arbiter.compat.fastchess.settings import Progress, Settings, Stats
 from arbiter.errors import InputError
-
-_GAMES = ("losses", "draws", "wins")
-_PAIRS = {(0, 0): "ll", (0, 1): "ld", (1, 1): "dd", (0, 2): "wl", (1, 2): "wd", (2, 2): "ww"}
+from arbiter.rules.outcome import Result
+from arbiter.tournament.tally import Tally, half_points
 
 
 class Score:
-    """With pair statistics, a game counts only once its pair is complete."""
+    """Tallies each two engines' games, from the side of the one listed first, starting from the saved score.
+
+    With pair statistics, a game counts only once its pair is complete.
+    """
 
     def __init__(self, settings: Settings) -> None:
-        self._by_pairs = settings.report_penta
-        names, saved = [engine.name for engine in settings.engines], dict(settings.stats)
-        self._stats: dict[tuple[int, int], Stats] = {}
-        for first, one in enumerate(names):
-            for second, other in enumerate(names[first + 1 :], start=first + 1):
-                turned = _turned(saved.pop(f"{other} vs {one}", Stats()))
-                self._stats[first, second] = _total([saved.pop(f"{one} vs {other}", Stats()), turned])
-        if strangers := [key for key, stats in saved.items() if any(astuple(stats))]:
+        self._by_pairs, self._names = settings.report_penta, [engine.name for engine in settings.engines]
+        saved = {key: _tally(stats) for key, stats in settings.stats.items()}
+        self.tallies = {
+            (first, second): saved.pop(f"{one} vs {other}", Tally()) + saved.pop(f"{other} vs {one}", Tally()).flipped()
+            for (first, one), (second, other) in combinations(enumerate(self._names), 2)
+        }
+        if strangers := [key for key, tally in saved.items() if tally != Tally()]:
             raise InputError(f"-config: the saved score is of {strangers[0]}; add stats=false to begin anew")
-        settings.stats = {f"{names[first]} vs {names[second]}": each for (first, second), each in self._stats.items()}
-        counted = sum(sum(game_counts(stats)) for stats in self._stats.values())
-        progress = settings.progress
+        counted, progress = sum(tally.games for tally in self.tallies.values()), settings.progress
         if progress is None or progress.through + len(progress.later) - len(progress.half_pairs) != counted:
-            progress = Progress(counted)  # fastchess saved it, or somebody has changed the score.
+            # fastchess saved the file, or somebody has changed its score, so only the number of games is known.
+            progress = Progress(counted)
         self._progress = settings.progress = progress
 
     @property
     def games(self) -> int:
-        """How many are played."""
+        """The number of games played, with those whose pair is not complete."""
         return self._progress.through + len(self._progress.later)
 
     def has(self, number: int) -> bool:
         return number <= self._progress.through or number in self._progress.later
 
-    def add(self, number: int, white: int, black: int, white_half_points: int) -> bool:
-        """Whether the statistics have changed."""
+    def add(self, number: int, white: int, black: int, result: Result) -> bool:
+        """Count a game, and return whether the tallies have changed."""
         progress = self._progress
         progress.later.add(number)
         while progress.through + 1 in progress.later:
             progress.through += 1
             progress.later.remove(progress.through)
-        stats = self._stats[min(white, black), max(white, black)]
-        scores = [white_half_points if white < black else 2 - white_half_points]
+        tally, score = self.tallies[min(white, black), max(white, black)], half_points(result, as_white=white < black)
         if self._by_pairs:
             pair = (number + 1) // 2
             if pair not in progress.half_pairs:
-                progress.half_pairs[pair] = scores[0]
+                progress.half_pairs[pair] = score
                 return False
-            scores.append(progress.half_pairs.pop(pair))
-            _count(stats, f"penta_{_PAIRS[min(scores), max(scores)]}")
-        for score in scores:
-            _count(stats, _GAMES[score])
+            tally.add(earlier := progress.half_pairs.pop(pair))
+            tally.add_pair(earlier, score)
+        tally.add(score)
         return True
 
-    def between(self, first: int, second: int) -> Stats:
-        """`first` is the one listed earlier."""
-        return self._stats[first, second]
+    def overall(self, player: int) -> Tally:
+        own = (each if two[0] == player else each.flipped() for two, each in self.tallies.items() if player in two)
+        return sum(own, Tally())
 
-    def overall(self, player: int) -> Stats:
-        return _total(
-            [each if two[0] == player else _turned(each) for two, each in self._stats.items() if player in two]
-        )
+    def counts(self, tally: Tally) -> list[int]:
+        """Return the counts of pairs or of games on which the statistics rest, the worst result first."""
+        return list(tally.pairs if self._by_pairs else tally.wdl[::-1])
 
-    def counts(self, stats: Stats) -> list[int]:
-        """Those on which the statistics rest, worst first."""
-        if not self._by_pairs:
-            return game_counts(stats)
-        return [stats.penta_ll, stats.penta_ld, stats.penta_wl + stats.penta_dd, stats.penta_wd, stats.penta_ww]
+    def stats(self) -> dict[str, Stats]:
+        """Return the tallies as the settings file holds them."""
+        names = self._names
+        return {f"{names[one]} vs {names[other]}": _stats(tally) for (one, other), tally in self.tallies.items()}
 
 
-def game_counts(stats: Stats) -> list[int]:
-    return [stats.losses, stats.draws, stats.wins]
+def _tally(stats: Stats) -> Tally:
+    pairs = (stats.penta_ll, stats.penta_ld, stats.penta_wl + stats.penta_dd, stats.penta_wd, stats.penta_ww)
+    return Tally(wins=stats.wins, draws=stats.draws, losses=stats.losses, pairs=pairs, double_draws=stats.penta_dd)
 
 
-def _count(stats: Stats, name: str) -> None:
-    setattr(stats, name, getattr(stats, name) + 1)
-
-
-def _total(all_stats: list[Stats]) -> Stats:
-    return Stats(*map(sum, zip(*map(astuple, all_stats), strict=True)))
-
-
-def _turned(stats: Stats) -> Stats:
-    """From the opponent's side."""
-    wins, losses, draws, ww, wd, wl, dd, ld, ll = astuple(stats)
-    return Stats(losses, wins, draws, ll, ld, wl, dd, wd, ww)
+def _stats(tally: Tally) -> Stats:
+    (ll, ld, level, wd, ww), dd = tally.pairs, tally.double_draws
+    pairs = {"penta_ww": ww, "penta_wd": wd, "penta_wl": level - dd, "penta_dd": dd, "penta_ld": ld, "penta_ll": ll}
+    return Stats(wins=tally.wins, losses=tally.losses, draws=tally.draws, **pairs)

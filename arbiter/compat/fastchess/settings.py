@@ -8,18 +8,16 @@ import msgspec
 from msgspec import Struct, field
 
 from arbiter.compat.translate import any_seed
-from arbiter.errors import InputError, RunError
-from arbiter.textfile import decode_text
+from arbiter.errors import RunError
 
-# The file holds places in these lists.
+# The file stores each of these choices as an index into its list.
 BOOK_FORMATS = ("epd", "pgn")
 ORDERS = ("random", "sequential")
-NOTATIONS: tuple[Literal["san", "lan", "uci"], ...] = ("san", "lan", "uci")
+NOTATIONS = ("san", "lan", "uci")
 OUTPUTS = ("fastchess", "cutechess")
 VARIANTS = ("standard", "fischerandom")
 TOURNAMENTS = ("roundrobin", "gauntlet")
 LOG_LEVELS = ("trace", "trace", "info", "warn", "err", "fatal")
-_MOST_BYTES = 64 * 2**20
 
 
 class Resign(Struct):
@@ -46,12 +44,12 @@ class Tablebases(Struct):
     max_pieces: int = 0
     ignore_50_move_rule: bool = False
     enabled: bool = False
-    verdicts: Literal["BOTH", "WIN_LOSS", "DRAW"] = "BOTH"  # Ours; fastchess passes over keys that it does not know.
+    verdicts: Literal["BOTH", "WIN_LOSS", "DRAW"] = "BOTH"  # This key is ours, and fastchess ignores it.
 
 
 class Book(Struct):
     file: str = ""
-    format: Literal[0, 1, 2] = 2  # 2 is unknown.
+    format: Literal[0, 1, 2] = 2  # 2 means that the format is unknown.
     order: Literal[0, 1] = 1
     plies: int = -1
     start: int = 1
@@ -100,7 +98,7 @@ class Log(Struct):
 
 
 class Clock(Struct):
-    """In milliseconds."""
+    """A time control, in milliseconds."""
 
     increment: int = 0
     fixed_time: int = 0
@@ -143,9 +141,9 @@ class Stats(Struct, rename=lambda name: name[:6] + name[6:].upper() if name.star
 class Progress(Struct):
     """Which games are played. fastchess keeps only their count, which is wrong once they finish out of turn."""
 
-    through: int = 0  # Every game up to this number.
+    through: int = 0  # Every game up to this number is played.
     later: set[int] = set()
-    half_pairs: dict[int, int] = {}  # By round: the first engine's half points from the one game that is in.
+    half_pairs: dict[int, int | None] = {}  # It maps a half-played pair to the first engine's half points.
 
 
 class Settings(Struct):
@@ -180,8 +178,8 @@ class Settings(Struct):
     show_latency: bool = False
     log: Log = field(default_factory=Log)
     engines: list[Engine] = []
-    stats: dict[str, Stats] = {}  # By "first vs second".
-    # The rest is ours.
+    stats: dict[str, Stats] = {}  # The keys are "first vs second".
+    # The keys below are ours, and fastchess ignores them.
     progress: Progress | None = None
     affinity_cpus: list[int] = []
     test_env: bool = False
@@ -189,19 +187,8 @@ class Settings(Struct):
     deadlines_ms: dict[str, int] = {}
 
 
-def load_settings(path: str) -> Settings:
-    try:
-        with open(path, "rb") as file:
-            content = file.read(_MOST_BYTES + 1)
-        if len(content) > _MOST_BYTES:
-            raise InputError(f"-config: {path} is larger than {_MOST_BYTES >> 20} MiB")
-        return msgspec.json.decode(decode_text(content), type=Settings, strict=False)
-    except (OSError, msgspec.DecodeError, RecursionError) as error:
-        raise InputError(f"-config: cannot read {path}: {getattr(error, 'strerror', error)}") from None
-
-
 def save_settings(settings: Settings) -> None:
-    """A crash leaves the former file whole."""
+    """Write the file by way of a temporary one, so that a crash leaves the former file whole. Raises RunError."""
     path = os.path.realpath(settings.config_name)
     draft = f"{path}.{os.getpid()}.tmp" if os.path.isfile(path) or not os.path.exists(path) else path
     try:

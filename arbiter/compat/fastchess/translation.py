@@ -1,4 +1,4 @@
-"""fastchess's settings as a `Config`."""
+"""Translates fastchess's settings into a `Config`."""
 
 import os
 from pathlib import PurePath
@@ -134,7 +134,8 @@ def _openings(settings: Settings) -> Data:
         "shuffle_like": "fastchess" if order == "random" else None,
         "plies": None if book.plies < 0 else book.plies,
         "start": book.start,
-        "count": settings.rounds if len(settings.engines) > 2 else None,  # Two engines never get further.
+        # fastchess loads one opening for each round, and then starts again. Two engines never need more.
+        "count": settings.rounds if len(settings.engines) > 2 else None,
     }
 
 
@@ -144,7 +145,8 @@ def _adjudication(settings: Settings) -> Data:
         table["draw"] = {"after_move": draw.move_number, "moves": draw.move_count, "score": draw.score}
     if (resign := settings.resign).enabled:
         rule = {"moves": resign.move_count, "score": resign.score, "two_sided": resign.twosided}
-        table["resign"] = rule if resign.move_count else {"moves": 1, "score": 1}  # Then any score below 0 will do.
+        # With a count of 0, fastchess has an engine resign at its first negative score.
+        table["resign"] = rule if resign.move_count else {"moves": 1, "score": 1}
     if settings.maxmoves.enabled:
         table["max_moves"] = settings.maxmoves.move_count
     if (bases := settings.tb_adjudication).enabled:

@@ -21,12 +21,12 @@ _FORMATS: dict[str, Callable[[Match, int], Schedule]] = {
 
 
 def make_schedule(match: Match, player_count: int) -> Schedule:
-    """Raises InputError if the format cannot be played with so many players."""
+    """Return the match's schedule. Raises InputError if its format cannot be played with so many players."""
     if match.order is not None:
         return imitation_of(match.order.like).schedule(match, match.order, player_count)
     return _FORMATS[match.format](match, player_count)
 
 
 def can_extend(match: Match) -> bool:
-    """Whether every game of this run is also a game of the run with a larger `games`."""
+    """Return whether every game of this run is also a game of the run with a larger `games`."""
     return match.format in ("round-robin", "gauntlet") and set(match.deciders) <= {"tiebreaks"}
