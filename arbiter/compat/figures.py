@@ -9,7 +9,7 @@ from arbiter.stats.elo import Z_95
 from arbiter.stats.sample import NELO_PER_DEVIATION
 
 
-class Figures(Struct, frozen=True, kw_only=True):
+class EloFigures(Struct, frozen=True, kw_only=True):
     elo: float
     elo_margin: float
     nelo: float
@@ -17,15 +17,15 @@ class Figures(Struct, frozen=True, kw_only=True):
     los: float
 
 
-def figures(counts: Sequence[int], z: float = Z_95) -> Figures:
+def figures(counts: Sequence[int], z: float = Z_95) -> EloFigures:
     """Compute the figures from (losses, draws, wins), or from the five counts of pairs."""
     size, top = sum(counts), len(counts) - 1
     if not size:
-        return Figures(elo=nan, elo_margin=nan, nelo=nan, nelo_margin=nan, los=nan)
+        return EloFigures(elo=nan, elo_margin=nan, nelo=nan, nelo_margin=nan, los=nan)
     score = sum(place * count for place, count in enumerate(counts)) / (top * size)
     variance = sum(count * (place / top - score) ** 2 for place, count in enumerate(counts)) / size
     error, deviation = sqrt(variance / size), sqrt(variance * top / 2)
-    return Figures(
+    return EloFigures(
         elo=_elo(score),
         elo_margin=(_elo(score + z * error) - _elo(score - z * error)) / 2,
         nelo=NELO_PER_DEVIATION * ratio(score - 0.5, deviation),

@@ -28,7 +28,7 @@ from arbiter.tournament.runner import open_match
 CRASHES = (Ending.DISCONNECT, Ending.STALL)
 
 
-class Console(RunObserver, ABC):
+class PeerConsole(RunObserver, ABC):
     """Prints and saves each game, and decides when to stop."""
 
     def __init__(self, config: Config, out: BackgroundWriter) -> None:
@@ -122,7 +122,7 @@ class _PacedHost:
         return record
 
 
-def play(console: Console, *, wait_ms: int = 0) -> bool:
+def play(console: PeerConsole, *, wait_ms: int = 0) -> bool:
     """Play the console's match, and return whether it ended without an interrupt."""
     # The console writes the files and judges the SPRT in the peer's way, so the run must do neither.
     config = replace(console.config, sprt=None, output=replace(console.config.output, pgn=None, store=None))

@@ -4,7 +4,7 @@ import pytest
 
 from arbiter.compat.cutechess.options import read_options
 from arbiter.compat.fastchess.options import read_settings
-from arbiter.compat.fastchess.translation import settle, translate
+from arbiter.compat.fastchess.translation import adjust_settings, translate
 from arbiter.config.load import config_from_toml, config_to_toml
 from arbiter.tournament.openings import open_book
 from arbiter.tournament.schedules import make_schedule
@@ -62,7 +62,7 @@ def translated(peer, count, flags):
     if peer == "cutechess":
         return read_options(words, find_programs=False).config
     settings = read_settings(words, [])
-    settle(settings, [])
+    adjust_settings(settings, [])
     return translate(settings, find_programs=False)
 
 

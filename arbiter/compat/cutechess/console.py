@@ -4,11 +4,11 @@ import time
 
 from arbiter.cli.background_writer import BackgroundWriter
 from arbiter.compat.cutechess import pgn as cutechess_pgn
-from arbiter.compat.cutechess.options import Options
+from arbiter.compat.cutechess.options import CutechessOptions
 from arbiter.compat.cutechess.ordered_pgn import OrderedPgn
-from arbiter.compat.cutechess.results import Card, bracket_text, match_text, table_text, tally_text
+from arbiter.compat.cutechess.results import PlayerResults, bracket_text, match_text, table_text, tally_text
 from arbiter.compat.pgn import clock_text
-from arbiter.compat.session import CRASHES, Console, is_due
+from arbiter.compat.session import CRASHES, PeerConsole, is_due
 from arbiter.engines.spec import Identity
 from arbiter.play.events import Event, ProtocolLine
 from arbiter.play.plan import player_specs
@@ -21,11 +21,11 @@ from arbiter.rules.read_only_game import PlayerRules
 from arbiter.stats.sprt import judge
 
 
-class CutechessConsole(Console):
-    def __init__(self, options: Options, out: BackgroundWriter, errors: BackgroundWriter) -> None:
+class CutechessConsole(PeerConsole):
+    def __init__(self, options: CutechessOptions, out: BackgroundWriter, errors: BackgroundWriter) -> None:
         super().__init__(options.config, out)
         self._options, self._errors = options, errors
-        self._cards = [Card(clock_text(player.time) or "inf") for player in player_specs(self.config)]
+        self._results = [PlayerResults(clock_text(player.time) or "inf") for player in player_specs(self.config)]
         self._games = 0
         self._began_s = time.monotonic()
         self._ordered_pgn: OrderedPgn | None = None
@@ -57,8 +57,8 @@ class CutechessConsole(Console):
         self._save(record)
         for warning in record.warnings:
             self._warn(f"{warning.player} {warning.message}")
-        self._cards[white].add(True, outcome, reason)
-        self._cards[black].add(False, outcome, reason)
+        self._results[white].add(True, outcome, reason)
+        self._results[black].add(False, outcome, reason)
         self.say_finished(record, reason)
         self._count_game()
         crashed = outcome.ending in CRASHES
@@ -66,7 +66,7 @@ class CutechessConsole(Console):
             self._warn(f"{record.incident.player} {record.incident.cause}")
         test = self.config.sprt
         if (crashed and not options.recover) or (
-            test is not None and judge(test, self._cards[0].total.wdl[::-1]).verdict
+            test is not None and judge(test, self._results[0].total.wdl[::-1]).verdict
         ):
             self.stop()
 
@@ -81,7 +81,7 @@ class CutechessConsole(Console):
             players = self.versus(spec.white.name, spec.black.name)
             self.out.line(f"Finished game {number} ({players}): * {{No result}}")
             for name in (spec.white.name, spec.black.name):
-                self._cards[self.indexes[name]].reasons["No result"] += 1
+                self._results[self.indexes[name]].reasons["No result"] += 1
             self._count_game()
         if not is_due(self._games, self._options.rating_interval):
             self.out.line(self._ratings())
@@ -99,7 +99,7 @@ class CutechessConsole(Console):
     def _count_game(self) -> None:
         self._games += 1
         if len(self.names) == 2:
-            self.out.line(f"Score of {self.names[0]} vs {self.names[1]}: {tally_text(self._cards[0].total)}")
+            self.out.line(f"Score of {self.names[0]} vs {self.names[1]}: {tally_text(self._results[0].total)}")
         if is_due(self._games, self._options.rating_interval):
             self.out.line(self._ratings())
         if is_due(self._games, self._options.outcome_interval):
@@ -110,22 +110,25 @@ class CutechessConsole(Console):
         if match.format == "knockout":
             return bracket_text(self.names, self.schedule.bracket())
         if len(self.names) == 2:
-            return f"{match_text(self.names[0], self._cards[0])}\n{self._test()}"
+            return f"{match_text(self.names[0], self._results[0])}\n{self._test()}"
         challengers = match.challengers if match.format == "gauntlet" else 0
-        return f"{table_text(self.names, self._cards, self._options.columns, challengers)}\n{self._test()}"
+        return f"{table_text(self.names, self._results, self._options.columns, challengers)}\n{self._test()}"
 
     def _test(self) -> str:
         if self.config.sprt is None:
             return "SPRT: llr 0 (0.0%), lbound -inf, ubound inf"
-        status = judge(self.config.sprt, self._cards[0].total.wdl[::-1])
+        status = judge(self.config.sprt, self._results[0].total.wdl[::-1])
         verdict = f" - {status.verdict} was accepted" if status.verdict else ""
         bounds = f"lbound {status.lower:.3g}, ubound {status.upper:.3g}"
         return f"SPRT: llr {status.llr:.3g} ({status.llr / status.upper:.1%}), {bounds}{verdict}"
 
     def _outcomes(self) -> str:
         lines = [""]
-        for name, card in zip(self.names, self._cards, strict=True):
-            lines += [f"Player: {name}", *(f'   "{reason}": {count}' for reason, count in sorted(card.reasons.items()))]
+        for name, results in zip(self.names, self._results, strict=True):
+            lines += [
+                f"Player: {name}",
+                *(f'   "{reason}": {count}' for reason, count in sorted(results.reasons.items())),
+            ]
         return "\n".join(lines)
 
     def _warn(self, message: str) -> None:

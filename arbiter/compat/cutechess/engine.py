@@ -16,7 +16,7 @@ KEYS = (
 )  # fmt: skip
 
 
-class Engine(Struct):
+class CutechessEngine(Struct):
     """One engine's settings. The fields are named after cutechess-cli's keys."""
 
     name: str = ""

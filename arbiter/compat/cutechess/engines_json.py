@@ -50,7 +50,7 @@ def saved_engines() -> dict[str, _Saved]:
 
 
 def saved_fields(conf: Flag) -> dict[str, object]:
-    """Return the fields of an `Engine` that `conf=` replaces."""
+    """Return the fields of a `CutechessEngine` that `conf=` replaces."""
     saved = saved_engines().get(conf.text())
     if saved is None:
         raise conf.error(f'there is no engine "{conf.text()}" in {" or ".join(map(str, _places()))}')

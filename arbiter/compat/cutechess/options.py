@@ -7,7 +7,7 @@ from itertools import islice
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arbiter.compat.cutechess.engine import KEYS, Engine
+from arbiter.compat.cutechess.engine import KEYS, CutechessEngine
 from arbiter.compat.cutechess.results import table_columns
 from arbiter.compat.flags import Flag, split_flags
 from arbiter.compat.shuffle import cutechess_numbers
@@ -54,9 +54,9 @@ FLAGS = {
 _VARIANTS = {"standard": "standard", "fischerandom": "chess960"}
 
 
-class Options(Struct, frozen=True, kw_only=True):
+class CutechessOptions(Struct, frozen=True, kw_only=True):
     config: Config
-    engines: list[Engine]
+    engines: list[CutechessEngine]
     columns: list[str]
     minimal_pgn: bool
     finished_only: bool
@@ -83,12 +83,12 @@ class _Flags:
         return name in self.given and self.given[name].switch()
 
 
-def read_options(arguments: Sequence[str], *, find_programs: bool = True) -> Options:
+def read_options(arguments: Sequence[str], *, find_programs: bool = True) -> CutechessOptions:
     listed = split_flags(arguments, FLAGS)
     flags, engines = _Flags(listed), []
     for flag in listed:
         if flag.name == "-engine":
-            engines.append(engine := Engine())
+            engines.append(engine := CutechessEngine())
             engine.read(flag)
             engine.read(flags.get("-each"))
     if len(engines) < 2:
@@ -102,7 +102,7 @@ def read_options(arguments: Sequence[str], *, find_programs: bool = True) -> Opt
     config = checked_config(_config(flags, engines, pgn), find_programs=find_programs)
     if config.match.format == "knockout":
         config = _with_draw(config, flags.get("-seeds", "0").whole(0))
-    return Options(
+    return CutechessOptions(
         config=config,
         engines=engines,
         columns=table_columns(flags.get("-resultformat", "default")),
@@ -116,7 +116,7 @@ def read_options(arguments: Sequence[str], *, find_programs: bool = True) -> Opt
     )
 
 
-def _config(flags: _Flags, engines: list[Engine], pgn: str) -> Data:
+def _config(flags: _Flags, engines: list[CutechessEngine], pgn: str) -> Data:
     names = numbered([engine.name.strip() or os.path.basename(engine.cmd).strip() for engine in engines])
     variant = _VARIANTS[flags.get("-variant", "standard").choice(*_VARIANTS)]
     openings, policy = _openings(flags, engines)
@@ -162,7 +162,7 @@ def _match(flags: _Flags, engine_count: int, policy: str) -> Data:
     }
 
 
-def _openings(flags: _Flags, engines: list[Engine]) -> tuple[Data, str]:
+def _openings(flags: _Flags, engines: list[CutechessEngine]) -> tuple[Data, str]:
     """Return the `[openings]` table, and the policy for changing openings."""
     books = {(engine.book, engine.bookdepth) if engine.book else None for engine in engines}
     if books != {None} and (len(books) > 1 or "-openings" in flags.given):

@@ -58,7 +58,7 @@ _FORMATS = {
 }
 
 
-class Card:
+class PlayerResults:
     """One player's results."""
 
     def __init__(self, control: str) -> None:
@@ -106,25 +106,32 @@ def tally_text(tally: Tally) -> str:
     )
 
 
-def match_text(name: str, card: Card) -> str:
-    wins, draws, losses = card.total.wdl
-    by_colour = card.as_white + card.as_black.flipped()
-    rows = {f"{name} playing White": card.as_white, f"{name} playing Black": card.as_black, "White vs Black": by_colour}
+def match_text(name: str, results: PlayerResults) -> str:
+    wins, draws, losses = results.total.wdl
+    by_colour = results.as_white + results.as_black.flipped()
+    rows = {
+        f"{name} playing White": results.as_white,
+        f"{name} playing Black": results.as_black,
+        "White vs Black": by_colour,
+    }
     lines = [f"...      {title}: {tally_text(row)}" for title, row in rows.items() if row.games]
     elo, los = figures((losses, draws, wins), _Z_95), 50 + 50 * erf(ratio(wins - losses, sqrt(2 * (wins + losses))))
     ratings = f"{elo.elo + 0:.1f} +/- {elo.elo_margin:.1f}, LOS: {los:.1f} %"  # Adding 0 turns -0.0 into 0.0.
-    return "\n".join([*lines, f"Elo difference: {ratings}, DrawRatio: {_percent(draws, card.total.games)} %"])
+    return "\n".join([*lines, f"Elo difference: {ratings}, DrawRatio: {_percent(draws, results.total.games)} %"])
 
 
-def table_text(names: Sequence[str], cards: Sequence[Card], columns: Sequence[str], challengers: int) -> str:
+def table_text(names: Sequence[str], results: Sequence[PlayerResults], columns: Sequence[str], challengers: int) -> str:
     """Return the ranking. A gauntlet's challengers come first, and of equal players the one listed later does."""
 
     def place(player: int) -> tuple[float, int]:
-        total = cards[player].total
+        total = results[player].total
         return -1 if player < challengers else 1 - total.points / total.games if total.games else 2, -player
 
     ranked = enumerate(sorted(range(len(names)), key=place), start=0 if challengers else 1)
-    rows = [_HEADINGS, *(_cells(cards[player]) | {"Rank": str(rank), "Name": names[player]} for rank, player in ranked)]
+    rows = [
+        _HEADINGS,
+        *(_cells(results[player]) | {"Rank": str(rank), "Name": names[player]} for rank, player in ranked),
+    ]
     return "".join("".join(f"{row[name]:{_LAYOUTS.get(name, '>7')}} " for name in columns) + "\n" for row in rows)
 
 
@@ -140,13 +147,13 @@ def bracket_text(names: Sequence[str], rounds: list[list[Tie]]) -> str:
     return "\n".join(lines)
 
 
-def _cells(card: Card) -> dict[str, str]:
-    total = card.total
+def _cells(results: PlayerResults) -> dict[str, str]:
+    total = results.total
     elo = figures(total.wdl[::-1], _Z_95)
-    cells = {name: str(card.columns[name]) for name in _COUNTED}
+    cells = {name: str(results.columns[name]) for name in _COUNTED}
     cells |= {"Elo": f"{elo.elo + 0:.0f}", "Error": f"{elo.elo_margin:.0f}", "Games": str(total.games)}
-    cells |= {"Points": f"{total.points:.1f}", "TC": card.control}
-    for prefix, tally in (("", total), ("w", card.as_white), ("b", card.as_black)):
+    cells |= {"Points": f"{total.points:.1f}", "TC": results.control}
+    for prefix, tally in (("", total), ("w", results.as_white), ("b", results.as_black)):
         cells |= {f"{prefix}W": str(tally.wins), f"{prefix}L": str(tally.losses), f"{prefix}D": str(tally.draws)}
         cells[f"{prefix}Score"] = f"{_percent(tally.points, tally.games)}%"
         cells[f"{prefix}DScore"] = f"{_percent(tally.draws, tally.games)}%"

@@ -9,7 +9,7 @@ from arbiter.compat.fastchess.console import FastchessConsole
 from arbiter.compat.fastchess.log import open_peer_log
 from arbiter.compat.fastchess.options import COMPLIANCE, FLAGS, read_settings
 from arbiter.compat.fastchess.settings import Settings
-from arbiter.compat.fastchess.translation import settle, translate
+from arbiter.compat.fastchess.translation import adjust_settings, translate
 from arbiter.compat.flags import TO_CONFIG
 from arbiter.compat.pgn import duration_text
 from arbiter.compat.session import play
@@ -42,7 +42,7 @@ def _run(arguments: list[str]) -> int:
         return 0
     notes: list[str] = []
     settings = read_settings([word for word in arguments if word != TO_CONFIG], notes)
-    settle(settings, notes)
+    adjust_settings(settings, notes)
     config = translate(settings, find_programs=TO_CONFIG not in arguments)
     if TO_CONFIG in arguments:
         print_config(config)

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import chess
 
-from arbiter.compat.fastchess.settings import Engine
+from arbiter.compat.fastchess.settings import FastchessEngine
 from arbiter.engines.errors import EngineUnfit
 from arbiter.engines.options import checked_option, find_option
 from arbiter.engines.spec import Identity
@@ -31,7 +31,7 @@ _PV_TITLES = {
 }
 
 
-def option_complaints(engine: Engine, identity: Identity) -> Iterator[Complaint]:
+def option_complaints(engine: FastchessEngine, identity: Identity) -> Iterator[Complaint]:
     for name, value in dict(engine.options).items():
         try:
             checked_option(identity.options, name, value)
@@ -43,7 +43,7 @@ def option_complaints(engine: Engine, identity: Identity) -> Iterator[Complaint]
 
 
 def game_complaints(record: GameRecord) -> Iterator[Complaint]:
-    for _ply, complaint in sorted([*_warnings(record), *_mates_at_odds(record)], key=lambda dated: dated[0]):
+    for _ply, complaint in sorted([*_warnings(record), *_conflicting_mates(record)], key=lambda dated: dated[0]):
         yield complaint
     outcome = record.outcome
     culprit = (record.white if outcome.culprit else record.black).name
@@ -71,7 +71,7 @@ def _warnings(record: GameRecord) -> Iterator[tuple[int, Complaint]]:
             yield ply, [f"{player} {warning.message}".strip()]
 
 
-def _mates_at_odds(record: GameRecord) -> Iterator[tuple[int, Complaint]]:
+def _conflicting_mates(record: GameRecord) -> Iterator[tuple[int, Complaint]]:
     """Yield a complaint wherever both engines say that they mate, or both say that they are mated."""
     for ply, (one, other) in enumerate(pairwise(move.info for move in record.moves)):
         if not (one and other and one.score and other.score and (one.score.mate or 0) * (other.score.mate or 0) > 0):

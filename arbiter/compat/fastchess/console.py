@@ -9,9 +9,9 @@ from arbiter.cli.runlog import RunLog
 from arbiter.compat.fastchess import pgn as fastchess_pgn
 from arbiter.compat.fastchess import results
 from arbiter.compat.fastchess.complaints import Complaint, game_complaints, option_complaints
-from arbiter.compat.fastchess.score import Score
+from arbiter.compat.fastchess.score import FastchessScore
 from arbiter.compat.fastchess.settings import OUTPUTS, Settings, save_settings
-from arbiter.compat.session import CRASHES, Console, is_due
+from arbiter.compat.session import CRASHES, PeerConsole, is_due
 from arbiter.config.tables.model import Config
 from arbiter.engines.spec import Identity
 from arbiter.errors import RunError
@@ -23,12 +23,12 @@ from arbiter.stats.sprt import SprtStatus, judge
 from arbiter.store.pgn_file import PgnFile
 
 
-class FastchessConsole(Console):
+class FastchessConsole(PeerConsole):
     def __init__(self, settings: Settings, config: Config, out: BackgroundWriter, log: RunLog | None) -> None:
         super().__init__(config, out)
         self._settings, self._log = settings, log
         self._own_output = OUTPUTS[settings.output] == "fastchess"
-        self._score = Score(settings)
+        self._score = FastchessScore(settings)
         self._heading = ""
         self._crc = self._summed_bytes = 0
         self._forfeits: dict[str, Counter[str]] = defaultdict(Counter)

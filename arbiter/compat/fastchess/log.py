@@ -12,7 +12,7 @@ from arbiter.config.tables.output import Log
 
 
 @contextmanager
-def open_peer_log(log: Log, flags: saved.Log) -> Iterator[RunLog | None]:
+def open_peer_log(log: Log, flags: saved.LogSettings) -> Iterator[RunLog | None]:
     if log.file is None:
         yield None
     elif flags.compress:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Mapping, Sequence
 
 from arbiter.compat.fastchess import settings as saved
-from arbiter.compat.fastchess.settings import Clock, Draw, Engine, Limit, Settings
+from arbiter.compat.fastchess.settings import ClockSettings, DrawSettings, FastchessEngine, LimitSettings, Settings
 from arbiter.compat.files import read_json
 from arbiter.compat.flags import Flag, split_flags
 from arbiter.rules.timecontrol import NS_PER_MS
@@ -160,7 +160,7 @@ def _apply(settings: Settings, flag: Flag) -> None:
     elif name in _DEADLINES:
         settings.deadlines_ms[_DEADLINES[name]] = flag.whole(1)
     elif name == "-engine":
-        settings.engines.append(_read_engine(Engine(), flag))
+        settings.engines.append(_read_engine(FastchessEngine(), flag))
     elif name == "-repeat":
         settings.games = flag.whole(1) if flag.words else 2
     elif name in ("-event", "-site"):
@@ -199,7 +199,7 @@ def _set(settings: Settings, path: str, value: Flag) -> None:
     setattr(owner, name, new)
 
 
-def _read_engine(engine: Engine, flag: Flag) -> Engine:
+def _read_engine(engine: FastchessEngine, flag: Flag) -> FastchessEngine:
     limit = engine.limit
     for key, value in flag.pairs(_ENGINE_KEYS):
         if key.startswith("option."):
@@ -221,14 +221,14 @@ def _read_engine(engine: Engine, flag: Flag) -> Engine:
     return engine
 
 
-def _clock(value: Flag, margin_ms: int) -> Clock:
+def _clock(value: Flag, margin_ms: int) -> ClockSettings:
     text = re.sub(r"^inf(inite)?/", "", value.text())
     stages = () if text in ("0", "0+0") else Flag(value.name, [text]).time_control()
     if not stages:
-        return Clock(timemargin=margin_ms)
+        return ClockSettings(timemargin=margin_ms)
     (stage,) = stages
     base_ms, increment_ms = stage.base_ns // NS_PER_MS, stage.increment_ns // NS_PER_MS
-    return Clock(time=base_ms, increment=increment_ms, moves=stage.moves or 0, timemargin=margin_ms)
+    return ClockSettings(time=base_ms, increment=increment_ms, moves=stage.moves or 0, timemargin=margin_ms)
 
 
 def _cpus(flag: Flag) -> list[int]:
@@ -250,10 +250,11 @@ def _quick(settings: Settings, flag: Flag) -> None:
         raise flag.error("it needs cmd= twice, and book=")
     _set(settings, "opening.file", books[-1])
     for suffix, command in zip(("1", "2") if commands[0] == commands[1] else ("", ""), commands, strict=True):
-        settings.engines.append(Engine(command + suffix, cmd=command, limit=Limit(Clock(increment=100, time=10_000))))
+        limit = LimitSettings(ClockSettings(increment=100, time=10_000))
+        settings.engines.append(FastchessEngine(command + suffix, cmd=command, limit=limit))
     settings.opening.order, settings.output, settings.recover = 0, 1, True
     settings.games, settings.rounds, settings.concurrency = 2, 25_000, max(1, (os.cpu_count() or 1) - 2)
-    settings.draw = Draw(move_number=30, move_count=8, score=8, enabled=True)
+    settings.draw = DrawSettings(move_number=30, move_count=8, score=8, enabled=True)
 
 
 def _with_file(settings: Settings, flag: Flag, notes: list[str]) -> Settings:

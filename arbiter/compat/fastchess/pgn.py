@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import chess
 
-from arbiter.compat.fastchess.settings import NOTATIONS, Pgn
+from arbiter.compat.fastchess.settings import NOTATIONS, PgnSettings
 from arbiter.compat.pgn import DEAD_POSITION, TERMINATIONS, clock_text, game_text, timing_tags
 from arbiter.config.tables.output import Detail
 from arbiter.formats.pgn_writer import COUNTERS, control_tags, quoted, score_text
@@ -15,7 +15,7 @@ from arbiter.rules.outcome import Ending, side_name
 from arbiter.rules.variant import CHESS960
 
 
-def render(record: GameRecord, roster: list[tuple[str, str]], form: Pgn, details: Sequence[Detail]) -> str:
+def render(record: GameRecord, roster: list[tuple[str, str]], form: PgnSettings, details: Sequence[Detail]) -> str:
     notation, outcome = NOTATIONS[form.notation], record.outcome
     moves = [move.san if notation == "san" else move.uci if notation == "uci" else _long(move) for move in record.moves]
     if form.min:

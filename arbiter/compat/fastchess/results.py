@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from math import inf, isnan
 
-from arbiter.compat.fastchess.score import Score
-from arbiter.compat.fastchess.settings import Engine, Settings
+from arbiter.compat.fastchess.score import FastchessScore
+from arbiter.compat.fastchess.settings import FastchessEngine, Settings
 from arbiter.compat.figures import figures, ratio
 from arbiter.engines.errors import EngineUnfit
 from arbiter.engines.options import checked_option, find_option
@@ -30,7 +30,7 @@ def heading(settings: Settings, identities: Sequence[Identity | None]) -> str:
     return one_line(f"Results of {first.name} vs {second.name} ({', '.join(filter(None, [*terms, book]))}):")
 
 
-def own_block(title: str, names: Sequence[str], score: Score, test: SprtStatus | None) -> str:
+def own_block(title: str, names: Sequence[str], score: FastchessScore, test: SprtStatus | None) -> str:
     """Return the results in fastchess's own format."""
     lines = [title, *_match_lines(score)] if len(names) == 2 else list(_table(names, score, with_pairs=True))
     if test is not None:
@@ -39,7 +39,7 @@ def own_block(title: str, names: Sequence[str], score: Score, test: SprtStatus |
     return "\n".join([_RULE, *lines, _RULE])
 
 
-def cutechess_block(names: Sequence[str], score: Score, test: SprtStatus | None) -> str:
+def cutechess_block(names: Sequence[str], score: FastchessScore, test: SprtStatus | None) -> str:
     """Return the results for `-output format=cutechess`, which differ a little from cutechess-cli's own."""
     if len(names) == 2:
         counts = score.tallies[0, 1].wdl[::-1]
@@ -66,7 +66,7 @@ def hypotheses(test: SprtStatus) -> str:
     return f"[{test.elo0:.2f}, {test.elo1:.2f}]"
 
 
-def _match_lines(score: Score) -> Iterator[str]:
+def _match_lines(score: FastchessScore) -> Iterator[str]:
     tally = score.tallies[0, 1]
     counts, games = score.counts(tally), tally.games
     elo, by_pairs = figures(counts), len(counts) == 5
@@ -79,13 +79,13 @@ def _match_lines(score: Score) -> Iterator[str]:
         yield f"Ptnml(0-2): {counts}, WL/DD Ratio: {ratio(counts[2] - tally.double_draws, tally.double_draws):.2f}"
 
 
-def _table(names: Sequence[str], score: Score, *, with_pairs: bool) -> Iterator[str]:
+def _table(names: Sequence[str], score: FastchessScore, *, with_pairs: bool) -> Iterator[str]:
     def row(rank: object, name: str, cells: Sequence[str], pairs: str) -> str:
         text = f"{rank:>4} {name:<{width}} " + " ".join(f"{cell:>10}" for cell in cells)
         return f"{text} {pairs:>20}" if with_pairs else text
 
     width = max(25, *map(len, names))
-    yield row("Rank", "Name", ("Elo", "+/-", "nElo", "+/-", "Games", "Score", "Draw"), "Ptnml(0-2)")
+    yield row("Rank", "Name", ("Elo", "+/-", "nElo", "+/-", "Games", "FastchessScore", "Draw"), "Ptnml(0-2)")
     field = [(name, tally := score.overall(player), figures(score.counts(tally))) for player, name in enumerate(names)]
     field.sort(key=lambda entry: (isnan(entry[2].elo), inf if isnan(entry[2].elo) else -entry[2].elo))
     for rank, (name, tally, elo) in enumerate(field, start=1):
@@ -104,7 +104,7 @@ def _level_share(counts: Sequence[int]) -> float:
     return ratio(counts[len(counts) // 2], sum(counts))
 
 
-def _limit(engine: Engine) -> str:
+def _limit(engine: FastchessEngine) -> str:
     limit, clock = engine.limit, engine.limit.tc
     if clock.time or clock.increment:
         increment = f"+{clock.increment / 1000:.2g}" if clock.increment else ""
@@ -114,7 +114,7 @@ def _limit(engine: Engine) -> str:
     return f"{limit.plies} plies" if limit.plies else f"{limit.nodes} nodes"
 
 
-def _option(engine: Engine, identity: Identity | None, name: str, unit: str) -> str:
+def _option(engine: FastchessEngine, identity: Identity | None, name: str, unit: str) -> str:
     option = find_option(identity.options, name) if identity else None
     if identity is None or option is None:
         return "NULL"

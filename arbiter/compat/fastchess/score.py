@@ -2,13 +2,13 @@
 
 from itertools import combinations
 
-from arbiter.compat.fastchess.settings import Progress, Settings, Stats
+from arbiter.compat.fastchess.settings import PlayedGames, SavedTally, Settings
 from arbiter.errors import InputError
 from arbiter.rules.outcome import Result
 from arbiter.tournament.tally import Tally, half_points
 
 
-class Score:
+class FastchessScore:
     """Tallies each two engines' games, from the side of the one listed first, starting from the saved score.
 
     With pair statistics, a game counts only once its pair is complete.
@@ -21,12 +21,12 @@ class Score:
             (first, second): saved.pop(f"{one} vs {other}", Tally()) + saved.pop(f"{other} vs {one}", Tally()).flipped()
             for (first, one), (second, other) in combinations(enumerate(self._names), 2)
         }
-        if strangers := [key for key, tally in saved.items() if tally != Tally()]:
-            raise InputError(f"-config: the saved score is of {strangers[0]}; add stats=false to begin anew")
+        if unknown := [key for key, tally in saved.items() if tally != Tally()]:
+            raise InputError(f"-config: the saved score is of {unknown[0]}; add stats=false to begin anew")
         counted, progress = sum(tally.games for tally in self.tallies.values()), settings.progress
         if progress is None or progress.through + len(progress.later) - len(progress.half_pairs) != counted:
             # fastchess saved the file, or somebody has changed its score, so only the number of games is known.
-            progress = Progress(counted)
+            progress = PlayedGames(counted)
         self._progress = settings.progress = progress
 
     @property
@@ -63,18 +63,18 @@ class Score:
         """Return the counts of pairs or of games on which the statistics rest, the worst result first."""
         return list(tally.pairs if self._by_pairs else tally.wdl[::-1])
 
-    def stats(self) -> dict[str, Stats]:
+    def stats(self) -> dict[str, SavedTally]:
         """Return the tallies as the settings file holds them."""
         names = self._names
         return {f"{names[one]} vs {names[other]}": _stats(tally) for (one, other), tally in self.tallies.items()}
 
 
-def _tally(stats: Stats) -> Tally:
+def _tally(stats: SavedTally) -> Tally:
     pairs = (stats.penta_ll, stats.penta_ld, stats.penta_wl + stats.penta_dd, stats.penta_wd, stats.penta_ww)
     return Tally(wins=stats.wins, draws=stats.draws, losses=stats.losses, pairs=pairs, double_draws=stats.penta_dd)
 
 
-def _stats(tally: Tally) -> Stats:
+def _stats(tally: Tally) -> SavedTally:
     (ll, ld, level, wd, ww), dd = tally.pairs, tally.double_draws
     pairs = {"penta_ww": ww, "penta_wd": wd, "penta_wl": level - dd, "penta_dd": dd, "penta_ld": ld, "penta_ll": ll}
-    return Stats(wins=tally.wins, losses=tally.losses, draws=tally.draws, **pairs)
+    return SavedTally(wins=tally.wins, losses=tally.losses, draws=tally.draws, **pairs)

@@ -20,26 +20,26 @@ TOURNAMENTS = ("roundrobin", "gauntlet")
 LOG_LEVELS = ("trace", "trace", "info", "warn", "err", "fatal")
 
 
-class Resign(Struct):
+class ResignSettings(Struct):
     move_count: int = 1
     score: int = 0
     twosided: bool = False
     enabled: bool = False
 
 
-class Draw(Struct):
+class DrawSettings(Struct):
     move_number: int = 0
     move_count: int = 1
     score: int = 0
     enabled: bool = False
 
 
-class MaxMoves(Struct):
+class MaxMovesSettings(Struct):
     move_count: int = 1
     enabled: bool = False
 
 
-class Tablebases(Struct):
+class TablebaseSettings(Struct):
     syzygy_dirs: str = ""
     max_pieces: int = 0
     ignore_50_move_rule: bool = False
@@ -47,7 +47,7 @@ class Tablebases(Struct):
     verdicts: Literal["BOTH", "WIN_LOSS", "DRAW"] = "BOTH"  # This key is ours, and fastchess ignores it.
 
 
-class Book(Struct):
+class BookSettings(Struct):
     file: str = ""
     format: Literal[0, 1, 2] = 2  # 2 means that the format is unknown.
     order: Literal[0, 1] = 1
@@ -55,7 +55,7 @@ class Book(Struct):
     start: int = 1
 
 
-class Pgn(Struct):
+class PgnSettings(Struct):
     additional_lines_rgx: list[str] = []
     event_name: str = "Fastchess Tournament"
     site: str = "?"
@@ -74,12 +74,12 @@ class Pgn(Struct):
     crc: bool = False
 
 
-class Epd(Struct):
+class EpdSettings(Struct):
     file: str = ""
     append_file: bool = True
 
 
-class Test(Struct):
+class SprtSettings(Struct):
     alpha: float = 0.0
     beta: float = 0.0
     elo0: float = 0.0
@@ -88,7 +88,7 @@ class Test(Struct):
     enabled: bool = False
 
 
-class Log(Struct):
+class LogSettings(Struct):
     file: str = ""
     level: Literal[0, 1, 2, 3, 4, 5] = 3
     append_file: bool = True
@@ -97,7 +97,7 @@ class Log(Struct):
     engine_coms: bool = False
 
 
-class Clock(Struct):
+class ClockSettings(Struct):
     """A time control, in milliseconds."""
 
     increment: int = 0
@@ -107,24 +107,24 @@ class Clock(Struct):
     timemargin: int = 0
 
 
-class Limit(Struct):
-    tc: Clock = field(default_factory=Clock)
+class LimitSettings(Struct):
+    tc: ClockSettings = field(default_factory=ClockSettings)
     nodes: int = 0
     plies: int = 0
 
 
-class Engine(Struct):
+class FastchessEngine(Struct):
     name: str = ""
     dir: str = ""
     cmd: str = ""
     args: str = ""
     restart: bool = False
     options: list[tuple[str, str]] = []
-    limit: Limit = field(default_factory=Limit)
+    limit: LimitSettings = field(default_factory=LimitSettings)
     variant: int = 0
 
 
-class Stats(Struct, rename=lambda name: name[:6] + name[6:].upper() if name.startswith("penta_") else name):
+class SavedTally(Struct, rename=lambda name: name[:6] + name[6:].upper() if name.startswith("penta_") else name):
     """One engine's results against another."""
 
     wins: int = 0
@@ -138,7 +138,7 @@ class Stats(Struct, rename=lambda name: name[:6] + name[6:].upper() if name.star
     penta_ll: int = 0
 
 
-class Progress(Struct):
+class PlayedGames(Struct):
     """Which games are played. fastchess keeps only their count, which is wrong once they finish out of turn."""
 
     through: int = 0  # Every game up to this number is played.
@@ -147,14 +147,14 @@ class Progress(Struct):
 
 
 class Settings(Struct):
-    resign: Resign = field(default_factory=Resign)
-    draw: Draw = field(default_factory=Draw)
-    maxmoves: MaxMoves = field(default_factory=MaxMoves)
-    tb_adjudication: Tablebases = field(default_factory=Tablebases)
-    opening: Book = field(default_factory=Book)
-    pgn: Pgn = field(default_factory=Pgn)
-    epd: Epd = field(default_factory=Epd)
-    sprt: Test = field(default_factory=Test)
+    resign: ResignSettings = field(default_factory=ResignSettings)
+    draw: DrawSettings = field(default_factory=DrawSettings)
+    maxmoves: MaxMovesSettings = field(default_factory=MaxMovesSettings)
+    tb_adjudication: TablebaseSettings = field(default_factory=TablebaseSettings)
+    opening: BookSettings = field(default_factory=BookSettings)
+    pgn: PgnSettings = field(default_factory=PgnSettings)
+    epd: EpdSettings = field(default_factory=EpdSettings)
+    sprt: SprtSettings = field(default_factory=SprtSettings)
     config_name: str = "config.json"
     output: Literal[0, 1] = 0
     seed: int = field(default_factory=any_seed)
@@ -176,11 +176,11 @@ class Settings(Struct):
     affinity: bool = False
     check_mate_pvs: bool = False
     show_latency: bool = False
-    log: Log = field(default_factory=Log)
-    engines: list[Engine] = []
-    stats: dict[str, Stats] = {}  # The keys are "first vs second".
+    log: LogSettings = field(default_factory=LogSettings)
+    engines: list[FastchessEngine] = []
+    stats: dict[str, SavedTally] = {}  # The keys are "first vs second".
     # The keys below are ours, and fastchess ignores them.
-    progress: Progress | None = None
+    progress: PlayedGames | None = None
     affinity_cpus: list[int] = []
     test_env: bool = False
     strict: bool = False

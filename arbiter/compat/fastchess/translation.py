@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 from arbiter.compat.fastchess import settings as saved
 from arbiter.compat.fastchess.options import DETAILS
-from arbiter.compat.fastchess.settings import Engine, Settings
+from arbiter.compat.fastchess.settings import FastchessEngine, Settings
 from arbiter.compat.translate import Data, checked_config, numbered, program_path, split_words, tablebase_folders
 from arbiter.config.tables.model import Config
 from arbiter.errors import InputError
@@ -16,7 +16,7 @@ _VERDICTS = {"BOTH": "all", "WIN_LOSS": "decisive", "DRAW": "draws"}
 _LEVELS = {"trace": "debug", "info": "info", "warn": "warning", "err": "error", "fatal": "error"}
 
 
-def settle(settings: Settings, notes: list[str]) -> None:
+def adjust_settings(settings: Settings, notes: list[str]) -> None:
     """Make the adjustments that fastchess makes once it has read all flags."""
     if len(settings.engines) < 2:
         raise InputError("-engine: at least two engines are needed; see -help")
@@ -32,7 +32,7 @@ def settle(settings: Settings, notes: list[str]) -> None:
     if settings.report_penta and settings.sprt.enabled and settings.sprt.model == "bayesian":
         notes.append("Warning; The Bayesian SPRT model rests on single games, so pairs are not reported.")
         settings.report_penta = False
-    _settle_concurrency(settings, notes)
+    _adjust_concurrency(settings, notes)
     if not settings.opening.file:
         if settings.variant:
             raise InputError("-variant: fischerandom needs a book; add -openings file=")
@@ -69,7 +69,7 @@ def translate(settings: Settings, *, find_programs: bool = True) -> Config:
     return checked_config(data, find_programs=find_programs)
 
 
-def _settle_concurrency(settings: Settings, notes: list[str]) -> None:
+def _adjust_concurrency(settings: Settings, notes: list[str]) -> None:
     cpus = os.cpu_count() or 1
     if settings.concurrency <= 0:
         settings.concurrency = max(1, cpus + settings.concurrency)
@@ -78,7 +78,7 @@ def _settle_concurrency(settings: Settings, notes: list[str]) -> None:
         raise InputError(f"-concurrency: it exceeds the number of CPUs, {cpus}; add -force-concurrency to allow that")
 
 
-def _player(engine: Engine) -> Data:
+def _player(engine: FastchessEngine) -> Data:
     limit, clock = engine.limit, engine.limit.tc
     timed = clock.time or clock.increment
     if not engine.cmd:
