@@ -1,22 +1,24 @@
 """A report as plain text."""
 
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 
 from arbiter.protocol.text import one_line
 from arbiter.stats.sprt import SprtStatus
 from arbiter.stats.summary import Statistics
 from arbiter.tournament.report import BracketTie, Report, Row
 
-LARGEST_CROSSTABLE = 24  # Players. A larger one fits no screen.
-MOST_WORKERS = 24  # Of more, only those that stand out are listed.
+LARGEST_CROSSTABLE = 24  # A crosstable of more players fits no screen.
+MOST_WORKERS = 24  # If there are more workers, only those that stand out are listed.
 
+_WIDEST_COLUMN = 60  # A longer name widens only its own row, and does not push every row off the screen.
 _NONE = "-"
-_TIEBREAKS = {"direct-encounter": "DE", "sonneborn-berger": "SB", "buchholz": "Buchholz"}  # Wins have their column.
+# The tie-break by wins is left out, as the wins have a column already.
+_TIEBREAKS = {"direct-encounter": "DE", "sonneborn-berger": "SB", "buchholz": "Buchholz"}
 
 
 def render_report(report: Report) -> str:
-    """Without a final line end."""
+    """Write a report as text, without a final line end."""
     sections = [_heading(report), _standings(report), _crosstable(report), _bracket(report)]
     if report.statistics is not None:
         first, second = map(one_line, report.players)
@@ -28,6 +30,7 @@ def render_report(report: Report) -> str:
 
 
 def render_statistics(statistics: Statistics, sprt: SprtStatus | None) -> str:
+    """Write the figures of a match between two players, one to a line."""
     return "\n".join(f"{label:<7}{text}" for label, text in _figures(statistics, sprt))
 
 
@@ -167,18 +170,20 @@ def _points(points: float) -> str:
 
 
 def _table(columns: Mapping[str, Sequence[str]], *, left: str) -> list[str]:
-    """Columns are set to the right, but for the one headed `left`."""
-    padded = []
-    for heading, cells in columns.items():
-        texts = [heading, *map(one_line, cells)]
-        width = min(max(map(_width, texts)), 60)  # One long name need not push every row off the screen.
-        gaps = ((text, " " * (width - _width(text))) for text in texts)
-        padded.append([text + gap if heading == left else gap + text for text, gap in gaps])
-    return ["  ".join(cells).rstrip() for cells in zip(*padded, strict=True)]
+    """Lay out columns under their headings. All are aligned to the right, except the one headed `left`."""
+    from rich.cells import cell_len  # Importing rich would slow the start of a run.
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
 
-
-def _width(text: str) -> int:
-    """In a terminal's cells."""
-    if text.isascii():
-        return len(text)
-    return sum(2 if unicodedata.east_asian_width(char) in "WF" else not unicodedata.combining(char) for char in text)
+    texts = [[heading, *map(one_line, cells)] for heading, cells in columns.items()]
+    usual_widths = [min(max(map(cell_len, column)), _WIDEST_COLUMN) for column in texts]
+    console, lines = Console(width=1 << 30), []  # On so wide a console, nothing is wrapped or cut.
+    for widths, rows in groupby(zip(*texts, strict=True), lambda row: list(map(max, map(cell_len, row), usual_widths))):
+        table = Table(box=None, show_header=False, padding=(0, 2, 0, 0))
+        for heading, width in zip(columns, widths, strict=True):
+            table.add_column(justify="left" if heading == left else "right", width=width, no_wrap=True)
+        # Rich is much quicker with one cell of many lines than with many cells. It reads no markup in a Text.
+        table.add_row(*(Text("\n".join(column)) for column in zip(*rows, strict=True)))
+        lines += console.render_lines(table, pad=False)
+    return ["".join(segment.text for segment in line).rstrip() for line in lines]
