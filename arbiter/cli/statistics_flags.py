@@ -1,6 +1,7 @@
 """The flags that `arbiter stats` and `arbiter report` share."""
 
-from typing import Literal
+import operator
+from typing import Literal, get_type_hints
 
 import msgspec
 
@@ -9,21 +10,19 @@ from arbiter.errors import InputError
 
 Model = Literal["normalized", "logistic"]
 
+_LIMIT_SIGNS = {"gt": ">", "ge": ">=", "lt": "<", "le": "<="}
 
-def sprt_from_flags(
-    elo0: float | None, elo1: float | None, model: Model | None, alpha: float | None, beta: float | None
-) -> Sprt | None:
-    """The flags are `[sprt]`'s keys, with its limits. None if none is given."""
-    flags = {"elo0": elo0, "elo1": elo1, "model": model, "alpha": alpha, "beta": beta}
+
+def sprt_from_flags(**flags: float | Model | None) -> Sprt | None:
+    """Make the test that the flags ask for, or None if none is given. They are `[sprt]`'s keys, with its limits."""
     given = {flag: value for flag, value in flags.items() if value is not None}
     if not given:
         return None
     for flag, value in given.items():
-        try:
-            msgspec.convert({flag: value}, Sprt)
-        except msgspec.ValidationError as error:
-            wanted = str(error).partition(" - at ")[0].replace("Expected `float`", "it must be")
-            raise InputError(f"--{flag} is {value}, and {wanted}") from None
+        limits = get_type_hints(Sprt, include_extras=True)[flag].__metadata__[0]
+        for name, sign in _LIMIT_SIGNS.items():
+            if (limit := getattr(limits, name)) is not None and not getattr(operator, name)(value, limit):
+                raise InputError(f"--{flag} is {value}, and it must be {sign} {limit}")
     test = msgspec.convert(given, Sprt)
     for mistake in test.mistakes():
         raise InputError(f"--{mistake.key}: {mistake.message}")

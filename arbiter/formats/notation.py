@@ -1,4 +1,7 @@
-"""Positions and moves as books write them. `chess.pgn` is slow to import, and passes over what it cannot read."""
+"""Reads positions and moves as books and suites write them.
+
+We do not use `chess.pgn`, which is slow to import and passes over what it cannot read: a bad entry must be refused.
+"""
 
 import re
 
@@ -8,6 +11,7 @@ from arbiter.rules.fen import IllegalPosition, read_fen
 from arbiter.rules.notation import IllegalMove, read_move
 from arbiter.rules.variant import Variant
 
+# The groups are the four fields of a position, the two move counters if there are any, and the rest of the line.
 _POSITION = re.compile(
     r"(\S+)\s+([wb])\s+(-|[A-Za-z]{1,4})\s+(-|[a-h][1-8])"
     r"(?:[\s,]+(\d{1,6})(?:\s+(\d{1,6})|(?=\s*(?:;|$))))?"
@@ -17,6 +21,7 @@ _POSITION = re.compile(
 _QUOTED = re.compile(r'"[^"]*"')
 _COUNTER = re.compile(r"(?:^|[;\s])(hmvc|fmvn)\s+([^;\s]*)")
 _BOARD = re.compile(r"(?:/[1-8pnbrqkPNBRQK]{1,8}){7}\s+[wb]\s")
+# The tokens that are skipped are remarks, results, and annotations such as `$1`, `!?` and `+=`.
 _TOKEN = re.compile(
     r"""(?P<skip> ;.* | ^%.* | \$\d+ | 1-0 | 0-1 | 1/2-1/2 | \u00bd-\u00bd | \* | e\.p\. | [.\u2026!?]+
                 | (?:[-+=/]{1,3}|[\u00b1\u2213\u2a71\u2a72\u221e])(?<!--)(?![^\s)]) )
@@ -27,13 +32,14 @@ _TOKEN = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 _SWALLOWED_TAG = re.compile(r'\n\[\w+ "')
+# Figurines become letters, and typographic dashes become hyphens.
 _SPELLINGS = str.maketrans(
     "\u2654\u2655\u2656\u2657\u2658\u265a\u265b\u265c\u265d\u265e\u2010\u2011\u2013\u2212", "KQRBNKQRBN----"
 )
 
 
 class BadEntry(Exception):
-    """What is wrong with an entry, and at which character of its text."""
+    """An entry cannot be read. The message says why, and `offset` at which character of its text."""
 
     def __init__(self, message: str, offset: int = 0) -> None:
         super().__init__(message)
@@ -41,13 +47,13 @@ class BadEntry(Exception):
 
 
 def quote(text: str) -> str:
-    """A book's text, made short and safe for a terminal."""
+    """Quote a user's text for a message, short and safe for a terminal."""
     shown = "".join(character if character.isprintable() else "?" for character in text[:100])
     return f'"{shown}..."' if len(text) > 100 else f'"{shown}"'
 
 
 def read_position(text: str, variant: Variant, *, table: str = "rules") -> tuple[str, chess.Board, str]:
-    """A FEN or an EPD record, as a six-field FEN, its board, and the text that follows.
+    """Read a FEN or an EPD record, and return a six-field FEN, its position, and the text that follows.
 
     `table` is the one in which the user sets the variant, for the advice in an error.
     """
@@ -80,7 +86,7 @@ def read_position(text: str, variant: Variant, *, table: str = "rules") -> tuple
 def play_moves(board: chess.Board, text: str, plies: int | None, start: int = 0) -> tuple[str, ...]:
     """Play the main line of the movetext at `start`, in SAN or UCI, and return it in UCI."""
     moves: list[str] = []
-    variations: list[int] = []  # Where each open one began.
+    variations: list[int] = []  # This holds the offset at which each open variation began.
     last_number = 0
     for token in _TOKEN.finditer(text, start):
         kind, word = token.lastgroup, token[0]

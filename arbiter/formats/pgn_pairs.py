@@ -19,13 +19,13 @@ class PairedGame(Struct, frozen=True, gc=False):
 
 
 class PairFinder:
-    """Holds only the games whose partner has not been seen."""
+    """Matches each game with its partner. It keeps only the games whose partner it has not seen."""
 
     def __init__(self) -> None:
-        self._waiting: dict[tuple[str, str], list[PairedGame]] = {}  # By opening and round.
+        self._waiting: dict[tuple[str, str], list[PairedGame]] = {}  # The key is an opening and a round.
 
     def add(self, game: PgnResult) -> tuple[PairedGame, PairedGame] | None:
-        """The pair that this game completes, by our own GameId, or by opening and round."""
+        """Take a game, and return the pair that it completes, going by our own GameId, or by opening and round."""
         ours = _OUR_ID.fullmatch(game.game_id)
         key = ("", ours[1]) if ours else (game.opening, game.round)
         if not any(key):
@@ -41,7 +41,7 @@ class PairFinder:
         return partner, leg
 
     def across_rounds(self) -> Iterator[tuple[PairedGame, PairedGame]]:
-        """The pairs among the rest, by opening alone: `cutechess-cli -repeat` may give each game its own round."""
+        """Pair the remaining games by opening alone, as `cutechess-cli -repeat` may give each game its own round."""
         earlier: dict[str, deque[PairedGame]] = defaultdict(deque)
         for opening, round_name in sorted((key for key in self._waiting if key[0]), key=_round_number):
             for leg in self._waiting[opening, round_name]:

@@ -1,4 +1,4 @@
-"""A game as PGN in export format."""
+"""Writes a game as PGN in export format."""
 
 import time
 from collections.abc import Iterable, Sequence
@@ -27,7 +27,7 @@ COUNTERS = {"nodes": "n", "seldepth": "sd", "nps": "nps", "hashfull": "hashfull"
 
 
 def render(record: GameRecord, output: Output) -> str:
-    """With the blank line that ends it."""
+    """Write a game, with the blank line that ends it."""
     white_first = first_move(record)[1]
     if output.comments == "cutechess":
         comments = [_score_comment(move, output.details) for move in record.moves]
@@ -44,14 +44,14 @@ def render(record: GameRecord, output: Output) -> str:
 
 
 def tag_lines(tags: Iterable[tuple[str, str]]) -> str:
-    """The values may hold anything."""
+    """Write tags, one to a line. Their values are escaped, so they may hold anything."""
     return "".join(f'[{name} "{_escaped(value)}"]\n' for name, value in tags)
 
 
 def move_words(
     record: GameRecord, moves: Iterable[str], comments: Sequence[str], reason: str, *, renumber: bool = False
 ) -> list[str]:
-    """Each move with its number and comment, and then the result.
+    """List each move with its number and comment, and then the result.
 
     Comments must be free of braces and line ends. The reason may hold anything.
     """
@@ -72,13 +72,13 @@ def move_words(
 
 
 def first_move(record: GameRecord) -> tuple[int, bool]:
-    """Its number, and whether it is White's."""
+    """Give the number of a game's first move, and whether it is White's."""
     fields = record.opening.fen.split() if record.opening.fen else ()
     return (max(1, int(fields[5])), fields[1] == "w") if fields else (1, True)
 
 
 def score_text(score: Score) -> str:
-    """In pawns, or as plies to mate, from the mover's side."""
+    """Write a score in pawns, or as plies to mate, from the mover's side."""
     if score.mate is not None:
         return f"+M{2 * score.mate - 1}" if score.mate > 0 else f"-M{-2 * score.mate}"
     return f"{score.cp / 100:+.2f}" if score.cp else "0.00"
@@ -134,7 +134,7 @@ def _control_text(control: TimeControl) -> str:
 
 
 def _limit_tags(side: str, player: PlayerRecord) -> list[tuple[str, str]]:
-    """For what TimeControl cannot say."""
+    """Write a tag for the limits that the TimeControl tag cannot express."""
     control = player.time
     return [(f"{side}Limits", str(control))] if control.nodes or control.depth or control.delay_ns else []
 
@@ -177,7 +177,7 @@ def _detail_texts(move: MoveRecord, details: Sequence[Detail]) -> list[str]:
 
 
 def comment_text(text: str) -> str:
-    """An engine's text for the inside of a comment, where `[%` would begin a command."""
+    """Make an engine's text safe for the inside of a comment, where `[%` would begin a command."""
     return braced(text)[1:-1].replace("[%", "[ %")
 
 
@@ -196,16 +196,17 @@ def _escaped(value: str) -> str:
 
 
 def _wrapped(text: str) -> str:
-    """Breaks between moves where it can. No line starts with `[` or `%`, which readers take for a tag or an escape."""
+    """Wrap movetext, between moves if possible. No line starts with `[` or `%`, which mean a tag or an escape."""
     lines, start = [], 0
     while len(text) - start > _WIDTH:
         limit = start + _WIDTH
         opened, cut = text.rfind("{", start, limit + 1), text.rfind(" ", start, limit + 1)
+        # If the last blank is inside a comment, the line ends before that comment.
         if start < opened < cut and text.find("}", opened, cut) < 0:
             cut = opened - 1
         while cut > start and text[cut + 1] in "[%":
             cut = text.rfind(" ", start, cut)
-        if cut <= start:
+        if cut <= start:  # No blank within the width will do, so the line runs on to the first one that does.
             cut = text.find(" ", limit)
             while cut >= 0 and text[cut + 1] in "[%":
                 cut = text.find(" ", cut + 1)

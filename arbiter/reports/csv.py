@@ -11,7 +11,7 @@ from arbiter.config.tables.match import TieBreak
 from arbiter.protocol.text import one_line
 from arbiter.tournament.report import Report, Row
 
-# What a spreadsheet would run as a formula, or turn into a number, a date, a time or a truth value.
+# This matches what a spreadsheet would run as a formula, or turn into a number, a date, a time or a truth value.
 _NOT_TEXT = re.compile(
     r"""[=+\-@'#\uff1d\uff0b\uff0d\uff20].*
     | true | false
@@ -21,12 +21,12 @@ _NOT_TEXT = re.compile(
     )++""",
     re.IGNORECASE | re.VERBOSE,
 )
-# A cell must not come apart where a spreadsheet splits at semicolons, so that a piece of it starts a formula.
+# Some spreadsheets split cells at semicolons, so the text after one must not start a formula either.
 _AFTER_SEMICOLON = re.compile(r'(?<=;)(?=[\s"]*[=+\-@])')
 
 
 def render_csv(report: Report) -> str:
-    """A row for each player. The statistics of a match are in its first player's row."""
+    """Write a row for each player. The statistics of a match are in its first player's row."""
     rows = [_cells(row, report) for row in report.standings]
     text = io.StringIO()
     writer = csv.DictWriter(text, list({column: None for row in rows for column in row}))
@@ -57,5 +57,6 @@ def _cells(row: Row, report: Report) -> dict[str, object]:
 
 
 def _as_text(name: str) -> str:
+    """Put an apostrophe wherever a spreadsheet would take a name for anything but text."""
     name = _AFTER_SEMICOLON.sub("'", one_line(name))
     return f"'{name}" if _NOT_TEXT.fullmatch(name) else name

@@ -24,7 +24,7 @@ _WARNINGS = {
 
 
 def report_from_pgn(file: io.BufferedReader, name: str, test: Sprt | None = None, first: str | None = None) -> Report:
-    """Two players' statistics are from the side of `first`, or else of the first game's White."""
+    """Report on a PGN file. Two players' statistics are from the side of `first`, or else of the first White."""
     scoreboard = Scoreboard([] if first is None else [first])
     finder = PairFinder()
     event: str | None = None
@@ -35,6 +35,7 @@ def report_from_pgn(file: io.BufferedReader, name: str, test: Sprt | None = None
         scoreboard.add_pair(*(scoreboard.half_points(leg.white, leg.result) for leg in legs))
 
     for game in read_results(file, name):
+        # The report takes the name of the event only if all games share it.
         event = game.event if event in (None, game.event) else ""
         left_out = game.white == game.black
         if oddity := ("unnamed" if game.white == UNNAMED else "same-name") if left_out else game.doubt:

@@ -13,7 +13,8 @@ def report_from_store(store: Store) -> Report:
     config = store.config()
     scoreboard = Scoreboard([player.name for player in config.players], config.sprt)
     schedule = make_schedule(config.match, len(config.players))
-    # While this query is under way, the replay sees the same games, though a run may be adding more.
+    # An open query holds a snapshot of the store. Reading its first row now makes the replay see the same games as the
+    # scoreboard, though a run may be adding more.
     summaries = store.summaries()
     first = list(islice(summaries, 1))
     if first:

@@ -1,19 +1,25 @@
-"""Elo and the SPRT's ratio over the games of a match between two players."""
+"""The history of a match between two players: Elo and the SPRT's ratio over its games, from a store or a PGN."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from pathlib import Path
 
 from msgspec import Struct
 
 from arbiter.config.tables.model import Config
 from arbiter.config.tables.sprt import Sprt
+from arbiter.formats.pgn_pairs import PairedGame, PairFinder
+from arbiter.formats.pgn_results import read_results
 from arbiter.stats.elo import estimate
 from arbiter.stats.sprt import judge
 from arbiter.store.queries import StoreQueries
+from arbiter.tournament.report import Report
+from arbiter.tournament.scoreboard import Scoreboard
 
 MOST_POINTS = 200
 
 
-class Point(Struct, frozen=True):
+class Point(Struct, frozen=True, kw_only=True):
     games: int
     elo: float
     elo_lo: float
@@ -23,28 +29,42 @@ class Point(Struct, frozen=True):
 
 class History(Struct, frozen=True):
     points: list[Point]
-    lower: float | None
+    lower: float | None  # These are the bounds of the SPRT, if there is one.
     upper: float | None
 
 
-def history(config: Config, store: StoreQueries | None, most_pairs: int | None = None) -> History:
-    """In the order in which the SPRT judges. `most_pairs` is how many it has counted."""
+def history_of_store(config: Config, store: StoreQueries | None, most_pairs: int | None = None) -> History:
+    """Trace a run in the order in which the SPRT judges it. `most_pairs` is how many pairs the SPRT has counted."""
     size = 2 if config.sprt is None or config.sprt.pairs else 1
     scores = []
     if store is not None and len(config.players) == 2:
         scores = store.scores(config.players[0].name, pairs=size == 2)[:most_pairs]
-    return trace(scores, size, config.sprt)
+    return _trace(scores, size, config.sprt)
 
 
-def trace(scores: Sequence[int], size: int, test: Sprt | None) -> History:
-    """Each score is the first player's half points from `size` games."""
+def history_of_pgn(path: Path, report: Report, test: Sprt | None) -> History:
+    """Trace a PGN in the order of the file, by pairs if the report's figures rest on pairs."""
+    by_pairs = report.statistics is not None and report.statistics.kind == "penta"
+    half_points, finder = Scoreboard(report.players).half_points, PairFinder()
+    with open(path, "rb") as file:
+        games = (game for game in read_results(file, str(path)) if game.white != game.black)
+        units: Iterable[Sequence[PairedGame]] = ([PairedGame(game.white, game.result)] for game in games)
+        if by_pairs:
+            units = chain(filter(None, map(finder.add, games)), finder.across_rounds())
+        points = ([half_points(game.white, game.result) for game in unit] for unit in units)
+        scores = [sum(filter(None, each)) for each in points if None not in each]
+    return _trace(scores, 2 if by_pairs else 1, test)
+
+
+def _trace(scores: Sequence[int], size: int, test: Sprt | None) -> History:
+    """Work out the figures at evenly spaced points. Each score is the first player's half points from `size` games."""
     counts, points = [0] * (2 * size + 1), []
     step = -(-len(scores) // MOST_POINTS)
     for done, score in enumerate(scores, 1):
         counts[score] += 1
         if (done % step == 0 or done == len(scores)) and (elo := estimate(counts)) is not None:
             llr = None if test is None else judge(test, counts).llr
-            points.append(Point(size * done, elo.elo, elo.elo_lo, elo.elo_hi, llr))
+            points.append(Point(games=size * done, elo=elo.elo, elo_lo=elo.elo_lo, elo_hi=elo.elo_hi, llr=llr))
     if test is None:
         return History(points, None, None)
     status = judge(test, counts)

@@ -10,7 +10,7 @@ from arbiter.stats.sample import Sample
 
 
 def ratio_under(test: Sprt, counts: Sequence[int]) -> float:
-    """The log-likelihood ratio, whatever the test's model."""
+    """Compute the log-likelihood ratio under the test's model."""
     if test.model == "cutechess":
         return cutechess_ratio(counts, test.elo0, test.elo1)
     if test.model == "bayesian":
@@ -19,7 +19,7 @@ def ratio_under(test: Sprt, counts: Sequence[int]) -> float:
 
 
 def cutechess_ratio(counts: Sequence[int], elo0: float, elo1: float) -> float:
-    """From (losses, draws, wins), each with half a game added. The bounds are logistic Elo, scaled to BayesElo."""
+    """Compute the ratio from (losses, draws, wins), each with half a game added, for bounds in logistic Elo."""
     filled = [count + 0.5 for count in counts]
     draw_elo = _draw_elo(filled[0] / sum(filled), filled[2] / sum(filled))
     scale = 4 * expected_score(draw_elo) * expected_score(-draw_elo)
@@ -28,7 +28,7 @@ def cutechess_ratio(counts: Sequence[int], elo0: float, elo1: float) -> float:
 
 
 def bayesian_ratio(counts: Sequence[int], elo0: float, elo1: float) -> float:
-    """From (losses, draws, wins). The bounds are BayesElo. Without both a win and a loss it is 0."""
+    """Compute the ratio from (losses, draws, wins), for bounds in BayesElo. It is 0 without both a win and a loss."""
     if not counts[0] or not counts[2]:
         return 0.0
     lost, _, won = Sample.of(counts).shares
@@ -45,6 +45,6 @@ def _draw_elo(lost: float, won: float) -> float:
 
 
 def _chances(elo: float, draw_elo: float) -> tuple[float, float, float]:
-    """Of a loss, a draw and a win; none is 0, however far apart the players are."""
+    """Give the chances of a loss, a draw and a win. None of them is 0, however far apart the players are."""
     loss, win = (expected_score(min(max(lead - draw_elo, -50_000), 50_000)) for lead in (-elo, elo))
     return loss, max(1 - loss - win, 1e-300), win

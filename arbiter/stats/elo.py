@@ -10,8 +10,8 @@ from arbiter.stats.sample import NELO_PER_DEVIATION, Sample, mean_and_variance
 Z_95 = 1.959963984540054
 
 
-class Estimate(Struct, frozen=True):
-    """Intervals are 95%; a name that ends in 95 is half of one's width."""
+class Estimate(Struct, frozen=True, kw_only=True):
+    """An Elo difference with its 95% interval. A field whose name ends in 95 is half the width of an interval."""
 
     elo: float
     elo_lo: float
@@ -27,13 +27,13 @@ def expected_score(elo: float) -> float:
 
 
 def elo_of(score: float) -> float:
-    """The inverse of `expected_score`, which stops at about 1200 either way."""
+    """Invert `expected_score`. The result stops at about 1200 Elo either way, so that a perfect score is finite."""
     score = min(max(score, 0.001), 0.999)
     return 400 * log10(score / (1 - score))
 
 
 def estimate(counts: Sequence[int]) -> Estimate | None:
-    """From counts as `Sample.of` takes them. None if there are no games."""
+    """Estimate Elo from counts as `Sample.of` takes them. Returns None if there are no games."""
     if not any(counts):
         return None
     sample = Sample.of(counts)

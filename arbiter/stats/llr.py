@@ -1,4 +1,9 @@
-"""The log-likelihood ratio of Michel Van den Bergh's generalized SPRT, with the conventions of fishtest."""
+"""The log-likelihood ratio of Michel Van den Bergh's generalized SPRT, with the conventions of fishtest.
+
+A hypothesis fixes only the Elo difference, and not the chance of each score. So for each hypothesis we fit the
+distribution of scores that makes the observed counts likeliest, among those with that Elo difference. The ratio then
+compares the likelihoods of the two fits. Every chance in a fit is positive, so the ratio is always finite.
+"""
 
 from collections.abc import Sequence
 from math import log, sqrt
@@ -15,7 +20,7 @@ _SETTLED = 1e-9
 def log_likelihood_ratio(
     counts: Sequence[int], elo0: float, elo1: float, model: Literal["normalized", "logistic"]
 ) -> float:
-    """Of H1 against H0, from counts as `Sample.of` takes them. No games are no evidence: 0."""
+    """Compute the ratio of H1 against H0, from counts as `Sample.of` takes them. Without games it is 0."""
     if not any(counts):
         return 0.0
     sample = Sample.of(counts)
@@ -25,13 +30,13 @@ def log_likelihood_ratio(
 
 
 def _fit_logistic(sample: Sample, elo: float) -> list[float]:
-    """The likeliest distribution with the mean score that `elo` predicts."""
+    """Fit the likeliest distribution with the mean score that `elo` predicts."""
     mean = expected_score(elo)
     return _tilt(sample.shares, [score - mean for score in sample.scores])
 
 
 def _fit_normalized(sample: Sample, elo: float) -> list[float]:
-    """The likeliest distribution whose mean lies as many deviations from 1/2 as `elo` says.
+    """Fit the likeliest distribution whose mean lies as many standard deviations from 1/2 as `elo` says.
 
     That constraint is not linear, so each pass fits its tangent at the last fit.
     """
@@ -58,7 +63,7 @@ def _fit_normalized(sample: Sample, elo: float) -> list[float]:
 
 
 def _tilt(shares: Sequence[float], gaps: Sequence[float]) -> list[float]:
-    """The likeliest distribution under which the gaps, which have both signs, average 0.
+    """Fit the likeliest distribution under which the gaps, which have both signs, average 0.
 
     It is share / (1 + x gap) for the one x that makes it so. With an empty bin, x lies within rounding of a pole, so
     the unknown here is y, the denominator at that pole. The sum of y share gap / (1 + x gap) is convex in y, negative
@@ -74,7 +79,7 @@ def _tilt(shares: Sequence[float], gaps: Sequence[float]) -> list[float]:
             weight = share * ratio / (denominator * denominator)
             curve += weight * ratio
             slope -= weight * rest
-        # Newton's step, arranged so that nothing cancels. The slope is positive but for rounding.
+        # This is Newton's step, arranged so that no digits cancel. The slope is positive, except through rounding.
         previous, y = y, y * y * curve / slope if slope > 0 else y
         if y > previous * (1 - 1e-9):
             y = min(y, previous)

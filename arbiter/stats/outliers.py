@@ -7,13 +7,14 @@ divided among all the tests (Bonferroni), so it bounds the chance of any false a
 import math
 from collections.abc import Mapping, Sequence
 
-Counts = Mapping[str, tuple[int, int]]  # By worker: how often something happened, and how often it could have.
+# For each worker, this holds how often something happened, and how often it could have.
+Counts = Mapping[str, tuple[int, int]]
 
 
 def upper_tail(hits: int, trials: int, all_hits: int, all_trials: int) -> float:
-    """The chance of at least `hits` among `trials`, drawn without replacement from all."""
+    """Compute the chance of at least `hits` among `trials`, drawn without replacement from all."""
     if hits * all_trials <= trials * all_hits:
-        return 1.0  # An upper bound, where the true value is of no interest.
+        return 1.0  # The hits are no more than expected, so this upper bound is good enough.
     misses = all_trials - all_hits
     term = math.exp(_log_choose(all_hits, hits) + _log_choose(misses, trials - hits) - _log_choose(all_trials, trials))
     total = 0.0
@@ -25,7 +26,7 @@ def upper_tail(hits: int, trials: int, all_hits: int, all_trials: int) -> float:
 
 
 def outliers(tables: Sequence[Counts], level: float, *, two_sided: bool) -> set[str]:
-    """The workers with too many hits in any table or, if `two_sided`, too few.
+    """Find the workers with too many hits in any table or, if `two_sided`, too few.
 
     One odd worker makes the others look odd as well, so the oddest is set aside before the rest are judged.
     Where only two differ in a two-sided test, nothing tells which is at fault, and both are named.
@@ -51,7 +52,7 @@ def _oddest(table: Counts, two_sided: bool) -> tuple[float, str]:
         return min(upper_tail(hits, trials, all_hits, all_trials), fewer)
 
     def distance(hits: int, trials: int) -> float:
-        """Orders chances that are too small for a float."""
+        """Measure the distance from the expected hits, which ranks chances that are too small for a float."""
         return abs(hits - trials * all_hits / all_trials) / math.sqrt(trials * (all_trials - trials))
 
     least, _, worker = min((chance(*counts), -distance(*counts), worker) for worker, counts in table.items())

@@ -1,4 +1,9 @@
-"""Maximum-likelihood ratings of many players: the Bradley-Terry model, in which a draw is half a win."""
+"""Maximum-likelihood ratings of many players: the Bradley-Terry model, in which a draw is half a win.
+
+The players and their games form a graph. Ratings compare only within a connected group, so each group is fitted by
+itself, with Newton's method. The matrix of each step is the graph's Laplacian, which is sparse for a large database, so
+it is kept as a list of links and never inverted. Only differences of ratings matter, so each group's mean is held at 0.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,11 +14,11 @@ from msgspec import Struct
 
 from arbiter.stats.elo import Z_95
 
-EXACT_INTERVALS_UP_TO = 100  # Players in a group. Each exact interval costs a linear solve.
+EXACT_INTERVALS_UP_TO = 100  # Larger groups get approximate intervals, as an exact one costs a linear solve.
 
 _ELO_PER_LOGIT = 400 / log(10)
 
-_Links = list[tuple[int, int, float]]  # Two players and a weight: the off-diagonal of a graph's Laplacian.
+_Links = list[tuple[int, int, float]]  # A link is two players and their weight in the Laplacian.
 
 
 class HeadToHead(Struct, frozen=True):
@@ -33,11 +38,11 @@ class HeadToHead(Struct, frozen=True):
 class Rating(Struct, frozen=True):
     elo: float  # The group's mean is 0.
     elo95: float
-    group: int  # From 1. No chain of games links two groups, so their ratings do not compare.
+    group: int  # Groups count from 1. No chain of games links two groups, so their ratings do not compare.
 
 
 def rate(pairings: Sequence[HeadToHead]) -> dict[int, Rating]:
-    """A rating for each player who has a game."""
+    """Rate each player who has a game."""
     involving: dict[int, list[HeadToHead]] = defaultdict(list)
     for met in pairings:
         if met.games:
@@ -59,7 +64,7 @@ def rate(pairings: Sequence[HeadToHead]) -> dict[int, Rating]:
 
 
 def _reach(start: int, involving: Mapping[int, list[HeadToHead]], direction: int = 0) -> set[int]:
-    """Who is linked to `start`: by any game (0), by points taken from them (1), or by points given to them (-1)."""
+    """Find who is linked to `start`: by any game (direction 0), by points taken (1), or by points given (-1)."""
     seen, todo = {start}, [start]
     while todo:
         player = todo.pop()
@@ -81,7 +86,7 @@ def _groups(involving: Mapping[int, list[HeadToHead]]) -> Iterator[list[int]]:
 
 
 def _is_bounded(group: list[int], involving: Mapping[int, list[HeadToHead]]) -> bool:
-    """The likelihood has a maximum unless some players won every game against the rest (Zermelo, 1929)."""
+    """Tell if the likelihood has a maximum: it has, unless some players won all games against the rest (Zermelo)."""
     return all(len(_reach(group[0], involving, direction)) == len(group) for direction in (1, -1))
 
 
@@ -94,7 +99,7 @@ def _information(pairings: Sequence[HeadToHead], strengths: Sequence[float]) -> 
 
 
 def _fit(pairings: Sequence[HeadToHead], players: int) -> list[float]:
-    """Newton's method; strengths are in logits."""
+    """Find the players' strengths, in logits, by Newton's method."""
     strengths = [0.0] * players
     for _ in range(200):
         surplus = [0.0] * players
@@ -102,7 +107,8 @@ def _fit(pairings: Sequence[HeadToHead], players: int) -> list[float]:
             points = met.wins + met.draws / 2 - met.games * _expected(met, strengths)
             surplus[met.first] += points
             surplus[met.second] -= points
-        step = _solve(_information(pairings, strengths), surplus, tolerance=0.03)  # The next step mends the rest.
+        # A rough solution is enough, as the next step corrects what is left.
+        step = _solve(_information(pairings, strengths), surplus, tolerance=0.03)
         widest = max(abs(step[met.first] - step[met.second]) for met in pairings)
         # A step that changes no difference by more than 1 is sure to raise the likelihood.
         strengths = [strength + change / max(widest, 1) for strength, change in zip(strengths, step, strict=True)]
@@ -114,7 +120,8 @@ def _fit(pairings: Sequence[HeadToHead], players: int) -> list[float]:
 def _variances(pairings: Sequence[HeadToHead], strengths: Sequence[float]) -> list[float]:
     players = len(strengths)
     links = _information(pairings, strengths)
-    # The model's variance of a game is p(1 - p), and a draw takes 1/4 off it. One more decisive game keeps it above 0.
+    # The model knows no draws, and gives a game the variance p(1 - p). Each real draw takes 1/4 off that, which narrows
+    # the intervals. One made-up decisive game keeps the variance above 0.
     modelled = sum(weight for _, _, weight in links)
     narrowing = (max(modelled - sum(met.draws for met in pairings) / 4, 0) + 0.25) / (modelled + 0.25)
     if narrowing < 1 and not any(met.draws >= 1 for met in pairings):

@@ -12,7 +12,7 @@ from arbiter.stats.bayeselo import ratio_under
 Verdict = Literal["H0", "H1"]
 
 
-class SprtStatus(Struct, frozen=True):
+class SprtStatus(Struct, frozen=True, kw_only=True):
     elo0: float
     elo1: float
     model: Model
@@ -20,19 +20,20 @@ class SprtStatus(Struct, frozen=True):
     beta: float
     llr: float
     lower: float  # At or below this, H0 is accepted.
-    upper: float  # At or above this, H1.
-    pairs: int | None  # How many the ratio rests on; None if it rests on single games.
+    upper: float  # At or above this, H1 is accepted.
+    pairs: int | None  # The ratio rests on this many pairs, or on single games if this is None.
     verdict: Verdict | None
 
 
 def judge(test: Sprt, counts: Sequence[int]) -> SprtStatus:
-    """Where the test stands on these counts, as `Sample.of` takes them."""
+    """Say where the test stands on these counts, as `Sample.of` takes them."""
     llr = ratio_under(test, counts)
     lower = log(test.beta) - log(1 - test.alpha)
     upper = log(1 - test.beta) - log(test.alpha)
     verdict: Verdict | None = "H1" if llr >= upper else "H0" if llr <= lower else None
     pairs = sum(counts) if len(counts) == 5 else None
-    return SprtStatus(test.elo0, test.elo1, test.model, test.alpha, test.beta, llr, lower, upper, pairs, verdict)
+    settings = {name: getattr(test, name) for name in ("elo0", "elo1", "model", "alpha", "beta")}
+    return SprtStatus(**settings, llr=llr, lower=lower, upper=upper, pairs=pairs, verdict=verdict)
 
 
 class SequentialTest:

@@ -11,11 +11,11 @@ from arbiter.stats.bayeselo import ratio_under
 from arbiter.stats.elo import estimate
 
 
-class Statistics(Struct, frozen=True):
-    """From the first player's side. What is not known, or not defined, is None."""
+class Statistics(Struct, frozen=True, kw_only=True):
+    """The figures of a match, from the first player's side. What is not known, or not defined, is None."""
 
-    kind: Literal["penta", "wdl"]  # Whether the figures rest on pairs or on single games.
-    p0: int | None = None  # Pairs that scored 0; p1 to p4 scored 0.5 to 2.
+    kind: Literal["penta", "wdl"]  # This says whether the figures rest on pairs or on single games.
+    p0: int | None = None  # This many pairs scored 0; p1 to p4 count those that scored 0.5 to 2.
     p1: int | None = None
     p2: int | None = None
     p3: int | None = None
@@ -37,7 +37,7 @@ class Statistics(Struct, frozen=True):
 
     @property
     def counts(self) -> list[int]:
-        """Those on which the figures rest, worst first."""
+        """The counts on which the figures rest, the worst score first."""
         if self.kind == "penta":
             return [count or 0 for count in (self.p0, self.p1, self.p2, self.p3, self.p4)]
         return [count or 0 for count in (self.losses, self.draws, self.wins)]
@@ -46,10 +46,10 @@ class Statistics(Struct, frozen=True):
 def summarize(
     *, pentanomial: Sequence[int] | None = None, wdl: Sequence[int] | None = None, test: Sprt | None = None
 ) -> Statistics:
-    """The figures rest on the pairs if they are given, else on (wins, draws, losses)."""
+    """Work out the figures from the pairs if they are given, and else from (wins, draws, losses)."""
     if test is not None and not test.pairs:
         pentanomial = None
-    summary = Statistics("wdl" if pentanomial is None else "penta")
+    summary = Statistics(kind="wdl" if pentanomial is None else "penta")
     if pentanomial is not None:
         summary = replace(summary, **{f"p{score}": count for score, count in enumerate(pentanomial)})
     if wdl is not None:

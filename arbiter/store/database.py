@@ -4,7 +4,7 @@ import os
 import sqlite3
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, Self, TypeVar
 from urllib.parse import quote
@@ -35,28 +35,31 @@ PRAGMA application_id = {_APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
-_COLUMNS = "stage, pairing, pair, leg, number, white, black, result, ending, forfeited_by, plies, digest, worker"
+# These columns have the names of GameSummary's fields.
+_FACTS = ("number", "white", "black", "result", "ending", "forfeited_by", "plies", "digest", "worker")
+_COLUMNS = ", ".join(("stage", "pairing", "pair", "leg", *_FACTS))
 _BY_KEY = "stage = ? AND pairing = ? AND pair = ? AND leg = ?"
 _SCHEDULE_ORDER = "stage, pair, pairing, leg"
 _SIDES = {True: "white", False: "black", None: None}
+_COLORS = {side: color for color, side in _SIDES.items()}
 _decode_record = msgspec.json.Decoder(GameRecord).decode
 
 Value = TypeVar("Value")
 
 
 class Store:
-    """Its methods raise RunError where the disk or the file fails. Ids count games in the order of saving."""
+    """A run's SQLite file. A game's id counts the games in the order of saving. Failures of the disk raise RunError."""
 
     def __init__(self, path: str, connection: sqlite3.Connection) -> None:
         self.path, self._connection = path, connection
 
     @classmethod
     def open(cls, path: str) -> Self:
-        """For writing, which the caller must have locked. It is created if need be."""
+        """Open a store for writing, and create it if need be. The caller must hold its lock."""
         store = cls._connect(path, "rwc")
         with store._failures("set up"):
             store._connection.execute("PRAGMA journal_mode = WAL")
-            # Safe against a crash of ours. A power cut may take the last games, which are then played again.
+            # This setting is safe against our own crash. A power cut may lose the last games, which are played again.
             store._connection.execute("PRAGMA synchronous = NORMAL")
             if not store._pragma("user_version"):
                 store._connection.executescript(_SCHEMA)
@@ -64,13 +67,14 @@ class Store:
 
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> Self:
-        """Read-only; it works while a run is writing."""
+        """Open a store for reading only, which works even while a run is writing."""
         try:
             store = cls._connect(os.fspath(path), "ro")
         except RunError:
             if os.path.exists(os.path.realpath(path) + "-wal"):
                 raise
-            # In a read-only folder SQLite cannot make its side files. That there are none shows that nobody writes.
+            # In a read-only folder SQLite cannot make its side files. As there are none, nobody is writing, and the
+            # file can be opened as one that never changes.
             store = cls._connect(os.fspath(path), "ro&immutable=1")
         if not store._pragma("user_version"):
             store.close()
@@ -80,29 +84,25 @@ class Store:
     @classmethod
     def _connect(cls, path: str, mode: str) -> Self:
         try:
-            # With every separator escaped, as SQLite refuses a URI that names the host of a network share.
+            # Every separator is escaped, as SQLite refuses a URI that names the host of a network share.
             uri = f"file:{quote(os.fsencode(Path(path).absolute()), safe='')}?mode={mode}"
             store = cls(path, sqlite3.connect(uri, uri=True, isolation_level=None, check_same_thread=False))
         except sqlite3.Error as error:
             raise InputError(f"cannot open the store {path}: {error}") from None
-        try:
-            version, owner = store._pragma("user_version"), store._pragma("application_id")
-            if owner != _APPLICATION_ID and store._pragma("schema_version"):
-                raise InputError(f"{path} is another program's database; name another file in output.store")
+        with ExitStack() as on_failure:
+            on_failure.callback(store.close)
+            try:
+                version, owner = store._pragma("user_version"), store._pragma("application_id")
+                if owner != _APPLICATION_ID and store._pragma("schema_version"):
+                    raise InputError(f"{path} is another program's database; name another file in output.store")
+            except sqlite3.OperationalError as error:
+                raise RunError(f"cannot open the store {path}: {error}") from None
+            except sqlite3.Error as error:
+                raise InputError(f"{path} is not a store ({error}); name another file in output.store") from None
             if version > FORMAT_VERSION:
-                raise InputError(
-                    f"{path} has store format {version}, and this release reads up to {FORMAT_VERSION}; "
-                    "upgrade Chess Arbiter"
-                )
-        except sqlite3.OperationalError as error:
-            store.close()
-            raise RunError(f"cannot open the store {path}: {error}") from None
-        except sqlite3.Error as error:
-            store.close()
-            raise InputError(f"{path} is not a store ({error}); name another file in output.store") from None
-        except InputError:
-            store.close()
-            raise
+                known = f"this release reads up to {FORMAT_VERSION}"
+                raise InputError(f"{path} has store format {version}, and {known}; upgrade Chess Arbiter")
+            on_failure.pop_all()
         return store
 
     def close(self) -> None:
@@ -115,6 +115,7 @@ class Store:
         self.close()
 
     def get(self, name: str, kind: type[Value]) -> Value | None:
+        """Read a named value that `save` wrote."""
         for (text,) in self._rows("SELECT value FROM meta WHERE name = ?", name):
             try:
                 return msgspec.json.decode(text, type=kind)
@@ -129,7 +130,7 @@ class Store:
         return config
 
     def save(self, games: Sequence[tuple[GameRecord, GameSummary]] = (), **meta: object) -> None:
-        """Games and named values, in one transaction."""
+        """Write games and named values in one transaction."""
         execute = self._connection.execute
         with self._failures("write to"), self._connection:
             execute("BEGIN IMMEDIATE")
@@ -143,7 +144,7 @@ class Store:
                 execute("REPLACE INTO meta VALUES (?, ?)", (name, msgspec.json.encode(value).decode()))
 
     def count(self) -> int:
-        """Also the last id."""
+        """Count the games. That is also the last id."""
         return next(self._rows("SELECT max(id) FROM games"))[0] or 0
 
     def result_of(self, key: GameKey) -> Result | None:
@@ -153,16 +154,22 @@ class Store:
         return next(self._records(f"WHERE {_BY_KEY}", *_key_row(key)), None)
 
     def records(self) -> Iterator[GameRecord]:
-        """In the order of the schedule."""
+        """Read all games, in the order of the schedule."""
         return self._records(f"ORDER BY {_SCHEDULE_ORDER}")
 
     def records_after(self, last_id: int) -> Iterator[GameRecord]:
-        """In the order of saving."""
+        """Read the games that were saved after an id, in the order of saving."""
         return self._records("WHERE id > ? ORDER BY id", last_id)
 
     def summaries(self) -> Iterator[GameSummary]:
-        """In the order of the schedule."""
-        return map(_summary, self._rows(f"SELECT {_COLUMNS} FROM games ORDER BY {_SCHEDULE_ORDER}"))
+        """Read the summaries of all games, in the order of the schedule."""
+        return (summary for _, summary in self._summaries(f"ORDER BY {_SCHEDULE_ORDER}"))
+
+    def _summaries(self, clauses: str, *values: object) -> Iterator[tuple[int, GameSummary]]:
+        for row_id, *row in self._rows(f"SELECT id, {_COLUMNS} FROM games {clauses}", *values):
+            facts = dict(zip(_FACTS, row[4:], strict=True))
+            facts["ending"], facts["forfeited_by"] = Ending(facts["ending"]), _COLORS[facts["forfeited_by"]]
+            yield row_id, GameSummary(key=GameKey(*row[:4]), **facts)
 
     def _records(self, clauses: str, *values: object) -> Iterator[GameRecord]:
         query = f"SELECT number, record FROM games JOIN records USING (id) {clauses}"
@@ -192,9 +199,3 @@ class Store:
 
 def _key_row(key: GameKey) -> tuple[int, ...]:
     return key.stage, key.pairing, key.pair, key.leg
-
-
-def _summary(row: Any) -> GameSummary:
-    number, white, black, result, ending, side, *rest = row[4:]
-    forfeited_by = None if side is None else side == "white"
-    return GameSummary(GameKey(*row[:4]), number, white, black, result, Ending(ending), forfeited_by, *rest)

@@ -1,4 +1,8 @@
-"""What must stay the same for a run to be resumed."""
+"""A run's fingerprint: the facts that must stay the same for the run to be resumed.
+
+The facts are the config's keys and the digests of its files, as text that a refusal can show. Stores hold them,
+so their names and their form must never change. Keys at their defaults are left out, so a new key spoils no old store.
+"""
 
 import hashlib
 import os
@@ -12,7 +16,7 @@ from arbiter.errors import InputError
 
 Fingerprint = dict[str, str]
 
-# These have no say in what is played. Keys at their defaults are left out, so new keys spoil no old store.
+# These keys do not decide what is played, or `fingerprint` records them in another form.
 _FREE = (
     "name", "output", "log", "deadlines", "checks", "expect", "cluster", "time",
     "match.concurrency", "match.workers", "match.affinity", "match.games", "openings.file", "adjudication.syzygy",
@@ -29,12 +33,12 @@ _FREE_FOR_PLAYERS = (
     "files",
     "installed",
 )
-# Files that are part of an engine. Others that it is given, such as logs, may change.
+# Files with these suffixes are part of an engine. Other files that it is given, such as logs, may change.
 _ENGINE_PARTS = (".py", ".jar", ".js", ".sh", ".pl", ".rb", ".lua", ".exe", ".dll", ".nnue", ".onnx", ".pb", ".pb.gz")
 
 
 def fingerprint(config: Config, book: str) -> Fingerprint:
-    """Files count by content, so a run may move to another folder."""
+    """Collect the facts. `book` is the book's fingerprint. Files count by content, so a run may change its folder."""
     tables = msgspec.to_builtins(config)
     players = tables.pop("players")
     facts = {key: value for key, value in _flat(tables) if not any(f"{key}.".startswith(f"{x}.") for x in _FREE)}
@@ -66,6 +70,7 @@ def fingerprint(config: Config, book: str) -> Fingerprint:
 
 
 def differences(old: Fingerprint, new: Fingerprint) -> list[str]:
+    """Describe each fact that changed. If the players did, only that is said, as all their keys changed with them."""
     keys = ["players"] if old.get("players") != new.get("players") else sorted(old.keys() | new.keys())
     return [
         f"{key}: was {old.get(key) or 'not set'}, is now {new.get(key) or 'not set'}"
@@ -87,6 +92,7 @@ def _flat(table: dict[str, Any], prefix: str = "") -> list[tuple[str, str]]:
 
 
 def _part(value: object, player: PlayerTable, digests: dict[str, str]) -> object:
+    """Replace an argument or an option that names a part of the engine by the digest of that file."""
     if isinstance(value, str) and value.lower().endswith(_ENGINE_PARTS):
         path = os.path.join(player.dir or "", value)
         if os.path.isfile(path):
@@ -96,7 +102,7 @@ def _part(value: object, player: PlayerTable, digests: dict[str, str]) -> object
 
 def _digest(path: str, known: dict[str, str]) -> str:
     if not os.path.isabs(path):
-        return path  # Installed on other machines.
+        return path  # The program is installed on other machines, so only its name is known.
     if path not in known:
         try:
             with open(path, "rb") as file:

@@ -1,4 +1,4 @@
-"""One writer for each store."""
+"""The lock that allows only one writer for each store."""
 
 import os
 import sqlite3
@@ -11,13 +11,15 @@ from arbiter.errors import InputError
 
 @contextmanager
 def locked(path: str) -> Iterator[None]:
-    """SQLite's own lock on a side file: it works on every system, and ends with its process, however that dies."""
+    """Hold SQLite's lock on a side file. That works on every system, and ends with the process, however it dies."""
     lock_path = os.path.realpath(path) + ".lock"
     with closing(_acquire(lock_path, path)) as connection:
         try:
             yield
         finally:
-            if sys.platform == "win32":  # It removes no open file: not ours, and so not a successor's either.
+            # Windows removes no open file, so ours is closed first. For the same reason, the removal cannot harm a
+            # process that takes the lock in between.
+            if sys.platform == "win32":
                 connection.close()
             with suppress(OSError):
                 os.unlink(lock_path)
@@ -39,7 +41,7 @@ def _acquire(lock_path: str, path: str) -> sqlite3.Connection:
             raise InputError(f"cannot write beside the store {path}: {error}") from None
         if before is not None and before == _file_id(lock_path):
             return connection
-        connection.close()  # Its last holder removed the file just now.
+        connection.close()  # The last holder removed the file just now, so this lock is on a file that nobody sees.
 
 
 def _file_id(path: str) -> int | None:

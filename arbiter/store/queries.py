@@ -4,20 +4,23 @@ from typing import Literal
 
 from msgspec import Struct
 
-from arbiter.play.spec import GameKey
 from arbiter.rules.outcome import Ending
 from arbiter.store.database import Store
 from arbiter.store.summary import GameSummary
 
+# This expression gives the half points that the player in parameter 1 got from a game.
 _POINTS = "CASE result WHEN '1/2-1/2' THEN 1 WHEN '1-0' THEN 2 * (white = ?1) WHEN '0-1' THEN 2 * (black = ?1) END"
 
 
 class Filter(Struct, frozen=True):
+    """Which games a viewer wants. A win or a loss is that of `player`."""
+
     player: str | None = None
-    result: Literal["1-0", "0-1", "1/2-1/2", "*", "win", "loss", "draw"] | None = None  # A win is the player's.
+    result: Literal["1-0", "0-1", "1/2-1/2", "*", "win", "loss", "draw"] | None = None
     ending: Ending | None = None
 
     def condition(self) -> tuple[str, list[object]]:
+        """Write the filter as an SQL condition, with the values of its parameters."""
         terms: list[tuple[str, tuple[object, ...]]] = [("1", ())]
         if self.result in ("win", "loss"):
             as_white, as_black = ("1-0", "0-1") if self.result == "win" else ("0-1", "1-0")
@@ -33,29 +36,22 @@ class Filter(Struct, frozen=True):
 
 
 class StoreQueries(Store):
-    """Open it with `read`."""
+    """A store with the queries of a viewer. Open it with `read`."""
 
     def matching(self, wanted: Filter) -> int:
+        """Count the games that pass a filter."""
         condition, values = wanted.condition()
         return int(next(self._rows(f"SELECT count(*) FROM games WHERE {condition}", *values))[0])
 
     def page(self, wanted: Filter, before_id: int, limit: int) -> list[tuple[int, GameSummary]]:
-        """Each game with its id, the latest first."""
+        """List games that pass a filter, each with its id, the latest first."""
         condition, values = wanted.condition()
-        rows = self._rows(
-            "SELECT id, stage, pairing, pair, leg, number, white, black, result, ending, forfeited_by = 'white', plies "
-            f"FROM games WHERE id < ? AND {condition} ORDER BY id DESC LIMIT ?",
-            before_id,
-            *values,
-            limit,
+        return list(
+            self._summaries(f"WHERE id < ? AND {condition} ORDER BY id DESC LIMIT ?", before_id, *values, limit)
         )
-        return [
-            (row_id, GameSummary(GameKey(*key), number, white, black, result, Ending(ending), _side(side), plies))
-            for row_id, *key, number, white, black, result, ending, side, plies in rows
-        ]
 
     def scores(self, player: str, *, pairs: bool) -> list[int]:
-        """A player's half points in the first stage of a match of two, in order: for each game, or each whole pair."""
+        """List a player's half points in the first stage of a match of two, for each game or each whole pair."""
         unit, size = ("pair", 2) if pairs else ("pair, leg", 1)
         rows = self._rows(
             f"SELECT sum({_POINTS}) FROM games WHERE stage = 0 AND result != '*' "
@@ -63,7 +59,3 @@ class StoreQueries(Store):
             player,
         )
         return [score for (score,) in rows]
-
-
-def _side(is_white: int | None) -> bool | None:
-    return None if is_white is None else bool(is_white)

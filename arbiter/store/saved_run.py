@@ -1,4 +1,9 @@
-"""A run's store and PGN file, kept in step: commit the game, append its PGN, note the offset."""
+"""A run's store and PGN file, kept in step.
+
+No write can change two files at once, so a crash may come between them. The store is the truth: a game is committed to
+it first, then appended to the PGN, and only then does the store note how far the PGN is complete. The note is never
+ahead of the PGN, and the next run appends whatever is missing after it.
+"""
 
 import itertools
 import os
@@ -24,7 +29,7 @@ _SIDE_FILES = ("-wal", "-shm")
 
 
 class SavedRun:
-    """Either part may be off."""
+    """Saves games to the store and the PGN file. The config may switch off either one."""
 
     def __init__(self, output: Output, render: Render) -> None:
         self.store: Store | None = None
@@ -36,12 +41,12 @@ class SavedRun:
         self._broken: RunError | None = None
 
     def save(self, games: Sequence[tuple[GameRecord, GameSummary]]) -> None:
-        """Blocks on the disk. Raises RunError."""
-        if self._broken is not None:  # A later game would bury the torn one.
+        """Save finished games. It blocks on the disk, and raises RunError."""
+        if self._broken is not None:  # A torn game can be completed only while it is the last in the PGN.
             raise self._broken
         try:
             if self.store is not None:
-                # The offset of the games before rides along, which spares a transaction.
+                # The note on the earlier games is written with these games, which spares a transaction.
                 self.store.save(games, **({"pgn": self._mark} if self._mark else {}))
             self._last_id += len(games)
             if self.pgn is not None:
@@ -52,7 +57,7 @@ class SavedRun:
             raise
 
     def complete(self, former: Output) -> None:
-        """Bring the PGN up to the store. A torn game was written with the former settings."""
+        """Append the stored games that the PGN lacks. A torn game must be finished with the `former` run's settings."""
         if self.store is None or self.pgn is None:
             return
         self._last_id = self.store.count()
@@ -74,7 +79,7 @@ class SavedRun:
 def open_saved_run(
     config: Config, book: str, *, fresh: bool = False, extendable: bool = True, render: Render = pgn_writer.render
 ) -> Iterator[SavedRun]:
-    """Raises InputError if the store is in use, or holds a different run."""
+    """Open a run's files, to begin or to resume. Raises InputError if the store is in use, or holds a different run."""
     output = titled_output(config)
     saved = SavedRun(output, render)
     with ExitStack() as cleanup:
@@ -91,7 +96,7 @@ def open_saved_run(
             facts = fingerprint(config, book)
             if store.count():
                 former = titled_output(store.config())
-                _check_resume(store, config, facts, extendable)
+                _check_resume(store, config, facts, extendable=extendable)
         if output.pgn is not None:
             if not os.path.lexists(output.pgn):
                 cleanup.callback(_remove_if_empty, output.pgn)
@@ -102,15 +107,16 @@ def open_saved_run(
         try:
             yield saved
         finally:
-            with suppress(RunError):  # The next run can do without it.
+            with suppress(RunError):  # Without the note, the next run only has more of the PGN to read.
                 saved.note_offset()
 
 
 def titled_output(config: Config) -> Output:
+    """Give the config's `[output]`, with the run's name as the event unless it names one."""
     return replace(config.output, event=config.output.event or config.name)
 
 
-def _check_resume(store: Store, config: Config, facts: dict[str, str], extendable: bool) -> None:
+def _check_resume(store: Store, config: Config, facts: dict[str, str], *, extendable: bool) -> None:
     changes = differences(store.get("fingerprint", dict[str, str]) or {}, facts)
     was, now = store.config().match.games, config.match.games
     if now < was or (now > was and not extendable):
@@ -122,6 +128,7 @@ def _check_resume(store: Store, config: Config, facts: dict[str, str], extendabl
 
 
 def _set_aside(output: Output) -> list[str]:
+    """Rename an earlier run's files with the date and time, and return their new paths."""
     paths = [path for path in (output.store, output.pgn) if path is not None and os.path.isfile(path)]
     stamp = time.strftime("%Y%m%d-%H%M%S")
     for attempt in itertools.count(1):
@@ -130,7 +137,8 @@ def _set_aside(output: Output) -> list[str]:
         if not any(map(os.path.lexists, targets)):
             break
     try:
-        with ExitStack() as undo:  # All or none: Windows renames no file that another program has open.
+        # Either all files are renamed or none is. Windows renames no file that another program has open.
+        with ExitStack() as undo:
             for path, target in zip(paths, targets, strict=True):
                 for suffix in ("", *_SIDE_FILES):
                     if os.path.exists(path + suffix):
@@ -150,7 +158,7 @@ def _make_folder(path: str) -> None:
 
 
 def _close(store: Store) -> None:
-    """A run that played nothing leaves nothing behind."""
+    """Close the store, and remove it if it holds no game."""
     with store, suppress(RunError, OSError):
         if not store.count():
             store.close()

@@ -9,7 +9,7 @@ from arbiter.play.spec import GameKey
 from arbiter.rules.outcome import Ending, Result
 
 
-class GameSummary(Struct, frozen=True):
+class GameSummary(Struct, frozen=True, kw_only=True):
     key: GameKey
     number: int
     white: str
@@ -18,22 +18,22 @@ class GameSummary(Struct, frozen=True):
     ending: Ending
     forfeited_by: bool | None = None  # True is White.
     plies: int = 0
-    digest: str = ""  # Of the start position and the moves.
-    worker: str = ""  # The machine that played it, if not this one.
+    digest: str = ""  # This hash of the start position and the moves shows games that are the same.
+    worker: str = ""  # This names the machine that played the game, if it was another one.
 
 
 def summarize(record: GameRecord) -> GameSummary:
     text = " ".join([record.opening.fen or "startpos", *[move.uci for move in record.moves]])
     outcome = record.outcome
     return GameSummary(
-        record.key,
-        record.number,
-        record.white.name,
-        record.black.name,
-        outcome.result,
-        outcome.ending,
-        outcome.forfeited_by,
-        len(record.moves),
-        hashlib.blake2b(text.encode(), digest_size=8).hexdigest(),
-        record.worker,
+        key=record.key,
+        number=record.number,
+        white=record.white.name,
+        black=record.black.name,
+        result=outcome.result,
+        ending=outcome.ending,
+        forfeited_by=outcome.forfeited_by,
+        plies=len(record.moves),
+        digest=hashlib.blake2b(text.encode(), digest_size=8).hexdigest(),
+        worker=record.worker,
     )

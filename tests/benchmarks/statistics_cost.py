@@ -20,7 +20,14 @@ def time_scoreboard(label, sprt):
     dice = random.Random(1)
     sides = (("a", "b"), ("b", "a"))
     games = [
-        GameSummary(GameKey(0, 0, index // 2, index % 2), index, *sides[index % 2], dice.choice(RESULTS), Ending.TIME)
+        GameSummary(
+            key=GameKey(0, 0, index // 2, index % 2),
+            number=index,
+            white=sides[index % 2][0],
+            black=sides[index % 2][1],
+            result=dice.choice(RESULTS),
+            ending=Ending.TIME,
+        )
         for index in range(GAMES)
     ]
     scoreboard = Scoreboard("ab", sprt)

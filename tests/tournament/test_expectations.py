@@ -16,7 +16,17 @@ SPRT = {"elo0": 0, "elo1": 200}
 
 def summary(number, result, ending, moves="a"):
     key, forfeiter = GameKey(0, 0, number // 2, number % 2), True if ending is Ending.TIME else None
-    return GameSummary(key, number + 1, "dev", "base", result, ending, forfeiter, 10, moves)
+    return GameSummary(
+        key=key,
+        number=number + 1,
+        white="dev",
+        black="base",
+        result=result,
+        ending=ending,
+        forfeited_by=forfeiter,
+        plies=10,
+        digest=moves,
+    )
 
 
 @pytest.fixture

@@ -23,7 +23,8 @@ def played(names, match, outcome=first_listed_wins, sprt=None, stop_after=None):
     schedule, scoreboard = make_schedule(match, len(names)), Scoreboard(names, sprt)
     while scoreboard.games != stop_after and (scheduled := schedule.next_game()):
         white, black = names[scheduled.white], names[scheduled.black]
-        game = GameSummary(scheduled.key, scheduled.number, white, black, *outcome(scheduled))
+        facts = dict(zip(("result", "ending", "forfeited_by"), outcome(scheduled), strict=True))
+        game = GameSummary(key=scheduled.key, number=scheduled.number, white=white, black=black, **facts)
         scoreboard.add(game)
         schedule.record(scheduled, game.result)
     return build_report("Cup", scoreboard, schedule)
@@ -40,6 +41,15 @@ def test_a_round_robin():
     lines = [line.split() for line in render_report(report).splitlines()]
     assert ["2", "b", "0/2", "x", "2/2"] in lines
     assert ["Forfeits", "by", "c:", "time", "2"] in lines
+
+
+def test_names_stay_plain_text_in_aligned_columns(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "20")
+    long_name = "long " * 30 + "name"
+    lines = render_report(played(["[bold]:smile:", "棋士", long_name], Match(games=2))).splitlines()
+    assert lines[4].startswith(f"   1  {'[bold]:smile:':<60}       4      4")
+    assert lines[5].startswith(f"   2  棋士{' ' * 56}       2      4")
+    assert lines[6].startswith(f"   3  {long_name}       0      4")
 
 
 def test_a_knockout_shows_its_bracket_and_keeps_play_offs_out_of_the_table():

@@ -15,7 +15,10 @@ def match(letters, stage=0):
         pair, leg = divmod(index, 2)
         white, black = ("dev", "base") if leg else ("base", "dev")
         key = GameKey(stage, 0, pair, leg)
-        yield GameSummary(key, index + 1, white, black, RESULTS[letter][1 - leg], Ending.ADJUDICATION)
+        result = RESULTS[letter][1 - leg]
+        yield GameSummary(
+            key=key, number=index + 1, white=white, black=black, result=result, ending=Ending.ADJUDICATION
+        )
 
 
 def scored(games, sprt=None):

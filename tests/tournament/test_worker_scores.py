@@ -25,7 +25,9 @@ def report_of(workers, *, flag_falls=(), opponents=None):
             ending = Ending.TIME if worker in flag_falls and index < 10 else Ending.ADJUDICATION
             games = [("dev", other, RESULTS[first], ending), (other, "dev", RESULTS[2 - second], Ending.ADJUDICATION)]
             for leg, game in enumerate(games):
-                scoreboard.add(GameSummary(GameKey(0, 0, pair, leg), 2 * pair + leg + 1, *game, worker=worker))
+                facts = dict(zip(("white", "black", "result", "ending"), game, strict=True))
+                key = GameKey(0, 0, pair, leg)
+                scoreboard.add(GameSummary(key=key, number=2 * pair + leg + 1, worker=worker, **facts))
             pair += 1
     return build_report("", scoreboard, None)
 

@@ -55,7 +55,7 @@ def command(
     """
     if json and csv:
         raise InputError("give either --json or --csv")
-    test = sprt_from_flags(elo0, elo1, model, alpha, beta)
+    test = sprt_from_flags(elo0=elo0, elo1=elo1, model=model, alpha=alpha, beta=beta)
     report = _read(file, test, player)
     if html is not None:
         _write_page(html, file, report, test)
@@ -74,16 +74,20 @@ def command(
 
 
 def _write_page(target: Path, source: Path, report: Report, test: Sprt | None) -> None:
+    from arbiter.reports.history import history_of_pgn, history_of_store
     from arbiter.reports.html import render_html
-    from arbiter.reports.html.elo_history import history_of_pgn, history_of_store
+    from arbiter.store.queries import StoreQueries
 
     try:
         if target.is_file() and (target.samefile(source) or _begins_with(target, _SQLITE_MAGIC, b"[Event ")):
             raise InputError(f"{target} holds games; give --html another file")
         history = None
         if report.statistics is not None and source.is_file():  # A pipe cannot be read again.
-            is_store = _begins_with(source, _SQLITE_MAGIC)
-            history = history_of_store(source, report) if is_store else history_of_pgn(source, report, test)
+            if _begins_with(source, _SQLITE_MAGIC):
+                with StoreQueries.read(source) as store:
+                    history = history_of_store(store.config(), store, report.sprt.pairs if report.sprt else None)
+            else:
+                history = history_of_pgn(source, report, test)
         target.write_bytes(render_html(report, history).encode("utf-8"))
     except OSError as error:
         raise InputError(f"cannot write {target}: {error.strerror or error}") from None
@@ -100,7 +104,7 @@ def _read(path: Path, test: Sprt | None, player: str | None) -> Report:
     try:
         with open(path, "rb") as file:
             if not file.peek(len(_SQLITE_MAGIC)).startswith(_SQLITE_MAGIC):
-                # A name in another encoding than the system's holds surrogates, which JSON cannot.
+                # A file name that is not in the system's encoding holds surrogates, which JSON cannot carry.
                 return report_from_pgn(file, str(path).encode("utf-8", "replace").decode(), test, player)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from None

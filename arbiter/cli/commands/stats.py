@@ -50,7 +50,7 @@ def command(
     """
     if (ptnml is None) == (wdl is None):
         raise InputError("give either --ptnml A,B,C,D,E or --wdl W,D,L")
-    test = sprt_from_flags(elo0, elo1, model, alpha, beta)
+    test = sprt_from_flags(elo0=elo0, elo1=elo1, model=model, alpha=alpha, beta=beta)
     statistics = summarize(pentanomial=_counts("--ptnml", ptnml, 5), wdl=_counts("--wdl", wdl, 3), test=test)
     status = None if test is None else judge(test, statistics.counts)
     if json:
@@ -64,7 +64,7 @@ def command(
 def _counts(flag: str, text: str | None, how_many: int) -> list[int] | None:
     if text is None:
         return None
-    parts = re.split(r"\s*,\s*|\s+", text.strip("[]() "))  # As pasted from another program's output.
+    parts = re.split(r"\s*,\s*|\s+", text.strip("[]() "))  # The counts may be pasted from another program's output.
     if len(parts) != how_many or not all(re.fullmatch(r"[0-9]{1,13}", part) for part in parts):
         raise InputError(f'{flag} takes {how_many} counts from 0 to {MAX_COUNT}, with commas between, not "{text}"')
     counts = [int(part) for part in parts]

@@ -5,14 +5,14 @@ from html import escape
 
 
 class Markup(str):
-    """Already escaped."""
+    """HTML that is already escaped."""
 
 
 Content = str | Iterable["Content"] | None
 
 
 def tag(name: str, /, *content: Content, css: str = "", **attributes: object) -> Markup:
-    """`css` is the class."""
+    """Write an element, and escape every text in it that is not Markup. `css` is its class."""
     named = ({"class": css} if css else {}) | attributes
     written = "".join(f' {key.replace("_", "-")}="{escape(str(value))}"' for key, value in named.items())
     return Markup(f"<{name}{written}>{_flat(content)}</{name}>")

@@ -13,6 +13,8 @@ _MOST_RATINGS = 50
 
 
 class _Plot:
+    """Maps numbers of games and values to the coordinates of one drawing."""
+
     def __init__(self, games: int, least: float, most: float) -> None:
         margin = (most - least) / 12 or 1
         self._games, self._least, self._most = games, least - margin, most + margin
@@ -43,7 +45,7 @@ class _Plot:
 
 
 def _marks(least: float, most: float) -> Iterator[float]:
-    """Up to seven round values."""
+    """Choose up to seven round values to mark on an axis."""
     power = 10.0 ** math.floor(math.log10((most - least) / 6))
     step = next(power * digit for digit in (1, 2, 5, 10, 20) if (most - least) / (power * digit) <= 6)
     return (round(index * step, 9) for index in range(math.ceil(least / step), math.floor(most / step) + 1))
@@ -68,7 +70,7 @@ def history_plots(history: History) -> Iterator[Markup]:
 
 
 def rating_plot(rows: Sequence[Row]) -> Markup | None:
-    """Ratings compare only within a group, so it shows the first."""
+    """Plot the ratings of the first group, as ratings compare only within a group."""
     rated = [(row.name, row.rating) for row in rows if row.rating and row.rating.group == 1][:_MOST_RATINGS]
     if not rated:
         return None

@@ -7,7 +7,7 @@ from arbiter.reports.html.markup import Content, Markup, card, tag
 from arbiter.reports.text import LARGEST_CROSSTABLE
 from arbiter.tournament.report import BracketTie, Report, Row
 
-_Column = tuple[str, str, Callable[[Row], Content]]  # Heading, class and cell.
+_Column = tuple[str, str, Callable[[Row], Content]]  # A column has a heading, a CSS class and a function for its cells.
 
 _TIEBREAKS = {"direct-encounter": "Direct", "sonneborn-berger": "SB", "buchholz": "Buchholz"}
 

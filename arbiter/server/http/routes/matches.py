@@ -18,7 +18,7 @@ from arbiter.errors import InputError
 from arbiter.formats import pgn_writer
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameKey
-from arbiter.reports.history import History, history
+from arbiter.reports.history import History, history_of_store
 from arbiter.server.events import views
 from arbiter.server.events.hub import EventHub
 from arbiter.server.events.match_status import MatchStatus
@@ -104,7 +104,7 @@ class MatchRoutes:
         games, known = status.progress.games, self._histories.get(status.id)
         if known is None or known[0] != games:
             pairs = (msgspec.json.decode(status.report())["sprt"] or {}).get("pairs")
-            known = games, await self._ask(status, lambda store: history(status.config, store, pairs))
+            known = games, await self._ask(status, lambda store: history_of_store(status.config, store, pairs))
             self._histories[status.id] = known
         return as_json(known[1])
 
