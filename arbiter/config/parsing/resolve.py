@@ -36,9 +36,8 @@ def resolve(config: Config, document: Document, problems: list[Problem], *, find
     if config.sprt is not None and not counted and config.match.format in ("round-robin", "gauntlet"):
         config = replace(config, match=replace(config.match, games=SPRT_GAMES))
     if config.expect is not None:
-        mismatches = config.expect.mismatches(
-            [player.name for player in config.players], has_sprt=config.sprt is not None
-        )
+        names = [player.name for player in config.players]
+        mismatches = config.expect.mismatches(names, has_sprt=config.sprt is not None)
         problems += [Problem(("expect", each.key), each.message) for each in mismatches]
     _check_written_files(config, document, problems)
     return config

@@ -16,9 +16,8 @@ import msgspec
 from arbiter.config.parsing.problems import either, shown
 from arbiter.config.parsing.shapes import Shape
 
-_BOOLEANS = dict.fromkeys(("true", "yes", "y", "on", "1"), True) | dict.fromkeys(
-    ("false", "no", "n", "off", "0"), False
-)
+_BOOLEANS = dict.fromkeys(("true", "yes", "y", "on", "1"), True)
+_BOOLEANS |= dict.fromkeys(("false", "no", "n", "off", "0"), False)
 _BOUNDS = (("ge", "at least"), ("gt", "above"), ("le", "at most"), ("lt", "below"))
 _NUMBER = r"(?ai)[+-]?(\d{1,30}(\.\d{0,30})?|\.\d{1,30})(e[+-]?\d{1,3})?"
 

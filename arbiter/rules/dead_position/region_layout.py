@@ -115,12 +115,9 @@ def changes(layout: RegionLayout, color: chess.Color) -> Iterator[LayoutChange]:
         rest = ours ^ pawn_steps(to, not color)
         for after in _layouts_after_pawn_move(color, rest, to, theirs, layout.pieces):
             yield LayoutChange(after, to)
-        if to & (chess.BB_RANK_3 if color else chess.BB_RANK_6) and (
-            double_step := pawn_steps(to, color) & ~layout.occupied
-        ):
-            yield LayoutChange(
-                make_layout(by_color(color, rest | double_step, theirs), layout.pieces), to | double_step, to
-            )
+        second = pawn_steps(to & (chess.BB_RANK_3 if color else chess.BB_RANK_6), color) & ~layout.occupied
+        if second:  # The pawn was on its starting rank, and can make a double step.
+            yield LayoutChange(make_layout(by_color(color, rest | second, theirs), layout.pieces), to | second, to)
     for where, pawns_left, pieces_left in captures(layout, color, pawn_attacks(ours, color)):
         for square in squares_in(where):
             for origin in squares_in(chess.BB_PAWN_ATTACKS[not color][square] & ours):
@@ -130,9 +127,8 @@ def changes(layout: RegionLayout, color: chess.Color) -> Iterator[LayoutChange]:
         if piece.color == color and piece not in layout.pieces[:index]:
             others = layout._replace(pieces=layout.pieces[:index] + layout.pieces[index + 1 :])
             for where, pawns_left, pieces_left in captures(others, color, STEPS[piece.kind](piece.region)):
-                after = make_layout(
-                    by_color(color, ours, pawns_left), (*pieces_left, RegionPiece(color, piece.kind, where))
-                )
+                moved = RegionPiece(color, piece.kind, where)
+                after = make_layout(by_color(color, ours, pawns_left), (*pieces_left, moved))
                 yield LayoutChange(after, where if where.bit_count() == 1 else 0)
 
 

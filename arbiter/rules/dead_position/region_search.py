@@ -92,9 +92,7 @@ class RegionSearch:
             for color in chess.COLORS:
                 if pairs := fresh[color]:
                     fresh[color] = 0
-                    after = (king_step(color, pairs) | pairs if can_pass[color] else king_step(color, pairs)) & safe[
-                        color
-                    ]
+                    after = (king_step(color, pairs) | (pairs if can_pass[color] else 0)) & safe[color]
                     known = pairs_by_turn[not color]
                     pairs_by_turn[not color] = grown = known | after
                     fresh[not color] |= grown ^ known
@@ -103,9 +101,8 @@ class RegionSearch:
         # Both kinds of quiet mate need a mobile piece: either it moves to give check, or the king uncovers its check.
         if can_pass[winner]:
             self._look_for_mate(layout, pairs_by_turn[winner] & safe[winner])
-            self._look_for_mate(
-                layout, king_step(winner, self._may_discover_check(layout, pairs_by_turn[winner])) & safe[winner]
-            )
+            screening = self._may_discover_check(layout, pairs_by_turn[winner])
+            self._look_for_mate(layout, king_step(winner, screening) & safe[winner])
         return pairs_by_turn
 
     def _play_changes(self, layout: RegionLayout, color: chess.Color, pairs: KingPairs) -> None:
@@ -202,7 +199,6 @@ def _changes_left(layout: RegionLayout) -> int:
     layout is searched twice.
     """
     black, white = layout.pawns
-    steps = sum(8 - (square >> 3) for square in squares_in(white)) + sum(
-        1 + (square >> 3) for square in squares_in(black)
-    )
+    steps = sum(8 - (square >> 3) for square in squares_in(white))
+    steps += sum(1 + (square >> 3) for square in squares_in(black))
     return steps + len(layout.pieces)

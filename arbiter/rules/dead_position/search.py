@@ -53,13 +53,8 @@ class MateSearch:
 
     def run(self, nodes: int) -> bool:
         """Continue for about `nodes`. Return True if `mate` is set, or if there can be no mate."""
-        budget, parents, queue, heuristic, move_counts = (
-            self._budget,
-            self._parents,
-            self._queue,
-            self._heuristic,
-            self._move_counts,
-        )
+        budget, parents, queue = self._budget, self._parents, self._queue
+        heuristic, move_counts = self._heuristic, self._move_counts
         floor = budget.floor_after(nodes)
         while queue and budget.nodes > floor:
             _, _, position, changed = heappop(queue)

@@ -102,18 +102,13 @@ class _Distances:
     """The moves from each square to one placement, for a piece of its kind and for a pawn that must promote first."""
 
     def __init__(self, placement: Placement, reach: Reach, pawns: Squares) -> None:
-        allowed = reach.pieces[placement.index].squares if placement.kind == KING else ~reach.fixed
+        piece = reach.pieces[placement.index]
+        allowed = piece.squares if placement.kind == KING else ~reach.fixed
         # Distances are measured backward from the placement. A pawn moves backward as one of the other colour.
-        moves = distances(
-            placement.kind,
-            not placement.color,
-            1 << placement.square,
-            allowed | reach.pieces[placement.index].home,
-            pawns,
-        )
+        moves = distances(placement.kind, not placement.color, 1 << placement.square, allowed | piece.home, pawns)
         self.as_piece = [moves.get(square, _UNREACHABLE) for square in chess.SQUARES]
         self.as_pawn = [_UNREACHABLE] * 64
-        if placement.kind not in (PAWN, KING) and reach.pieces[placement.index].kind == PAWN:
+        if placement.kind not in (PAWN, KING) and piece.kind == PAWN:
             for promotion in squares_in(chess.BB_RANK_8 if placement.color else chess.BB_RANK_1):
                 if promotion in moves:
                     for square, count in distances(PAWN, not placement.color, 1 << promotion, ~reach.fixed, 0).items():

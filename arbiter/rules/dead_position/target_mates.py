@@ -38,17 +38,11 @@ def target_mates(position: PositionTuple, winner: chess.Color, budget: NodeBudge
     placements.sort(key=lambda placement: placement.moves)
     budget.nodes -= len(placements) + 500
     squares = set(mating_squares(reach, winner))
-    mated_kings = [
-        placement
-        for placement in placements
-        if placement.kind == KING and placement.color != winner and placement.square in squares
-    ]
+    kings = [each for each in placements if each.kind == KING and each.color != winner and each.square in squares]
     # Squares that are near and have few flights are tried first.
-    mated_kings.sort(
-        key=lambda placement: placement.moves + 2 * (BB_KING_ATTACKS[placement.square] & ~reach.fixed).bit_count()
-    )
+    kings.sort(key=lambda king: king.moves + 2 * (BB_KING_ATTACKS[king.square] & ~reach.fixed).bit_count())
     found = []
-    for mated_king in mated_kings[:_MOST_KING_SQUARES]:
+    for mated_king in kings[:_MOST_KING_SQUARES]:
         found += _TargetFinder(reach, placements, mated_king, budget).target_mates()
     return sorted(found, key=lambda target: sum(placement.moves + 1 for placement in target))
 
