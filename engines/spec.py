@@ -75,6 +75,10 @@ class Limits(Struct, gc=False):
     mate: int | None = None  # Only UCI has `mate` and `searchmoves`.
     searchmoves: tuple[str, ...] = ()
 
+    @property
+    def is_endless(self) -> bool:
+        return all(limit is None for limit in (self.own, self.move_time_ns, self.nodes, self.depth, self.mate))
+
 
 class GameSetup(Struct, kw_only=True):
     """What an engine is told before a game."""

@@ -1,147 +1,122 @@
-"""The two halves of posing as an engine, in words that belong to neither protocol."""
+"""What plays against a GUI, or carries its game to where it is played."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from enum import Enum, auto
+from collections.abc import Iterable, Sequence
 
 import trio
 
-from arbiter.engines.spec import Limits, ProtocolName
-from arbiter.gui.position import Shown
+from arbiter.engines.engine_side import events
+from arbiter.engines.engine_side.events import Event, Notice, SearchRequest
+from arbiter.engines.engine_side.history import History
+from arbiter.engines.engine_side.side import EngineSide
+from arbiter.gui.position import gui_may_stop_at
 from arbiter.protocol.options import Option
-from arbiter.protocol.search import Info
+from arbiter.protocol.xboard.commands import Result
 from arbiter.rules.outcome import Ending, Outcome
 
-CHESS960_OPTION = Option("UCI_Chess960", "check", "false")  # A backend lists it if it can play that.
-
-_GRACE_S = 0.5  # For a search to finish when more work is waiting, as in a piped script.
+_GRACE_S = 0.5  # A search gets this long to finish when more work is waiting, as in a piped script.
 _HURRY_S = 2.0
 
 
-class Purpose(Enum):
-    MOVE = auto()
-    PONDER = auto()  # The position's last move is a guess.
-    ANALYSIS = auto()
-
-
-@dataclass(frozen=True, slots=True)
-class Request:
-    """The GUI waits for a search."""
-
-    position: Shown
-    limits: Limits
-    read_ns: int
-    purpose: Purpose = Purpose.MOVE
-
-
 class Backend:
-    """What stands behind a face. The GUI's next line waits for each call. Options go by their UCI names."""
+    """`handle` calls one method for each event of the GUI, whose next line waits for it. Subclasses fill those in."""
 
-    face: "Face"
-    name = "Chess Arbiter"
-    castling = "standard"  # How a UCI GUI wants it written.
+    gui: EngineSide  # The backend answers through it. It is set before the first event.
+
+    async def handle_all(self, stream: Iterable[Event]) -> None:
+        for event in stream:
+            await self.handle(event)
+
+    async def handle(self, event: Event) -> None:
+        match event:
+            case Notice.HANDSHAKE:
+                self.gui.introduce("Chess Arbiter", await self.options())
+            case Notice.READY_CHECK:
+                await self.get_ready()
+            case Notice.NEW_GAME:
+                await self.new_game()
+            case Notice.TAKEN_BACK:
+                await self.took_back()
+            case Notice.MOVE_NOW:
+                await self.hurry()
+            case Notice.FINISH_SEARCH:
+                await self._finish_search()
+            case SearchRequest():
+                await self.ask(event)
+            case events.CancelSearch(was_requested=True):
+                await self.cancel()
+            case events.OptionChange(name, value):
+                await self.set_option(name, value)
+            case events.PositionShown(position, final) if final or gui_may_stop_at(position):
+                await self.show(position)
+            case events.DrawOffer(read_ns):
+                await self.offer_draw(read_ns)
+            case events.GameOver(result, read_ns):
+                await self.game_over(result, read_ns)
+                await self.cancel()
+            case events.HintRequest(_, expected) if expected is not None:
+                self.gui.hint(expected)
+            case events.BadMove(token, reason):
+                self.gui.reject_move(token, reason)
+            case events.BadPosition(reason, token):
+                self.gui.say(f"{token} is illegal: {reason}" if token else f"The position is refused: {reason}")
+            case events.Replaying(position):  # In a daemon, other games share the loop.
+                _ = position.plies  # This writes the SAN a few moves at a time, and not all at the end.
+                await trio.lowlevel.checkpoint()
 
     async def close(self) -> None: ...
 
     async def options(self) -> Sequence[Option]:
+        """List the options for the GUI, under their UCI names."""
         return ()
 
     async def set_option(self, name: str, value: str | None) -> None:
-        """None presses a button."""
+        """Set an option. A value of None presses a button."""
 
     async def get_ready(self) -> None:
-        """The GUI waits, off the clock."""
+        """Do slow preparations now, while the GUI waits off the clock."""
 
     async def new_game(self) -> None: ...
 
-    async def ask(self, request: Request) -> None:
-        """Answer now or later, with the face's `move`, `refuse` or `end`."""
+    async def ask(self, request: SearchRequest) -> None:
+        """Answer a request, now or later, with `gui.move`, `gui.refuse` or `gui.end`."""
 
-    async def show(self, position: Shown) -> None:
-        """The person may have made a move to which no answer is wanted."""
+    async def show(self, position: History) -> None:
+        """Look at the GUI's board, where the person may have made a move to which no answer is wanted."""
 
     async def hurry(self) -> None:
-        """The GUI wants its answer now."""
+        """Answer the open request at once."""
 
     async def cancel(self) -> None:
-        """The GUI wants no answer, and no more thinking."""
+        """Stop thinking, without an answer."""
 
     async def took_back(self) -> None:
-        """The person has taken a move back."""
+        """Note that the person has taken a move back."""
 
     async def offer_draw(self, read_ns: int) -> None: ...
 
-    async def claim(self, result: str, reason: str, read_ns: int) -> None:
-        """The GUI has ended its game."""
+    async def game_over(self, result: Result, read_ns: int) -> None:
+        """Note that the GUI has ended its game."""
+
+    async def _finish_search(self) -> None:
+        """Wait a moment for the answer, then hurry it, and in the end answer without a move."""
+        if self.gui.move_request is not None:
+            await self._wait_for_answer(_GRACE_S)
+        if self.gui.request is not None:
+            await self.hurry()
+            await self._wait_for_answer(_HURRY_S)
+        if self.gui.request is not None:
+            self.gui.refuse("")
+            await self.cancel()
+
+    async def _wait_for_answer(self, within_s: float) -> None:
+        answered = trio.Event()
+        self.gui.on_answer = answered.set
+        if self.gui.request is not None:
+            with trio.move_on_after(within_s):
+                await answered.wait()
 
 
-class Face(ABC):
-    """One protocol, from the engine's side."""
-
-    protocol: ProtocolName
-
-    def __init__(self, backend: Backend, send: Callable[[bytes], None]) -> None:
-        self.backend, self._send = backend, send
-        self.request: Request | None = None  # Still to be answered.
-        self._answered = trio.Event()
-
-    @abstractmethod
-    async def obey(self, line: str, read_ns: int) -> None: ...
-
-    @abstractmethod
-    def move(self, token: str, *, guess: str | None = None) -> None:
-        """Answer the request with a legal move, and perhaps the reply that is expected."""
-
-    @abstractmethod
-    def refuse(self, reason: str) -> None:
-        """Answer the request without a move."""
-
-    @abstractmethod
-    def end(self, result: str, reason: str) -> None:
-        """Give a verdict. It answers a request for a move."""
-
-    @abstractmethod
-    def say(self, text: str) -> None:
-        """Tell the person something that may interrupt them."""
-
-    @abstractmethod
-    def think(self, info: Info) -> None:
-        """Show a report on the request's search."""
-
-    @abstractmethod
-    def offer_draw(self) -> None: ...
-
-    def conclude(self, outcome: Outcome) -> None:
-        if outcome.ending is Ending.AGREEMENT and self.protocol == "xboard":
-            self.offer_draw()  # To a GUI that checks claims, the result alone would be a false one.
-        self.end(outcome.result, outcome.reason)
-
-    async def settle(self) -> None:
-        """See that the request is answered, soon."""
-        if self.request is not None and self.request.purpose is Purpose.MOVE:
-            with trio.move_on_after(_GRACE_S):
-                await self._answered.wait()
-        if self.request is not None:
-            await self.backend.hurry()
-            with trio.move_on_after(_HURRY_S):
-                await self._answered.wait()
-        if self.request is not None:
-            self.refuse("")
-            await self.backend.cancel()
-
-    async def leave(self) -> None:
-        """The GUI quits."""
-        await self.settle()
-
-    def write(self, *lines: str) -> None:
-        if lines:
-            self._send("".join(f"{line}\n" for line in lines).encode("utf-8", "replace"))
-
-    async def _ask(self, request: Request) -> None:
-        self.request, self._answered = request, trio.Event()
-        await self.backend.ask(request)
-
-    def _close_request(self) -> None:
-        self.request = None
-        self._answered.set()
+def announce_outcome(gui: EngineSide, outcome: Outcome) -> None:
+    if outcome.ending is Ending.AGREEMENT and gui.protocol == "xboard":
+        gui.offer_draw()  # A GUI that checks claims would take the result alone for a false one.
+    gui.end(outcome.result, outcome.reason)

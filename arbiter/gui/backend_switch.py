@@ -1,4 +1,4 @@
-"""What stands behind `arbiter-engine`: its own options, which choose between casual play and a seat."""
+"""The backend of `arbiter-engine`. Its own options choose between casual play and a seat."""
 
 from collections.abc import Sequence
 from typing import get_args
@@ -6,14 +6,14 @@ from typing import get_args
 import trio
 
 from arbiter.config.tables.gui import NOT_A_LINK, Castling, GuiConfig
+from arbiter.engines.engine_side.events import Event, Notice, OptionChange, SearchRequest
 from arbiter.engines.options import find_option
 from arbiter.engines.pool import EnginePool, open_pool
 from arbiter.engines.transport.stream import Transport
 from arbiter.errors import InputError
-from arbiter.gui.backend import Backend, Request
+from arbiter.gui.backend import Backend
 from arbiter.gui.casual import CasualBackend
 from arbiter.gui.connection import GuiConnection
-from arbiter.gui.position import Shown
 from arbiter.gui.relay import RelayBackend
 from arbiter.gui.settings import load_settings, with_choices
 from arbiter.protocol.options import Option
@@ -22,39 +22,38 @@ from arbiter.protocol.text import one_line
 
 _CONFIG, _SEAT, _OPPONENT = "Arbiter Config", "Arbiter Seat", "Arbiter Opponent"
 _PERSON, _PGN, _CASTLING = "Arbiter Player", "Arbiter PGN", "Arbiter Castling"
-_UCI_HANDSHAKE_S = 4.0  # PyChess waits for five. An XBoard GUI can be asked to wait.
+_UCI_HANDSHAKE_S = 4.0  # PyChess waits five seconds for `uciok`. An XBoard GUI can be asked to wait.
 
 
-async def serve_gui(link: Transport, config: str | None, seat: str | None) -> str | None:
-    """Pose as an engine until the GUI quits. Returns what is wrong with the config or the link, if anything."""
+async def serve_gui(transport: Transport, config: str | None, seat: str | None) -> str | None:
+    """Pose as an engine until the GUI quits. Return what is wrong with the config or the link, if anything."""
     async with open_pool(1) as pool, trio.open_nursery() as nursery:
-        turns = trio.Lock()
-        desk = _BackendSwitch(pool, nursery, turns, config, seat)
-        dialogue = GuiConnection(link, desk, turns)
-        await dialogue.run()
-        async with turns:
-            if dialogue.face is not None:
-                await dialogue.face.leave()
-            await desk.close()
+        lock = trio.Lock()
+        backend = _BackendSwitch(pool, nursery, lock, config, seat)
+        connection = GuiConnection(transport, backend, lock)
+        await connection.run()
+        async with lock:
+            await backend.handle_all(connection.switch.leave())
+            await backend.close()
         nursery.cancel_scope.cancel()
-    return desk.fault
+    return backend.fault
 
 
 class _BadConfigBackend(Backend):
-    """A GUI shows no standard error, so with a bad config we still shake hands, and give the cause for each move."""
+    """Gives what is wrong with the config in place of each move, because a GUI shows no standard error."""
 
     def __init__(self, cause: str) -> None:
         self.cause = cause
 
-    async def ask(self, request: Request) -> None:
-        self.face.refuse(self.cause)
+    async def ask(self, request: SearchRequest) -> None:
+        self.gui.refuse(self.cause)
 
 
 class _BackendSwitch(Backend):
     def __init__(
-        self, pool: EnginePool, nursery: trio.Nursery, turns: trio.Lock, config: str | None, seat: str | None
+        self, pool: EnginePool, nursery: trio.Nursery, lock: trio.Lock, config: str | None, seat: str | None
     ) -> None:
-        self._pool, self._nursery, self._turns = pool, nursery, turns
+        self._pool, self._nursery, self._lock = pool, nursery, lock
         self._given = {_CONFIG: config or "", _SEAT: seat or ""}
         self._chosen: dict[str, str] = {}
         self._inner = Backend()
@@ -66,70 +65,46 @@ class _BackendSwitch(Backend):
     def fault(self) -> str | None:
         return self._inner.cause if isinstance(self._inner, _BadConfigBackend) else None
 
+    async def handle(self, event: Event) -> None:
+        """Handle what concerns the options, and pass everything else on."""
+        self._inner.gui, self.gui.castling = self.gui, self._setting(_CASTLING) or self._config.gui.castling
+        if event is Notice.HANDSHAKE or isinstance(event, OptionChange):
+            await super().handle(event)
+        else:
+            await self._inner.handle(event)
+
     async def close(self) -> None:
         await self._inner.close()
 
     async def options(self) -> Sequence[Option]:
         theirs: Sequence[Option] = ()
-        with trio.move_on_after(_UCI_HANDSHAKE_S if self.face.protocol == "uci" else float("inf")):
-            theirs = await self._backend.options()
+        with trio.move_on_after(_UCI_HANDSHAKE_S if self.gui.protocol == "uci" else float("inf")):
+            theirs = await self._inner.options()
         return [*self._own_options, *(each for each in theirs if not find_option(self._own_options, each.name))]
 
     async def set_option(self, name: str, value: str | None) -> None:
         option = find_option(self._own_options, name)
         if option is None:
-            await self._backend.set_option(name, value)
+            await self._inner.set_option(name, value)
             return
         text = one_line(value or "")
         if option.choices:
             text = next((choice for choice in option.choices if choice.lower() == text.lower()), "")
             if not text:
-                self.face.say(f"{option.name} is one of: {', '.join(option.choices)}")
+                self.gui.say(f"{option.name} is one of: {', '.join(option.choices)}")
                 return
         text = "" if text == option.default else text  # GUIs send the defaults back, even for another config.
         if text == self._chosen.get(option.name, ""):
             return
         self._chosen[option.name] = text
         if option.name in (_CONFIG, _SEAT, _OPPONENT):
-            await self.face.settle()
+            await self.handle_all(self.gui.finish_search())
             await self.close()
             self._open()
             if self.fault is not None:
-                self.face.say(self.fault)
-        else:
-            self._apply_choices()
-
-    async def get_ready(self) -> None:
-        await self._backend.get_ready()
-
-    async def new_game(self) -> None:
-        await self._backend.new_game()
-
-    async def ask(self, request: Request) -> None:
-        await self._backend.ask(request)
-
-    async def show(self, position: Shown) -> None:
-        await self._backend.show(position)
-
-    async def hurry(self) -> None:
-        await self._backend.hurry()
-
-    async def cancel(self) -> None:
-        await self._backend.cancel()
-
-    async def took_back(self) -> None:
-        await self._backend.took_back()
-
-    async def offer_draw(self, read_ns: int) -> None:
-        await self._backend.offer_draw(read_ns)
-
-    async def claim(self, result: str, reason: str, read_ns: int) -> None:
-        await self._backend.claim(result, reason, read_ns)
-
-    @property
-    def _backend(self) -> Backend:
-        self._inner.face = self.face
-        return self._inner
+                self.gui.say(self.fault)
+        elif isinstance(self._inner, CasualBackend):
+            self._inner.config = self._chosen_config()
 
     def _setting(self, name: str) -> str | None:
         return self._chosen.get(name) or self._given.get(name) or None
@@ -140,24 +115,18 @@ class _BackendSwitch(Backend):
         except InputError as error:
             self._inner = _BadConfigBackend(str(error))
             return
-        self._apply_choices()
         if (seat := self._setting(_SEAT) or self._config.gui.seat) is None:
-            self._inner = CasualBackend(self._chosen_config(), self._pool, self._nursery, self._turns)
+            self._inner = CasualBackend(self._chosen_config(), self._pool, self._nursery, self._lock)
         elif (link := parse_link(seat)) is not None:
             self._inner = RelayBackend(link, self._nursery)
         else:
             self._inner = _BadConfigBackend(NOT_A_LINK)
 
-    def _apply_choices(self) -> None:
-        self.castling = self._setting(_CASTLING) or self._config.gui.castling
-        if isinstance(self._inner, CasualBackend):
-            self._inner.config = self._chosen_config()
-
     def _chosen_config(self) -> GuiConfig:
         return with_choices(self._config, *map(self._setting, (_PERSON, _OPPONENT, _PGN)))
 
     def _describe(self) -> list[Option]:
-        """The link is never shown, as GUIs log what an engine says."""
+        """List our own options. The seat's link is not given as a default, because GUIs log what an engine says."""
         config = self._config
         person, *engines = (player.name for player in config.players)
         options = [

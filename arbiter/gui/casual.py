@@ -9,16 +9,18 @@ from msgspec.structs import replace
 
 from arbiter.config.tables.gui import GuiConfig
 from arbiter.engines.engine import Listener
+from arbiter.engines.engine_side.events import Purpose, SearchRequest
+from arbiter.engines.engine_side.history import History
 from arbiter.engines.errors import EngineError, EngineGone, EngineUnfit
 from arbiter.engines.pool import EnginePool
 from arbiter.engines.search import Search
 from arbiter.engines.spec import Limits
 from arbiter.engines.timing import now_ns
 from arbiter.errors import RunError
-from arbiter.gui.backend import Backend, Purpose, Request
+from arbiter.gui.backend import Backend, announce_outcome
 from arbiter.gui.casual_game import CasualGame
 from arbiter.gui.opponent import Opponent
-from arbiter.gui.position import Shown
+from arbiter.gui.position import gui_may_stop_at, moves_in_game, opening_fen
 from arbiter.gui.saving import save_game
 from arbiter.gui.throttle import InfoThrottle
 from arbiter.play.plan import player_specs
@@ -26,9 +28,9 @@ from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameKey, GameSpec, Opening, PlayerSpec
 from arbiter.protocol.options import Option
 from arbiter.protocol.search import Info
+from arbiter.protocol.xboard.commands import Result as GuiResult
 from arbiter.rules import actions
 from arbiter.rules.actions import Effect
-from arbiter.rules.notation import read_variation
 from arbiter.rules.outcome import Ending
 from arbiter.rules.timecontrol import NS_PER_MS, TimeControl
 
@@ -60,15 +62,15 @@ class CasualBackend(Backend):
     The caller holds `turns` during each call.
     """
 
-    def __init__(self, config: GuiConfig, pool: EnginePool, nursery: trio.Nursery, turns: trio.Lock) -> None:
-        self.config, self._pool, self._nursery, self._turns = config, pool, nursery, turns
+    def __init__(self, config: GuiConfig, pool: EnginePool, nursery: trio.Nursery, lock: trio.Lock) -> None:
+        self.config, self._pool, self._nursery, self._lock = config, pool, nursery, lock
         self._player = replace(player_specs(config)[1], time=TimeControl())
         assert self._player.engine is not None
         self._opponent = Opponent(self._player.engine, pool, nursery)
-        self._throttle = InfoThrottle(nursery, lambda info: self.face.think(info))
+        self._throttle = InfoThrottle(nursery, self._report)
         self._game: CasualGame | None = None
         self._games = 0
-        self._searched: Request | None = None  # What the opponent is thinking about.
+        self._searched: SearchRequest | None = None  # What the opponent is thinking about.
         self._best_line = ""
         self._ends_with_move = False  # Whether the present search does, if it is stopped.
 
@@ -87,7 +89,7 @@ class CasualBackend(Backend):
             await self._opponent.set_option(name, value)
         except EngineUnfit as error:
             if name.lower() not in _SENT_UNASKED and not name.startswith("UCI_"):
-                self.face.say(f"{self._player.name} {error}")
+                self.gui.say(f"{self._player.name} {error}")
         except RunError:
             pass
 
@@ -102,7 +104,7 @@ class CasualBackend(Backend):
     async def took_back(self) -> None:
         await self._close_game("a move was taken back")
 
-    async def ask(self, request: Request) -> None:
+    async def ask(self, request: SearchRequest) -> None:
         self._throttle.clear()
         self._searched = None
         try:
@@ -110,7 +112,7 @@ class CasualBackend(Backend):
         except (RunError, EngineError) as error:
             await self._fail(request, error)
 
-    async def show(self, position: Shown) -> None:
+    async def show(self, position: History) -> None:
         game = self._game
         if game is None or game.state.outcome is not None or game.state.board.turn != game.person:
             return
@@ -118,16 +120,16 @@ class CasualBackend(Backend):
             game.enter(news, now_ns())
 
     async def hurry(self) -> None:
-        request, engine = self.face.request, self._opponent.engine
+        request, engine = self.gui.request, self._opponent.engine
         if request is None:
             return
         if self._searched is None:
-            self.face.refuse("")
+            self.gui.refuse("")
         elif self._ends_with_move and engine is not None:
             engine.move_now()
         else:
             await self._opponent.rest()
-            if best := read_variation(request.position.board, self._best_line)[:1]:
+            if best := request.position.read(self._best_line)[:1]:
                 self._end_aside(best[0].uci())
                 return
             try:  # It has not had time to name a move.
@@ -147,9 +149,9 @@ class CasualBackend(Backend):
         if (game := self._game) is not None and game.person is not None:
             game.act(game.person, actions.Offer(or_claim=True), read_ns)
 
-    async def claim(self, result: str, reason: str, read_ns: int) -> None:
+    async def game_over(self, result: GuiResult, read_ns: int) -> None:
         if self._game is not None:
-            self._game.claim(result, reason, read_ns)
+            self._game.claim(result.result, result.reason, read_ns)
             await self._close_game("")
 
     @property
@@ -158,12 +160,12 @@ class CasualBackend(Backend):
 
     # Games
 
-    async def _ask_for_move(self, request: Request) -> None:
+    async def _ask_for_move(self, request: SearchRequest) -> None:
         await self._opponent.start()
         game = await self._game_at(request)
         if game.state.outcome is not None:
-            if self.face.request is request:
-                self.face.conclude(game.state.outcome)
+            if self.gui.request is request:
+                announce_outcome(self.gui, game.state.outcome)
             return
         game.note_request(request)
         limits = request.limits
@@ -175,12 +177,12 @@ class CasualBackend(Backend):
         await self._opponent.search(request.position, limits, listener, offer=game.state.offer_by is not None)
         game.use(self._opponent.engine)
 
-    async def _game_at(self, request: Request) -> CasualGame:
+    async def _game_at(self, request: SearchRequest) -> CasualGame:
         position, game = request.position, self._game
         turn = position.board.turn
         news = None if game is None else game.news_in(position)
         if game is None or news is None:
-            is_earlier = game is not None and position.plies and position.moves_in(game.state) is not None
+            is_earlier = game is not None and position.plies and moves_in_game(position, game.state) is not None
             await self._close_game("a move was taken back" if is_earlier else "the GUI began another game")
             return await self._open_game(request, {turn})
         if game.state.outcome is not None or (turn in game.engine_sides and not (news and game.person is None)):
@@ -191,7 +193,7 @@ class CasualBackend(Backend):
         await self._close_game("the players changed sides")
         return await self._open_game(request, set(chess.COLORS) if plays_itself else {turn})
 
-    async def _open_game(self, request: Request, engine_sides: set[chess.Color]) -> CasualGame:
+    async def _open_game(self, request: SearchRequest, engine_sides: set[chess.Color]) -> CasualGame:
         position, config = request.position, self.config
         moves = [uci for uci, _ in position.plies]
         own_moves = moves[-1:] if len(engine_sides) == 1 else []  # The person's last move is not the book's.
@@ -202,7 +204,7 @@ class CasualBackend(Backend):
             black=black,
             key=GameKey(pair=self._games),
             number=self._games + 1,
-            opening=Opening(position.start_fen, tuple(moves[: len(moves) - len(own_moves)])),
+            opening=Opening(opening_fen(position), tuple(moves[: len(moves) - len(own_moves)])),
             rules=replace(config.rules, variant=position.variant.name),
             adjudication=config.adjudication,
             keep_pv="pv" in config.output.details,
@@ -226,7 +228,7 @@ class CasualBackend(Backend):
         try:
             save_game(record, self.config.output)
         except RunError as error:
-            self.face.say(str(error))
+            self.gui.say(str(error))
 
     def _on_effect(self, side: chess.Color, effect: Effect) -> None:
         game, request = self._game, self._searched
@@ -236,35 +238,39 @@ class CasualBackend(Backend):
         if effect is Effect.MOVED and request is not None and request.purpose is Purpose.MOVE:
             self._pass_move_on(game, request)
         elif effect is Effect.OFFERED and side in game.engine_sides:
-            self.face.offer_draw()
+            self.gui.offer_draw()
         elif effect is Effect.OFFERED and request is not None and engine is not None:
             engine.offer_draw()
         if state.outcome is not None and state.outcome.ending is not Ending.ABORTED:
             self._throttle.flush()
             self._searched = None
-            self.face.conclude(state.outcome)
+            announce_outcome(self.gui, state.outcome)
             self._nursery.start_soon(self._rest_after, game)
 
     async def _rest_after(self, game: CasualGame) -> None:
         """A UCI GUI may say nothing more for hours, and the engine may be pondering."""
         await game.close("")
-        async with self._turns:
+        async with self._lock:
             if self._game is game and self._searched is None and game.state.outcome is not None:
                 await self._opponent.rest(game.state.outcome.result, game.state.outcome.reason)
 
-    def _pass_move_on(self, game: CasualGame, request: Request) -> None:
+    def _pass_move_on(self, game: CasualGame, request: SearchRequest) -> None:
         state, engine, self._searched = game.state, self._opponent.engine, None
         game.note_answer()
-        self._opponent.played(request.position.after(state.plies[-1].uci))
+        position = request.position.after(state.plies[-1].uci)
+        self._opponent.played(position)
         self._throttle.flush()
         if state.offer_by is not None:
-            self.face.offer_draw()
+            self.gui.offer_draw()
         goes_on = state.outcome is None and engine is not None
-        self.face.move(state.plies[-1].uci, guess=engine.expected if engine and goes_on else None)
-        if goes_on and self.face.protocol == "xboard" and self._opponent.spec.ponder and game.person is not None:
+        moves = request.position.read(f"{state.plies[-1].uci} {engine.expected or '' if engine and goes_on else ''}")
+        if self.gui.protocol == "uci" and moves[1:] and gui_may_stop_at(position.after(moves[1])):
+            del moves[1:]  # The position that the GUI ponders on would pass for the person's last move of the game.
+        self.gui.move(moves)
+        if goes_on and self.gui.protocol == "xboard" and self._opponent.spec.ponder and game.person is not None:
             self._opponent.ponder(_after_move(request))  # A UCI GUI asks for that itself.
 
-    async def _fail(self, request: Request, error: RunError | EngineError) -> None:
+    async def _fail(self, request: SearchRequest, error: RunError | EngineError) -> None:
         self._searched, game = None, self._game
         message = str(error) if isinstance(error, RunError) else f"{self._player.name} {error}"
         if isinstance(error, EngineError) and not isinstance(error, EngineUnfit):
@@ -273,13 +279,13 @@ class CasualBackend(Backend):
                 ending = Ending.DISCONNECT if isinstance(error, EngineGone) else Ending.STALL
                 game.act(game.state.board.turn, actions.Forfeit(ending), now_ns())
                 return
-        self.face.refuse(message)
+        self.gui.refuse(message)
 
     # Searches outside a game
 
-    async def _think_aside(self, request: Request) -> None:
+    async def _think_aside(self, request: SearchRequest) -> None:
         if not any(request.position.board.legal_moves):
-            self.face.refuse("")
+            self.gui.refuse("")
             return
         self._searched, self._best_line, self._ends_with_move = request, "", False
         if request.purpose is Purpose.PONDER and self._opponent.ponder(request.limits, request.position):
@@ -295,9 +301,13 @@ class CasualBackend(Backend):
         if request is None:
             return
         if token is None:
-            self.face.refuse(f"{self._player.name} has exited")
+            self.gui.refuse(f"{self._player.name} has exited")
         else:
-            self.face.move(token)
+            self.gui.move(request.position.read(token)[:1])
+
+    def _report(self, info: Info) -> None:
+        if self.gui.request is not None:
+            self.gui.report(info, self.gui.request.position.read(info.pv))
 
     def _on_info(self, info: Info) -> None:
         if (request := self._searched) is None:
@@ -309,7 +319,7 @@ class CasualBackend(Backend):
         self._throttle.put(info)
 
 
-def _after_move(request: Request) -> Limits:
+def _after_move(request: SearchRequest) -> Limits:
     """The limits for the next move, as far as they can be foreseen."""
     limits, own = request.limits, request.limits.own
     if own is None:

@@ -9,10 +9,11 @@ import trio
 from msgspec.structs import replace
 
 from arbiter.engines.engine import Engine
+from arbiter.engines.engine_side.events import SearchRequest
+from arbiter.engines.engine_side.history import History
 from arbiter.engines.spec import EngineSpec, Limits
 from arbiter.engines.timing import now_ns
-from arbiter.gui.backend import Request
-from arbiter.gui.position import Shown, agreement
+from arbiter.gui.position import common_plies, moves_in_game
 from arbiter.play.engine_player import EnginePlayer, EngineSource
 from arbiter.play.player import Player, PlayerContext
 from arbiter.play.record import GameRecord, PlayerRecord
@@ -99,7 +100,7 @@ class CasualGame:
         self.state = self._referee.game
         self.worth_saving = True
         self._controls: dict[chess.Color, TimeControl] = {}
-        self._asked: Request | None = None
+        self._asked: SearchRequest | None = None
 
     async def run(self, save: Callable[[GameRecord], None], *, task_status: trio.TaskStatus[None]) -> None:
         async def play() -> None:
@@ -127,12 +128,12 @@ class CasualGame:
     def person(self) -> chess.Color | None:
         return next((side for side in chess.COLORS if side not in self.engine_sides), None)
 
-    def news_in(self, position: Shown) -> list[str] | None:
+    def news_in(self, position: History) -> list[str] | None:
         """The moves that lead from this game to the position; None if none do."""
-        moves, played = position.moves_in(self.state), len(self.state.plies)
+        moves, played = moves_in_game(position, self.state), len(self.state.plies)
         if moves is None or position.variant != self.state.board.variant:
             return None
-        return moves[played:] if agreement(moves, self.state) == played else None
+        return moves[played:] if common_plies(moves, self.state) == played else None
 
     def enter(self, moves: Sequence[str], at_ns: int) -> None:
         """Moves from the GUI: the person's, and those that its book makes for the engine."""
@@ -141,7 +142,7 @@ class CasualGame:
             if self.act(side, actions.Move(token), at_ns) is Effect.MOVED and side in self.engine_sides:
                 self._referee.moves[-1].spent_ns = None
 
-    def note_request(self, request: Request) -> None:
+    def note_request(self, request: SearchRequest) -> None:
         """Copy the GUI's clocks into the record."""
         self._asked, limits, side = request, request.limits, request.position.board.turn
         if not self._controls:  # UCI names no control, but the engine's clock has not run yet.

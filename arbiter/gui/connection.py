@@ -1,33 +1,28 @@
-"""A conversation with a GUI, in whichever protocol it settles on."""
+"""Reading a GUI's lines from a transport, and passing their events to a backend."""
 
 from collections import deque
 
 import trio
 
+from arbiter.engines.engine_side.events import Notice
+from arbiter.engines.engine_side.side import SideSettings
+from arbiter.engines.engine_side.switch import ProtocolSwitch
 from arbiter.engines.timing import now_ns
 from arbiter.engines.transport.stream import Transport
-from arbiter.gui.backend import Backend, Face
-from arbiter.gui.uci_face import UciFace
-from arbiter.gui.xboard_face import XBoardFace
-from arbiter.protocol.text import BYTE_ORDER_MARK, LineSplitter
-from arbiter.protocol.uci import commands as uci
-from arbiter.protocol.xboard import commands as xboard
+from arbiter.gui.backend import Backend
+from arbiter.gui.position import MAX_PLIES, start_position
+from arbiter.protocol.text import LineSplitter
 
-MAX_WAITING_CHARACTERS = 4 * 1024 * 1024
-_GREETINGS: dict[str, type[Face]] = {"uci": UciFace, "xboard": XBoardFace, "protover": XBoardFace}
+MAX_WAITING_CHARACTERS = 4 * 1024 * 1024  # A GUI that is further ahead of us than this is disconnected.
 
 
 class GuiConnection:
-    """Lines are obeyed one after the other, each under the lock `turns`.
+    """Lines are handled one after the other. `lock` is held during each, so that other tasks can keep out of one."""
 
-    Arena sends `xboard` and then `uci`, and Scid the reverse, so the latest greeting wins. A GUI that has used both
-    may yet go on in the earlier one, and its next command tells.
-    """
-
-    def __init__(self, link: Transport, backend: Backend, turns: trio.Lock | None = None) -> None:
-        self._link, self._backend, self._turns = link, backend, turns or trio.Lock()
-        self._faces: dict[type[Face], Face] = {}
-        self.face: Face | None = None
+    def __init__(self, transport: Transport, backend: Backend, lock: trio.Lock | None = None) -> None:
+        self.transport, self._backend, self._lock = transport, backend, lock or trio.Lock()
+        settings = SideSettings(send=transport.send, now_ns=now_ns, start=start_position, max_plies=MAX_PLIES)
+        self.switch = ProtocolSwitch(settings)
         self._lines: deque[tuple[str, int]] = deque()
         self._waiting_characters = 0
         self._splitter = LineSplitter()
@@ -35,33 +30,21 @@ class GuiConnection:
         self._reader = trio.lowlevel.ParkingLot()
 
     async def run(self) -> None:
-        """Until `quit` or the end of input."""
-        self._link.listen(self._received, self._lost)
+        """Serve the GUI until `quit` or the end of input."""
+        self.transport.listen(self._received, self._lost)
         while self._lines or not self._ended:
             if not self._lines:
                 await self._reader.park()
                 continue
             line, read_ns = self._lines.popleft()
             self._waiting_characters -= len(line)
-            word = line.split(maxsplit=1)[0]
-            if word == "quit":
-                return
-            async with self._turns:
-                if (face := await self._face_for(word, line)) is not None:
-                    await face.obey(line, read_ns)
-
-    async def _face_for(self, word: str, line: str) -> Face | None:
-        kind = _GREETINGS.get(word)
-        if kind is None and len(self._faces) != 1:
-            speaks_uci, speaks_xboard = uci.parse(line) is not None, xboard.parse(line) is not None
-            if speaks_uci != speaks_xboard or (speaks_uci and self.face is None):
-                kind = UciFace if speaks_uci else XBoardFace
-        if kind is not None and type(self.face) is not kind:
-            if self.face is not None:
-                await self.face.settle()
-            self.face = self._faces[kind] = self._faces.get(kind) or kind(self._backend, self._link.send)
-            self._backend.face = self.face
-        return self.face
+            async with self._lock:
+                for event in self.switch.receive(line, read_ns):
+                    if event is Notice.QUIT:
+                        return
+                    if self.switch.side is not None:
+                        self._backend.gui = self.switch.side
+                    await self._backend.handle(event)
 
     def _received(self, chunk: bytes, read_ns: int) -> None:
         for text in self._splitter.feed(chunk):
@@ -77,6 +60,6 @@ class GuiConnection:
         self._reader.unpark()
 
     def _put(self, text: str, read_ns: int) -> None:
-        if not self._ended and (line := text.lstrip(BYTE_ORDER_MARK).strip()):
+        if not self._ended and (line := text.strip()):
             self._lines.append((line, read_ns))
             self._waiting_characters += len(line)

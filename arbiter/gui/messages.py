@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
+from arbiter.engines.engine_side.history import History
 from arbiter.engines.spec import ClockReading, Limits, ProtocolName
-from arbiter.gui.position import Shown
 from arbiter.play.player import PlayerContext
 from arbiter.rules.outcome import side_name
 from arbiter.rules.timecontrol import NS_PER_S, Period, TimeControl
@@ -46,7 +46,7 @@ def shortfall(abilities: Abilities, context: PlayerContext) -> str:
     return f"Open your seat's link in a browser to {', to '.join(lacking)}." if lacking else ""
 
 
-def foreign_start(context: PlayerContext, position: Shown) -> str:
+def foreign_start(context: PlayerContext, position: History) -> str:
     """Why a GUI whose board starts outside the game cannot play it."""
     board = context.game.board
     if board.variant.shuffled_start and position.variant != board.variant:

@@ -6,6 +6,8 @@ import trio
 from msgspec.structs import replace
 
 from arbiter.engines.engine import Engine, Listener
+from arbiter.engines.engine_side.history import History
+from arbiter.engines.engine_side.side import CHESS960_OPTION
 from arbiter.engines.errors import EngineError, EngineUnfit
 from arbiter.engines.launcher import StartFailed
 from arbiter.engines.options import checked_option, find_option
@@ -13,8 +15,7 @@ from arbiter.engines.pool import EnginePool
 from arbiter.engines.spec import ClockReading, EngineSpec, GameSetup, Limits, OptionValue
 from arbiter.engines.uci import UciEngine
 from arbiter.errors import RunError
-from arbiter.gui.backend import CHESS960_OPTION
-from arbiter.gui.position import Shown
+from arbiter.gui.position import opening_fen
 from arbiter.protocol.options import Option
 from arbiter.rules.timecontrol import NS_PER_MS, NS_PER_S
 from arbiter.rules.variant import CHESS960
@@ -35,7 +36,7 @@ class Opponent:
         self._seed: int | None = None
         self._chosen: dict[str, OptionValue] = {}  # By the GUI. A restarted engine gets them again.
         self._unsent: dict[str, OptionValue] = {}
-        self._known: Shown | None = None  # The position that the engine has, if it can go on from there.
+        self._known: History | None = None  # The position that the engine has, if it can go on from there.
         self._game_key: object = None  # What the engine was told at `new_game`; None if it needs another.
         self._busy = False  # With a search whose move has not been played.
         self._timer = trio.CancelScope()
@@ -111,7 +112,7 @@ class Opponent:
             await self.close()
         self._game_key, self._seed = None, seed
 
-    async def search(self, position: Shown, limits: Limits, listener: Listener, *, offer: bool = False) -> None:
+    async def search(self, position: History, limits: Limits, listener: Listener, *, offer: bool = False) -> None:
         """Once its move has been played, call `played`. With `offer`, it is offered a draw."""
         engine = await self.start()
         stop_after_ns = None
@@ -126,7 +127,7 @@ class Opponent:
             self._timer = trio.CancelScope()
             self._nursery.start_soon(self._stop_later, engine, self._timer, stop_after_ns)
 
-    async def analyse(self, position: Shown, limits: Limits, listener: Listener) -> None:
+    async def analyse(self, position: History, limits: Limits, listener: Listener) -> None:
         """A UCI engine ends with a move, and an XBoard engine does not."""
         if isinstance(await self.start(), UciEngine):
             await self.search(position, replace(limits, own=None, other=None, move_time_ns=None), listener)
@@ -135,21 +136,21 @@ class Opponent:
             engine.listener, self._busy = listener, True
             engine.analyse()
 
-    def played(self, position: Shown) -> None:
+    def played(self, position: History) -> None:
         """The position after the engine's move."""
         self._timer.cancel()
         if self.engine is not None:
-            self.engine.push(*position.plies[-1])
+            self.engine.push(*position.last_ply)
             self._known, self._busy = position, False
 
-    def ponder(self, limits: Limits, guess: Shown | None = None) -> bool:
+    def ponder(self, limits: Limits, guess: History | None = None) -> bool:
         """Whether it now ponders on the reply that it expects, which must lead to `guess` if that is given."""
         engine, known = self.engine, self._known
         if not isinstance(engine, UciEngine) or known is None or self._busy or engine.expected is None:
             return False
         if guess is not None:
             moves = [uci for uci, _ in guess.plies]
-            if guess.fen != known.fen or moves != [*(uci for uci, _ in known.plies), engine.expected]:
+            if guess.first_fen != known.first_fen or moves != [*(uci for uci, _ in known.plies), engine.expected]:
                 return False
         engine.ponder(limits, known.board)
         return True
@@ -170,12 +171,16 @@ class Opponent:
             if not engine.reusable:
                 await self.close()
 
-    async def _tell(self, position: Shown, limits: Limits) -> Engine:
+    async def _tell(self, position: History, limits: Limits) -> Engine:
         engine, known = await self.start(), self._known
         is_uci = isinstance(engine, UciEngine)
         key = (position.variant, None if is_uci else _control_of(limits))
         same_game = key == self._game_key and not self._busy and not self._unsent
-        if same_game and known and (position.fen, position.plies[: len(known.plies)]) == (known.fen, known.plies):
+        if (
+            same_game
+            and known
+            and (position.first_fen, position.plies[: len(known.plies)]) == (known.first_fen, known.plies)
+        ):
             for ply in position.plies[len(known.plies) :]:
                 engine.push(*ply)
             return engine
@@ -184,7 +189,7 @@ class Opponent:
         seed = () if self._seed is None or "Seed" in self._chosen else (("Seed", self._seed % 2**31),)
         setup = GameSetup(
             limits=limits,
-            fen=position.start_fen,
+            fen=opening_fen(position),
             moves=position.plies,
             variant=position.variant,
             opponent=self.person,
@@ -201,7 +206,7 @@ class Opponent:
 
     async def _takes_chess960(self) -> bool:
         try:
-            await self._tell(Shown.at(variant=CHESS960), Limits())
+            await self._tell(History.start(variant=CHESS960), Limits())
         except EngineUnfit:
             return False
         await self.rest()

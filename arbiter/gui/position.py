@@ -1,88 +1,65 @@
 """What a GUI has on its board, and how that relates to a game of ours."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import chess
 
-from arbiter.engines.builtin.game import Game as History
-from arbiter.rules.notation import position_key, read_move
-from arbiter.rules.read_only_game import ReadOnlyGame
-from arbiter.rules.variant import CHESS960, STANDARD, Variant, variant_of
+from arbiter.engines.engine_side.history import History
+from arbiter.rules.notation import position_key
+from arbiter.rules.read_only_game import ReadOnlyGame, claimable_draw
+from arbiter.rules.variant import CHESS960, STANDARD, Variant
 
-MAX_PLIES = 2000  # Of a game in a GUI. Each position holds its own history.
-
-
-@dataclass(frozen=True, slots=True)
-class Shown:
-    fen: str  # Where its moves begin.
-    plies: tuple[tuple[str, str], ...]  # Each as UCI and SAN.
-    _history: History
-
-    @classmethod
-    def at(cls, fen: str | None = None, variant: Variant = STANDARD) -> "Shown":
-        """Raises ValueError. Some GUIs do not announce Chess960, and then the castling rights tell."""
-        fen = chess.STARTING_FEN if fen is None else fen
-        if variant == STANDARD:
-            board = CHESS960.position(fen)
-            names_files = not set("".join(fen.split()[2:3])) <= set("KQkq-")
-            if (names_files and board.has_chess960_castling_rights()) or board.chess960_pos() not in (None, 518):
-                variant = CHESS960
-        history = History(fen, variant)
-        return cls(history.board.fen(), (), history)
-
-    @property
-    def board(self) -> chess.Board:
-        """For reading only."""
-        return self._history.board
-
-    @property
-    def variant(self) -> Variant:
-        return variant_of(self.board)
-
-    @property
-    def start_fen(self) -> str | None:
-        """None for the standard start."""
-        return None if self.fen == chess.STARTING_FEN and not self.variant.shuffled_start else self.fen
-
-    @property
-    def sans(self) -> list[str]:
-        return [san for _, san in self.plies]
-
-    @property
-    def looks_over(self) -> bool:
-        """Whether a GUI may end the game here, and say no more."""
-        return self._history.ending() is not None
-
-    def after(self, token: str) -> "Shown":
-        """Raises IllegalMove."""
-        move = read_move(self.board, token)
-        return Shown(self.fen, (*self.plies, (move.uci(), self.board.san(move))), self._history.after(move))
-
-    def moves_in(self, game: ReadOnlyGame) -> list[str] | None:
-        """The moves, as SAN, from the game's start to this position. None if it starts outside that game.
-
-        They need not agree with the game's. Some GUIs send a later position of it as a FEN, and not its moves.
-        """
-        board = game.board.position(0)
-        if board.fen() == self.fen:
-            return self.sans
-        wanted = position_key(game.board.variant.position(self.fen))
-        found = 0 if position_key(board) == wanted else None
-        for count, ply in enumerate(game.plies, start=1):
-            board.push(chess.Move.from_uci(ply.uci))
-            if position_key(board) == wanted:
-                found = count
-        played = [ply.san for ply in game.plies]
-        for move in list(board.legal_moves):
-            san = board.san_and_push(move)
-            if position_key(board) == wanted and self.fen != chess.STARTING_FEN:
-                return [*played, san, *self.sans]
-            board.pop()
-        return None if found is None else played[:found] + self.sans
+MAX_PLIES = 2000  # The longest game in a GUI. It bounds the memory that one connection can take.
+_STANDARD_START_NUMBER = 518  # Among the starts of Chess960.
 
 
-def agreement(moves: Sequence[str], game: ReadOnlyGame) -> int:
-    """How many moves from the start are the game's."""
+def start_position(fen: str | None, variant: Variant) -> History:
+    """Like `History.start`. But some GUIs do not announce Chess960, and then the pieces and castling rights tell."""
+    if fen is not None and variant == STANDARD:
+        board = CHESS960.position(fen)
+        names_files = not set("".join(fen.split()[2:3])) <= set("KQkq-")
+        is_shuffled = board.chess960_pos() not in (None, _STANDARD_START_NUMBER)
+        if is_shuffled or (names_files and board.has_chess960_castling_rights()):
+            variant = CHESS960
+    return History.start(fen, variant)
+
+
+def opening_fen(position: History) -> str | None:
+    """Return the FEN at which the moves begin, or None for the start of standard chess."""
+    return None if position.first_fen == chess.STARTING_FEN and position.variant == STANDARD else position.first_fen
+
+
+def gui_may_stop_at(position: History) -> bool:
+    """Return whether the rule book lets a game end here. A GUI may then end it, and send nothing more."""
+    board = position.variant.board(position.board.fen())
+    return (board.ending() or claimable_draw(position.occurrences, board.halfmove_clock)) is not None
+
+
+def moves_in_game(position: History, game: ReadOnlyGame) -> list[str] | None:
+    """Return the moves, as SAN, from the game's start to the position; None if the position starts outside the game.
+
+    They need not agree with the game's. Some GUIs send no moves but a FEN, which may be that of any position of the
+    game, or of one that is a single move further on.
+    """
+    board, sans = game.board.position(0), [san for _, san in position.plies]
+    if board.fen() == position.first_fen:
+        return sans
+    wanted = position_key(game.board.variant.position(position.first_fen))
+    found = 0 if position_key(board) == wanted else None
+    for count, ply in enumerate(game.plies, start=1):
+        board.push(chess.Move.from_uci(ply.uci))
+        if position_key(board) == wanted:
+            found = count
+    played = [ply.san for ply in game.plies]
+    for move in list(board.legal_moves):
+        san = board.san_and_push(move)
+        if position_key(board) == wanted and position.first_fen != chess.STARTING_FEN:
+            return [*played, san, *sans]
+        board.pop()
+    return None if found is None else played[:found] + sans
+
+
+def common_plies(moves: Sequence[str], game: ReadOnlyGame) -> int:
+    """Count the moves, from the start, that are the same as the game's."""
     pairs = zip(moves, game.plies, strict=False)
     return next((count for count, (san, ply) in enumerate(pairs) if san != ply.san), min(len(moves), len(game.plies)))

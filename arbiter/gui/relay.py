@@ -8,12 +8,14 @@ from collections.abc import Sequence
 
 import trio
 
+from arbiter.engines.engine_side.events import Purpose, SearchRequest
+from arbiter.engines.engine_side.history import History
+from arbiter.engines.engine_side.side import CHESS960_OPTION
 from arbiter.engines.spec import ClockReading, ProtocolName
 from arbiter.engines.transport.lines import LineConnection
 from arbiter.engines.transport.stream import StreamTransport
 from arbiter.errors import InputError
-from arbiter.gui.backend import CHESS960_OPTION, Backend, Purpose, Request
-from arbiter.gui.position import Shown
+from arbiter.gui.backend import Backend
 from arbiter.gui.seat_client import take_seat
 from arbiter.gui.seated import NO_ANALYSIS, NOT_MOVED_YET
 from arbiter.protocol.options import Option
@@ -23,7 +25,6 @@ from arbiter.protocol.uci import commands as uci
 from arbiter.protocol.uci import replies as uci_replies
 from arbiter.protocol.xboard import commands as xboard
 from arbiter.protocol.xboard import replies as xboard_replies
-from arbiter.rules.notation import read_variation
 from arbiter.rules.timecontrol import NS_PER_MS, NS_PER_S
 
 _FIRST_RETRY_S = 0.1
@@ -42,7 +43,7 @@ class RelayBackend(Backend):
         self._refusal: str | None = None  # Why no connection will be tried again.
         self._dismissal: Refused | None = None  # Why the daemon hangs up, if it means to.
         self._unsent: list[str] = []  # What the person did while there was none.
-        self._position: Shown | None = None  # Of the game under way.
+        self._position: History | None = None  # Of the game under way.
         self._was_seated = self._leaving = False
         self._left = trio.Event()
         self._pings = self._last_pong = self._game_ping = 0
@@ -62,9 +63,9 @@ class RelayBackend(Backend):
 
     async def get_ready(self) -> None:
         """Connects, but only now that the GUI has settled on a protocol."""
-        if self._protocol != self.face.protocol and self._dismissal is None:
+        if self._protocol != self.gui.protocol and self._dismissal is None:
             self._connection.cancel()
-            self._protocol, self._connection = self.face.protocol, trio.CancelScope()
+            self._protocol, self._connection = self.gui.protocol, trio.CancelScope()
             self._wire, self._unsent = None, []
             self._nursery.start_soon(self._stay_connected, self._protocol, self._connection)
 
@@ -77,27 +78,27 @@ class RelayBackend(Backend):
             self._tell(f"new\n{self._ping()}")
             self._game_ping = self._pings
 
-    async def ask(self, request: Request) -> None:
+    async def ask(self, request: SearchRequest) -> None:
         await self._insist()
         if request.purpose is Purpose.ANALYSIS:
-            self.face.refuse(NO_ANALYSIS)
+            self.gui.refuse(NO_ANALYSIS)
         elif self._refusal is not None:
-            self.face.refuse(self._refusal)
+            self.gui.refuse(self._refusal)
         elif request.purpose is Purpose.MOVE:
             self._position = request.position
             self._send_position()
 
-    async def show(self, position: Shown) -> None:
+    async def show(self, position: History) -> None:
         if self._position is not None and self._position.plies != position.plies:
             self._position = position
             self._tell(self._position_lines(position, ask=False))
 
     async def hurry(self) -> None:
-        if self.face.protocol == "uci":
-            if self._wire is not None and self._is_asking:
+        if self.gui.protocol == "uci":
+            if self._wire is not None and self.gui.move_request:
                 self._stale_moves += 1
                 self._wire.send("stop")
-            self.face.refuse("" if self._wire is not None else NOT_MOVED_YET)
+            self.gui.refuse("" if self._wire is not None else NOT_MOVED_YET)
 
     async def cancel(self) -> None:
         if self._wire is not None and self._protocol == "xboard":
@@ -110,12 +111,8 @@ class RelayBackend(Backend):
     async def offer_draw(self, read_ns: int) -> None:
         self._tell_of_game("draw")
 
-    async def claim(self, result: str, reason: str, read_ns: int) -> None:
-        self._tell_of_game(xboard.Result(result[:10], reason[:200]).line())
-
-    @property
-    def _is_asking(self) -> bool:
-        return self.face.request is not None and self.face.request.purpose is Purpose.MOVE
+    async def game_over(self, result: xboard.Result, read_ns: int) -> None:
+        self._tell_of_game(xboard.Result(result.result[:10], result.reason[:200]).line())
 
     async def _insist(self) -> None:
         """The person wants to play, so a seat from which this GUI was sent away is taken again."""
@@ -131,12 +128,12 @@ class RelayBackend(Backend):
                     stream = await take_seat(self._link, "gui", protocol)
                 except InputError as error:
                     self._refusal = f"No game: {error}"
-                    if self._is_asking or not self._was_seated:
-                        self.face.refuse(self._refusal)
+                    if self.gui.move_request or not self._was_seated:
+                        self.gui.refuse(self._refusal)
                     return
                 except OSError as error:
                     if not complained:
-                        self.face.say(f"Cannot reach {self._link.origin} ({error.strerror or error}). Trying again.")
+                        self.gui.say(f"Cannot reach {self._link.origin} ({error.strerror or error}). Trying again.")
                     complained = True
                 else:
                     began_s, complained, self._was_seated = trio.current_time(), False, True
@@ -145,8 +142,8 @@ class RelayBackend(Backend):
                         self._left.set()
                         return
                     if self._dismissal is not None:  # Coming straight back would push another GUI off the seat.
-                        if self._is_asking or self._dismissal.status != _MATCH_OVER:
-                            self.face.refuse(f"The daemon has closed this connection: {self._dismissal.message}")
+                        if self.gui.move_request or self._dismissal.status != _MATCH_OVER:
+                            self.gui.refuse(f"The daemon has closed this connection: {self._dismissal.message}")
                         self._protocol = None
                         return
                     if trio.current_time() - began_s > _LAST_RETRY_S:
@@ -185,22 +182,22 @@ class RelayBackend(Backend):
 
     def _send_position(self) -> None:
         if self._wire is not None and self._position is not None:
-            self._wire.send(self._position_lines(self._position, ask=self._is_asking))
+            self._wire.send(self._position_lines(self._position, ask=self.gui.move_request is not None))
 
-    def _position_lines(self, position: Shown, *, ask: bool) -> str:
+    def _position_lines(self, position: History, *, ask: bool) -> str:
         moves, variant = tuple(move for move, _ in position.plies), position.variant
-        clock = self.face.request.limits.own if ask and self.face.request is not None else None
+        clock = self.gui.request.limits.own if ask and self.gui.request is not None else None
         if self._protocol == "uci":
             lines = [
                 uci.SetOption(CHESS960_OPTION.name, str(variant.shuffled_start).lower()).line(),
-                uci.Position(position.fen, moves).line(),
+                uci.Position(position.first_fen, moves).line(),
             ]
             return "\n".join(lines + [_go_line(clock)] * ask)
         lines = [
             "force",
             self._ping(),
             f"variant {variant.xboard_name}",
-            f"setboard {position.fen}",
+            f"setboard {position.first_fen}",
         ]
         return "\n".join([*lines, *moves, *([_level_line(clock), "go"] if ask else ["playother"])])
 
@@ -216,7 +213,7 @@ class RelayBackend(Backend):
     def _hear_uci(self, reply: uci_replies.Reply | None) -> None:
         match reply:
             case Info(string=text) if text:
-                self.face.say(text)
+                self.gui.say(text)
             case uci_replies.BestMove() if self._stale_moves:
                 self._stale_moves -= 1
             case uci_replies.BestMove(token):
@@ -230,27 +227,23 @@ class RelayBackend(Backend):
             case xboard_replies.Move(token) if is_current:
                 self._pass_move_on(token)
             case xboard_replies.Tell("tellusererror", text) if is_current:
-                self.face.refuse(text)
+                self.gui.refuse(text)
             case xboard_replies.Tell(_, text):
-                self.face.say(text)
+                self.gui.say(text)
             case xboard_replies.OfferDraw() if self._last_pong >= self._game_ping:
-                self.face.offer_draw()
+                self.gui.offer_draw()
             case xboard_replies.Claim(result, reason) if self._last_pong >= self._game_ping:
                 self._position = None
                 if result == "*":  # Its reason has been told.
-                    self.face.refuse("")
+                    self.gui.refuse("")
                 else:
-                    self.face.end(result, reason)
+                    self.gui.end(result, reason)
 
     def _pass_move_on(self, token: str) -> None:
-        request = self.face.request
-        if request is None or not self._is_asking:
-            return
-        if moves := read_variation(request.position.board, token):
-            self._position = request.position.after(moves[0].uci())
-            self.face.move(moves[0].uci())
-        else:
-            self.face.refuse("")
+        if (request := self.gui.move_request) is not None:
+            if moves := request.position.read(token)[:1]:
+                self._position = request.position.after(moves[0])
+            self.gui.move(moves)
 
 
 def _go_line(clock: ClockReading | None) -> str:

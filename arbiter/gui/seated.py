@@ -7,14 +7,18 @@ import chess
 import trio
 from msgspec import Struct
 
+from arbiter.engines.engine_side.events import Purpose, SearchRequest
+from arbiter.engines.engine_side.history import History
+from arbiter.engines.engine_side.side import CHESS960_OPTION, EngineSide
 from arbiter.engines.timing import now_ns
 from arbiter.engines.transport.stream import Transport
 from arbiter.gui import messages
-from arbiter.gui.backend import CHESS960_OPTION, Backend, Face, Purpose, Request
+from arbiter.gui.backend import Backend, announce_outcome
 from arbiter.gui.connection import GuiConnection
-from arbiter.gui.position import Shown, agreement
+from arbiter.gui.position import common_plies, moves_in_game
 from arbiter.play.player import Player, PlayerContext
 from arbiter.protocol.options import Option
+from arbiter.protocol.xboard.commands import Result as GuiResult
 from arbiter.rules import actions
 from arbiter.rules.actions import Action, Effect, Refusal
 from arbiter.rules.outcome import Ending, Outcome, Result, side_name
@@ -33,18 +37,18 @@ class MatchEnd(Struct, frozen=True):
     result: str = "*"
     reason: str = ""
 
-    def concerns(self, position: Shown) -> bool:
-        shared = min(len(self.sans), len(position.plies))
-        return shared > 0 and position.sans[:shared] == list(self.sans[:shared])
+    def concerns(self, position: History) -> bool:
+        pairs = list(zip(position.plies, self.sans, strict=False))
+        return bool(pairs) and all(shown == played for (_, shown), played in pairs)
 
-    def answer(self, face: Face, position: Shown) -> None:
+    def answer(self, gui: EngineSide, position: History) -> None:
         """To a request for a move."""
         if not self.concerns(position):
-            face.refuse(self.news)
+            gui.refuse(self.news)
             return
-        if len(position.plies) == len(self.sans) - 1:
-            face.move(position.after(self.sans[-1]).plies[-1][0])
-        face.end(self.result, self.reason)
+        if position.ply_count == len(self.sans) - 1:
+            gui.move(position.read(self.sans[-1]))
+        gui.end(self.result, self.reason)
 
 
 class SeatedGui(Player, Backend):
@@ -59,29 +63,29 @@ class SeatedGui(Player, Backend):
     def __init__(self) -> None:
         self._context: PlayerContext | None = None  # The present game.
         self._followed: PlayerContext | None = None  # The game on the GUI's board, which may be over.
-        self._dialogue: GuiConnection | None = None
-        self._connection = trio.CancelScope()
+        self._connection: GuiConnection | None = None
+        self._serving = trio.CancelScope()
         self._ready = trio.Event()
         self._early_move: str | None = None  # Made before the clocks were started.
         self._reached = 0  # How many plies of its game the GUI has shown.
         self._announced: PlayerContext | None = None
         self._clock_compared: PlayerContext | None = None
         self._told_offer_at = -1
-        self._told_outcome = self._told_shortfall = self._told_farewell = False
-        self._farewell: MatchEnd | None = None
+        self._told_outcome = self._told_shortfall = self._told_match_end = False
+        self._match_end: MatchEnd | None = None
 
     async def serve(self, link: Transport) -> None:
         """Talk to a GUI until it quits, the link is lost, or another is served. The caller closes the link."""
-        self._connection.cancel()
-        self._dialogue = dialogue = GuiConnection(link, self)
-        self._link, self._announced, self._told_offer_at, self._told_outcome = link, None, -1, False
-        self._told_shortfall = self._told_farewell = False
+        self._serving.cancel()
+        self._connection = connection = GuiConnection(link, self)
+        self._announced, self._told_offer_at, self._told_outcome = None, -1, False
+        self._told_shortfall = self._told_match_end = False
         try:
-            with trio.CancelScope() as self._connection:
-                await dialogue.run()
+            with trio.CancelScope() as self._serving:
+                await connection.run()
         finally:
-            if self._dialogue is dialogue:
-                self._dialogue = None
+            if self._connection is connection:
+                self._connection = None
 
     def mark_ready(self) -> None:
         """End `prepare`: the person has said by another way that the clocks may start."""
@@ -92,9 +96,9 @@ class SeatedGui(Player, Backend):
         if self._context is not None and not self._excuse_silence():
             self._act(actions.Forfeit(Ending.DISCONNECT))
 
-    def end_match(self, farewell: MatchEnd | None) -> None:
+    def end_match(self, match_end: MatchEnd | None) -> None:
         """There is no game to wait for. None takes that back."""
-        self._farewell, self._told_farewell = farewell, self._told_outcome
+        self._match_end, self._told_match_end = match_end, self._told_outcome
         self._answer()
 
     # As the referee's player
@@ -118,27 +122,27 @@ class SeatedGui(Player, Backend):
         return now_ns()
 
     def hear(self, side: chess.Color, effect: Effect) -> None:
-        context, face = self._context, self._face
-        if effect is Effect.DECLINED and context is not None and face is not None and side != context.side:
-            face.say("Your opponent plays on.")
+        context, gui = self._context, self._connected_gui
+        if effect is Effect.DECLINED and context is not None and gui is not None and side != context.side:
+            gui.say("Your opponent plays on.")
         self._answer()
 
     async def drain(self) -> None:
-        if self._dialogue is not None:
-            await self._link.drain()
+        if self._connection is not None:
+            await self._connection.transport.drain()
         self._excuse_silence()
 
     async def finish(self, outcome: Outcome) -> None:
         self._answer()
-        if self._followed is not self._context and (face := self._face) is not None:
-            face.say(f"Game over: {outcome.result} ({outcome.reason})")
+        if self._followed is not self._context and (gui := self._connected_gui) is not None:
+            gui.say(f"Game over: {outcome.result} ({outcome.reason})")
 
     def abandon(self) -> None:
         if self._followed is self._context and self._context is not None and self._context.game.outcome is None:
             self._followed = None  # It may be resumed, as another `PlayerContext`.
         self._context = None
 
-    # As the face's backend
+    # As the gui's backend
 
     async def options(self) -> Sequence[Option]:
         return (CHESS960_OPTION,)
@@ -150,28 +154,28 @@ class SeatedGui(Player, Backend):
         self._followed, self._reached, self._early_move = None, 0, None
         self._announce()
 
-    async def ask(self, request: Request) -> None:
+    async def ask(self, request: SearchRequest) -> None:
         if request.purpose is Purpose.ANALYSIS:
-            self.face.refuse(NO_ANALYSIS)
+            self.gui.refuse(NO_ANALYSIS)
         elif request.purpose is Purpose.MOVE:
             self._announce()
             self._compare_clocks(request)
             self._answer(is_new=True)
-            if self._context is None and self.face.request is request:
-                self.face.say("Waiting for your game to begin.")
+            if self._context is None and self.gui.request is request:
+                self.gui.say("Waiting for your game to begin.")
 
-    async def show(self, position: Shown) -> None:
+    async def show(self, position: History) -> None:
         context = self._context
         if context is None or self._followed not in (None, context):
             self._answer()  # Its game may have ended while it was away.
-            if self._farewell is not None and not self._told_outcome and self._farewell.concerns(position):
+            if self._match_end is not None and not self._told_outcome and self._match_end.concerns(position):
                 self._told_outcome = True
-                self.face.end(self._farewell.result, self._farewell.reason)
+                self.gui.end(self._match_end.result, self._match_end.reason)
             return
-        if (moves := position.moves_in(context.game)) is None:
+        if (moves := moves_in_game(position, context.game)) is None:
             return
         game = context.game
-        if len(moves) > game.book_plies and agreement(moves, game) == len(game.plies):
+        if len(moves) > game.book_plies and common_plies(moves, game) == len(game.plies):
             if len(moves) == len(game.plies):  # A GUI has come back to its game.
                 self._follow(context, len(moves))
             elif len(moves) == len(game.plies) + 1 and game.board.turn == context.side and game.plies:
@@ -180,54 +184,54 @@ class SeatedGui(Player, Backend):
             self._answer()
 
     async def hurry(self) -> None:
-        if self.face.protocol == "uci":  # It is owed an answer, and we invent no move.
-            self.face.refuse(NOT_MOVED_YET)
+        if self.gui.protocol == "uci":  # It is owed an answer, and we invent no move.
+            self.gui.refuse(NOT_MOVED_YET)
 
     async def took_back(self) -> None:
         if self._followed is not None and self._followed.game.outcome is None:
-            self.face.say(f"{_NO_TAKEBACK}. Play the same move again to go on.")
+            self.gui.say(f"{_NO_TAKEBACK}. Play the same move again to go on.")
 
     async def offer_draw(self, read_ns: int) -> None:
         self._act_if_following(actions.Offer(or_claim=True), read_ns)
 
-    async def claim(self, result: str, reason: str, read_ns: int) -> None:
+    async def game_over(self, result: GuiResult, read_ns: int) -> None:
         context = self._context
-        if self._followed is None and context is not None and self._announced is context and result != "*":
+        if self._followed is None and context is not None and self._announced is context and result.result != "*":
             self._follow(context, 0)  # White resigns before moving.
-        claimed = cast(Result, result if result in get_args(Result) else "*")
-        self._act_if_following(actions.Claim(claimed, reason=reason), read_ns)
+        claimed = cast(Result, result.result if result.result in get_args(Result) else "*")
+        self._act_if_following(actions.Claim(claimed, reason=result.reason), read_ns)
 
     @property
-    def _face(self) -> Face | None:
-        return None if self._dialogue is None else self._dialogue.face
+    def _connected_gui(self) -> EngineSide | None:
+        return None if self._connection is None else self._connection.switch.side
 
     def _announce(self) -> None:
-        context, face = self._context, self._face
-        if face is not None and self._farewell is not None and not self._told_farewell:
-            self._told_farewell = True
-            face.say(self._farewell.news)
-        if context is None or face is None or self._announced is context:
+        context, gui = self._context, self._connected_gui
+        if gui is not None and self._match_end is not None and not self._told_match_end:
+            self._told_match_end = True
+            gui.say(self._match_end.news)
+        if context is None or gui is None or self._announced is context:
             return
         self._announced, game = context, context.game
         text = messages.introduction(context)
         if not self._told_shortfall:  # The rules are the same for all games of a match.
             self._told_shortfall = True
-            text = f"{text} {messages.shortfall(messages.ABILITIES[face.protocol], context)}".rstrip()
+            text = f"{text} {messages.shortfall(messages.ABILITIES[gui.protocol], context)}".rstrip()
         if game.plies or context.spec.opening.fen:
             text += f" The position is {game.board.fen()}"
-        elif not self._ready.is_set() and face.request is None:
+        elif not self._ready.is_set() and gui.request is None:
             text += " Move when you are ready." if context.side else " When you are ready, let the engine move."
-        face.say(text)
+        gui.say(text)
 
-    def _compare_clocks(self, request: Request) -> None:
+    def _compare_clocks(self, request: SearchRequest) -> None:
         context = self._context
-        if context is None or self._clock_compared is context or len(request.position.plies) > 1:
+        if context is None or self._clock_compared is context or request.position.ply_count > 1:
             return
         self._clock_compared = context
         if len(context.game.plies) <= context.game.book_plies + 1 and (
             warning := messages.clock_warning(context, request.limits)
         ):
-            self.face.say(warning)
+            self.gui.say(warning)
 
     def _follow(self, context: PlayerContext, plies: int) -> None:
         if self._followed is not context:
@@ -238,57 +242,57 @@ class SeatedGui(Player, Backend):
 
     def _answer(self, *, is_new: bool = False) -> None:
         """Tell the GUI whatever it can be told by now."""
-        face = self._face
-        if face is None:
+        gui = self._connected_gui
+        if gui is None:
             return
-        if face.request is not None and face.request.purpose is Purpose.MOVE:
-            self._answer_request(face, face.request, is_new)
-        if (request := face.request) is not None and request.purpose is Purpose.MOVE and self._farewell is not None:
-            self._farewell.answer(face, request.position)
+        if gui.move_request is not None:
+            self._answer_request(gui, gui.move_request, is_new)
+        if (request := gui.move_request) is not None and self._match_end is not None:
+            self._match_end.answer(gui, request.position)
         if (context := self._followed) is None or self._reached < len(context.game.plies):
             return
-        self._pass_offer_on(face, context)
+        self._pass_offer_on(gui, context)
         if context.game.outcome is not None and not self._told_outcome:
             self._told_outcome = True
-            face.conclude(context.game.outcome)
+            announce_outcome(gui, context.game.outcome)
 
-    def _answer_request(self, face: Face, request: Request, is_new: bool) -> None:
+    def _answer_request(self, gui: EngineSide, request: SearchRequest, is_new: bool) -> None:
         context = self._followed or self._context
-        moves = None if context is None else request.position.moves_in(context.game)
+        moves = None if context is None else moves_in_game(request.position, context.game)
         if context is not None and context.game.outcome is not None and is_new and self._is_another_game(moves):
             self._followed, self._reached, context = None, 0, self._context
-            moves = None if context is None else request.position.moves_in(context.game)
+            moves = None if context is None else moves_in_game(request.position, context.game)
         if context is None:
             return
         game = context.game
         if moves is None:
-            face.refuse(messages.foreign_start(context, request.position))
+            gui.refuse(messages.foreign_start(context, request.position))
             return
         if game.outcome is None and (fault := _fault(context, moves, request.position.board.turn)):
-            face.refuse(fault)
+            gui.refuse(fault)
             return
         if is_new and self._followed is context and len(moves) < self._reached - 1 and game.outcome is None:
-            face.say(f"{_NO_TAKEBACK}. It goes on as before.")
+            gui.say(f"{_NO_TAKEBACK}. It goes on as before.")
         self._follow(context, len(moves))
-        if agreement(moves, game) == len(moves) < len(game.plies):
+        if common_plies(moves, game) == len(moves) < len(game.plies):
             self._reached += 1
-            self._pass_offer_on(face, context)
-            face.move(game.plies[len(moves)].uci)
+            self._pass_offer_on(gui, context)
+            gui.move(request.position.read(game.plies[len(moves)].uci))
         elif game.outcome is not None:
             self._told_outcome = True
-            face.conclude(game.outcome)
+            announce_outcome(gui, game.outcome)
         elif len(moves) > len(game.plies) and (refusal := self._play(moves[-1], request.read_ns)):
-            face.refuse(refusal.message)
+            gui.refuse(refusal.message)
 
     def _is_another_game(self, moves: Sequence[str] | None) -> bool:
         """UCI GUIs need not announce one."""
         return moves is None or len(moves) < self._reached - 1
 
-    def _pass_offer_on(self, face: Face, context: PlayerContext) -> None:
+    def _pass_offer_on(self, gui: EngineSide, context: PlayerContext) -> None:
         plies = len(context.game.plies)
         if context.game.offer_by == (not context.side) and self._reached == plies != self._told_offer_at:
             self._told_offer_at = plies
-            face.offer_draw()
+            gui.offer_draw()
 
     def _play(self, token: str, at_ns: int) -> Refusal | None:
         assert self._context is not None
@@ -311,12 +315,12 @@ class SeatedGui(Player, Backend):
         if self._context is not None and self._followed is self._context and self._context.game.outcome is None:
             answer = self._act(action, at_ns)
             if isinstance(answer, Refusal):
-                self.face.say(f"The game goes on: {answer.message}.")
+                self.gui.say(f"The game goes on: {answer.message}.")
 
     def _excuse_silence(self) -> bool:
         """A UCI GUI keeps a move that ends the game to itself."""
         context = self._context
-        if context is None or self._followed is not context or self.face.protocol != "uci":
+        if context is None or self._followed is not context or self.gui.protocol != "uci":
             return False
         game = context.game
         if game.outcome is not None or game.board.turn != context.side or self._reached != len(game.plies):
@@ -332,7 +336,7 @@ def _fault(context: PlayerContext, moves: Sequence[str], turn: chess.Color) -> s
     game = context.game
     if turn == context.side:
         return f"You play {side_name(context.side)} in this game: give the engine {side_name(not context.side)}"
-    agreed = agreement(moves, game)
+    agreed = common_plies(moves, game)
     if agreed < min(len(moves), len(game.plies)):
         lead = "The opening is set" if agreed < game.book_plies else _NO_TAKEBACK
         return f"{lead}: it went {game.plies[agreed].san}, and stands at {game.board.fen()}"

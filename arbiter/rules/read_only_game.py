@@ -57,14 +57,15 @@ class ReadOnlyGame:
 
     def claimable(self) -> Outcome | None:
         """The draw that a claim would get now."""
-        return _claimable(self.board.occurrences, self.board.halfmove_clock)
+        return claimable_draw(self.board.occurrences, self.board.halfmove_clock)
 
     def claimable_after(self, move: str) -> Outcome | None:
         """The draw that a claim would get together with a legal move, which is given in coordinates."""
-        return _claimable(*self.board.counts_after(move))
+        return claimable_draw(*self.board.counts_after(move))
 
 
-def _claimable(occurrences: int, quiet_plies: int) -> Outcome | None:
+def claimable_draw(occurrences: int, quiet_plies: int) -> Outcome | None:
+    """Return the draw that can be claimed in a position with these counts (rules 11 and 12)."""
     if occurrences >= 3:
         return Outcome(Ending.REPETITION, detail="3")
     return Outcome(Ending.FIFTY_MOVES, detail="fifty") if quiet_plies >= 100 else None

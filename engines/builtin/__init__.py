@@ -7,8 +7,8 @@ KINDS = ("random", "search")
 
 
 def command(kind: str) -> tuple[str, ...]:
-    """The arguments that start the engine from any working directory."""
+    """Return the arguments that start the engine from any working directory."""
     if kind not in KINDS:
         raise ValueError(f"there is no built-in engine {kind!r}: choose {' or '.join(KINDS)}")
-    # By path and with -P, so that a folder named "arbiter" or "chess" in the working directory is not imported.
+    # It is run by path and with -P, so that no folder named "arbiter" or "chess" in the working directory is imported.
     return sys.executable, "-P", os.path.join(os.path.dirname(os.path.abspath(__file__)), "__main__.py"), kind

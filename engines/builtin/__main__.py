@@ -13,12 +13,12 @@ def main(arguments: list[str]) -> int:
         return 2
     if not os.isatty(0):  # XBoard sends SIGINT to get an engine's attention.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
-    sys.setswitchinterval(0.001)  # How long a search can keep the reading thread waiting.
+    sys.setswitchinterval(0.001)  # A search can keep the thread that reads input waiting for this long.
 
-    from arbiter.engines.builtin.serve import serve
+    from arbiter.engines.builtin.serve import BuiltinEngine
 
     try:
-        serve(arguments[0])
+        BuiltinEngine(arguments[0]).run()
     except KeyboardInterrupt:
         return 130
     return 0

@@ -6,7 +6,7 @@ from random import Random
 import chess
 
 PIECE_CP = (0, 100, 320, 330, 500, 900, 0)  # By piece type.
-_ENDGAME_CP = 2600  # Both sides' pieces, without pawns.
+_ENDGAME_CP = 2600  # The endgame begins when both sides' pieces, without pawns, are worth no more than this.
 _WINNING_LEAD_CP = 400
 _JITTER_CP = 8
 
@@ -14,7 +14,7 @@ Tables = tuple[tuple[int, ...], ...]  # By piece type, then by square as White s
 
 
 def _from_centre(square: chess.Square) -> int:
-    """0 on the four central squares, 6 in a corner."""
+    """Return the distance from the centre: 0 on the four central squares, and 6 in a corner."""
     file, rank = chess.square_file(square), chess.square_rank(square)
     return max(3 - file, file - 4) + max(3 - rank, rank - 4)
 
@@ -40,7 +40,7 @@ def _placement_cp(piece: chess.PieceType, square: chess.Square, endgame: bool) -
 
 @lru_cache(maxsize=4)
 def _tables(seed: int, endgame: bool, jitter_cp: int) -> Tables:
-    """The seed shifts each entry a little, which settles near-ties differently in each game."""
+    """Build the piece-square tables. The seed shifts each entry a little, so that near-ties differ between games."""
     dice = Random(seed)
     return tuple(
         tuple(
@@ -64,16 +64,17 @@ class Evaluator:
     """Values the positions of one search, for the side to move. The phase of the game is that of the root."""
 
     def __init__(self, root: chess.Board, seed: int) -> None:
-        self._hunter: chess.Color | None = None  # The side that has only to find the mate.
+        self._winner: chess.Color | None = None  # The side that has only to find the mate.
         for side in chess.COLORS:
             defenders_cp = material_cp(root, root.occupied_co[not side] & ~root.pawns)
             if lead_cp(root, side) >= _WINNING_LEAD_CP and defenders_cp <= PIECE_CP[chess.ROOK]:
-                self._hunter = side
-        endgame = self._hunter is not None or material_cp(root, ~root.pawns) <= _ENDGAME_CP
-        self._tables = _tables(seed, endgame, _JITTER_CP if self._hunter is None else 0)  # Jitter would blur the hunt.
+                self._winner = side
+        endgame = self._winner is not None or material_cp(root, ~root.pawns) <= _ENDGAME_CP
+        # Jitter would outweigh the small rewards that lead to the mate.
+        self._tables = _tables(seed, endgame, _JITTER_CP if self._winner is None else 0)
 
     def balance_cp(self, board: chess.Board) -> int:
-        """Material and placement, counted afresh."""
+        """Count material and placement afresh."""
         total = 0
         for square, piece in board.piece_map().items():
             value = self._tables[piece.piece_type][square if piece.color else square ^ 56]
@@ -81,7 +82,7 @@ class Evaluator:
         return total
 
     def gain_cp(self, board: chess.Board, move: chess.Move) -> int:
-        """What a move that is about to be made adds to the balance."""
+        """Return what a move that is about to be made adds to the balance."""
         tables, flip = self._tables, 0 if board.turn else 56
         start, end = move.from_square ^ flip, move.to_square ^ flip
         piece = board.piece_type_at(move.from_square) or 0
@@ -97,25 +98,25 @@ class Evaluator:
             return gain + tables[chess.PAWN][(end - 8) ^ 56]
         return gain
 
-    def hunt_cp(self, board: chess.Board) -> int:
-        """The reward for boxing in a beaten king and walking up to it, which a shallow search would not find."""
-        hunter = self._hunter
-        if hunter is None:
+    def mop_up_cp(self, board: chess.Board) -> int:
+        """Reward boxing in a beaten king and walking up to it, which a shallow search would not find by itself."""
+        winner = self._winner
+        if winner is None:
             return 0
-        prey, king = board.king(not hunter), board.king(hunter)
-        assert prey is not None
+        losing_king, king = board.king(not winner), board.king(winner)
+        assert losing_king is not None
         assert king is not None
-        gap_cp = 14 * chess.square_manhattan_distance(prey, king) + 20 * chess.square_distance(prey, king)
-        reward = 10 * _from_centre(prey) - gap_cp - 4 * _room(board, hunter)
-        return reward if board.turn == hunter else -reward
+        gap_cp = 14 * chess.square_manhattan_distance(losing_king, king) + 20 * chess.square_distance(losing_king, king)
+        reward = 10 * _from_centre(losing_king) - gap_cp - 4 * _room(board, winner)
+        return reward if board.turn == winner else -reward
 
 
-def _room(board: chess.Board, hunter: chess.Color) -> int:
-    """How many squares the hunted king could walk to, if nothing else moved."""
+def _room(board: chess.Board, winner: chess.Color) -> int:
+    """Count the squares that the losing king could walk to, if nothing else moved."""
     free = chess.BB_ALL
-    for square in chess.scan_forward(board.occupied_co[hunter]):
+    for square in chess.scan_forward(board.occupied_co[winner]):
         free &= ~board.attacks_mask(square)
-    reached, before = board.kings & board.occupied_co[not hunter], 0
+    reached, before = board.kings & board.occupied_co[not winner], 0
     while reached != before:
         before = reached
         row = reached | (reached & ~chess.BB_FILE_H) << 1 | (reached & ~chess.BB_FILE_A) >> 1

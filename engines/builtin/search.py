@@ -7,8 +7,8 @@ from random import Random
 import chess
 
 from arbiter.engines.builtin.evaluation import PIECE_CP, Evaluator
-from arbiter.engines.builtin.game import Game
 from arbiter.engines.builtin.limits import SearchLimits
+from arbiter.engines.engine_side.history import History
 from arbiter.protocol.search import Score
 from arbiter.rules.notation import position_key
 
@@ -48,8 +48,8 @@ def _score(value: int) -> Score:
     return Score(0, (plies + 1) // 2 if value > 0 else -(plies // 2))
 
 
-def random_lines(game: Game, limits: SearchLimits, seed: int, should_stop: Callable[[], bool]) -> Iterator[BestLine]:
-    """Any legal move and any reply, scored by what stands on the board after the move."""
+def random_lines(game: History, limits: SearchLimits, seed: int, should_stop: Callable[[], bool]) -> Iterator[BestLine]:
+    """Yield a random move with any reply, scored by what stands on the board after the move."""
     board = game.board.copy(stack=False)
     move = _shuffled_moves(board, limits, seed)[0]
     board.push(move)
@@ -59,28 +59,44 @@ def random_lines(game: Game, limits: SearchLimits, seed: int, should_stop: Calla
         yield BestLine((move,), Score(0, 1) if board.is_check() else Score(0), 1, 1)
 
 
-def searched_lines(game: Game, limits: SearchLimits, seed: int, should_stop: Callable[[], bool]) -> Iterator[BestLine]:
-    """Ever better lines, at least one. The position must have a legal move."""
+def searched_lines(
+    game: History, limits: SearchLimits, seed: int, should_stop: Callable[[], bool]
+) -> Iterator[BestLine]:
+    """Yield ever better lines, at least one. The position must have a legal move."""
     return _AlphaBeta(game, limits, seed, should_stop).deepen()
 
 
-def quick_search(game: Game) -> BestLine:
-    """An opinion that takes a few milliseconds."""
+def quick_search(game: History) -> BestLine:
+    """Search for a few milliseconds, which is enough for a hint or for an answer to a draw offer."""
     *_, line = searched_lines(game, SearchLimits(depth=1, nodes=100), 0, lambda: False)
     return line
+
+
+def claim_in(game: History) -> tuple[str, str] | None:
+    """Return the result and the reason that the engine claims, if it takes the game to be over."""
+    board = game.board
+    if not any(board.generate_legal_moves()):
+        if not board.is_check():
+            return "1/2-1/2", "Stalemate"
+        return ("0-1", "Black mates") if board.turn == chess.WHITE else ("1-0", "White mates")
+    if board.is_insufficient_material():
+        return "1/2-1/2", "Insufficient material"
+    if board.halfmove_clock >= 100:
+        return "1/2-1/2", "Draw by fifty-move rule"
+    return ("1/2-1/2", "Draw by repetition") if game.occurrences >= 3 else None
 
 
 class _AlphaBeta:
     """Alpha-beta with iterative deepening, and captures played out at the horizon."""
 
-    def __init__(self, game: Game, limits: SearchLimits, seed: int, should_stop: Callable[[], bool]) -> None:
+    def __init__(self, game: History, limits: SearchLimits, seed: int, should_stop: Callable[[], bool]) -> None:
         self._board = game.board.copy(stack=False)
         self._limits = limits
         self._should_stop = should_stop
         self._evaluator = Evaluator(self._board, seed)
         self._root_moves = _shuffled_moves(self._board, limits, seed)
-        self._seen: set[Hashable] = set(game.repeatable_keys())  # In the game, or on the way to this node.
-        self._refutations: dict[int, chess.Move] = {}  # By ply: the move that was last best there.
+        self._seen: set[Hashable] = set(game.repeatable_keys())  # A position that comes again counts as a draw.
+        self._refutations: dict[int, chess.Move] = {}  # The move that was last best at each ply is tried first.
         self._nodes = 0
 
     def deepen(self) -> Iterator[BestLine]:
@@ -111,7 +127,7 @@ class _AlphaBeta:
             self._refutations.update(enumerate(pv))
 
     def _after(self, move: chess.Move, balance: int, depth: int, ply: int, alpha: int, beta: int) -> tuple[int, Moves]:
-        """The value of the position after a move, for the side then to move, and the play that leads to it."""
+        """Return the value of the position after a move, for the side then to move, and the best play from there."""
         if (self._limits.nodes is not None and self._nodes >= self._limits.nodes) or self._should_stop():
             raise _Stopped
         self._nodes += 1
@@ -146,7 +162,7 @@ class _AlphaBeta:
             few_pieces = (board.occupied_co[board.turn] & ~board.pawns).bit_count() <= 2
             if few_pieces and not any(board.generate_legal_moves()):
                 return 0, ()
-            best = balance + evaluator.hunt_cp(board)
+            best = balance + evaluator.mop_up_cp(board)
             if best >= beta:
                 return best, ()
             moves = self._forcing_moves(alpha - best - _HOPELESS_MARGIN_CP)
@@ -163,22 +179,22 @@ class _AlphaBeta:
         return best, pv
 
     def _forcing_moves(self, needed_cp: int) -> list[tuple[int, chess.Move]]:
-        """The captures and promotions that gain enough and do not plainly lose material, with their gains."""
+        """Return the captures and promotions that gain enough and do not plainly lose material, with their gains."""
         board = self._board
         moves = list(board.generate_legal_captures())
         if (
-            runners := board.pawns
+            promoting := board.pawns
             & board.occupied_co[board.turn]
             & (chess.BB_RANK_7 if board.turn else chess.BB_RANK_2)
         ):
-            moves += board.generate_legal_moves(runners, ~board.occupied & chess.BB_ALL)
+            moves += board.generate_legal_moves(promoting, ~board.occupied & chess.BB_ALL)
         gains = (
             (self._evaluator.gain_cp(board, move), move) for move in moves if move.promotion in (None, chess.QUEEN)
         )
         return [(gain, move) for gain, move in gains if gain > needed_cp and gain + 50 >= self._risk_cp(move)]
 
     def _risk_cp(self, move: chess.Move) -> int:
-        """The worth of the man that moves, if it can be taken where it lands."""
+        """Return the value of the piece that moves, if it can be taken where it lands."""
         board = self._board
         if board.is_attacked_by(not board.turn, move.to_square):
             return PIECE_CP[board.piece_type_at(move.from_square) or 0]

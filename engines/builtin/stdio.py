@@ -9,23 +9,20 @@ from arbiter.protocol.text import LineSplitter
 
 
 class StandardStreams:
-    """Lines in and out. A thread reads ahead, so that a search can look for input without waiting."""
+    """Reads lines and writes bytes. A thread reads ahead, so that a search can look for input without waiting."""
 
     def __init__(self) -> None:
-        self.received_ns = 0  # When the line last read arrived: the controller's clock has run since then.
         self._lines: SimpleQueue[tuple[str, int]] = SimpleQueue()
         threading.Thread(target=self._read_ahead, daemon=True).start()
 
     def has_line(self) -> bool:
         return not self._lines.empty()
 
-    def read(self) -> str:
-        """Wait for a line. The end of input reads as `quit`."""
-        line, self.received_ns = self._lines.get()
-        return line
+    def read(self) -> tuple[str, int]:
+        """Wait for a line, and return it with the time at which it arrived. The end of input reads as `quit`."""
+        return self._lines.get()
 
-    def write(self, *lines: str) -> None:
-        data = "".join(f"{line}\n" for line in lines).encode("utf-8", "replace")
+    def write(self, data: bytes) -> None:
         try:
             while data:
                 data = data[os.write(1, data) :]
@@ -33,7 +30,7 @@ class StandardStreams:
             self._put("quit")  # Nobody is listening.
 
     def _put(self, line: str) -> None:
-        self._lines.put((line.lstrip("\ufeff").strip(), time.perf_counter_ns()))
+        self._lines.put((line, time.perf_counter_ns()))
 
     def _read_ahead(self) -> None:
         splitter = LineSplitter()

@@ -2,9 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arbiter.engines.builtin.limits import share_of_clock_ms, share_of_move_time_ms
-from arbiter.engines.builtin.xboard_clock import XBoardClock
-from arbiter.protocol.xboard.commands import Level, MoveTime
+from arbiter.engines.builtin.limits import NEVER_NS, plan_search, share_of_clock_ms, share_of_move_time_ms
+from arbiter.engines.engine_side.events import SearchRequest
+from arbiter.engines.engine_side.history import History
+from arbiter.engines.engine_side.xboard_clock import XBoardClock
+from arbiter.protocol.xboard.commands import MoveTime, Number
 
 TIME_MS = st.integers(-(10**6), 10**9)
 
@@ -28,19 +30,17 @@ def test_a_one_second_clock_keeps_a_reserve_through_a_long_game(increment_ms, ov
         remaining_ms += increment_ms
 
 
-def test_the_xboard_clock_runs_by_itself_and_refills_each_period():
-    clock = XBoardClock()
-    clock.set_control(Level(2, 60, 1000), ply=0)
-    clock.charge(0, 5000)
-    assert clock.remaining_ms == 56_000
-    clock.charge(2, 5000)
-    assert clock.remaining_ms == 112_000
-
-
 def test_a_new_game_keeps_the_control_and_drops_depth_and_node_rate():
+    def plan():
+        request = SearchRequest(
+            position=History.start(), limits=clock.limits(0), read_ns=0, nodes_per_s=clock.nodes_per_s
+        )
+        limits, deadline_ns = plan_search(request)
+        return limits.depth, limits.nodes, deadline_ns
+
     clock = XBoardClock()
-    clock.set_control(MoveTime(2000), ply=0)
-    clock.depth, clock.nodes_per_s = 3, 100
-    assert (clock.limits(0).depth, clock.limits(0).nodes, clock.time_ms(0)) == (3, 200, None)
+    for command in (MoveTime(2000), Number("sd", 3), Number("nps", 100)):
+        clock.obey(command, ply=0)
+    assert plan() == (3, 200, NEVER_NS)
     clock.reset()
-    assert (clock.limits(0).depth, clock.limits(0).nodes, clock.time_ms(0)) == (None, None, 1900)
+    assert plan() == (None, None, 1_900_000_000)

@@ -2,9 +2,9 @@ import chess
 import pytest
 
 from arbiter.engines.builtin.evaluation import Evaluator
-from arbiter.engines.builtin.game import Game
 from arbiter.engines.builtin.limits import SearchLimits
-from arbiter.engines.builtin.search import random_lines, searched_lines
+from arbiter.engines.builtin.search import claim_in, random_lines, searched_lines
+from arbiter.engines.engine_side.history import History
 from arbiter.protocol.search import Score
 
 KIWIPETE = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1"
@@ -16,15 +16,15 @@ def best(game, limits, seed=0, lines=searched_lines):
 
 
 def game_after(moves, fen=chess.STARTING_FEN):
-    game = Game(fen)
+    game = History.start(fen)
     for token in moves.split():
-        game.push(game.parse(token))
+        game = game.after(token)
     return game
 
 
 def play(game, players, seed):
     """Play to the end, checking each line on the way. `players` holds (lines, limits) by colour."""
-    while game.ending() is None:
+    while claim_in(game) is None:
         lines, limits = players[game.board.turn]
         line = best(game, limits, seed, lines)
         board = game.board.copy(stack=False)
@@ -34,7 +34,7 @@ def play(game, players, seed):
         if line.score is not None and line.score.mate is not None:
             assert board.is_checkmate()
             assert len(line.moves) == (2 * line.score.mate - 1 if line.score.mate > 0 else -2 * line.score.mate)
-        game.push(line.moves[0])
+        game = game.after(line.moves[0])
     return game.board
 
 
@@ -43,7 +43,7 @@ def test_search_mates_random_in_games_that_differ_by_seed(limits):
     games = set()
     for seed in range(10):
         side = seed % 2 == 0
-        board = play(Game(), {side: (searched_lines, limits), not side: (random_lines, SearchLimits())}, seed)
+        board = play(History.start(), {side: (searched_lines, limits), not side: (random_lines, SearchLimits())}, seed)
         assert board.is_checkmate()
         assert board.turn != side
         games.add(tuple(board.move_stack))
@@ -52,9 +52,9 @@ def test_search_mates_random_in_games_that_differ_by_seed(limits):
 
 def test_seeds_vary_the_play_of_search_against_itself():
     def opening(seed):
-        game = Game()
+        game = History.start()
         for _ in range(12):
-            game.push(best(game, SearchLimits(depth=1), seed).moves[0])
+            game = game.after(best(game, SearchLimits(depth=1), seed).moves[0])
         return game.board.fen()
 
     assert len({opening(seed) for seed in range(20)}) >= 18
@@ -71,7 +71,7 @@ def test_seeds_vary_the_play_of_search_against_itself():
 )
 def test_it_mates_a_bare_king_that_defends_itself(piece, limits):
     players = {chess.WHITE: (searched_lines, limits), chess.BLACK: (searched_lines, SearchLimits(depth=2))}
-    assert play(Game(f"8/8/8/4k3/8/8/8/1{piece}2K3 w - - 0 1"), players, 0).is_checkmate()
+    assert play(History.start(f"8/8/8/4k3/8/8/8/1{piece}2K3 w - - 0 1"), players, 0).is_checkmate()
 
 
 @pytest.mark.parametrize(
@@ -84,11 +84,11 @@ def test_it_mates_a_bare_king_that_defends_itself(piece, limits):
     ],
 )
 def test_mates_are_counted_in_moves(fen, limits, mate):
-    assert best(Game(fen), limits).score == Score(0, mate)
+    assert best(History.start(fen), limits).score == Score(0, mate)
 
 
 def test_it_does_not_take_a_defended_pawn_with_its_queen():
-    assert best(Game("4k3/8/4p3/3p4/8/8/8/3QK3 w - - 0 1"), SearchLimits(depth=1)).moves[0].uci() != "d1d5"
+    assert best(History.start("4k3/8/4p3/3p4/8/8/8/3QK3 w - - 0 1"), SearchLimits(depth=1)).moves[0].uci() != "d1d5"
 
 
 def test_the_losing_side_repeats():
@@ -98,17 +98,16 @@ def test_the_losing_side_repeats():
 
 
 def test_the_winning_side_does_not_repeat():
-    game = Game("7k/6p1/7p/8/8/8/8/1R2K3 w - - 0 1")
+    game = History.start("7k/6p1/7p/8/8/8/8/1R2K3 w - - 0 1")
     favourite = best(game, SearchLimits(depth=1)).moves[0]
-    for move in (favourite, game.after(favourite).parse("Kg8"), chess.Move(favourite.to_square, favourite.from_square)):
-        game.push(move)
-    game.push(game.parse("Kh8"))
+    for move in (favourite, "Kg8", chess.Move(favourite.to_square, favourite.from_square), "Kh8"):
+        game = game.after(move)
     assert best(game, SearchLimits(depth=1)).moves[0] != favourite
 
 
 @pytest.mark.parametrize("nodes", [0, 1, 50, 500])
 def test_a_node_limit_is_exact(nodes):
-    game = Game(KIWIPETE)
+    game = History.start(KIWIPETE)
     line = best(game, SearchLimits(nodes=nodes))
     assert line.nodes == nodes
     assert game.board.is_legal(line.moves[0])
