@@ -28,7 +28,7 @@ from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameKey, GameSpec, Opening, PlayerSpec
 from arbiter.protocol.options import Option
 from arbiter.protocol.search import Info
-from arbiter.protocol.xboard.commands import Result as GuiResult
+from arbiter.protocol.xboard.commands import Result
 from arbiter.rules import actions
 from arbiter.rules.actions import Effect
 from arbiter.rules.outcome import Ending
@@ -149,9 +149,9 @@ class CasualBackend(Backend):
         if (game := self._game) is not None and game.person is not None:
             game.act(game.person, actions.Offer(or_claim=True), read_ns)
 
-    async def game_over(self, result: GuiResult, read_ns: int) -> None:
+    async def game_over(self, result: Result, read_ns: int) -> None:
         if self._game is not None:
-            self._game.claim(result.result, result.reason, read_ns)
+            self._game.report_result(result, read_ns)
             await self._close_game("")
 
     @property

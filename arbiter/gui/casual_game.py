@@ -1,8 +1,6 @@
 """One casual game under the referee. The GUI says whose move it is, and keeps the clocks."""
 
-import re
 from collections.abc import Callable, Sequence
-from typing import cast, get_args
 
 import chess
 import trio
@@ -20,16 +18,14 @@ from arbiter.play.record import GameRecord, PlayerRecord
 from arbiter.play.referee import Referee
 from arbiter.play.spec import GameSpec, PlayerSpec
 from arbiter.protocol.search import Info
+from arbiter.protocol.xboard.commands import Result
 from arbiter.rules import actions
 from arbiter.rules.actions import Action, Effect, Refusal
-from arbiter.rules.outcome import Ending, Outcome, Result
-from arbiter.rules.timecontrol import NS_PER_S, Period, TimeControl
+from arbiter.rules.outcome import Outcome
+from arbiter.rules.timecontrol import Period, TimeControl
 
 OnEffect = Callable[[chess.Color, Effect], None]
 OnInfo = Callable[[Info], None]
-
-_ABOUT_TIME = re.compile(r"\b(time|flag)", re.IGNORECASE)
-_CLOCK_DOUBT_NS = NS_PER_S // 2  # Between the GUI's clock and ours.
 
 
 class _Side(Player):
@@ -159,24 +155,16 @@ class CasualGame:
         for side in self.engine_sides.values():
             side.engine = engine
 
-    def claim(self, result: str, reason: str, at_ns: int) -> None:
-        """The GUI has ended its game, so ours ends too: as `*` if the rules do not bear the result out."""
-        person, turn = self.person, self.state.board.turn
-        if result == ("0-1" if turn else "1-0") and _ABOUT_TIME.search(reason) and self._may_have_flagged(at_ns):
-            self.act(turn, actions.Forfeit(Ending.TIME), at_ns)
-        elif person is not None and result in get_args(Result):
-            self.act(person, actions.Claim(cast(Result, result), reason=reason), at_ns)
-        self.act(turn, actions.Abort(reason if result == "*" else f"the GUI said {result} {reason}".strip()), at_ns)
-
-    def _may_have_flagged(self, at_ns: int) -> bool:
-        """The person's own word is enough. The engine must have been thinking for as long as its clock had left."""
-        if self.state.board.turn == self.person:
-            return True
-        if self._asked is None:
-            return False
-        limits = self._asked.limits
-        left_ns = limits.move_time_ns if limits.own is None else limits.own.remaining_ns
-        return left_ns is not None and at_ns - self._asked.read_ns > left_ns - _CLOCK_DOUBT_NS
+    def report_result(self, result: Result, at_ns: int) -> None:
+        """Tell the rule book that the GUI has ended its game."""
+        left_ns = None
+        if (asked := self._asked) is not None:
+            given_ns = asked.limits.move_time_ns if asked.limits.own is None else asked.limits.own.remaining_ns
+            left_ns = None if given_ns is None else given_ns - (at_ns - asked.read_ns)
+        report = actions.GuiResult(
+            result=result.result, reason=result.reason, on_time=result.on_time, time_left_ns=left_ns
+        )
+        self.act(self.state.board.turn if self.person is None else self.person, report, at_ns)
 
 
 def _control(limits: Limits) -> TimeControl:

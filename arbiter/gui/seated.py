@@ -1,7 +1,6 @@
 """A person's GUI at a game that the config governs."""
 
 from collections.abc import Sequence
-from typing import cast, get_args
 
 import chess
 import trio
@@ -18,11 +17,10 @@ from arbiter.gui.connection import GuiConnection
 from arbiter.gui.position import common_plies, moves_in_game
 from arbiter.play.player import Player, PlayerContext
 from arbiter.protocol.options import Option
-from arbiter.protocol.xboard.commands import Result as GuiResult
+from arbiter.protocol.xboard.commands import Result
 from arbiter.rules import actions
 from arbiter.rules.actions import Action, Effect, Refusal
-from arbiter.rules.outcome import Ending, Outcome, Result, side_name
-from arbiter.rules.read_only_game import ReadOnlyGame
+from arbiter.rules.outcome import Ending, Outcome, read_result, side_name
 
 NO_ANALYSIS = "There is no analysis at a seat."
 NOT_MOVED_YET = "Your opponent has not moved yet. Ask for the move again."
@@ -93,7 +91,8 @@ class SeatedGui(Player, Backend):
 
     def give_up(self) -> None:
         """The person has gone for good."""
-        if self._context is not None and not self._excuse_silence():
+        self._report_silence()
+        if self._context is not None:
             self._act(actions.Forfeit(Ending.DISCONNECT))
 
     def end_match(self, match_end: MatchEnd | None) -> None:
@@ -130,7 +129,7 @@ class SeatedGui(Player, Backend):
     async def drain(self) -> None:
         if self._connection is not None:
             await self._connection.transport.drain()
-        self._excuse_silence()
+        self._report_silence()
 
     async def finish(self, outcome: Outcome) -> None:
         self._answer()
@@ -194,12 +193,11 @@ class SeatedGui(Player, Backend):
     async def offer_draw(self, read_ns: int) -> None:
         self._act_if_following(actions.Offer(or_claim=True), read_ns)
 
-    async def game_over(self, result: GuiResult, read_ns: int) -> None:
+    async def game_over(self, result: Result, read_ns: int) -> None:
         context = self._context
         if self._followed is None and context is not None and self._announced is context and result.result != "*":
             self._follow(context, 0)  # White resigns before moving.
-        claimed = cast(Result, result.result if result.result in get_args(Result) else "*")
-        self._act_if_following(actions.Claim(claimed, reason=result.reason), read_ns)
+        self._act_if_following(actions.Claim(read_result(result.result), reason=result.reason), read_ns)
 
     @property
     def _connected_gui(self) -> EngineSide | None:
@@ -317,18 +315,13 @@ class SeatedGui(Player, Backend):
             if isinstance(answer, Refusal):
                 self.gui.say(f"The game goes on: {answer.message}.")
 
-    def _excuse_silence(self) -> bool:
-        """A UCI GUI keeps a move that ends the game to itself."""
+    def _report_silence(self) -> None:
+        """Tell the rule book if a UCI GUI owes a move. Such a GUI keeps a move that ends the game to itself."""
         context = self._context
-        if context is None or self._followed is not context or self.gui.protocol != "uci":
-            return False
-        game = context.game
-        if game.outcome is not None or game.board.turn != context.side or self._reached != len(game.plies):
-            return False
-        if not _can_end(game):
-            return False
-        self._act(actions.Abort(f"{side_name(context.side)}'s GUI fell silent with a move at hand that ends the game"))
-        return True
+        if context is None or self._followed is not context:
+            return
+        if self.gui.protocol == "uci" and self._reached == len(context.game.plies):
+            self._act(actions.GuiSilent())
 
 
 def _fault(context: PlayerContext, moves: Sequence[str], turn: chess.Color) -> str:
@@ -343,13 +336,3 @@ def _fault(context: PlayerContext, moves: Sequence[str], turn: chess.Color) -> s
     if len(moves) > len(game.plies) + 1:
         return "The GUI has moved for your opponent. Switch its opening book off, and start again"
     return ""
-
-
-def _can_end(game: ReadOnlyGame) -> bool:
-    board = game.board.position()
-    for move in list(board.legal_moves):
-        board.push(move)
-        if board.is_game_over() or game.claimable_after(move.uci()):
-            return True
-        board.pop()
-    return False

@@ -61,9 +61,23 @@ class Adjudicate(Struct, frozen=True):
     outcome: Outcome
 
 
+class GuiSilent(Struct, frozen=True):
+    """A player's GUI, of a kind that keeps a game's last move to itself, has not sent a move that is due."""
+
+
+class GuiResult(Struct, frozen=True, kw_only=True):
+    """The GUI that keeps the clocks of a casual game has ended that game, and so it ends here too."""
+
+    result: str  # As the GUI wrote it.
+    reason: str = ""
+    on_time: bool = False  # The GUI says that a flag fell.
+    time_left_ns: int | None = None  # What we reckon the GUI's clock has left for an engine that is thinking.
+
+
 Action = (
     Move | Confirm | TakeBack | Offer | Accept | Decline | Claim | Resign | Abort | TimePasses | Forfeit | Adjudicate
-)
+    | GuiSilent | GuiResult
+)  # fmt: skip
 # As a person names them, in a terminal or through the API.
 PLAIN_ACTIONS: dict[str, Action] = {
     "done": Confirm(),

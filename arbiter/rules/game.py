@@ -10,13 +10,14 @@ from arbiter.rules.board import Board
 from arbiter.rules.clock import Clock
 from arbiter.rules.dead_position.verdict import cannot_mate, is_dead
 from arbiter.rules.notation import IllegalMove
-from arbiter.rules.outcome import Ending, Outcome, side_name
+from arbiter.rules.outcome import Ending, Outcome, loss_for, read_result, side_name
 from arbiter.rules.read_only_game import PlayerRules, Ply, ReadOnlyGame
 from arbiter.rules.ruleset import RuleSet
 from arbiter.rules.timecontrol import NS_PER_S
 from arbiter.rules.variant import VARIANTS
 
 CLAIM_GRACE_NS = 2 * NS_PER_S  # Some engines claim a draw just ahead of the move that brings it.
+_GUI_CLOCK_DOUBT_NS = NS_PER_S // 2  # A GUI's clock and ours may differ by this much.
 _QUOTE_LENGTH = 60
 
 
@@ -95,6 +96,12 @@ class Game(ReadOnlyGame):
                 return self._end(Outcome(Ending.ABORTED, detail=reason), now_ns)
             case actions.Adjudicate(outcome):
                 return self._end(outcome, now_ns)
+            case actions.GuiSilent() if side == self.board.turn and self._has_ending_move():
+                # The person may have made that move, so a loss could be the reverse of what happened.
+                reason = f"{side_name(side)}'s GUI fell silent with a move at hand that ends the game"
+                return self._end(Outcome(Ending.ABORTED, detail=reason), now_ns)
+            case actions.GuiResult():
+                return self._judge_gui_result(action, side, now_ns)
         return Effect.NOTHING
 
     def _move(self, token: str, side: chess.Color, now_ns: int) -> Effect | Refusal:
@@ -200,7 +207,7 @@ class Game(ReadOnlyGame):
         terms = self.player_rules[side]
         if claim.result == "*":
             return Refusal(RefusalReason.UNFOUNDED_CLAIM, "that is no result")
-        if claim.result == ("0-1" if side else "1-0"):  # Claiming one's own loss.
+        if claim.result == loss_for(side):
             return self._lose(side, Ending.RESIGNATION, now_ns)
         is_draw = claim.result == "1/2-1/2"
         if is_draw and (upheld := self._uphold_draw(claim, side, now_ns)):
@@ -234,6 +241,31 @@ class Game(ReadOnlyGame):
             self.outcome = self.outcome or draw
             return Effect.MOVED
         return None
+
+    def _has_ending_move(self) -> bool:
+        """Return whether the player to move can end the game, or bring about a draw that may be claimed."""
+        position = self.board.position()
+        for move in list(position.legal_moves):
+            position.push(move)
+            if position.is_game_over() or self.claimable_after(move.uci()):
+                return True
+            position.pop()
+        return False
+
+    def _judge_gui_result(self, report: actions.GuiResult, side: chess.Color, now_ns: int) -> Effect:
+        """End the game with the GUI's result if the rules bear it out, and otherwise with none.
+
+        The GUI speaks for the person, so its word is enough for the person's flag. An engine's flag counts only if the
+        engine has been thinking for as long as its clock had left.
+        """
+        turn, left_ns = self.board.turn, report.time_left_ns
+        may_have_flagged = self.player_rules[turn].person or (left_ns is not None and left_ns < _GUI_CLOCK_DOUBT_NS)
+        if report.on_time and report.result == loss_for(turn) and may_have_flagged:
+            return self._lose(turn, Ending.TIME, now_ns)
+        if self.player_rules[side].person:
+            self._claim(actions.Claim(read_result(report.result), reason=report.reason), side, now_ns)
+        detail = report.reason if report.result == "*" else f"the GUI said {report.result} {report.reason}".strip()
+        return self._end(self.outcome or Outcome(Ending.ABORTED, detail=detail), now_ns)
 
     def _false_claim(self, side: chess.Color, claim: actions.Claim, now_ns: int) -> Effect:
         return self._lose(side, Ending.FALSE_CLAIM, now_ns, f"{claim.result} {claim.reason}".strip())

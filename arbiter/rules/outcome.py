@@ -1,7 +1,7 @@
 """How a game ended."""
 
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, cast, get_args
 
 from msgspec import Struct
 
@@ -53,6 +53,15 @@ _CAUSES = {
 
 def side_name(side: bool) -> str:
     return "White" if side else "Black"
+
+
+def loss_for(side: bool) -> Result:
+    return "0-1" if side else "1-0"
+
+
+def read_result(text: str) -> Result:
+    """Return the result that a text names, or `*` if it names none."""
+    return cast(Result, text) if text in get_args(Result) else "*"
 
 
 class Outcome(Struct, frozen=True, omit_defaults=True):

@@ -83,6 +83,11 @@ class Result(Struct, frozen=True):
     def line(self) -> str:
         return f"result {self.result} {braced(self.reason)}"
 
+    @property
+    def on_time(self) -> bool:
+        """Whether the reason speaks of a fallen flag. The protocol has only this free text for it."""
+        return re.search(r"\b(time|flag)", self.reason, re.IGNORECASE) is not None
+
 
 Command = Bare | Number | Text | UserMove | Level | MoveTime | SetOption | Result
 
