@@ -11,6 +11,7 @@ from arbiter.config.tables.match import TieBreak
 from arbiter.protocol.text import one_line
 from arbiter.tournament.report import Report, Row
 
+_ROW_COLUMNS = ("rank", "name", "points", "games", "wins", "draws", "losses", "byes")
 # This matches what a spreadsheet would run as a formula, or turn into a number, a date, a time or a truth value.
 _NOT_TEXT = re.compile(
     r"""[=+\-@'#\uff1d\uff0b\uff0d\uff20].*
@@ -36,17 +37,8 @@ def render_csv(report: Report) -> str:
 
 
 def _cells(row: Row, report: Report) -> dict[str, object]:
-    cells: dict[str, object] = {
-        "rank": row.rank,
-        "name": _as_text(row.name),
-        "points": row.points,
-        "games": row.games,
-        "wins": row.wins,
-        "draws": row.draws,
-        "losses": row.losses,
-        "byes": row.byes,
-        "forfeits": sum(report.forfeits.get(row.name, {}).values()),
-    }
+    cells: dict[str, object] = {column: getattr(row, column) for column in _ROW_COLUMNS}
+    cells |= {"name": _as_text(row.name), "forfeits": sum(report.forfeits.get(row.name, {}).values())}
     cells |= {method: row.tiebreaks.get(method) for method in get_args(TieBreak) if method not in cells}
     if report.statistics is None:
         cells |= {column: getattr(row.rating, column, None) for column in ("elo", "elo95", "group")}

@@ -4,22 +4,27 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 from arbiter.protocol.text import one_line
+from arbiter.reports import content
+from arbiter.reports.content import LARGEST_CROSSTABLE, NO_VALUE, counted, number_text
 from arbiter.stats.sprt import SprtStatus
 from arbiter.stats.summary import Statistics
 from arbiter.tournament.report import BracketTie, Report, Row
 
-LARGEST_CROSSTABLE = 24  # A crosstable of more players fits no screen.
 MOST_WORKERS = 24  # If there are more workers, only those that stand out are listed.
 
 _WIDEST_COLUMN = 60  # A longer name widens only its own row, and does not push every row off the screen.
-_NONE = "-"
-# The tie-break by wins is left out, as the wins have a column already.
-_TIEBREAKS = {"direct-encounter": "DE", "sonneborn-berger": "SB", "buchholz": "Buchholz"}
 
 
 def render_report(report: Report) -> str:
     """Write a report as text, without a final line end."""
-    sections = [_heading(report), _standings(report), _crosstable(report), _bracket(report)]
+    heading = [one_line(report.name)] if report.name else []
+    columns, notes = content.standings_table(report)
+    sections = [
+        [*heading, content.games_summary(report)],
+        _table(columns, left="Name") + notes,
+        _crosstable(report),
+        _bracket(report),
+    ]
     if report.statistics is not None:
         first, second = map(one_line, report.players)
         sections.append([f"{first} against {second}", render_statistics(report.statistics, report.sprt)])
@@ -50,49 +55,9 @@ def _figures(figures: Statistics, sprt: SprtStatus | None) -> Iterator[tuple[str
         yield "LOS", f"{figures.los:.2%}"
     if sprt is not None:
         hypotheses = f"H0 {sprt.elo0:g}, H1 {sprt.elo1:g} {sprt.model} Elo, alpha {sprt.alpha:g}, beta {sprt.beta:g}"
-        after = "" if sprt.pairs is None else f" after {_counted(sprt.pairs, 'pair')}"
+        after = "" if sprt.pairs is None else f" after {counted(sprt.pairs, 'pair')}"
         yield "LLR", f"{sprt.llr:z.2f} (bounds {sprt.lower:.2f}, {sprt.upper:.2f}){after}"
         yield "SPRT", f"{f'{sprt.verdict} accepted' if sprt.verdict else 'no verdict yet'} ({hypotheses})"
-
-
-def _heading(report: Report) -> list[str]:
-    results = report.results
-    games = _counted(report.games, "game")
-    if report.scheduled not in (None, report.games):
-        games = f"{report.games} of {report.scheduled} games"
-    games += f": White won {results['1-0']}, Black won {results['0-1']}, {results['1/2-1/2']} drawn"
-    if results["*"]:
-        games += f", {results['*']} without a result"
-    return [one_line(report.name), games] if report.name else [games]
-
-
-def _standings(report: Report) -> list[str]:
-    rows = report.standings
-    columns = {
-        "Rank": [str(row.rank) for row in rows],
-        "Name": [row.name for row in rows],
-        "Points": [_points(row.points) for row in rows],
-        "Games": [str(row.games) for row in rows],
-        "Won": [str(row.wins) for row in rows],
-        "Drawn": [str(row.draws) for row in rows],
-        "Lost": [str(row.losses) for row in rows],
-        "Score": [f"{(row.wins + row.draws / 2) / row.games:.1%}" if row.games else _NONE for row in rows],
-    }
-    if any(row.byes for row in rows):
-        columns["Byes"] = [str(row.byes) for row in rows]
-    if len(rows) > 2:
-        for method in rows[0].tiebreaks:
-            if method in _TIEBREAKS:
-                columns[_TIEBREAKS[method]] = [_points(row.tiebreaks[method]) for row in rows]
-        columns["Elo"] = [f"{row.rating.elo:+z.1f}" if row.rating else _NONE for row in rows]
-        columns["+/-"] = [f"{row.rating.elo95:.1f}" if row.rating else _NONE for row in rows]
-    notes = []
-    if any(row.rating and row.rating.group > 1 for row in rows):
-        columns["Group"] = [str(row.rating.group) if row.rating else _NONE for row in rows]
-        notes.append("No games link the groups, so Elo compares players only within one.")
-    if report.playoff_games:
-        notes.append(f"This table leaves out {_counted(report.playoff_games, 'play-off game')}.")
-    return _table(columns, left="Name") + notes
 
 
 def _crosstable(report: Report) -> list[str]:
@@ -104,9 +69,9 @@ def _crosstable(report: Report) -> list[str]:
 
     def cell(row: Row, opponent: Row) -> str:
         met = report.crosstable[row.name].get(opponent.name)
-        return (
-            f"{_points(met.points)}/{met.wins + met.draws + met.losses}" if met else "x" if row is opponent else _NONE
-        )
+        if met is None:
+            return "x" if row is opponent else NO_VALUE
+        return f"{number_text(met.points)}/{met.wins + met.draws + met.losses}"
 
     columns = {"": [str(place + 1) for place in range(len(rows))], "Crosstable": [row.name for row in rows]}
     columns |= {str(place): [cell(row, opponent) for row in rows] for place, opponent in enumerate(rows, 1)}
@@ -124,7 +89,7 @@ def _bracket(report: Report) -> list[str]:
 def _tie(tie: BracketTie) -> str:
     if tie.second is None:
         return f"{tie.first} has a bye"
-    score = f"{tie.first} {_points(tie.points[0])} - {_points(tie.points[1])} {tie.second}"
+    score = f"{tie.first} {number_text(tie.points[0])} - {number_text(tie.points[1])} {tie.second}"
     if tie.winner is None:
         return f"{score}, undecided"
     return score if tie.decided_by == "games" else f"{score}, won by {tie.winner} ({tie.decided_by})"
@@ -143,14 +108,8 @@ def _workers(report: Report) -> list[str]:
         rows = odd
     if not rows:
         return notes
-    columns = {
-        "Worker": [row.name for row in rows],
-        "Games": [str(row.games) for row in rows],
-        "Won": [str(row.wins) for row in rows],
-        "Drawn": [str(row.draws) for row in rows],
-        "Lost": [str(row.losses) for row in rows],
-        "Time losses": [str(row.time_losses) for row in rows],
-    }
+    columns = {"Worker": [row.name for row in rows], **content.count_columns(rows)}
+    columns["Time losses"] = [str(row.time_losses) for row in rows]
     if odd:
         columns["Stands out"] = [", ".join(row.stands_out) for row in rows]
         notes.append("A worker that stands out differs from the others by more than chance explains.")
@@ -159,14 +118,6 @@ def _workers(report: Report) -> list[str]:
 
 def _listed(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{name} {count}" for name, count in counts.items())
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
-
-
-def _points(points: float) -> str:
-    return f"{points:.2f}".rstrip("0").rstrip(".")
 
 
 def _table(columns: Mapping[str, Sequence[str]], *, left: str) -> list[str]:

@@ -10,6 +10,10 @@ from arbiter.store.summary import GameSummary
 
 # This expression gives the half points that the player in parameter 1 got from a game.
 _POINTS = "CASE result WHEN '1/2-1/2' THEN 1 WHEN '1-0' THEN 2 * (white = ?1) WHEN '0-1' THEN 2 * (black = ?1) END"
+# This condition takes a Filter's fields as parameters 1 to 3. A field that is NULL lets every game pass.
+_PASSES = f"""(?1 IS NULL OR ?1 IN (white, black)) AND (?3 IS NULL OR ending = ?3) AND CASE ?2
+    WHEN 'win' THEN {_POINTS} = 2 WHEN 'loss' THEN {_POINTS} = 0 WHEN 'draw' THEN result = '1/2-1/2'
+    ELSE ?2 IS NULL OR result = ?2 END"""
 
 
 class Filter(Struct, frozen=True):
@@ -19,20 +23,9 @@ class Filter(Struct, frozen=True):
     result: Literal["1-0", "0-1", "1/2-1/2", "*", "win", "loss", "draw"] | None = None
     ending: Ending | None = None
 
-    def condition(self) -> tuple[str, list[object]]:
-        """Write the filter as an SQL condition, with the values of its parameters."""
-        terms: list[tuple[str, tuple[object, ...]]] = [("1", ())]
-        if self.result in ("win", "loss"):
-            as_white, as_black = ("1-0", "0-1") if self.result == "win" else ("0-1", "1-0")
-            either = "(white = ? AND result = ? OR black = ? AND result = ?)"
-            terms.append((either, (self.player, as_white, self.player, as_black)))
-        elif self.result is not None:
-            terms.append(("result = ?", ("1/2-1/2" if self.result == "draw" else self.result,)))
-        if self.player is not None:
-            terms.append(("? IN (white, black)", (self.player,)))
-        if self.ending is not None:
-            terms.append(("ending = ?", (self.ending.value,)))
-        return " AND ".join(text for text, _ in terms), [value for _, values in terms for value in values]
+    @property
+    def parameters(self) -> tuple[str | None, ...]:
+        return self.player, self.result, self.ending.value if self.ending else None
 
 
 class StoreQueries(Store):
@@ -40,15 +33,12 @@ class StoreQueries(Store):
 
     def matching(self, wanted: Filter) -> int:
         """Count the games that pass a filter."""
-        condition, values = wanted.condition()
-        return int(next(self._rows(f"SELECT count(*) FROM games WHERE {condition}", *values))[0])
+        return int(next(self._rows(f"SELECT count(*) FROM games WHERE {_PASSES}", *wanted.parameters))[0])
 
     def page(self, wanted: Filter, before_id: int, limit: int) -> list[tuple[int, GameSummary]]:
         """List games that pass a filter, each with its id, the latest first."""
-        condition, values = wanted.condition()
-        return list(
-            self._summaries(f"WHERE id < ? AND {condition} ORDER BY id DESC LIMIT ?", before_id, *values, limit)
-        )
+        clauses = f"WHERE id < ?4 AND {_PASSES} ORDER BY id DESC LIMIT ?5"
+        return list(self._summaries(clauses, *wanted.parameters, before_id, limit))
 
     def scores(self, player: str, *, pairs: bool) -> list[int]:
         """List a player's half points in the first stage of a match of two, for each game or each whole pair."""

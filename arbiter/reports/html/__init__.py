@@ -5,6 +5,7 @@ import hashlib
 from collections.abc import Iterator
 from importlib.resources import files
 
+from arbiter.reports.content import games_summary
 from arbiter.reports.history import History
 from arbiter.reports.html import tables
 from arbiter.reports.html.markup import Markup, tag
@@ -19,7 +20,7 @@ def render_html(report: Report, history: History | None) -> str:
     digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
     body = tag(
         "main",
-        tag("header", tag("h1", report.name), tag("p", _summary(report), css="muted")),
+        tag("header", tag("h1", report.name), tag("p", f"{games_summary(report, ',')}.", css="muted")),
         tag("div", (tag("p", warning, css="note") for warning in report.warnings), css="notes"),
         tag("div", _tiles(report), css="tiles"),
         tag("div", history_plots(history) if history else None, css="plots"),
@@ -41,13 +42,6 @@ def render_html(report: Report, history: History | None) -> str:
 {body}
 </html>
 """
-
-
-def _summary(report: Report) -> str:
-    results = report.results
-    games = f"{report.games:,}" + ("" if report.scheduled in (None, report.games) else f" of {report.scheduled:,}")
-    text = f"Games: {games}. White won {results['1-0']:,}, Black won {results['0-1']:,}, {results['1/2-1/2']:,} drawn"
-    return text + (f", {results['*']:,} without a result." if results["*"] else ".")
 
 
 def _tile(label: str, value: str, beside: str, note: str, tone: str = "") -> Markup:

@@ -1,29 +1,22 @@
 """Standings, crosstable, bracket and endings, in the page's own styles."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Mapping, Sequence
 
+from arbiter.reports.content import LARGEST_CROSSTABLE, number_text, standings_table
 from arbiter.reports.html.markup import Content, Markup, card, tag
-from arbiter.reports.text import LARGEST_CROSSTABLE
 from arbiter.tournament.report import BracketTie, Report, Row
 
-_Column = tuple[str, str, Callable[[Row], Content]]  # A column has a heading, a CSS class and a function for its cells.
+_HEADINGS = {"Rank": "#", "Name": "Player", "DE": "Direct"}  # The page heads these columns otherwise than the text.
+_CLASSES = {"Rank": "rank", "Name": "text", "Points": "", "Games": "", "Elo": "", "Group": ""}
 
-_TIEBREAKS = {"direct-encounter": "Direct", "sonneborn-berger": "SB", "buchholz": "Buchholz"}
 
-
-def _table(rows: Sequence[Row], columns: Sequence[_Column]) -> Markup:
-    head = tag("tr", (tag("th", heading, css=css, scope="col") for heading, css, _ in columns))
-    body = (tag("tr", (tag("td", cell(row), css=css) for _, css, cell in columns)) for row in rows)
+def _table(columns: Mapping[str, Sequence[Content]], other_class: str) -> Markup:
+    """Write a table from its cells by heading. A column that is not in `_CLASSES` gets `other_class`."""
+    classes = {name: _CLASSES.get(name, other_class) for name in columns}
+    head = tag("tr", (tag("th", _HEADINGS.get(name, name), css=css, scope="col") for name, css in classes.items()))
+    cells = ([tag("td", cell, css=classes[name]) for cell in column] for name, column in columns.items())
+    body = (tag("tr", row) for row in zip(*cells, strict=True))
     return tag("div", tag("table", tag("thead", head), tag("tbody", body)), css="scroll")
-
-
-def _points(points: float) -> str:
-    return f"{points:,.10g}"
-
-
-def _tiebreak(method: str, row: Row) -> str:
-    return _points(round(row.tiebreaks[method], 2))
 
 
 def _rating(row: Row) -> Content:
@@ -31,29 +24,14 @@ def _rating(row: Row) -> Content:
 
 
 def standings(report: Report) -> Markup:
-    rows, winner, notes = report.standings, tag("span", "Winner", css="badge good"), []
-    columns: list[_Column] = [
-        ("#", "rank", lambda row: str(row.rank)),
-        ("Player", "text", lambda row: [row.name, winner if row.name == report.winner else None]),
-        ("Points", "", lambda row: tag("strong", _points(row.points))),
-        ("Games", "", lambda row: f"{row.games:,}"),
-        ("Won", "minor", lambda row: f"{row.wins:,}"),
-        ("Drawn", "minor", lambda row: f"{row.draws:,}"),
-        ("Lost", "minor", lambda row: f"{row.losses:,}"),
-        ("Score", "minor", lambda row: f"{(row.wins + row.draws / 2) / row.games:.1%}" if row.games else ""),
-    ]
-    if any(row.byes for row in rows):
-        columns.append(("Byes", "minor", lambda row: str(row.byes)))
-    if len(rows) > 2:
-        methods = (method for method in rows[0].tiebreaks if method in _TIEBREAKS)
-        columns += [(_TIEBREAKS[method], "minor", partial(_tiebreak, method)) for method in methods]
-        columns.append(("Elo", "", _rating))
-    if any(row.rating and row.rating.group > 1 for row in rows):
-        columns.append(("Group", "", lambda row: str(row.rating.group) if row.rating else ""))
-        notes.append("No games link the groups, so Elo compares players only within one.")
-    if report.playoff_games:
-        notes.append(f"Play-off games, which this table leaves out: {report.playoff_games}.")
-    return card("Standings", _table(rows, columns), (tag("p", note, css="muted") for note in notes))
+    texts, notes = standings_table(report, ",")
+    columns: dict[str, Sequence[Content]] = {**texts}
+    badge = tag("span", "Winner", css="badge good")
+    columns["Name"] = [[name, badge if name == report.winner else None] for name in texts["Name"]]
+    columns["Points"] = [tag("strong", points) for points in texts["Points"]]
+    if columns.pop("+/-", None):  # The page shows a rating and its interval in one cell.
+        columns["Elo"] = [_rating(row) for row in report.standings]
+    return card("Standings", _table(columns, "minor"), (tag("p", note, css="muted") for note in notes))
 
 
 def crosstable(report: Report) -> Markup | None:
@@ -66,12 +44,11 @@ def crosstable(report: Report) -> Markup | None:
             return tag("span", "\N{MULTIPLICATION SIGN}" if row is opponent else "", css="cell muted")
         tone = "even" if met.wins == met.losses else "good" if met.wins > met.losses else "bad"
         games = tag("small", f"/{met.wins + met.draws + met.losses:,}")
-        return tag("span", _points(met.points), games, css=f"cell {tone}")
+        return tag("span", number_text(met.points, ","), games, css=f"cell {tone}")
 
-    columns: list[_Column] = [("#", "rank", lambda row: str(rows.index(row) + 1))]
-    columns.append(("Player", "text", lambda row: row.name))
-    columns += [(str(place), "cross", partial(cell, opponent)) for place, opponent in enumerate(rows, 1)]
-    return card("Crosstable", _table(rows, columns))
+    columns = {"Rank": [str(place + 1) for place in range(len(rows))], "Name": [row.name for row in rows]}
+    columns |= {str(place): [cell(opponent, row) for row in rows] for place, opponent in enumerate(rows, 1)}
+    return card("Crosstable", _table(columns, "cross"))
 
 
 def bracket(report: Report) -> Markup | None:
@@ -86,7 +63,7 @@ def bracket(report: Report) -> Markup | None:
 
 def _tie(tie: BracketTie) -> Iterator[Markup]:
     for name, points in zip((tie.first, tie.second), tie.points, strict=True):
-        score = tag("span", "" if tie.second is None else _points(points))
+        score = tag("span", "" if tie.second is None else number_text(points, ","))
         yield tag("div", tag("span", name or "Bye"), score, css="through" if name and name == tie.winner else "")
     if tie.decided_by not in (None, "games", "bye"):
         yield tag("small", f"By {_label(str(tie.decided_by)).lower()}")
