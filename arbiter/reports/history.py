@@ -27,13 +27,13 @@ class Point(Struct, frozen=True, kw_only=True):
     llr: float | None
 
 
-class History(Struct, frozen=True):
+class EloHistory(Struct, frozen=True):
     points: list[Point]
     lower: float | None  # These are the bounds of the SPRT, if there is one.
     upper: float | None
 
 
-def history_of_store(config: Config, store: StoreQueries | None, most_pairs: int | None = None) -> History:
+def history_of_store(config: Config, store: StoreQueries | None, most_pairs: int | None = None) -> EloHistory:
     """Trace a run in the order in which the SPRT judges it. `most_pairs` is how many pairs the SPRT has counted."""
     size = 2 if config.sprt is None or config.sprt.pairs else 1
     scores = []
@@ -42,7 +42,7 @@ def history_of_store(config: Config, store: StoreQueries | None, most_pairs: int
     return _trace(scores, size, config.sprt)
 
 
-def history_of_pgn(path: Path, report: Report, test: Sprt | None) -> History:
+def history_of_pgn(path: Path, report: Report, test: Sprt | None) -> EloHistory:
     """Trace a PGN in the order of the file, by pairs if the report's figures rest on pairs."""
     by_pairs = report.statistics is not None and report.statistics.kind == "penta"
     half_points, finder = Scoreboard(report.players).half_points, PairFinder()
@@ -56,7 +56,7 @@ def history_of_pgn(path: Path, report: Report, test: Sprt | None) -> History:
     return _trace(scores, 2 if by_pairs else 1, test)
 
 
-def _trace(scores: Sequence[int], size: int, test: Sprt | None) -> History:
+def _trace(scores: Sequence[int], size: int, test: Sprt | None) -> EloHistory:
     """Work out the figures at evenly spaced points. Each score is the first player's half points from `size` games."""
     counts, points = [0] * (2 * size + 1), []
     step = -(-len(scores) // MOST_POINTS)
@@ -66,6 +66,6 @@ def _trace(scores: Sequence[int], size: int, test: Sprt | None) -> History:
             llr = None if test is None else judge(test, counts).llr
             points.append(Point(games=size * done, elo=elo.elo, elo_lo=elo.elo_lo, elo_hi=elo.elo_hi, llr=llr))
     if test is None:
-        return History(points, None, None)
+        return EloHistory(points, None, None)
     status = judge(test, counts)
-    return History(points, status.lower, status.upper)
+    return EloHistory(points, status.lower, status.upper)

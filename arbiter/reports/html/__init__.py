@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from importlib.resources import files
 
 from arbiter.reports.content import games_summary
-from arbiter.reports.history import History
+from arbiter.reports.history import EloHistory
 from arbiter.reports.html import tables
 from arbiter.reports.html.markup import Markup, tag
 from arbiter.reports.html.plots import history_plots, rating_plot
@@ -14,7 +14,7 @@ from arbiter.tournament.report import Report
 from arbiter.version import __version__
 
 
-def render_html(report: Report, history: History | None) -> str:
+def render_html(report: Report, history: EloHistory | None) -> str:
     folder = files("arbiter.server") / "web" / "styles"
     style = "\n".join((folder / f"{name}.css").read_text(encoding="utf-8") for name in ("theme", "results", "report"))
     digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 
-from arbiter.reports.history import History
+from arbiter.reports.history import EloHistory
 from arbiter.reports.html.markup import Markup, card, tag
 from arbiter.tournament.report import Row
 
@@ -51,7 +51,7 @@ def _marks(least: float, most: float) -> Iterator[float]:
     return (round(index * step, 9) for index in range(math.ceil(least / step), math.floor(most / step) + 1))
 
 
-def history_plots(history: History) -> Iterator[Markup]:
+def history_plots(history: EloHistory) -> Iterator[Markup]:
     points = history.points
     if len(points) < 2:
         return

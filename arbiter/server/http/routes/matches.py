@@ -18,7 +18,7 @@ from arbiter.errors import InputError
 from arbiter.formats import pgn_writer
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameKey
-from arbiter.reports.history import History, history_of_store
+from arbiter.reports.history import EloHistory, history_of_store
 from arbiter.server.events import views
 from arbiter.server.events.hub import EventHub
 from arbiter.server.events.match_status import MatchStatus
@@ -57,7 +57,7 @@ class MatchRoutes:
     def __init__(self, hub: EventHub, gauges: Callable[[], metrics.Gauges] = dict) -> None:
         self._hub, self._gauges = hub, gauges
         self._threads = trio.CapacityLimiter(_READERS)
-        self._histories: dict[int, tuple[int, History]] = {}  # By match, with its number of games.
+        self._histories: dict[int, tuple[int, EloHistory]] = {}  # By match, with its number of games.
 
     def routes(self) -> list[Route]:
         return [
