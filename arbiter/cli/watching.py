@@ -11,7 +11,7 @@ from arbiter.server.watch import watch_run
 from arbiter.tournament.observer import RunObserver
 from arbiter.tournament.run import Run
 
-_FAREWELL_S = 2  # For an open page to fetch the final standings.
+_LINGER_S = 2  # An open page gets this long to fetch the final standings.
 
 
 class WatchPage:
@@ -20,16 +20,16 @@ class WatchPage:
 
     @asynccontextmanager
     async def show(self) -> AsyncIterator[RunObserver]:
-        """While the games are played."""
+        """Serve the page while the block plays the games, which the yielded observer must be told of."""
         async with watch_run(self._run, self._log.log) as watched:
             self._notes.line(f"Watch: {watched.link}")
             yield watched.status
             watched.status.detach()
             watched.status.set_state("finished")
-            await trio.sleep(_FAREWELL_S)
+            await trio.sleep(_LINGER_S)
 
     async def show_for_ever(self) -> None:
-        """A run that is finished."""
+        """Serve the page of a finished run, until cancelled."""
         async with watch_run(self._run, self._log.log) as watched:
             watched.status.set_state("finished")
             self._notes.line(f"Watch: {watched.link}\nPress Ctrl-C to stop.")

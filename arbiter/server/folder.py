@@ -1,4 +1,4 @@
-"""A daemon's data folder. Its clients read it too, so this imports little."""
+"""A daemon's data folder. The client commands read it too, so this module imports little, to start quickly."""
 
 import os
 import secrets
@@ -15,7 +15,7 @@ class DataFolder:
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
         self.path = Path(path or os.environ.get("ARBITER_DATA") or daemon_folder()).absolute()
         self.queue = self.path / "queue.sqlite"
-        self.files = self.path / "files"  # All that a submitter can name. The tokens are outside it.
+        self.files = self.path / "files"  # A submitter can name only files in here, so the tokens are outside it.
         self.address = self.path / "daemon.json"
 
     def match(self, number: int) -> Path:
@@ -34,20 +34,24 @@ class DataFolder:
             raise InputError(f"cannot make the data folder {self.path}: {error.strerror}") from None
 
     def token(self, role: str) -> str:
-        """Made at the first call."""
+        """Read a role's token, and make it first if there is none."""
         path = self.token_file(role)
         if not path.exists():
             self.write_private(path, secrets.token_hex(16) + "\n")
-        try:
-            token = path.read_text(encoding="utf-8-sig", errors="replace").strip()
-        except OSError as error:
-            raise InputError(f"cannot read {path}: {error.strerror}") from None
+        token = self.read_token(role)
         if len(token) < _SHORTEST_TOKEN or not is_token(token):
             raise InputError(f"{path} must hold {_SHORTEST_TOKEN} or more letters or digits; remove it for a new token")
         return token
 
+    def read_token(self, role: str) -> str:
+        path = self.token_file(role)
+        try:
+            return path.read_text(encoding="utf-8-sig", errors="replace").strip()
+        except OSError as error:
+            raise InputError(f"cannot read {path}: {error.strerror}") from None
+
     def write_private(self, path: Path, text: str) -> None:
-        """Whole or not at all, and never readable by others."""
+        """Write a file whole or not at all, so that other users can never read it."""
         draft = path.with_suffix(".new")
         try:
             draft.unlink(missing_ok=True)

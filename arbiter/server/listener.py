@@ -1,4 +1,11 @@
-"""The one port: a connection's first byte says whether it is HTTP or a seat."""
+"""The daemon's one port, which serves both HTTP and seats.
+
+An HTTP method is in capitals and a seat's greeting is in lower case, so a connection's first byte tells them apart.
+We accept connections ourselves, look at that byte, put it back, and hand the stream to hypercorn or to the seat.
+
+The invariant: no client can hold up a game. Connections are counted, every wait for a client has a time limit, and an
+error in serving one connection is only logged.
+"""
 
 import math
 import socket
@@ -18,12 +25,11 @@ from starlette.types import ASGIApp
 from arbiter.config.tables.daemon import Daemon
 from arbiter.errors import InputError
 from arbiter.protocol import seat
+from arbiter.server.log import WriteLog
 
-Log = Callable[[str, str], None]  # A level and a message.
-
-SEND_S = 30  # For a client to take each piece of an answer.
+SEND_S = 30  # A client has this long to take each piece of an answer.
 _PIECE_BYTES = 64 * 1024
-_MOST_TURNED_AWAY = 64  # At once. Beyond them, a connection is closed without a word.
+_MOST_TURNED_AWAY = 64  # While this many are being told that we are full, any more are just closed.
 _TURN_AWAY_S = 1.0
 _KEEPALIVE = {"TCP_KEEPIDLE": 15, "TCP_KEEPINTVL": 5, "TCP_KEEPCNT": 3}
 _FULL = "the daemon has too many connections"
@@ -41,7 +47,7 @@ class ClientStream(trio.abc.Stream):
         self.socket, self.transport_stream = plain.socket, plain
         self.unread = b""
         self._stream = plain if tls is None else trio.SSLStream(plain, tls, server_side=True, https_compatible=True)
-        if isinstance(self._stream, trio.SSLStream):  # By these hypercorn knows HTTPS.
+        if isinstance(self._stream, trio.SSLStream):  # hypercorn recognises HTTPS by these two attributes.
             self.do_handshake = self._stream.do_handshake
             self.selected_alpn_protocol = lambda: "http/1.1"
 
@@ -53,9 +59,9 @@ class ClientStream(trio.abc.Stream):
 
     async def send_all(self, data: bytes | bytearray | memoryview) -> None:
         for start in range(0, len(data), _PIECE_BYTES):
-            with trio.move_on_after(SEND_S) as patience:
+            with trio.move_on_after(SEND_S) as timeout:
                 await self._stream.send_all(memoryview(data)[start : start + _PIECE_BYTES])
-            if patience.cancelled_caught:
+            if timeout.cancelled_caught:
                 self.drop()
                 raise trio.BrokenResourceError("the client does not read")
 
@@ -81,7 +87,7 @@ class SharedPort:
 
     @classmethod
     async def open(cls, settings: Daemon) -> "SharedPort":
-        """Raises InputError."""
+        """Start to listen. Raises InputError."""
         tls = await trio.to_thread.run_sync(_tls_context, settings)
         try:
             return cls(await trio.open_tcp_listeners(settings.port, host=settings.host), settings, tls)
@@ -94,18 +100,19 @@ class SharedPort:
             listener.socket.close()
 
     async def serve(
-        self, app: ASGIApp, log: Log, take_seat: Callable[[ClientStream], Awaitable[None]] | None = None
+        self, app: ASGIApp, log: WriteLog, serve_seat: Callable[[ClientStream], Awaitable[None]] | None = None
     ) -> None:
         config, context = Config(), WorkerContext(None)
         config.keep_alive_timeout, config.include_server_header = self._settings.idle, False
-        config.max_app_queue_size = cast(int, math.inf)  # The guard reads each body at once; a full queue would hang.
+        # The middleware limits the size of a body. hypercorn would hang if its own queue of pieces ever filled up.
+        config.max_app_queue_size = cast(int, math.inf)
         wrapped = ASGIWrapper(cast(Any, app))
 
         async def talk(connection: ClientStream) -> None:
             with trio.move_on_after(self._settings.idle):
                 connection.unread = await connection.receive_some(seat.MAX_LINE_BYTES)
-            if take_seat is not None and _is_seat(connection.unread):
-                await take_seat(connection)
+            if serve_seat is not None and _is_seat(connection.unread):
+                await serve_seat(connection)
             elif connection.unread:
                 await TCPServer(wrapped, config, context, cast(Any, {}), cast(Any, connection)).run()
 
@@ -150,7 +157,7 @@ def _is_seat(first_bytes: bytes) -> bool:
 
 
 def _keep_alive(stream: trio.SocketStream) -> None:
-    """So that a machine that vanishes counts as a dropped connection."""
+    """Turn TCP keep-alive on, so that a machine that vanishes counts as a dropped connection."""
     with suppress(OSError):
         stream.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
         for name, value in _KEEPALIVE.items():

@@ -4,14 +4,19 @@ from collections.abc import Hashable
 
 import trio
 
-BURST_S = 5  # So many seconds' worth of requests may come at once.
+BURST_S = 5  # This many seconds' worth of requests may come at once.
 _MOST_CLIENTS = 10_000
 
 
 class RateLimiter:
+    """Each request puts its client `1 / per_s` seconds in debt, and time pays the debt off.
+
+    A client that owes `BURST_S` is refused. This is a token bucket that needs only one number for each client.
+    """
+
     def __init__(self, per_s: int) -> None:
         self._cost_s = 1 / per_s
-        self._paid_at: dict[Hashable, float] = {}  # When a client's requests will be paid off; the latest asker last.
+        self._paid_at: dict[Hashable, float] = {}  # When each debt will be paid. The most recent client is last.
 
     def admits(self, client: Hashable) -> bool:
         now = trio.current_time()

@@ -1,4 +1,8 @@
-"""Who is asking, and what that role may do."""
+"""Tokens, and who holds them.
+
+A browser cannot send a header with a download or an `EventSource`, so a token can be exchanged for a ticket. A
+ticket goes in the URL, where it may be logged, so it can only read and soon expires.
+"""
 
 import hashlib
 import hmac
@@ -7,37 +11,35 @@ from typing import Literal
 
 import trio
 from msgspec import Struct
-from starlette.requests import Request
 
-from arbiter.server.http.replies import Rejected
+from arbiter.server.errors import ErrorCode, Rejected
 
 TokenRole = Literal["spectator", "submitter", "admin"]
-TOKEN_ROLES: tuple[TokenRole, ...] = ("spectator", "submitter", "admin")
+TOKEN_ROLES: tuple[TokenRole, ...] = ("spectator", "submitter", "admin")  # Each may do all that those before it may.
 TICKET_S = 60
-NO_TOKEN = "send a valid token, as `Authorization: Bearer TOKEN`"
 
 _MOST_TICKETS = 10_000
 
 
 class Caller(Struct, frozen=True):
     role: TokenRole | Literal["seat"]
-    match: int = 0  # A seat's.
+    match: int = 0  # Only a seat has a match and a player.
     player: str = ""
 
 
 def new_token() -> str:
-    return secrets.token_hex(16)  # Never with a leading dash, which a command line would take for a flag.
+    return secrets.token_hex(16)  # Hex never starts with a dash, which a command line would take for a flag.
 
 
 class TokenRegistry:
-    """Looks tokens up by a keyed hash, so the time that it takes tells nothing of any token."""
+    """Looks tokens up by a keyed hash, so the time that a look-up takes tells nothing about any token."""
 
     def __init__(self) -> None:
         self._key = secrets.token_bytes(32)
         self._callers: dict[bytes, Caller] = {}
         self._tickets: dict[bytes, tuple[Caller, float]] = {}
 
-    def admit(self, token: str, caller: Caller) -> None:
+    def add(self, token: str, caller: Caller) -> None:
         self._callers[self._digest(token)] = caller
 
     def holder_of(self, token: str) -> Caller | None:
@@ -48,7 +50,7 @@ class TokenRegistry:
         while self._tickets and self._tickets[oldest := next(iter(self._tickets))][1] < now:
             del self._tickets[oldest]
         if len(self._tickets) >= _MOST_TICKETS:
-            raise Rejected(429, f"over {_MOST_TICKETS} tickets were asked for within {TICKET_S} s")
+            raise Rejected(ErrorCode.TOO_MANY, f"over {_MOST_TICKETS} tickets were asked for within {TICKET_S} s")
         ticket, reader = new_token(), caller if caller.role == "seat" else Caller("spectator")
         self._tickets[self._digest(ticket)] = reader, now + TICKET_S
         return ticket
@@ -59,17 +61,3 @@ class TokenRegistry:
 
     def _digest(self, token: str) -> bytes:
         return hmac.digest(self._key, token.encode("utf-8", "replace"), hashlib.sha256)
-
-
-def caller_of(request: Request) -> Caller:
-    caller: Caller | None = request.scope["caller"]
-    if caller is None:
-        raise Rejected(401, NO_TOKEN)
-    return caller
-
-
-def require(request: Request, least: TokenRole) -> Caller:
-    caller = caller_of(request)
-    if caller.role == "seat" or TOKEN_ROLES.index(caller.role) < TOKEN_ROLES.index(least):
-        raise Rejected(403, f"this needs the role {least}, and the token has the role {caller.role}")
-    return caller

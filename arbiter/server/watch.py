@@ -1,6 +1,5 @@
 """The read-only part of the API, for one run outside a daemon."""
 
-import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 
@@ -10,28 +9,31 @@ from msgspec import Struct
 from arbiter.config.tables.daemon import Daemon
 from arbiter.server.events.hub import EventHub
 from arbiter.server.events.match_status import MatchStatus
+from arbiter.server.events.store_reader import StoreReader
 from arbiter.server.http.app import build_app
-from arbiter.server.http.routes.matches import MatchRoutes
-from arbiter.server.listener import Log, SharedPort
-from arbiter.server.queue.database import MatchEntry, MatchProgress
+from arbiter.server.http.routes import matches, metrics
+from arbiter.server.listener import SharedPort
+from arbiter.server.log import WriteLog
+from arbiter.server.stored import MatchEntry, MatchProgress, now_ms
 from arbiter.server.tokens import Caller, TokenRegistry, new_token
 from arbiter.tournament.run import Run
 
 
 class WatchedRun(Struct, frozen=True):
-    link: str  # With a spectator's token.
-    status: MatchStatus  # An observer for `Run.play`, on a host that reports moves. The run is match 1.
+    link: str  # It includes a spectator's token.
+    status: MatchStatus  # Let it observe the run, on a host that reports moves. The API calls the run match 1.
 
 
 @asynccontextmanager
-async def watch_run(run: Run, log: Log, port_number: int = 0) -> AsyncIterator[WatchedRun]:
-    """Serves on loopback for as long as the block lasts."""
-    settings, hub, tokens, token = Daemon(port=port_number), EventHub(), TokenRegistry(), new_token()
-    tokens.admit(token, Caller("spectator"))
-    status = MatchStatus(MatchEntry(1, run.config, time.time_ns() // 1_000_000, "admin"), MatchProgress("running"), hub)
+async def watch_run(run: Run, log: WriteLog) -> AsyncIterator[WatchedRun]:
+    """Serve a run on a free port of the loopback address, for as long as the block lasts."""
+    settings, hub, tokens, token = Daemon(port=0), EventHub(), TokenRegistry(), new_token()
+    tokens.add(token, Caller("spectator"))
+    entry = MatchEntry(id=1, config=run.config, submitted_ms=now_ms(), submitted_by="admin")
+    status = MatchStatus(entry, MatchProgress(state="running"), hub)
     status.attach(run)
     hub.add(status)
-    app = build_app(MatchRoutes(hub).routes(), tokens, settings, read_only=True)
+    app = build_app(matches.routes(hub, StoreReader()) + metrics.routes(hub), tokens, settings, read_only=True)
     with closing(await SharedPort.open(settings)) as port:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(hub.publish)

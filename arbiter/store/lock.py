@@ -9,6 +9,10 @@ from contextlib import closing, contextmanager, suppress
 from arbiter.errors import InputError
 
 
+class StoreInUse(InputError):
+    """Another process holds the lock."""
+
+
 @contextmanager
 def locked(path: str) -> Iterator[None]:
     """Hold SQLite's lock on a side file. That works on every system, and ends with the process, however it dies."""
@@ -37,7 +41,7 @@ def _acquire(lock_path: str, path: str) -> sqlite3.Connection:
             if connection is not None:
                 connection.close()
             if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-                raise InputError(f"another arbiter is using {path}; wait for it, or name another store") from None
+                raise StoreInUse(f"another arbiter is using {path}; wait for it, or name another store") from None
             raise InputError(f"cannot write beside the store {path}: {error}") from None
         if before is not None and before == _file_id(lock_path):
             return connection

@@ -52,7 +52,7 @@ def command(
     folder = DataFolder(settings.daemon.data)
 
     def announce(origin: str, match: QueuedMatch | None) -> None:
-        may_show_tokens = sys.stdout.isatty()  # Anything else may be a log.
+        may_show_tokens = sys.stdout.isatty()  # Any other output may be a log file, which must hold no token.
         print(f"Listening on {origin}\nData and tokens: {folder.path}")
         if may_show_tokens:
             print(f"Open: {origin}/#token={folder.token('admin')}")
@@ -67,5 +67,5 @@ def command(
         sys.stdout.flush()
 
     with open_log(settings.log) as log:
-        run_until_interrupted(lambda: serve(settings, initial, log.log, open_log, announce))
+        run_until_interrupted(lambda: serve(settings, initial, log=log.log, open_log=open_log, on_ready=announce))
     return 0

@@ -1,6 +1,11 @@
-"""The matches on show, and their event stream.
+"""The event stream of all matches.
 
-News is gathered and encoded once for all. Each watcher takes it at its own pace, so none can hold anything up.
+Fast games make far more moves than a page can show, and a client may stop reading at any time. So a change only marks
+its match or board as changed. A few times a second, `publish` encodes all that is marked into one numbered batch, once
+for all clients. Each client then takes the batches at its own speed. One that has fallen behind the batches that are
+kept, or has just come, gets a snapshot instead.
+
+The invariant: nothing is queued for any one client, so none can hold up a game or use up memory.
 """
 
 import itertools
@@ -14,32 +19,32 @@ from arbiter.play.record import GameRecord
 from arbiter.rules.outcome import Ending
 from arbiter.server.events.live_game import LiveGame
 from arbiter.server.events.match_status import MatchStatus
+from arbiter.server.events.sse import HEARTBEAT, HEARTBEAT_S, Write, event_text
 from arbiter.server.events.views import BoardView, list_entry
-from arbiter.server.http.replies import HEARTBEAT, HEARTBEAT_S, Write, event_text
 from arbiter.store.summary import summarize
 from arbiter.waiting import Changes
 
 _GATHER_S = 0.2
 _KEPT_BYTES = 4 * 2**20
-_KEPT_UNWATCHED_S = 120
+_KEPT_UNWATCHED_S = 120  # Batches are made for this long after the last client left, as it may come back.
 
 
 class _EventBatch(Struct, frozen=True):
-    events: list[tuple[int, bytes]]  # Each with its match.
-    text: bytes  # All of them.
+    events: list[tuple[int, bytes]]  # Each event, with the number of its match.
+    text: bytes  # The same events joined, for clients that follow every match.
 
 
 class EventHub:
     def __init__(self) -> None:
         self.matches: dict[int, MatchStatus] = {}
         self.watchers = 0
-        self.endings: Counter[Ending] = Counter()  # Of this process's games, as is the lag.
+        self.endings: Counter[Ending] = Counter()  # This and the lag cover the games since the process started.
         self.longest_lag_ns = 0
-        self._epoch = secrets.token_hex(4)  # Ids from before a restart mean nothing.
-        self._news, self._published = trio.Event(), Changes()
-        self._matches: dict[int, MatchStatus] = {}
-        self._boards: dict[LiveGame, None] = {}
-        self._departures: list[tuple[int, str, object]] = []
+        self._epoch = secrets.token_hex(4)  # It is part of each event's id, so that ids from before a restart are void.
+        self._marked, self._published = Changes(), Changes()
+        self._changed_matches: dict[int, MatchStatus] = {}
+        self._changed_boards: dict[LiveGame, None] = {}
+        self._departures: list[tuple[int, str, object]] = []  # The events of games that finished or were dropped.
         self._batches: deque[_EventBatch] = deque()
         self._kept_bytes = 0
         self._watched_until = -float("inf")
@@ -49,44 +54,45 @@ class EventHub:
         self.match_changed(status)
 
     def match_changed(self, status: MatchStatus) -> None:
-        self._matches[status.id] = status
-        self._news.set()
+        self._changed_matches[status.id] = status
+        self._marked.announce()
 
     def board_changed(self, game: LiveGame) -> None:
-        self._boards[game] = None
-        self._news.set()
+        self._changed_boards[game] = None
+        self._marked.announce()
 
     def game_finished(self, match: int, record: GameRecord, game: LiveGame | None) -> None:
         self.endings[record.outcome.ending] += 1
         self.longest_lag_ns = max(self.longest_lag_ns, record.lag_ns)
         if game is not None and not game.shown and game.refereed is None:  # It was over before anyone saw a move.
-            self._boards.pop(game, None)
+            self._changed_boards.pop(game, None)
         entry = list_entry(match, summarize(record)) | {"reason": record.outcome.reason}
         self._departures.append((match, "game-finished", entry))
-        self._news.set()
+        self._marked.announce()
 
     def game_dropped(self, game: LiveGame) -> None:
-        self._boards.pop(game, None)
+        self._changed_boards.pop(game, None)
         self._departures.append((game.match, "game-dropped", {"match": game.match, "id": str(game.spec.key)}))
-        self._news.set()
+        self._marked.announce()
 
     def boards(self, match: int | None) -> list[BoardView]:
         return [game.board() for status in self._chosen(match) for game in status.playing]
 
     async def publish(self) -> None:
+        """Turn the marked changes into batches, until cancelled."""
         while True:
-            await self._news.wait()
-            self._news = trio.Event()
+            await self._marked.until(lambda: self._changed_matches or self._changed_boards or self._departures)
             if self.watchers or trio.current_time() < self._watched_until:
                 self._keep(self._gather())
             else:
                 self._batches.clear()
                 self._kept_bytes = 0
-            self._matches, self._boards, self._departures = {}, {}, []
+            self._changed_matches, self._changed_boards, self._departures = {}, {}, []
             self._published.announce()
             await trio.sleep(_GATHER_S)
 
     async def stream(self, write: Write, match: int | None, last_id: str) -> None:
+        """Write the events of one match or of all to a client, from after `last_id`, until cancelled."""
         epoch, _, number = last_id.partition("-")
         seen = int(number) if epoch == self._epoch and number.isdecimal() and len(number) < 20 else None
         self.watchers += 1
@@ -113,12 +119,13 @@ class EventHub:
         return b"\n".join(text for batch in batches for owner, text in batch.events if owner == match)
 
     def _gather(self) -> _EventBatch:
+        """Encode the marked changes. A dropped game may start again, so drops come before boards, and ends after."""
         news: list[tuple[int, str, object]] = [each for each in self._departures if each[1] == "game-dropped"]
-        for game in self._boards:
+        for game in self._changed_boards:
             news.append((game.match, "board", game.board(game.played[game.shown :])))
             game.shown = len(game.played)
         news += [each for each in self._departures if each[1] == "game-finished"]
-        news += [(status.id, "match", status.summary()) for status in self._matches.values()]
+        news += [(status.id, "match", status.summary()) for status in self._changed_matches.values()]
         events = [(match, event_text(name, data)) for match, name, data in news]
         return _EventBatch(events, b"\n".join(text for _, text in events))
 

@@ -7,6 +7,7 @@ from msgspec.structs import asdict
 
 from arbiter.engines.timing import now_ns
 from arbiter.play.events import MovePlayed
+from arbiter.play.referee import Referee
 from arbiter.play.spec import GameSpec
 from arbiter.rules.clock import Clock
 from arbiter.rules.read_only_game import ReadOnlyGame
@@ -15,46 +16,59 @@ from arbiter.server.events.views import BoardView, ClocksView, GameView, MoveVie
 
 
 class LiveGame:
-    def __init__(self, match: int, spec: GameSpec) -> None:
+    def __init__(self, match: int, spec: GameSpec, referee: Referee | None = None) -> None:
+        """A referee in this process supplies exact clocks, the outcome, and the moves of a restored game."""
         self.match, self.spec = match, spec
-        self.played: list[MoveView] = []  # After the book.
-        self.shown = 0  # How many of them have been in an event.
-        self.over = False  # It is on its way to the store.
-        self.refereed: ReadOnlyGame | None = None  # Only where the referee is in this process.
+        self.played: list[MoveView] = []  # The moves after the book.
+        self.shown = 0  # How many of those have been sent in an event.
+        self.over = False  # The game has ended, and is about to be stored.
+        self.refereed: ReadOnlyGame | None = None
         self._start_fen = spec.opening.fen or chess.STARTING_FEN
         self._last: MovePlayed | None = None
         self._moved_ns = 0
+        if referee is not None:
+            self.refereed = game = referee.game
+            moves = views.replayed(self._start_fen, spec.rules.variant, referee.moves)
+            self._book, self.played = moves[: game.book_plies], moves[game.book_plies :]
 
     def add(self, event: MovePlayed) -> None:
         self.played.append(views.move_view(event.ply, event.move, event.fen))
         self._last, self._moved_ns = event, now_ns()
 
     def board(self, moves: list[MoveView] | None = None) -> BoardView:
-        """By default with the last move alone."""
+        """Show the board with the given moves, or else with the last move alone."""
         spec, last = self.spec, (self.played or self._book)[-1:]
         ply, fen = (last[0].ply, last[0].fen) if last else (0, self._start_fen)
         turn = views.turn_in(fen)
-        names = spec.white.name, spec.black.name
         return BoardView(
-            self.match, str(spec.key), spec.number, *names, ply, turn, fen, self._clocks(turn), moves or last
+            match=self.match,
+            id=str(spec.key),
+            number=spec.number,
+            white=spec.white.name,
+            black=spec.black.name,
+            ply=ply,
+            turn=turn,
+            fen=fen,
+            clocks=self._clocks(turn),
+            moves=moves or last,
         )
 
     def game(self) -> GameView:
         spec = self.spec
-        view = GameView(
+        return GameView(
             **asdict(self.board(self._book + self.played)),
             start_fen=self._start_fen,
             variant=spec.rules.variant,
             controls={"white": str(spec.white.time), "black": str(spec.black.time)},
+            outcome=None if self.refereed is None else views.outcome_view(self.refereed.outcome),
         )
-        view.outcome = None if self.refereed is None else views.outcome_view(self.refereed.outcome)
-        return view
 
     @cached_property
     def _book(self) -> list[MoveView]:
         return views.replayed(self._start_fen, self.spec.rules.variant, self.spec.opening.moves)
 
     def _clocks(self, turn: views.Color) -> ClocksView:
+        """Read the clocks from the referee, or else estimate them from the last move and the time since."""
         if (game := self.refereed) is not None:
             white_ms, black_ms = (milliseconds(game.time_left_ns(side, now_ns())) for side in chess.COLORS)
             return ClocksView(white_ms, black_ms, None if game.turn_started_ns is None else turn)

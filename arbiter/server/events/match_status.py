@@ -10,7 +10,7 @@ from arbiter.play.events import Event, GameStarted, MovePlayed
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameKey
 from arbiter.server.events.live_game import LiveGame
-from arbiter.server.queue.database import MatchEntry, MatchProgress, MatchState
+from arbiter.server.stored import MatchEntry, MatchProgress, MatchState
 from arbiter.tournament.observer import RunObserver
 from arbiter.tournament.report import Report
 from arbiter.tournament.run import Run
@@ -20,6 +20,8 @@ _MOST_WARNINGS = 50
 
 
 class MatchListener(Protocol):
+    """Is told of each change that spectators should see."""
+
     def match_changed(self, status: "MatchStatus") -> None: ...
 
     def board_changed(self, game: LiveGame) -> None: ...
@@ -30,17 +32,19 @@ class MatchListener(Protocol):
 
 
 class MatchStatus(RunObserver):
+    """Observes the match's run while one is attached, and keeps its last report afterwards."""
+
     def __init__(self, entry: MatchEntry, progress: MatchProgress, listener: MatchListener) -> None:
-        """The entry's config names both output files."""
+        """The entry's config must name both output files."""
         self.entry, self.id, self.config, self.progress = entry, entry.id, entry.config, progress
         self.live: dict[GameKey, LiveGame] = {}
-        self.broken_off: set[str] = set()  # Seats' games that a restart interrupted. They count as under way.
+        self.interrupted: set[str] = set()  # The keys of seats' games cut off by a restart. They count as under way.
         self.changes = Changes()
-        self.on_state: Sequence[Callable[[], None]] = ()
+        self.on_state: Sequence[Callable[[], None]] = ()  # These are called after each change of state.
         self._listener = listener
         self._run: Run | None = None
         self._reported_games = -1
-        self._rate_from = (0.0, 0)  # A time, and the number of games by then.
+        self._rate_from = (0.0, 0)  # The time left is estimated from this time and number of games.
 
     @property
     def state(self) -> MatchState:
@@ -67,7 +71,7 @@ class MatchStatus(RunObserver):
         self._rate_from = trio.current_time(), self.progress.games
 
     def detach(self) -> None:
-        """Keep the report, and give up the games that were cut off."""
+        """Let go of the run: keep its report, and drop the games that were cut off."""
         self.report()
         self._run = None
         for game in self.live.values():
@@ -80,6 +84,7 @@ class MatchStatus(RunObserver):
         self._changed()
 
     def report(self) -> msgspec.Raw:
+        """Give the report as JSON. It is built only when asked for, and once for each number of games."""
         if self._run is not None and self._reported_games != self.progress.games:
             note_report(self.progress, self._run.report())
             self._reported_games = self.progress.games
@@ -127,7 +132,7 @@ class MatchStatus(RunObserver):
             self.show(LiveGame(self.id, event.spec))
 
     def finished(self, record: GameRecord) -> None:
-        self.broken_off.discard(str(record.key))
+        self.interrupted.discard(str(record.key))
         self._listener.game_finished(self.id, record, self.live.pop(record.key, None))
         if self._run is not None:
             self._count(self._run)

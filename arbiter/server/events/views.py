@@ -40,7 +40,9 @@ class ClocksView(Struct, frozen=True):
     running: Color | None
 
 
-class BoardView(Struct):
+class BoardView(Struct, kw_only=True):
+    """A game under way, with only its latest moves."""
+
     match: int
     id: str
     number: int
@@ -53,15 +55,18 @@ class BoardView(Struct):
     moves: list[MoveView]
 
 
-class OutcomeView(Struct, frozen=True):
+class OutcomeView(Struct, frozen=True, kw_only=True):
     result: Result
-    ending: Ending
+    ending: str  # It is no `Ending`, so that the terminal can read the view of a daemon that knows more endings.
     winner: Color | None
     culprit: Color | None
     reason: str
 
+    def __str__(self) -> str:
+        return f"{self.result} ({self.reason})"
 
-class IncidentView(Struct, frozen=True):
+
+class IncidentView(Struct, frozen=True, kw_only=True):
     player: str
     cause: str
     fen: str
@@ -73,7 +78,9 @@ class IncidentView(Struct, frozen=True):
     exit_status: int | None
 
 
-class GameView(BoardView):
+class GameView(BoardView, kw_only=True):
+    """A game with all its moves."""
+
     start_fen: str
     variant: str
     controls: dict[Color, str]
@@ -95,6 +102,7 @@ def turn_in(fen: str) -> Color:
 
 
 def move_view(ply: int, move: MoveRecord, fen: str) -> MoveView:
+    """Show a move, given the position after it. The score is turned to White's side."""
     plain = (ply, move.uci, move.san, fen, milliseconds(move.spent_ns), milliseconds(move.clock_ns))
     if (info := move.info) is None:
         return MoveView(*plain)
@@ -106,7 +114,7 @@ def move_view(ply: int, move: MoveRecord, fen: str) -> MoveView:
 
 
 def replayed(start_fen: str, variant: VariantName, moves: Iterable[MoveRecord | str]) -> list[MoveView]:
-    """A text is a book move in UCI."""
+    """Show each move with the position after it. A move that is a string is a book move in UCI."""
     board, views = VARIANTS[variant].position(start_fen), []
     for ply, move in enumerate(moves, 1):
         if isinstance(move, str):
@@ -120,7 +128,9 @@ def outcome_view(outcome: Outcome | None) -> OutcomeView | None:
     if outcome is None:
         return None
     winner, culprit = color_of(outcome.winner), color_of(outcome.culprit)
-    return OutcomeView(outcome.result, outcome.ending, winner, culprit, outcome.reason)
+    return OutcomeView(
+        result=outcome.result, ending=outcome.ending, winner=winner, culprit=culprit, reason=outcome.reason
+    )
 
 
 def list_entry(match: int, game: GameSummary) -> dict[str, object]:
@@ -147,22 +157,22 @@ def finished_game(match: int, record: GameRecord) -> GameView:
     if record.outcome.ending is Ending.TIME:
         left_ms[turn_in(fen)] = 0
     return GameView(
-        match,
-        str(record.key),
-        record.number,
-        record.white.name,
-        record.black.name,
-        len(moves),
-        turn_in(fen),
-        fen,
-        ClocksView(left_ms["white"], left_ms["black"], None),
-        moves,
-        start_fen,
-        record.variant,
-        {"white": str(record.white.time), "black": str(record.black.time)},
-        outcome_view(record.outcome),
-        None if record.incident is None else _incident_view(record.incident),
-        record.warnings,
+        match=match,
+        id=str(record.key),
+        number=record.number,
+        white=record.white.name,
+        black=record.black.name,
+        ply=len(moves),
+        turn=turn_in(fen),
+        fen=fen,
+        clocks=ClocksView(left_ms["white"], left_ms["black"], None),
+        moves=moves,
+        start_fen=start_fen,
+        variant=record.variant,
+        controls={"white": str(record.white.time), "black": str(record.black.time)},
+        outcome=outcome_view(record.outcome),
+        incident=None if record.incident is None else _incident_view(record.incident),
+        warnings=record.warnings,
     )
 
 
@@ -172,13 +182,13 @@ def _mover(move: MoveView) -> Color:
 
 def _incident_view(incident: Incident) -> IncidentView:
     return IncidentView(
-        incident.player,
-        incident.cause,
-        incident.fen,
-        milliseconds(incident.white_clock_ns),
-        milliseconds(incident.black_clock_ns),
-        milliseconds(incident.spent_ns),
-        incident.traffic,
-        incident.stderr,
-        incident.exit_status,
+        player=incident.player,
+        cause=incident.cause,
+        fen=incident.fen,
+        white_clock_ms=milliseconds(incident.white_clock_ns),
+        black_clock_ms=milliseconds(incident.black_clock_ns),
+        spent_ms=milliseconds(incident.spent_ns),
+        traffic=incident.traffic,
+        stderr=incident.stderr,
+        exit_status=incident.exit_status,
     )

@@ -1,4 +1,4 @@
-"""What every request goes through first: Host, Origin, token, rate, and the size and pace of its body."""
+"""What every request goes through first: Host, Origin, token, rate, and the size and speed of its body."""
 
 import ipaddress
 import socket
@@ -10,18 +10,21 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from arbiter.config.tables.daemon import Daemon
-from arbiter.server.http.replies import Rejected
+from arbiter.server.errors import ErrorCode, Rejected
+from arbiter.server.http.replies import as_error
+from arbiter.server.http.requests import NO_TOKEN
 from arbiter.server.rate_limiter import RateLimiter
-from arbiter.server.tokens import NO_TOKEN, Caller, TokenRegistry
+from arbiter.server.tokens import Caller, TokenRegistry
 
-MAX_BODY_BYTES = 2 * 2**20  # The largest config, as JSON.
+MAX_BODY_BYTES = 2 * 2**20  # The largest config fits in this, even as JSON.
 _LINGER_S = 1.0
+# These are defaults, which the web page's own replies replace.
 _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-store",
     "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'",
-}  # Defaults, which the page's own answers replace.
+}
 
 
 def is_loopback(host: str) -> bool:
@@ -53,31 +56,31 @@ class SecurityMiddleware:
                     headers.setdefault(name, value)
             await send(message)
 
-        request, body = Request(scope), _Body(receive)
+        request, body = Request(scope), _BufferedBody(receive)
         try:
-            self._check_place(request)
+            self._check_host_and_origin(request)
             scope["caller"] = caller = self._identify(request)
-            # By token as well, so that a stranger behind the same proxy cannot use up a player's share.
+            # The limit is by token as well, so that a stranger behind the same proxy cannot use up a player's share.
             if not self._limiter.admits((request.client and request.client.host, caller)):
-                raise Rejected(429, f"over {self._settings.max_requests} requests a second; slow down")
-            await body.read(request, self._settings.idle, known=caller is not None)
+                raise Rejected(ErrorCode.TOO_MANY, f"over {self._settings.max_requests} requests a second; slow down")
+            await body.read(request, self._settings.idle, has_token=caller is not None)
         except Rejected as rejection:
             await body.discard()
-            await rejection.response()(scope, receive, send_with_headers)
+            await as_error(rejection)(scope, receive, send_with_headers)
         else:
             await self._app(scope, body.replay, send_with_headers)
 
-    def _check_place(self, request: Request) -> None:
-        """A foreign site can lend our address a name of its own, but cannot pass for one of ours."""
+    def _check_host_and_origin(self, request: Request) -> None:
+        """Refuse another site's page, also one that has pointed its own name at our address (DNS rebinding)."""
         host = request.headers.get("host", "").lower()
         if not self._is_ours(host):
-            raise Rejected(403, "the daemon does not go by that host name; name it in daemon.url")
+            raise Rejected(ErrorCode.FORBIDDEN, "the daemon does not go by that host name; name it in daemon.url")
         origin = request.headers.get("origin")
         if origin is not None and origin.lower() not in (
             f"{request.scope['scheme']}://{host}",
             self._public_origin or None,
         ):
-            raise Rejected(403, "requests from other sites' pages are refused")
+            raise Rejected(ErrorCode.FORBIDDEN, "requests from other sites' pages are refused")
 
     def _is_ours(self, host: str) -> bool:
         try:
@@ -98,29 +101,31 @@ class SecurityMiddleware:
         return None
 
 
-class _Body:
+class _BufferedBody:
+    """A request's body. It is read whole before a route sees it, so that its limits are checked in one place."""
+
     def __init__(self, receive: Receive) -> None:
         self._receive = receive
         self._content: bytearray | None = bytearray()
         self._complete = False
 
-    async def read(self, request: Request, within_s: float, *, known: bool) -> None:
+    async def read(self, request: Request, within_s: float, *, has_token: bool) -> None:
         declared = request.headers.get("content-length", "0")
-        self._check_size(int(declared) if declared.isdecimal() else 0, known)
+        self._check_size(int(declared) if declared.isdecimal() else 0, has_token)
         content = bytearray()
         with trio.move_on_after(within_s):
             while not self._complete:
                 message = await self._next()
                 if message["type"] == "http.disconnect":
-                    raise Rejected(400, "the body was cut short")
+                    raise Rejected(ErrorCode.BAD_REQUEST, "the body was cut short")
                 content += message.get("body", b"")
-                self._check_size(len(content), known)
+                self._check_size(len(content), has_token)
         if not self._complete:
-            raise Rejected(408, f"the body did not arrive within {within_s:g} s")
+            raise Rejected(ErrorCode.TIMEOUT, f"the body did not arrive within {within_s:g} s")
         self._content = content
 
     async def discard(self) -> None:
-        """To hang up on a client that is still sending would cost it the answer."""
+        """Read the rest for a moment, since closing on a client that is still sending may lose the reply."""
         with trio.move_on_after(_LINGER_S):
             while not self._complete:
                 await self._next()
@@ -135,8 +140,8 @@ class _Body:
         return message
 
     @staticmethod
-    def _check_size(size: int, known: bool) -> None:
-        if size and not known:
-            raise Rejected(401, NO_TOKEN)
+    def _check_size(size: int, has_token: bool) -> None:
+        if size and not has_token:
+            raise Rejected(ErrorCode.UNAUTHORIZED, NO_TOKEN)
         if size > MAX_BODY_BYTES:
-            raise Rejected(413, "the body is larger than 2 MiB")
+            raise Rejected(ErrorCode.TOO_LARGE, "the body is larger than 2 MiB")

@@ -4,16 +4,13 @@ import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Literal
 
 import msgspec
-from msgspec import Struct
 
-from arbiter.config.tables.model import Config
 from arbiter.errors import InputError, RunError
 from arbiter.play.record import MoveRecord
 from arbiter.play.spec import GameKey
-from arbiter.rules.outcome import Outcome
+from arbiter.server.stored import MatchEntry, MatchProgress, SeatedGameStatus
 
 FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"ARBQ", "big")
@@ -28,45 +25,6 @@ PRAGMA application_id = {_APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
-
-MatchState = Literal["queued", "running", "paused", "finished", "cancelled", "failed"]
-
-
-class MatchEntry(Struct, frozen=True):
-    """A match as it was submitted."""
-
-    id: int
-    config: Config  # An output file that is None is in the match's own folder, wherever the data folder is now.
-    submitted_ms: int
-    submitted_by: str
-    tokens: dict[str, str] = {}  # By the seat's player.
-    served: str = ""  # A digest of the config, if `arbiter serve` was started with it.
-
-
-class ExpectationResult(Struct, frozen=True):
-    passed: bool
-    message: str
-
-
-class MatchProgress(Struct):
-    """What a match shows while its store is closed."""
-
-    state: MatchState = "queued"
-    games: int = 0
-    scheduled: int = 0
-    report: msgspec.Raw = msgspec.Raw(b"null")
-    error: str | None = None
-    expectations: list[ExpectationResult] = []
-    warnings: list[str] = []
-    bad_config: bool = False  # The error is in the config, or in an engine that does not fit it.
-
-
-class SeatedGameStatus(Struct, frozen=True):
-    """What the moves of a seat's game do not tell."""
-
-    started_ms: int
-    offer_by: bool | None = None  # True is White.
-    outcome: Outcome | None = None  # The game is over, and on its way to the match's store.
 
 
 class QueueDatabase:
@@ -110,7 +68,7 @@ class QueueDatabase:
                 database.execute("DELETE FROM moves WHERE match = ?", (match,))
 
     def game(self, match: int, key: GameKey) -> tuple[SeatedGameStatus | None, list[MoveRecord]]:
-        """The moves are those after the book."""
+        """Read a seat's game: its status, or None if it never began, and its moves after the book."""
         game = (match, str(key))
         with self._transaction() as database:
             row = database.execute("SELECT status FROM games WHERE match = ? AND game = ?", game).fetchone()
@@ -119,7 +77,7 @@ class QueueDatabase:
         return None if row is None else msgspec.json.decode(row[0], type=SeatedGameStatus), moves
 
     def unfinished(self, match: int) -> set[str]:
-        """The keys of the seats' games that were broken off."""
+        """Give the keys of the seats' games that were interrupted."""
         with self._transaction() as database:
             rows = database.execute("SELECT game, status FROM games WHERE match = ?", (match,)).fetchall()
         return {game for game, status in rows if msgspec.json.decode(status, type=SeatedGameStatus).outcome is None}
@@ -127,14 +85,14 @@ class QueueDatabase:
     def save_game(
         self, match: int, key: GameKey, status: SeatedGameStatus, after: int, moves: Sequence[MoveRecord]
     ) -> None:
-        """`after` is the number of half-moves ahead of these."""
+        """Save a game's status and its new moves, which follow `after` half-moves."""
         rows = [(match, str(key), ply, _json(move)) for ply, move in enumerate(moves, after + 1)]
         with self._transaction() as database:
             database.execute("REPLACE INTO games VALUES (?, ?, ?)", (match, str(key), _json(status)))
             database.executemany("REPLACE INTO moves VALUES (?, ?, ?, ?)", rows)
 
     def forget_games(self, match: int, keys: Sequence[GameKey]) -> None:
-        """For games that are in the match's store."""
+        """Delete games that have reached the match's store."""
         games = [(match, str(key)) for key in keys]
         with self._transaction() as database:
             database.executemany("DELETE FROM games WHERE match = ? AND game = ?", games)

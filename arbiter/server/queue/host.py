@@ -1,7 +1,8 @@
-"""Where a queued match is played: engines on worker processes within the slots, and seats at tables."""
+"""Where a queued match's games are played: two engines on worker processes, and a seat's game in this process."""
 
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
 
 import chess
 import trio
@@ -14,44 +15,73 @@ from arbiter.hosts.host import Host
 from arbiter.hosts.local import LocalHost
 from arbiter.play.engine_player import EnginePlayer
 from arbiter.play.events import OnEvent, ProtocolLine, Watch, ignore
+from arbiter.play.lag import LagMonitor
 from arbiter.play.player import Player
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameKey, GameSpec, Opening, PlayerSpec
 from arbiter.rules.outcome import Ending
 from arbiter.rules.ruleset import RuleSet
 from arbiter.server.events.match_status import MatchStatus
+from arbiter.server.queue.database import QueueDatabase
 from arbiter.server.queue.slots import SlotShare
-from arbiter.server.seats.game import SeatedGame, SeatServices
+from arbiter.server.seats.game import SeatedGame
 from arbiter.server.seats.seat import Seat
 from arbiter.tournament.observer import RunObserver
 
 
 class MatchHost(RunObserver):
-    """A `Host`. As an observer, it learns which games are in the store."""
+    """The `Host` of one match. It also observes the run, to learn which seats' games have reached the store."""
 
-    def __init__(self, house: SeatServices, status: MatchStatus, seats: Mapping[str, Seat], share: SlotShare) -> None:
-        self._house, self._status, self._seats, self._share = house, status, seats, share
-        self.workers: Host | None = None  # For games between two engines.
-        self.local: LocalHost | None = None  # For an engine that meets a seat.
+    def __init__(
+        self, status: MatchStatus, seats: Mapping[str, Seat], share: SlotShare, database: QueueDatabase, lag: LagMonitor
+    ) -> None:
+        self._status, self._seats, self._share, self._database, self._lag = status, seats, share, database, lag
+        self._workers: Host | None = None  # It plays the games between two engines.
+        self._local: LocalHost | None = None  # It has the engines that play against a seat.
         self._asked: dict[GameKey, GameSpec] = {}
         self._under_way: dict[GameKey, GameSpec] = {}
-        self._stored: list[GameKey] = []
+        self._stored: list[GameKey] = []  # These games are in the store, and still in the queue's file too.
+
+    @asynccontextmanager
+    async def open(self, observer: RunObserver) -> AsyncIterator[Host]:
+        """Start the workers and the pool of engines that the match needs, for as long as the block lasts."""
+        config, seats = self._status.config, self._seats
+        engines, concurrency = len(config.players) - len(seats), min(config.match.concurrency, self._share.most)
+        async with AsyncExitStack() as opened:
+            for seat in seats.values():
+                seat.on_traffic = observer.event
+                opened.callback(setattr, seat, "on_traffic", ignore)  # A connection may outlast the match's log.
+            if seats and engines:
+                tap = (lambda *line: observer.event(ProtocolLine(*line))) if config.log.traffic else None
+                pool = await opened.enter_async_context(open_pool(min(concurrency, len(seats)) + 1, tap))
+                self._local = LocalHost(pool, self._lag, concurrency, Watch(), None)
+            if engines >= 2:
+                # `workers = 0` is overruled, since in this process the engines' clocks would run during requests.
+                match = replace(config.match, concurrency=concurrency, workers=config.match.workers or None)
+                prepare = partial(prepare_host, moves=True, on_traffic=observer.event, on_warning=observer.warned)
+                open_workers = await trio.to_thread.run_sync(prepare, replace(config, match=match))
+                self._workers = await opened.enter_async_context(open_workers())
+            yield self
 
     @property
     def capacity(self) -> int:
-        """One more than can be played: the next game is always waiting, and a run never saves in the loop."""
+        """Ask for one more game than can be played.
+
+        The next game is then always waiting for a slot. And a run with a capacity of 1 would save its games in the
+        event loop, where the disk would hold up other matches.
+        """
         config = self._status.config
-        if config.cluster is not None and self.workers is not None:
-            return max(2, self.workers.capacity)
+        if config.cluster is not None and self._workers is not None:
+            return max(2, self._workers.capacity)
         return min(config.match.concurrency, self._share.most + len(self._seats)) + 1
 
     async def check(self, player: PlayerSpec, rules: RuleSet, opening: Opening) -> Identity | None:
-        if self.workers is not None and player.engine is not None:
-            return await self.workers.check(player, rules, opening)
-        if self.local is None:
+        if self._workers is not None and player.engine is not None:
+            return await self._workers.check(player, rules, opening)
+        if self._local is None:
             return None
-        identity = await self.local.check(player, rules, opening)
-        await self.local.pool.close_idle()  # Its opponent may be long in coming.
+        identity = await self._local.check(player, rules, opening)
+        await self._local.pool.close_idle()  # The engine need not stay running, as its opponent may come much later.
         return identity
 
     async def play(self, spec: GameSpec, on_event: OnEvent = ignore) -> GameRecord:
@@ -59,7 +89,7 @@ class MatchHost(RunObserver):
             return await self._play_engines(spec, on_event)
         async with self._turn(spec):
             if spec.white.engine is None or spec.black.engine is None:
-                return await self._play_at_table(spec)
+                return await self._play_seated(spec)
             return await self._play_engines(spec, on_event)
 
     def finished(self, record: GameRecord) -> None:
@@ -67,43 +97,51 @@ class MatchHost(RunObserver):
             self._stored.append(record.key)
 
     async def _play_engines(self, spec: GameSpec, on_event: OnEvent) -> GameRecord:
-        assert self.workers is not None
-        async with self._share.place(spec.number):
-            record = await self.workers.play(spec, on_event)
+        assert self._workers is not None
+        async with self._share.slot(spec.number):
+            record = await self._workers.play(spec, on_event)
             self._status.game_over(spec.key)
         return record
 
-    async def _play_at_table(self, spec: GameSpec) -> GameRecord:
-        queue, match = self._house.queue, self._status.id
+    async def _play_seated(self, spec: GameSpec) -> GameRecord:
+        database, match = self._database, self._status.id
         if self._stored:
             stored, self._stored = self._stored, []
-            await trio.to_thread.run_sync(queue.forget_games, match, stored)
-        saved = await trio.to_thread.run_sync(queue.game, match, spec.key)
+            await trio.to_thread.run_sync(database.forget_games, match, stored)
+        saved = await trio.to_thread.run_sync(database.game, match, spec.key)
         sides = {chess.WHITE: spec.white, chess.BLACK: spec.black}
         seats = {side: self._seats[player.name] for side, player in sides.items() if player.engine is None}
         async with AsyncExitStack() as held, trio.open_nursery() as nursery:
 
-            async def make_room() -> None:
-                await held.enter_async_context(self._share.place(spec.number))
+            async def take_slot() -> None:
+                await held.enter_async_context(self._share.slot(spec.number))
 
-            players = {side: self._player(player, nursery) for side, player in sides.items()}
-            table = SeatedGame(self._house, self._status, spec, seats, players, saved, make_room)
-            record = await table.play()
+            game = SeatedGame(
+                spec,
+                self._status,
+                seats=seats,
+                players={side: self._player(player, nursery) for side, player in sides.items()},
+                lag=self._lag,
+                saved=saved,
+                save=partial(database.save_game, match, spec.key),
+                take_slot=take_slot,
+            )
+            record = await game.play()
             self._status.game_over(spec.key)
             nursery.cancel_scope.cancel()
-        if record.outcome.ending is Ending.ABORTED and not table.begun and not table.resumed:
-            await trio.sleep_forever()  # The match was cancelled, and this game never was one.
+        if record.outcome.ending is Ending.ABORTED and not game.begun and not game.resumed:
+            await trio.sleep_forever()  # The match is being cancelled, and a game that never began leaves no record.
         return record
 
     def _player(self, player: PlayerSpec, nursery: trio.Nursery) -> Player:
         if player.engine is None:
             return self._seats[player.name].player(nursery)
-        assert self.local is not None
-        return EnginePlayer(player.engine, self.local.pool)
+        assert self._local is not None
+        return EnginePlayer(player.engine, self._local.pool)
 
     @asynccontextmanager
     async def _turn(self, spec: GameSpec) -> AsyncIterator[None]:
-        """A seat plays one game at a time, in the order of the schedule."""
+        """Wait for a game's turn: a seat plays one game at a time, in the order of the schedule."""
         changes = self._status.changes
         self._asked[spec.key] = spec
         try:
@@ -118,34 +156,8 @@ class MatchHost(RunObserver):
 
     def _may_start(self, spec: GameSpec) -> bool:
         status, names = self._status, {spec.white.name, spec.black.name} & self._seats.keys()
-        may_play = status.state == "running" or (status.state == "paused" and str(spec.key) in status.broken_off)
+        may_play = status.state == "running" or (status.state == "paused" and str(spec.key) in status.interrupted)
         if not may_play or len(self._under_way) >= status.config.match.concurrency:
             return False
         ahead = [each for each in self._asked.values() if each.number < spec.number or each.key in self._under_way]
         return not any({each.white.name, each.black.name} & names for each in ahead)
-
-
-@asynccontextmanager
-async def open_match_host(
-    house: SeatServices, status: MatchStatus, seats: Mapping[str, Seat], share: SlotShare, observer: RunObserver
-) -> AsyncIterator[MatchHost]:
-    config, host = status.config, MatchHost(house, status, seats, share)
-    engines, concurrency = len(config.players) - len(seats), min(config.match.concurrency, share.most)
-    async with AsyncExitStack() as opened:
-        for seat in seats.values():
-            seat.on_traffic = observer.event
-            opened.callback(setattr, seat, "on_traffic", ignore)  # A connection may outlast the match's log.
-        if seats and engines:
-            tap = (lambda *line: observer.event(ProtocolLine(*line))) if config.log.traffic else None
-            pool = await opened.enter_async_context(open_pool(min(concurrency, len(seats)) + 1, tap))
-            host.local = LocalHost(pool, house.lag, concurrency, Watch(), None)
-        if engines >= 2:
-            # Never `workers = 0`: in this process, requests would be on the engines' clocks.
-            match = replace(config.match, concurrency=concurrency, workers=config.match.workers or None)
-            open_host = await trio.to_thread.run_sync(
-                lambda: prepare_host(
-                    replace(config, match=match), moves=True, on_traffic=observer.event, on_warning=observer.warned
-                )
-            )
-            host.workers = await opened.enter_async_context(open_host())
-        yield host

@@ -1,9 +1,18 @@
-"""One match of the queue, from waiting to its end."""
+"""One match of the queue, from waiting to its end.
+
+Requests and the match's own task both change its state. A request only saves the new state and announces it. The task,
+`run`, reacts: it makes an attempt at playing whenever the state allows, and `_stop_when_told` ends that attempt after a
+pause or a cancellation. Each attempt opens the store anew and goes on from it, just as after a restart.
+
+The invariant: a state that a request asks for or an attempt ends in is on disk before anyone sees it, and one lock
+puts those changes in order.
+"""
 
 import os
 import traceback
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, suppress
+from functools import partial
 
 import chess
 import trio
@@ -12,63 +21,54 @@ from msgspec.structs import replace
 
 from arbiter.config.tables.output import Log as LogSettings
 from arbiter.errors import ArbiterError, InputError, first_cause
-from arbiter.play.plan import engine_spec
+from arbiter.play.lag import LagMonitor
 from arbiter.reports.from_store import report_from_store
 from arbiter.rules import actions
+from arbiter.server.errors import ErrorCode, Rejected
 from arbiter.server.events.match_status import MatchStatus
-from arbiter.server.http.replies import Rejected
-from arbiter.server.listener import Log
-from arbiter.server.queue.database import ExpectationResult, MatchState
-from arbiter.server.queue.host import open_match_host
+from arbiter.server.log import WriteLog
+from arbiter.server.queue.database import QueueDatabase
+from arbiter.server.queue.host import MatchHost
 from arbiter.server.queue.slots import GameSlots, SlotShare
-from arbiter.server.seats.game import SeatServices
-from arbiter.server.seats.remote_engine import RemoteEngineSeat
-from arbiter.server.seats.seat import PersonSeat, Seat
+from arbiter.server.seats.service import SeatService
+from arbiter.server.stored import ExpectationResult, MatchState
 from arbiter.store.database import Store
 from arbiter.tournament.expectations import check_expectations
 from arbiter.tournament.observer import RunObserver, RunObservers
 from arbiter.tournament.report import Report
-from arbiter.tournament.run import Run, open_run
+from arbiter.tournament.runner import MatchRunner, open_match
 
 OpenLog = Callable[[LogSettings], AbstractContextManager[RunObserver]]
 
-_ABORT_S = 5  # For a seat's game to be told of its end, and saved.
+_ABORT_S = 5  # A cancelled match waits this long for its seats' games to be ended and saved.
 _UNLIMITED = 10**9
 
 
-class DaemonServices(Struct, frozen=True):
-    house: SeatServices
+class DaemonServices(Struct, frozen=True, kw_only=True):
+    """What all matches of a daemon share."""
+
+    database: QueueDatabase
     slots: GameSlots
-    log: Log
-    open_log: OpenLog  # For a match's own `[log]`.
+    seats: SeatService
+    lag: LagMonitor
+    log: WriteLog
+    open_log: OpenLog  # It opens a match's own `[log]`.
 
 
 class QueuedMatch:
     def __init__(self, status: MatchStatus, services: DaemonServices) -> None:
         self.status, self._services = status, services
-        config = status.config
-        self.seats: dict[str, Seat] = {}
-        for player in config.players:
-            if player.human:
-                self.seats[player.name] = PersonSeat(status, player.name, services.house.grace_s)
-            elif player.remote:
-                spec = engine_spec(replace(player, command=player.name), config.deadlines)
-                assert spec is not None
-                self.seats[player.name] = RemoteEngineSeat(status, replace(spec, command=()))
-        # A cluster's games cost this machine nothing.
-        self._slots = GameSlots(_UNLIMITED) if config.cluster is not None and not self.seats else services.slots
+        self.seats = services.seats.add_match(status)
+        # A cluster's games cost this machine nothing, so they need none of its slots.
+        self._slots = GameSlots(_UNLIMITED) if status.config.cluster is not None and not self.seats else services.slots
         status.on_state = [self._slots.share_out, *(seat.changes.announce for seat in self.seats.values())]
-        self._deciding = trio.Lock()
+        self._state_lock = trio.Lock()
         self._playing = False
 
     def links(self, origin: str) -> list[dict[str, str]]:
+        prefix = f"{origin.rstrip('/')}/#seat="
         return [
-            {
-                "player": name,
-                "kind": self.seats[name].kind,
-                "token": token,
-                "link": f"{origin.rstrip('/')}/#seat={token}",
-            }
+            {"player": name, "kind": self.seats[name].kind, "token": token, "link": prefix + token}
             for name, token in self.status.entry.tokens.items()
         ]
 
@@ -82,36 +82,33 @@ class QueuedMatch:
         await self._move_to("cancelled", only_from=("queued", "running", "paused", "failed", "cancelled"))
 
     async def until_seated(self, within_s: float) -> None:
-        """Until its first table is set, so that a client's first look finds a game."""
-
-        def settled() -> bool:
-            return self.status.state not in ("queued", "running") or any(seat.table for seat in self.seats.values())
-
-        with trio.move_on_after(within_s):
-            while self.seats and not settled():  # noqa: ASYNC110
-                await trio.sleep(0.01)
+        """Wait until a seat has a game or the match has stopped, so that a client's first look finds that game."""
+        status, seats = self.status, self.seats.values()
+        await status.changes.until(
+            lambda: not seats or status.state not in ("queued", "running") or any(seat.game for seat in seats), within_s
+        )
 
     async def catch_up(self) -> None:
-        """After a crash, the store is ahead of what the queue remembers."""
+        """Read the match's progress from its store, which after a crash is ahead of the queue's file."""
 
         def read(path: str) -> Report:
             with Store.read(path) as store:
                 return report_from_store(store)
 
         path = self.status.config.output.store
-        with suppress(ArbiterError):  # Opening the run will tell.
+        with suppress(ArbiterError):  # The same error is reported when the run is opened.
             if path is not None and await trio.to_thread.run_sync(os.path.exists, path):
                 self.status.take_report(await trio.to_thread.run_sync(read, path))
 
-    async def keep(self) -> None:
-        """Play whenever the state allows it."""
+    async def run(self) -> None:
+        """Play whenever the state allows it, until the match is finished or cancelled."""
         status = self.status
         while True:
             await status.changes.until(lambda: status.state != "failed")
             try:
                 if self.seats and not status.ended:
-                    status.broken_off = await trio.to_thread.run_sync(self._services.house.queue.unfinished, status.id)
-                await status.changes.until(lambda: status.state != "paused" or status.broken_off)
+                    status.interrupted = await trio.to_thread.run_sync(self._services.database.unfinished, status.id)
+                await status.changes.until(lambda: status.state != "paused" or status.interrupted)
                 if status.ended:
                     return
                 finished = await self._attempt()
@@ -120,7 +117,7 @@ class QueuedMatch:
                 await self._fail(raised)
 
     async def _attempt(self) -> bool:
-        """Whether the match was played to its end."""
+        """Play until the match ends or is told to stop, and return whether it was played to its end."""
         status, run = self.status, None
         if status.state != "paused":
             status.set_state("queued")
@@ -135,10 +132,9 @@ class QueuedMatch:
                     self._playing = True
                     if status.state == "queued":
                         status.set_state("running")
-                    run, log = await trio.to_thread.run_sync(self._open, files)
-                    status.attach(run)
-                    if not run.finished:
-                        await self._play(run, share, log)
+                    runner = await trio.to_thread.run_sync(self._open, files, share)
+                    status.attach(run := runner.run)
+                    await runner.play()
                     nursery.cancel_scope.cancel()
             if run is None or not run.finished or status.state == "cancelled":
                 return False
@@ -151,18 +147,15 @@ class QueuedMatch:
             with trio.CancelScope(shield=True):
                 await trio.to_thread.run_sync(files.close)
 
-    def _open(self, files: ExitStack) -> tuple[Run, RunObserver]:
-        config = self.status.config
-        return files.enter_context(open_run(config)), files.enter_context(self._services.open_log(config.log))
-
-    async def _play(self, run: Run, share: SlotShare, log: RunObserver) -> None:
-        observer, house = RunObservers([self.status, log]), self._services.house
-        async with open_match_host(house, self.status, self.seats, share, observer) as host:
-            await run.check(host, observer)
-            await run.play(host, RunObservers([observer, host]))
+    def _open(self, files: ExitStack, share: SlotShare) -> MatchRunner:
+        """Open the match's log, book and store. It blocks on the disk."""
+        config, services = self.status.config, self._services
+        host = MatchHost(self.status, self.seats, share, services.database, services.lag)
+        observer = RunObservers([self.status, files.enter_context(services.open_log(config.log)), host])
+        return files.enter_context(open_match(config, observer, open_host=partial(host.open, observer)))
 
     def _demand(self, asking: int) -> int:
-        """Places are kept between two games, or the next match would slip in."""
+        """Say how many slots to keep. Engines keep theirs between two games, or the next match would take them."""
         config, progress = self.status.config, self.status.progress
         if self.seats:
             return asking
@@ -172,31 +165,34 @@ class QueuedMatch:
         return min(most, max(1, asking, progress.scheduled - progress.games))
 
     async def _stop_when_told(self, scope: trio.CancelScope) -> None:
+        """Cancel the scope when the match is cancelled, or when it is paused and its games under way have ended."""
         status = self.status
         await status.changes.until(
-            lambda: status.state == "cancelled" or (status.state == "paused" and not (status.live or status.broken_off))
+            lambda: (
+                status.state == "cancelled" or (status.state == "paused" and not (status.live or status.interrupted))
+            )
         )
         if status.state == "cancelled":
             for seat in self.seats.values():
-                if seat.table is not None and not seat.table.closed:
-                    seat.table.act(chess.WHITE, actions.Abort("the match was cancelled"))
+                if seat.game is not None and not seat.game.closed:
+                    seat.game.act(chess.WHITE, actions.Abort("the match was cancelled"))
             await status.changes.until(
-                lambda: not status.broken_off and not any(game.refereed for game in status.live.values()), _ABORT_S
+                lambda: not status.interrupted and not any(game.refereed for game in status.live.values()), _ABORT_S
             )
         scope.cancel()
 
     async def _move_to(self, state: MatchState, *, only_from: tuple[MatchState, ...]) -> None:
         status = self.status
         with trio.CancelScope(shield=True):
-            async with self._deciding:
+            async with self._state_lock:
                 if status.state not in only_from:
-                    raise Rejected(409, f"match {status.id} has ended: its state is {status.state}")
+                    raise Rejected(ErrorCode.CONFLICT, f"match {status.id} has ended: its state is {status.state}")
                 if state != status.state and (state, status.state) != ("queued", "running"):
                     await self._save(state, None)
 
     async def _record(self, state: MatchState | None, error: str | None = None) -> None:
-        """What an attempt came to. Nothing overrules a cancellation."""
-        async with self._deciding:
+        """Save the state in which an attempt ended; None keeps the present one. Nothing overrules a cancellation."""
+        async with self._state_lock:
             now = self.status.state
             await self._save(now if state is None or now == "cancelled" else state, error)
 
@@ -204,7 +200,7 @@ class QueuedMatch:
         status = self.status
         status.report()
         progress = replace(status.progress, state=state, error=error)
-        await trio.to_thread.run_sync(self._services.house.queue.update, status.id, progress)
+        await trio.to_thread.run_sync(self._services.database.update, status.id, progress)
         if state != status.state:
             news = f"match {status.id} failed: {error}" if error else f"match {status.id} is {state}"
             self._services.log("error" if error else "info", news)
@@ -219,6 +215,6 @@ class QueuedMatch:
         self.status.progress.bad_config = isinstance(cause, InputError)
         try:
             await self._record("failed", message)
-        except ArbiterError:  # The disk is the trouble. A restart will try the match again.
+        except ArbiterError:  # The failure cannot be saved either. A restart will try the match again.
             self.status.progress.error = message
             self.status.set_state("failed")

@@ -1,7 +1,6 @@
-"""The queue of matches."""
+"""The queue of matches: it takes submissions, and runs a task for each match."""
 
 import shutil
-import time
 from collections.abc import Iterator
 
 import trio
@@ -11,25 +10,24 @@ from arbiter.config.parsing.paths import identity
 from arbiter.config.tables.daemon import DaemonConfig
 from arbiter.config.tables.model import Config
 from arbiter.errors import InputError
+from arbiter.server.errors import ErrorCode, Rejected
 from arbiter.server.events.hub import EventHub
 from arbiter.server.events.match_status import MatchStatus, note_report
 from arbiter.server.folder import DataFolder
-from arbiter.server.http.replies import Rejected
-from arbiter.server.queue.database import MatchEntry, MatchProgress
 from arbiter.server.queue.match import DaemonServices, QueuedMatch
 from arbiter.server.queue.submission import InitialMatch, Submission, listed_engines, own_files, read_submission
-from arbiter.server.seats.seat import Seat
+from arbiter.server.stored import MatchEntry, MatchProgress, now_ms
 from arbiter.server.tokens import Caller, TokenRegistry, new_token
 from arbiter.tournament.run import open_run
 
-_SEATING_S = 3
+_SEATING_S = 3  # An answer waits this long at most for a match's seats to be given a game.
 
 
 class MatchQueue:
     def __init__(
         self, settings: DaemonConfig, folder: DataFolder, services: DaemonServices, nursery: trio.Nursery
     ) -> None:
-        self.settings, self.services = settings, services
+        self.settings, self._services = settings, services
         self.hub, self.tokens = EventHub(), TokenRegistry()
         self.engines = listed_engines(settings)
         self.matches: dict[int, QueuedMatch] = {}
@@ -37,39 +35,41 @@ class MatchQueue:
         self._submitting = trio.Lock()
 
     async def restore(self) -> None:
-        """Take the queue up where it was left."""
-        for entry, progress in await trio.to_thread.run_sync(self.services.house.queue.matches):
+        """Load the saved queue, and go on with its matches."""
+        for entry, progress in await trio.to_thread.run_sync(self._services.database.matches):
             output = entry.config.output
             files = {key: getattr(output, key) or path for key, path in own_files(self._folder, entry.id).items()}
             match = self._add(replace(entry, config=replace(entry.config, output=replace(output, **files))), progress)
             if not match.status.ended:
                 await match.catch_up()
         for match in self.matches.values():
-            self._nursery.start_soon(match.keep)
-            await trio.lowlevel.checkpoint()  # Each claims its places before the next.
+            self._nursery.start_soon(match.run)
+            await trio.lowlevel.checkpoint()  # Each match claims its slots before the next one does.
         with trio.move_on_after(_SEATING_S):
             for match in self.matches.values():
                 await match.until_seated(_SEATING_S)
 
     async def submit(self, submission: Submission, role: str, *, served: str = "") -> QueuedMatch:
-        """Raises Rejected. It is on disk before it is answered."""
+        """Check a match, save it and queue it. Raises Rejected."""
         with trio.CancelScope(shield=True):
             async with self._submitting:
                 open_matches = [match.status for match in self.matches.values() if not match.status.ended]
                 if len(open_matches) >= (most := self.settings.daemon.max_matches):
-                    raise Rejected(429, f"the queue is full, at {most} matches; wait for one, or cancel one")
+                    raise Rejected(
+                        ErrorCode.TOO_MANY, f"the queue is full, at {most} matches; wait for one, or cancel one"
+                    )
                 number = max(self.matches, default=0) + 1
                 entry, progress = await trio.to_thread.run_sync(
-                    self._file, submission, role, served, number, open_matches
+                    self._check_and_save, submission, role, served, number, open_matches
                 )
                 match = self._add(entry, progress)
-                self._nursery.start_soon(match.keep)
-        self.services.log("info", f"match {number} was submitted: {entry.config.name}")
+                self._nursery.start_soon(match.run)
+        self._services.log("info", f"match {number} was submitted: {entry.config.name}")
         await match.until_seated(_SEATING_S)
         return match
 
-    async def take_on(self, initial: InitialMatch) -> QueuedMatch:
-        """Queue a match, unless an earlier start has. Raises InputError."""
+    async def submit_initial(self, initial: InitialMatch) -> QueuedMatch:
+        """Queue the match that the daemon was started with, unless an earlier start has. Raises InputError."""
         match = next((each for each in self.matches.values() if each.status.entry.served == initial.digest), None)
         if match is None:
             try:
@@ -80,20 +80,15 @@ class MatchQueue:
             await match.resume()
         return match
 
-    def seat_of(self, caller: Caller) -> Seat:
-        if caller.role != "seat":
-            raise Rejected(403, f"this needs a seat's token, and the token has the role {caller.role}")
-        return self.matches[caller.match].seats[caller.player]
-
     def _add(self, entry: MatchEntry, progress: MatchProgress) -> QueuedMatch:
         status = MatchStatus(entry, progress, self.hub)
-        match = self.matches[entry.id] = QueuedMatch(status, self.services)
+        match = self.matches[entry.id] = QueuedMatch(status, self._services)
         self.hub.add(status)
         for player, token in entry.tokens.items():
-            self.tokens.admit(token, Caller("seat", entry.id, player))
+            self.tokens.add(token, Caller("seat", entry.id, player))
         return match
 
-    def _file(
+    def _check_and_save(
         self, submission: Submission, role: str, served: str, number: int, others: list[MatchStatus]
     ) -> tuple[MatchEntry, MatchProgress]:
         """Check a submission as far as can be done without its engines, and store it."""
@@ -108,22 +103,28 @@ class MatchQueue:
         except InputError as error:
             if not was_there:
                 shutil.rmtree(home, ignore_errors=True)
-            raise Rejected(400, str(error), "bad-config") from None
+            raise Rejected(ErrorCode.BAD_CONFIG, str(error)) from None
         tokens = {player.name: new_token() for player in config.players if player.is_seat}
-        entry = MatchEntry(number, config, time.time_ns() // 1_000_000, role, tokens, served)
+        entry = MatchEntry(
+            id=number, config=config, submitted_ms=now_ms(), submitted_by=role, tokens=tokens, served=served
+        )
+        # The match's own files are saved as None, so that the data folder can be moved. `restore` fills them in.
         movable = replace(
             config.output, **{key: None for key, path in own.items() if getattr(config.output, key) == path}
         )
-        self.services.house.queue.add(replace(entry, config=replace(config, output=movable)), progress)
+        self._services.database.add(replace(entry, config=replace(config, output=movable)), progress)
         return entry, progress
 
 
 def _check_unshared(config: Config, own: dict[str, str], others: list[MatchStatus]) -> None:
+    """Refuse a match that would write to the same file as another that has not ended."""
     named = {identity(path): path for path in _written(config) if path not in own.values()}
     for other in others if named else ():
         for path in _written(other.config):
             if identity(path) in named:
-                raise Rejected(409, f"match {other.id} writes {path} too; wait for it, or name another file")
+                raise Rejected(
+                    ErrorCode.CONFLICT, f"match {other.id} writes {path} too; wait for it, or name another file"
+                )
 
 
 def _written(config: Config) -> Iterator[str]:

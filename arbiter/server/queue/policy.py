@@ -1,6 +1,7 @@
 """What a submitter's config may hold. All that is not named here is refused, so a new key is safe by default.
 
-It works on the unchecked data: even an error message must not tell of a file outside the folder.
+The policy is applied before the config is checked, since even the message of a failed check could tell a submitter
+about a file outside the daemon's folder.
 """
 
 import os
@@ -12,7 +13,8 @@ from typing import Any
 from arbiter.config.parsing.problems import Key, Problem, either, shown
 from arbiter.config.tables.daemon import ListedEngine
 
-_WHOLE = ("name", "time", "rules", "sprt", "checks", "expect")
+# A submitter may use these tables whole, and of the tables in `_KEYS` only the keys that are listed.
+_OPEN_TABLES = ("name", "time", "rules", "sprt", "checks", "expect")
 _KEYS = {
     "match": (
         "format", "games", "seed", "concurrency", "first_white", "repeat", "challengers", "rounds", "tiebreaks",
@@ -34,6 +36,7 @@ _ADMIN_ONLY = "only an admin may set it"
 
 
 def violations(data: Mapping[str, Any], engines: Mapping[str, ListedEngine], files: Path) -> Iterator[Problem]:
+    """Find all that a submitter may not write in a config's raw data."""
     for name, value in data.items():
         if name == "players":
             players = value if isinstance(value, list) else []
@@ -45,7 +48,7 @@ def violations(data: Mapping[str, Any], engines: Mapping[str, ListedEngine], fil
         elif name in _KEYS:
             keys = value if isinstance(value, Mapping) else ()
             yield from (Problem((name, key), _ADMIN_ONLY) for key in keys if key not in _KEYS[name])
-        elif name not in _WHOLE:
+        elif name not in _OPEN_TABLES:
             yield Problem((name,), _ADMIN_ONLY)
     for name, key in PATH_KEYS:
         value = data[name].get(key) if isinstance(data.get(name), Mapping) else None
@@ -55,7 +58,7 @@ def violations(data: Mapping[str, Any], engines: Mapping[str, ListedEngine], fil
 
 
 def is_inside(path: object, files: Path) -> bool:
-    """Engines read `:` and `;` as separating several paths."""
+    """Whether a relative path stays in `files`. `:` and `;` are refused, as engines split a list of paths at them."""
     if not isinstance(path, str) or not re.fullmatch(r"[^\x00-\x1f:;~\\/][^\x00-\x1f:;\\]*", path):
         return False
     if any(part.strip() != part or part == ".." for part in path.split("/")):

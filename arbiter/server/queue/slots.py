@@ -1,4 +1,11 @@
-"""One limit on the games whose engines run on this machine, shared out among the matches."""
+"""One limit on the games whose engines run on this machine, shared out among the matches.
+
+A game needs a slot. Matches are ranked, and each states its demand: the slots that it wants kept for it, even between
+two games. The first match is allotted its whole demand, the next what is left, and so on.
+
+The invariant: no more than `size` slots are in use. No game is stopped to make room, so a match that is allotted fewer
+slots than it holds only gives them up as its games end.
+"""
 
 import heapq
 import itertools
@@ -11,11 +18,11 @@ _arrivals = itertools.count()
 
 
 class SlotShare:
-    """One match's part."""
+    """One match's part of the slots."""
 
     def __init__(self, slots: "GameSlots", rank: tuple[int, ...], demand: Callable[[int], int]) -> None:
         self.rank, self.in_use, self.most = rank, 0, slots.size
-        self.admitted = trio.Event()  # It has been allotted a place.
+        self.admitted = trio.Event()  # It is set when the match is first allotted a slot.
         self.waiting: list[tuple[int, int, trio.Event]] = []
         self._slots, self._demand = slots, demand
 
@@ -24,11 +31,11 @@ class SlotShare:
         return self._demand(self.in_use + len(self.waiting))
 
     @asynccontextmanager
-    async def place(self, number: int) -> AsyncIterator[None]:
-        """Lower numbers go first."""
+    async def slot(self, number: int) -> AsyncIterator[None]:
+        """Hold a slot for a game while the block lasts. Games with lower numbers get theirs first."""
         granted = trio.Event()
-        ticket = (number, next(_arrivals), granted)
-        heapq.heappush(self.waiting, ticket)
+        request = (number, next(_arrivals), granted)
+        heapq.heappush(self.waiting, request)
         try:
             await trio.lowlevel.checkpoint()  # Games that were started together all queue up first.
             self._slots.share_out()
@@ -39,21 +46,22 @@ class SlotShare:
                 self.in_use -= 1
                 self._slots.in_use -= 1
             else:
-                self.waiting.remove(ticket)
+                self.waiting.remove(request)
                 heapq.heapify(self.waiting)
             self._slots.share_out()
 
 
 class GameSlots:
-    """The lowest rank gets all that it asks for, and the next gets the rest. No game is broken off to make room."""
-
     def __init__(self, size: int) -> None:
         self.size, self.in_use = size, 0
         self._shares: list[SlotShare] = []
 
     @contextmanager
     def join(self, rank: tuple[int, ...], demand: Callable[[int], int]) -> Iterator[SlotShare]:
-        """`demand` is given the number of games that hold or await a place, and says how many places to keep."""
+        """Give a match a share while the block lasts. The lowest rank is served first.
+
+        `demand` is given the number of the match's games that hold or await a slot, and says how many slots to keep.
+        """
         share = SlotShare(self, rank, demand)
         self._shares.append(share)
         self._shares.sort(key=lambda each: each.rank)
@@ -65,7 +73,7 @@ class GameSlots:
             self.share_out()
 
     def share_out(self) -> None:
-        """Call it whenever a demand has changed."""
+        """Grant free slots to waiting games. Call it whenever a demand has changed."""
         left = self.size
         for share in self._shares:
             if not left:

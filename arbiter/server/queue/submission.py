@@ -19,14 +19,16 @@ from arbiter.config.parsing.resolve import resolve, unique_names
 from arbiter.config.tables.daemon import DAEMON_TABLES, DaemonConfig, ListedEngine
 from arbiter.config.tables.model import Config
 from arbiter.config.write import to_data
+from arbiter.server.errors import ErrorCode, Rejected
 from arbiter.server.folder import DataFolder
-from arbiter.server.http.replies import Rejected
 from arbiter.server.queue.policy import takes_path, violations
 
 _UNTIMED_MOVE_S = 1
 
 
-class Submission(Struct, frozen=True, forbid_unknown_fields=True):
+class Submission(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """The body of `POST /api/matches`."""
+
     config: str | dict[str, Any]
     set: Annotated[tuple[str, ...], Meta(max_length=1000)] = ()
     file: Annotated[str, Meta(min_length=1, max_length=1000)] = "match"
@@ -38,19 +40,21 @@ class InitialMatch(Struct, frozen=True):
     """The match with which `arbiter serve` was started."""
 
     submission: Submission
-    digest: str  # The same for the same file with the same settings, whatever its comments and layout.
+    digest: str  # It depends on the file's path and settings, and not on its comments and layout.
 
     @classmethod
     def of(cls, document: Document, overrides: Sequence[str]) -> "InitialMatch":
-        """Raises InputError."""
+        """Take the match out of the daemon's config. Raises InputError."""
         overrides = (*overrides, *(f"{table}=" for table in DAEMON_TABLES))
         settings = with_overrides(document, overrides, _player_names).data
         facts = json.dumps([document.path and os.path.realpath(document.path), settings], sort_keys=True, default=str)
-        submission = Submission(document.text, overrides, document.source, str(document.folder))
+        submission = Submission(config=document.text, set=overrides, file=document.source, folder=str(document.folder))
         return cls(submission, hashlib.sha256(facts.encode()).hexdigest())
 
 
-class NewGame(Struct, frozen=True, forbid_unknown_fields=True):
+class NewGame(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """The body of `POST /api/games`: one game against a listed engine or a friend."""
+
     engine: str | None = None
     name: str = "Player"
     friend: str = "Friend"
@@ -60,7 +64,7 @@ class NewGame(Struct, frozen=True, forbid_unknown_fields=True):
     fen: str | None = None
 
     def submission(self) -> Submission:
-        """The one who asks is the first player, except with Black."""
+        """Write the game as a match. The person who asks is its first player, unless asking for Black."""
         name, friend = self.name.strip() or "Player", self.friend.strip() or "Friend"
         other: dict[str, Any] = {"name": friend, "human": True}
         if self.engine is not None:
@@ -70,7 +74,7 @@ class NewGame(Struct, frozen=True, forbid_unknown_fields=True):
         if other["name"] == name:
             other["name"] += "-2"
         players = [{"name": name, "human": True}, other]
-        if self.asks_for_black():
+        if self.color == "black":
             players.reverse()
         config = {
             "name": " - ".join(player["name"] for player in players)[:200],
@@ -84,14 +88,11 @@ class NewGame(Struct, frozen=True, forbid_unknown_fields=True):
             "rules": {"allow_undo": self.allow_undo},
             "openings": {"fen": self.fen or None},
         }
-        return Submission(config, file="game")
-
-    def asks_for_black(self) -> bool:
-        return self.color == "black"
+        return Submission(config=config, file="game")
 
 
 def listed_engines(settings: DaemonConfig) -> dict[str, ListedEngine]:
-    """The built-in ones are always there."""
+    """Give the engines that a submitter may name. The built-in ones are always among them."""
     engines = {engine.name: engine for engine in settings.engines}
     engines.setdefault("search", ListedEngine("search", builtin="search"))
     engines.setdefault("random", ListedEngine("random", builtin="random"))
@@ -101,12 +102,12 @@ def listed_engines(settings: DaemonConfig) -> dict[str, ListedEngine]:
 def read_submission(
     submission: Submission, engines: Mapping[str, ListedEngine], folder: DataFolder, number: int, *, trusted: bool
 ) -> Config:
-    """Blocks on the disk. Raises InputError or Rejected."""
+    """Make the config of match `number`. It blocks on the disk, and raises InputError or Rejected."""
     if submission.folder is not None and not trusted:
-        raise Rejected(403, "only an admin may name a folder")
+        raise Rejected(ErrorCode.FORBIDDEN, "only an admin may name a folder")
     base = Path(submission.folder or folder.files)
     if not base.is_absolute() or "\0" in str(base):
-        raise Rejected(400, "folder must be an absolute path")
+        raise Rejected(ErrorCode.BAD_REQUEST, "folder must be an absolute path")
     source, stem = submission.file, PureWindowsPath(submission.file).stem or "match"
     if isinstance(submission.config, str):
         document = parse_document(submission.config, folder=base, source=source, stem=stem)
@@ -115,9 +116,9 @@ def read_submission(
     try:
         document = with_overrides(document, submission.set, _player_names) if submission.set else document
     except RecursionError:
-        raise Rejected(400, "the config is nested too deeply", "bad-config") from None
+        raise Rejected(ErrorCode.BAD_CONFIG, "the config is nested too deeply") from None
     if not trusted and (problems := list(violations(document.data, engines, folder.files))):
-        raise Rejected(403, str(document.error(problems)))
+        raise Rejected(ErrorCode.FORBIDDEN, str(document.error(problems)))
     data = dict(document.data)
     if isinstance(data.get("players"), list):
         data["players"] = _with_listed(data["players"], engines, document)
@@ -129,7 +130,7 @@ def read_submission(
 
 
 def own_files(folder: DataFolder, number: int) -> dict[str, str]:
-    """Where a match's output goes unless its config says otherwise."""
+    """Give the paths to which a match writes unless its config names others."""
     return {"pgn": str(folder.match(number) / "games.pgn"), "store": str(folder.match(number) / "games.sqlite")}
 
 
@@ -165,7 +166,7 @@ def _merged(listed: ListedEngine, player: Mapping[str, Any], base: Path) -> dict
 
 
 def _player_names(players: list[Any]) -> list[str]:
-    """The names that players will have, from data that is still unchecked."""
+    """Work out the names that players will have, from data that is still unchecked."""
     pairs = []
     for player in players:
         table = player if isinstance(player, Mapping) else {}

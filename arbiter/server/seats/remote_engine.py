@@ -1,4 +1,9 @@
-"""The seat of an engine on another machine."""
+"""The seat of an engine on another machine.
+
+Its connection may break while the engine is healthy, so a lost connection does not lose the game. Each connection
+counts as a fresh engine, which is told the moves so far and plays on. Its clock runs all the while, and the seat
+forfeits only if it stays away for the grace time.
+"""
 
 import chess
 import trio
@@ -15,37 +20,42 @@ from arbiter.errors import RunError
 from arbiter.play.engine_player import EnginePlayer
 from arbiter.play.events import ProtocolLine
 from arbiter.play.player import Player, PlayerContext, PlayerFailed
-from arbiter.protocol.seat import Dialect, Refused
-from arbiter.rules import actions
+from arbiter.protocol.seat import Dialect, Role
 from arbiter.rules.actions import Effect
-from arbiter.rules.outcome import Ending, Outcome
+from arbiter.rules.outcome import Outcome
+from arbiter.server.errors import ErrorCode, Rejected
 from arbiter.server.events.match_status import MatchStatus
 from arbiter.server.seats.seat import Seat
 
 
 class _CuttableTransport:
-    """A link whose listener can be told at once that we hang up."""
+    """A transport whose listener can be told at once that we are hanging up, while the last line is still sent."""
 
-    def __init__(self, link: Transport) -> None:
-        self._link = link
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
         self._on_loss: OnLoss = lambda _cause: None
-        self.send, self.drain, self.close_input, self.aclose = link.send, link.drain, link.close_input, link.aclose
+        self.send, self.drain, self.close_input, self.aclose = (
+            transport.send,
+            transport.drain,
+            transport.close_input,
+            transport.aclose,
+        )
 
     def listen(self, on_data: OnData, on_loss: OnLoss) -> None:
         self._on_loss = on_loss
-        self._link.listen(on_data, on_loss)
+        self._transport.listen(on_data, on_loss)
 
     def cut(self) -> None:
         self._on_loss("was disconnected")
 
 
 class RemoteEngineSeat(Seat):
-    """Also the source of its player's engines: each connection is one, and to hang up asks for a fresh one."""
+    """It is also its player's `EngineSource`: each connection is one engine, and hanging up asks for a fresh one."""
 
     kind, role = "remote", "engine"
 
-    def __init__(self, status: MatchStatus, spec: EngineSpec) -> None:
-        super().__init__(status, spec.name)
+    def __init__(self, status: MatchStatus, spec: EngineSpec, grace_s: float) -> None:
+        super().__init__(status, spec.name, grace_s)
         self._spec = spec
         self._engine: Engine | None = None
         self._complaint: str | None = None
@@ -53,13 +63,9 @@ class RemoteEngineSeat(Seat):
     def player(self, nursery: trio.Nursery) -> Player:
         return RemotePlayer(self._spec, self, nursery)
 
-    def give_up(self, player: Player) -> None:
-        assert isinstance(player, RemotePlayer)
-        player.give_up()
-
-    async def talk(self, link: Transport, nursery: trio.Nursery, protocol: Dialect) -> None:
-        line = _CuttableTransport(link)
-        connection = LineConnection(line, nursery, self._tap if self.status.config.log.traffic else None)
+    async def _talk(self, transport: Transport, nursery: trio.Nursery, protocol: Dialect) -> None:
+        cuttable = _CuttableTransport(transport)
+        connection = LineConnection(cuttable, nursery, self._tap if self.status.config.log.traffic else None)
         send_init(self._spec, connection)
         engine = driver_for(protocol, replace(self._spec, protocol=protocol), connection)
 
@@ -80,19 +86,18 @@ class RemoteEngineSeat(Seat):
         finally:
             self.abandon(engine)
             connection.on_lines = lambda _lines, _read_ns: None
-            line.cut()
+            cuttable.cut()
 
-    def parting_line(self, *, replaced: bool) -> str:
-        return "quit"
-
-    def turned_away(self) -> Refused | None:
+    def admit(self, role: Role) -> None:
+        super().admit(role)
         if self.status.ended:
-            return self.match_over()
+            raise self._match_over()
         complaint, self._complaint = self._complaint, None
-        return None if complaint is None else Refused(409, complaint)
+        if complaint is not None:
+            raise Rejected(ErrorCode.CONFLICT, complaint)
 
     def complain(self, message: str) -> None:
-        """Neither protocol can tell an engine's owner what is wrong, so the next greeting is answered with it."""
+        """Keep a fault of the engine for the next connection, as UCI and XBoard have no way to tell its owner."""
         self._complaint = message
         self.status.warned("seat", message)
 
@@ -119,9 +124,9 @@ class RemoteEngineSeat(Seat):
 
 
 class RemotePlayer(EnginePlayer):
-    """Losing the engine loses no game: the next one to connect is told the moves, and plays on."""
+    """Plays with whichever engine is connected to the seat, and waits for the next one when that is lost."""
 
-    _seated_at: PlayerContext
+    _game_context: PlayerContext
 
     def __init__(self, spec: EngineSpec, seat: RemoteEngineSeat, nursery: trio.Nursery) -> None:
         super().__init__(spec, seat)
@@ -131,7 +136,7 @@ class RemotePlayer(EnginePlayer):
         self._following = trio.CancelScope()
 
     async def prepare(self, context: PlayerContext) -> None:
-        self._seated_at = context
+        self._game_context = context
         await self._join(context)
         self._nursery.start_soon(self._follow, context)
 
@@ -158,9 +163,6 @@ class RemotePlayer(EnginePlayer):
         self.abandon()
         self._dropped.set()
 
-    def give_up(self) -> None:
-        self._seated_at.inbox.act(self._seated_at.side, actions.Forfeit(Ending.DISCONNECT), now_ns())
-
     async def _join(self, context: PlayerContext) -> None:
         while True:
             try:
@@ -183,9 +185,9 @@ class RemotePlayer(EnginePlayer):
                     self.take_turn()
 
     def limits(self) -> Limits:
-        """Less what this turn has already cost."""
-        limits, game = super().limits(), self._seated_at.game
-        if game.board.turn == self._seated_at.side and (spent_ns := game.spent_ns(now_ns())):
+        """Give the limits less what this turn has already cost, since an engine may join in the middle of it."""
+        limits, game = super().limits(), self._game_context.game
+        if game.board.turn == self._game_context.side and (spent_ns := game.spent_ns(now_ns())):
             if limits.own is not None:
                 limits.own.remaining_ns = max(1, limits.own.remaining_ns - spent_ns)
             if limits.move_time_ns is not None:

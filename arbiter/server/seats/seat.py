@@ -1,184 +1,191 @@
-"""A seat: one player of one match, who comes and goes."""
+"""A seat: one player of one match, whose clients come and go.
 
-import time
+A seat outlasts its connections and its games. A client uses it in one of two ways, and a person may use both at once:
+it calls `act` and reads `view`, waiting on `changes` for the next one; or it speaks UCI or XBoard through `connect`.
+
+The invariants: `changes.count` grows whenever the view may differ, and `act` returns only when what it did is on disk.
+"""
+
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 import trio
 
-from arbiter.engines.transport.stream import StreamTransport, Transport
-from arbiter.gui.seated import MatchEnd, SeatedGui
+from arbiter.engines.transport.stream import Transport
 from arbiter.play.events import OnEvent, ignore
-from arbiter.play.player import Player, PlayerContext
-from arbiter.protocol.seat import Dialect, Refused, Role
+from arbiter.play.player import Player
+from arbiter.protocol.seat import Dialect, Role
+from arbiter.rules import actions
+from arbiter.rules.actions import Refusal, RefusalReason
+from arbiter.rules.outcome import Ending
+from arbiter.server.errors import ErrorCode, Rejected
 from arbiter.server.events.match_status import MatchStatus
-from arbiter.server.events.views import GameView
+from arbiter.server.events.views import GameView, outcome_view
+from arbiter.server.seats.actions import Ready, SeatAction
 from arbiter.server.seats.game import SeatedGame
+from arbiter.server.seats.view import SeatView
+from arbiter.server.stored import now_ms
 from arbiter.waiting import Changes
 
-_FLUSH_S = 0.1
-_ENDS = {"finished": "is finished", "cancelled": "was cancelled", "failed": "failed"}
+MATCH_ENDINGS = {"finished": "is finished", "cancelled": "was cancelled", "failed": "failed"}
 
 
 class Seat(ABC):
-    kind: str
-    role: Role  # Of the client that may connect to it.
+    kind: str  # As the API names it.
+    role: Role  # What a client must be in order to `connect`.
 
-    def __init__(self, status: MatchStatus, name: str) -> None:
+    def __init__(self, status: MatchStatus, name: str, grace_s: float) -> None:
         self.status, self.name = status, name
-        self.table: SeatedGame | None = None  # The present game, or the last.
-        self.previous: SeatedGame | None = None
-        self.last_game: GameView | None = None  # From the store, for a match that ended before a restart.
-        self.away_since: float | None = None  # When its last connection closed.
-        self.connected = False
-        self.declared_ready = False  # By a person, for the game that is set, or else for the next.
+        self.grace_s = grace_s  # For how long the player may be away during a game.
+        self.game: SeatedGame | None = None  # The present game, or the last one.
+        self.previous: SeatedGame | None = None  # The last finished game before `game`.
+        self.stored_game: GameView | None = None  # The last game of a match that ended before a restart.
+        self.away_since: float | None = None  # When the last client left.
+        self.declared_ready = False  # The person is ready for the game that waits, or else for the next one.
         self.on_traffic: OnEvent = ignore
-        self.changes = Changes()
-        self.changes.count = time.time_ns() // 1_000_000  # No version comes again after a restart.
-        self._attendants = 0
-        self._line = trio.CancelScope()
+        self.changes = Changes(now_ms())  # Counting on from the time means that no version recurs after a restart.
+        self._clients = 0
+        self._connection: trio.CancelScope | None = None
+
+    # For clients
+
+    def view(self) -> SeatView:
+        status, game = self.status, self.game
+        view = SeatView(
+            version=self.changes.count,
+            match=status.id,
+            match_state=status.state,
+            player=self.name,
+            kind=self.kind,
+            phase="over" if status.ended else "idle",
+            connected=self._connection is not None,
+            allow_undo=status.config.rules.allow_undo,
+            ready=self.declared_ready,
+        )
+        if game is not None and game.suspended:
+            game = self.previous
+        if game is None:
+            if self.stored_game is not None:
+                view.set_game(self.stored_game, self.stored_game.white == self.name)
+            return view
+        side = game.side_of(self)
+        if game.waiting or game.running:
+            opponent = game.seats.get(not side)
+            view.phase = "playing" if game.running else "waiting"
+            view.ready |= game.ready[side]
+            view.opponent_ready = opponent is None or game.ready[not side]
+            view.opponent_away = opponent is not None and opponent.away_since is not None
+        if game.waiting and self.previous is not None:
+            view.previous = outcome_view(self.previous.state.outcome)
+        view.set_game(game.live.game(), side)
+        view.set_choices(game.state, side)
+        return view
+
+    def check_allowed(self, action: SeatAction) -> None:
+        """Check that the seat may take this kind of action at all, whatever the state of its game. Raises Rejected."""
+        if self.role == "engine" and not isinstance(action, actions.Resign):
+            raise Rejected(ErrorCode.FORBIDDEN, "an engine plays over its connection; here it can only resign")
+        if self.status.ended:
+            raise Rejected(RefusalReason.GAME_OVER, "the match is over")
+
+    async def act(self, action: SeatAction, ply: int | None = None) -> None:
+        """Take an action, and wait until it is saved. Raises Rejected.
+
+        `ply` is the number of half-moves that the client has seen. It keeps a repeated request from counting twice.
+        """
+        self.check_allowed(action)
+        if isinstance(action, Ready):
+            self.declare_ready()
+        if self.game is not None:
+            await self.game.let_begin()
+        if isinstance(action, Ready):
+            return
+        if (game := self.game) is None or game.suspended:
+            raise Rejected(RefusalReason.NOT_STARTED, "you have no game just now")
+        if ply not in (None, plies := len(game.state.plies)) and game.state.outcome is None:
+            raise Rejected(RefusalReason.NOT_YOUR_TURN, f"{plies} half-moves have been played, not {ply}")
+        if game.waiting and not isinstance(action, actions.Resign):
+            raise Rejected(RefusalReason.NOT_STARTED, "the game begins when both players are ready")
+        if isinstance(answer := game.act(game.side_of(self), action), Refusal):
+            raise Rejected(answer.reason, answer.message)
+        if not await game.until_saved():
+            raise Rejected(ErrorCode.UNAVAILABLE, "the game could not be saved")
+
+    def declare_ready(self) -> None:
+        """Note that the player is ready. During a game it means nothing, and does not carry over to the next."""
+        if not self.declared_ready and not (self.game is not None and self.game.running):
+            self.declared_ready = True
+            self.changes.announce()
+
+    def heard_from(self) -> None:  # noqa: B027
+        """Note a request with the seat's token. It shows that a person is there, but says nothing of an engine."""
+
+    def following(self) -> AbstractContextManager[None]:
+        """Note that a client follows the views while the block lasts. A person counts as away after the last one."""
+        return nullcontext()
+
+    def admit(self, role: Role) -> None:
+        """Check that a client may `connect` now. Raises Rejected."""
+        if role != self.role:
+            raise Rejected(ErrorCode.FORBIDDEN, f"this seat is for {'a person' if self.role == 'gui' else 'an engine'}")
+
+    async def connect(self, transport: Transport, nursery: trio.Nursery, protocol: Dialect) -> Rejected | None:
+        """Talk UCI or XBoard to a client until it leaves or is sent away. Returns why it must not come back, if so.
+
+        The newest connection gets the seat, since the one before may be dead without our knowing.
+        """
+        if self._connection is not None:
+            self._connection.cancel()
+        self._connection = connection = trio.CancelScope()
+        try:
+            with connection, self._present():
+                await self._talk(transport, nursery, protocol)
+        finally:
+            if self._connection is connection:
+                self._connection = None
+        if connection.cancel_called:
+            return Rejected(ErrorCode.CONFLICT, "another GUI has taken the seat")
+        return self._match_over() if self.status.ended else None
+
+    # For the seat's games
 
     @abstractmethod
     def player(self, nursery: trio.Nursery) -> Player:
-        """For one game, which the nursery outlasts."""
+        """Give the referee's player for one game. The nursery outlasts that game."""
 
-    @abstractmethod
-    def give_up(self, player: Player) -> None:
-        """The grace time is over."""
-
-    @abstractmethod
-    async def talk(self, link: Transport, nursery: trio.Nursery, protocol: Dialect) -> None:
-        """Until the link is lost, or no longer wanted."""
-
-    @abstractmethod
-    def parting_line(self, *, replaced: bool) -> str:
-        """Tells a client not to come back, as it would after a mere hang-up."""
-
-    def turned_away(self) -> Refused | None:
-        """Why a client cannot sit down now."""
-        return None
-
-    def match_over(self) -> Refused:
-        return Refused(410, f"the match {_ENDS[self.status.state]}")
-
-    def sit_at(self, table: SeatedGame) -> None:
-        if self.table is not None and self.table.game.outcome is not None:
-            self.previous = self.table
-        self.table = table
+    def join(self, game: SeatedGame) -> None:
+        """Make a game the present one."""
+        if self.game is not None and self.game.state.outcome is not None:
+            self.previous = self.game
+        self.game = game
         self.changes.announce()
+        self.status.changes.announce()
 
-    async def occupy(self, stream: trio.abc.Stream, protocol: Dialect) -> None:
-        """The newest connection has the seat: the one before may be dead without our knowing."""
-        self._line.cancel()
-        self._line = line = trio.CancelScope()
-        async with trio.open_nursery() as nursery:
-            link = StreamTransport(nursery, stream, stream)
-            self.connected = True
-            try:
-                with line, self.attended():
-                    await self.talk(link, nursery, protocol)
-            finally:
-                self.connected = self._line is not line and self.connected
-            if line.cancel_called or self.status.ended:
-                link.send(f"{self.parting_line(replaced=line.cancel_called)}\n".encode())
-            await trio.sleep(_FLUSH_S)
-            nursery.cancel_scope.cancel()
+    def give_up(self) -> None:
+        """Forfeit the present game, as the player has been away for longer than the grace time."""
+        assert self.game is not None
+        self.game.act(self.game.side_of(self), actions.Forfeit(Ending.DISCONNECT))
+
+    @abstractmethod
+    async def _talk(self, transport: Transport, nursery: trio.Nursery, protocol: Dialect) -> None:
+        """Talk to a client until the connection is lost or no longer wanted."""
+
+    def _match_over(self) -> Rejected:
+        return Rejected(ErrorCode.GONE, f"the match {MATCH_ENDINGS[self.status.state]}")
 
     @contextmanager
-    def attended(self) -> Iterator[None]:
-        self._attendants += 1
+    def _present(self) -> Iterator[None]:
+        """Count a client as present while the block lasts."""
+        self._clients += 1
         self._set_away(None)
         try:
             yield
         finally:
-            self._attendants -= 1
-            self.note_absence()
-
-    def note_absence(self) -> None:
-        """One of its clients has gone, and it may have been the last."""
-        self._set_away(None if self._attendants else trio.current_time())
+            self._clients -= 1
+            self._set_away(None if self._clients else trio.current_time())
 
     def _set_away(self, since: float | None) -> None:
         self.away_since = since
-        for seat in (self,) if self.table is None else self.table.seats.values():
+        for seat in (self,) if self.game is None else self.game.seats.values():  # The opponent's view shows it too.
             seat.changes.announce()
-
-
-class _PersonPlayer(SeatedGui):
-    """A person's player, which is also ready when the person has said so without a GUI."""
-
-    def __init__(self, seat: Seat) -> None:
-        super().__init__()
-        self._seat = seat
-
-    async def prepare(self, context: PlayerContext) -> None:
-        self.sit(context)
-        if self._seat.declared_ready:
-            self.mark_ready()
-        await super().prepare(context)
-
-
-class PersonSeat(Seat):
-    """It acts through the API, through a GUI, or both."""
-
-    kind, role = "human", "gui"
-
-    def __init__(self, status: MatchStatus, name: str, grace_s: float) -> None:
-        super().__init__(status, name)
-        self._gui, self._grace_s = _PersonPlayer(self), grace_s
-        self._heard_from = False
-
-    def player(self, nursery: trio.Nursery) -> Player:
-        return self._gui
-
-    def give_up(self, player: Player) -> None:
-        self._gui.give_up()
-
-    async def talk(self, link: Transport, nursery: trio.Nursery, protocol: Dialect) -> None:
-        async def close_in_the_end() -> None:
-            """A UCI GUI hears the verdict only when it next asks for a move. A failed match may be resumed."""
-            while True:
-                await self.changes.until(lambda: self.status.ended)
-                self._gui.end_match(self._farewell())
-                if not await self.changes.until(lambda: not self.status.ended, self._grace_s):
-                    break
-                self._gui.end_match(None)
-            talking.cancel_scope.cancel()
-
-        self.heard_from()
-        self._gui.end_match(self._farewell() if self.status.ended else None)
-        async with trio.open_nursery() as talking:
-            talking.start_soon(close_in_the_end)
-            await self._gui.serve(link)
-            talking.cancel_scope.cancel()
-
-    def parting_line(self, *, replaced: bool) -> str:
-        return (Refused(409, "another GUI has taken the seat") if replaced else self.match_over()).line()
-
-    def sit_at(self, table: SeatedGame) -> None:
-        super().sit_at(table)
-        self.declared_ready |= table.resumed and self._heard_from
-
-    def declare_ready(self) -> None:
-        if not self.declared_ready and not (self.table is not None and self.table.running):
-            self.declared_ready = True
-            self._gui.mark_ready()
-            self.changes.announce()
-
-    def heard_from(self) -> None:
-        """Any request or connection shows that the person is there."""
-        self._heard_from = True
-        if self.away_since is not None:
-            self._set_away(None)
-        if self.table is not None and self.table.resumed and self.table.waiting:
-            self.declare_ready()
-
-    def _farewell(self) -> MatchEnd:
-        news = f"The match {_ENDS[self.status.state]}."
-        played = (table.live.game() for table in (self.table, self.previous) if table is not None and table.begun)
-        game = next(played, self.last_game)
-        if game is None or game.outcome is None:
-            return MatchEnd(news)
-        result, reason = game.outcome.result, game.outcome.reason
-        return MatchEnd(f"{news} Your last game: {result} ({reason})", [m.san for m in game.moves], result, reason)

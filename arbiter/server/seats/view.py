@@ -1,4 +1,4 @@
-"""A seat as its own player sees it."""
+"""A seat as its own player sees it. The API sends this view, and the terminal draws it, also for a game of its own."""
 
 from typing import Literal
 
@@ -6,89 +6,83 @@ import chess
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arbiter.server.events import views
-from arbiter.server.seats.game import SeatedGame
-from arbiter.server.seats.seat import Seat
+from arbiter.rules.read_only_game import ReadOnlyGame
+from arbiter.server.events.views import Color, GameView, OutcomeView, color_of
+
+Phase = Literal["idle", "waiting", "playing", "over"]  # Between games, until both are ready, in play, after the match.
 
 
-class SeatView(Struct):
-    version: int
-    match: int
-    match_state: str
-    player: str
-    kind: str
-    phase: Literal["idle", "waiting", "playing", "over"]
-    connected: bool
-    allow_undo: bool
-    ready: bool
-    color: views.Color | None = None
+class LegalMove(Struct, frozen=True):
+    uci: str
+    san: str
+
+
+class ProvisionalMove(LegalMove, frozen=True):
+    """A move that its player has not yet confirmed (rule 17)."""
+
+    fen: str  # The position after the move.
+
+
+class SeatView(Struct, kw_only=True):
+    """The fields are the keys of the API's JSON, and docs/api.md describes them."""
+
+    version: int = 0
+    match: int = 0
+    match_state: str = "running"
+    player: str = ""
+    kind: str = "human"
+    phase: Phase
+    connected: bool = False
+    allow_undo: bool = False
+    ready: bool = False
+    color: Color | None = None
     opponent_ready: bool = False
     opponent_away: bool = False
-    game: views.GameView | None = None
+    game: GameView | None = None
     check: bool = False
-    legal_moves: list[dict[str, str]] = []
-    claiming_moves: list[dict[str, str]] = []
-    provisional: dict[str, str] | None = None
-    offer: views.Color | None = None
+    legal_moves: list[LegalMove] = []
+    claiming_moves: list[LegalMove] = []
+    provisional: ProvisionalMove | None = None
+    offer: Color | None = None
     offer_held: bool = False
     can_claim: bool = False
-    previous: views.OutcomeView | None = None
+    previous: OutcomeView | None = None
 
+    @property
+    def outcome(self) -> OutcomeView | None:
+        return None if self.game is None else self.game.outcome
 
-def seat_view(seat: Seat) -> SeatView:
-    status, table = seat.status, seat.table
-    state = SeatView(
-        seat.changes.count,
-        status.id,
-        status.state,
-        seat.name,
-        seat.kind,
-        "over" if status.ended else "idle",
-        seat.connected,
-        status.config.rules.allow_undo,
-        seat.declared_ready,
-    )
-    if table is not None and table.closed and table.game.outcome is None:  # It was put away for a pause.
-        table = seat.previous
-    if table is None:
-        if seat.last_game is not None:
-            state.game, state.color = _unscored(seat.last_game), views.color_of(seat.last_game.white == seat.name)
-        return state
-    side = table.side_of(seat)
-    state.color, state.game, state.check = (
-        views.color_of(side),
-        _unscored(table.live.game()),
-        table.game.board.position().is_check(),
-    )
-    if table.waiting or table.running:
-        opponent = table.seats.get(not side)
-        state.phase = "playing" if table.running else "waiting"
-        state.ready |= table.ready[side]
-        state.opponent_ready = opponent is None or table.ready[not side]
-        state.opponent_away = opponent is not None and opponent.away_since is not None
-        state.offer, state.offer_held = views.color_of(table.game.offer_by), table.game.holds_offer(side)
-    if table.waiting and seat.previous is not None:
-        state.previous = views.outcome_view(seat.previous.game.outcome)
-    if table.running:
-        _add_choices(state, table, side)
-    return state
+    @property
+    def is_own_turn(self) -> bool:
+        game = self.game
+        return self.phase == "playing" and game is not None and game.outcome is None and game.turn == self.color
 
+    @property
+    def fen(self) -> str:
+        """The position on the player's own board, with a provisional move made. It is empty before any game."""
+        shown = self.provisional or self.game
+        return "" if shown is None else shown.fen
 
-def _unscored(game: views.GameView) -> views.GameView:
-    return replace(game, moves=[replace(move, score=None, depth=None, pv=None) for move in game.moves])
+    def set_game(self, game: GameView, side: chess.Color) -> None:
+        """Show a game, without the engines' scores and variations, which would help a player."""
+        self.color = color_of(side)
+        self.game = replace(game, moves=[replace(move, score=None, depth=None, pv=None) for move in game.moves])
 
-
-def _add_choices(state: SeatView, table: SeatedGame, side: chess.Color) -> None:
-    game = table.game
-    state.can_claim = game.claimable() is not None
-    if game.board.turn != side:
-        return
-    board = game.board.position()
-    if (move := game.provisional) is None:
-        state.legal_moves = [{"uci": move.uci(), "san": board.san(move)} for move in board.legal_moves]
-        if game.rules.draws == "fide":
-            draws = {move.uci() for move in board.legal_moves if game.claimable_after(move.uci())}
-            state.claiming_moves = [move for move in state.legal_moves if move["uci"] in draws]
-    else:
-        state.can_claim |= game.claimable_after(move) is not None
-        state.provisional = {"uci": move, "san": board.san_and_push(board.parse_uci(move)), "fen": board.fen()}
+    def set_choices(self, game: ReadOnlyGame, side: chess.Color) -> None:
+        """Show what only a refereed game can tell: check, offers, and what the player may do. Set `phase` first."""
+        board = game.board.position()
+        self.check = board.is_check()
+        if self.phase in ("waiting", "playing"):
+            self.offer, self.offer_held = color_of(game.offer_by), game.holds_offer(side)
+        if self.phase != "playing":
+            return
+        self.can_claim = game.claimable() is not None
+        if game.board.turn != side:
+            return
+        if (uci := game.provisional) is None:
+            self.legal_moves = [LegalMove(move.uci(), board.san(move)) for move in board.legal_moves]
+            if game.rules.draws == "fide":
+                self.claiming_moves = [move for move in self.legal_moves if game.claimable_after(move.uci)]
+        else:
+            self.can_claim |= game.claimable_after(uci) is not None
+            self.provisional = ProvisionalMove(uci, board.san_and_push(board.parse_uci(uci)), board.fen())

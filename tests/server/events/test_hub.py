@@ -4,14 +4,14 @@ from arbiter.config.tables.model import Config
 from arbiter.config.tables.player import PlayerTable
 from arbiter.server.events.hub import EventHub
 from arbiter.server.events.match_status import MatchStatus
-from arbiter.server.queue.database import MatchEntry, MatchProgress
+from arbiter.server.stored import MatchEntry, MatchProgress
 from arbiter.server.tokens import TICKET_S, Caller, TokenRegistry
 
 
 async def test_a_stalled_watcher_holds_nobody_up_and_then_gets_a_snapshot(autojump_clock):
     hub, released, quick, stalled = EventHub(), trio.Event(), [], []
     config = Config((PlayerTable("a" * 100_000), PlayerTable("b")))
-    status = MatchStatus(MatchEntry(1, config, 0, "admin"), MatchProgress(), hub)
+    status = MatchStatus(MatchEntry(id=1, config=config, submitted_ms=0, submitted_by="admin"), MatchProgress(), hub)
     hub.add(status)
 
     async def read(text):

@@ -6,7 +6,8 @@ import pytest
 from arbiter.errors import InputError
 from arbiter.play.record import MoveRecord
 from arbiter.play.spec import GameKey
-from arbiter.server.queue.database import FORMAT_VERSION, QueueDatabase, SeatedGameStatus
+from arbiter.server.queue.database import FORMAT_VERSION, QueueDatabase
+from arbiter.server.stored import SeatedGameStatus
 
 
 def test_a_game_is_kept_move_by_move_until_it_is_forgotten(tmp_path):

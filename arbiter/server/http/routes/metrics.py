@@ -1,19 +1,30 @@
-"""The daemon's figures in Prometheus's text format. No label holds a user's text."""
+"""The route that gives the daemon's figures in Prometheus's text format. No label holds a user's text."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import get_args
+
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
 
 from arbiter.rules.outcome import Ending
 from arbiter.server.events.hub import EventHub
-from arbiter.server.queue.database import MatchState
+from arbiter.server.http.requests import require
+from arbiter.server.stored import MatchState
 
-MEDIA_TYPE = "text/plain; version=0.0.4"
-
-Gauges = Mapping[str, tuple[str, float]]  # By name: a description and the value.
+Gauges = Mapping[str, tuple[str, float]]  # Each gauge's description and value, by its name.
 
 
-def render(hub: EventHub, more: Gauges) -> str:
+def routes(hub: EventHub, more: Callable[[], Gauges] = dict) -> list[Route]:
+    async def metrics(request: Request) -> Response:
+        require(request, "spectator")
+        return Response(_render(hub, more()), media_type="text/plain; version=0.0.4")
+
+    return [Route("/metrics", metrics), Route("/api/metrics", metrics)]
+
+
+def _render(hub: EventHub, more: Gauges) -> str:
     matches = hub.matches.values()
     states = Counter(status.state for status in matches)
     by_state = {f'{{state="{state}"}}': states[state] for state in get_args(MatchState)}

@@ -1,74 +1,68 @@
-"""The routes that change the queue."""
+"""The routes that submit a match or change its state, with what a submitter needs: the engines and the seats' links."""
+
+from collections.abc import Awaitable, Callable
 
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from arbiter.server.http.replies import Rejected, as_json, body_as
+from arbiter.server.errors import ErrorCode, Rejected
+from arbiter.server.http.replies import as_json
+from arbiter.server.http.requests import body_as, require
 from arbiter.server.http.routes.matches import requested_match
 from arbiter.server.queue.match import QueuedMatch
 from arbiter.server.queue.match_queue import MatchQueue
 from arbiter.server.queue.submission import NewGame, Submission
-from arbiter.server.tokens import require
 from arbiter.textfile import decode_text
 
 
-class QueueRoutes:
-    def __init__(self, daemon: MatchQueue) -> None:
-        self._daemon = daemon
+def routes(queue: MatchQueue) -> list[Route]:
+    def own_match(request: Request) -> QueuedMatch:
+        role, status = require(request, "submitter").role, requested_match(queue.hub, request)
+        if role not in ("admin", status.entry.submitted_by):
+            raise Rejected(ErrorCode.FORBIDDEN, f"match {status.id} is an admin's")
+        return queue.matches[status.id]
 
-    def routes(self) -> list[Route]:
-        return [
-            Route("/api/engines", self.engines),
-            Route("/api/matches", self.submit, methods=["POST"]),
-            Route("/api/games", self.new_game, methods=["POST"]),
-            Route("/api/matches/{match}/seats", self.seats),
-            Route("/api/matches/{match}/pause", self.pause, methods=["POST"]),
-            Route("/api/matches/{match}/resume", self.resume, methods=["POST"]),
-            Route("/api/matches/{match}/cancel", self.cancel, methods=["POST"]),
-        ]
+    def links(match: QueuedMatch, request: Request) -> list[dict[str, str]]:
+        # The Host header is safe to repeat, since the middleware has checked it.
+        return match.links(queue.settings.daemon.url or f"{request.scope['scheme']}://{request.headers['host']}")
 
-    async def engines(self, request: Request) -> Response:
+    async def engines(request: Request) -> Response:
         require(request, "spectator")
-        listed = self._daemon.engines.values()
+        listed = queue.engines.values()
         return as_json({"engines": [{"name": e.name, "options": e.allow_options + e.allow_paths} for e in listed]})
 
-    async def submit(self, request: Request) -> Response:
+    async def submit(request: Request) -> Response:
         role = require(request, "submitter").role
         if "json" in request.headers.get("content-type", "").lower():
             submission = await body_as(request, Submission)
         else:
-            submission = Submission(decode_text(await request.body()))
-        match = await self._daemon.submit(submission, role)
-        return as_json(match.status.details() | {"links": self._links(match, request)}, 201)
+            submission = Submission(config=decode_text(await request.body()))
+        match = await queue.submit(submission, role)
+        return as_json(match.status.details() | {"links": links(match, request)}, 201)
 
-    async def new_game(self, request: Request) -> Response:
+    async def new_game(request: Request) -> Response:
         role, game = require(request, "submitter").role, await body_as(request, NewGame)
-        match = await self._daemon.submit(game.submission(), role)
-        links = self._links(match, request)
-        return as_json(match.status.details() | {"links": links[::-1] if game.asks_for_black() else links}, 201)
+        match = await queue.submit(game.submission(), role)
+        own_first = links(match, request)[:: -1 if game.color == "black" else 1]
+        return as_json(match.status.details() | {"links": own_first}, 201)
 
-    async def seats(self, request: Request) -> Response:
-        return as_json({"links": self._links(self._own_match(request), request)})
+    async def seats(request: Request) -> Response:
+        return as_json({"links": links(own_match(request), request)})
 
-    async def pause(self, request: Request) -> Response:
-        await (match := self._own_match(request)).pause()
-        return as_json(match.status.details())
+    def state_route(name: str, change: Callable[[QueuedMatch], Awaitable[None]]) -> Route:
+        async def change_state(request: Request) -> Response:
+            await change(match := own_match(request))
+            return as_json(match.status.details())
 
-    async def resume(self, request: Request) -> Response:
-        await (match := self._own_match(request)).resume()
-        return as_json(match.status.details())
+        return Route(f"/api/matches/{{match}}/{name}", change_state, methods=["POST"])
 
-    async def cancel(self, request: Request) -> Response:
-        await (match := self._own_match(request)).cancel()
-        return as_json(match.status.details())
-
-    def _own_match(self, request: Request) -> QueuedMatch:
-        role, status = require(request, "submitter").role, requested_match(self._daemon.hub, request)
-        if role not in ("admin", status.entry.submitted_by):
-            raise Rejected(403, f"match {status.id} is an admin's")
-        return self._daemon.matches[status.id]
-
-    def _links(self, match: QueuedMatch, request: Request) -> list[dict[str, str]]:
-        """The guard has checked the host's name."""
-        return match.links(self._daemon.settings.daemon.url or f"{request.scope['scheme']}://{request.headers['host']}")
+    return [
+        Route("/api/engines", engines),
+        Route("/api/matches", submit, methods=["POST"]),
+        Route("/api/games", new_game, methods=["POST"]),
+        Route("/api/matches/{match}/seats", seats),
+        state_route("pause", QueuedMatch.pause),
+        state_route("resume", QueuedMatch.resume),
+        state_route("cancel", QueuedMatch.cancel),
+    ]

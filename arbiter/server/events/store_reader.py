@@ -1,0 +1,62 @@
+"""Reading a match's finished games from its store, in threads, so that no game waits for the disk."""
+
+import itertools
+import os
+from collections.abc import Callable
+from typing import TypeVar
+
+import trio
+
+from arbiter.errors import InputError
+from arbiter.play.record import GameRecord
+from arbiter.server.events.match_status import MatchStatus
+from arbiter.server.events.sse import Write
+from arbiter.store.queries import StoreQueries
+
+LAST_ID = 2**62  # It is above the id of every game in a store.
+_THREADS = 2  # More threads would only take the interpreter from the games.
+_EXPORT_BATCH = 20
+
+Answer = TypeVar("Answer")
+
+
+class StoreReader:
+    def __init__(self) -> None:
+        self._threads = trio.CapacityLimiter(_THREADS)
+
+    async def ask(self, status: MatchStatus, question: Callable[[StoreQueries | None], Answer]) -> Answer:
+        """Call `question` with the match's store, or with None if no game is finished yet."""
+
+        def ask() -> Answer:
+            if (store := _open(status)) is None:
+                return question(None)
+            with store:
+                return question(store)
+
+        return await trio.to_thread.run_sync(ask, limiter=self._threads)
+
+    async def export(self, status: MatchStatus, render: Callable[[GameRecord], str], write: Write) -> None:
+        """Write all finished games, a batch at a time, so that a slow client holds no thread."""
+        store = await trio.to_thread.run_sync(_open, status, limiter=self._threads)
+        if store is None:
+            return
+        records = store.records()
+
+        def batch() -> bytes:
+            return "".join(map(render, itertools.islice(records, _EXPORT_BATCH))).encode()
+
+        with store:
+            try:
+                while text := await trio.to_thread.run_sync(batch, limiter=self._threads):
+                    await write(text)
+            finally:
+                records = iter(())  # This drops the cursor, which must be closed before its connection is.
+
+
+def _open(status: MatchStatus) -> StoreQueries | None:
+    path = status.config.output.store
+    if path is None or not status.progress.games:
+        return None
+    if not os.path.exists(path):
+        raise InputError(f"the store of match {status.id} has been removed")
+    return StoreQueries.read(path)

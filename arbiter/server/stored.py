@@ -1,0 +1,53 @@
+"""What the queue's file holds, as JSON. The names of the fields are its format, so none is renamed or removed."""
+
+import time
+from typing import Literal
+
+from msgspec import Raw, Struct
+
+from arbiter.config.tables.model import Config
+from arbiter.rules.outcome import Outcome
+
+MatchState = Literal["queued", "running", "paused", "finished", "cancelled", "failed"]
+
+
+class MatchEntry(Struct, frozen=True, kw_only=True):
+    """A match as it was submitted."""
+
+    id: int
+    config: Config  # An output file that is None is in the match's own folder, wherever the data folder is now.
+    submitted_ms: int
+    submitted_by: str  # The role of the token that submitted it.
+    tokens: dict[str, str] = {}  # Each seat's token, by the name of its player.
+    served: str = ""  # A digest of the config, if `arbiter serve` was started with it.
+
+
+class ExpectationResult(Struct, frozen=True):
+    passed: bool
+    message: str
+
+
+class MatchProgress(Struct, kw_only=True):
+    """How far a match has got. It is kept here so that a match can be shown without opening its store."""
+
+    state: MatchState = "queued"
+    games: int = 0
+    scheduled: int = 0
+    report: Raw = Raw(b"null")
+    error: str | None = None
+    expectations: list[ExpectationResult] = []
+    warnings: list[str] = []
+    bad_config: bool = False  # The error is in the config, or in an engine that does not fit it.
+
+
+class SeatedGameStatus(Struct, frozen=True):
+    """What is saved of a seat's game besides its moves."""
+
+    started_ms: int
+    offer_by: bool | None = None  # True is White.
+    outcome: Outcome | None = None  # If set, the game is over but may not have reached the match's store.
+
+
+def now_ms() -> int:
+    """Give the time since 1970, as these records hold it."""
+    return time.time_ns() // 1_000_000
