@@ -3,10 +3,21 @@ import subprocess
 import pytest
 
 from arbiter.cli.terminal.drawing import board_lines, clock_line
-from arbiter.cli.terminal.seat import View
+from arbiter.play.spec import GameSpec, PlayerSpec
+from arbiter.rules.timecontrol import TimeControl
+from arbiter.server.events.live_game import LiveGame
+from arbiter.server.events.views import ClocksView
+from arbiter.server.seats.view import SeatView
 from tests.support.daemon import Daemon
 from tests.support.gui import moves_of, private_environment, read_games, write_gui_config
 from tests.support.matches import arbiter, mock, start_arbiter
+
+
+def view_at_the_start(side=True, white="W", black="B"):
+    view = SeatView(phase="playing")
+    white, black = (PlayerSpec(name=name, time=TimeControl()) for name in (white, black))
+    view.set_game(LiveGame(0, GameSpec(white=white, black=black)).game(), side)
+    return view
 
 
 @pytest.fixture
@@ -24,14 +35,15 @@ def play(tmp_path):
     [(True, "8 r n b q k b n r", "a b c d e f g h"), (False, "1 R N B K Q B N R", "h g f e d c b a")],
 )
 def test_rule_1_the_viewers_side_is_at_the_bottom(side, top, files):
-    view = View("playing", side=side, fen="rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1")
+    view = view_at_the_start(side)
     lines = [" ".join(line.plain.split()) for line in board_lines(view, colours=False, figures=False)]
     assert (lines[0], lines[-1]) == (top, files)
 
 
 def test_only_the_running_clock_counts_down_and_a_name_stays_text():
-    view = View("playing", names=("\x1b[2JBob", "Ann"), clocks_ms=(3_725_000, 21_000), seen_s=10)
-    assert clock_line(view, 12.5) == "*White: Ann 0:18.5   Black: [2JBob 1:02:05"
+    view = view_at_the_start(white="Ann", black="\x1b[2JBob")
+    view.game.clocks = ClocksView(21_000, 3_725_000, "white")
+    assert clock_line(view, 2.5) == "*White: Ann 0:18.5   Black: [2JBob 1:02:05"
 
 
 def test_a_game_in_san_and_coordinates_with_an_illegal_move(play):

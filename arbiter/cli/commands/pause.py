@@ -1,6 +1,6 @@
 """`arbiter pause`."""
 
-from arbiter.cli.client import DaemonClient, Data, Url, control
+from arbiter.cli.client import DaemonClient, Data, Url, change_state
 
 
 def command(match: int, /, *, data: Data = None, url: Url = None, json: bool = False) -> int:
@@ -13,4 +13,4 @@ def command(match: int, /, *, data: Data = None, url: Url = None, json: bool = F
     json
         Print the match as JSON.
     """
-    return control("pause", match, DaemonClient(data, url), json)
+    return change_state("pause", match, DaemonClient(data, url), json)

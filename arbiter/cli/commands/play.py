@@ -45,7 +45,7 @@ def command(
     from arbiter.gui.settings import SEAT_VARIABLE, load_settings, with_choices
     from arbiter.protocol.seat import is_meant_as_link, parse_link
 
-    inherited = os.environ.pop(SEAT_VARIABLE, None)  # No engine inherits it.
+    inherited = os.environ.pop(SEAT_VARIABLE, None)  # It is a secret, which no engine may inherit.
     seat = inherited or None
     if config_or_link is not None:
         seat = config_or_link if is_meant_as_link(config_or_link) else None

@@ -32,8 +32,8 @@ def command(
     overrides
         KEY=VALUE, as daemon.concurrency=8. It may be given several times.
     """
-    from arbiter.cli.client import link_lines, match_line
     from arbiter.cli.interrupts import run_until_interrupted
+    from arbiter.cli.match_text import link_lines, match_line
     from arbiter.cli.runlog import open_log
     from arbiter.config.parsing.document import parse_document, read_document
     from arbiter.config.tables.daemon import read_daemon

@@ -1,6 +1,8 @@
 """`arbiter status`."""
 
-from arbiter.cli.client import DaemonClient, Data, Url, link_lines, match_line, print_details, print_json
+from arbiter.cli.client import DaemonClient, Data, Url
+from arbiter.cli.json_output import print_json
+from arbiter.cli.match_text import link_lines, match_line, print_details
 from arbiter.errors import InputError
 from arbiter.protocol.text import one_line
 

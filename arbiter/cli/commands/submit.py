@@ -7,7 +7,9 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from arbiter.cli.client import DaemonClient, Data, Unreachable, Url, link_lines, print_details, print_json
+from arbiter.cli.client import DaemonClient, Data, Unreachable, Url
+from arbiter.cli.json_output import print_json
+from arbiter.cli.match_text import link_lines, print_details
 from arbiter.errors import InputError, RunError
 from arbiter.protocol.text import one_line
 
@@ -63,7 +65,7 @@ def command(
 
 
 def _until_ended(client: DaemonClient, match: Any) -> Any:
-    """It outlasts a restart of the daemon."""
+    """Poll a match until it has ended. The daemon may be away for a while, as for a restart."""
     pause_s, answered = _FIRST_POLL_S, time.monotonic()
     while match["state"] not in ("finished", "cancelled", "failed"):
         time.sleep(pause_s)

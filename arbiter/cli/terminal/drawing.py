@@ -3,23 +3,24 @@
 import chess
 from rich.text import Text
 
-from arbiter.cli.terminal.seat import View
 from arbiter.protocol.text import one_line
-from arbiter.rules.outcome import side_name
 from arbiter.rules.variant import STANDARD
+from arbiter.server.events.views import MoveView
+from arbiter.server.seats.view import ProvisionalMove, SeatView
 
-_SQUARES = {False: ("color(137)", "color(180)"), True: ("color(100)", "color(143)")}  # Dark and light; marked or not.
+# The colours of a dark and a light square, by whether the last move marks it.
+_SQUARES = {False: ("color(137)", "color(180)"), True: ("color(100)", "color(143)")}
 _MEN = ("color(16)", "color(231)")
 _FIGURES = " ♟♞♝♜♛♚"
 _TENTHS_BELOW_MS = 20_000
 
 
-def board_lines(view: View, *, colours: bool, figures: bool) -> list[Text]:
-    """Rule 1: the viewer's side is at the bottom. Without colours, White's men are the capitals."""
+def board_lines(view: SeatView, *, colours: bool, figures: bool) -> list[Text]:
+    """Draw the board with the viewer's side at the bottom (rule 1). Without colours, White's men are the capitals."""
     board = STANDARD.position(view.fen.split()[0])
-    move = view.unconfirmed or view.last_move
-    marked = () if move is None else (move[0][:2], move[0][2:4])
-    files = list(range(8)) if view.side else list(range(7, -1, -1))
+    move = last_move(view)
+    marked = () if move is None else (move.uci[:2], move.uci[2:4])
+    files = list(range(8)) if view.color == "white" else list(range(7, -1, -1))
     lines = []
     for rank in reversed(files):
         line = Text(f" {rank + 1} ")
@@ -36,25 +37,32 @@ def board_lines(view: View, *, colours: bool, figures: bool) -> list[Text]:
     return [*lines, Text("   " + "".join(f" {chess.FILE_NAMES[file]} " for file in files))]
 
 
-def clock_line(view: View, now_s: float) -> str:
-    """A star marks the side to move."""
+def clock_line(view: SeatView, age_s: float) -> str:
+    """Write the names and clocks as they stand `age_s` after the view was made. A star marks the side to move."""
+    if (game := view.game) is None:
+        return ""
     parts = []
-    for side in chess.COLORS:
-        left_ms = view.clocks_ms[side]
-        on_move = view.phase == "playing" and view.verdict is None and view.turn == side
+    for color, name, left_ms in (
+        ("white", game.white, game.clocks.white_ms),
+        ("black", game.black, game.clocks.black_ms),
+    ):
+        on_move = view.phase == "playing" and game.outcome is None and game.turn == color
         if left_ms is not None and on_move:
-            left_ms = max(0, left_ms - int((now_s - view.seen_s) * 1000))
+            left_ms = max(0, left_ms - int(age_s * 1000))
         clock = "" if left_ms is None else f" {_clock_text(left_ms)}"
-        parts.append(f"{'*' if on_move else ' '}{side_name(side)}: {one_line(view.names[side])[:22]}{clock}")
+        parts.append(f"{'*' if on_move else ' '}{color.title()}: {one_line(name)[:22]}{clock}")
     return "  ".join(parts)
 
 
-def move_text(view: View) -> str:
-    """The last move, with its number."""
-    fields = view.fen.split()
+def last_move(view: SeatView) -> ProvisionalMove | MoveView | None:
+    return view.provisional or (view.game.moves[-1] if view.game and view.game.moves else None)
+
+
+def move_text(move: ProvisionalMove | MoveView) -> str:
+    """Write a move with its number."""
+    fields = move.fen.split()
     number, by_white = int(fields[5]), fields[1] == "b"
-    _, san = view.unconfirmed or view.last_move or ("", "")
-    return f"{number}. {san}" if by_white else f"{number - 1}... {san}"
+    return f"{number}. {move.san}" if by_white else f"{number - 1}... {move.san}"
 
 
 def _clock_text(time_ms: int) -> str:

@@ -4,21 +4,25 @@ import chess
 import trio
 from msgspec.structs import replace
 
-from arbiter.cli.terminal.seat import Phase, TerminalSeat, View
+from arbiter.cli.terminal.seat import TerminalSeat
 from arbiter.config.tables.gui import GuiConfig
 from arbiter.config.tables.time import Time
 from arbiter.engines.timing import now_ns
 from arbiter.gui.saving import save_game
 from arbiter.hosts.local import open_local_host
 from arbiter.play.engine_player import EnginePlayer
+from arbiter.play.events import GameObserver, MovePlayed
 from arbiter.play.plan import player_specs
 from arbiter.play.player import Player, PlayerContext
 from arbiter.play.referee import Referee
 from arbiter.play.spec import GameSpec
 from arbiter.rules import actions
-from arbiter.rules.actions import Action, Effect, Refusal
+from arbiter.rules.actions import Effect, Refusal
 from arbiter.rules.outcome import Outcome
-from arbiter.rules.timecontrol import NS_PER_MS, TimeControl
+from arbiter.rules.timecontrol import TimeControl
+from arbiter.server.events.live_game import LiveGame
+from arbiter.server.seats.actions import Ready, named_action
+from arbiter.server.seats.view import Phase, SeatView
 from arbiter.tournament.openings import open_book
 from arbiter.tournament.seeded_hash import seeded_number
 
@@ -27,7 +31,7 @@ _ENGINE_TIME = Time(move_time=1, margin_ms=10_000)
 
 
 def plan_game(config: GuiConfig, side: chess.Color | None) -> tuple[GameSpec, chess.Color]:
-    """The game, and the person's colour in it. A match's default of ten seconds is no time for a person."""
+    """Plan the game, and choose the person's colour. A match's default of ten seconds is too short for a person."""
     person, engine = player_specs(config)[:2]
     if config.time.overridden_by(config.players[0].time) == Time():
         person = replace(person, time=_PERSON_TIME.time_control())
@@ -45,9 +49,12 @@ def plan_game(config: GuiConfig, side: chess.Color | None) -> tuple[GameSpec, ch
     return replace(spec, keep_pv="pv" in config.output.details), side
 
 
-class LocalSeat(TerminalSeat, Player):
+class LocalSeat(TerminalSeat, Player, GameObserver):
+    """The person's `Player`. It observes the game to make the same view of it that a daemon would send."""
+
     is_person = True
     _context: PlayerContext
+    _live: LiveGame
 
     def __init__(self, config: GuiConfig, side: chess.Color | None) -> None:
         super().__init__()
@@ -55,14 +62,15 @@ class LocalSeat(TerminalSeat, Player):
         self._spec, self._side = plan_game(config, side)
 
     async def run(self) -> None:
-        """If it is cancelled, the game is saved as unfinished."""
+        """Play the game and save it. If this is cancelled, the game is saved as unfinished."""
         spec, opponent = self._spec, self._spec.black if self._side else self._spec.white
         assert opponent.engine is not None
         async with open_local_host(1) as host, trio.open_nursery() as nursery:
             await host.check(opponent, spec.rules, spec.opening)
             engine = EnginePlayer(opponent.engine, host.pool)
             white, black = (self, engine) if self._side else (engine, self)
-            referee = Referee(spec, white, black, lag=host.lag)
+            referee = Referee(spec, white, black, lag=host.lag, observers=[self])
+            self._live = LiveGame(0, spec, referee)
             nursery.start_soon(self._abort_when_cancelled, referee)
             with trio.CancelScope(shield=True):
                 record = await referee.play()
@@ -72,31 +80,31 @@ class LocalSeat(TerminalSeat, Player):
             nursery.cancel_scope.cancel()
         self._show("over")
 
-    async def act(self, action: str, move: str | None = None) -> str | None:
-        if action == "move":
-            deed: Action = actions.Move(move or "")
-        elif action == "claim":
-            deed = actions.Claim(move=move)
-        elif action in actions.PLAIN_ACTIONS:
-            deed = actions.PLAIN_ACTIONS[action]
-        else:
-            return None
-        answer = self._context.inbox.act(self._side, deed, now_ns())
+    async def act(self, name: str, move: str | None = None) -> str | None:
+        action = named_action(name, move)
+        answer = None if isinstance(action, Ready) else self._context.inbox.act(self._side, action, now_ns())
         return answer.message if isinstance(answer, Refusal) else None
 
     async def prepare(self, context: PlayerContext) -> None:
         self._context = context
-        if context.game.board.turn != self._side:
+        if context.game.board.turn != self._side:  # Otherwise the person would move before the engine is ready.
             self._show("playing")
 
     def take_turn(self) -> int:
-        self._show("playing")
         return now_ns()
 
     def hear(self, side: chess.Color, effect: Effect) -> None:
-        self._show("playing")
+        if effect is not Effect.MOVED:
+            self._show("playing")
 
     async def finish(self, outcome: Outcome) -> None:
+        self._show("playing")
+
+    def play_began(self) -> None:
+        self._show("playing")
+
+    def moved(self, event: MovePlayed) -> None:
+        self._live.add(event)
         self._show("playing")
 
     async def _abort_when_cancelled(self, referee: Referee) -> None:
@@ -106,30 +114,7 @@ class LocalSeat(TerminalSeat, Player):
             referee.act(self._side, actions.Abort("the player left"), now_ns())
 
     def _show(self, phase: Phase) -> None:
-        game, spec = self._context.game, self._spec
-        board, unconfirmed = game.board.position(), None
-        if game.provisional is not None:
-            unconfirmed = game.provisional, board.san_and_push(chess.Move.from_uci(game.provisional))
-        black_ms, white_ms = (_milliseconds(game.time_left_ns(side, now_ns())) for side in (chess.BLACK, chess.WHITE))
-        self._publish(
-            View(
-                phase,
-                str(spec.key),
-                self._side,
-                (spec.black.name, spec.white.name),
-                board.fen(),
-                game.board.turn,
-                (black_ms, white_ms),
-                trio.current_time(),
-                len(game.plies),
-                (game.plies[-1].uci, game.plies[-1].san) if game.plies else None,
-                unconfirmed,
-                game.offer_by,
-                game.holds_offer(self._side),
-                verdict=None if game.outcome is None else f"{game.outcome.result} ({game.outcome.reason})",
-            )
-        )
-
-
-def _milliseconds(time_ns: int | None) -> int | None:
-    return None if time_ns is None else time_ns // NS_PER_MS
+        view = SeatView(phase=phase, ready=True)
+        view.set_game(self._live.game(), self._side)
+        view.set_choices(self._context.game, self._side)
+        self._publish(view)

@@ -3,10 +3,9 @@
 import trio
 from rich.console import Console
 
-from arbiter.cli.terminal.drawing import board_lines, clock_line, move_text
-from arbiter.cli.terminal.seat import View
+from arbiter.cli.terminal.drawing import board_lines, clock_line, last_move, move_text
 from arbiter.protocol.text import one_line
-from arbiter.rules.outcome import side_name
+from arbiter.server.seats.view import SeatView
 
 _TICK_S = 0.1
 _PROMPT = "> "
@@ -14,27 +13,30 @@ _SAVE_CURSOR, _RESTORE_CURSOR, _UP, _CLEAR_LINE, _CLEAR_BELOW = "\x1b7", "\x1b8"
 
 
 class Screen:
-    """In a terminal the clocks tick, on the line above the prompt."""
+    """Prints the board and the news. In a terminal, the clocks tick on the line above the prompt."""
 
     def __init__(self, *, typed: bool) -> None:
         self._console = console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
         self._live = typed and console.is_terminal and not console.is_dumb_terminal and not console.legacy_windows
-        self._view = View("idle")
-        self._clocks: str | None = None  # As they stand above the prompt; None while there is no prompt.
+        self._view, self._seen_s = SeatView(phase="idle"), 0.0
+        self._clocks: str | None = None  # The line above the prompt, or None while there is no prompt.
 
     def say(self, text: str) -> None:
         self._drop_prompt()
         self._console.print(one_line(text))
 
-    def show(self, view: View) -> None:
-        """Whatever is new."""
-        before, self._view = self._view, view
-        is_new = view.game != before.game
-        if view.game and is_new:
-            self.say(f"You play {side_name(view.side)} against {view.names[not view.side]}.")
-        if view.game and (is_new or view.fen != before.fen):
+    def show(self, view: SeatView, seen_s: float) -> None:
+        """Print whatever is new in a view, whose clocks were read at `seen_s`."""
+        before, self._view, self._seen_s = self._view, view, seen_s
+        if (game := view.game) is None:
+            return
+        if before.game is None or before.game.id != game.id:
+            before = SeatView(phase="idle")
+            color, opponent = ("White", game.black) if view.color == "white" else ("Black", game.white)
+            self.say(f"You play {color} against {opponent}.")
+        if view.fen != before.fen:
             self.draw()
-        for text in _news(View("idle") if is_new else before, view):
+        for text in _news(before, view):
             self.say(text)
 
     def draw(self) -> None:
@@ -42,8 +44,8 @@ class Screen:
         if not view.game:
             return
         self.say("")
-        if view.last_move or view.unconfirmed:
-            self.say(move_text(view))
+        if move := last_move(view):
+            self.say(move_text(move))
         colours = console.color_system in ("256", "truecolor") and not console.no_color
         for line in board_lines(view, colours=colours, figures=console.encoding.startswith("utf")):
             console.print(line)
@@ -56,7 +58,7 @@ class Screen:
             self._write(f"{self._clocks}\n{_PROMPT}")
 
     def entered(self) -> None:
-        """The person's Enter has moved the cursor on."""
+        """Note that the person has pressed Enter, which moved the cursor off the prompt."""
         self._clocks = None
 
     def close(self) -> None:
@@ -70,7 +72,7 @@ class Screen:
                 self._write(f"{_SAVE_CURSOR}{_UP}{_CLEAR_LINE}{clocks}{_RESTORE_CURSOR}")
 
     def _clock_line(self) -> str:
-        line = clock_line(self._view, trio.current_time()) if self._view.game else ""
+        line = clock_line(self._view, trio.current_time() - self._seen_s)
         return line[: self._console.width - 1] if self._live else line
 
     def _drop_prompt(self) -> None:
@@ -83,23 +85,28 @@ class Screen:
         self._console.file.flush()
 
 
-def _news(before: View, view: View) -> list[str]:
-    if view.verdict is not None:
-        return [f"Game over: {view.verdict}"] if before.verdict is None else []
+def _news(before: SeatView, view: SeatView) -> list[str]:
+    """Say what has changed between two views of one game, apart from the board."""
+    if view.outcome is not None:
+        return [f"Game over: {view.outcome}"] if before.outcome is None else []
     news = []
     if view.phase == "waiting" and (before.phase, before.ready) != ("waiting", view.ready):
         news.append("Waiting for your opponent." if view.ready else "Type `ready` to begin.")
     if view.phase == "playing" and before.phase == "waiting":
         news.append("The game has begun.")
-    if view.unconfirmed is not None and view.unconfirmed != before.unconfirmed:
+    if view.provisional is not None and view.provisional != before.provisional:
         news.append("Your clock still runs. Type `done` to confirm the move, or `undo`.")
     if view.offer_held and not before.offer_held:
         news.append("Your offer will be made with your move.")
-    if view.offer_by is not None and (view.offer_by, view.plies) != (before.offer_by, before.plies):
-        own = view.offer_by == view.side
+    if view.offer is not None and (view.offer != before.offer or _ply(view) != _ply(before)):
+        own = view.offer == view.color
         news.append("You have offered a draw." if own else "Your opponent offers a draw: `accept` or `decline`.")
-    elif view.offer_by is None and before.offer_by is not None:
+    elif view.offer is None and before.offer is not None:
         news.append("The draw is declined.")
     if view.opponent_away != before.opponent_away:
         news.append("Your opponent has lost the connection." if view.opponent_away else "Your opponent is back.")
     return news
+
+
+def _ply(view: SeatView) -> int:
+    return 0 if view.game is None else view.game.ply

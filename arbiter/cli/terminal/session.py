@@ -8,10 +8,11 @@ from contextlib import suppress
 import trio
 
 from arbiter.cli.terminal.screen import Screen
-from arbiter.cli.terminal.seat import TerminalSeat, View
+from arbiter.cli.terminal.seat import TerminalSeat
 from arbiter.protocol.text import BYTE_ORDER_MARK, LineSplitter
+from arbiter.server.seats.actions import ACTION_NAMES
+from arbiter.server.seats.view import SeatView
 
-_ACTIONS = ("offer", "accept", "decline", "claim", "resign", "undo", "done", "ready")
 _SYNONYMS = {"draw": "offer", "exit": "quit", "?": "help"}
 _HELP = (
     "Moves: e4, Nf3, O-O, e8=Q, or e2e4, e7e8q",
@@ -22,16 +23,16 @@ _HELP = (
 _LONGEST_LINE_BYTES = 1024
 
 
-async def play_at(table: TerminalSeat) -> None:
-    """Until the last game is over or the person leaves."""
+async def play_at(seat: TerminalSeat) -> None:
+    """Let the person play until the last game is over or the person leaves."""
     typed = os.isatty(0)
-    session = _Session(table, Screen(typed=typed), typed)
+    session = _Session(seat, Screen(typed=typed), typed)
     try:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(session.screen.tick)
             nursery.start_soon(session.follow)
             nursery.start_soon(session.obey_input, nursery.cancel_scope)
-            await table.run()
+            await seat.run()
             nursery.cancel_scope.cancel()
     finally:
         session.refresh()
@@ -39,26 +40,28 @@ async def play_at(table: TerminalSeat) -> None:
 
 
 class _Session:
-    """Piped lines come too early, so a move or an answer waits for its turn, and what follows waits too."""
+    """Reads commands and keeps the screen current.
 
-    def __init__(self, table: TerminalSeat, screen: Screen, typed: bool) -> None:
-        self._table, self.screen, self._typed = table, screen, typed
+    Lines from a pipe all arrive at once, so a piped move or answer to an offer waits for the person's turn.
+    """
+
+    def __init__(self, seat: TerminalSeat, screen: Screen, typed: bool) -> None:
+        self._seat, self.screen, self._typed = seat, screen, typed
 
     async def follow(self) -> None:
         self.screen.say("Type a move, or `help`.")
         while True:
-            changed = self._table.changed
             self.refresh()
-            await changed.wait()
+            await self._seat.changes.after(self._seat.changes.count)
 
     def refresh(self) -> None:
-        notes, self._table.notes = self._table.notes, []
-        view = self._table.view
-        if view.verdict is not None:
-            self.screen.show(view)
+        notes, self._seat.notes = self._seat.notes, []
+        view, seen_s = self._seat.view, self._seat.seen_s
+        if view.outcome is not None:  # The result comes before the note that the game was saved.
+            self.screen.show(view, seen_s)
         for note in notes:
             self.screen.say(note)
-        self.screen.show(view)
+        self.screen.show(view, seen_s)
         self.screen.prompt()
 
     async def obey_input(self, scope: trio.CancelScope) -> None:
@@ -74,7 +77,7 @@ class _Session:
         scope.cancel()
 
     async def _obey(self, line: str) -> bool:
-        """Whether to go on."""
+        """Carry out one line, and return whether to go on."""
         first, *rest = line.split() or [""]
         match word := _SYNONYMS.get(first.lower(), first.lower()):
             case "quit":
@@ -85,37 +88,39 @@ class _Session:
             case "" | "board":
                 self.screen.draw()
             case "fen":
-                self.screen.say(self._table.view.fen)
-            case _ if word in _ACTIONS:
+                self.screen.say(self._seat.view.fen)
+            case _ if word in ACTION_NAMES and word != "move":
                 await self._act(word, rest[0] if rest and word == "claim" else None)
             case _:
                 await self._act("move", "".join([first, *rest]).lstrip("0123456789.") if "." in first else line)
         return True
 
     async def _act(self, action: str, move: str | None) -> None:
-        table = self._table
+        seat = self._seat
         if not self._typed:
-            await self._until(lambda view: view.phase != "idle" and view.verdict is None)
-            if table.view.phase == "waiting" and not table.view.ready:
-                await table.act("ready")
+            await self._until(lambda view: view.phase != "idle" and view.outcome is None)
+            if seat.view.phase == "waiting" and not seat.view.ready:
+                await seat.act("ready")
             if action == "ready":
                 return
             await self._until(lambda view: view.phase == "playing")
             if action in ("move", "accept", "decline"):
-                await self._until(lambda view: view.is_own_turn or view.verdict is not None)
+                await self._until(lambda view: view.is_own_turn or view.outcome is not None)
             self.refresh()
-        if not table.view.game:
+        if not seat.view.game:
             self.screen.say("The game has not begun yet.")
-        elif (refusal := await table.act(action, move)) is not None:
+        elif (refusal := await seat.act(action, move)) is not None:
             self.screen.say(f"Refused: {refusal}.")
 
-    async def _until(self, condition: Callable[[View], object]) -> None:
-        while not condition(self._table.view):
-            await self._table.changed.wait()
+    async def _until(self, condition: Callable[[SeatView], object]) -> None:
+        await self._seat.changes.until(lambda: condition(self._seat.view))
 
 
 def _input_lines() -> trio.MemoryReceiveChannel[str]:
-    """Read by a thread, as Windows cannot wait on a console; and unbuffered, so that it holds no lock at exit."""
+    """Give the lines of standard input.
+
+    A thread reads them, since Windows cannot wait on a console. It bypasses `sys.stdin`, so it holds no lock at exit.
+    """
     sender, receiver = trio.open_memory_channel[str](0)
     token = trio.lowlevel.current_trio_token()
 

@@ -1,0 +1,36 @@
+"""A daemon's matches as text, from the JSON that its API gives."""
+
+from typing import Any
+
+import msgspec
+
+from arbiter.protocol.text import one_line
+
+
+def match_line(match: Any) -> str:
+    text = f"Match {match['id']} ({match['name']}): {match['state']}, {match['games']} of {match['scheduled']} games"
+    if match["playing"] and match["state"] != "cancelled":
+        text += f", {match['playing']} under way"
+    if match["time_left_s"] is not None:
+        minutes, seconds = divmod(match["time_left_s"], 60)
+        text += f", about {minutes // 60}:{minutes % 60:02}:{seconds:02} left"
+    if match["passed"] is not None:
+        text += ", expectations " + ("met" if match["passed"] else "NOT met")
+    return one_line(text)
+
+
+def print_details(match: Any) -> None:
+    from arbiter.reports.text import render_report
+    from arbiter.tournament.report import Report
+
+    print(match_line(match))
+    if match["games"]:
+        print(f"\n{render_report(msgspec.convert(match['report'], Report))}")
+    lines = [f"warning: {warning}" for warning in match["warnings"]]
+    lines += [f"{'passed' if each['passed'] else 'FAILED'}: {each['message']}" for each in match["expectations"]]
+    if lines:
+        print("", *map(one_line, lines), sep="\n")
+
+
+def link_lines(links: Any) -> list[str]:
+    return [one_line(f"Seat of {link['player']} ({link['kind']}): {link['link']}") for link in links]
