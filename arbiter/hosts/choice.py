@@ -1,30 +1,18 @@
 """Choosing where a config's games are played."""
 
-import sys
-from collections.abc import Callable
 from functools import partial
 from importlib.util import find_spec
 
 from arbiter.config.tables.model import Config
 from arbiter.errors import InputError
-from arbiter.hosts.host import OpenHost
+from arbiter.hosts.host import OnWarning, OpenHost
 from arbiter.hosts.local import open_local_host
 from arbiter.hosts.workers.launch import start_workers, usable_cpus, worker_count
-from arbiter.play.events import OnEvent, Watch, ignore
-from arbiter.protocol.text import one_line
-
-
-def _print_warning(_kind: str, message: str) -> None:
-    print(f"warning: {one_line(message)}", file=sys.stderr)
+from arbiter.play.events import OnEvent, Watch
 
 
 def prepare_host(
-    config: Config,
-    *,
-    moves: bool = False,
-    on_traffic: OnEvent = ignore,
-    on_warning: Callable[[str, str], None] = _print_warning,
-    may_fork: bool = False,
+    config: Config, *, moves: bool, on_traffic: OnEvent, on_warning: OnWarning, may_fork: bool = False
 ) -> OpenHost:
     """Choose the host and start its worker processes, if it needs any. Return the function that opens it.
 

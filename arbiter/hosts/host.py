@@ -23,4 +23,5 @@ class Host(Protocol):
         """Play one game. Raises RunError if the host fails; a player's failure is a result, not an error."""
 
 
+OnWarning = Callable[[str, str], None]  # It takes a kind and a message.
 OpenHost = Callable[[], AbstractAsyncContextManager[Host]]

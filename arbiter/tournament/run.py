@@ -12,7 +12,6 @@ import trio
 from msgspec.structs import replace
 
 from arbiter.config.tables.model import Config
-from arbiter.engines.spec import Identity
 from arbiter.hosts.host import Host
 from arbiter.play.plan import player_specs
 from arbiter.play.record import GameRecord
@@ -62,11 +61,6 @@ class Run:
 
     def report(self) -> Report:
         return build_report(self.config.name, self.scoreboard, self.schedule)
-
-    async def check(self, host: Host, observer: RunObserver | None = None) -> "list[Identity | None]":
-        from arbiter.tournament.runner import check_players
-
-        return await check_players(self.config, self.book, host, observer or RunObserver())
 
     async def play(self, host: Host, observer: RunObserver | None = None) -> None:
         """Play the missing games. If this is cancelled, finished games are saved and the others leave no trace."""

@@ -24,7 +24,8 @@ from arbiter.hosts.cluster.bundle import FileBundle
 from arbiter.hosts.cluster.connection import DaskConnection, DaskFailed, open_connection
 from arbiter.hosts.cluster.local import open_local_cluster
 from arbiter.hosts.cluster.messages import Batch, Played, RunManifest
-from arbiter.hosts.cluster.registry import OnWarning, WorkerRegistry
+from arbiter.hosts.cluster.registry import WorkerRegistry
+from arbiter.hosts.host import OnWarning
 from arbiter.hosts.workers.messages import Check, Done
 from arbiter.play.events import GameStarted, MovePlayed, OnEvent, Watch, ignore
 from arbiter.play.record import GameRecord

@@ -20,10 +20,9 @@ from arbiter.hosts.cluster import tasks
 from arbiter.hosts.cluster.bundle import CHUNK_BYTES, FileBundle
 from arbiter.hosts.cluster.connection import DaskConnection, DaskFailed
 from arbiter.hosts.cluster.messages import Admission
+from arbiter.hosts.host import OnWarning
 from arbiter.version import __version__
 from arbiter.waiting import Changes
-
-OnWarning = Callable[[str, str], None]  # It takes a kind and a message.
 
 _POLL_S = 0.5
 _PATIENCE_S = 1.0  # The user is told that there is no worker only after this long.

@@ -98,7 +98,7 @@ def test_games_can_be_watched(cluster, tmp_path):
     config, events = load_config(write_config(tmp_path, mock("a", think=0.1), mock("b"), **tables)), []
 
     async def watch(run):
-        async with prepare_host(config, moves=True, on_traffic=events.append)() as host:
+        async with prepare_host(config, moves=True, on_traffic=events.append, on_warning=print)() as host:
             await host.play(run.game_spec(run.schedule.next_game()), events.append)
 
     with open_run(config) as run:
