@@ -13,9 +13,9 @@ const RETRY_MS = [250, 500, 1000, 2000, 3000];
  * @param {import("./api.js").Holder} holder
  * @param {(name: string, data: any) => void} onEvent
  * @param {AbortSignal} signal
- * @param {() => string | undefined} [farewell] What to say if the server is gone for good.
+ * @param {() => string | undefined} [goneMessage] What to say if the server is gone for good.
  */
-export async function follow(path, holder, onEvent, signal, farewell) {
+export async function follow(path, holder, onEvent, signal, goneMessage) {
   signal.addEventListener("abort", () => notify(""));
   for (let failures = 0; !signal.aborted; failures++) {
     const line = new AbortController();
@@ -39,9 +39,9 @@ export async function follow(path, holder, onEvent, signal, farewell) {
       hangUp();
     }
     if (signal.aborted) return;
-    const lastWords = farewell?.();
-    notify(lastWords ?? words.reconnecting);
-    if (lastWords) return;
+    const gone = goneMessage?.();
+    notify(gone ?? words.reconnecting);
+    if (gone) return;
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS[Math.min(failures, RETRY_MS.length - 1)]));
   }
 }

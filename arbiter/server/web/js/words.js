@@ -59,9 +59,9 @@ export const englishMove = (typed) => swapLetters(typed, words.pieceLetters, en.
 
 /** @param {Outcome} outcome */
 export function outcomeText({ ending, winner, culprit, result }) {
-  const deed = culprit && words.deeds[ending]?.(words[culprit]);
-  const cause = deed ?? words.endings[ending] ?? ending;
+  const fault = culprit && words.faults[ending]?.(words[culprit]);
+  const cause = fault ?? words.endings[ending] ?? ending;
   if (result === "*") return `${cause}.`;
   if (winner) return `${cause}. ${words.wins(words[winner])}`;
-  return deed ? `${deed}. ${words.cannotMate}` : words.drawnBy(cause);
+  return fault ? `${fault}. ${words.cannotMate}` : words.drawnBy(cause);
 }

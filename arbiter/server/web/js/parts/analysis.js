@@ -2,7 +2,7 @@
 
 import { get } from "../api.js";
 import { h, render } from "../dom.js";
-import { paced } from "../pacing.js";
+import { throttled } from "../throttle.js";
 import { fixed, scoreText, words } from "../words.js";
 import { turnIn } from "./board.js";
 import { chart, line, themed } from "./chart.js";
@@ -48,7 +48,7 @@ export function analysis(onPick, signal) {
   );
 
   let wanted = { fen: "", moves: "", variant: "" };
-  const spell = paced(
+  const spell = throttled(
     async () => {
       const asked = wanted;
       const { san } = asked.moves ? await get(`notation?${new URLSearchParams(asked)}`) : { san: [] };

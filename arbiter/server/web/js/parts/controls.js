@@ -2,7 +2,7 @@
 
 import { complain, messageOf, post } from "../api.js";
 import { button, h } from "../dom.js";
-import { hasEnded } from "../gallery.js";
+import { hasEnded } from "../match-feed.js";
 import { duration, number, words } from "../words.js";
 
 /** @param {Match} match */
@@ -45,11 +45,11 @@ export function matchButtons(session, match) {
   );
 }
 
-/** @param {string} question @param {string} label @param {() => unknown} deed One that cannot be undone. */
-export function askFirst(question, label, deed) {
+/** @param {string} question @param {string} label @param {() => unknown} action One that cannot be undone. */
+export function askFirst(question, label, action) {
   const agree = () => {
     dialog.close();
-    deed();
+    action();
   };
   const buttons = [button(words.goBack, () => dialog.close()), button(label, agree, { class: "danger" })];
   const attributes = { "aria-label": question, onclose: () => dialog.remove() };

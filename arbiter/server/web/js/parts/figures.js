@@ -32,7 +32,7 @@ function sprtTile({ llr, lower, upper, elo0, elo1, verdict }) {
 }
 
 /** @param {AbortSignal} signal */
-export function courseCharts(signal) {
+export function historyCharts(signal) {
   /** @type {Course["points"]} */
   let points = [];
 

@@ -2,7 +2,7 @@
 
 import { complain, download, get } from "../api.js";
 import { button, field, h, icon, options, render } from "../dom.js";
-import { paced } from "../pacing.js";
+import { throttled } from "../throttle.js";
 import { number, resultText, words } from "../words.js";
 import { table } from "./standings.js";
 import { gamePath } from "./viewer.js";
@@ -52,7 +52,7 @@ export function gameList({ id, players }, query, signal) {
     load(true);
   }
 
-  const load = paced(
+  const load = throttled(
     async () => {
       /** @type {GamePage} */
       const { games, total, next } = await get(

@@ -9,9 +9,9 @@ import { Viewer } from "./viewer.js";
 const MOST_BOARDS = 24;
 const LINGER_MS = 2000; // For the ending to be read.
 
-/** @param {import("../gallery.js").Gallery} gallery @param {number} match @param {AbortSignal} signal */
-export function liveGames(gallery, match, signal) {
-  const viewer = new Viewer(gallery, match, signal);
+/** @param {import("../match-feed.js").MatchFeed} feed @param {number} match @param {AbortSignal} signal */
+export function liveGames(feed, match, signal) {
+  const viewer = new Viewer(feed, match, signal);
   const [grid, more] = [h("div", "boards"), h("p", "muted")];
   const all = card(words.boards, grid, more);
   /** @type {{id: string, panel: BoardPanel, element: HTMLElement}[]} A new game takes a finished one's place. */
@@ -39,7 +39,7 @@ export function liveGames(gallery, match, signal) {
   function place(board) {
     const slot =
       slots.find(({ id }) => id === board.id) ??
-      slots.find(({ id }) => !gallery.boards.has(id)) ??
+      slots.find(({ id }) => !feed.boards.has(id)) ??
       (slots.length < MOST_BOARDS ? addSlot() : null);
     if (!slot) return;
     slot.id = board.id;
@@ -54,12 +54,12 @@ export function liveGames(gallery, match, signal) {
   function mark() {
     for (const { id, panel, element } of slots) {
       element.ariaPressed = String(id === viewer.id);
-      element.classList.toggle("over", !gallery.boards.has(id));
-      if (!gallery.boards.has(id)) panel.setClocks({ white_ms: null, black_ms: null, running: null });
+      element.classList.toggle("over", !feed.boards.has(id));
+      if (!feed.boards.has(id)) panel.setClocks({ white_ms: null, black_ms: null, running: null });
     }
-    all.hidden = slots.length < 2 || gallery.matches.get(match)?.state !== "running";
+    all.hidden = slots.length < 2 || feed.matches.get(match)?.state !== "running";
     more.textContent =
-      gallery.boards.size > MOST_BOARDS ? words.moreBoards(number(gallery.boards.size - MOST_BOARDS)) : "";
+      feed.boards.size > MOST_BOARDS ? words.moreBoards(number(feed.boards.size - MOST_BOARDS)) : "";
   }
 
   let seenLiveAt = -Infinity;
@@ -67,10 +67,10 @@ export function liveGames(gallery, match, signal) {
 
   /** Go on to a game under way, or else to the last one that was finished. */
   async function moveOn() {
-    const state = gallery.matches.get(match);
-    if (gallery.boards.has(viewer.id) || !viewer.moves.atEnd) seenLiveAt = performance.now();
+    const state = feed.matches.get(match);
+    if (feed.boards.has(viewer.id) || !viewer.moves.atEnd) seenLiveAt = performance.now();
     if (!state || performance.now() < seenLiveAt + LINGER_MS) return;
-    const newest = [...gallery.boards.keys()].at(-1);
+    const newest = [...feed.boards.keys()].at(-1);
     if (!newest && state.games === gamesWhenAsked) return;
     seenLiveAt = performance.now();
     const id = newest ?? (await get(`matches/${match}/games?limit=1`)).games[0]?.id;
@@ -80,15 +80,15 @@ export function liveGames(gallery, match, signal) {
 
   // New games are placed here, and not as they come: the news of a game's end follows that of the next one's start.
   const update = () => {
-    for (const board of gallery.boards.values()) if (!isPlaced(board)) place(board);
+    for (const board of feed.boards.values()) if (!isPlaced(board)) place(board);
     moveOn().catch(complainIfRefused);
     mark();
   };
-  gallery.on("snapshot", () => {
-    gallery.boards.forEach(place);
+  feed.on("snapshot", () => {
+    feed.boards.forEach(place);
     update();
   });
-  gallery.on("board", (board) => isPlaced(board) && place(board));
+  feed.on("board", (board) => isPlaced(board) && place(board));
   const timer = setInterval(update, 250);
   signal.addEventListener("abort", () => clearInterval(timer));
   return { featured: viewer.element, all };

@@ -2,7 +2,7 @@
 
 import { Refusal, complain, download, get } from "../api.js";
 import { button, h, icon, render } from "../dom.js";
-import { paced } from "../pacing.js";
+import { throttled } from "../throttle.js";
 import { number, outcomeText, resultText, words } from "../words.js";
 import { analysis } from "./analysis.js";
 import { BoardPanel, turnIn } from "./board.js";
@@ -34,8 +34,8 @@ export class Viewer {
   #analysis;
   #load;
 
-  /** @param {import("../gallery.js").Gallery} gallery @param {number} match @param {AbortSignal} signal */
-  constructor(gallery, match, signal) {
+  /** @param {import("../match-feed.js").MatchFeed} feed @param {number} match @param {AbortSignal} signal */
+  constructor(feed, match, signal) {
     this.#board = new BoardPanel(signal);
     this.moves = new MoveList(
       () => this.#draw(),
@@ -45,11 +45,11 @@ export class Viewer {
     this.#analysis = analysis((ply) => this.moves.go(ply), signal);
     const parts = [this.#heading, this.#analysis.element, this.moves.element, this.#outcome, this.moves.controls];
     this.element = h("section", "card table", this.#board.element, h("div", "side", parts));
-    this.#load = paced(() => this.#fetch(match), 300, signal);
-    gallery.on("snapshot", () => this.id && !this.game?.outcome && this.#load(true));
-    gallery.on("board", (board) => board.id === this.id && this.#extend(board));
-    gallery.on("game-finished", ({ id }) => id === this.id && this.#load(true));
-    gallery.on("game-dropped", ({ id }) => id === this.id && this.#load(true));
+    this.#load = throttled(() => this.#fetch(match), 300, signal);
+    feed.on("snapshot", () => this.id && !this.game?.outcome && this.#load(true));
+    feed.on("board", (board) => board.id === this.id && this.#extend(board));
+    feed.on("game-finished", ({ id }) => id === this.id && this.#load(true));
+    feed.on("game-dropped", ({ id }) => id === this.id && this.#load(true));
   }
 
   /** @param {string} id */

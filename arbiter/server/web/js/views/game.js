@@ -1,17 +1,17 @@
 // One game, with its warnings and the record of a forfeit.
 
 import { card, h, render, setTitle } from "../dom.js";
-import { Gallery } from "../gallery.js";
+import { MatchFeed } from "../match-feed.js";
 import { Viewer } from "../parts/viewer.js";
 import { clockText, number, words } from "../words.js";
 
 /** @param {Session} session @param {number} match @param {string} id @param {boolean} toIncident @param {AbortSignal} signal */
 export function gameView(session, match, id, toIncident, signal) {
-  const gallery = new Gallery(session, match, signal);
-  const viewer = new Viewer(gallery, match, signal);
+  const feed = new MatchFeed(session, match, signal);
+  const viewer = new Viewer(feed, match, signal);
   const [trail, extras] = [h("nav", "trail"), h("div", "stack")];
-  gallery.on("snapshot", () => {
-    const name = gallery.matches.get(match)?.name;
+  feed.on("snapshot", () => {
+    const name = feed.matches.get(match)?.name;
     render(
       trail,
       h("a", { href: `#/matches/${match}` }, name),

@@ -2,10 +2,10 @@
 
 import { complainIfRefused, get } from "../api.js";
 import { card, h, render, setTitle } from "../dom.js";
-import { Gallery, hasEnded } from "../gallery.js";
-import { paced } from "../pacing.js";
+import { MatchFeed, hasEnded } from "../match-feed.js";
+import { throttled } from "../throttle.js";
 import { badges, copyable, lineUp, matchButtons, mayControl, progress } from "../parts/controls.js";
-import { courseCharts, tiles } from "../parts/figures.js";
+import { historyCharts, tiles } from "../parts/figures.js";
 import { gameList } from "../parts/game-list.js";
 import { liveGames } from "../parts/live.js";
 import { resultCards } from "../parts/standings.js";
@@ -18,11 +18,11 @@ import { words } from "../words.js";
  * @param {AbortSignal} signal
  */
 export function matchView(session, id, filter, signal) {
-  const gallery = new Gallery(session, id, signal);
+  const feed = new MatchFeed(session, id, signal);
   const header = h("header", "match");
   const element = h("div", "stack", header);
   /** @type {{element: HTMLElement, refresh: (hurry: boolean) => void} | undefined} */
-  let body = filter ? undefined : overview(gallery, id, signal);
+  let body = filter ? undefined : overview(feed, id, signal);
   /** @type {Match | undefined} */
   let before;
 
@@ -32,7 +32,7 @@ export function matchView(session, id, filter, signal) {
 
   /** @param {boolean} afresh */
   function draw(afresh) {
-    const match = gallery.matches.get(id);
+    const match = feed.matches.get(id);
     if (!match) return render(header, h("p", "empty", words.notFound));
     setTitle(match.name);
     const about = !session.read_only && h("p", "muted", lineUp(match));
@@ -53,16 +53,16 @@ export function matchView(session, id, filter, signal) {
     before = match;
   }
 
-  gallery.on("snapshot", () => draw(true));
-  gallery.on("match", () => draw(false));
+  feed.on("snapshot", () => draw(true));
+  feed.on("match", () => draw(false));
   return element;
 }
 
-/** @param {Gallery} gallery @param {number} id @param {AbortSignal} signal */
-function overview(gallery, id, signal) {
+/** @param {MatchFeed} feed @param {number} id @param {AbortSignal} signal */
+function overview(feed, id, signal) {
   const [notes, figures, results] = [h("div", "notes"), h("div", "tiles"), h("div", "stack")];
-  const live = liveGames(gallery, id, signal);
-  const charts = courseCharts(signal);
+  const live = liveGames(feed, id, signal);
+  const charts = historyCharts(signal);
   const stage = h("div", "stage", live.featured, charts.element);
   /** @type {import("../parts/standings.js").GamesLink} */
   const link = (filter) => `#/matches/${id}/games?${new URLSearchParams(filter)}`;
@@ -82,8 +82,8 @@ function overview(gallery, id, signal) {
   }
 
   const readings = [
-    paced(readDetails, 1000, signal),
-    paced(async () => charts.show(await get(`matches/${id}/history`)), 2000, signal),
+    throttled(readDetails, 1000, signal),
+    throttled(async () => charts.show(await get(`matches/${id}/history`)), 2000, signal),
   ];
   return {
     element: h("div", "stack", notes, figures, stage, live.all, results),

@@ -1,6 +1,6 @@
 import { button, h, render, setTitle } from "../dom.js";
-import { Gallery, hasEnded } from "../gallery.js";
-import { paced } from "../pacing.js";
+import { MatchFeed, hasEnded } from "../match-feed.js";
+import { throttled } from "../throttle.js";
 import { badges, lineUp, matchButtons, progress } from "../parts/controls.js";
 import { words } from "../words.js";
 
@@ -9,7 +9,7 @@ const PAGE_MATCHES = 30;
 /** @param {Session} session @param {AbortSignal} signal */
 export function queueView(session, signal) {
   setTitle(words.matches);
-  const gallery = new Gallery(session, null, signal);
+  const feed = new MatchFeed(session, null, signal);
   const lists = h("div", "stack");
   let most = PAGE_MATCHES;
 
@@ -31,9 +31,9 @@ export function queueView(session, signal) {
     return h("section", { class: "listing", hidden: !matches.length }, h("h2", {}, title), rows, more);
   }
 
-  const draw = paced(
+  const draw = throttled(
     async () => {
-      const matches = [...gallery.matches.values()];
+      const matches = [...feed.matches.values()];
       render(
         lists,
         list(
@@ -47,8 +47,8 @@ export function queueView(session, signal) {
     200,
     signal,
   );
-  gallery.on("snapshot", () => draw());
-  gallery.on("match", () => draw());
+  feed.on("snapshot", () => draw());
+  feed.on("match", () => draw());
   const submit =
     session.role !== "spectator" && h("a", { class: "button primary", href: "#/submit" }, words.submitMatch);
   return h("div", "stack", h("div", "spread", h("h1", {}, words.matches), submit), lists);

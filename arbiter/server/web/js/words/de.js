@@ -198,7 +198,7 @@ export const de = {
     tablebase: "Endspieldatenbank",
     aborted: "Abgebrochen",
   },
-  deeds: {
+  faults: {
     resignation: (side) => `${side} hat aufgegeben`,
     time: (side) => `${side} hat die Zeit überschritten`,
     "illegal-move": (side) => `${side} hat regelwidrig gezogen`,

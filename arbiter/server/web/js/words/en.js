@@ -217,7 +217,7 @@ export const en = {
     aborted: "Aborted",
   },
   /** @type {Record<string, Phrase | undefined>} */
-  deeds: {
+  faults: {
     resignation: (side) => `${side} resigned`,
     time: (side) => `${side} ran out of time`,
     "illegal-move": (side) => `${side} made an illegal move`,

@@ -11,7 +11,7 @@ const LONGEST_REST_MS = 8000;
  * @param {AbortSignal} signal
  * @returns {(hurry?: boolean) => void} With `hurry`, the rest is cut short.
  */
-export function paced(read, leastRestMs, signal) {
+export function throttled(read, leastRestMs, signal) {
   let wanted = false;
   let hurried = false;
   let busy = false;

@@ -8,7 +8,7 @@ export const hasEnded = (match) => ["finished", "cancelled", "failed"].includes(
 
 /** @typedef {{snapshot: unknown, match: Match, board: Board, "game-finished": GameEntry, "game-dropped": Board}} News */
 
-export class Gallery {
+export class MatchFeed {
   /** @type {Map<number, Match>} */
   matches = new Map();
   /** @type {Map<string, Board>} By id, and only where one match is followed. */
@@ -18,17 +18,19 @@ export class Gallery {
   /** @param {Session} session @param {number | null} match All, if null. @param {AbortSignal} signal */
   constructor(session, match, signal) {
     const path = match === null ? "events" : `events?match=${match}`;
-    const farewell = () => (session.read_only && [...this.matches.values()].some(hasEnded) ? words.runOver : undefined);
+    const runIsOver = () => session.read_only && [...this.matches.values()].some(hasEnded);
+    const goneMessage = () => (runIsOver() ? words.runOver : undefined);
     // A browser has only six connections to a host, so a tab that is out of sight gives up its own.
-    let line = new AbortController();
-    const attend = () => {
-      line.abort();
-      line = new AbortController();
-      if (!document.hidden) follow(path, "token", (name, data) => this.#take(name, data), line.signal, farewell);
+    let connection = new AbortController();
+    const connect = () => follow(path, "token", (name, data) => this.#take(name, data), connection.signal, goneMessage);
+    const followIfVisible = () => {
+      connection.abort();
+      connection = new AbortController();
+      if (!document.hidden) connect();
     };
-    if (!session.read_only) document.addEventListener("visibilitychange", attend, { signal });
-    signal.addEventListener("abort", () => line.abort());
-    follow(path, "token", (name, data) => this.#take(name, data), line.signal, farewell);
+    if (!session.read_only) document.addEventListener("visibilitychange", followIfVisible, { signal });
+    signal.addEventListener("abort", () => connection.abort());
+    connect();
   }
 
   /** @template {keyof News} Name @param {Name} name @param {(data: News[Name]) => void} listener */
