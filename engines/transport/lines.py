@@ -42,7 +42,7 @@ class LineConnection:
         self._now_ns = bound_now_ns()
         self._buffer: bytearray | None = None
         self._buffer_end = b""
-        transport.listen(self._received, self._lost)
+        transport.listen(self._received, self.mark_lost)
 
     def send(self, text: str) -> int:
         """Write lines, given without the last line end, and return the time just before the write."""
@@ -103,7 +103,8 @@ class LineConnection:
             if self._changes.waiters:
                 self._changes.announce()
 
-    def _lost(self, cause: str) -> None:
+    def mark_lost(self, cause: str) -> None:
+        """Treat the engine as gone from now on. The transport calls it, and so may an owner that hangs up."""
         """Record the first cause of the loss, and tell the waiting tasks and the driver."""
         if self.loss is None:
             self.loss = cause

@@ -106,3 +106,13 @@ def test_two_people_at_a_daemon(tmp_path):
         assert "You play Black against Ann." in bob.stdout
         assert "Refused: Ke6 is illegal" in bob.stdout
         assert arbiter("play", f"{daemon.url}/#seat=wrong", input="").returncode == 2
+
+
+def test_the_terminal_goes_on_after_a_restart_of_the_daemon(tmp_path):
+    with Daemon(tmp_path / "data") as daemon:
+        white, _ = daemon.seats(daemon.submit({"name": "Ann", "human": True}, {"name": "Bob", "human": True}))
+        with start_arbiter("play", white.link, stdin=subprocess.PIPE) as ann:
+            assert any("You play White" in line for line in ann.stdout)
+            daemon.kill()
+            daemon.start()
+            assert any("Connected again." in line for line in ann.stdout)

@@ -1,7 +1,7 @@
 """All that can be seen of one match, whether it is in a daemon's queue or a lone run."""
 
 from collections.abc import Callable, Sequence
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 import msgspec
 import trio
@@ -16,32 +16,23 @@ from arbiter.tournament.report import Report
 from arbiter.tournament.run import Run
 from arbiter.waiting import Changes
 
+if TYPE_CHECKING:
+    from arbiter.server.events.hub import EventHub
+
 _MOST_WARNINGS = 50
-
-
-class MatchListener(Protocol):
-    """Is told of each change that spectators should see."""
-
-    def match_changed(self, status: "MatchStatus") -> None: ...
-
-    def board_changed(self, game: LiveGame) -> None: ...
-
-    def game_finished(self, match: int, record: GameRecord, game: LiveGame | None) -> None: ...
-
-    def game_dropped(self, game: LiveGame) -> None: ...
 
 
 class MatchStatus(RunObserver):
     """Observes the match's run while one is attached, and keeps its last report afterwards."""
 
-    def __init__(self, entry: MatchEntry, progress: MatchProgress, listener: MatchListener) -> None:
+    def __init__(self, entry: MatchEntry, progress: MatchProgress, hub: "EventHub") -> None:
         """The entry's config must name both output files."""
         self.entry, self.id, self.config, self.progress = entry, entry.id, entry.config, progress
         self.live: dict[GameKey, LiveGame] = {}
         self.interrupted: set[str] = set()  # The keys of seats' games cut off by a restart. They count as under way.
         self.changes = Changes()
         self.on_state: Sequence[Callable[[], None]] = ()  # These are called after each change of state.
-        self._listener = listener
+        self._hub = hub
         self._run: Run | None = None
         self._reported_games = -1
         self._rate_from = (0.0, 0)  # The time left is estimated from this time and number of games.
@@ -75,7 +66,7 @@ class MatchStatus(RunObserver):
         self.report()
         self._run = None
         for game in self.live.values():
-            self._listener.game_dropped(game)
+            self._hub.game_dropped(game)
         self.live.clear()
         self._changed()
 
@@ -116,7 +107,7 @@ class MatchStatus(RunObserver):
 
     def show(self, game: LiveGame) -> None:
         self.live[game.spec.key] = game
-        self._listener.board_changed(game)
+        self._hub.board_changed(game)
         self._changed()
 
     def game_over(self, key: GameKey) -> None:
@@ -127,13 +118,13 @@ class MatchStatus(RunObserver):
         if isinstance(event, MovePlayed):
             if (game := self.live.get(event.key)) is not None:
                 game.add(event)
-                self._listener.board_changed(game)
+                self._hub.board_changed(game)
         elif isinstance(event, GameStarted):
             self.show(LiveGame(self.id, event.spec))
 
     def finished(self, record: GameRecord) -> None:
         self.interrupted.discard(str(record.key))
-        self._listener.game_finished(self.id, record, self.live.pop(record.key, None))
+        self._hub.game_finished(self.id, record, self.live.pop(record.key, None))
         if self._run is not None:
             self._count(self._run)
 
@@ -149,7 +140,7 @@ class MatchStatus(RunObserver):
 
     def _changed(self) -> None:
         self.changes.announce()
-        self._listener.match_changed(self)
+        self._hub.match_changed(self)
 
     def _time_left_s(self) -> int | None:
         (since, games_then), progress = self._rate_from, self.progress

@@ -22,7 +22,7 @@ class ScoreView(Struct, frozen=True, gc=False):
     mate: int | None
 
 
-class MoveView(Struct, frozen=True, gc=False):
+class MoveView(Struct, gc=False):
     ply: int
     uci: str
     san: str
@@ -57,7 +57,7 @@ class BoardView(Struct, kw_only=True):
 
 class OutcomeView(Struct, frozen=True, kw_only=True):
     result: Result
-    ending: str  # It is no `Ending`, so that the terminal can read the view of a daemon that knows more endings.
+    ending: str  # This is a string, so that the terminal can read the view of a daemon that knows more endings.
     winner: Color | None
     culprit: Color | None
     reason: str
@@ -103,14 +103,14 @@ def turn_in(fen: str) -> Color:
 
 def move_view(ply: int, move: MoveRecord, fen: str) -> MoveView:
     """Show a move, given the position after it. The score is turned to White's side."""
-    plain = (ply, move.uci, move.san, fen, milliseconds(move.spent_ns), milliseconds(move.clock_ns))
-    if (info := move.info) is None:
-        return MoveView(*plain)
-    score = None
-    if info.score is not None:
-        white_side = info.score if turn_in(fen) == "black" else -info.score
-        score = ScoreView(white_side.cp if white_side.mate is None else None, white_side.mate)
-    return MoveView(*plain, score, info.depth, info.pv[:_LONGEST_PV] or None)
+    spent_ms, clock_ms = milliseconds(move.spent_ns), milliseconds(move.clock_ns)
+    view = MoveView(ply=ply, uci=move.uci, san=move.san, fen=fen, spent_ms=spent_ms, clock_ms=clock_ms)
+    if (info := move.info) is not None:
+        view.depth, view.pv = info.depth, info.pv[:_LONGEST_PV] or None
+        if info.score is not None:
+            for_white = info.score if turn_in(fen) == "black" else -info.score
+            view.score = ScoreView(for_white.cp if for_white.mate is None else None, for_white.mate)
+    return view
 
 
 def replayed(start_fen: str, variant: VariantName, moves: Iterable[MoveRecord | str]) -> list[MoveView]:
@@ -148,6 +148,7 @@ def list_entry(match: int, game: GameSummary) -> dict[str, object]:
 
 
 def finished_game(match: int, record: GameRecord) -> GameView:
+    """Show a stored game. A record has no final clocks, so each is what its player had after the last move."""
     start_fen = record.opening.fen or chess.STARTING_FEN
     moves = replayed(start_fen, record.variant, record.moves)
     fen = moves[-1].fen if moves else start_fen

@@ -40,6 +40,12 @@ from arbiter.tournament.runner import MatchRunner, open_match
 
 OpenLog = Callable[[LogSettings], AbstractContextManager[RunObserver]]
 
+# Each command's new state, and those of the three final states from which it is still allowed.
+STATE_COMMANDS: dict[str, tuple[MatchState, tuple[MatchState, ...]]] = {
+    "pause": ("paused", ()),
+    "resume": ("queued", ("failed",)),
+    "cancel": ("cancelled", ("failed", "cancelled")),
+}
 _ABORT_S = 5  # A cancelled match waits this long for its seats' games to be ended and saved.
 _UNLIMITED = 10**9
 
@@ -72,14 +78,15 @@ class QueuedMatch:
             for name, token in self.status.entry.tokens.items()
         ]
 
-    async def pause(self) -> None:
-        await self._move_to("paused", only_from=("queued", "running", "paused"))
-
-    async def resume(self) -> None:
-        await self._move_to("queued", only_from=("queued", "running", "paused", "failed"))
-
-    async def cancel(self) -> None:
-        await self._move_to("cancelled", only_from=("queued", "running", "paused", "failed", "cancelled"))
+    async def change_state(self, command: str) -> None:
+        """Carry out one of the `STATE_COMMANDS`. Raises Rejected."""
+        status, (state, allowed_after_end) = self.status, STATE_COMMANDS[command]
+        with trio.CancelScope(shield=True):
+            async with self._state_lock:
+                if status.ended and status.state not in allowed_after_end:
+                    raise Rejected(ErrorCode.CONFLICT, f"match {status.id} has ended: its state is {status.state}")
+                if state != status.state and (state, status.state) != ("queued", "running"):
+                    await self._save(state, None)
 
     async def until_seated(self, within_s: float) -> None:
         """Wait until a seat has a game or the match has stopped, so that a client's first look finds that game."""
@@ -180,15 +187,6 @@ class QueuedMatch:
                 lambda: not status.interrupted and not any(game.refereed for game in status.live.values()), _ABORT_S
             )
         scope.cancel()
-
-    async def _move_to(self, state: MatchState, *, only_from: tuple[MatchState, ...]) -> None:
-        status = self.status
-        with trio.CancelScope(shield=True):
-            async with self._state_lock:
-                if status.state not in only_from:
-                    raise Rejected(ErrorCode.CONFLICT, f"match {status.id} has ended: its state is {status.state}")
-                if state != status.state and (state, status.state) != ("queued", "running"):
-                    await self._save(state, None)
 
     async def _record(self, state: MatchState | None, error: str | None = None) -> None:
         """Save the state in which an attempt ended; None keeps the present one. Nothing overrules a cancellation."""

@@ -77,7 +77,7 @@ class MatchQueue:
             except Rejected as rejection:
                 raise InputError(str(rejection)) from None
         if match.status.state == "failed":  # The cause may have been mended.
-            await match.resume()
+            await match.change_state("resume")
         return match
 
     def _add(self, entry: MatchEntry, progress: MatchProgress) -> QueuedMatch:

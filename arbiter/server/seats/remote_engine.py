@@ -15,7 +15,7 @@ from arbiter.engines.launcher import driver_for
 from arbiter.engines.spec import EngineSpec, Limits
 from arbiter.engines.timing import now_ns
 from arbiter.engines.transport.lines import LineConnection
-from arbiter.engines.transport.stream import OnData, OnLoss, Transport
+from arbiter.engines.transport.stream import Transport
 from arbiter.errors import RunError
 from arbiter.play.engine_player import EnginePlayer
 from arbiter.play.events import ProtocolLine
@@ -26,27 +26,6 @@ from arbiter.rules.outcome import Outcome
 from arbiter.server.errors import ErrorCode, Rejected
 from arbiter.server.events.match_status import MatchStatus
 from arbiter.server.seats.seat import Seat
-
-
-class _CuttableTransport:
-    """A transport whose listener can be told at once that we are hanging up, while the last line is still sent."""
-
-    def __init__(self, transport: Transport) -> None:
-        self._transport = transport
-        self._on_loss: OnLoss = lambda _cause: None
-        self.send, self.drain, self.close_input, self.aclose = (
-            transport.send,
-            transport.drain,
-            transport.close_input,
-            transport.aclose,
-        )
-
-    def listen(self, on_data: OnData, on_loss: OnLoss) -> None:
-        self._on_loss = on_loss
-        self._transport.listen(on_data, on_loss)
-
-    def cut(self) -> None:
-        self._on_loss("was disconnected")
 
 
 class RemoteEngineSeat(Seat):
@@ -64,8 +43,7 @@ class RemoteEngineSeat(Seat):
         return RemotePlayer(self._spec, self, nursery)
 
     async def _talk(self, transport: Transport, nursery: trio.Nursery, protocol: Dialect) -> None:
-        cuttable = _CuttableTransport(transport)
-        connection = LineConnection(cuttable, nursery, self._tap if self.status.config.log.traffic else None)
+        connection = LineConnection(transport, nursery, self._tap if self.status.config.log.traffic else None)
         send_init(self._spec, connection)
         engine = driver_for(protocol, replace(self._spec, protocol=protocol), connection)
 
@@ -86,7 +64,7 @@ class RemoteEngineSeat(Seat):
         finally:
             self.abandon(engine)
             connection.on_lines = lambda _lines, _read_ns: None
-            cuttable.cut()
+            connection.mark_lost("was disconnected")
 
     def admit(self, role: Role) -> None:
         super().admit(role)
@@ -126,8 +104,6 @@ class RemoteEngineSeat(Seat):
 class RemotePlayer(EnginePlayer):
     """Plays with whichever engine is connected to the seat, and waits for the next one when that is lost."""
 
-    _game_context: PlayerContext
-
     def __init__(self, spec: EngineSpec, seat: RemoteEngineSeat, nursery: trio.Nursery) -> None:
         super().__init__(spec, seat)
         self._seat, self._nursery = seat, nursery
@@ -136,7 +112,6 @@ class RemotePlayer(EnginePlayer):
         self._following = trio.CancelScope()
 
     async def prepare(self, context: PlayerContext) -> None:
-        self._game_context = context
         await self._join(context)
         self._nursery.start_soon(self._follow, context)
 
@@ -164,6 +139,7 @@ class RemotePlayer(EnginePlayer):
         self._dropped.set()
 
     async def _join(self, context: PlayerContext) -> None:
+        """Wait for an engine that can take the game up, and hang up on any that cannot."""
         while True:
             try:
                 await super().prepare(context)
@@ -176,6 +152,7 @@ class RemotePlayer(EnginePlayer):
             self.abandon()
 
     async def _follow(self, context: PlayerContext) -> None:
+        """Replace each engine that is lost, and give the new one its turn if our clock is running."""
         with self._following:
             while True:
                 await self._dropped.wait()
@@ -186,8 +163,8 @@ class RemotePlayer(EnginePlayer):
 
     def limits(self) -> Limits:
         """Give the limits less what this turn has already cost, since an engine may join in the middle of it."""
-        limits, game = super().limits(), self._game_context.game
-        if game.board.turn == self._game_context.side and (spent_ns := game.spent_ns(now_ns())):
+        limits, game = super().limits(), self._context.game
+        if game.board.turn == self._context.side and (spent_ns := game.spent_ns(now_ns())):
             if limits.own is not None:
                 limits.own.remaining_ns = max(1, limits.own.remaining_ns - spent_ns)
             if limits.move_time_ns is not None:

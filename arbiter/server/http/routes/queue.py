@@ -1,6 +1,6 @@
 """The routes that submit a match or change its state, with what a submitter needs: the engines and the seats' links."""
 
-from collections.abc import Awaitable, Callable
+from functools import partial
 
 from starlette.requests import Request
 from starlette.responses import Response
@@ -10,7 +10,7 @@ from arbiter.server.errors import ErrorCode, Rejected
 from arbiter.server.http.replies import as_json
 from arbiter.server.http.requests import body_as, require
 from arbiter.server.http.routes.matches import requested_match
-from arbiter.server.queue.match import QueuedMatch
+from arbiter.server.queue.match import STATE_COMMANDS, QueuedMatch
 from arbiter.server.queue.match_queue import MatchQueue
 from arbiter.server.queue.submission import NewGame, Submission
 from arbiter.textfile import decode_text
@@ -50,19 +50,14 @@ def routes(queue: MatchQueue) -> list[Route]:
     async def seats(request: Request) -> Response:
         return as_json({"links": links(own_match(request), request)})
 
-    def state_route(name: str, change: Callable[[QueuedMatch], Awaitable[None]]) -> Route:
-        async def change_state(request: Request) -> Response:
-            await change(match := own_match(request))
-            return as_json(match.status.details())
-
-        return Route(f"/api/matches/{{match}}/{name}", change_state, methods=["POST"])
+    async def change_state(command: str, request: Request) -> Response:
+        await (match := own_match(request)).change_state(command)
+        return as_json(match.status.details())
 
     return [
         Route("/api/engines", engines),
         Route("/api/matches", submit, methods=["POST"]),
         Route("/api/games", new_game, methods=["POST"]),
         Route("/api/matches/{match}/seats", seats),
-        state_route("pause", QueuedMatch.pause),
-        state_route("resume", QueuedMatch.resume),
-        state_route("cancel", QueuedMatch.cancel),
+        *(Route(f"/api/matches/{{match}}/{x}", partial(change_state, x), methods=["POST"]) for x in STATE_COMMANDS),
     ]
