@@ -71,10 +71,6 @@ class Engine(ABC):
         """Ask for a move, and return the time from which the engine has had the question."""
 
     @abstractmethod
-    def analyse(self) -> None:
-        """Search the present position until `end_game`, for `listener.thinking`."""
-
-    @abstractmethod
     def move_now(self) -> None: ...
 
     @abstractmethod

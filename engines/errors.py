@@ -24,6 +24,10 @@ class NoProtocolAnswered(EngineStalled):
 class EngineUnfit(EngineError):
     """The engine works, but cannot do what is asked: an option, a limit, a variant or a position."""
 
+    def __init__(self, problem: str, advice: str = "") -> None:
+        super().__init__(f"{problem}; {advice}" if advice else problem)
+        self.problem = problem  # The message without its advice on how to set a match up.
+
 
 class EngineRefused(EngineError):
     """The engine calls a legal move or position illegal."""

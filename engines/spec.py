@@ -77,7 +77,7 @@ class Limits(Struct, gc=False):
 
     @property
     def is_endless(self) -> bool:
-        return all(limit is None for limit in (self.own, self.move_time_ns, self.nodes, self.depth, self.mate))
+        return (self.own, self.move_time_ns, self.nodes, self.depth, self.mate) == (None,) * 5
 
 
 class GameSetup(Struct, kw_only=True):

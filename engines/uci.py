@@ -117,7 +117,7 @@ class UciEngine(Engine):
         if self._state is _State.PONDERING and self._last_move == self.expected:
             self._state = _State.SEARCHING
             return self._interrupt("ponderhit")
-        search = f"{self._position}\n{_go_line(limits, self._white_to_move)}"
+        search = f"{self._position}\n{go_line(limits, self._white_to_move)}"
         if self._state is _State.IDLE:
             return self._begin(search, _State.SEARCHING)
         self._after_stop = search
@@ -126,11 +126,8 @@ class UciEngine(Engine):
     def ponder(self, limits: Limits, board: chess.Board) -> None:
         if self._state is not _State.IDLE or self.expected is None or not _leaves_a_search(board, self.expected):
             return
-        go = _go_line(limits, not self._white_to_move, ponder=True)
+        go = go_line(limits, not self._white_to_move, ponder=True)
         self._begin(f"{self._position}{self._separator}{self.expected}\n{go}", _State.PONDERING)
-
-    def analyse(self) -> None:
-        self.go(Limits())
 
     def move_now(self) -> None:
         if self._state is _State.SEARCHING:
@@ -234,7 +231,7 @@ class UciEngine(Engine):
     def _best_move(self, best: replies.BestMove, read_ns: int) -> None:
         state, self._state = self._state, _State.IDLE
         if state is _State.SEARCHING:
-            search = Search(self._unsplit, self._infos)
+            search = Search(self._unsplit, self._infos, None, self.spec.white_pov and not self._white_to_move)
             self.expected, self._infos, self._unsplit = best.ponder, [], bytearray()  # Stray lines are not its.
             self.listener.moved(best.token, search, read_ns)
         elif state is _State.STOPPING:
@@ -246,29 +243,24 @@ class UciEngine(Engine):
             self.listener.warned("stray-move", f"sent `bestmove {best.token[:20]}` {when}; it was ignored")
 
 
-def _go_line(limits: Limits, as_white: bool, *, ponder: bool = False) -> str:
-    own, other, move_time_ns = limits.own, limits.other, limits.move_time_ns
-    move_time_ms = None if move_time_ns is None else max(1, move_time_ns // _MS)
-    if own is None:
-        bounds = (move_time_ms, limits.depth, limits.nodes, limits.mate)
-        endless = not ponder and all(bound is None for bound in bounds)
-        return commands.Go(None, None, 0, 0, None, *bounds, ponder, endless, limits.searchmoves).line()
-    other = other or own  # Some engines need both clocks.
+def go_line(limits: Limits, as_white: bool, *, ponder: bool = False) -> str:
+    own, move_time_ns = limits.own, limits.move_time_ns
+    other = own and (limits.other or own)  # Some engines need both clocks.
     white, black = (own, other) if as_white else (other, own)
-    # To several engines a clock of zero or less means no limit.
+    # No time is sent as less than 1 ms, because several engines take zero for no limit.
     return commands.Go(
-        white.remaining_ns // _MS or 1,
-        black.remaining_ns // _MS or 1,
-        white.increment_ns // _MS,
-        black.increment_ns // _MS,
-        own.moves_to_go,
-        move_time_ms,
-        limits.depth,
-        limits.nodes,
-        limits.mate,
-        ponder,
-        False,
-        limits.searchmoves,
+        wtime=None if white is None else white.remaining_ns // _MS or 1,
+        btime=None if black is None else black.remaining_ns // _MS or 1,
+        winc=0 if white is None else white.increment_ns // _MS,
+        binc=0 if black is None else black.increment_ns // _MS,
+        movestogo=None if own is None else own.moves_to_go,
+        movetime=None if move_time_ns is None else max(1, move_time_ns // _MS),
+        depth=limits.depth,
+        nodes=limits.nodes,
+        mate=limits.mate,
+        ponder=ponder,
+        infinite=own is None and not ponder and limits.is_endless,
+        searchmoves=limits.searchmoves,
     ).line()
 
 

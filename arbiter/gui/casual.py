@@ -63,7 +63,7 @@ class CasualBackend(Backend):
     """
 
     def __init__(self, config: GuiConfig, pool: EnginePool, nursery: trio.Nursery, lock: trio.Lock) -> None:
-        self.config, self._pool, self._nursery, self._lock = config, pool, nursery, lock
+        self.config, self._nursery, self._lock = config, nursery, lock
         self._player = replace(player_specs(config)[1], time=TimeControl())
         assert self._player.engine is not None
         self._opponent = Opponent(self._player.engine, pool, nursery)
@@ -134,7 +134,7 @@ class CasualBackend(Backend):
                 return
             try:  # It has not had time to name a move.
                 self._ends_with_move = True
-                await self._opponent.search(
+                await self._opponent.find_move(
                     request.position, _GLANCE, _AnalysisListener(self._on_info, self._end_aside)
                 )
             except (RunError, EngineError) as error:
@@ -174,7 +174,7 @@ class CasualBackend(Backend):
             limits = replace(limits, own=replace(limits.own, remaining_ns=left_ns))
         self._searched, self._ends_with_move = request, True
         listener = game.engine_sides[game.state.board.turn]
-        await self._opponent.search(request.position, limits, listener, offer=game.state.offer_by is not None)
+        await self._opponent.find_move(request.position, limits, listener, offer=game.state.offer_by is not None)
         game.use(self._opponent.engine)
 
     async def _game_at(self, request: SearchRequest) -> CasualGame:
@@ -212,7 +212,7 @@ class CasualBackend(Backend):
         self._opponent.person = person.name
         await self._opponent.begin_game(config.match.seed + self._games if self._player.seeded else None)
         self._games += 1
-        self._game = game = CasualGame(spec, self._pool, self._on_effect, self._on_info)
+        self._game = game = CasualGame(spec, self._opponent, self._on_effect, self._on_info)
         await self._nursery.start(game.run, self._save)
         game.enter(own_moves, request.read_ns)
         return game

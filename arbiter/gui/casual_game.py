@@ -9,10 +9,12 @@ from msgspec.structs import replace
 from arbiter.engines.engine import Engine
 from arbiter.engines.engine_side.events import SearchRequest
 from arbiter.engines.engine_side.history import History
-from arbiter.engines.spec import EngineSpec, Limits
+from arbiter.engines.launcher import Evidence
+from arbiter.engines.runner import EngineRunner
+from arbiter.engines.spec import Limits
 from arbiter.engines.timing import now_ns
 from arbiter.gui.position import common_plies, moves_in_game
-from arbiter.play.engine_player import EnginePlayer, EngineSource
+from arbiter.play.engine_player import ActionListener, describe_engine, explain_forfeit
 from arbiter.play.player import Player, PlayerContext
 from arbiter.play.record import GameRecord, PlayerRecord
 from arbiter.play.referee import Referee
@@ -48,46 +50,39 @@ class _Side(Player):
     async def finish(self, outcome: Outcome) -> None:
         pass
 
-    def abandon(self) -> None:
-        pass
-
-    async def drain(self) -> None:
-        pass
-
 
 class _Person(_Side):
     is_person = confirms_at_once = True
 
 
-class _EngineSide(_Side, EnginePlayer):
-    """Of `EnginePlayer` it keeps the listener, which turns what an engine says into actions."""
+class _OpponentSide(_Side, ActionListener):
+    """A side that the engine plays. It hears the searches that the backend starts."""
 
     wants_thinking = True
 
-    def __init__(
-        self, spec: EngineSpec, source: EngineSource, on_effect: OnEffect, begun: trio.Event, on_info: OnInfo
-    ) -> None:
-        EnginePlayer.__init__(self, spec, source)
-        _Side.__init__(self, on_effect, begun)
-        self._on_info, self.patience_ns = on_info, None
+    def __init__(self, on_effect: OnEffect, begun: trio.Event, runner: EngineRunner, on_info: OnInfo) -> None:
+        super().__init__(on_effect, begun)
+        self._runner, self._on_info = runner, on_info
+        self.engine: Engine | None = None  # The one that searched last. The runner may have closed it since.
 
     def thinking(self, info: Info) -> None:
         self._on_info(info)
 
+    async def evidence(self, origin_ns: int) -> tuple[str, Evidence]:
+        return ("", Evidence()) if self.engine is None else await explain_forfeit(self.engine, origin_ns)
+
     def describe(self, spec: PlayerSpec) -> PlayerRecord:
-        identity = None if self.engine is None else self.engine.identity
-        record = super().describe(spec)
-        return record if identity is None else replace(record, engine_name=identity.name, engine_author=identity.author)
+        return describe_engine(spec, self._runner)
 
 
 class CasualGame:
     """The players' specs have no time control, so that the referee calls no flag. If both are engines, the GUI lets
     the opponent play itself."""
 
-    def __init__(self, spec: GameSpec, source: EngineSource, on_effect: OnEffect, on_info: OnInfo) -> None:
+    def __init__(self, spec: GameSpec, runner: EngineRunner, on_effect: OnEffect, on_info: OnInfo) -> None:
         self._begun, self._over = trio.Event(), trio.Event()
         self.engine_sides = {
-            side: _EngineSide(player.engine, source, on_effect, self._begun, on_info)
+            side: _OpponentSide(on_effect, self._begun, runner, on_info)
             for side, player in zip(chess.COLORS, (spec.white, spec.black), strict=True)
             if player.engine is not None
         }

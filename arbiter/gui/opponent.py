@@ -1,4 +1,8 @@
-"""The engine behind a casual game, kept in step with a GUI that may jump to any position at any time."""
+"""The engine behind a casual game, kept in step with a GUI that may jump to any position at any time.
+
+A driver follows one game move by move, while a GUI sends whole positions. So `_known` remembers the position that the
+engine has. If the next one only adds moves to it, they are passed on. Otherwise the engine is stopped and set up anew.
+"""
 
 from contextlib import suppress
 
@@ -8,41 +12,44 @@ from msgspec.structs import replace
 from arbiter.engines.engine import Engine, Listener
 from arbiter.engines.engine_side.history import History
 from arbiter.engines.engine_side.side import CHESS960_OPTION
-from arbiter.engines.errors import EngineError, EngineUnfit
+from arbiter.engines.errors import EngineUnfit
 from arbiter.engines.launcher import StartFailed
 from arbiter.engines.options import checked_option, find_option
 from arbiter.engines.pool import EnginePool
+from arbiter.engines.runner import EngineRunner
 from arbiter.engines.spec import ClockReading, EngineSpec, GameSetup, Limits, OptionValue
 from arbiter.engines.uci import UciEngine
+from arbiter.engines.xboard.driver import XBoardEngine
 from arbiter.errors import RunError
 from arbiter.gui.position import opening_fen
 from arbiter.protocol.options import Option
+from arbiter.rules.read_only_game import Ply
 from arbiter.rules.timecontrol import NS_PER_MS, NS_PER_S
 from arbiter.rules.variant import CHESS960
 
-_NS_PER_NODE = 1000
+_NS_PER_NODE = 1000  # Most XBoard engines take no node limit, so it is turned into time at this rate.
 _MOVES_ON_A_CLOCK = 20  # An engine spends about this share of its clock on one move.
 
 
-class Opponent:
+class Opponent(EngineRunner):
     """Its methods raise RunError if the engine does not start, and EngineError for what goes wrong later."""
 
     def __init__(self, spec: EngineSpec, pool: EnginePool, nursery: trio.Nursery) -> None:
-        self.spec, self._pool, self._nursery = spec, pool, nursery
-        self.engine: Engine | None = None
-        self.person = ""
+        super().__init__(spec, pool)
+        self._nursery = nursery
+        self.person = ""  # The name by which the engine knows its opponent.
         self._launch, self._launched, self._failure = trio.CancelScope(), trio.Event(), ""
         self._launched.set()
         self._seed: int | None = None
-        self._chosen: dict[str, OptionValue] = {}  # By the GUI. A restarted engine gets them again.
+        self._chosen: dict[str, OptionValue] = {}  # The GUI has set these, and a restarted engine gets them again.
         self._unsent: dict[str, OptionValue] = {}
         self._known: History | None = None  # The position that the engine has, if it can go on from there.
         self._game_key: object = None  # What the engine was told at `new_game`; None if it needs another.
-        self._busy = False  # With a search whose move has not been played.
+        self._busy = False  # There is a search whose move has not been played.
         self._timer = trio.CancelScope()
 
     async def start(self) -> Engine:
-        """The start goes on if the caller gives up waiting."""
+        """Return the engine, which is started if need be. The start goes on even if the caller stops waiting."""
         if self.engine is not None and self.engine.connection.loss:
             await self.close()
         if self.engine is None:
@@ -51,27 +58,24 @@ class Opponent:
                 self._nursery.start_soon(self._start_process)
             await self._launched.wait()
         if self.engine is None:
-            raise RunError(f"{self.spec.name} {self._failure}")
+            raise RunError(self._failure)
         return self.engine
 
     async def _start_process(self) -> None:
         with self._launch:
             try:
-                self.engine = await self._pool.start(self.spec)
-            except (EngineError, StartFailed) as error:
-                self._failure = str(error)
+                await super().start()
+            except (RunError, StartFailed) as error:
+                self._failure = f"{self.spec.name} {error}" if isinstance(error, StartFailed) else str(error)
         self._unsent, self._known, self._game_key, self._busy = dict(self._chosen), None, None, False
         self._launched.set()
 
     async def close(self) -> None:
         self._launch.cancel()
-        engine, self.engine = self.engine, None
-        if engine is not None:
-            engine.reusable = False
-            await self._pool.release(engine, hurry=True)
+        await self.release(hurry=True)
 
     async def options(self) -> list[Option]:
-        """With the config's values as their defaults, which many GUIs send back."""
+        """List the engine's options. Their defaults are the config's values, because many GUIs send defaults back."""
         identity = (await self.start()).identity
         options = {option.name: option for option in identity.options}
         for name, value in self.spec.options:
@@ -90,7 +94,7 @@ class Opponent:
         return list(options.values())
 
     async def set_option(self, name: str, value: str | None) -> None:
-        """It takes effect before the next search."""
+        """Check an option's value, and keep it until the engine is at rest."""
         engine = await self.start()
         if name.lower() == "ponder":
             self._set_ponder(engine, (value or "").lower() in ("true", "1"))
@@ -101,7 +105,7 @@ class Opponent:
             self._chosen[option.name] = text
 
     async def get_ready(self) -> None:
-        """Do now what would otherwise be on the clock."""
+        """Send the options that are waiting, which would otherwise be done on the clock."""
         if self._unsent and not self._busy:
             await self.rest()
             await self._send_options()
@@ -112,39 +116,37 @@ class Opponent:
             await self.close()
         self._game_key, self._seed = None, seed
 
-    async def search(self, position: History, limits: Limits, listener: Listener, *, offer: bool = False) -> None:
-        """Once its move has been played, call `played`. With `offer`, it is offered a draw."""
-        engine = await self.start()
-        stop_after_ns = None
-        if not isinstance(engine, UciEngine):
-            limits, stop_after_ns = _for_xboard(limits)
-        engine = await self._tell(position, limits)
-        engine.listener, self._busy = listener, True
-        if offer:
-            engine.offer_draw()
-        engine.go(limits)
+    async def find_move(self, position: History, limits: Limits, listener: Listener, *, offer: bool = False) -> None:
+        """Start a search, after a draw offer if there is one. Once its move has been played, call `played`."""
+        limits, stop_after_ns = (limits, None) if isinstance(await self.start(), UciEngine) else _for_xboard(limits)
+        engine = await self._go_to(position, limits)
+        self._busy = True
+        self.search(_plies(position), limits, listener, draw_offered=offer)
         if stop_after_ns is not None:
             self._timer = trio.CancelScope()
             self._nursery.start_soon(self._stop_later, engine, self._timer, stop_after_ns)
 
     async def analyse(self, position: History, limits: Limits, listener: Listener) -> None:
-        """A UCI engine ends with a move, and an XBoard engine does not."""
+        """Start an analysis. A UCI engine ends it with a move, and an XBoard engine does not."""
         if isinstance(await self.start(), UciEngine):
-            await self.search(position, replace(limits, own=None, other=None, move_time_ns=None), listener)
-        else:
-            engine = await self._tell(position, Limits())
+            await self.find_move(position, replace(limits, own=None, other=None, move_time_ns=None), listener)
+        elif isinstance(engine := await self._go_to(position, Limits()), XBoardEngine):
+            self.catch_up(_plies(position))
             engine.listener, self._busy = listener, True
             engine.analyse()
 
     def played(self, position: History) -> None:
-        """The position after the engine's move."""
+        """Note the position after the engine's move."""
         self._timer.cancel()
         if self.engine is not None:
-            self.engine.push(*position.last_ply)
+            self.catch_up(_plies(position))
             self._known, self._busy = position, False
 
     def ponder(self, limits: Limits, guess: History | None = None) -> bool:
-        """Whether it now ponders on the reply that it expects, which must lead to `guess` if that is given."""
+        """Have a UCI engine ponder on the reply that it expects, and return whether it does.
+
+        If the GUI names a position to ponder on, that reply must lead to it.
+        """
         engine, known = self.engine, self._known
         if not isinstance(engine, UciEngine) or known is None or self._busy or engine.expected is None:
             return False
@@ -161,17 +163,14 @@ class Opponent:
         engine, self._known, self._busy = self.engine, None, False
         if engine is None or self._game_key is None:
             return
-        engine.listener = Listener()
-        try:
-            await engine.end_game(result, reason)
-        except EngineError:
-            await self.close()
+        await self.end_game(result, reason)
         if not isinstance(engine, UciEngine):
             self._game_key = None
             if not engine.reusable:
                 await self.close()
 
-    async def _tell(self, position: History, limits: Limits) -> Engine:
+    async def _go_to(self, position: History, limits: Limits) -> Engine:
+        """Set the engine up for a position, unless it only lacks some moves, which `catch_up` gives it."""
         engine, known = await self.start(), self._known
         is_uci = isinstance(engine, UciEngine)
         key = (position.variant, None if is_uci else _control_of(limits))
@@ -181,12 +180,9 @@ class Opponent:
             and known
             and (position.first_fen, position.plies[: len(known.plies)]) == (known.first_fen, known.plies)
         ):
-            for ply in position.plies[len(known.plies) :]:
-                engine.push(*ply)
             return engine
         await self.rest()
         engine = await self._send_options()
-        seed = () if self._seed is None or "Seed" in self._chosen else (("Seed", self._seed % 2**31),)
         setup = GameSetup(
             limits=limits,
             fen=opening_fen(position),
@@ -194,19 +190,19 @@ class Opponent:
             variant=position.variant,
             opponent=self.person,
             opponent_is_person=True,
-            options=seed,
         )
         if isinstance(engine, UciEngine) and key == self._game_key:
-            engine.set_position(setup)
+            engine.set_position(setup)  # Without `ucinewgame`, the engine keeps its hash table.
+            self._plies_told = position.ply_count
         else:
             self._game_key = None
-            await engine.new_game(setup)
+            await self.new_game(setup, None if "Seed" in self._chosen else self._seed)
         self._game_key = key
         return engine
 
     async def _takes_chess960(self) -> bool:
         try:
-            await self._tell(History.start(variant=CHESS960), Limits())
+            await self._go_to(History.start(variant=CHESS960), Limits())
         except EngineUnfit:
             return False
         await self.rest()
@@ -236,8 +232,12 @@ class Opponent:
             engine.move_now()
 
 
+def _plies(position: History) -> list[Ply]:
+    return [Ply(uci, san) for uci, san in position.plies]
+
+
 def _for_xboard(limits: Limits) -> tuple[Limits, int | None]:
-    """The nearest limits that every XBoard engine takes, and when to ask it for its move."""
+    """Return the nearest limits that every XBoard engine takes, and after how long to ask it for its move."""
     depth = limits.depth or (None if limits.mate is None else 2 * limits.mate)
     time_ns = limits.move_time_ns or (None if limits.nodes is None else limits.nodes * _NS_PER_NODE)
     if time_ns is None:
@@ -249,6 +249,6 @@ def _for_xboard(limits: Limits) -> tuple[Limits, int | None]:
 
 
 def _control_of(limits: Limits) -> object:
-    """What an XBoard engine is told only before a game."""
+    """Return the part of the limits that an XBoard engine is told only before a game."""
     own = limits.own
     return limits.depth, limits.move_time_ns, own and (own.increment_ns, own.moves_to_go is None)

@@ -6,14 +6,18 @@ that the next cannot be told, even by a daemon that has just been restarted.
 
 from collections.abc import Sequence
 
+import chess
 import trio
+from msgspec.structs import replace
 
 from arbiter.engines.engine_side.events import Purpose, SearchRequest
 from arbiter.engines.engine_side.history import History
 from arbiter.engines.engine_side.side import CHESS960_OPTION
-from arbiter.engines.spec import ClockReading, ProtocolName
+from arbiter.engines.spec import GameSetup, Limits, ProtocolName
 from arbiter.engines.transport.lines import LineConnection
 from arbiter.engines.transport.stream import StreamTransport
+from arbiter.engines.uci import go_line
+from arbiter.engines.xboard.setup import control_lines, position_lines
 from arbiter.errors import InputError
 from arbiter.gui.backend import Backend
 from arbiter.gui.seat_client import take_seat
@@ -25,13 +29,14 @@ from arbiter.protocol.uci import commands as uci
 from arbiter.protocol.uci import replies as uci_replies
 from arbiter.protocol.xboard import commands as xboard
 from arbiter.protocol.xboard import replies as xboard_replies
-from arbiter.rules.timecontrol import NS_PER_MS, NS_PER_S
+from arbiter.rules.timecontrol import NS_PER_S
 
 _FIRST_RETRY_S = 0.1
 _LAST_RETRY_S = 2.0
 _FAREWELL_S = 1.0
 _MOST_UNSENT = 100
 _MATCH_OVER = 410
+_SEAT_FEATURES = {"setboard": "1", "san": "0", "usermove": "0"}  # A seat reads positions and moves in this way.
 
 
 class RelayBackend(Backend):
@@ -185,21 +190,22 @@ class RelayBackend(Backend):
             self._wire.send(self._position_lines(self._position, ask=self.gui.move_request is not None))
 
     def _position_lines(self, position: History, *, ask: bool) -> str:
-        moves, variant = tuple(move for move, _ in position.plies), position.variant
-        clock = self.gui.request.limits.own if ask and self.gui.request is not None else None
+        """Write a position, and with `ask` the open request. The daemon compares its clock with the game's."""
+        clock = self.gui.request.limits.own if self.gui.request is not None else None
+        # A request without any limit would be taken for analysis.
+        limits = Limits(move_time_ns=NS_PER_S) if clock is None else Limits(own=clock)
         if self._protocol == "uci":
             lines = [
-                uci.SetOption(CHESS960_OPTION.name, str(variant.shuffled_start).lower()).line(),
-                uci.Position(position.first_fen, moves).line(),
+                uci.SetOption(CHESS960_OPTION.name, str(position.variant.shuffled_start).lower()).line(),
+                uci.Position(position.first_fen, tuple(move for move, _ in position.plies)).line(),
             ]
-            return "\n".join(lines + [_go_line(clock)] * ask)
-        lines = [
-            "force",
-            self._ping(),
-            f"variant {variant.xboard_name}",
-            f"setboard {position.first_fen}",
-        ]
-        return "\n".join([*lines, *moves, *([_level_line(clock), "go"] if ask else ["playother"])])
+            return "\n".join([*lines, go_line(limits, position.board.turn)] if ask else lines)
+        if clock is not None:  # `level` takes the time that is left, to the nearest second.
+            limits.own = replace(clock, base_ns=round(clock.remaining_ns, -9))
+        setup = GameSetup(limits=Limits(), fen=position.first_fen, moves=position.plies, variant=position.variant)
+        lines = ["force", self._ping(), f"variant {position.variant.xboard_name}"]
+        lines += position_lines(_SEAT_FEATURES, setup, chess.Board.fen, letter_castling=False)
+        return "\n".join([*lines, *control_lines(_SEAT_FEATURES, limits), "go"] if ask else [*lines, "playother"])
 
     def _hear(self, lines: Sequence[str]) -> None:
         for line in lines:
@@ -244,20 +250,3 @@ class RelayBackend(Backend):
             if moves := request.position.read(token)[:1]:
                 self._position = request.position.after(moves[0])
             self.gui.move(moves)
-
-
-def _go_line(clock: ClockReading | None) -> str:
-    """With the GUI's clock, which the daemon compares with the game's."""
-    if clock is None:
-        return uci.Go(movetime=1).line()  # Without a limit it would be analysis.
-    left_ms, increment_ms = clock.remaining_ns // NS_PER_MS, clock.increment_ns // NS_PER_MS
-    return uci.Go(
-        wtime=left_ms, btime=left_ms, winc=increment_ms, binc=increment_ms, movestogo=clock.moves_to_go
-    ).line()
-
-
-def _level_line(clock: ClockReading | None) -> str:
-    if clock is None:
-        return xboard.MoveTime(1000).line()
-    left_s = round(clock.remaining_ns / NS_PER_S)
-    return xboard.Level(clock.moves_to_go or 0, left_s, clock.increment_ns // NS_PER_MS).line()

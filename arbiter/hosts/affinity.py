@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 from arbiter.engines.engine import Engine
 from arbiter.engines.process.spawner import EngineProcess
+from arbiter.engines.runner import EngineSource
 from arbiter.engines.spec import EngineSpec
-from arbiter.play.engine_player import EngineSource
 from arbiter.play.spec import GameSpec, PlayerSpec
 
 

@@ -8,11 +8,12 @@ import trio
 from arbiter.engines.errors import CannotLaunch, EngineError, EngineUnfit
 from arbiter.engines.launcher import Evidence, StartFailed, gather_evidence
 from arbiter.engines.pool import EnginePool, open_pool
+from arbiter.engines.runner import EngineSource
 from arbiter.engines.spec import GameSetup, Identity
 from arbiter.engines.timing import now_ns
 from arbiter.errors import InputError, RunError
 from arbiter.hosts.affinity import Cpus, PinningSource
-from arbiter.play.engine_player import EnginePlayer, EngineSource, limits_of
+from arbiter.play.engine_player import EnginePlayer, limits_of
 from arbiter.play.events import GameStarted, MoveForwarder, OnEvent, ProtocolLine, Watch, ignore
 from arbiter.play.lag import LagMonitor
 from arbiter.play.player import Player

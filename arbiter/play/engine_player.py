@@ -1,15 +1,14 @@
 """An engine as a `Player`."""
 
-from typing import Protocol, cast
-
 import chess
 import trio
 
 from arbiter.engines.engine import Engine, Listener
-from arbiter.engines.errors import CannotLaunch, EngineError, EngineGone, EngineRefused, EngineUnfit
+from arbiter.engines.errors import EngineError, EngineGone, EngineRefused, EngineUnfit
 from arbiter.engines.launcher import Evidence, StartFailed, gather_evidence
+from arbiter.engines.runner import EngineRunner, EngineSource
 from arbiter.engines.search import Search
-from arbiter.engines.spec import ClockReading, EngineSpec, GameSetup, Limits, OptionValue
+from arbiter.engines.spec import ClockReading, EngineSpec, GameSetup, Limits
 from arbiter.engines.timing import now_ns
 from arbiter.errors import RunError
 from arbiter.play.player import Player, PlayerContext, PlayerFailed
@@ -18,22 +17,10 @@ from arbiter.play.spec import PlayerSpec
 from arbiter.rules import actions
 from arbiter.rules.actions import Action, Effect
 from arbiter.rules.clock import Clock
-from arbiter.rules.outcome import Ending, Outcome, Result
+from arbiter.rules.outcome import Ending, Outcome, read_result
 
-_SHUTDOWN_SIGNALS = (-1, -2, -15)
+_SHUTDOWN_SIGNALS = (-1, -2, -15)  # These are the exit statuses after SIGHUP, SIGINT and SIGTERM.
 _SHUTDOWN_S = 0.3
-
-
-class EngineSource(Protocol):
-    """Where engines come from, such as a pool of processes."""
-
-    def take_idle(self, spec: EngineSpec) -> Engine | None: ...
-
-    async def start(self, spec: EngineSpec) -> Engine: ...
-
-    async def release(self, engine: Engine, *, hurry: bool = False) -> None: ...
-
-    def abandon(self, engine: Engine) -> None: ...
 
 
 def limits_of(own: Clock, other: Clock) -> Limits:
@@ -42,7 +29,7 @@ def limits_of(own: Clock, other: Clock) -> Limits:
 
 
 def _reading(clock: Clock) -> ClockReading | None:
-    """Neither protocol has a delay. Like an increment it is there for every move, and it cannot run out."""
+    """Return a clock as an engine is told it. Neither protocol has a delay, so that is added to time and increment."""
     if clock.remaining_ns is None:
         return None
     control = clock.control
@@ -55,103 +42,13 @@ def _reading(clock: Clock) -> ClockReading | None:
     )
 
 
-class EnginePlayer(Player, Listener):
+class ActionListener(Listener):
+    """Turns what an engine says into the actions of its side in a game."""
+
     _context: PlayerContext
-
-    def __init__(self, spec: EngineSpec, source: EngineSource) -> None:
-        self._spec, self._source = spec, source
-        self.patience_ns = round(spec.deadlines.search_s * 1e9)
-        self.engine: Engine | None = None
-        self._identity = ("", "")
-        self._playing = False
-        self._plies_told = 0
-        self._failure: tuple[str, Evidence] | None = None
-
-    async def prepare(self, context: PlayerContext) -> None:
-        self._context, game = context, context.game
-        moves = [(ply.uci, ply.san) for ply in game.plies]
-        self._plies_told = len(moves)
-        seed: tuple[tuple[str, OptionValue], ...] = (("Seed", (context.spec.seed + context.side) % 2**31),)
-        setup = GameSetup(
-            limits=self.limits(),
-            fen=context.spec.opening.fen,
-            moves=moves,
-            variant=game.board.variant,
-            opponent=context.opponent.name,
-            opponent_is_person=game.player_rules[not context.side].person,
-            options=seed if context.own.seeded else (),
-        )
-        self.engine = self._source.take_idle(self._spec)
-        if self.engine is not None:
-            try:
-                await self._begin(self.engine, setup)
-                return
-            except PlayerFailed:  # It broke between games, which costs no game.
-                await self._release(hurry=True)
-                self._failure = None
-        try:
-            self.engine = await self._source.start(self._spec)
-        except CannotLaunch as error:
-            raise RunError(f"{self._spec.name} {error}") from None
-        except StartFailed as failure:
-            self._failure = str(failure), failure.evidence
-            raise PlayerFailed(_ending_for(failure.error), str(failure)) from None
-        await self._begin(self.engine, setup)
-
-    def take_turn(self) -> int:
-        engine = self._catch_up()
-        if self._context.game.offer_by is not None:
-            engine.offer_draw()
-        return engine.go(self.limits())
-
-    def hear(self, side: chess.Color, effect: Effect) -> None:
-        if effect is Effect.MOVED and not self._spec.ponder:
-            return
-        context = self._context
-        if not self._playing or context.game.outcome is not None:
-            return
-        if effect is Effect.MOVED:
-            if side == context.side:
-                self._catch_up().ponder(self.limits(), context.game.board.position())
-        elif effect is Effect.OFFERED and side != context.side:
-            self._catch_up().offer_draw()
-
-    async def drain(self) -> None:
-        if self.engine is not None:
-            await self.engine.connection.transport.drain()
-
-    async def evidence(self, origin_ns: int) -> tuple[str, Evidence]:
-        if self.engine is None:
-            return self._failure or ("", Evidence())
-        evidence = await gather_evidence(self.engine.connection, origin_ns)
-        if evidence.exit_status in _SHUTDOWN_SIGNALS:
-            await trio.sleep(_SHUTDOWN_S)  # The same signal may be on its way to us, and then it is no forfeit.
-        return evidence.fate or self.engine.connection.loss or "", evidence
-
-    async def finish(self, outcome: Outcome) -> None:
-        if self.engine is None:
-            return
-        self.engine.listener, hurry = Listener(), False
-        if not self._playing or (outcome.forfeited_by == self._context.side and outcome.ending is not Ending.TIME):
-            self.engine.reusable = False
-        try:
-            await self.engine.end_game(outcome.result, outcome.reason)
-        except EngineError:
-            self.engine.reusable, hurry = False, True
-        await self._release(hurry=hurry)
-
-    def abandon(self) -> None:
-        if self.engine is not None:
-            self._source.abandon(self.engine)
-            self.engine = None
-
-    def describe(self, spec: PlayerSpec) -> PlayerRecord:
-        return PlayerRecord(spec.name, spec.time, *self._identity, self._spec.command[0] if self._spec.command else "")
 
     def moved(self, token: str, search: Search, read_ns: int) -> None:
         context = self._context
-        if self._spec.white_pov:
-            search.for_opponent = not context.side
         context.inbox.act(context.side, actions.Move(token), read_ns, search)
 
     def offered_draw(self, read_ns: int) -> None:
@@ -161,7 +58,7 @@ class EnginePlayer(Player, Listener):
         self._act(actions.Resign(), read_ns)
 
     def claimed(self, result: str, reason: str, read_ns: int) -> None:
-        self._act(actions.Claim(cast(Result, result), reason=reason), read_ns)
+        self._act(actions.Claim(read_result(result), reason=reason), read_ns)
 
     def rejected_move(self, token: str, read_ns: int) -> None:
         self._act(actions.Forfeit(Ending.FALSE_CLAIM, f"it calls {token} illegal", rejected_move=token), read_ns)
@@ -172,38 +69,95 @@ class EnginePlayer(Player, Listener):
     def lost(self, cause: str) -> None:
         self._act(actions.Forfeit(Ending.DISCONNECT), now_ns())
 
-    async def _begin(self, engine: Engine, setup: GameSetup) -> None:
-        self._identity = engine.identity.name, engine.identity.author
+    def _act(self, action: Action, at_ns: int) -> None:
+        self._context.inbox.act(self._context.side, action, at_ns)
+
+
+class EnginePlayer(Player, ActionListener):
+    def __init__(self, spec: EngineSpec, source: EngineSource) -> None:
+        self._runner = EngineRunner(spec, source)
+        self.patience_ns = round(spec.deadlines.search_s * 1e9)
+        self._playing = False
+        self._start_failure = "", Evidence()
+
+    @property
+    def engine(self) -> Engine | None:
+        return self._runner.engine
+
+    async def prepare(self, context: PlayerContext) -> None:
+        self._context, game = context, context.game
+        setup = GameSetup(
+            limits=self.limits(),
+            fen=context.spec.opening.fen,
+            moves=[(ply.uci, ply.san) for ply in game.plies],
+            variant=game.board.variant,
+            opponent=context.opponent.name,
+            opponent_is_person=game.player_rules[not context.side].person,
+        )
         try:
-            await engine.new_game(setup)
-        except EngineUnfit as error:  # Nobody's forfeit: the config asks for what cannot be.
-            raise RunError(f"{self._spec.name} {error}") from None
+            engine = await self._runner.new_game(
+                setup, context.spec.seed + context.side if context.own.seeded else None
+            )
+        except StartFailed as failure:
+            self._start_failure = str(failure), failure.evidence
+            raise PlayerFailed(_ending_for(failure.error), str(failure)) from None
+        except EngineUnfit as error:  # This is no forfeit, because the config asks for what the engine cannot do.
+            raise RunError(f"{self._runner.spec.name} {error}") from None
         except EngineError as error:
             raise PlayerFailed(_ending_for(error), str(error)) from None
-        if engine.connection.loss is not None:
-            raise PlayerFailed(Ending.DISCONNECT, engine.connection.loss)
         engine.listener, self._playing = self, True
 
-    async def _release(self, *, hurry: bool) -> None:
-        engine, self.engine = self.engine, None
-        if engine is not None:
-            engine.reusable &= not hurry
-            await self._source.release(engine, hurry=hurry)
+    def take_turn(self) -> int:
+        game = self._context.game
+        return self._runner.search(game.plies, self.limits(), self, draw_offered=game.offer_by is not None)
 
-    def _catch_up(self) -> Engine:
-        engine, plies = self.engine, self._context.game.plies
-        assert engine is not None
-        for ply in plies[self._plies_told :]:
-            engine.push(ply.uci, ply.san)
-        self._plies_told = len(plies)
-        return engine
+    def hear(self, side: chess.Color, effect: Effect) -> None:
+        if effect is Effect.MOVED and not self._runner.spec.ponder:
+            return
+        game, is_own = self._context.game, side == self._context.side
+        if not self._playing or game.outcome is not None:
+            return
+        if effect is Effect.MOVED and is_own:
+            self._runner.catch_up(game.plies).ponder(self.limits(), game.board.position())
+        elif effect is Effect.OFFERED and not is_own:
+            self._runner.catch_up(game.plies).offer_draw()
+
+    async def drain(self) -> None:
+        if self.engine is not None:
+            await self.engine.connection.transport.drain()
+
+    async def evidence(self, origin_ns: int) -> tuple[str, Evidence]:
+        return self._start_failure if self.engine is None else await explain_forfeit(self.engine, origin_ns)
+
+    async def finish(self, outcome: Outcome) -> None:
+        is_sound = self._playing and (outcome.forfeited_by != self._context.side or outcome.ending is Ending.TIME)
+        if self.engine is not None and not is_sound:
+            self.engine.reusable = False
+        await self._runner.end_game(outcome.result, outcome.reason)
+        await self._runner.release()
+
+    def abandon(self) -> None:
+        self._runner.abandon()
+
+    def describe(self, spec: PlayerSpec) -> PlayerRecord:
+        return describe_engine(spec, self._runner)
 
     def limits(self) -> Limits:
         clocks, side = self._context.game.clocks, self._context.side
         return limits_of(clocks[side], clocks[not side])
 
-    def _act(self, action: Action, at_ns: int) -> None:
-        self._context.inbox.act(self._context.side, action, at_ns)
+
+async def explain_forfeit(engine: Engine, origin_ns: int) -> tuple[str, Evidence]:
+    """Return what became of an engine that has forfeited, and the evidence."""
+    evidence = await gather_evidence(engine.connection, origin_ns)
+    if evidence.exit_status in _SHUTDOWN_SIGNALS:
+        await trio.sleep(_SHUTDOWN_S)  # The same signal may be on its way to us, and then it is no forfeit.
+    return evidence.fate or engine.connection.loss or "", evidence
+
+
+def describe_engine(spec: PlayerSpec, runner: EngineRunner) -> PlayerRecord:
+    name, author = (runner.identity.name, runner.identity.author) if runner.identity else ("", "")
+    return PlayerRecord(spec.name, spec.time, name, author, next(iter(runner.spec.command), ""))
 
 
 def _ending_for(error: EngineError) -> Ending:

@@ -9,9 +9,10 @@ import math
 import chess
 from trio.testing import MockClock
 
+from arbiter.engines.runner import EngineSource
 from arbiter.engines.spec import EngineSpec
 from arbiter.engines.timing import now_ns
-from arbiter.play.engine_player import EnginePlayer, EngineSource
+from arbiter.play.engine_player import EnginePlayer
 from arbiter.play.player import Player, PlayerContext
 from arbiter.rules.actions import Effect
 from arbiter.rules.outcome import Outcome

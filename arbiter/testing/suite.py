@@ -12,10 +12,11 @@ from arbiter.config.parsing.problems import Problem
 from arbiter.config.parsing.resolve import resolve_players
 from arbiter.config.tables.player import PlayerTable
 from arbiter.config.tables.suite import SuiteFile
-from arbiter.engines.engine import Engine, Listener
-from arbiter.engines.errors import CannotLaunch, EngineError
+from arbiter.engines.engine import Listener
+from arbiter.engines.errors import EngineError, EngineUnfit
 from arbiter.engines.launcher import StartFailed, gather_evidence
 from arbiter.engines.pool import EnginePool
+from arbiter.engines.runner import EngineRunner
 from arbiter.engines.search import Search
 from arbiter.engines.spec import GameSetup
 from arbiter.errors import RunError
@@ -33,7 +34,7 @@ from arbiter.tournament.finding import Finding
 
 
 def load_suite(document: Document, *, find_programs: bool = True) -> tuple[SuiteFile, list[Puzzle]]:
-    """Raises ConfigError."""
+    """Read a suite's file and its positions. Raises ConfigError."""
     puzzles: list[Puzzle] = []
 
     def resolve(file: SuiteFile, document: Document, problems: list[Problem]) -> SuiteFile:
@@ -49,7 +50,10 @@ def load_suite(document: Document, *, find_programs: bool = True) -> tuple[Suite
 
 
 async def take_suite(file: SuiteFile, puzzles: Sequence[Puzzle], player: PlayerTable) -> CaseVerdict:
-    """Raises InputError if the engine cannot take it. Each position is a new game, so their order does not count."""
+    """Have an engine solve every position. Each is a new game, so their order does not count.
+
+    Raises InputError if the engine cannot take the suite.
+    """
     suite, solver = file.suite, _Solver(file, player)
     waiting, findings = iter(enumerate(puzzles)), dict[int, Finding]()
     async with open_local_host(suite.concurrency) as host:
@@ -72,7 +76,7 @@ async def take_suite(file: SuiteFile, puzzles: Sequence[Puzzle], player: PlayerT
 class _Answer(Listener):
     token: str | None = None
     search: Search
-    instead = ""
+    instead = ""  # What the engine did in place of moving.
 
     def moved(self, token: str, search: Search, read_ns: int) -> None:
         self.token, self.search = token, search
@@ -94,36 +98,27 @@ class _Solver:
         # A late answer still counts: a suite tests the move, and a match tests the clock.
         allowance_ns = Clock(time).allowance_ns()
         self._patience_s = file.deadlines.search if allowance_ns is None else allowance_ns / 1e9 + file.deadlines.stop
-        seeded = player.builtin is not None and "seed" not in map(str.lower, player.options)
-        self._options = (("Seed", 1),) if seeded else ()
+        self._seed = 1 if player.builtin is not None and "seed" not in map(str.lower, player.options) else None
 
     async def solve(self, puzzle: Puzzle, pool: EnginePool) -> tuple[bool, str]:
+        """Return whether the engine solves the puzzle, and what it did."""
+        runner, answer = EngineRunner(self._spec, pool), _Answer()
+        setup = GameSetup(limits=self._limits, fen=puzzle.fen, variant=self._variant)
         try:
-            engine = pool.take_idle(self._spec) or await pool.start(self._spec)
-        except (CannotLaunch, StartFailed) as error:
+            engine = await runner.new_game(setup, self._seed)
+            runner.search((), self._limits, answer)
+            await engine.connection.expect(lambda: answer.token is not None or answer.instead, self._patience_s, "move")
+        except StartFailed as error:
             raise RunError(f"{self._spec.name} {error}") from None
-        try:
-            answer = await self._ask(engine, puzzle)
         except EngineError as error:
-            cause = (await gather_evidence(engine.connection, 0)).fate or str(error).partition("; use")[0]
-            pool.abandon(engine)
-            return False, f"the engine {cause} ({puzzle.fen})"
-        try:
-            await engine.end_game()
-        except EngineError:
-            engine.reusable = False
-        await pool.release(engine)
+            fate = runner.engine and (await gather_evidence(runner.engine.connection, 0)).fate
+            runner.abandon()
+            problem = error.problem if isinstance(error, EngineUnfit) else error
+            return False, f"the engine {fate or problem} ({puzzle.fen})"
+        await runner.end_game()
+        await runner.release()
         solved, message = self._judge(puzzle, answer)
         return solved, message if solved else f"{message} ({puzzle.fen})"
-
-    async def _ask(self, engine: Engine, puzzle: Puzzle) -> _Answer:
-        await engine.new_game(
-            GameSetup(limits=self._limits, fen=puzzle.fen, variant=self._variant, options=self._options)
-        )
-        engine.listener = answer = _Answer()
-        engine.go(self._limits)
-        await engine.connection.expect(lambda: answer.token is not None or answer.instead, self._patience_s, "move")
-        return answer
 
     def _judge(self, puzzle: Puzzle, answer: _Answer) -> tuple[bool, str]:
         if answer.token is None:
@@ -147,10 +142,9 @@ class _Solver:
         return True, played
 
     def _announced_mate(self, board: chess.Board, move: chess.Move, search: Search) -> int | None:
-        """The board shows a mate in one; for a longer one there is only the engine's word."""
+        """Return the length of the mate that the move begins. Only the engine's word shows one longer than a move."""
         if board.san(move).endswith("#"):
             return 1
-        search.for_opponent = self._spec.white_pov and not board.turn
         info = search.summary()
         mate = None if info is None or info.score is None else info.score.mate
         return max(2, mate) if mate is not None and mate > 0 else None

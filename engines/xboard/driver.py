@@ -119,6 +119,7 @@ class XBoardEngine(Engine):
         return self.connection.send("\n".join(lines))
 
     def analyse(self) -> None:
+        """Search the present position until `end_game`, for `listener.thinking`. No move comes of it."""
         if self._features["analyze"] != "1":
             raise EngineUnfit("cannot analyse")
         self.connection.send("\n".join(["force", *self._unsent, "analyze"]))
@@ -178,7 +179,7 @@ class XBoardEngine(Engine):
             if not any(complaint.split()[:1] == [word] for complaint in self._complaints):
                 self._depth_word = word
                 return
-        raise EngineUnfit("cannot be given a depth, as it refuses both `sd` and `depth`; use time")
+        raise EngineUnfit("cannot be given a depth, as it refuses both `sd` and `depth`", "use time")
 
     def _handle(self, lines: Sequence[str], read_ns: int) -> None:
         for line in lines:
@@ -216,7 +217,8 @@ class XBoardEngine(Engine):
         match reply:
             case replies.Move(token) if self._thinking:
                 self._thinking, self._own_move_due = False, True
-                self.listener.moved(token, Search(thinking=self._info), read_ns)
+                search = Search(thinking=self._info, for_opponent=self.spec.white_pov and not self._plays_white)
+                self.listener.moved(token, search, read_ns)
             case replies.Move(token):
                 self.listener.warned("stray-move", f"sent `move {token[:20]}` out of turn; it was ignored")
             case replies.OfferDraw():

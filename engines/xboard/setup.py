@@ -61,8 +61,8 @@ def _edit_lines(features: Mapping[str, str], board: chess.Board) -> list[str]:
     found = xboard_edit.lead_in(board)
     if found is None:
         raise EngineUnfit(
-            f"has no `setboard`, and `edit` cannot express the castling or en passant rights of {board.fen()}; "
-            "use openings that are given as moves"
+            f"has no `setboard`, and `edit` cannot express the castling or en passant rights of {board.fen()}",
+            "use openings that are given as moves",
         )
     start, moves = found
     # `edit` leaves the side to move alone.
@@ -74,15 +74,15 @@ def control_lines(features: Mapping[str, str], limits: Limits) -> list[str]:
     """All but the depth."""
     if limits.nodes is not None:
         if features["nps"] != "1":
-            raise EngineUnfit("cannot be given a node limit: XBoard has none without the `nps` feature; use time")
+            raise EngineUnfit("cannot be given a node limit: XBoard has none without the `nps` feature", "use time")
         if limits.own is not None or limits.move_time_ns is not None:
             raise EngineUnfit("cannot be given both nodes and time, as XBoard counts nodes as time; keep one")
         return [f"nps {limits.nodes}", "st 1"]
     if limits.move_time_ns is not None:
         if limits.move_time_ns % _S:
             raise EngineUnfit(
-                f"cannot be given {limits.move_time_ns / _S:g} s a move, as XBoard's `st` takes whole seconds; "
-                'use whole seconds, or a control such as "0.5+0.1"'
+                f"cannot be given {limits.move_time_ns / _S:g} s a move, as XBoard's `st` takes whole seconds",
+                'use whole seconds, or a control such as "0.5+0.1"',
             )
         return [MoveTime(limits.move_time_ns // 1_000_000).line()]
     if limits.own is None:
