@@ -16,10 +16,11 @@ from arbiter.engines.engine import Engine, Listener, send_init
 from arbiter.engines.errors import EngineError, EngineGone, NoProtocolAnswered
 from arbiter.engines.process.spawner import EngineProcess, Spawner
 from arbiter.engines.quirks import quirks_of_program
-from arbiter.engines.spec import EngineSpec, ProtocolName
+from arbiter.engines.spec import EngineSpec
 from arbiter.engines.timing import now_ns
 from arbiter.engines.transport.lines import LineConnection
 from arbiter.engines.uci import UciEngine
+from arbiter.protocol import ProtocolName
 
 NamedTap = Callable[[str, str, str], None]
 """A function that is shown every line, with the engine's name and the direction."""

@@ -5,10 +5,10 @@ from typing import Literal
 
 from msgspec import Struct
 
+from arbiter.protocol import ProtocolName
 from arbiter.protocol.options import Option
 from arbiter.rules.variant import STANDARD, Variant
 
-ProtocolName = Literal["uci", "xboard"]
 OptionValue = bool | int | float | str
 
 

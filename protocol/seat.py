@@ -10,14 +10,15 @@ from urllib.parse import parse_qs, urlsplit
 
 from msgspec import Struct
 
+from arbiter.protocol import ProtocolName
 from arbiter.protocol.text import integer, one_line
 
 KEYWORD = "arbiter-seat"  # In lower case, unlike an HTTP method, so that both can share a port.
 VERSION = 1
 MAX_LINE_BYTES = 1024  # Of the greeting and of the answer.
+MATCH_OVER = 410  # The status with which a daemon refuses a seat whose match has ended.
 
 Role = Literal["engine", "gui"]  # What the client is. The daemon takes the other part.
-Dialect = Literal["uci", "xboard"]
 
 _TOKEN = re.compile(r"[\w-]{1,200}", re.ASCII)
 _MESSAGE_LENGTH = 240  # Characters, of up to four bytes each.
@@ -26,7 +27,7 @@ _MESSAGE_LENGTH = 240  # Characters, of up to four bytes each.
 class Greeting(Struct, frozen=True):
     token: str
     role: Role
-    protocol: Dialect
+    protocol: ProtocolName
 
     def __repr__(self) -> str:
         return f"Greeting(role={self.role!r}, protocol={self.protocol!r})"
@@ -66,7 +67,7 @@ def parse_greeting(line: str) -> Greeting | Refused:
         return Refused(400, "protocol must be uci or xboard")
     if not is_token(keys.get("token", "")):
         return Refused(401, "a seat's token is needed")
-    return Greeting(keys["token"], cast(Role, keys["role"]), cast(Dialect, keys["protocol"]))
+    return Greeting(keys["token"], cast(Role, keys["role"]), cast(ProtocolName, keys["protocol"]))
 
 
 def parse_answer(line: str) -> Seated | Refused | None:

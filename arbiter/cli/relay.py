@@ -12,12 +12,12 @@ from arbiter.engines.spec import EngineSpec
 from arbiter.engines.transport.stream import StreamTransport
 from arbiter.errors import InputError, RunError
 from arbiter.gui.seat_client import SeatRefused, take_seat
-from arbiter.protocol.seat import Dialect, SeatLink
+from arbiter.protocol import ProtocolName
+from arbiter.protocol.seat import MATCH_OVER, SeatLink
 from arbiter.protocol.text import LineSplitter, one_line
 
 _PAUSE_S = 0.5
 _MOST_CRASHES = 5  # In a row, with no move between them.
-_MATCH_OVER = 410
 
 EndCause = Literal["dismissed", "dropped", "crashed"]
 
@@ -31,7 +31,7 @@ async def keep_seated(link: SeatLink, spec: EngineSpec, retry_s: float) -> None:
             try:
                 stream = await take_seat(link, "engine", protocol)
             except SeatRefused as refusal:
-                if give_up_at is None or refusal.status != _MATCH_OVER:
+                if give_up_at is None or refusal.status != MATCH_OVER:
                     raise
                 _say("The match is over.")
                 return
@@ -56,7 +56,7 @@ async def keep_seated(link: SeatLink, spec: EngineSpec, retry_s: float) -> None:
             give_up_at = trio.current_time() + retry_s
 
 
-async def _detect(spawner: Spawner, spec: EngineSpec) -> Dialect:
+async def _detect(spawner: Spawner, spec: EngineSpec) -> ProtocolName:
     launcher = Launcher(spawner)
     try:
         engine = await launcher.start(spec)

@@ -16,6 +16,7 @@ from arbiter.engines.pool import EnginePool
 from arbiter.engines.search import Search
 from arbiter.engines.spec import Limits
 from arbiter.engines.timing import now_ns
+from arbiter.engines.uci import UciEngine
 from arbiter.errors import RunError
 from arbiter.gui.backend import Backend, announce_outcome
 from arbiter.gui.casual_game import CasualGame
@@ -154,10 +155,6 @@ class CasualBackend(Backend):
             self._game.report_result(result, read_ns)
             await self._close_game("")
 
-    @property
-    def _speaks_xboard(self) -> bool:
-        return self._opponent.engine is not None and self._opponent.engine.identity.protocol == "xboard"
-
     # Games
 
     async def _ask_for_move(self, request: SearchRequest) -> None:
@@ -168,13 +165,11 @@ class CasualBackend(Backend):
                 announce_outcome(self.gui, game.state.outcome)
             return
         game.note_request(request)
-        limits = request.limits
-        if limits.own is not None:
-            left_ns = max(limits.own.remaining_ns - (now_ns() - request.read_ns), NS_PER_MS)
-            limits = replace(limits, own=replace(limits.own, remaining_ns=left_ns))
         self._searched, self._ends_with_move = request, True
         listener = game.engine_sides[game.state.board.turn]
-        await self._opponent.find_move(request.position, limits, listener, offer=game.state.offer_by is not None)
+        await self._opponent.find_move(
+            request.position, _limits_now(request), listener, offer=game.state.offer_by is not None
+        )
         game.use(self._opponent.engine)
 
     async def _game_at(self, request: SearchRequest) -> CasualGame:
@@ -262,13 +257,14 @@ class CasualBackend(Backend):
         self._throttle.flush()
         if state.offer_by is not None:
             self.gui.offer_draw()
-        goes_on = state.outcome is None and engine is not None
-        moves = request.position.read(f"{state.plies[-1].uci} {engine.expected or '' if engine and goes_on else ''}")
+        goes_on = state.outcome is None
+        expected = engine.expected if engine is not None and goes_on else None
+        moves = request.position.read(f"{state.plies[-1].uci} {expected or ''}")
         if self.gui.protocol == "uci" and moves[1:] and gui_may_stop_at(position.after(moves[1])):
             del moves[1:]  # The position that the GUI ponders on would pass for the person's last move of the game.
         self.gui.move(moves)
         if goes_on and self.gui.protocol == "xboard" and self._opponent.spec.ponder and game.person is not None:
-            self._opponent.ponder(_after_move(request))  # A UCI GUI asks for that itself.
+            self._opponent.ponder(_limits_after_move(request))  # A UCI GUI asks for that itself.
 
     async def _fail(self, request: SearchRequest, error: RunError | EngineError) -> None:
         self._searched, game = None, self._game
@@ -293,7 +289,7 @@ class CasualBackend(Backend):
         await self._opponent.analyse(
             request.position, request.limits, _AnalysisListener(self._on_info, self._end_aside)
         )
-        self._ends_with_move = not self._speaks_xboard
+        self._ends_with_move = isinstance(self._opponent.engine, UciEngine)
 
     def _end_aside(self, token: str | None) -> None:
         request, self._searched = self._searched, None
@@ -319,11 +315,18 @@ class CasualBackend(Backend):
         self._throttle.put(info)
 
 
-def _after_move(request: SearchRequest) -> Limits:
-    """The limits for the next move, as far as they can be foreseen."""
-    limits, own = request.limits, request.limits.own
-    if own is None:
-        return limits
-    left_ns = max(own.remaining_ns - (now_ns() - request.read_ns), NS_PER_MS) + own.increment_ns
-    moves_to_go = own.moves_to_go and max(own.moves_to_go - 1, 1)
-    return replace(limits, own=replace(own, remaining_ns=left_ns, moves_to_go=moves_to_go))
+def _limits_now(request: SearchRequest) -> Limits:
+    """Return the request's limits, less the time that has passed on the GUI's clock since it arrived."""
+    if (own := request.limits.own) is None:
+        return request.limits
+    left_ns = max(own.remaining_ns - (now_ns() - request.read_ns), NS_PER_MS)
+    return replace(request.limits, own=replace(own, remaining_ns=left_ns))
+
+
+def _limits_after_move(request: SearchRequest) -> Limits:
+    """Return the limits for the next move, as far as they can be foreseen."""
+    limits = _limits_now(request)
+    if (own := limits.own) is not None:
+        own.remaining_ns += own.increment_ns
+        own.moves_to_go = own.moves_to_go and max(own.moves_to_go - 1, 1)
+    return limits

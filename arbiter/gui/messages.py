@@ -1,29 +1,14 @@
 """What a GUI at a seat can do, held against what its game needs, in words for the person."""
 
-from msgspec import Struct
-
 from arbiter.engines.engine_side.history import History
-from arbiter.engines.spec import ClockReading, Limits, ProtocolName
+from arbiter.engines.spec import ClockReading, Limits
 from arbiter.play.player import PlayerContext
+from arbiter.protocol import ProtocolName
 from arbiter.rules.outcome import side_name
 from arbiter.rules.timecontrol import NS_PER_S, Period, TimeControl
 from arbiter.rules.variant import STANDARD
 
 _CLOCK_SLACK_NS = NS_PER_S  # XBoard's `level` has whole seconds, and some GUIs' increments too.
-
-
-class Abilities(Struct, frozen=True):
-    offers: bool = False
-    resigning: bool = False
-    claims: bool = False
-    last_move: bool = False  # It sends the person's move that ends the game.
-    done: bool = False
-
-
-ABILITIES: dict[ProtocolName, Abilities] = {
-    "uci": Abilities(),
-    "xboard": Abilities(offers=True, resigning=True, claims=True, last_move=True),
-}
 
 
 def introduction(context: PlayerContext) -> str:
@@ -32,15 +17,15 @@ def introduction(context: PlayerContext) -> str:
     return f"You play {side} against {opponent}{variant} (time control: {context.own.time})."
 
 
-def shortfall(abilities: Abilities, context: PlayerContext) -> str:
-    """What the person needs the page for, or nothing. The link is not spelt out, as GUIs log what an engine says."""
-    rules = context.game.rules
+def needs_of_page(protocol: ProtocolName, context: PlayerContext) -> str:
+    """Say what the person needs the seat's page for, if anything. The link is left out, as GUIs log what we say."""
+    rules, is_uci = context.game.rules, protocol == "uci"
     needs = [
-        ("offer or accept a draw", not abilities.offers),
-        ("claim a draw", rules.draws == "fide" and not abilities.claims),
-        ("resign", not abilities.resigning),
-        ("make a move that ends the game", not abilities.last_move),
-        ("move with undo and Done (a move in this GUI is final)", rules.allow_undo and not abilities.done),
+        ("offer or accept a draw", is_uci),
+        ("claim a draw", is_uci and rules.draws == "fide"),
+        ("resign", is_uci),
+        ("make a move that ends the game", is_uci),
+        ("move with undo and Done (a move in this GUI is final)", rules.allow_undo),
     ]
     lacking = [need for need, lacks in needs if lacks]
     return f"Open your seat's link in a browser to {', to '.join(lacking)}." if lacking else ""

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from arbiter.engines.engine_side.events import Purpose, SearchRequest
 from arbiter.engines.engine_side.history import History
 from arbiter.engines.engine_side.side import CHESS960_OPTION
-from arbiter.engines.spec import GameSetup, Limits, ProtocolName
+from arbiter.engines.spec import GameSetup, Limits
 from arbiter.engines.transport.lines import LineConnection
 from arbiter.engines.transport.stream import StreamTransport
 from arbiter.engines.uci import go_line
@@ -22,9 +22,10 @@ from arbiter.errors import InputError
 from arbiter.gui.backend import Backend
 from arbiter.gui.seat_client import take_seat
 from arbiter.gui.seated import NO_ANALYSIS, NOT_MOVED_YET
+from arbiter.protocol import ProtocolName
 from arbiter.protocol.options import Option
 from arbiter.protocol.search import Info
-from arbiter.protocol.seat import Refused, SeatLink, parse_answer
+from arbiter.protocol.seat import MATCH_OVER, Refused, SeatLink, parse_answer
 from arbiter.protocol.uci import commands as uci
 from arbiter.protocol.uci import replies as uci_replies
 from arbiter.protocol.xboard import commands as xboard
@@ -35,7 +36,6 @@ _FIRST_RETRY_S = 0.1
 _LAST_RETRY_S = 2.0
 _FAREWELL_S = 1.0
 _MOST_UNSENT = 100
-_MATCH_OVER = 410
 _SEAT_FEATURES = {"setboard": "1", "san": "0", "usermove": "0"}  # A seat reads positions and moves in this way.
 
 
@@ -147,7 +147,7 @@ class RelayBackend(Backend):
                         self._left.set()
                         return
                     if self._dismissal is not None:  # Coming straight back would push another GUI off the seat.
-                        if self.gui.move_request or self._dismissal.status != _MATCH_OVER:
+                        if self.gui.move_request or self._dismissal.status != MATCH_OVER:
                             self.gui.refuse(f"The daemon has closed this connection: {self._dismissal.message}")
                         self._protocol = None
                         return

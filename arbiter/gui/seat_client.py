@@ -6,7 +6,8 @@ import ssl
 import trio
 
 from arbiter.errors import InputError
-from arbiter.protocol.seat import MAX_LINE_BYTES, Dialect, Greeting, Refused, Role, Seated, SeatLink, parse_answer
+from arbiter.protocol import ProtocolName
+from arbiter.protocol.seat import MAX_LINE_BYTES, Greeting, Refused, Role, Seated, SeatLink, parse_answer
 
 CA_FILE_VARIABLE = "ARBITER_CA_FILE"
 _GREETING_S = 10.0
@@ -28,7 +29,7 @@ def tls_context() -> ssl.SSLContext:
         raise InputError(f"{CA_FILE_VARIABLE}: cannot use {path}: {error.strerror or error}") from None
 
 
-async def take_seat(link: SeatLink, role: Role, protocol: Dialect) -> trio.abc.Stream:
+async def take_seat(link: SeatLink, role: Role, protocol: ProtocolName) -> trio.abc.Stream:
     """A stream of plain UCI or XBoard. Raises InputError, or OSError if it is worth trying again."""
     stream: trio.abc.Stream | None = None
     try:

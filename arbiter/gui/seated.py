@@ -69,7 +69,7 @@ class SeatedGui(Player, Backend):
         self._announced: PlayerContext | None = None
         self._clock_compared: PlayerContext | None = None
         self._told_offer_at = -1
-        self._told_outcome = self._told_shortfall = self._told_match_end = False
+        self._told_outcome = self._told_needs = self._told_match_end = False
         self._match_end: MatchEnd | None = None
 
     async def serve(self, link: Transport) -> None:
@@ -77,7 +77,7 @@ class SeatedGui(Player, Backend):
         self._serving.cancel()
         self._connection = connection = GuiConnection(link, self)
         self._announced, self._told_offer_at, self._told_outcome = None, -1, False
-        self._told_shortfall = self._told_match_end = False
+        self._told_needs = self._told_match_end = False
         try:
             with trio.CancelScope() as self._serving:
                 await connection.run()
@@ -212,9 +212,9 @@ class SeatedGui(Player, Backend):
             return
         self._announced, game = context, context.game
         text = messages.introduction(context)
-        if not self._told_shortfall:  # The rules are the same for all games of a match.
-            self._told_shortfall = True
-            text = f"{text} {messages.shortfall(messages.ABILITIES[gui.protocol], context)}".rstrip()
+        if not self._told_needs:  # The rules are the same for all games of a match.
+            self._told_needs = True
+            text = f"{text} {messages.needs_of_page(gui.protocol, context)}".rstrip()
         if game.plies or context.spec.opening.fen:
             text += f" The position is {game.board.fen()}"
         elif not self._ready.is_set() and gui.request is None:

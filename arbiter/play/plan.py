@@ -4,8 +4,9 @@ from arbiter.config.tables.model import Config
 from arbiter.config.tables.player import PlayerTable
 from arbiter.config.tables.refereeing import Deadlines
 from arbiter.engines import builtin
-from arbiter.engines.spec import EngineSpec, ProtocolName
+from arbiter.engines.spec import EngineSpec
 from arbiter.play.spec import PlayerSpec
+from arbiter.protocol import ProtocolName
 
 
 def player_specs(config: Config) -> list[PlayerSpec]:

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from arbiter.engines.engine_side.events import Event, Notice, Purpose, SearchRequest
 from arbiter.engines.engine_side.history import History
-from arbiter.engines.spec import ProtocolName
+from arbiter.protocol import ProtocolName
 from arbiter.protocol.options import Option
 from arbiter.protocol.search import Info
 from arbiter.rules.variant import Variant

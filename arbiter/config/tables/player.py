@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 
 from arbiter.config.tables.table import ConfigTable, Mistake, doc, line_doc, path_doc
 from arbiter.config.tables.time import Time
-from arbiter.engines.spec import OptionValue, ProtocolName
+from arbiter.engines.spec import OptionValue
+from arbiter.protocol import ProtocolName
 
 MAX_NAME_LENGTH = 200
 _PROCESS_KEYS = ("dir", "temp_dir", "env", "stderr", "files", "installed")

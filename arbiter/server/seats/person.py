@@ -7,7 +7,7 @@ import trio
 from arbiter.engines.transport.stream import Transport
 from arbiter.gui.seated import MatchEnd, SeatedGui
 from arbiter.play.player import Player, PlayerContext
-from arbiter.protocol.seat import Dialect
+from arbiter.protocol import ProtocolName
 from arbiter.server.events.match_status import MatchStatus
 from arbiter.server.seats.game import SeatedGame
 from arbiter.server.seats.seat import MATCH_ENDINGS, Seat
@@ -60,7 +60,7 @@ class PersonSeat(Seat):
     def give_up(self) -> None:
         self._gui.give_up()
 
-    async def _talk(self, transport: Transport, nursery: trio.Nursery, protocol: Dialect) -> None:
+    async def _talk(self, transport: Transport, nursery: trio.Nursery, protocol: ProtocolName) -> None:
         async def close_after_match() -> None:
             """Keep the GUI for the grace time after the match's end.
 

@@ -20,7 +20,8 @@ from arbiter.errors import RunError
 from arbiter.play.engine_player import EnginePlayer
 from arbiter.play.events import ProtocolLine
 from arbiter.play.player import Player, PlayerContext, PlayerFailed
-from arbiter.protocol.seat import Dialect, Role
+from arbiter.protocol import ProtocolName
+from arbiter.protocol.seat import Role
 from arbiter.rules.actions import Effect
 from arbiter.rules.outcome import Outcome
 from arbiter.server.errors import ErrorCode, Rejected
@@ -42,7 +43,7 @@ class RemoteEngineSeat(Seat):
     def player(self, nursery: trio.Nursery) -> Player:
         return RemotePlayer(self._spec, self, nursery)
 
-    async def _talk(self, transport: Transport, nursery: trio.Nursery, protocol: Dialect) -> None:
+    async def _talk(self, transport: Transport, nursery: trio.Nursery, protocol: ProtocolName) -> None:
         connection = LineConnection(transport, nursery, self._tap if self.status.config.log.traffic else None)
         send_init(self._spec, connection)
         engine = driver_for(protocol, replace(self._spec, protocol=protocol), connection)

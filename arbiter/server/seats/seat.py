@@ -15,7 +15,8 @@ import trio
 from arbiter.engines.transport.stream import Transport
 from arbiter.play.events import OnEvent, ignore
 from arbiter.play.player import Player
-from arbiter.protocol.seat import Dialect, Role
+from arbiter.protocol import ProtocolName
+from arbiter.protocol.seat import Role
 from arbiter.rules import actions
 from arbiter.rules.actions import Refusal, RefusalReason
 from arbiter.rules.outcome import Ending
@@ -130,7 +131,7 @@ class Seat(ABC):
         if role != self.role:
             raise Rejected(ErrorCode.FORBIDDEN, f"this seat is for {'a person' if self.role == 'gui' else 'an engine'}")
 
-    async def connect(self, transport: Transport, nursery: trio.Nursery, protocol: Dialect) -> Rejected | None:
+    async def connect(self, transport: Transport, nursery: trio.Nursery, protocol: ProtocolName) -> Rejected | None:
         """Talk UCI or XBoard to a client until it leaves or is sent away. Returns why it must not come back, if so.
 
         The newest connection gets the seat, since the one before may be dead without our knowing.
@@ -168,7 +169,7 @@ class Seat(ABC):
         self.game.act(self.game.side_of(self), actions.Forfeit(Ending.DISCONNECT))
 
     @abstractmethod
-    async def _talk(self, transport: Transport, nursery: trio.Nursery, protocol: Dialect) -> None:
+    async def _talk(self, transport: Transport, nursery: trio.Nursery, protocol: ProtocolName) -> None:
         """Talk to a client until the connection is lost or no longer wanted."""
 
     def _match_over(self) -> Rejected:

@@ -14,9 +14,10 @@ from arbiter.config.tables.refereeing import Deadlines
 from arbiter.engines.errors import CannotLaunch, EngineGone, EngineUnfit, NoProtocolAnswered
 from arbiter.engines.launcher import Launcher, StartFailed
 from arbiter.engines.process.spawner import Spawner, open_spawner
-from arbiter.engines.spec import EngineSpec, ProtocolName
+from arbiter.engines.spec import EngineSpec
 from arbiter.errors import InputError, first_cause
 from arbiter.play.plan import engine_spec
+from arbiter.protocol import ProtocolName
 from arbiter.testing.collect import is_selected
 from arbiter.testing.evidence import stderr_lines
 from arbiter.testing.probe.checks import START_PATIENCE, Check, ProtocolChecks
