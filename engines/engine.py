@@ -17,7 +17,7 @@ from arbiter.rules.variant import variant_of
 
 
 class Listener:
-    """Told what an engine does, straight from the link's reader. This one ignores it all."""
+    """Is told what an engine does, by the task that reads its output. This base class ignores it all."""
 
     wants_thinking = False  # Parsing every report is the largest cost of a talkative engine.
 
@@ -39,13 +39,14 @@ class Listener:
 
 
 class Engine(ABC):
-    """One engine, in either protocol. In a game nothing blocks: commands are written at once, replies go to `listener`.
+    """The driver of one engine, in either protocol.
 
-    The order is `handshake`, then for each game `new_game`, `go` for each turn, and `end_game`.
+    The order is `handshake`, then for each game `new_game`, `go` for each turn, and `end_game`. Within a game nothing
+    blocks: commands are written at once, and replies go to `listener`.
     """
 
     identity: Identity
-    expected: str | None = None  # The reply that it predicted with its last move; unchecked.
+    expected: str | None = None  # The reply that the engine predicted with its last move. It may be illegal.
 
     def __init__(self, spec: EngineSpec, connection: LineConnection) -> None:
         self.spec, self.connection = spec, connection
@@ -60,7 +61,7 @@ class Engine(ABC):
 
     @abstractmethod
     async def new_game(self, setup: GameSetup) -> None:
-        """Raises EngineUnfit for a variant, a limit or a position that the engine cannot be told."""
+        """Set a game up. Raises EngineUnfit for a variant, a limit or a position that the engine cannot be told."""
 
     @abstractmethod
     def push(self, uci: str, san: str) -> None:
@@ -84,7 +85,7 @@ class Engine(ABC):
         """Pass the opponent's offer on, if the protocol can."""
 
     def set_option(self, name: str, value: OptionValue) -> None:
-        """Only while the engine is at rest. Raises EngineUnfit."""
+        """Set an option, while the engine is not searching. Raises EngineUnfit."""
         option, text = checked_option(self.identity.options, name, value)
         if option.kind != "button" or text == "true":
             self.connection.send(self._option_line(option, text))
@@ -96,7 +97,7 @@ class Engine(ABC):
     def _option_line(self, option: Option, text: str) -> str: ...
 
     def _set_spec_options(self) -> tuple[str, ...]:
-        """Returns the warnings."""
+        """Set the spec's options, and return a warning for each that could not be set."""
         faults = []
         # Stockfish and others clear the hash table when the number of threads changes.
         for name, value in sorted(self.spec.options, key=lambda option: option[0].lower() != "threads"):

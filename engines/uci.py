@@ -1,4 +1,12 @@
-"""The UCI driver."""
+"""The UCI driver.
+
+UCI's replies do not say which `go` they answer. So at most one search is ever under way, and `_State` says what its
+`bestmove` will mean. A search that is no longer wanted, such as pondering on a wrong guess, is stopped, and the next
+one is sent only when its `bestmove` has come and been thrown away.
+
+Reading `info` lines is the largest cost of a move. Unless the listener wants them, they are kept as bytes or text,
+and go to the listener with the move, in a `Search` that parses only what is asked for.
+"""
 
 from collections.abc import Sequence
 from enum import Enum, auto
@@ -24,7 +32,7 @@ _MS = 1_000_000
 _MOST_OPTIONS = 10_000
 _MOST_INFO_LINES = 512
 _MOST_INFO_CHARACTERS = 8192
-_SETTLE_NS = 10 * _MS  # Ethereal loses a `stop` that comes right behind `go`.
+_EARLIEST_INTERRUPT_NS = 10 * _MS  # Ethereal loses a `stop` that comes right behind `go`.
 _STOP_AGAIN_S = 0.2
 
 
@@ -162,14 +170,16 @@ class UciEngine(Engine):
         return sent_ns
 
     def _abandon(self) -> int:
+        """Stop a search whose move is not wanted, and return when `stop` is sent."""
         if self._state is _State.STOPPING:
             return now_ns()
         self._state = _State.STOPPING
-        self.connection.nursery.start_soon(self._insist_on_stop, self._searches)
+        self.connection.nursery.start_soon(self._repeat_stop, self._searches)
         return self._interrupt("stop")
 
     def _interrupt(self, command: str) -> int:
-        due_ns = self._search_began_ns + _SETTLE_NS
+        """Send `stop` or `ponderhit`, once the engine has surely begun its search. Return when it is sent."""
+        due_ns = self._search_began_ns + _EARLIEST_INTERRUPT_NS
         if self._infos or self._unsplit or now_ns() >= due_ns:
             return self.connection.send(command)
         self.connection.nursery.start_soon(self._send_later, command, due_ns, self._searches)
@@ -180,7 +190,8 @@ class UciEngine(Engine):
         if self._searches == search and self._state is not _State.IDLE:
             self.connection.send(command)
 
-    async def _insist_on_stop(self, search: int) -> None:
+    async def _repeat_stop(self, search: int) -> None:
+        """Send `stop` again a few times, in case the engine has lost it."""
         for _ in range(3):
             await trio.sleep(_STOP_AGAIN_S)
             if self._searches != search or self._state is not _State.STOPPING or self.connection.loss:
@@ -193,11 +204,13 @@ class UciEngine(Engine):
                 self._note_info(line)
             elif line:
                 self._handle_reply(line, read_ns)
-        if self._infos or self._state is _State.IDLE:  # One line may begin a search, and the next one add to or end it.
+        # One of these lines may have begun a search, and a later one added to it or ended it. Buffering more would
+        # then put lines out of order.
+        if self._infos or self._state is _State.IDLE:
             self.connection.stop_buffering()
 
     def _note_info(self, line: str) -> None:
-        """Kept as text: only the last few are ever parsed."""
+        """Keep an `info` line as text, since only the last few are ever parsed."""
         infos = self._infos
         infos.append(line[:_MOST_INFO_CHARACTERS])
         if len(infos) >= _MOST_INFO_LINES:
@@ -232,7 +245,8 @@ class UciEngine(Engine):
         state, self._state = self._state, _State.IDLE
         if state is _State.SEARCHING:
             search = Search(self._unsplit, self._infos, None, self.spec.white_pov and not self._white_to_move)
-            self.expected, self._infos, self._unsplit = best.ponder, [], bytearray()  # Stray lines are not its.
+            # Start new buffers, so that lines after `bestmove` do not count toward this search.
+            self.expected, self._infos, self._unsplit = best.ponder, [], bytearray()
             self.listener.moved(best.token, search, read_ns)
         elif state is _State.STOPPING:
             question, self._after_stop = self._after_stop, None
@@ -265,7 +279,7 @@ def go_line(limits: Limits, as_white: bool, *, ponder: bool = False) -> str:
 
 
 def _leaves_a_search(board: chess.Board, token: str) -> bool:
-    """Engines search on after an illegal move, and some hang in a finished position."""
+    """Return whether a move is legal and does not end the game. Some engines hang if they ponder on any other."""
     try:
         move = board.parse_uci(token)
     except ValueError:

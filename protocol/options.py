@@ -10,7 +10,7 @@ OptionKind = Literal["check", "spin", "combo", "button", "string"]
 class Option(Struct, frozen=True, omit_defaults=True):
     name: str
     kind: OptionKind
-    default: str = ""  # "true" or "false" for a check, in both protocols.
+    default: str = ""  # For a check it is "true" or "false", in both protocols.
     minimum: int | None = None
     maximum: int | None = None
     choices: tuple[str, ...] = ()

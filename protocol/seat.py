@@ -13,15 +13,15 @@ from msgspec import Struct
 from arbiter.protocol import ProtocolName
 from arbiter.protocol.text import integer, one_line
 
-KEYWORD = "arbiter-seat"  # In lower case, unlike an HTTP method, so that both can share a port.
+KEYWORD = "arbiter-seat"  # It is in lower case, unlike an HTTP method, so that both can share a port.
 VERSION = 1
-MAX_LINE_BYTES = 1024  # Of the greeting and of the answer.
+MAX_LINE_BYTES = 1024  # This bounds both the greeting and the answer.
 MATCH_OVER = 410  # The status with which a daemon refuses a seat whose match has ended.
 
 Role = Literal["engine", "gui"]  # What the client is. The daemon takes the other part.
 
 _TOKEN = re.compile(r"[\w-]{1,200}", re.ASCII)
-_MESSAGE_LENGTH = 240  # Characters, of up to four bytes each.
+_MESSAGE_LENGTH = 240  # At up to four bytes a character, a message then fits into a line.
 
 
 class Greeting(Struct, frozen=True):
@@ -44,9 +44,9 @@ class Seated(Struct, frozen=True):
 
 
 class Refused(Struct, frozen=True):
-    """The daemon hangs up after it."""
+    """The daemon's refusal, after which it closes the connection."""
 
-    status: int  # As in HTTP. Only from 500 up is it worth trying again.
+    status: int  # It means what it does in HTTP. Only from 500 up is it worth trying again.
     message: str
 
     def line(self) -> str:
@@ -54,7 +54,7 @@ class Refused(Struct, frozen=True):
 
 
 def parse_greeting(line: str) -> Greeting | Refused:
-    """Unknown keys are skipped. A refusal never quotes the line, which may hold a token."""
+    """Read a greeting, and skip its unknown keys. A refusal never quotes the line, which may hold a token."""
     words = line.split()
     if words[:1] != [KEYWORD]:
         return Refused(400, f"begin with: {KEYWORD} {VERSION} role=ROLE protocol=PROTOCOL token=TOKEN")
@@ -106,7 +106,7 @@ class SeatLink(Struct, frozen=True):
 
 
 def is_meant_as_link(text: str) -> bool:
-    """Even a damaged one, which must not be taken for a file's name and quoted in an error."""
+    """Return whether a text looks like a link. Even a damaged one must not be quoted in an error as a file's name."""
     return "://" in text or "#seat=" in text
 
 

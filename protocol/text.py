@@ -5,7 +5,8 @@ import re
 MAX_LINE_BYTES = 256 * 1024  # A `position` line for the longest legal game has under 100 kB.
 
 BYTE_ORDER_MARK = "\ufeff"  # Programs on Windows may start their output with it.
-STRAY_CHARACTERS = "".join(map(chr, range(32))) + "\x7f\ufffd"  # Such as a C string's NUL, sent along after a move.
+# Some engines send one of these right after a move, such as the NUL that ends a C string.
+STRAY_CHARACTERS = "".join(map(chr, range(32))) + "\x7f\ufffd"
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]+")
 _INTEGER = re.compile(r"[+-]?[0-9]{1,18}")
@@ -17,12 +18,12 @@ def one_line(text: str) -> str:
 
 
 def braced(text: str) -> str:
-    """Text as a `{comment}` that it cannot close."""
+    """Write text as a `{comment}` that it cannot close."""
     return "{" + one_line(text).replace("{", "(").replace("}", ")") + "}"
 
 
 def integer(token: str) -> int | None:
-    """A plain decimal integer that fits 64 bits, or None."""
+    """Read a plain decimal integer that fits 64 bits. Anything else gives None."""
     return int(token) if _INTEGER.fullmatch(token) else None
 
 
@@ -36,10 +37,10 @@ class LineSplitter:
 
     def __init__(self, max_line_bytes: int = MAX_LINE_BYTES) -> None:
         self._limit = max_line_bytes
-        self.partial = bytearray()  # Grows in place, however small the chunks.
+        self.partial = bytearray()  # It grows in place, so that many small chunks cost no copying.
 
     def feed(self, chunk: bytes) -> list[str]:
-        """The lines that this chunk completes."""
+        """Return the lines that this chunk completes."""
         whole, newline, rest = chunk.rpartition(b"\n")
         if not newline:
             self._extend(rest)
@@ -54,7 +55,7 @@ class LineSplitter:
         return whole.decode("utf-8", "replace").split("\n")
 
     def rest(self) -> str:
-        """The unfinished line, such as a prompt or a last line without its end."""
+        """Return the unfinished line, such as a prompt or a last line without its end."""
         return self.partial.decode("utf-8", "replace")
 
     def _extend(self, piece: bytes) -> None:

@@ -40,7 +40,7 @@ def _run(arguments: list[str]) -> int:
         endings.append(signal.SIGHUP)
     if os.isatty(0):
         endings.append(signal.SIGINT)
-    else:  # XBoard sends it to get an engine's attention.
+    else:  # XBoard sends SIGINT to get an engine's attention.
         signal.signal(signal.SIGINT, lambda _number, _frame: None)
 
     import trio
@@ -50,24 +50,24 @@ def _run(arguments: list[str]) -> int:
     from arbiter.gui.stdio import claim_stdio
     from arbiter.protocol.seat import is_meant_as_link
 
-    seat: str | None = os.environ.pop(SEAT_VARIABLE, None)  # No engine inherits it.
+    seat: str | None = os.environ.pop(SEAT_VARIABLE, None)  # The link is a secret, which no engine may inherit.
     config = None
     if arguments and is_meant_as_link(arguments[0]):
         seat = arguments[0]
     elif arguments:
         config = arguments[0]
-    link = claim_stdio()
+    transport = claim_stdio()
 
     async def serve() -> str | None:
         with trio.open_signal_receiver(*endings) as signals:
 
             async def listen() -> None:
                 async for _ in signals:
-                    link.hang_up()  # So that the game under way is saved.
+                    transport.hang_up()  # An orderly end saves the game under way.
 
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(listen)
-                fault = await serve_gui(link, config or find_config(), seat)
+                fault = await serve_gui(transport, config or find_config(), seat)
                 nursery.cancel_scope.cancel()
         return fault
 
@@ -77,7 +77,7 @@ def _run(arguments: list[str]) -> int:
 
 
 def _refuse_endless_nesting() -> None:
-    """A config that names `arbiter-engine` as the opponent may be found again by that opponent."""
+    """Stop a chain of processes. If a config names `arbiter-engine` as the opponent, that may find the same config."""
     marks = os.environ[_NESTING_VARIABLE] = os.environ.get(_NESTING_VARIABLE, "") + "+"
     if len(marks) > _MOST_NESTED:
         raise InputError("arbiter-engine is its own opponent; name another engine in its config")

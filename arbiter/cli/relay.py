@@ -17,13 +17,16 @@ from arbiter.protocol.seat import MATCH_OVER, SeatLink
 from arbiter.protocol.text import LineSplitter, one_line
 
 _PAUSE_S = 0.5
-_MOST_CRASHES = 5  # In a row, with no move between them.
+_MOST_CRASHES = 5  # The relay gives up after so many crashes with no move between them.
 
 EndCause = Literal["dismissed", "dropped", "crashed"]
 
 
 async def keep_seated(link: SeatLink, spec: EngineSpec, retry_s: float) -> None:
-    """Until the match is over. Each connection gets a fresh engine, to which the daemon tells the game so far."""
+    """Keep an engine at a seat until the match is over.
+
+    Each connection gets a fresh engine, to which the daemon tells the game so far.
+    """
     async with open_spawner() as spawner:
         protocol = spec.protocol or await _detect(spawner, spec)
         give_up_at, crashes = None, 0
@@ -43,16 +46,16 @@ async def keep_seated(link: SeatLink, spec: EngineSpec, retry_s: float) -> None:
             _say(f"{spec.name} is seated.")
             relay = _EngineRelay(spec)
             try:
-                parting = await relay.run(spawner, stream)
+                cause = await relay.run(spawner, stream)
             finally:
                 await trio.aclose_forcefully(stream)
-            if parting == "dismissed":
+            if cause == "dismissed":
                 _say("The daemon has closed the seat.")
                 return
-            crashes = (0 if relay.moved else crashes) + (parting == "crashed")
+            crashes = (0 if relay.moved else crashes) + (cause == "crashed")
             if crashes >= _MOST_CRASHES:
                 raise RunError(f"{spec.name} {relay.fate}, {crashes} times in a row")
-            _say(f"{spec.name} {relay.fate}; starting it again." if parting == "crashed" else "Connecting again.")
+            _say(f"{spec.name} {relay.fate}; starting it again." if cause == "crashed" else "Connecting again.")
             give_up_at = trio.current_time() + retry_s
 
 
@@ -67,11 +70,13 @@ async def _detect(spawner: Spawner, spec: EngineSpec) -> ProtocolName:
 
 
 class _EngineRelay:
+    """Copies bytes between one engine process and one connection, until either of them ends."""
+
     def __init__(self, spec: EngineSpec) -> None:
         self._spec = spec
         self.moved, self.fate = False, ""
-        self._parting: EndCause | None = None
-        self._parted = trio.Event()
+        self._cause: EndCause | None = None
+        self._ended = trio.Event()
 
     async def run(self, spawner: Spawner, stream: trio.abc.Stream) -> EndCause:
         try:
@@ -82,7 +87,7 @@ class _EngineRelay:
 
         def to_engine(data: bytes, _read_ns: int) -> None:
             if "quit" in commands.feed(data):
-                self._part("dismissed")
+                self._end("dismissed")
             process.send(data)
 
         def to_daemon(data: bytes, _read_ns: int) -> None:
@@ -91,19 +96,19 @@ class _EngineRelay:
 
         async with trio.open_nursery() as nursery:
             daemon = StreamTransport(nursery, stream, stream)
-            process.listen(to_daemon, lambda _cause: self._part("crashed"))
-            daemon.listen(to_engine, lambda _cause: self._part("dropped"))
-            await self._parted.wait()
+            process.listen(to_daemon, lambda _cause: self._end("crashed"))
+            daemon.listen(to_engine, lambda _cause: self._end("dropped"))
+            await self._ended.wait()
             nursery.cancel_scope.cancel()
         process.send(b"quit\n")
-        await process.aclose(hurry=self._parting != "dismissed")
+        await process.aclose(hurry=self._cause != "dismissed")
         self.fate = Evidence(exit_status=process.exit_status).fate or "stopped"
-        assert self._parting is not None
-        return self._parting
+        assert self._cause is not None
+        return self._cause
 
-    def _part(self, parting: EndCause) -> None:
-        self._parting = self._parting or parting
-        self._parted.set()
+    def _end(self, cause: EndCause) -> None:
+        self._cause = self._cause or cause
+        self._ended.set()
 
 
 def _say(text: str) -> None:

@@ -1,4 +1,10 @@
-"""Casual play: the opponent is an engine of ours, and colour, position and clocks are the GUI's."""
+"""Casual play: the opponent is an engine of ours, and colour, position and clocks are the GUI's.
+
+A GUI never says that a game begins, who plays which side, or (under UCI) that a move was taken back. It only asks for
+moves in positions. So each request is compared with the game under way. If it continues that game, its new moves are
+entered. Otherwise that game is closed and saved, and another begins at the request's position. A move reaches the GUI
+only after the referee has accepted it. Pondering and analysis belong to no game, and are never saved.
+"""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -35,7 +41,8 @@ from arbiter.rules.actions import Effect
 from arbiter.rules.outcome import Ending
 from arbiter.rules.timecontrol import NS_PER_MS, TimeControl
 
-_GLANCE = Limits(move_time_ns=20 * NS_PER_MS)
+_QUICK_SEARCH = Limits(move_time_ns=20 * NS_PER_MS)
+# GUIs send these options to every engine, so the person is not told if the opponent lacks one.
 _SENT_UNASKED = ("hash", "threads", "syzygypath", "nalimovpath", "nalimovcache", "ownbook")
 
 
@@ -58,9 +65,9 @@ class _AnalysisListener(Listener):
 
 
 class CasualBackend(Backend):
-    """Against the config's second player. `config` may be replaced by one with another name or PGN file.
+    """Plays with the config's second player. `config` may be replaced by one with another name or PGN file.
 
-    The caller holds `turns` during each call.
+    The caller holds `lock` during each call.
     """
 
     def __init__(self, config: GuiConfig, pool: EnginePool, nursery: trio.Nursery, lock: trio.Lock) -> None:
@@ -73,7 +80,7 @@ class CasualBackend(Backend):
         self._games = 0
         self._searched: SearchRequest | None = None  # What the opponent is thinking about.
         self._best_line = ""
-        self._ends_with_move = False  # Whether the present search does, if it is stopped.
+        self._ends_with_move = False  # Whether the present search gives a move when it is stopped.
 
     async def close(self) -> None:
         await self._close_game("the GUI quit")
@@ -82,7 +89,8 @@ class CasualBackend(Backend):
     async def options(self) -> Sequence[Option]:
         try:
             return await self._opponent.options()
-        except (RunError, EngineError):  # It is told when a move is asked for; now it could break the GUI's detection.
+        except (RunError, EngineError):
+            # A message now could spoil the GUI's detection of the protocol, so it waits for a request for a move.
             return ()
 
     async def set_option(self, name: str, value: str | None) -> None:
@@ -109,7 +117,9 @@ class CasualBackend(Backend):
         self._throttle.clear()
         self._searched = None
         try:
-            await (self._ask_for_move(request) if request.purpose is Purpose.MOVE else self._think_aside(request))
+            await (
+                self._ask_for_move(request) if request.purpose is Purpose.MOVE else self._search_outside_game(request)
+            )
         except (RunError, EngineError) as error:
             await self._fail(request, error)
 
@@ -117,8 +127,8 @@ class CasualBackend(Backend):
         game = self._game
         if game is None or game.state.outcome is not None or game.state.board.turn != game.person:
             return
-        if (news := game.news_in(position)) is not None and len(news) == 1:
-            game.enter(news, now_ns())
+        if (new_moves := game.new_moves_in(position)) is not None and len(new_moves) == 1:
+            game.enter(new_moves, now_ns())
 
     async def hurry(self) -> None:
         request, engine = self.gui.request, self._opponent.engine
@@ -131,12 +141,12 @@ class CasualBackend(Backend):
         else:
             await self._opponent.rest()
             if best := request.position.read(self._best_line)[:1]:
-                self._end_aside(best[0].uci())
+                self._end_outside_search(best[0].uci())
                 return
-            try:  # It has not had time to name a move.
+            try:  # The engine has not had time to name a move, so it gets a moment to find one.
                 self._ends_with_move = True
                 await self._opponent.find_move(
-                    request.position, _GLANCE, _AnalysisListener(self._on_info, self._end_aside)
+                    request.position, _QUICK_SEARCH, _AnalysisListener(self._on_info, self._end_outside_search)
                 )
             except (RunError, EngineError) as error:
                 await self._fail(request, error)
@@ -173,17 +183,20 @@ class CasualBackend(Backend):
         game.use(self._opponent.engine)
 
     async def _game_at(self, request: SearchRequest) -> CasualGame:
+        """Return the game that stands at the request's position: the one under way, or else a new one."""
         position, game = request.position, self._game
         turn = position.board.turn
-        news = None if game is None else game.news_in(position)
-        if game is None or news is None:
+        new_moves = None if game is None else game.new_moves_in(position)
+        if game is None or new_moves is None:
             is_earlier = game is not None and position.plies and moves_in_game(position, game.state) is not None
             await self._close_game("a move was taken back" if is_earlier else "the GUI began another game")
             return await self._open_game(request, {turn})
-        if game.state.outcome is not None or (turn in game.engine_sides and not (news and game.person is None)):
-            game.enter(news, request.read_ns)
+        if game.state.outcome is not None or (turn in game.engine_sides and not (new_moves and game.person is None)):
+            game.enter(new_moves, request.read_ns)
             return game
-        plays_itself = not news
+        # The GUI has given the engine another side. If nobody has moved since the engine's own move, it now has both.
+        # Such a match of the engine with itself begins as a game of a move or two, which is not worth saving.
+        plays_itself = not new_moves
         game.worth_saving = not plays_itself or len(game.state.plies) - game.state.book_plies > 2
         await self._close_game("the players changed sides")
         return await self._open_game(request, set(chess.COLORS) if plays_itself else {turn})
@@ -191,7 +204,7 @@ class CasualBackend(Backend):
     async def _open_game(self, request: SearchRequest, engine_sides: set[chess.Color]) -> CasualGame:
         position, config = request.position, self.config
         moves = [uci for uci, _ in position.plies]
-        own_moves = moves[-1:] if len(engine_sides) == 1 else []  # The person's last move is not the book's.
+        own_moves = moves[-1:] if len(engine_sides) == 1 else []  # The person's last move is no book move.
         person = PlayerSpec(name=config.players[0].name, time=TimeControl())
         white, black = (self._player if side in engine_sides else person for side in chess.COLORS)
         spec = GameSpec(
@@ -226,6 +239,7 @@ class CasualBackend(Backend):
             self.gui.say(str(error))
 
     def _on_effect(self, side: chess.Color, effect: Effect) -> None:
+        """Pass on what the referee has accepted: to the GUI if the engine did it, and otherwise to the engine."""
         game, request = self._game, self._searched
         if game is None:
             return
@@ -243,7 +257,7 @@ class CasualBackend(Backend):
             self._nursery.start_soon(self._rest_after, game)
 
     async def _rest_after(self, game: CasualGame) -> None:
-        """A UCI GUI may say nothing more for hours, and the engine may be pondering."""
+        """Save an ended game and stop the engine, which may be pondering. A UCI GUI may say nothing for hours."""
         await game.close("")
         async with self._lock:
             if self._game is game and self._searched is None and game.state.outcome is not None:
@@ -267,6 +281,7 @@ class CasualBackend(Backend):
             self._opponent.ponder(_limits_after_move(request))  # A UCI GUI asks for that itself.
 
     async def _fail(self, request: SearchRequest, error: RunError | EngineError) -> None:
+        """Answer a request that the engine could not take up. An engine that has broken down forfeits its game."""
         self._searched, game = None, self._game
         message = str(error) if isinstance(error, RunError) else f"{self._player.name} {error}"
         if isinstance(error, EngineError) and not isinstance(error, EngineUnfit):
@@ -279,7 +294,7 @@ class CasualBackend(Backend):
 
     # Searches outside a game
 
-    async def _think_aside(self, request: SearchRequest) -> None:
+    async def _search_outside_game(self, request: SearchRequest) -> None:
         if not any(request.position.board.legal_moves):
             self.gui.refuse("")
             return
@@ -287,11 +302,11 @@ class CasualBackend(Backend):
         if request.purpose is Purpose.PONDER and self._opponent.ponder(request.limits, request.position):
             return
         await self._opponent.analyse(
-            request.position, request.limits, _AnalysisListener(self._on_info, self._end_aside)
+            request.position, request.limits, _AnalysisListener(self._on_info, self._end_outside_search)
         )
         self._ends_with_move = isinstance(self._opponent.engine, UciEngine)
 
-    def _end_aside(self, token: str | None) -> None:
+    def _end_outside_search(self, token: str | None) -> None:
         request, self._searched = self._searched, None
         self._throttle.flush()
         if request is None:

@@ -31,7 +31,7 @@ OnInfo = Callable[[Info], None]
 
 
 class _Side(Player):
-    """It waits to be told: a turn begins with the GUI's word, and not with the referee's."""
+    """A player that does nothing at its turn, because in casual play the GUI says when a search begins."""
 
     def __init__(self, on_effect: OnEffect, begun: trio.Event) -> None:
         self._on_effect, self._begun = on_effect, begun
@@ -76,8 +76,10 @@ class _OpponentSide(_Side, ActionListener):
 
 
 class CasualGame:
-    """The players' specs have no time control, so that the referee calls no flag. If both are engines, the GUI lets
-    the opponent play itself."""
+    """A game between the person and the engine, or of the engine with itself.
+
+    The players' specs have no time control, so that the referee calls no flag. The GUI's clocks go into the record.
+    """
 
     def __init__(self, spec: GameSpec, runner: EngineRunner, on_effect: OnEffect, on_info: OnInfo) -> None:
         self._begun, self._over = trio.Event(), trio.Event()
@@ -108,7 +110,7 @@ class CasualGame:
             task_status.started()
 
     async def close(self, reason: str) -> None:
-        """Returns once it is saved."""
+        """Abort the game unless it is over, and return once it is saved."""
         self.act(chess.WHITE, actions.Abort(reason), now_ns())
         await self._over.wait()
 
@@ -119,15 +121,15 @@ class CasualGame:
     def person(self) -> chess.Color | None:
         return next((side for side in chess.COLORS if side not in self.engine_sides), None)
 
-    def news_in(self, position: History) -> list[str] | None:
-        """The moves that lead from this game to the position; None if none do."""
+    def new_moves_in(self, position: History) -> list[str] | None:
+        """Return the moves that lead from this game to the position, or None if it does not continue the game."""
         moves, played = moves_in_game(position, self.state), len(self.state.plies)
         if moves is None or position.variant != self.state.board.variant:
             return None
         return moves[played:] if common_plies(moves, self.state) == played else None
 
     def enter(self, moves: Sequence[str], at_ns: int) -> None:
-        """Moves from the GUI: the person's, and those that its book makes for the engine."""
+        """Play moves from the GUI. Those for the engine's side come from the GUI's book, and are marked so."""
         for token in moves:
             side = self.state.board.turn
             if self.act(side, actions.Move(token), at_ns) is Effect.MOVED and side in self.engine_sides:
@@ -136,17 +138,19 @@ class CasualGame:
     def note_request(self, request: SearchRequest) -> None:
         """Copy the GUI's clocks into the record."""
         self._asked, limits, side = request, request.limits, request.position.board.turn
-        if not self._controls:  # UCI names no control, but the engine's clock has not run yet.
+        if not self._controls:  # UCI names no time control, but the engine's first clock reading shows it.
             self._controls = {side: _control(limits), not side: _control(Limits(limits.own))}
         if limits.other is not None and len(self.state.plies) > self.state.book_plies:
             self._referee.moves[-1].clock_ns = limits.other.remaining_ns
 
     def note_answer(self) -> None:
+        """Record what the GUI's clock has left after the engine's move."""
         asked, self._asked = self._asked, None
         if asked is not None and (own := asked.limits.own) is not None:
             self._referee.moves[-1].clock_ns = max(0, own.remaining_ns - now_ns() + asked.read_ns) + own.increment_ns
 
     def use(self, engine: Engine | None) -> None:
+        """Note which engine is searching, so that a forfeit can be explained."""
         for side in self.engine_sides.values():
             side.engine = engine
 

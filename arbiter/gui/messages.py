@@ -1,4 +1,4 @@
-"""What a GUI at a seat can do, held against what its game needs, in words for the person."""
+"""The messages that tell a person at a seat about the game, and about what the GUI cannot do in it."""
 
 from arbiter.engines.engine_side.history import History
 from arbiter.engines.spec import ClockReading, Limits
@@ -31,8 +31,8 @@ def needs_of_page(protocol: ProtocolName, context: PlayerContext) -> str:
     return f"Open your seat's link in a browser to {', to '.join(lacking)}." if lacking else ""
 
 
-def foreign_start(context: PlayerContext, position: History) -> str:
-    """Why a GUI whose board starts outside the game cannot play it."""
+def wrong_start(context: PlayerContext, position: History) -> str:
+    """Say why a GUI whose board starts outside the game cannot play it."""
     board = context.game.board
     if board.variant.shuffled_start and position.variant != board.variant:
         return f"This game is Chess960, and the GUI's is not. Choose that variant, and set up {board.fen()}"
@@ -40,7 +40,7 @@ def foreign_start(context: PlayerContext, position: History) -> str:
 
 
 def clock_warning(context: PlayerContext, limits: Limits) -> str:
-    """From a GUI's first request, in which the "engine's" clock has not run yet."""
+    """Warn if the GUI's clock is not the game's. The limits are its first ones, from before that clock has run."""
     clock = limits.own
     if clock is None or any(_shows(clock, player.time) for player in (context.own, context.opponent)):
         return ""

@@ -2,6 +2,9 @@
 
 The GUI's handshake is answered here, and each request goes out with its whole position. So a connection holds nothing
 that the next cannot be told, even by a daemon that has just been restarted.
+
+An answer may cross with the withdrawal of its request, and must then be dropped. Under UCI the relay counts such
+answers. Under XBoard it sends a `ping` with each change, and takes no move until the last `pong` has come.
 """
 
 from collections.abc import Sequence
@@ -34,7 +37,7 @@ from arbiter.rules.timecontrol import NS_PER_S
 
 _FIRST_RETRY_S = 0.1
 _LAST_RETRY_S = 2.0
-_FAREWELL_S = 1.0
+_QUIT_S = 1.0
 _MOST_UNSENT = 100
 _SEAT_FEATURES = {"setboard": "1", "san": "0", "usermove": "0"}  # A seat reads positions and moves in this way.
 
@@ -43,39 +46,39 @@ class RelayBackend(Backend):
     def __init__(self, link: SeatLink, nursery: trio.Nursery) -> None:
         self._link, self._nursery = link, nursery
         self._protocol: ProtocolName | None = None
-        self._connection = trio.CancelScope()
-        self._wire: LineConnection | None = None
+        self._reconnecting = trio.CancelScope()
+        self._connection: LineConnection | None = None
         self._refusal: str | None = None  # Why no connection will be tried again.
-        self._dismissal: Refused | None = None  # Why the daemon hangs up, if it means to.
-        self._unsent: list[str] = []  # What the person did while there was none.
-        self._position: History | None = None  # Of the game under way.
+        self._closed_with: Refused | None = None  # Why the daemon hangs up, if it means to.
+        self._unsent: list[str] = []  # What the person did while there was no connection.
+        self._position: History | None = None  # The latest position of the game under way.
         self._was_seated = self._leaving = False
         self._left = trio.Event()
         self._pings = self._last_pong = self._game_ping = 0
-        self._stale_moves = 0  # UCI: answers still to come to requests that were withdrawn.
+        self._stale_moves = 0  # So many UCI answers are still to come for requests that were withdrawn.
 
     async def close(self) -> None:
-        """A resignation often comes just ahead of `quit`."""
-        if self._protocol is not None and self._refusal is None and (self._wire is not None or self._unsent):
+        """Leave the seat, after a moment for the last lines to arrive. A resignation often comes just before."""
+        if self._protocol is not None and self._refusal is None and (self._connection is not None or self._unsent):
             self._leaving = True
             self._tell("quit")
-            with trio.move_on_after(_FAREWELL_S):
+            with trio.move_on_after(_QUIT_S):
                 await self._left.wait()
-        self._connection.cancel()
+        self._reconnecting.cancel()
 
     async def options(self) -> Sequence[Option]:
         return (CHESS960_OPTION,)
 
     async def get_ready(self) -> None:
-        """Connects, but only now that the GUI has settled on a protocol."""
-        if self._protocol != self.gui.protocol and self._dismissal is None:
-            self._connection.cancel()
-            self._protocol, self._connection = self.gui.protocol, trio.CancelScope()
-            self._wire, self._unsent = None, []
-            self._nursery.start_soon(self._stay_connected, self._protocol, self._connection)
+        """Connect to the daemon. That has to wait until now, when the GUI has settled on a protocol."""
+        if self._protocol != self.gui.protocol and self._closed_with is None:
+            self._reconnecting.cancel()
+            self._protocol, self._reconnecting = self.gui.protocol, trio.CancelScope()
+            self._connection, self._unsent = None, []
+            self._nursery.start_soon(self._stay_connected, self._protocol, self._reconnecting)
 
     async def new_game(self) -> None:
-        await self._insist()
+        await self._connect_again()
         self._position = None
         if self._protocol == "uci":
             self._tell("ucinewgame")
@@ -84,7 +87,7 @@ class RelayBackend(Backend):
             self._game_ping = self._pings
 
     async def ask(self, request: SearchRequest) -> None:
-        await self._insist()
+        await self._connect_again()
         if request.purpose is Purpose.ANALYSIS:
             self.gui.refuse(NO_ANALYSIS)
         elif self._refusal is not None:
@@ -100,18 +103,18 @@ class RelayBackend(Backend):
 
     async def hurry(self) -> None:
         if self.gui.protocol == "uci":
-            if self._wire is not None and self.gui.move_request:
+            if self._connection is not None and self.gui.move_request:
                 self._stale_moves += 1
-                self._wire.send("stop")
-            self.gui.refuse("" if self._wire is not None else NOT_MOVED_YET)
+                self._connection.send("stop")
+            self.gui.refuse("" if self._connection is not None else NOT_MOVED_YET)
 
     async def cancel(self) -> None:
-        if self._wire is not None and self._protocol == "xboard":
-            self._wire.send(f"force\n{self._ping()}")
+        if self._connection is not None and self._protocol == "xboard":
+            self._connection.send(f"force\n{self._ping()}")
 
     async def took_back(self) -> None:
-        if self._wire is not None:
-            self._wire.send("undo")
+        if self._connection is not None:
+            self._connection.send("undo")
 
     async def offer_draw(self, read_ns: int) -> None:
         self._tell_of_game("draw")
@@ -119,10 +122,10 @@ class RelayBackend(Backend):
     async def game_over(self, result: xboard.Result, read_ns: int) -> None:
         self._tell_of_game(xboard.Result(result.result[:10], result.reason[:200]).line())
 
-    async def _insist(self) -> None:
-        """The person wants to play, so a seat from which this GUI was sent away is taken again."""
+    async def _connect_again(self) -> None:
+        """Connect even if the daemon has sent this GUI away, because the person now wants to play in it."""
         if self._protocol is None:
-            self._dismissal = None
+            self._closed_with = None
         await self.get_ready()
 
     async def _stay_connected(self, protocol: ProtocolName, scope: trio.CancelScope) -> None:
@@ -142,13 +145,13 @@ class RelayBackend(Backend):
                     complained = True
                 else:
                     began_s, complained, self._was_seated = trio.current_time(), False, True
-                    await self._converse(stream, protocol)
+                    await self._use_connection(stream, protocol)
                     if self._leaving:
                         self._left.set()
                         return
-                    if self._dismissal is not None:  # Coming straight back would push another GUI off the seat.
-                        if self.gui.move_request or self._dismissal.status != MATCH_OVER:
-                            self.gui.refuse(f"The daemon has closed this connection: {self._dismissal.message}")
+                    if self._closed_with is not None:  # Coming straight back would push another GUI off the seat.
+                        if self.gui.move_request or self._closed_with.status != MATCH_OVER:
+                            self.gui.refuse(f"The daemon has closed this connection: {self._closed_with.message}")
                         self._protocol = None
                         return
                     if trio.current_time() - began_s > _LAST_RETRY_S:
@@ -156,38 +159,38 @@ class RelayBackend(Backend):
                 await trio.sleep(retry_s)
                 retry_s = min(2 * retry_s, _LAST_RETRY_S)
 
-    async def _converse(self, stream: trio.abc.Stream, protocol: ProtocolName) -> None:
+    async def _use_connection(self, stream: trio.abc.Stream, protocol: ProtocolName) -> None:
         async with stream, trio.open_nursery() as nursery:
             connection = LineConnection(StreamTransport(nursery, stream, stream), nursery)
             connection.on_lines = lambda lines, _read_ns: self._hear(lines)
             connection.on_loss = lambda _cause: nursery.cancel_scope.cancel()
-            self._wire, self._stale_moves, unsent, self._unsent = connection, 0, self._unsent, []
+            self._connection, self._stale_moves, unsent, self._unsent = connection, 0, self._unsent, []
             connection.send("\n".join(["uci\nisready" if protocol == "uci" else "xboard\nprotover 2", *unsent]))
             if protocol == "xboard":
                 connection.send(self._ping())
             self._send_position()
-        if self._wire is connection:
-            self._wire = None
+        if self._connection is connection:
+            self._connection = None
 
     def _ping(self) -> str:
-        """Until its answer, whatever arrives belongs to an earlier position."""
+        """Return the next `ping`. Until it is answered, whatever arrives belongs to an earlier position."""
         self._pings += 1
         return f"ping {self._pings}"
 
     def _tell(self, lines: str) -> None:
-        if self._wire is not None:
-            self._wire.send(lines)
+        if self._connection is not None:
+            self._connection.send(lines)
         else:
             self._unsent = [*self._unsent[-_MOST_UNSENT:], lines]
 
     def _tell_of_game(self, line: str) -> None:
-        if self._position is not None and self._wire is None:
+        if self._position is not None and self._connection is None:
             self._tell(self._position_lines(self._position, ask=False))
         self._tell(line)
 
     def _send_position(self) -> None:
-        if self._wire is not None and self._position is not None:
-            self._wire.send(self._position_lines(self._position, ask=self.gui.move_request is not None))
+        if self._connection is not None and self._position is not None:
+            self._connection.send(self._position_lines(self._position, ask=self.gui.move_request is not None))
 
     def _position_lines(self, position: History, *, ask: bool) -> str:
         """Write a position, and with `ask` the open request. The daemon compares its clock with the game's."""
@@ -210,7 +213,7 @@ class RelayBackend(Backend):
     def _hear(self, lines: Sequence[str]) -> None:
         for line in lines:
             if isinstance(answer := parse_answer(line), Refused):
-                self._dismissal = answer
+                self._closed_with = answer
             elif self._protocol == "uci":
                 self._hear_uci(uci_replies.parse(line))
             else:
@@ -240,7 +243,7 @@ class RelayBackend(Backend):
                 self.gui.offer_draw()
             case xboard_replies.Claim(result, reason) if self._last_pong >= self._game_ping:
                 self._position = None
-                if result == "*":  # Its reason has been told.
+                if result == "*":  # The daemon has already sent the reason as a message.
                     self.gui.refuse("")
                 else:
                     self.gui.end(result, reason)

@@ -12,7 +12,10 @@ from arbiter.store.pgn_file import PgnFile
 
 
 def save_game(record: GameRecord, output: Output) -> None:
-    """Raises RunError, which says where the game went instead: a person's game cannot be played again."""
+    """Append a game to the config's PGN file, or failing that to the default one.
+
+    On any failure it raises RunError, which names the other file or holds the moves, so that the game is never lost.
+    """
     text, path = render(record, output), output.pgn or default_pgn()
     if (fault := _append(path, text)) is None:
         return
@@ -22,7 +25,7 @@ def save_game(record: GameRecord, output: Output) -> None:
 
 
 def _append(path: str, text: str) -> str | None:
-    """The file is open only for a moment, as the person's GUI may use it too."""
+    """Append, and return what went wrong if anything. The file is not kept open, as the GUI may use it too."""
     try:
         os.makedirs(os.path.dirname(path), exist_ok=True)
         with closing(PgnFile(path)) as file:

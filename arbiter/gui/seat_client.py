@@ -14,7 +14,7 @@ _GREETING_S = 10.0
 
 
 class SeatRefused(InputError):
-    """Trying again would not help."""
+    """The daemon refuses the seat, and trying again would not help."""
 
     def __init__(self, refusal: Refused) -> None:
         super().__init__(f"the daemon refuses the seat: {refusal.message}")
@@ -30,7 +30,7 @@ def tls_context() -> ssl.SSLContext:
 
 
 async def take_seat(link: SeatLink, role: Role, protocol: ProtocolName) -> trio.abc.Stream:
-    """A stream of plain UCI or XBoard. Raises InputError, or OSError if it is worth trying again."""
+    """Return a stream of plain UCI or XBoard to a seat. Raises InputError, or OSError if it is worth trying again."""
     stream: trio.abc.Stream | None = None
     try:
         with trio.fail_after(_GREETING_S):
@@ -57,7 +57,7 @@ async def take_seat(link: SeatLink, role: Role, protocol: ProtocolName) -> trio.
 
 
 async def _read_line(stream: trio.abc.Stream) -> str:
-    """Byte by byte, as what follows is the caller's."""
+    """Read one line, byte by byte, so that what follows it is left for the caller."""
     line = b""
     while not line.endswith(b"\n") and len(line) < MAX_LINE_BYTES and (byte := await stream.receive_some(1)):
         line += byte

@@ -1,4 +1,10 @@
-"""A person's GUI at a game that the config governs."""
+"""A person's GUI at a seat, where the game belongs to the referee and not to the GUI.
+
+The GUI believes that it plays an engine, and keeps a board of its own that we cannot set. That board may be behind the
+game, show the previous game, or have gone another way. So nothing is pushed to the GUI. Whenever either the game or
+the GUI's request changes, `_answer` compares the two and tells the GUI the one thing that fits: the opponent's next
+move, the result, or why it must wait or cannot go on. Only the person's own next move ever enters the game.
+"""
 
 from collections.abc import Sequence
 
@@ -30,19 +36,20 @@ _NO_TAKEBACK = "Moves cannot be taken back in this game"
 class MatchEnd(Struct, frozen=True):
     """The end of a match, with the seat's last game if it had one."""
 
-    news: str
+    message: str
     sans: Sequence[str] = ()
     result: str = "*"
     reason: str = ""
 
     def concerns(self, position: History) -> bool:
+        """Return whether the position belongs to that last game."""
         pairs = list(zip(position.plies, self.sans, strict=False))
         return bool(pairs) and all(shown == played for (_, shown), played in pairs)
 
     def answer(self, gui: EngineSide, position: History) -> None:
-        """To a request for a move."""
+        """Answer a request for a move, with the last game's final move and result if the GUI still lacks them."""
         if not self.concerns(position):
-            gui.refuse(self.news)
+            gui.refuse(self.message)
             return
         if position.ply_count == len(self.sans) - 1:
             gui.move(position.read(self.sans[-1]))
@@ -50,10 +57,10 @@ class MatchEnd(Struct, frozen=True):
 
 
 class SeatedGui(Player, Backend):
-    """One for each seat: it is the `Player` of one game after another, and `serve` brings it one GUI after another.
+    """The `Player` of one seat in one game after another, to which `serve` connects one GUI after another.
 
-    It follows the game and not its own acts, so the seat may also act by other ways. A GUI that is behind the game
-    catches up by playing the same moves.
+    It reads the game, and keeps no record of its own moves, so the person may also move on the seat's page. A GUI that
+    is behind the game catches up by playing the same moves.
     """
 
     is_person = True
@@ -64,7 +71,7 @@ class SeatedGui(Player, Backend):
         self._connection: GuiConnection | None = None
         self._serving = trio.CancelScope()
         self._ready = trio.Event()
-        self._early_move: str | None = None  # Made before the clocks were started.
+        self._early_move: str | None = None  # It came before the clocks were started.
         self._reached = 0  # How many plies of its game the GUI has shown.
         self._announced: PlayerContext | None = None
         self._clock_compared: PlayerContext | None = None
@@ -72,10 +79,10 @@ class SeatedGui(Player, Backend):
         self._told_outcome = self._told_needs = self._told_match_end = False
         self._match_end: MatchEnd | None = None
 
-    async def serve(self, link: Transport) -> None:
-        """Talk to a GUI until it quits, the link is lost, or another is served. The caller closes the link."""
+    async def serve(self, transport: Transport) -> None:
+        """Talk to a GUI until it quits, the transport is lost, or another is served. The caller closes it."""
         self._serving.cancel()
-        self._connection = connection = GuiConnection(link, self)
+        self._connection = connection = GuiConnection(transport, self)
         self._announced, self._told_offer_at, self._told_outcome = None, -1, False
         self._told_needs = self._told_match_end = False
         try:
@@ -90,26 +97,26 @@ class SeatedGui(Player, Backend):
         self._ready.set()
 
     def give_up(self) -> None:
-        """The person has gone for good."""
+        """Forfeit the game, as the person has gone for good."""
         self._report_silence()
         if self._context is not None:
             self._act(actions.Forfeit(Ending.DISCONNECT))
 
     def end_match(self, match_end: MatchEnd | None) -> None:
-        """There is no game to wait for. None takes that back."""
+        """Tell the GUI that no game will follow. None takes that back, as a match may be resumed."""
         self._match_end, self._told_match_end = match_end, self._told_outcome
         self._answer()
 
     # As the referee's player
 
     def sit(self, context: PlayerContext) -> None:
-        """`prepare` without its wait."""
+        """Join a game, without waiting for the person to be ready."""
         self._context, self._ready, self._early_move = context, trio.Event(), None
         self._announce()
         self._answer()
 
     async def prepare(self, context: PlayerContext) -> None:
-        """The person is ready when the GUI asks for a move, which with White follows the person's first."""
+        """Wait until the GUI asks for a move. If the person has White, that follows the person's first move."""
         if self._context is not context:
             self.sit(context)
         await self._ready.wait()
@@ -138,10 +145,10 @@ class SeatedGui(Player, Backend):
 
     def abandon(self) -> None:
         if self._followed is self._context and self._context is not None and self._context.game.outcome is None:
-            self._followed = None  # It may be resumed, as another `PlayerContext`.
+            self._followed = None  # The game may be resumed, with another `PlayerContext`.
         self._context = None
 
-    # As the gui's backend
+    # As the GUI's backend
 
     async def options(self) -> Sequence[Option]:
         return (CHESS960_OPTION,)
@@ -166,7 +173,7 @@ class SeatedGui(Player, Backend):
     async def show(self, position: History) -> None:
         context = self._context
         if context is None or self._followed not in (None, context):
-            self._answer()  # Its game may have ended while it was away.
+            self._answer()  # The GUI's game may have ended while the GUI was away.
             if self._match_end is not None and not self._told_outcome and self._match_end.concerns(position):
                 self._told_outcome = True
                 self.gui.end(self._match_end.result, self._match_end.reason)
@@ -183,7 +190,7 @@ class SeatedGui(Player, Backend):
             self._answer()
 
     async def hurry(self) -> None:
-        if self.gui.protocol == "uci":  # It is owed an answer, and we invent no move.
+        if self.gui.protocol == "uci":  # UCI demands an answer to `stop`, and we invent no move.
             self.gui.refuse(NOT_MOVED_YET)
 
     async def took_back(self) -> None:
@@ -196,7 +203,7 @@ class SeatedGui(Player, Backend):
     async def game_over(self, result: Result, read_ns: int) -> None:
         context = self._context
         if self._followed is None and context is not None and self._announced is context and result.result != "*":
-            self._follow(context, 0)  # White resigns before moving.
+            self._follow(context, 0)  # White may resign before the first move.
         self._act_if_following(actions.Claim(read_result(result.result), reason=result.reason), read_ns)
 
     @property
@@ -204,10 +211,11 @@ class SeatedGui(Player, Backend):
         return None if self._connection is None else self._connection.switch.side
 
     def _announce(self) -> None:
+        """Tell the person, once for each connection, of the game's colours and time, or of the end of the match."""
         context, gui = self._context, self._connected_gui
         if gui is not None and self._match_end is not None and not self._told_match_end:
             self._told_match_end = True
-            gui.say(self._match_end.news)
+            gui.say(self._match_end.message)
         if context is None or gui is None or self._announced is context:
             return
         self._announced, game = context, context.game
@@ -232,6 +240,7 @@ class SeatedGui(Player, Backend):
             self.gui.say(warning)
 
     def _follow(self, context: PlayerContext, plies: int) -> None:
+        """Note that the GUI shows this game, after so many plies. Once it has caught up, the person is ready."""
         if self._followed is not context:
             self._followed, self._told_offer_at, self._told_outcome = context, -1, False
         self._reached = plies
@@ -255,6 +264,7 @@ class SeatedGui(Player, Backend):
             announce_outcome(gui, context.game.outcome)
 
     def _answer_request(self, gui: EngineSide, request: SearchRequest, is_new: bool) -> None:
+        """Answer a request for a move if that can be done yet. `is_new` says that the request has just arrived."""
         context = self._followed or self._context
         moves = None if context is None else moves_in_game(request.position, context.game)
         if context is not None and context.game.outcome is not None and is_new and self._is_another_game(moves):
@@ -264,7 +274,7 @@ class SeatedGui(Player, Backend):
             return
         game = context.game
         if moves is None:
-            gui.refuse(messages.foreign_start(context, request.position))
+            gui.refuse(messages.wrong_start(context, request.position))
             return
         if game.outcome is None and (fault := _fault(context, moves, request.position.board.turn)):
             gui.refuse(fault)
@@ -283,7 +293,7 @@ class SeatedGui(Player, Backend):
             gui.refuse(refusal.message)
 
     def _is_another_game(self, moves: Sequence[str] | None) -> bool:
-        """UCI GUIs need not announce one."""
+        """Return whether the GUI has left the game that it showed. A UCI GUI need not announce a new game."""
         return moves is None or len(moves) < self._reached - 1
 
     def _pass_offer_on(self, gui: EngineSide, context: PlayerContext) -> None:
@@ -309,7 +319,7 @@ class SeatedGui(Player, Backend):
         return self._context.inbox.act(self._context.side, action, now_ns() if at_ns is None else at_ns)
 
     def _act_if_following(self, action: Action, at_ns: int) -> None:
-        """What a GUI says of its last game, such as an echo of the result, must not touch the next."""
+        """Act only if the GUI shows the present game, so that an echo of the last result cannot end the next."""
         if self._context is not None and self._followed is self._context and self._context.game.outcome is None:
             answer = self._act(action, at_ns)
             if isinstance(answer, Refusal):
@@ -325,7 +335,7 @@ class SeatedGui(Player, Backend):
 
 
 def _fault(context: PlayerContext, moves: Sequence[str], turn: chess.Color) -> str:
-    """Why a GUI cannot have the opponent's move after these moves, or nothing."""
+    """Say why a GUI cannot have the opponent's move after these moves. The text is empty if it can."""
     game = context.game
     if turn == context.side:
         return f"You play {side_name(context.side)} in this game: give the engine {side_name(not context.side)}"

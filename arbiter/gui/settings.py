@@ -42,7 +42,7 @@ def default_pgn() -> str:
 
 
 def load_settings(path: str | None, overrides: Sequence[str] = ()) -> GuiConfig:
-    """Its first player is the person, and the others are engines. Raises ConfigError."""
+    """Read a config, and put the person first among its players and the engines after. Raises ConfigError."""
     if path is None:
         document = Document(
             data={"output": {"pgn": default_pgn()}}, folder=Path(default_pgn()).parent, source="", stem="Casual game"
@@ -61,7 +61,7 @@ def settings_from(document: Document, overrides: Sequence[str]) -> GuiConfig:
 
 
 def with_choices(config: GuiConfig, name: str | None, opponent: str | None, pgn: str | None) -> GuiConfig:
-    """Two players are left: the person, and the engine of that name or else the first."""
+    """Apply the person's choices. Two players are left: the person, and the named engine or else the first."""
     person, *engines = config.players
     return replace(
         config,

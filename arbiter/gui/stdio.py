@@ -1,4 +1,4 @@
-"""Standard input and output as a `Link`. A thread reads, as Windows cannot wait on a console or an inherited pipe."""
+"""Standard input and output as a `Transport`. A thread reads, as Windows cannot wait on a console or its pipes."""
 
 import os
 import threading
@@ -21,7 +21,7 @@ class StdioTransport:
         threading.Thread(target=self._read, args=(token, on_data), daemon=True).start()
 
     def send(self, data: bytes) -> None:
-        """Unbuffered. It does block, but only if the one program that we serve does not read."""
+        """Write at once. This blocks only if the GUI does not read, and the process serves nobody else."""
         try:
             while data:
                 data = data[os.write(self._write_fd, data) :]
@@ -29,7 +29,7 @@ class StdioTransport:
             self._on_loss(CLOSED_INPUT)
 
     def hang_up(self) -> None:
-        """As if the input had ended."""
+        """Act as if the input had ended."""
         self._on_loss(CLOSED_OUTPUT)
 
     async def drain(self) -> None:
@@ -53,12 +53,12 @@ class StdioTransport:
 
 
 def claim_stdio() -> StdioTransport:
-    """Move both to private descriptors, so that no stray `print` and no child can touch the protocol."""
-    link = StdioTransport(os.dup(0), os.dup(1))
+    """Move standard input and output to private descriptors, so that no stray `print` and no child can use them."""
+    transport = StdioTransport(os.dup(0), os.dup(1))
     with open(os.devnull, "r+b") as nothing:
         os.dup2(nothing.fileno(), 0)
         try:
             os.dup2(2, 1)
         except OSError:  # A GUI on Windows may give no standard error.
             os.dup2(nothing.fileno(), 1)
-    return link
+    return transport

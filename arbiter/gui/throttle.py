@@ -12,7 +12,7 @@ _MOST_VARIATIONS = 256
 
 
 class InfoThrottle:
-    """Over the rate, only the latest report on each variation is kept, and shown a moment later."""
+    """Shows reports at a limited rate. Beyond it, only the latest on each variation is kept, and shown later."""
 
     def __init__(self, nursery: trio.Nursery, show: Callable[[Info], None]) -> None:
         self._nursery, self._show = nursery, show
@@ -30,7 +30,7 @@ class InfoThrottle:
             self._release()
 
     def flush(self) -> None:
-        """The search is over, and its last word must come before its move."""
+        """Show all that is held. A search's last report must come before its move."""
         held, self._held = self._held, {}
         for info in held.values():
             self._show(info)

@@ -8,15 +8,15 @@ from arbiter.rules.outcome import Ending, Outcome, Result
 
 
 class Move(Struct, frozen=True, gc=False):
-    token: str  # Coordinates or SAN.
+    token: str  # It is in coordinates or SAN.
 
 
 class Confirm(Struct, frozen=True):
-    """The "Done" of rule 17."""
+    """Makes a provisional move final. It is the "Done" of rule 17."""
 
 
 class TakeBack(Struct, frozen=True):
-    pass
+    """Withdraws a provisional move."""
 
 
 class Offer(Struct, frozen=True):
@@ -24,11 +24,11 @@ class Offer(Struct, frozen=True):
 
 
 class Accept(Struct, frozen=True):
-    pass
+    """Accepts the opponent's offer of a draw."""
 
 
 class Decline(Struct, frozen=True):
-    pass
+    """Declines the opponent's offer of a draw."""
 
 
 class Claim(Struct, frozen=True):
@@ -46,7 +46,7 @@ class Abort(Struct, frozen=True):
 
 
 class TimePasses(Struct, frozen=True):
-    pass
+    """Does nothing but let the game see the time, so that a flag can fall."""
 
 
 class Forfeit(Struct, frozen=True):
@@ -78,7 +78,7 @@ Action = (
     Move | Confirm | TakeBack | Offer | Accept | Decline | Claim | Resign | Abort | TimePasses | Forfeit | Adjudicate
     | GuiSilent | GuiResult
 )  # fmt: skip
-# As a person names them, in a terminal or through the API.
+# A person names these actions so, in a terminal or through the API.
 PLAIN_ACTIONS: dict[str, Action] = {
     "done": Confirm(),
     "undo": TakeBack(),
@@ -114,7 +114,7 @@ class RefusalReason(StrEnum):
 
 
 class Refusal(Struct, frozen=True):
-    """An action that changed nothing."""
+    """The answer to an action that was not allowed, and so changed nothing."""
 
     reason: RefusalReason
     message: str

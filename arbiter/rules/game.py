@@ -1,4 +1,10 @@
-"""One game under the rule book, as a pure state machine. Every result is decided here."""
+"""One game under the rule book, as a pure state machine. Every result is decided here.
+
+Players and the referee only report what they did or saw, as an `Action` with the time at which it happened. `apply`
+either changes the game and returns the `Effect`, or changes nothing and returns a `Refusal`. The game reads no clock
+and does no I/O, so the same actions at the same times always give the same result. An action that comes after the
+deadline ends the game on time, whatever it is. The numbers of rules are those of docs/rules.md.
+"""
 
 from collections.abc import Sequence
 
@@ -35,7 +41,7 @@ class Game(ReadOnlyGame):
         self.rules = rules
         self.player_rules = (black, white)
         self.clocks = tuple(
-            Clock(terms.time, first_move_increment=rules.first_move_increment) for terms in self.player_rules
+            Clock(player.time, first_move_increment=rules.first_move_increment) for player in self.player_rules
         )
         self.board = VARIANTS[rules.variant].board(fen)
         self.proofs = 0  # How many dead-position proofs were tried. They are slow, so the referee refunds their time.
@@ -77,15 +83,15 @@ class Game(ReadOnlyGame):
             if self._held_claim is not None:
                 return self._false_claim(self.board.turn, self._held_claim, now_ns)
             return self._lose(self.board.turn, Ending.TIME, now_ns)
-        if type(action) is actions.Move:  # Ahead of the match statement, for speed.
+        if type(action) is actions.Move:  # Moves are by far the most frequent, and a match statement is slow.
             return self._move(action.token, side, now_ns)
         match action:
             case actions.Confirm() | actions.TakeBack():
-                return self._settle(side, now_ns, keep=isinstance(action, actions.Confirm))
+                return self._confirm_or_take_back(side, now_ns, keep=isinstance(action, actions.Confirm))
             case actions.Offer():
                 return self._offer(action, side, now_ns)
             case actions.Accept() | actions.Decline():
-                return self._answer(side, now_ns, accept=isinstance(action, actions.Accept))
+                return self._answer_offer(side, now_ns, accept=isinstance(action, actions.Accept))
             case actions.Claim():
                 return self._claim(action, side, now_ns)
             case actions.Resign():
@@ -125,7 +131,7 @@ class Game(ReadOnlyGame):
         return Refusal(RefusalReason.NOT_STARTED, "the clocks have not been started")
 
     def _commit(self, token: str, side: chess.Color, now_ns: int) -> Effect:
-        """Raises IllegalMove, and then nothing has changed."""
+        """Make a move final, and press the clock. Raises IllegalMove, and then nothing has changed."""
         clock, spent_ns = self.clocks[side], self.spent_ns(now_ns)
         claimable = self.claimable() if self._draws_need_claims else None
         uci, san = self.board.play(token)
@@ -133,14 +139,14 @@ class Game(ReadOnlyGame):
         self._was_claimable = claimable
         self.plies.append(Ply(uci, san, spent_ns, clock.remaining_ns))
         self.provisional = self.turn_started_ns = self.deadline_ns = None
-        self.offer_by = None  # Rule 14: a move declines.
+        self.offer_by = None  # A move declines a standing offer (rule 14).
         self.outcome = self._automatic_ending()
         if self._held_offers or self._held_claim:
             self._release_held(side, now_ns)
         return Effect.MOVED
 
     def _automatic_ending(self) -> Outcome | None:
-        """Rules 7 and 10 to 13. Mate comes first."""
+        """Return the ending that needs no claim, if there is one (rules 7 and 10 to 13). Mate comes first."""
         board = self.board
         if (outcome := board.ending()) is not None:
             return outcome
@@ -155,6 +161,7 @@ class Game(ReadOnlyGame):
         return None
 
     def _release_held(self, side: chess.Color, now_ns: int) -> None:
+        """Judge the claim, or put forward the offer, that was waiting for the move which has just been made."""
         claim, self._held_claim = self._held_claim, None
         offer = self._held_offers.pop(side, None)
         if self.outcome is not None:
@@ -167,8 +174,8 @@ class Game(ReadOnlyGame):
         elif offer is not None:
             self.offer_by, self._last_offer_ply = side, len(self.plies)
 
-    def _settle(self, side: chess.Color, now_ns: int, *, keep: bool) -> Effect | Refusal:
-        """Rule 17."""
+    def _confirm_or_take_back(self, side: chess.Color, now_ns: int, *, keep: bool) -> Effect | Refusal:
+        """Make a provisional move final, or take it back (rule 17)."""
         if not self.rules.allow_undo:
             return Refusal(RefusalReason.UNDO_NOT_ALLOWED, "in this game a move is final as soon as it is made")
         if self.provisional is None or side != self.board.turn:
@@ -179,7 +186,7 @@ class Game(ReadOnlyGame):
         return Effect.TAKEN_BACK
 
     def _offer(self, offer: actions.Offer, side: chess.Color, now_ns: int) -> Effect | Refusal:
-        """Rule 14."""
+        """Offer a draw (rule 14). An offer belongs to a move, so one that comes before the move is held until then."""
         if self.offer_by == (not side):
             return self._end(Outcome(Ending.AGREEMENT), now_ns)
         if offer.or_claim and (draw := self.claimable()):
@@ -193,7 +200,7 @@ class Game(ReadOnlyGame):
         self.offer_by, self._last_offer_ply = side, len(self.plies)
         return Effect.OFFERED
 
-    def _answer(self, side: chess.Color, now_ns: int, *, accept: bool) -> Effect | Refusal:
+    def _answer_offer(self, side: chess.Color, now_ns: int, *, accept: bool) -> Effect | Refusal:
         if self.offer_by == side:
             return Refusal(RefusalReason.NO_OFFER, "the offer is your own, and cannot be withdrawn")
         if self.offer_by is None:
@@ -204,7 +211,11 @@ class Game(ReadOnlyGame):
         return Effect.DECLINED
 
     def _claim(self, claim: actions.Claim, side: chess.Color, now_ns: int) -> Effect | Refusal:
-        terms = self.player_rules[side]
+        """Judge a claim. If it is unfounded, a person is refused and an engine loses.
+
+        An engine that claims a draw on its own turn first gets a moment to make the move that brings the draw about.
+        """
+        player = self.player_rules[side]
         if claim.result == "*":
             return Refusal(RefusalReason.UNFOUNDED_CLAIM, "that is no result")
         if claim.result == loss_for(side):
@@ -212,9 +223,9 @@ class Game(ReadOnlyGame):
         is_draw = claim.result == "1/2-1/2"
         if is_draw and (upheld := self._uphold_draw(claim, side, now_ns)):
             return upheld
-        if terms.trusted:
+        if player.trusted:
             return self._end(Outcome(Ending.ADJUDICATION, None if is_draw else side), now_ns)
-        if terms.person:
+        if player.person:
             lack = "no third repetition, no fifty quiet moves and no offer" if is_draw else "no win on the board"
             return Refusal(RefusalReason.UNFOUNDED_CLAIM, f"there is {lack}")
         if not is_draw or side != self.board.turn:
@@ -225,6 +236,7 @@ class Game(ReadOnlyGame):
         return Effect.HELD
 
     def _uphold_draw(self, claim: actions.Claim, side: chess.Color, now_ns: int) -> Effect | Refusal | None:
+        """End the game if there is ground for a claim of a draw, and return None if there is none."""
         if self.offer_by == (not side):
             return self._end(Outcome(Ending.AGREEMENT), now_ns)
         on_move = side == self.board.turn
@@ -271,6 +283,7 @@ class Game(ReadOnlyGame):
         return self._lose(side, Ending.FALSE_CLAIM, now_ns, f"{claim.result} {claim.reason}".strip())
 
     def _lose(self, side: chess.Color, ending: Ending, now_ns: int, detail: str = "", rejected: str = "") -> Effect:
+        """End the game against a side. Under some `flag_fall` rules it is a draw if the opponent cannot win."""
         spared = False
         if self.rules.flag_fall == "fide" and ending in (Ending.TIME, Ending.RESIGNATION):
             self.proofs += 1

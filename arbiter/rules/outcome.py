@@ -30,7 +30,7 @@ class Ending(StrEnum):
 
 FORFEITS = frozenset({Ending.TIME, Ending.ILLEGAL_MOVE, Ending.FALSE_CLAIM, Ending.DISCONNECT, Ending.STALL})
 
-_DEEDS = {
+_LOSSES = {
     Ending.RESIGNATION: "{side} resigns",
     Ending.TIME: "{side} loses on time",
     Ending.ILLEGAL_MOVE: "{side} makes an illegal move",
@@ -65,12 +65,12 @@ def read_result(text: str) -> Result:
 
 
 class Outcome(Struct, frozen=True, omit_defaults=True):
-    """Sides are python-chess's colours: True is White."""
+    """How a game ended, and who won. Sides are python-chess's colours: True is White."""
 
     ending: Ending
     winner: bool | None = None
     culprit: bool | None = None  # Who resigned or forfeited, even if the rules made a draw of it.
-    detail: str = ""  # May quote an engine.
+    detail: str = ""  # It may quote an engine, so it is untrusted text.
     rejected_move: str = ""  # For a false claim, this is the legal move that the culprit called illegal.
 
     @property
@@ -90,11 +90,11 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
             return f"No result: {self.detail}" if self.detail else "No result"
         if self.ending is Ending.CHECKMATE:
             return f"{side_name(bool(self.winner))} mates"
-        if self.ending in _DEEDS:
+        if self.ending in _LOSSES:
             side = bool(self.culprit)
-            deed = _DEEDS[self.ending].format(side=side_name(side))
+            loss = _LOSSES[self.ending].format(side=side_name(side))
             if self.winner is None:
-                return f"Draw: {deed.replace('loses on', 'runs out of')}, but {side_name(not side)} cannot mate"
-            return f"{deed}: {self.detail}" if self.detail else deed
+                return f"Draw: {loss.replace('loses on', 'runs out of')}, but {side_name(not side)} cannot mate"
+            return f"{loss}: {self.detail}" if self.detail else loss
         cause = _CAUSES[self.ending].format(detail=self.detail)
         return f"Draw by {cause}" if self.winner is None else f"{side_name(self.winner)} wins by {cause}"

@@ -17,7 +17,7 @@ class PlayerRules(Struct, frozen=True):
     time: TimeControl = TimeControl()
     person: bool = False  # A person's mistake is refused; an engine's loses.
     trusted: bool = False  # Its claims are not checked.
-    confirms_at_once: bool = False  # A person whose front-end has no "Done".
+    confirms_at_once: bool = False  # This is for a person whose front-end has no "Done".
 
 
 class Ply(Struct, frozen=True, gc=False):
@@ -28,7 +28,10 @@ class Ply(Struct, frozen=True, gc=False):
 
 
 class ReadOnlyGame:
-    """Sides are python-chess's colours, and index `player_rules` and `clocks`. Time stamps may have any origin."""
+    """The state of a game, with the questions that can be asked of it.
+
+    Sides are python-chess's colours, and index `player_rules` and `clocks`. Time stamps may have any origin.
+    """
 
     rules: RuleSet
     player_rules: tuple[PlayerRules, ...]
@@ -44,23 +47,23 @@ class ReadOnlyGame:
     _held_offers: dict[chess.Color, Offer]  # Offers that wait for their maker's move (rule 14).
 
     def spent_ns(self, now_ns: int) -> int:
-        """How long the present turn has lasted."""
+        """Return how long the present turn has lasted."""
         started_ns = self.turn_started_ns
         return 0 if started_ns is None or now_ns < started_ns else now_ns - started_ns
 
     def time_left_ns(self, side: chess.Color, now_ns: int) -> int | None:
-        """What a player's clock shows; None without a limit of time."""
+        """Return what a player's clock shows, or None without a limit of time."""
         return self.clocks[side].left_after_ns(self.spent_ns(now_ns) if side == self.board.turn else 0)
 
     def holds_offer(self, side: chess.Color) -> bool:
         return side in self._held_offers
 
     def claimable(self) -> Outcome | None:
-        """The draw that a claim would get now."""
+        """Return the draw that a claim would get now."""
         return claimable_draw(self.board.occurrences, self.board.halfmove_clock)
 
     def claimable_after(self, move: str) -> Outcome | None:
-        """The draw that a claim would get together with a legal move, which is given in coordinates."""
+        """Return the draw that a claim would get together with a legal move, which is given in coordinates."""
         return claimable_draw(*self.board.counts_after(move))
 
 

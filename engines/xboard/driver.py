@@ -1,4 +1,12 @@
-"""The XBoard driver: version 2, with the fallbacks for version 1."""
+"""The XBoard driver: version 2, with the fallbacks for version 1.
+
+An XBoard engine keeps the game itself, and begins to think as soon as a move makes it its turn. So moves are not sent
+when they are played, but kept in `_unsent` until `go`, when the clocks can go ahead of them. One move alone starts the
+search. Any other number is sent in force mode, in which the engine only notes moves, and is followed by `go`.
+
+Engines complain of commands in many ways, and only the quoted command shows what they mean. So after a set-up the
+driver waits for a `pong`, and then looks for its own lines among the complaints.
+"""
 
 from collections import deque
 from collections.abc import Sequence
@@ -45,7 +53,9 @@ class XBoardEngine(Engine):
         self._unsent: list[str] = []
         self._awaiting_reply_to = ""
         self._stage = 0
-        self._period_start: chess.Board | None = None  # Kept while White's first move would count as its second.
+        # If Black moves first under a control with moves to go, an engine would count White's first move as its second.
+        # So this position is kept, and White's engine is given the one after Black's move as move one.
+        self._period_start: chess.Board | None = None
         self._info: Info | None = None
 
     async def handshake(self) -> None:
@@ -69,7 +79,7 @@ class XBoardEngine(Engine):
         for name, value in setup.options:
             self.set_option(name, value)
         lines = ["new", *xboard_setup.variant_lines(variant), "force", *position, *control, "post"]
-        lines += ["hard"] if self.spec.ponder else ["hard", "easy"]  # `easy` once was a toggle.
+        lines += ["hard"] if self.spec.ponder else ["hard", "easy"]  # In old engines `easy` is a toggle.
         if features["name"] == "1" and setup.opponent:
             lines.append(commands.Text("name", setup.opponent).line())
         self._complaints.clear()
@@ -137,7 +147,7 @@ class XBoardEngine(Engine):
         was_thinking, was_analysing = self._thinking, self._analysing
         self._in_game = self._thinking = self._analysing = False
         self.connection.send(("exit\n" if was_analysing else "") + commands.Result(result, reason).line() + "\nforce")
-        if was_thinking:  # Some are deaf while they think, and one answers `ping` ahead of its late move.
+        if was_thinking:  # Some engines read nothing while they think, and a late move could enter the next game.
             self.reusable = False
         elif self.reusable:
             self.reusable = False
@@ -161,7 +171,10 @@ class XBoardEngine(Engine):
         await self.connection.expect(lambda: self._last_pong == self._pings, within_s, "`pong`")
 
     async def _reads_letter_castling(self) -> bool:
-        """Chess960 castling is `O-O`, but Fairy-Stockfish reads only king takes rook. Asked once, off the board."""
+        """Find out whether the engine reads Chess960 castling as `O-O`, by trying it once before a game.
+
+        The protocol demands that, but Fairy-Stockfish reads only the king taking its own rook.
+        """
         if self._knows_letters is None:
             trial = GameSetup(limits=Limits(), fen=_CASTLING_TRIAL, moves=[("e1g1", "O-O")], variant=CHESS960)
             lines = xboard_setup.position_lines(self._features, trial, self._fen, letter_castling=True)
@@ -207,7 +220,7 @@ class XBoardEngine(Engine):
             self._info = info
 
     def _complained(self, subject: str, read_ns: int) -> None:
-        """Some engines call any unknown command an illegal move, so only the text tells."""
+        """Note an error or an `Illegal move`. Some engines say that of any command, so only its subject counts."""
         self._complaints.append(subject[:200])
         self._negotiation.hear_complaint(subject)
         if self._thinking and subject and subject == self._awaiting_reply_to:

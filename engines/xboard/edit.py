@@ -12,7 +12,7 @@ import chess
 from arbiter.rules.variant import variant_of
 
 _MOST_PLIES = 4
-_MOST_TRIES = 4  # For each ply.
+_MOST_TRIES = 4  # So many retractions are tried at each ply.
 
 
 def can_express(board: chess.Board) -> bool:
@@ -20,7 +20,7 @@ def can_express(board: chess.Board) -> bool:
 
 
 def lead_in(board: chess.Board) -> tuple[chess.Board, list[tuple[str, str]]] | None:
-    """A position that `edit` can express, and the moves from it to this one, in coordinates and SAN."""
+    """Find a position that `edit` can express, and the moves from it to this one, in coordinates and SAN."""
     frontier: list[tuple[chess.Board, list[tuple[str, str]]]] = [(board, [])]
     for _ in range(_MOST_PLIES + 1):
         for start, moves in frontier:
@@ -44,7 +44,7 @@ def piece_lines(board: chess.Board) -> list[str]:
 
 
 def _surplus_rights(board: chess.Board) -> chess.Bitboard:
-    """The rooks with which the engine would wrongly think that it may castle."""
+    """Return the rooks with which the engine would wrongly think that it may castle."""
     assumed = board.copy(stack=False)
     assumed.castling_rights = chess.BB_CORNERS
     if variant_of(board).shuffled_start:
@@ -54,7 +54,7 @@ def _surplus_rights(board: chess.Board) -> chess.Bitboard:
 
 
 def _retractions(board: chess.Board) -> Iterator[tuple[chess.Board, chess.Move]]:
-    """Quiet moves that can have led here, each with the position before it."""
+    """Yield the quiet moves that can have led here, each with the position before it."""
     for move in _last_moves(board):
         before = board.copy(stack=False)
         before.set_piece_at(move.from_square, before.remove_piece_at(move.to_square))
@@ -71,7 +71,7 @@ def _last_moves(board: chess.Board) -> Iterator[chess.Move]:
     own = board.occupied_co[not board.turn]
     rooks = _surplus_rights(board) & own
     king = board.kings & own if rooks else chess.BB_EMPTY
-    for pieces in (king, rooks, own & ~(board.pawns | king | rooks)):  # Those that shed a right come first.
+    for pieces in (king, rooks, own & ~(board.pawns | king | rooks)):  # Moves that give up castling come first.
         for square in chess.scan_forward(pieces):
             for origin in chess.scan_forward(board.attacks_mask(square) & ~board.occupied):
                 yield chess.Move(origin, square)

@@ -9,12 +9,12 @@ from arbiter.engines.transport.lines import LineConnection
 from arbiter.protocol.options import Option
 from arbiter.protocol.xboard.features import Features, parse_features, parse_option
 
-# What holds for an engine that says nothing, as one of version 1 does.
+# These values hold for an engine that says nothing, as one of version 1 does.
 _DEFAULTS = {
     "ping": "0", "setboard": "0", "usermove": "0", "san": "0", "name": "0", "memory": "0", "smp": "0", "nps": "0",
     "time": "1", "draw": "1", "analyze": "1", "reuse": "1", "myname": "", "variants": "", "egt": "", "done": "",
 }  # fmt: skip
-# Agreed to, because we never send what they govern.
+# These features are accepted, because we never send what they govern.
 _HARMLESS = frozenset({"colors", "sigint", "sigterm", "playother", "pause", "ics", "debug"})
 _MOST_OPTIONS = 10_000
 _AFTER_FEATURES_S = 2.0
@@ -45,7 +45,7 @@ class Negotiation:
             raise EngineStalled(f"sent `done=0`, and no `done=1` within {deadlines.start_s:g} s")
 
     def options(self) -> tuple[Option, ...]:
-        """The engine's own, and those that XBoard has commands for, under their UCI names."""
+        """List the engine's own options, and under their UCI names those that XBoard has commands for."""
         features = self.features
         if features["memory"] == "1":
             self._commands |= {Option(name, "spin", "", 1, 2**31 - 1): "memory" for name in ("Hash", "memory")}
@@ -74,7 +74,7 @@ class Negotiation:
 
     def hear_noise(self, line: str) -> None:
         self._heard_greeting |= self._greeting is not None and line.strip().endswith(self._greeting)
-        if self.features["done"] != "1" and " feature " in line:  # Behind a prompt that had no line end.
+        if self.features["done"] != "1" and " feature " in line:  # It follows a prompt that had no line end.
             self.hear(parse_features(line[line.index(" feature ") :]))
 
     def hear_complaint(self, subject: str) -> None:

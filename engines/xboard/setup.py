@@ -11,7 +11,8 @@ from arbiter.protocol.xboard.commands import Level, MoveTime, UserMove
 from arbiter.rules.variant import STANDARD, Variant
 
 _S = 1_000_000_000
-UNTIMED_S = 6 * 3600  # The clock of a search that depth alone should bound; still fits 32 bits of milliseconds.
+# A search that depth alone should bound gets this clock, which still fits 32 bits of milliseconds.
+UNTIMED_S = 6 * 3600
 
 
 def move_line(features: Mapping[str, str], uci: str, san: str, *, letter_castling: bool = False) -> str:
@@ -24,14 +25,14 @@ def move_line(features: Mapping[str, str], uci: str, san: str, *, letter_castlin
 
 
 def variant_lines(variant: Variant) -> list[str]:
-    """What follows `new`, which by itself chooses standard chess."""
+    """Return the lines that follow `new`, which by itself chooses standard chess."""
     return [] if variant == STANDARD else [f"variant {variant.xboard_name}"]
 
 
 def position_lines(
     features: Mapping[str, str], setup: GameSetup, fen_of: Callable[[chess.Board], str], *, letter_castling: bool
 ) -> list[str]:
-    """For an engine in force mode, just after `new`."""
+    """Return the lines that set a position up, for an engine that is in force mode just after `new`."""
     board = setup.variant.position(setup.fen)
     moves = setup.moves
     start = period_start(setup)
@@ -44,7 +45,7 @@ def position_lines(
 
 
 def period_start(setup: GameSetup) -> chess.Board | None:
-    """With moves in time, the position after the book as move one.
+    """Return the position after the book, numbered as move one, if the control has moves to go.
 
     Engines count a period from move one, and we count it from the first move that they think about.
     """
@@ -71,7 +72,7 @@ def _edit_lines(features: Mapping[str, str], board: chess.Board) -> list[str]:
 
 
 def control_lines(features: Mapping[str, str], limits: Limits) -> list[str]:
-    """All but the depth."""
+    """Return the lines for every limit but the depth, whose command the driver has to try out."""
     if limits.nodes is not None:
         if features["nps"] != "1":
             raise EngineUnfit("cannot be given a node limit: XBoard has none without the `nps` feature", "use time")
@@ -95,7 +96,7 @@ def level_line(clock: ClockReading, base_ns: int) -> str:
 
 
 def clock_lines(limits: Limits) -> list[str]:
-    """Before each turn."""
+    """Return the `time` and `otim` lines that come before each turn."""
     if limits.own is not None:
         own_ns, other_ns = limits.own.remaining_ns, (limits.other or limits.own).remaining_ns
     elif limits.nodes is not None:

@@ -29,7 +29,7 @@ class SetOption(Struct, frozen=True):
 
 
 class Position(Struct, frozen=True):
-    fen: str | None = None  # None is the standard start. Unchecked, as are the moves.
+    fen: str | None = None  # None is the standard start. Neither this nor the moves have been checked.
     moves: tuple[str, ...] = ()
 
     def line(self) -> str:
@@ -38,7 +38,7 @@ class Position(Struct, frozen=True):
 
 
 class Go(Struct, frozen=True, gc=False):
-    """Times are milliseconds."""
+    """A request to search, whose times are in milliseconds."""
 
     wtime: int | None = None
     btime: int | None = None
@@ -89,7 +89,7 @@ _VALUE = re.compile(r"\svalue(?:\s|$)")
 
 
 def parse(line: str) -> Command | None:
-    """The command on a line, or None if there is none."""
+    """Return the command on a line, or None if there is none."""
     line = line.removeprefix(BYTE_ORDER_MARK)
     match line.split():
         case ["position", "startpos", *rest]:

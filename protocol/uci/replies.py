@@ -27,7 +27,7 @@ class Ok(Struct, frozen=True):
 
 
 class BestMove(Struct, frozen=True, gc=False):
-    token: str  # Unchecked: only the referee knows the position.
+    token: str  # It is unchecked, because only the referee knows the position.
     ponder: str | None = None
 
     def line(self) -> str:
@@ -48,7 +48,7 @@ _CHOICE = re.compile(r"(?<!\S)var(?!\S)")
 
 
 def parse(line: str) -> Reply | None:
-    """The reply on a line, or None for banners and other noise."""
+    """Return the reply on a line, or None for banners and other noise."""
     tokens = line.split()
     match tokens:
         case ["bestmove", token, "ponder", ponder, *_]:

@@ -97,7 +97,7 @@ _LEVEL = re.compile(rf"level ([0-9]{{1,9}}) ({_DECIMAL})(?::([0-9]{{1,9}}))?\S* 
 
 
 def parse(line: str) -> Command | None:
-    """The command on a line, or None if there is none. The lines inside `edit` are not commands."""
+    """Return the command on a line, or None if there is none. The lines inside `edit` are not commands."""
     line = line.removeprefix(BYTE_ORDER_MARK)
     tokens = line.split()
     if not tokens:

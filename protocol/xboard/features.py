@@ -13,7 +13,7 @@ _QUOTED = ("myname", "variants", "egt", "option")
 
 
 class Features(Struct, frozen=True):
-    pairs: tuple[tuple[str, str], ...]  # Not a dict, as `option` repeats.
+    pairs: tuple[tuple[str, str], ...]  # This is no dict, because `option` repeats.
 
     def line(self) -> str:
         def pair(key: str, value: str) -> str:
@@ -27,7 +27,7 @@ def parse_features(line: str) -> Features:
 
 
 def parse_option(text: str) -> Option | None:
-    """The value of one `option` feature."""
+    """Read the value of one `option` feature."""
     found = _OPTION.match(text.strip())
     if found is None:
         return None
@@ -47,7 +47,7 @@ def parse_option(text: str) -> Option | None:
 
 
 def option_text(option: Option) -> str:
-    """An option as the value of an `option` feature."""
+    """Write an option as the value of an `option` feature."""
     match option.kind:
         case "spin":
             rest = f"{option.default} {option.minimum or 0} {2**31 - 1 if option.maximum is None else option.maximum}"

@@ -12,7 +12,7 @@ from arbiter.protocol.xboard.thinking import parse_thinking
 
 
 class Move(Struct, frozen=True):
-    token: str  # Coordinates or SAN. Unchecked: only the referee knows the position.
+    token: str  # It is in coordinates or SAN, and unchecked, because only the referee knows the position.
 
     def line(self) -> str:
         return f"move {self.token}"
@@ -62,7 +62,7 @@ class Error(Struct, frozen=True):
 
 
 class Tell(Struct, frozen=True):
-    """Free text. Without the word before it, a GUI may take it for a claim."""
+    """Free text behind a word such as `telluser`, without which a GUI may take the text for a claim."""
 
     word: str
     text: str
@@ -93,7 +93,7 @@ _OLD_RESULTS = {
 
 
 def parse(line: str) -> Reply | None:
-    """The reply on a line, or None for banners and other noise."""
+    """Return the reply on a line, or None for banners and other noise."""
     line = line.removeprefix(BYTE_ORDER_MARK)
     tokens = line.split()
     match tokens:
@@ -122,5 +122,5 @@ def parse(line: str) -> Reply | None:
         return IllegalMove(found[2], found[1] or "")
     if found := _ERROR.match(text):
         return Error(found[1], found[2])
-    # Whole lines only: "White is thinking" claims nothing.
+    # Only a whole line counts, so that "White is thinking" claims nothing.
     return _OLD_RESULTS.get(text.lower().rstrip(".!"))

@@ -24,7 +24,7 @@ def parse_thinking(line: str) -> Info | None:
     else:
         info.seldepth, info.nps, info.tbhits, *_ = *numbers, None, None, None
     info.pv = " ".join(pv.split())
-    if info.pv.startswith("("):  # Book statistics, or pondering: the number is no score of this position.
+    if info.pv.startswith("("):  # This marks book statistics or pondering, whose number is no score of this position.
         info.score = None
     elif info.pv.endswith(("!", "?")):
         info.bound = "lowerbound" if info.pv[-1] == "!" else "upperbound"
@@ -32,6 +32,7 @@ def parse_thinking(line: str) -> Info | None:
 
 
 def _score(value: int) -> Score:
+    """Read a score, in which a mate is written as the standard's 100000 plus its moves, or in an engine's own way."""
     size, sign = abs(value), 1 if value > 0 else -1
     if MATE_CP < size < MATE_CP + 10_000 or value == -MATE_CP:
         return Score(0, sign * (size - MATE_CP))
@@ -42,7 +43,7 @@ def _score(value: int) -> Score:
 
 
 def thinking_line(info: Info) -> str | None:
-    """None if there is no score to show."""
+    """Write a report as a thinking line. Without a score there is no such line, and the result is None."""
     if info.score is None:
         return None
     mate = info.score.mate
