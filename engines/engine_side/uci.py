@@ -21,7 +21,7 @@ from arbiter.protocol.uci.info import info_line
 from arbiter.protocol.uci.replies import BestMove, Id, Ok, option_line
 from arbiter.rules.notation import IllegalMove
 from arbiter.rules.timecontrol import NS_PER_MS
-from arbiter.rules.variant import CHESS960, STANDARD, variant_of
+from arbiter.rules.variant import CHESS960, STANDARD
 
 _NO_MOVE = "0000"
 _PLIES_AT_ONCE = 16
@@ -94,7 +94,7 @@ class UciSide(EngineSide):
 
     def move(self, moves: Sequence[chess.Move], claim: tuple[str, str] | None = None) -> None:
         if self.request is not None:
-            self._answer(*write_moves(self.request.position, moves[:2], self._write_move).split())
+            self._answer(*self._write_moves(self.request.position, moves[:2]).split())
 
     def refuse(self, reason: str) -> None:
         if reason:
@@ -109,7 +109,7 @@ class UciSide(EngineSide):
 
     def report(self, info: Info, pv: Sequence[chess.Move]) -> None:
         if self.request is not None:
-            self._write(info_line(replace(info, pv=write_moves(self.request.position, pv, self._write_move))))
+            self._write(info_line(replace(info, pv=self._write_moves(self.request.position, pv))))
 
     def offer_draw(self) -> None:
         self.say("Your opponent offers a draw, which a UCI GUI cannot accept. A move declines it.")
@@ -160,10 +160,15 @@ class UciSide(EngineSide):
         if held is not None:
             self._write(held)
 
-    def _write_move(self, board: chess.Board, move: chess.Move) -> str:
+    def _write_moves(self, start: History, moves: Sequence[chess.Move]) -> str:
+        if self.castling == "standard":  # A legal move already has its variant's notation, so no board is needed.
+            return " ".join(move.uci() for move in moves)
+        return write_moves(start, moves, self._write_with_chosen_castling)
+
+    def _write_with_chosen_castling(self, board: chess.Board, move: chess.Move) -> str:
         if self.castling == "O-O" and board.is_castling(move):
             return "O-O" if board.is_kingside_castling(move) else "O-O-O"
-        return board.uci(move, chess960=variant_of(board).shuffled_start or self.castling == "king-takes-rook")
+        return board.uci(move, chess960=True)  # Chess960 writes castling as the king taking its own rook.
 
 
 def _limits(go: Go, position: History) -> Limits:
