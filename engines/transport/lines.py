@@ -105,7 +105,6 @@ class LineConnection:
 
     def mark_lost(self, cause: str) -> None:
         """Treat the engine as gone from now on. The transport calls it, and so may an owner that hangs up."""
-        """Record the first cause of the loss, and tell the waiting tasks and the driver."""
         if self.loss is None:
             self.loss = cause
             if rest := self._splitter.rest():
