@@ -43,7 +43,7 @@ class Evidence(Struct, frozen=True):
     exit_status: int | None = None
 
     @property
-    def fate(self) -> str | None:
+    def exit_reason(self) -> str | None:
         """How the process ended, in words that follow the engine's name, or None if it has not ended."""
         if self.exit_status is None:
             return None
@@ -59,7 +59,7 @@ class StartFailed(Exception):
     """An engine's process was started, but did not complete the handshake."""
 
     def __init__(self, error: EngineError, evidence: Evidence) -> None:
-        super().__init__(evidence.fate or str(error) if isinstance(error, EngineGone) else str(error))
+        super().__init__(evidence.exit_reason or str(error) if isinstance(error, EngineGone) else str(error))
         self.error, self.evidence = error, evidence
 
 
@@ -106,22 +106,22 @@ class Launcher:
                     return engine
             except EngineError as error:
                 evidence = await gather_evidence(connection, began_ns)
-                await _quit(connection, hurry=True)
+                await _quit(connection, quickly=True)
                 raise StartFailed(error, evidence) from None
             except BaseException:
-                self._spawner.nursery.start_soon(partial(_quit, connection, hurry=True))
+                self._spawner.nursery.start_soon(partial(_quit, connection, quickly=True))
                 raise
-            await _quit(connection, hurry=True)
+            await _quit(connection, quickly=True)
 
-    async def close(self, engine: Engine, *, hurry: bool = False) -> None:
+    async def close(self, engine: Engine, *, quickly: bool = False) -> None:
         engine.listener = Listener()
-        await _quit(engine.connection, hurry=hurry)
+        await _quit(engine.connection, quickly=quickly)
 
     def close_soon(self, engine: Engine) -> None:
         """Close the engine in the background, for a caller that is being cancelled and cannot wait."""
         engine.listener = Listener()
         engine.move_now()
-        self._spawner.nursery.start_soon(partial(self.close, engine, hurry=True))
+        self._spawner.nursery.start_soon(partial(self.close, engine, quickly=True))
 
     async def _detect(self, spec: EngineSpec, connection: LineConnection) -> Engine | None:
         """Detect and remember the protocol. Return a UCI driver, or None if a fresh process must be started."""
@@ -155,9 +155,9 @@ class Launcher:
         return None
 
 
-async def _quit(connection: LineConnection, *, hurry: bool) -> None:
+async def _quit(connection: LineConnection, *, quickly: bool) -> None:
     connection.send("quit")
     if isinstance(connection.transport, EngineProcess):
-        await connection.transport.aclose(hurry=hurry)
+        await connection.transport.aclose(quickly=quickly)
     else:
         await trio.aclose_forcefully(connection.transport)  # type: ignore[arg-type]

@@ -44,14 +44,14 @@ class EnginePool:
             self._in_use -= 1
             raise
 
-    async def release(self, engine: Engine, *, hurry: bool = False) -> None:
+    async def release(self, engine: Engine, *, quickly: bool = False) -> None:
         """Take an engine back. It is kept if it can play again, and closed otherwise."""
         engine.listener = Listener()
         try:
             if engine.reusable and engine.connection.loss is None:
                 self._idle.append(engine)
             else:
-                await self._close(engine, hurry=hurry)
+                await self._close(engine, quickly=quickly)
         finally:
             self._in_use -= 1
 
@@ -66,8 +66,8 @@ class EnginePool:
             for engine in idle:
                 nursery.start_soon(self._launcher.close, engine)
 
-    async def _close(self, engine: Engine, *, hurry: bool = False) -> None:
-        await self._launcher.close(engine, hurry=hurry)
+    async def _close(self, engine: Engine, *, quickly: bool = False) -> None:
+        await self._launcher.close(engine, quickly=quickly)
         if isinstance(engine.connection.transport, EngineProcess):
             await engine.connection.transport.kill_escaped()
 

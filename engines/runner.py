@@ -19,7 +19,7 @@ class EngineSource(Protocol):
 
     async def start(self, spec: EngineSpec) -> Engine: ...
 
-    async def release(self, engine: Engine, *, hurry: bool = False) -> None: ...
+    async def release(self, engine: Engine, *, quickly: bool = False) -> None: ...
 
     def abandon(self, engine: Engine) -> None: ...
 
@@ -55,7 +55,7 @@ class EngineRunner:
             except EngineUnfit:
                 raise
             except EngineError:  # It broke between games, which must not cost it this one.
-                await self.release(hurry=True)
+                await self.release(quickly=True)
         return await self._set_up(await self.start(), setup)
 
     def catch_up(self, plies: Sequence[Ply]) -> Engine:
@@ -82,14 +82,14 @@ class EngineRunner:
             try:
                 await self.engine.end_game(result, reason)
             except EngineError:
-                await self.release(hurry=True)
+                await self.release(quickly=True)
 
-    async def release(self, *, hurry: bool = False) -> None:
-        """Give the engine back. With `hurry` it is closed at once, and never used again."""
+    async def release(self, *, quickly: bool = False) -> None:
+        """Give the engine back. With `quickly` it is closed at once, and never used again."""
         engine, self.engine = self.engine, None
         if engine is not None:
-            engine.reusable &= not hurry
-            await self._source.release(engine, hurry=hurry)
+            engine.reusable &= not quickly
+            await self._source.release(engine, quickly=quickly)
 
     def abandon(self) -> None:
         engine, self.engine = self.engine, None

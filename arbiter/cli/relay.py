@@ -101,8 +101,8 @@ class _EngineRelay:
             await self._ended.wait()
             nursery.cancel_scope.cancel()
         process.send(b"quit\n")
-        await process.aclose(hurry=self._cause != "dismissed")
-        self.fate = Evidence(exit_status=process.exit_status).fate or "stopped"
+        await process.aclose(quickly=self._cause != "dismissed")
+        self.fate = Evidence(exit_status=process.exit_status).exit_reason or "stopped"
         assert self._cause is not None
         return self._cause
 

@@ -72,7 +72,7 @@ class Opponent(EngineRunner):
 
     async def close(self) -> None:
         self._launch.cancel()
-        await self.release(hurry=True)
+        await self.release(quickly=True)
 
     async def options(self) -> list[Option]:
         """List the engine's options. Their defaults are the config's values, because many GUIs send defaults back."""

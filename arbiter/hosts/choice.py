@@ -8,7 +8,7 @@ from arbiter.errors import InputError
 from arbiter.hosts.host import OnWarning, OpenHost
 from arbiter.hosts.local import open_local_host
 from arbiter.hosts.workers.launch import start_workers, usable_cpus, worker_count
-from arbiter.play.events import OnEvent, Watch
+from arbiter.play.events import OnEvent, WantedEvents
 
 
 def prepare_host(
@@ -21,7 +21,7 @@ def prepare_host(
     `may_fork` says that the process is ours alone. Then call it before trio runs and before the store is opened.
     `on_warning` is given a kind and a message when a cluster lacks, loses or refuses workers.
     """
-    match, watch = config.match, Watch(moves, config.log.traffic)
+    match, watch = config.match, WantedEvents(moves, config.log.traffic)
     if config.cluster is not None:
         if find_spec("distributed") is None:
             raise InputError('[cluster] needs Dask; in Chess Arbiter\'s source folder, run: pip install ".[cluster]"')

@@ -14,7 +14,7 @@ from arbiter.engines.timing import now_ns
 from arbiter.errors import InputError, RunError
 from arbiter.hosts.affinity import Cpus, PinningSource
 from arbiter.play.engine_player import EnginePlayer, limits_of
-from arbiter.play.events import GameStarted, MoveForwarder, OnEvent, ProtocolLine, Watch, ignore
+from arbiter.play.events import GameStarted, MoveForwarder, OnEvent, ProtocolLine, WantedEvents, ignore
 from arbiter.play.lag import LagMonitor
 from arbiter.play.player import Player
 from arbiter.play.record import GameRecord
@@ -29,7 +29,9 @@ _SHOWN_LINES = 6
 
 
 class LocalHost:
-    def __init__(self, pool: EnginePool, lag: LagMonitor, capacity: int, watch: Watch, cpus: Cpus | None) -> None:
+    def __init__(
+        self, pool: EnginePool, lag: LagMonitor, capacity: int, watch: WantedEvents, cpus: Cpus | None
+    ) -> None:
         self.pool, self.lag, self.capacity, self._watch, self._cpus = pool, lag, capacity, watch, cpus
 
     async def check(self, player: PlayerSpec, rules: RuleSet, opening: Opening) -> Identity | None:
@@ -57,7 +59,7 @@ class LocalHost:
         except EngineError as error:
             evidence = await gather_evidence(engine.connection, now_ns())
             self.pool.abandon(engine)
-            raise _unfit(player, error, evidence.fate or str(error), evidence) from None
+            raise _unfit(player, error, evidence.exit_reason or str(error), evidence) from None
         except BaseException:
             self.pool.abandon(engine)
             raise
@@ -81,12 +83,12 @@ class LocalHost:
 async def open_local_host(
     concurrency: int,
     *,
-    watch: Watch | None = None,
+    watch: WantedEvents | None = None,
     on_traffic: OnEvent = ignore,
     cpus: tuple[int, ...] = (),
     may_block: bool = False,
 ) -> AsyncIterator[LocalHost]:
-    watch, lag = watch or Watch(), LagMonitor()
+    watch, lag = watch or WantedEvents(), LagMonitor()
     tap = (lambda *line: on_traffic(ProtocolLine(*line))) if watch.traffic else None
     async with (
         open_pool(2 * concurrency + _SPARE_ENGINES, tap, may_block=may_block, untimed=lag.searches_are_untimed) as pool,

@@ -152,7 +152,7 @@ async def explain_forfeit(engine: Engine, origin_ns: int) -> tuple[str, Evidence
     evidence = await gather_evidence(engine.connection, origin_ns)
     if evidence.exit_status in _SHUTDOWN_SIGNALS:
         await trio.sleep(_SHUTDOWN_S)  # The same signal may be on its way to us, and then it is no forfeit.
-    return evidence.fate or engine.connection.loss or "", evidence
+    return evidence.exit_reason or engine.connection.loss or "", evidence
 
 
 def describe_engine(spec: PlayerSpec, runner: EngineRunner) -> PlayerRecord:

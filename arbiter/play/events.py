@@ -35,7 +35,7 @@ Event = GameStarted | MovePlayed | ProtocolLine
 OnEvent = Callable[[Event], None]
 
 
-class Watch(Struct, frozen=True):
+class WantedEvents(Struct, frozen=True):
     """Which of the costlier events are wanted."""
 
     moves: bool = False

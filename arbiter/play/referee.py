@@ -325,11 +325,11 @@ class Referee:
 
     async def _incident(self, side: chess.Color, outcome: Outcome) -> Incident:
         began_ns = self._turn_began_ns
-        fate, evidence = await self._players[side].evidence(began_ns or self._ended_ns)
+        cause, evidence = await self._players[side].evidence(began_ns or self._ended_ns)
         on_move = side == self.game.board.turn
         return Incident(
             player=(self.spec.white if side else self.spec.black).name,
-            cause=fate or self._causes[side] or outcome.reason,
+            cause=cause or self._causes[side] or outcome.reason,
             fen=self.game.board.fen(),
             white_clock_ns=self._turn_clocks_ns[0],
             black_clock_ns=self._turn_clocks_ns[1],

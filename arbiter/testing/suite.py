@@ -111,7 +111,7 @@ class _Solver:
         except StartFailed as error:
             raise RunError(f"{self._spec.name} {error}") from None
         except EngineError as error:
-            fate = runner.engine and (await gather_evidence(runner.engine.connection, 0)).fate
+            fate = runner.engine and (await gather_evidence(runner.engine.connection, 0)).exit_reason
             runner.abandon()
             problem = error.problem if isinstance(error, EngineUnfit) else error
             return False, f"the engine {fate or problem} ({puzzle.fen})"

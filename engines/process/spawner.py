@@ -30,8 +30,8 @@ if sys.platform == "linux":
 STDERR_TAIL_BYTES = 8192
 # This is how long to wait for the exit of a process that has been killed.
 _REAP_S = 2.0
-# With `hurry`, this is the longest wait after `quit`, and again after terminating.
-_HURRIED_S = 0.4
+# With `quickly`, this is the longest wait after `quit`, and again after terminating.
+_QUICK_CLOSE_S = 0.4
 
 
 class EngineProcess:
@@ -84,10 +84,10 @@ class EngineProcess:
         await self._stderr.drain()
         return self._exited.is_set()
 
-    async def aclose(self, *, hurry: bool = False) -> None:
+    async def aclose(self, *, quickly: bool = False) -> None:
         """Wait for the exit that the caller has asked for with `quit`, then terminate the process, then kill it."""
         deadlines = self._spec.deadlines
-        cap_s = _HURRIED_S if hurry else float("inf")
+        cap_s = _QUICK_CLOSE_S if quickly else float("inf")
         try:
             if not await self.await_exit(min(deadlines.quit_s, cap_s)):
                 self._group.terminate()
@@ -224,7 +224,7 @@ async def open_spawner(*, may_block: bool = False) -> AsyncIterator[Spawner]:
                 with trio.CancelScope(shield=True):
                     async with trio.open_nursery() as closing:
                         for engine in list(spawner.running):
-                            closing.start_soon(_close_in_a_hurry, engine)
+                            closing.start_soon(_quit_quickly, engine)
                 spawner.nursery.cancel_scope.cancel()
 
 
@@ -235,6 +235,6 @@ async def _serve(reaper: Reaper, scratch: str, may_block: bool, *, task_status: 
         await trio.sleep_forever()
 
 
-async def _close_in_a_hurry(engine: EngineProcess) -> None:
+async def _quit_quickly(engine: EngineProcess) -> None:
     engine.send(b"quit\n")
-    await engine.aclose(hurry=True)
+    await engine.aclose(quickly=True)

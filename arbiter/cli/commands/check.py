@@ -18,7 +18,7 @@ from arbiter.engines.spec import Identity
 from arbiter.errors import InputError
 from arbiter.gui.settings import settings_from
 from arbiter.hosts.local import open_local_host
-from arbiter.play.events import Watch
+from arbiter.play.events import WantedEvents
 from arbiter.play.plan import player_specs
 from arbiter.protocol.text import one_line
 from arbiter.tournament.openings import open_book
@@ -52,7 +52,9 @@ def command(
         book.check_all()
 
         async def shake_hands() -> None:
-            async with open_local_host(1, watch=Watch(traffic=settings.log.traffic), on_traffic=log.event) as host:
+            async with open_local_host(
+                1, watch=WantedEvents(traffic=settings.log.traffic), on_traffic=log.event
+            ) as host:
                 try:
                     identities.extend(await check_players(settings, book, host, log, source=str(config)))
                 except UnfitPlayers as unfit:

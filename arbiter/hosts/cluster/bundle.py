@@ -22,7 +22,7 @@ from arbiter.hosts.cluster.messages import (
     Origin,
     RunManifest,
 )
-from arbiter.play.events import Watch
+from arbiter.play.events import WantedEvents
 from arbiter.play.plan import player_specs
 
 MOST_FILES = 10_000
@@ -42,7 +42,7 @@ class FileBundle:
     They are copied to `spool` at the start, so that a worker which joins after a rebuild gets the same engine.
     """
 
-    def __init__(self, config: Config, watch: Watch, spool: IO[bytes]) -> None:
+    def __init__(self, config: Config, watch: WantedEvents, spool: IO[bytes]) -> None:
         """Read every file, which blocks. Raises InputError."""
         assert config.cluster is not None
         self._spool, self._reading = spool, threading.Lock()

@@ -27,7 +27,7 @@ from arbiter.hosts.cluster.messages import Batch, Played, RunManifest
 from arbiter.hosts.cluster.registry import WorkerRegistry
 from arbiter.hosts.host import OnWarning
 from arbiter.hosts.workers.messages import Check, Done
-from arbiter.play.events import GameStarted, MovePlayed, OnEvent, Watch, ignore
+from arbiter.play.events import GameStarted, MovePlayed, OnEvent, WantedEvents, ignore
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameKey, GameSpec, Opening, PlayerSpec
 from arbiter.rules.ruleset import RuleSet
@@ -187,7 +187,7 @@ class ClusterHost:
 
 @asynccontextmanager
 async def open_cluster_host(
-    config: Config, *, watch: Watch, on_traffic: OnEvent, on_warning: OnWarning
+    config: Config, *, watch: WantedEvents, on_traffic: OnEvent, on_warning: OnWarning
 ) -> AsyncIterator[ClusterHost]:
     settings = config.cluster
     assert settings is not None

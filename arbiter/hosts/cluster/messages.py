@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from arbiter.config.tables.refereeing import Adjudication
-from arbiter.play.events import ProtocolLine, Watch
+from arbiter.play.events import ProtocolLine, WantedEvents
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameSpec, PlayerSpec
 from arbiter.rules.ruleset import RuleSet
@@ -51,7 +51,7 @@ class RunManifest(Struct, frozen=True, kw_only=True):
     folders: tuple[str, ...]  # These folders were sent whole.
     rules: RuleSet
     adjudication: Adjudication
-    watch: Watch
+    watch: WantedEvents
     reference_nps: float | None
     reference_player: str
 

@@ -13,7 +13,7 @@ from arbiter.errors import first_cause
 from arbiter.hosts.workers.client import WorkerClient, end_workers
 from arbiter.hosts.workers.launch import start_workers
 from arbiter.hosts.workers.messages import Check, Done, Play, WorkerSetup
-from arbiter.play.events import OnEvent, Watch
+from arbiter.play.events import OnEvent, WantedEvents
 
 POLL_S = 0.2
 
@@ -27,7 +27,7 @@ class Abandoned(Exception):
 class RefereeProcess:
     """Wraps a `WorkerClient` in blocking calls, for one game at a time."""
 
-    def __init__(self, watch: Watch) -> None:
+    def __init__(self, watch: WantedEvents) -> None:
         (self._process,) = start_workers(1, environment=engine_environment())
         self._client = WorkerClient(self._process, WorkerSetup(1, watch, ()))
         self._in_use = threading.Lock()  # It keeps `close` from closing the socket while another thread waits on it.

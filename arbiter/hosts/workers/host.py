@@ -9,7 +9,7 @@ from arbiter.engines.spec import Identity
 from arbiter.hosts.workers.client import WorkerClient, end_workers
 from arbiter.hosts.workers.launch import WorkerProcess
 from arbiter.hosts.workers.messages import Check, Done, Finish, Play, WorkerSetup
-from arbiter.play.events import GameStarted, OnEvent, Watch, ignore
+from arbiter.play.events import GameStarted, OnEvent, WantedEvents, ignore
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameSpec, Opening, PlayerSpec
 from arbiter.rules.ruleset import RuleSet
@@ -39,7 +39,7 @@ async def open_worker_host(
     processes: list[WorkerProcess],
     concurrency: int,
     *,
-    watch: Watch | None = None,
+    watch: WantedEvents | None = None,
     on_traffic: OnEvent = ignore,
     cpus: tuple[int, ...] = (),
 ) -> AsyncIterator[WorkerHost]:
@@ -49,7 +49,7 @@ async def open_worker_host(
         async with trio.open_nursery() as nursery:
             for index, process in enumerate(processes):
                 slots = range(index, concurrency, count)
-                setup = WorkerSetup(len(slots), watch or Watch(), _share(cpus, slots, concurrency))
+                setup = WorkerSetup(len(slots), watch or WantedEvents(), _share(cpus, slots, concurrency))
                 workers.append(worker := WorkerClient(process, setup, on_traffic))
                 nursery.start_soon(worker.run)
             yield WorkerHost(workers)

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from arbiter.engines.spec import Identity
 from arbiter.errors import InputError, RunError
-from arbiter.play.events import GameStarted, MovePlayed, ProtocolLine, Watch
+from arbiter.play.events import GameStarted, MovePlayed, ProtocolLine, WantedEvents
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameSpec, Opening, PlayerSpec
 from arbiter.rules.ruleset import RuleSet
@@ -20,7 +20,7 @@ _LIVE_BACKLOG_BYTES = 8 * 1024 * 1024
 
 class WorkerSetup(Struct, tag=True):
     concurrency: int
-    watch: Watch
+    watch: WantedEvents
     cpus: tuple[int, ...]
 
 

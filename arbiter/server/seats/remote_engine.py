@@ -88,7 +88,7 @@ class RemoteEngineSeat(Seat):
         assert self._engine is not None
         return self._engine
 
-    async def release(self, engine: Engine, *, hurry: bool = False) -> None:
+    async def release(self, engine: Engine, *, quickly: bool = False) -> None:
         engine.listener = Listener()
         if not engine.reusable:
             self.abandon(engine)

@@ -85,7 +85,7 @@ async def _detect(spawner: Spawner, spec: EngineSpec, patience_s: float) -> Prot
         if isinstance(failure.error, EngineUnfit):  # Only UCI has copy protection.
             return "uci"
         raise
-    await launcher.close(engine, hurry=True)
+    await launcher.close(engine, quickly=True)
     return engine.identity.protocol
 
 
@@ -110,7 +110,7 @@ class _Runner:
             is_sound = result.status in ("passed", "skipped") and session.connection.loss is None
             if not (is_sound and session.reusable):
                 session.send("quit")
-                await session.process.aclose(hurry=True)
+                await session.process.aclose(quickly=True)
                 self._running = False
 
     async def _start(self) -> None:

@@ -92,7 +92,7 @@ class ProbeSession:
         self._origin_ns = now_ns()
 
     async def fate(self) -> str:
-        return (await gather_evidence(self.connection, 0)).fate or self.connection.loss or "is still running"
+        return (await gather_evidence(self.connection, 0)).exit_reason or self.connection.loss or "is still running"
 
     def exchange(self) -> tuple[str, ...]:
         """Return what both sides have said since `forget`, with long runs of the engine's output cut short."""

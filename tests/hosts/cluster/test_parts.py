@@ -12,14 +12,14 @@ from arbiter.hosts.cluster import bundle as bundle_module
 from arbiter.hosts.cluster import speed
 from arbiter.hosts.cluster.batching import Backlog, PendingGame
 from arbiter.hosts.cluster.file_cache import FileCache, RunFiles
-from arbiter.play.events import Watch, ignore
+from arbiter.play.events import WantedEvents, ignore
 from arbiter.play.spec import GameKey, GameSpec
 from tests.support.matches import mock, play, write_config
 
 
 def bundle_of(folder, player, **cluster):
     path = write_config(folder, player, {"builtin": "random"}, cluster={"workers": 1, **cluster})
-    return bundle_module.FileBundle(load_config(path), Watch(), io.BytesIO())
+    return bundle_module.FileBundle(load_config(path), WantedEvents(), io.BytesIO())
 
 
 @pytest.fixture
