@@ -1,13 +1,13 @@
 """Keeps engines running between games, so that a game need not wait for them to start."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 import trio
 
 from arbiter.engines.engine import Engine, Listener
 from arbiter.engines.launcher import Launcher, NamedTap
-from arbiter.engines.process.spawner import EngineProcess, open_spawner
+from arbiter.engines.process.spawner import EngineProcess, Untimed, open_spawner
 from arbiter.engines.spec import EngineSpec
 
 
@@ -74,11 +74,10 @@ class EnginePool:
 
 @asynccontextmanager
 async def open_pool(
-    limit: int, tap: NamedTap | None = None, *, may_block: bool = False, untimed: Callable[[], bool] = lambda: False
+    limit: int, tap: NamedTap | None = None, *, may_block: bool = False, untimed: Untimed = lambda: False
 ) -> AsyncIterator[EnginePool]:
     """Yield a pool whose engines all end with the block. `Poller` explains `may_block` and `untimed`."""
-    async with open_spawner(may_block=may_block) as spawner:
-        spawner.use_sched_batch_while(untimed)
+    async with open_spawner(may_block=may_block, untimed=untimed) as spawner:
         pool = EnginePool(Launcher(spawner, tap), limit)
         yield pool
         await pool.close_idle()

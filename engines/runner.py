@@ -34,7 +34,7 @@ class EngineRunner:
     def __init__(self, spec: EngineSpec, source: EngineSource) -> None:
         self.spec, self._source = spec, source
         self.engine: Engine | None = None
-        self.identity: Identity | None = None  # That of the engine which last began a game.
+        self.identity: Identity | None = None  # This is the identity of the engine that last began a game.
         self._plies_told = 0
 
     async def start(self) -> Engine:

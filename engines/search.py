@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from msgspec import Struct
 
 from arbiter.protocol.search import Info, merge_reports
+from arbiter.protocol.text import whole_lines
 from arbiter.protocol.uci.info import is_info, parse_info
 
 _FEW_LINES = 16
@@ -45,11 +46,11 @@ class Search(Struct, gc=False):
 
     def lines(self) -> list[str]:
         """Return the UCI `info` lines that were kept, the oldest first."""
-        return [*filter(is_info, self._split()), *self.infos]
+        return [*filter(is_info, whole_lines(self.unsplit)), *self.infos]
 
     def __reversed__(self) -> Iterator[str]:
         yield from reversed(self.infos)
-        yield from filter(is_info, reversed(self._split()))
+        yield from filter(is_info, reversed(whole_lines(self.unsplit)))
 
     def summary(self, reading: ScoreReading = LAST_EXACT_SCORE) -> Info | None:
         """Return one report for the search, whose score, if any, is from the mover's side.
@@ -64,6 +65,3 @@ class Search(Struct, gc=False):
                 info.score = -info.score
             info.bound = ""
         return info
-
-    def _split(self) -> list[str]:
-        return self.unsplit.decode("utf-8", "replace").split("\n")[:-1]

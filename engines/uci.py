@@ -26,13 +26,13 @@ from arbiter.protocol.options import Option
 from arbiter.protocol.search import Info
 from arbiter.protocol.uci import commands, replies
 from arbiter.protocol.uci.info import essentials, parse_info
+from arbiter.rules.timecontrol import NS_PER_MS
 from arbiter.rules.variant import STANDARD, Variant
 
-_MS = 1_000_000
 _MOST_OPTIONS = 10_000
 _MOST_INFO_LINES = 512
 _MOST_INFO_CHARACTERS = 8192
-_EARLIEST_INTERRUPT_NS = 10 * _MS  # Ethereal loses a `stop` that comes right behind `go`.
+_EARLIEST_INTERRUPT_NS = 10 * NS_PER_MS  # Ethereal loses a `stop` that comes right behind `go`.
 _STOP_AGAIN_S = 0.2
 
 
@@ -72,10 +72,8 @@ class UciEngine(Engine):
     async def handshake(self) -> None:
         self.greet()
         await self.connection.expect(lambda: self.said_uciok, self.spec.deadlines.start_s, "`uciok`")
-        ids, options = self._ids, tuple(self._options)
-        self.identity = Identity(
-            protocol="uci", name=ids.get("name", ""), author=ids.get("author", ""), options=options
-        )
+        name, author, options = self._ids.get("name", ""), self._ids.get("author", ""), tuple(self._options)
+        self.identity = Identity(protocol="uci", name=name, author=author, options=options)
         ponder = find_option(options, "Ponder")
         if ponder is None and self.spec.ponder and self.spec.strict_options:
             raise EngineUnfit("cannot ponder, as it has no Ponder option; set ponder = false")
@@ -263,12 +261,12 @@ def go_line(limits: Limits, as_white: bool, *, ponder: bool = False) -> str:
     white, black = (own, other) if as_white else (other, own)
     # No time is sent as less than 1 ms, because several engines take zero for no limit.
     return commands.Go(
-        wtime=None if white is None else white.remaining_ns // _MS or 1,
-        btime=None if black is None else black.remaining_ns // _MS or 1,
-        winc=0 if white is None else white.increment_ns // _MS,
-        binc=0 if black is None else black.increment_ns // _MS,
+        wtime=None if white is None else white.remaining_ns // NS_PER_MS or 1,
+        btime=None if black is None else black.remaining_ns // NS_PER_MS or 1,
+        winc=0 if white is None else white.increment_ns // NS_PER_MS,
+        binc=0 if black is None else black.increment_ns // NS_PER_MS,
         movestogo=None if own is None else own.moves_to_go,
-        movetime=None if move_time_ns is None else max(1, move_time_ns // _MS),
+        movetime=None if move_time_ns is None else max(1, move_time_ns // NS_PER_MS),
         depth=limits.depth,
         nodes=limits.nodes,
         mate=limits.mate,

@@ -27,6 +27,11 @@ def integer(token: str) -> int | None:
     return int(token) if _INTEGER.fullmatch(token) else None
 
 
+def whole_lines(data: bytes | bytearray) -> list[str]:
+    """Decode bytes that end with LF into their lines."""
+    return data.decode("utf-8", "replace").split("\n")[:-1]
+
+
 class LineSplitter:
     """Splits a byte stream at LF, in bounded memory: the rest of an overlong line is dropped.
 

@@ -9,9 +9,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from arbiter.config.load import config_from_data, config_to_toml
+from arbiter.config.load import config_from
+from arbiter.config.parsing.document import Document
 from arbiter.config.parsing.programs import installed, is_path
 from arbiter.config.tables.model import Config
+from arbiter.config.write import config_to_toml
 from arbiter.errors import InputError
 
 Data = dict[str, Any]  # This is a table of a config, as TOML would give it. None leaves a key out.
@@ -57,7 +59,7 @@ def checked_config(data: Mapping[str, Any], *, find_programs: bool) -> Config:
     if data["sprt"] is not None and len(data["players"]) > 2:
         pair = checked_config({**data, "players": data["players"][:2], "match": {}}, find_programs=False)
         return replace(checked_config({**data, "sprt": None}, find_programs=find_programs), sprt=pair.sprt)
-    config = config_from_data(data, folder=Path.cwd(), source="as a config", find_programs=find_programs)
+    config = config_from(Document(data=data, folder=Path.cwd(), source="as a config"), find_programs=find_programs)
     pgn = config.output.pgn if data["output"].get("pgn") else None
     return replace(config, output=replace(config.output, pgn=pgn, store=None))
 

@@ -1,4 +1,4 @@
-"""Loads a `Config` from a file, from text or from data, checked and with all defaults filled in.
+"""Loads a `Config` from a file or a `Document`, checked and with all defaults filled in.
 
 Each function raises `ConfigError` with every mistake that it finds. With `find_programs=False`, programs and their
 folders need not be on this machine, and a program's bare name is not replaced by a path.
@@ -7,52 +7,22 @@ To load another root table, use `read_document` or `parse_document`, then `with_
 """
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-from arbiter.config.parsing.document import DEFAULT_STEM, Document, build, parse_document, read_document
-from arbiter.config.parsing.problems import ConfigError
+from arbiter.config.parsing.document import Document, build, read_document
 from arbiter.config.parsing.resolve import resolve, unique_names
 from arbiter.config.tables.model import Config
-from arbiter.config.write import config_to_toml
-
-__all__ = ["ConfigError", "config_from_data", "config_from_toml", "config_to_toml", "load_config"]
 
 
 def load_config(path: str | os.PathLike[str], overrides: Sequence[str] = (), *, find_programs: bool = True) -> Config:
     """Load a TOML file. Each override is `KEY=VALUE`, as `--set` takes it."""
-    return _config(read_document(path), overrides, find_programs)
+    return config_from(read_document(path), overrides, find_programs=find_programs)
 
 
-def config_from_toml(
-    text: str,
-    *,
-    folder: Path,
-    source: str,
-    stem: str = DEFAULT_STEM,
-    overrides: Sequence[str] = (),
-    find_programs: bool = True,
-) -> Config:
-    """Load TOML text. Paths count from `folder`, messages call it `source`, and `stem` stands for a file's name."""
-    return _config(parse_document(text, folder=folder, source=source, stem=stem), overrides, find_programs)
-
-
-def config_from_data(
-    data: Mapping[str, Any],
-    *,
-    folder: Path,
-    source: str,
-    stem: str = DEFAULT_STEM,
-    overrides: Sequence[str] = (),
-    find_programs: bool = True,
-) -> Config:
-    """Load data as TOML or JSON would give it, like `config_from_toml`. None stands for a key that is left out."""
-    return _config(Document(data=data, folder=folder.absolute(), source=source, stem=stem), overrides, find_programs)
-
-
-def _config(document: Document, overrides: Sequence[str], find_programs: bool) -> Config:
+def config_from(document: Document, overrides: Sequence[str] = (), *, find_programs: bool = True) -> Config:
+    """Load a document that has already been read, or was made from text or data."""
     if overrides:
         from arbiter.config.parsing.overrides import with_overrides
 

@@ -75,7 +75,7 @@ class ActionListener(Listener):
 
 class EnginePlayer(Player, ActionListener):
     def __init__(self, spec: EngineSpec, source: EngineSource) -> None:
-        self._runner = EngineRunner(spec, source)
+        self._spec, self._runner = spec, EngineRunner(spec, source)
         self.patience_ns = round(spec.deadlines.search_s * 1e9)
         self._playing = False
         self._start_failure = "", Evidence()
@@ -94,25 +94,28 @@ class EnginePlayer(Player, ActionListener):
             opponent=context.opponent.name,
             opponent_is_person=game.player_rules[not context.side].person,
         )
+        seed = context.spec.seed + context.side if context.own.seeded else None
         try:
-            engine = await self._runner.new_game(
-                setup, context.spec.seed + context.side if context.own.seeded else None
-            )
+            engine = await self._runner.new_game(setup, seed)
         except StartFailed as failure:
             self._start_failure = str(failure), failure.evidence
             raise PlayerFailed(_ending_for(failure.error), str(failure)) from None
         except EngineUnfit as error:  # This is no forfeit, because the config asks for what the engine cannot do.
-            raise RunError(f"{self._runner.spec.name} {error}") from None
+            raise RunError(f"{self._spec.name} {error}") from None
         except EngineError as error:
             raise PlayerFailed(_ending_for(error), str(error)) from None
         engine.listener, self._playing = self, True
 
     def take_turn(self) -> int:
         game = self._context.game
-        return self._runner.search(game.plies, self.limits(), self, draw_offered=game.offer_by is not None)
+        # This engine keeps one listener for the whole game, so a move is spared the call of `EngineRunner.search`.
+        engine = self._runner.catch_up(game.plies)
+        if game.offer_by is not None:
+            engine.offer_draw()
+        return engine.go(self.limits())
 
     def hear(self, side: chess.Color, effect: Effect) -> None:
-        if effect is Effect.MOVED and not self._runner.spec.ponder:
+        if effect is Effect.MOVED and not self._spec.ponder:
             return
         game, is_own = self._context.game, side == self._context.side
         if not self._playing or game.outcome is not None:

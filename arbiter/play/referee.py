@@ -42,8 +42,8 @@ _NEVER_NS = 2**62
 class SavedGame(Struct, frozen=True, kw_only=True):
     """An interrupted game, as far as it got."""
 
-    moves: Sequence[MoveRecord] = ()  # Those after the book, with the time that each took.
-    offer_by: chess.Color | None = None  # Whose offer of a draw stood.
+    moves: Sequence[MoveRecord] = ()  # These follow the book, and each has the time that it took.
+    offer_by: chess.Color | None = None  # This side's offer of a draw stood.
     outcome: Outcome | None = None
 
 
@@ -71,15 +71,15 @@ class Referee:
         self._warnings: list[GameWarning] = []
         self._deferred: deque[tuple[chess.Color, Action, int, Search | None]] = deque()
         self._acting = False
-        self._told_of_game: set[chess.Color] = set()  # The sides whose `prepare` has been called.
-        self._draining: chess.Color | None = None  # The side whose unread input is being read, as its flag is due.
+        self._told_of_game: set[chess.Color] = set()  # `prepare` has been called for these sides.
+        self._draining: chess.Color | None = None  # This side's flag is due, and its unread input is being read.
         self._bug: Exception | None = None
         self._alarm = trio.CancelScope()  # Cancelling it wakes the task that runs `play`.
         self._alarm_ns = self._due_ns = _NEVER_NS
         self._turn_began_ns: int | None = None
         self._turn_clocks_ns: tuple[int | None, int | None] = (None, None)
         self._ended_ns = self._lag_ns = 0
-        self._causes = ["", ""]  # Why a side forfeited, where the referee knows more than the outcome says.
+        self._causes = ["", ""]  # These say why a side forfeited, where the referee knows more than the outcome.
         if game.outcome is not None:
             self._warnings.append(GameWarning("finished-opening", "", f"the opening is over: {game.outcome.reason}"))
         if saved is not None:

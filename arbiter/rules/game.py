@@ -44,7 +44,7 @@ class Game(ReadOnlyGame):
             Clock(player.time, first_move_increment=rules.first_move_increment) for player in self.player_rules
         )
         self.board = VARIANTS[rules.variant].board(fen)
-        self.proofs = 0  # How many dead-position proofs were tried. They are slow, so the referee refunds their time.
+        self.proofs = 0  # This counts dead-position proofs. They are slow, so the referee refunds their time.
         self.plies = []
         self.provisional = self.offer_by = self.turn_started_ns = self.deadline_ns = None
         self._provisional_moves = [rules.allow_undo and t.person and not t.confirms_at_once for t in self.player_rules]

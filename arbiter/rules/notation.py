@@ -24,10 +24,9 @@ def read_move(board: chess.Board, token: str) -> chess.Move:
     """
     text = _STRAY_TAIL.sub("", token.strip()[:_LONGEST_TOKEN])
     if found := _COORDINATES.fullmatch(text):
-        move = chess.Move.from_uci(found[1] + found[2] + (found[3] or "").lower()) if found[1] != found[2] else None
-        if move is None:
+        if found[1] == found[2]:
             raise IllegalMove("a move must change the position")
-        return _legal(board, move)
+        return _legal(board, chess.Move.from_uci(found[1] + found[2] + (found[3] or "").lower()))
     if re.fullmatch(r"[Oo0]-?[Oo0](-?[Oo0])?", text) and text != "000":
         return _castling(board, kingside=len(text.replace("-", "")) == 2)
     try:

@@ -76,8 +76,8 @@ class BuiltinEngine:
 
     def _next_event(self, *, wait: bool) -> Event | None:
         event, self._put_off = self._put_off or next(self._events, None), None
-        while event is None and (wait or self._streams.has_line()):
-            self._events = self._switch.receive(*self._streams.read())
+        while event is None and (wait or not self._streams.lines.empty()):
+            self._events = self._switch.receive(*self._streams.lines.get())
             event = next(self._events, None)
         return event
 

@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+from contextlib import suppress
 from queue import SimpleQueue
 
 from arbiter.protocol.text import LineSplitter
@@ -12,15 +13,9 @@ class StandardStreams:
     """Reads lines and writes bytes. A thread reads ahead, so that a search can look for input without waiting."""
 
     def __init__(self) -> None:
-        self._lines: SimpleQueue[tuple[str, int]] = SimpleQueue()
+        # Each line comes with the time at which it arrived. The end of input reads as `quit`.
+        self.lines: SimpleQueue[tuple[str, int]] = SimpleQueue()
         threading.Thread(target=self._read_ahead, daemon=True).start()
-
-    def has_line(self) -> bool:
-        return not self._lines.empty()
-
-    def read(self) -> tuple[str, int]:
-        """Wait for a line, and return it with the time at which it arrived. The end of input reads as `quit`."""
-        return self._lines.get()
 
     def write(self, data: bytes) -> None:
         try:
@@ -30,15 +25,13 @@ class StandardStreams:
             self._put("quit")  # Nobody is listening.
 
     def _put(self, line: str) -> None:
-        self._lines.put((line, time.perf_counter_ns()))
+        self.lines.put((line, time.perf_counter_ns()))
 
     def _read_ahead(self) -> None:
         splitter = LineSplitter()
-        try:
+        with suppress(OSError):  # Input that cannot be read has ended.
             while chunk := os.read(0, 65536):
                 for line in splitter.feed(chunk):
                     self._put(line)
-        except OSError:
-            pass  # Input that cannot be read has ended.
         self._put(splitter.rest())
         self._put("quit")

@@ -27,6 +27,9 @@ from arbiter.engines.transport.stream import OnData, OnLoss, StreamTransport, Tr
 if sys.platform == "linux":
     from arbiter.engines.transport.pipes import PipeTransport, Poller
 
+Untimed = Callable[[], bool]
+"""A function that returns whether no search is bounded by time, so that output may be read late. See `Poller`."""
+
 STDERR_TAIL_BYTES = 8192
 # This is how long to wait for the exit of a process that has been killed.
 _REAP_S = 2.0
@@ -120,16 +123,11 @@ class EngineProcess:
 class Spawner:
     """Starts engine processes. None survives the `open_spawner` block."""
 
-    def __init__(self, nursery: trio.Nursery, reaper: Reaper, scratch: str, may_block: bool) -> None:
+    def __init__(self, nursery: trio.Nursery, reaper: Reaper, scratch: str, may_block: bool, untimed: Untimed) -> None:
         self.nursery, self._reaper, self._scratch = nursery, reaper, scratch
         self.running: set[EngineProcess] = set()
         if sys.platform == "linux":
-            self._poller = Poller(nursery, may_block=may_block)
-
-    def use_sched_batch_while(self, untimed: Callable[[], bool]) -> None:
-        """Say when no search is bounded by time, so that output may be read late. See `Poller`."""
-        if sys.platform == "linux":
-            self._poller.untimed = untimed
+            self._poller = Poller(nursery, may_block=may_block, untimed=untimed)
 
     async def spawn(self, spec: EngineSpec) -> EngineProcess:
         """Start the engine's process. Raises CannotLaunch."""
@@ -203,7 +201,7 @@ def _append_to(path: str) -> BinaryIO:
 
 
 @asynccontextmanager
-async def open_spawner(*, may_block: bool = False) -> AsyncIterator[Spawner]:
+async def open_spawner(*, may_block: bool = False, untimed: Untimed = lambda: False) -> AsyncIterator[Spawner]:
     """Yield a `Spawner`, and end all its processes afterwards.
 
     Pass `may_block` only if this trio loop serves little but the engines, since other input may then wait. See
@@ -216,8 +214,7 @@ async def open_spawner(*, may_block: bool = False) -> AsyncIterator[Spawner]:
         cleanup.callback(reaper.close)
         async with trio.open_nursery() as outer:
             # The spawner's nursery is shielded, so that its tasks still serve a cancelled run while that shuts down.
-            spawner = await outer.start(_serve, reaper, scratch, may_block)
-            assert isinstance(spawner, Spawner)
+            spawner = Spawner(await outer.start(_hold_shielded_nursery), reaper, scratch, may_block, untimed)
             try:
                 yield spawner
             finally:
@@ -228,10 +225,10 @@ async def open_spawner(*, may_block: bool = False) -> AsyncIterator[Spawner]:
                 spawner.nursery.cancel_scope.cancel()
 
 
-async def _serve(reaper: Reaper, scratch: str, may_block: bool, *, task_status: "trio.TaskStatus[Spawner]") -> None:
+async def _hold_shielded_nursery(*, task_status: "trio.TaskStatus[trio.Nursery]") -> None:
     async with trio.open_nursery() as nursery:
         nursery.cancel_scope.shield = True
-        task_status.started(Spawner(nursery, reaper, scratch, may_block))
+        task_status.started(nursery)
         await trio.sleep_forever()
 
 

@@ -64,9 +64,10 @@ class Poller:
     so a poller that may block waits longer, and under `sched_batch`.
     """
 
-    def __init__(self, nursery: trio.Nursery, *, may_block: bool = False) -> None:
-        self.nursery = nursery
-        self.untimed: Callable[[], bool] = lambda: False
+    def __init__(
+        self, nursery: trio.Nursery, *, may_block: bool = False, untimed: Callable[[], bool] = lambda: False
+    ) -> None:
+        self.nursery, self._untimed = nursery, untimed
         self._epoll = select.epoll()
         self._transports: dict[int, PipeTransport] = {}
         self._loop = _LoopMonitor()
@@ -94,7 +95,7 @@ class Poller:
                 if not may_block:
                     self._loop.task_is_ready = False
                     self._serve(_SLICE_NS, wait=False)
-                elif self.untimed():
+                elif self._untimed():
                     with sched_batch():
                         self._serve(self._loop.ns_until_next_timer(_MOST_UNTIMED_BLOCKING_NS), wait=True)
                 else:

@@ -11,12 +11,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+assert sys.platform == "linux"
+
 
 @contextmanager
 def sched_batch() -> Iterator[None]:
     """Run this thread under SCHED_BATCH. Start no process meanwhile, as it would inherit the policy."""
-    if sys.platform != "linux":
-        raise AssertionError("only Linux has the policy")
     changed = _change_policy(os.SCHED_OTHER, os.SCHED_BATCH)
     try:
         yield
@@ -30,8 +30,6 @@ def _change_policy(expected: int, wanted: int) -> bool:
 
     Any other policy was chosen by the user, and stays. A sandbox may also forbid the calls.
     """
-    if sys.platform != "linux":
-        return False
     try:
         if os.sched_getscheduler(0) != expected:
             return False

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Sequence
 
-from arbiter.protocol.text import LineSplitter, one_line
+from arbiter.protocol.text import one_line, whole_lines
 
 _SENT_WRITES = 12
 _RECEIVED_LINES = 30
@@ -32,7 +32,7 @@ class Traffic:
 
 def _split(lines: Sequence[str] | bytes) -> Sequence[str]:
     """Return the lines of one read. Those that were buffered are still bytes."""
-    return LineSplitter().feed(lines) if isinstance(lines, bytes) else lines
+    return whole_lines(lines) if isinstance(lines, bytes) else lines
 
 
 def shortened(line: str) -> str:

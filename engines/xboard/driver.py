@@ -60,12 +60,11 @@ class XBoardEngine(Engine):
 
     async def handshake(self) -> None:
         await self._negotiation.run(self.spec)
-        self.identity = Identity(
-            protocol="xboard", name=self._features["myname"][:200], author="", options=self._negotiation.options()
-        )
+        name = self._features["myname"][:200]
+        self.identity = Identity(protocol="xboard", name=name, options=self._negotiation.options())
         self.identity = replace(self.identity, warnings=self._set_spec_options())
         self.reusable &= self._features["reuse"] == "1"
-        if lines := quirks_of_name(self.identity.name).after_xboard_handshake:
+        if lines := quirks_of_name(name).after_xboard_handshake:
             self.connection.send("\n".join(lines))
         await self._synchronise(self.spec.deadlines.start_s)
 

@@ -8,9 +8,9 @@ from arbiter.engines.errors import EngineUnfit
 from arbiter.engines.spec import ClockReading, GameSetup, Limits
 from arbiter.engines.xboard import edit as xboard_edit
 from arbiter.protocol.xboard.commands import Level, MoveTime, UserMove
+from arbiter.rules.timecontrol import NS_PER_MS, NS_PER_S
 from arbiter.rules.variant import STANDARD, Variant
 
-_S = 1_000_000_000
 # A search that depth alone should bound gets this clock, which still fits 32 bits of milliseconds.
 UNTIMED_S = 6 * 3600
 
@@ -80,19 +80,19 @@ def control_lines(features: Mapping[str, str], limits: Limits) -> list[str]:
             raise EngineUnfit("cannot be given both nodes and time, as XBoard counts nodes as time; keep one")
         return [f"nps {limits.nodes}", "st 1"]
     if limits.move_time_ns is not None:
-        if limits.move_time_ns % _S:
+        if limits.move_time_ns % NS_PER_S:
             raise EngineUnfit(
-                f"cannot be given {limits.move_time_ns / _S:g} s a move, as XBoard's `st` takes whole seconds",
+                f"cannot be given {limits.move_time_ns / NS_PER_S:g} s a move, as XBoard's `st` takes whole seconds",
                 'use whole seconds, or a control such as "0.5+0.1"',
             )
-        return [MoveTime(limits.move_time_ns // 1_000_000).line()]
+        return [MoveTime(limits.move_time_ns // NS_PER_MS).line()]
     if limits.own is None:
         return [Level(0, UNTIMED_S, 0).line()]
     return [level_line(limits.own, limits.own.base_ns or limits.own.remaining_ns)]
 
 
 def level_line(clock: ClockReading, base_ns: int) -> str:
-    return Level(clock.moves_to_go or 0, max(1, base_ns // _S), clock.increment_ns // 1_000_000).line()
+    return Level(clock.moves_to_go or 0, max(1, base_ns // NS_PER_S), clock.increment_ns // NS_PER_MS).line()
 
 
 def clock_lines(limits: Limits) -> list[str]:
@@ -100,7 +100,7 @@ def clock_lines(limits: Limits) -> list[str]:
     if limits.own is not None:
         own_ns, other_ns = limits.own.remaining_ns, (limits.other or limits.own).remaining_ns
     elif limits.nodes is not None:
-        own_ns = other_ns = _S
+        own_ns = other_ns = NS_PER_S
     else:
-        own_ns = other_ns = limits.move_time_ns or UNTIMED_S * _S
+        own_ns = other_ns = limits.move_time_ns or UNTIMED_S * NS_PER_S
     return [f"time {own_ns // 10_000_000 or 1}", f"otim {other_ns // 10_000_000 or 1}"]

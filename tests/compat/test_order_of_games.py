@@ -5,7 +5,9 @@ import pytest
 from arbiter.compat.cutechess.options import read_options
 from arbiter.compat.fastchess.options import read_settings
 from arbiter.compat.fastchess.translation import adjust_settings, translate
-from arbiter.config.load import config_from_toml, config_to_toml
+from arbiter.config.load import config_from
+from arbiter.config.parsing.document import parse_document
+from arbiter.config.write import config_to_toml
 from arbiter.tournament.openings import open_book
 from arbiter.tournament.schedules import make_schedule
 
@@ -69,7 +71,7 @@ def translated(peer, count, flags):
 @pytest.mark.parametrize(("peer", "count", "flags", "games"), SEEN, ids=[" ".join(map(str, each[:3])) for each in SEEN])
 def test_the_printed_config_gives_the_peers_games(folder, peer, count, flags, games):
     text = config_to_toml(translated(peer, count, flags))
-    config = config_from_toml(text, folder=folder, source="printed", find_programs=False)
+    config = config_from(parse_document(text, folder=folder, source="printed"), find_programs=False)
     schedule, keys = make_schedule(config.match, count), set()
     with open_book(config.openings, "standard", config.match.seed) as book:
         for game in games.split():

@@ -2,8 +2,9 @@ import os
 
 import pytest
 
-from arbiter.config.load import ConfigError, load_config
+from arbiter.config.load import load_config
 from arbiter.config.parsing import programs
+from arbiter.config.parsing.problems import ConfigError
 
 TWO_PLAYERS = '\n[[players]]\nbuiltin = "search"\n[[players]]\nbuiltin = "random"\n'
 

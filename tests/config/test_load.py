@@ -8,10 +8,12 @@ from typing import Annotated
 
 import pytest
 
-from arbiter.config.load import ConfigError, config_from_data, config_to_toml
-from arbiter.config.parsing.document import build, parse_document
+from arbiter.config.load import config_from
+from arbiter.config.parsing.document import Document, build, parse_document
 from arbiter.config.parsing.overrides import with_overrides
+from arbiter.config.parsing.problems import ConfigError
 from arbiter.config.tables.table import ConfigTable, Mistake, path_doc
+from arbiter.config.write import config_to_toml
 
 SEARCH = '[[players]]\nbuiltin = "search"\n'
 
@@ -105,7 +107,7 @@ def test_bad_overrides_are_not_blamed_on_the_file(refusal, override, message):
 def test_data_is_left_as_it_was_and_null_is_absent(folder):
     data = {"players": [{"builtin": "search", "dir": None}, {"builtin": "random"}], "time": None}
     before = copy.deepcopy(data)
-    config = config_from_data(data, folder=folder, source="request", stem="job", overrides=["time.depth=2"])
+    config = config_from(Document(data=data, folder=folder, source="request", stem="job"), overrides=["time.depth=2"])
     assert (config.name, config.time.depth, config.output.pgn) == ("job", 2, str(folder / "job.pgn"))
     assert data == before
 

@@ -9,11 +9,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arbiter.config.load import ConfigError, config_from_data, config_from_toml, config_to_toml, load_config
+from arbiter.config.load import config_from, load_config
+from arbiter.config.parsing.document import Document, parse_document
 from arbiter.config.parsing.locate import key_lines
+from arbiter.config.parsing.problems import ConfigError
 from arbiter.config.tables.model import Config
 from arbiter.config.tables.player import PlayerTable
 from arbiter.config.tables.time import Time
+from arbiter.config.write import config_to_toml
 
 PLAIN = '[[players]]\nname = "Zoë"\nbuiltin = "search"\n[[players]]\nbuiltin = "random"\n'
 
@@ -173,7 +176,7 @@ def test_a_flood_of_mistakes_is_cut_short(refusal):
     assert (len(lines), lines[-1]) == (52, "and 1950 more")
 
 
-NOWHERE = {"folder": Path("absent"), "source": "test"}
+NOWHERE = {"folder": Path("absent").absolute(), "source": "test"}
 PIECES = [*"[]{}=,.\"'\\#\n 1*", "players", "time", "name", "command", "options", "[[players]]\n", " = ", "nan", '"a"']
 SOUP = st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=12).map("".join)
 VALUES = st.recursive(
@@ -187,7 +190,7 @@ VALUES = st.recursive(
 def test_any_text_loads_or_is_refused_in_words(text, overrides):
     for arguments in ((PLAIN + text, ()), (PLAIN, overrides), (PLAIN, [f"players.{each}=1" for each in overrides])):
         try:
-            assert config_from_toml(arguments[0], overrides=arguments[1], **NOWHERE).players
+            assert config_from(parse_document(arguments[0], **NOWHERE), arguments[1]).players
         except ConfigError as error:
             message = str(error)
             assert message.replace("\n", "").isprintable()
@@ -203,5 +206,5 @@ def test_any_data_is_refused_or_survives_a_round_trip(key, player_key, value):
     ):
         config = None
         with contextlib.suppress(ConfigError):
-            config = config_from_data(data, **NOWHERE)
-        assert config is None or config_from_toml(config_to_toml(config), **NOWHERE) == config
+            config = config_from(Document(data=data, **NOWHERE))
+        assert config is None or config_from(parse_document(config_to_toml(config), **NOWHERE)) == config

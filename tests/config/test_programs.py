@@ -4,7 +4,10 @@ import os
 
 import pytest
 
-from arbiter.config.load import ConfigError, config_from_toml, config_to_toml
+from arbiter.config.load import config_from
+from arbiter.config.parsing.document import parse_document
+from arbiter.config.parsing.problems import ConfigError
+from arbiter.config.write import config_to_toml
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX links and permissions")
 
@@ -117,10 +120,12 @@ def test_lookup_can_wait_for_another_machine(load, program, folder):
     assert [each.command for each in config.players[:2]] == [("fish",), (str(folder / "dev"),)]
     sent = config_to_toml(config)
     with pytest.raises(ConfigError, match=r"3 mistakes\nworker:\d+: players\.0\.command"):
-        config_from_toml(sent, folder=folder, source="worker")
+        config_from(parse_document(sent, folder=folder, source="worker"))
     meant = [(program("../bin/fish"),), (program("dev"),)]
     (folder / "far").mkdir()
-    assert [each.command for each in config_from_toml(sent, folder=folder, source="worker").players[:2]] == meant
+    assert [
+        each.command for each in config_from(parse_document(sent, folder=folder, source="worker")).players[:2]
+    ] == meant
 
 
 def test_a_resolved_config_loads_unchanged_from_anywhere(load, program, folder, monkeypatch):
@@ -128,4 +133,4 @@ def test_a_resolved_config_loads_unchanged_from_anywhere(load, program, folder, 
     program("dev")
     config = load("[sprt]\n" + player('"fish"', 'options."A b" = "c\\\\d"') + player('["./dev", "-x"]'), players="")
     monkeypatch.setenv("PATH", "")
-    assert config_from_toml(config_to_toml(config), folder=folder.parent, source="again") == config
+    assert config_from(parse_document(config_to_toml(config), folder=folder.parent, source="again")) == config

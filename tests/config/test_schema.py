@@ -9,7 +9,8 @@ import jsonschema
 import pytest
 
 from arbiter.cli.main import main
-from arbiter.config.load import config_from_toml
+from arbiter.config.load import config_from
+from arbiter.config.parsing.document import parse_document
 from arbiter.config.schema import schema_text
 from arbiter.config.tables.cluster import Cluster
 from arbiter.config.tables.expect import Expect
@@ -34,7 +35,7 @@ def test_the_shipped_schema_is_current(capsys):
 
 def test_the_manuals_example_loads_and_fits_the_schema(folder):
     text = re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1]
-    assert config_from_toml(text, folder=folder, source="manual", find_programs=False).match.games == 100
+    assert config_from(parse_document(text, folder=folder, source="manual"), find_programs=False).match.games == 100
     jsonschema.validate(tomllib.loads(text), json.loads(schema_text()))
 
 

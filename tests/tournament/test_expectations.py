@@ -1,6 +1,7 @@
 import pytest
 
-from arbiter.config.load import config_from_data
+from arbiter.config.load import config_from
+from arbiter.config.parsing.document import Document
 from arbiter.errors import InputError
 from arbiter.play.spec import GameKey
 from arbiter.rules.outcome import Ending
@@ -35,7 +36,7 @@ def judged(tmp_path):
 
     def judged(games, names=("dev", "base"), **tables):
         players = [{"name": name, "builtin": "random"} for name in names]
-        config = config_from_data({"players": players, **tables}, folder=tmp_path, source="match.toml")
+        config = config_from(Document(data={"players": players, **tables}, folder=tmp_path, source="match.toml"))
         games = [game if isinstance(game, GameSummary) else summary(at, *game) for at, game in enumerate(games)]
         with open_run(config) as run:
             run.saved.store, run.kept_summaries = None, games

@@ -10,7 +10,7 @@ from arbiter.cli.interrupts import run_until_interrupted
 from arbiter.cli.json_output import print_json
 from arbiter.cli.main import INTERRUPTED
 from arbiter.cli.runlog import open_log
-from arbiter.config.load import config_from_toml, load_config
+from arbiter.config.load import config_from
 from arbiter.config.parsing.document import Document, read_document
 from arbiter.config.tables.daemon import DAEMON_TABLES, read_daemon
 from arbiter.config.tables.model import Config
@@ -92,10 +92,7 @@ def _load(document: Document, overrides: Sequence[str]) -> tuple[str, Config]:
         submission, folder = InitialMatch.of(document, overrides).submission, DataFolder(served.daemon.data)
         return "match", read_submission(submission, listed_engines(served), folder, 0, trusted=True)
     try:
-        if document.path is None:  # A pipe can be read only once.
-            text, folder_path, source = document.text, document.folder, document.source
-            return "match", config_from_toml(text, folder=folder_path, source=source, overrides=overrides)
-        return "match", load_config(document.source, overrides)
+        return "match", config_from(document, overrides)
     except InputError as mistake:
         try:
             settings_from(document, overrides)

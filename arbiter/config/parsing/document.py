@@ -25,8 +25,8 @@ Root = TypeVar("Root", bound=Struct)
 class Document(Struct, frozen=True, kw_only=True):
     """A config's unchecked data, with what is needed to resolve its paths and to say where a mistake is."""
 
-    data: Mapping[str, Any]
-    folder: Path  # Relative paths count from here.
+    data: Mapping[str, Any]  # It is as TOML or JSON would give it. None stands for a key that is left out.
+    folder: Path  # This is absolute, and relative paths count from it.
     source: str  # Messages call the document by this name.
     stem: str = DEFAULT_STEM  # A run and its files are named after this by default.
     text: str = ""

@@ -5,17 +5,17 @@ import json
 import os
 import secrets
 from collections.abc import Mapping, Sequence
-from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from arbiter.config.parsing.document import Document, build, parse_document
+from arbiter.config.load import config_from
+from arbiter.config.parsing.document import Document, parse_document
 from arbiter.config.parsing.overrides import with_overrides
 from arbiter.config.parsing.problems import Problem, either, shown
-from arbiter.config.parsing.resolve import resolve, unique_names
+from arbiter.config.parsing.resolve import unique_names
 from arbiter.config.tables.daemon import DAEMON_TABLES, DaemonConfig, ListedEngine
 from arbiter.config.tables.model import Config
 from arbiter.config.write import to_data
@@ -126,7 +126,7 @@ def read_submission(
     if isinstance(output, Mapping):
         named = {key: value for key, value in output.items() if value is not None}
         data["output"] = own_files(folder, number) | named
-    return build(Config, replace(document, data=data), partial(resolve, find_programs=True))
+    return config_from(replace(document, data=data))
 
 
 def own_files(folder: DataFolder, number: int) -> dict[str, str]:
