@@ -97,7 +97,7 @@ def _piece_san(
     if rivals := movers & board.occupied_co[board.turn] ^ origin_bit:
         # A rival counts only if its own move is legal, which a check or a pin puts in doubt.
         if in_check or rivals & _LINES[(board.kings & board.occupied_co[board.turn]).bit_length() - 1]:
-            return kind, None  # A rival counts only if its move is legal.
+            return kind, None
         file, rank = SQUARE_NAMES[origin][0], SQUARE_NAMES[origin][1]
         on_file, on_rank = rivals & chess.BB_FILES[origin & 7], rivals & chess.BB_RANKS[origin >> 3]
         letter += file if not on_file else file + rank if on_rank else rank

@@ -8,8 +8,9 @@ plan that is still to do. Its weights only order the search, so no choice of the
 from functools import cache, lru_cache
 
 import chess
+from chess import scan_reversed
 
-from arbiter.rules.dead_position.geometry import Squares, king_steps, squares_in
+from arbiter.rules.dead_position.geometry import Squares, king_steps
 from arbiter.rules.dead_position.move_generator import PositionTuple
 from arbiter.rules.dead_position.search import Heuristic
 
@@ -45,7 +46,7 @@ def general_heuristic(winner: chess.Color) -> Heuristic:
 def _promotion_distance(ours: Squares, theirs: Squares, color: chess.Color) -> int:
     """Return the moves that the best placed pawn needs to promote, plus a penalty for each pawn in its way."""
     distances = []
-    for square in squares_in(ours):
+    for square in scan_reversed(ours):
         file = chess.BB_FILE_A << (square & 7)
         ahead = file & -(2 << square) if color else file & ((1 << square) - 1)
         distances.append(ahead.bit_count() + 3 * (ahead & (ours | theirs)).bit_count())

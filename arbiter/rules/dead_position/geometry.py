@@ -1,6 +1,6 @@
 """How pieces move, computed on bitboards, so that one call moves a whole set of squares."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import lru_cache
 
 import chess
@@ -14,14 +14,6 @@ _NOT_A = chess.BB_ALL ^ chess.BB_FILE_A
 _NOT_H = chess.BB_ALL ^ chess.BB_FILE_H
 _NOT_AB = _NOT_A ^ chess.BB_FILE_B
 _NOT_GH = _NOT_H ^ chess.BB_FILE_G
-
-
-def squares_in(squares: Squares) -> Iterator[int]:
-    """Yield the number of each square in the set, from h8 down to a1."""
-    while squares:
-        square = squares.bit_length() - 1
-        yield square
-        squares ^= 1 << square
 
 
 def pawn_steps(squares: Squares, color: chess.Color) -> Squares:

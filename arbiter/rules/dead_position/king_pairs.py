@@ -8,8 +8,9 @@ bitboards, one for each square of the white king, and each holds the squares of 
 from functools import cache, lru_cache
 
 import chess
+from chess import scan_reversed
 
-from arbiter.rules.dead_position.geometry import Squares, squares_in
+from arbiter.rules.dead_position.geometry import Squares
 
 KingPairs = int
 """A set in which bit `64 * white + black` stands for the white king on `white` and the black king on `black`."""
@@ -29,7 +30,7 @@ def king_on(color: chess.Color, squares: Squares) -> KingPairs:
 @cache
 def _white_king_on_rank(rank: int, files: int) -> KingPairs:
     """Return all pairs in which the white king is on this rank and on one of the files whose bits are set."""
-    return sum(chess.BB_ALL << 64 * (8 * rank + file) for file in squares_in(files))
+    return sum(chess.BB_ALL << 64 * (8 * rank + file) for file in scan_reversed(files))
 
 
 @cache

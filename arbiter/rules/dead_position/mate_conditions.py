@@ -12,9 +12,9 @@ mate" proves nothing.
 from collections.abc import Iterator
 
 import chess
-from chess import BB_KING_ATTACKS, KING, KNIGHT, PAWN, QUEEN
+from chess import BB_KING_ATTACKS, KING, KNIGHT, PAWN, QUEEN, scan_reversed
 
-from arbiter.rules.dead_position.geometry import STEPS, Squares, attacks, pawn_attacks, squares_in
+from arbiter.rules.dead_position.geometry import STEPS, Squares, attacks, pawn_attacks
 from arbiter.rules.dead_position.move_generator import PositionTuple
 from arbiter.rules.dead_position.reach import PieceReach, Reach
 
@@ -56,7 +56,7 @@ def mating_squares(reach: Reach, winner: chess.Color) -> Iterator[int]:
     for squares in blockers:
         coverable |= squares
     coverable |= checks
-    for square in squares_in(their_king.squares & checks):
+    for square in scan_reversed(their_king.squares & checks):
         flights = BB_KING_ATTACKS[square] & ~reach.fixed
         # This quick test lets a piece stand on all its squares at once, and spares most of the exact ones.
         if not flights & ~coverable:
@@ -91,7 +91,7 @@ def attack_sets(
     `king` is the square of the loser's king, and only the squares in `fixed` stop a slide.
     """
     squares &= ~(1 << king | BB_KING_ATTACKS[king] if kind == KING else 1 << king)
-    return {attacks(kind, color, square, fixed) & zone for square in squares_in(squares)}
+    return {attacks(kind, color, square, fixed) & zone for square in scan_reversed(squares)}
 
 
 def can_cover(zone: Squares, flights: Squares, attackers: list[set[Squares]], blockers: list[Squares]) -> bool:
@@ -101,7 +101,7 @@ def can_cover(zone: Squares, flights: Squares, attackers: list[set[Squares]], bl
     can reach, fills one flight. This is a set cover problem, and is solved by backtracking.
     """
     choices = [_maximal(options) for options in attackers]
-    choices += [[1 << square for square in squares_in(squares & flights)] for squares in blockers]
+    choices += [[1 << square for square in scan_reversed(squares & flights)] for squares in blockers]
     tries = 0
 
     def cover(still_open: Squares, unused: list[list[Squares]]) -> bool:

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from typing import Final
 
 import chess
-from chess import BB_KING_ATTACKS, BB_KNIGHT_ATTACKS, BB_PAWN_ATTACKS, BB_RAYS, BB_SQUARES
+from chess import BB_KING_ATTACKS, BB_KNIGHT_ATTACKS, BB_PAWN_ATTACKS, BB_RAYS, BB_SQUARES, scan_reversed
 
 from arbiter.rules.dead_position.geometry import (
     Squares,
@@ -20,7 +20,6 @@ from arbiter.rules.dead_position.geometry import (
     diagonal_attacks,
     knight_steps,
     pawn_attacks,
-    squares_in,
     straight_attacks,
 )
 
@@ -223,7 +222,7 @@ def _en_passant_captures(position: PositionTuple) -> Iterator[PositionTuple]:
     """Yield the positions after legal captures en passant. Two pawns vanish, so each result is tested for check."""
     turn, us, them, pawns, knights, diagonals, straights, king, their_king, to, castling = position
     victim = to >> 8 if turn else to << 8
-    for square in squares_in(pawn_attacks(to, not turn) & pawns & us):
+    for square in scan_reversed(pawn_attacks(to, not turn) & pawns & us):
         move = 1 << square | to
         pieces = (pawns ^ move ^ victim, knights, diagonals, straights)
         if not checkers((turn, us ^ move, them ^ victim, *pieces, king, their_king, 0, 0)):
@@ -233,7 +232,7 @@ def _en_passant_captures(position: PositionTuple) -> Iterator[PositionTuple]:
 def _castlings(position: PositionTuple, danger: Squares) -> Iterator[PositionTuple]:
     """Yield the positions after legal castling. `danger` is the squares that the other side attacks."""
     turn, us, them, pawns, knights, diagonals, straights, king, their_king, _, castling = position
-    for rook in squares_in(castling & us):
+    for rook in scan_reversed(castling & us):
         king_to, rook_to, path = castling_squares(king, rook)
         if path & (us | them) or chess.between(king, king_to) & danger:
             continue

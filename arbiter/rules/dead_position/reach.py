@@ -11,7 +11,7 @@ admits more.
 """
 
 import chess
-from chess import KING, KNIGHT, PAWN, QUEEN
+from chess import KING, KNIGHT, PAWN, QUEEN, scan_reversed
 from msgspec import Struct
 
 from arbiter.rules.dead_position.geometry import (
@@ -21,7 +21,6 @@ from arbiter.rules.dead_position.geometry import (
     flood_fill,
     pawn_attacks,
     pawn_steps,
-    squares_in,
 )
 from arbiter.rules.dead_position.move_generator import CASTLING, EN_PASSANT, THEM, US, PositionTuple, piece_sets
 
@@ -55,7 +54,7 @@ def reach_of(position: PositionTuple) -> Reach:
     all_pieces = [
         PieceReach(color, kind, 1 << square, 1 << square)
         for color, kind, squares in piece_sets(position)
-        for square in squares_in(squares)
+        for square in scan_reversed(squares)
     ]
     pawns = [piece for piece in all_pieces if piece.kind == PAWN]
     non_pawns = [piece for piece in all_pieces if piece.kind != PAWN]

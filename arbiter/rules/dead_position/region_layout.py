@@ -13,9 +13,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import chess
-from chess import BISHOP, KNIGHT, QUEEN, ROOK
+from chess import BISHOP, KNIGHT, QUEEN, ROOK, scan_reversed
 
-from arbiter.rules.dead_position.geometry import STEPS, Squares, flood_fill, pawn_attacks, pawn_steps, squares_in
+from arbiter.rules.dead_position.geometry import STEPS, Squares, flood_fill, pawn_attacks, pawn_steps
 
 
 class RegionPiece(NamedTuple):
@@ -95,7 +95,7 @@ def captures(
     pieces of both sides.
     """
     theirs, pieces = layout.pawns[not color], layout.pieces
-    for square in squares_in(targets & theirs):
+    for square in scan_reversed(targets & theirs):
         yield 1 << square, theirs ^ 1 << square, pieces
     for index, piece in enumerate(pieces):
         if piece.color != color and piece.region & targets and piece not in pieces[:index]:
@@ -110,7 +110,7 @@ def by_color(color: chess.Color, ours: Squares, theirs: Squares) -> tuple[Square
 def changes(layout: RegionLayout, color: chess.Color) -> Iterator[LayoutChange]:
     """Yield every pawn move and every capture by a piece that might be legal, except captures en passant."""
     ours, theirs = layout.pawns[color], layout.pawns[not color]
-    for square in squares_in(pawn_steps(ours, color) & ~layout.occupied):
+    for square in scan_reversed(pawn_steps(ours, color) & ~layout.occupied):
         to = 1 << square
         rest = ours ^ pawn_steps(to, not color)
         for after in _layouts_after_pawn_move(color, rest, to, theirs, layout.pieces):
@@ -119,8 +119,8 @@ def changes(layout: RegionLayout, color: chess.Color) -> Iterator[LayoutChange]:
         if second:  # The pawn was on its starting rank, and can make a double step.
             yield LayoutChange(make_layout(by_color(color, rest | second, theirs), layout.pieces), to | second, to)
     for where, pawns_left, pieces_left in captures(layout, color, pawn_attacks(ours, color)):
-        for square in squares_in(where):
-            for origin in squares_in(chess.BB_PAWN_ATTACKS[not color][square] & ours):
+        for square in scan_reversed(where):
+            for origin in scan_reversed(chess.BB_PAWN_ATTACKS[not color][square] & ours):
                 for after in _layouts_after_pawn_move(color, ours ^ 1 << origin, 1 << square, pawns_left, pieces_left):
                     yield LayoutChange(after, 1 << square)
     for index, piece in enumerate(layout.pieces):
@@ -135,7 +135,7 @@ def changes(layout: RegionLayout, color: chess.Color) -> Iterator[LayoutChange]:
 def en_passant_captures(layout: RegionLayout, color: chess.Color, passed: Squares) -> Iterator[LayoutChange]:
     """Yield the captures by `color` of the pawn that has just crossed the square `passed`."""
     ours, theirs = layout.pawns[color], layout.pawns[not color] ^ pawn_steps(passed, not color)
-    for origin in squares_in(pawn_attacks(passed, not color) & ours):
+    for origin in scan_reversed(pawn_attacks(passed, not color) & ours):
         yield LayoutChange(make_layout(by_color(color, ours ^ 1 << origin | passed, theirs), layout.pieces), passed)
 
 

@@ -14,10 +14,10 @@ that is noticed here may be impossible.
 from heapq import heappop, heappush
 
 import chess
-from chess import BB_ALL, BB_KING_ATTACKS, KING, KNIGHT, PAWN
+from chess import BB_ALL, BB_KING_ATTACKS, KING, KNIGHT, PAWN, scan_reversed
 
 from arbiter.rules.dead_position.budget import NodeBudget
-from arbiter.rules.dead_position.geometry import STEPS, Squares, attacks, pawn_attacks, pawn_steps, squares_in
+from arbiter.rules.dead_position.geometry import STEPS, Squares, attacks, pawn_attacks, pawn_steps
 from arbiter.rules.dead_position.king_pairs import KingPairs, king_on, king_step, kings_apart, squares_of
 from arbiter.rules.dead_position.mate_conditions import attack_sets, can_cover
 from arbiter.rules.dead_position.move_generator import PositionTuple, piece_sets
@@ -50,7 +50,7 @@ class RegionSearch:
             RegionPiece(color, kind, 1 << square)
             for color, kind, squares in piece_sets(root)
             if kind not in (PAWN, KING)
-            for square in squares_in(squares)
+            for square in scan_reversed(squares)
         )
         layout = make_layout(by_color(turn, pawns & us, pawns & them), pieces)
         self._enqueue(layout, turn, king_on(turn, 1 << king) & king_on(not turn, 1 << their_king), en_passant)
@@ -141,7 +141,7 @@ class RegionSearch:
         screening = 0
         for color, kind, region in set(layout.pieces):
             if color == winner and kind != KNIGHT and not region & layout.occupied:
-                for their_king in squares_in(squares_of(not winner, pairs & king_on(not winner, region))):
+                for their_king in scan_reversed(squares_of(not winner, pairs & king_on(not winner, region))):
                     self._budget.nodes -= 1
                     line = attacks(kind, color, their_king, layout.occupied) & region
                     screening |= king_on(winner, line) & king_on(not winner, 1 << their_king)
@@ -166,12 +166,12 @@ class RegionSearch:
         coverable = checks
         for region in blockers:
             coverable |= region
-        for their_king in squares_in(squares_of(loser, pairs)):
+        for their_king in scan_reversed(squares_of(loser, pairs)):
             self._budget.nodes -= 1
             flights = BB_KING_ATTACKS[their_king] & ~covered
             # The winner's king must stand next to every flight that no other piece can cover.
             helping = BB_ALL
-            for square in squares_in(flights & ~coverable):
+            for square in scan_reversed(flights & ~coverable):
                 helping &= BB_KING_ATTACKS[square]
             if not helping or not (near := pairs & king_on(loser, 1 << their_king) & king_on(winner, helping)):
                 continue
@@ -199,6 +199,6 @@ def _changes_left(layout: RegionLayout) -> int:
     layout is searched twice.
     """
     black, white = layout.pawns
-    steps = sum(8 - (square >> 3) for square in squares_in(white))
-    steps += sum(1 + (square >> 3) for square in squares_in(black))
+    steps = sum(8 - (square >> 3) for square in scan_reversed(white))
+    steps += sum(1 + (square >> 3) for square in scan_reversed(black))
     return steps + len(layout.pieces)

@@ -6,10 +6,10 @@ search, so they cannot make a verdict wrong.
 """
 
 import chess
-from chess import KING, PAWN
+from chess import KING, PAWN, scan_reversed
 from msgspec import Struct
 
-from arbiter.rules.dead_position.geometry import STEPS, Squares, pawn_attacks, pawn_steps, squares_in
+from arbiter.rules.dead_position.geometry import STEPS, Squares, pawn_attacks, pawn_steps
 from arbiter.rules.dead_position.move_generator import PAWNS, PositionTuple
 from arbiter.rules.dead_position.reach import Reach, reach_of
 from arbiter.rules.dead_position.search import Heuristic
@@ -46,7 +46,7 @@ def distances(kind: int, color: chess.Color, start: Squares, allowed: Squares, p
         here = arrivals.pop(0) & ~seen
         arrivals.append(0)
         seen |= here
-        for square in squares_in(here):
+        for square in scan_reversed(here):
             found[square] = moves
         if kind == PAWN:
             reached = pawn_steps(here, color) & allowed
@@ -109,7 +109,7 @@ class _Distances:
         self.as_piece = [moves.get(square, _UNREACHABLE) for square in chess.SQUARES]
         self.as_pawn = [_UNREACHABLE] * 64
         if placement.kind not in (PAWN, KING) and piece.kind == PAWN:
-            for promotion in squares_in(chess.BB_RANK_8 if placement.color else chess.BB_RANK_1):
+            for promotion in scan_reversed(chess.BB_RANK_8 if placement.color else chess.BB_RANK_1):
                 if promotion in moves:
                     for square, count in distances(PAWN, not placement.color, 1 << promotion, ~reach.fixed, 0).items():
                         self.as_pawn[square] = min(self.as_pawn[square], count + moves[promotion])
@@ -119,8 +119,8 @@ def _moves_to_fill(tables: list[_Distances], pieces: Squares, pawns: Squares) ->
     """Return the moves needed to fill a group of placements, if each in turn takes the nearest piece or pawn left."""
     total = 0
     for table in tables:
-        offers = [(table.as_piece[square], square) for square in squares_in(pieces)]
-        offers += [(table.as_pawn[square], square) for square in squares_in(pawns)]
+        offers = [(table.as_piece[square], square) for square in scan_reversed(pieces)]
+        offers += [(table.as_pawn[square], square) for square in scan_reversed(pawns)]
         moves, square = min(offers, default=(_UNREACHABLE, 64))
         total += moves
         pieces &= ~(1 << square)
