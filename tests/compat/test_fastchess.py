@@ -51,6 +51,15 @@ def test_output_and_files_of_a_match(fastchess):
     assert fastchess.read("out.epd").splitlines()[1] == "4k3/pp6/8/8/8/8/PP6/1K6 b - - hmvc 1; fmvn 1;"
 
 
+def test_the_headings_of_the_table_of_three_engines(fastchess):
+    done = fastchess.run(f"{fastchess.stockfishes(1, 2, 3)} -rounds 1 -maxmoves 1")
+    (headings,) = [line for line in done.stdout.splitlines() if line.startswith("Rank")]
+    assert headings == (
+        "Rank Name                             Elo        +/-       nElo        +/-      Games      Score       Draw"
+        "           Ptnml(0-2)"
+    )
+
+
 def test_what_openbench_passes_and_parses(fastchess, folder):
     assert re.search(r"\d+\.\d+(\.\d+)?", fastchess.run("--version").stdout)[0] == "1.8.2"
     (folder / "Engines").mkdir()

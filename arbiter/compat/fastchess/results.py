@@ -85,7 +85,7 @@ def _table(names: Sequence[str], score: FastchessScore, *, with_pairs: bool) -> 
         return f"{text} {pairs:>20}" if with_pairs else text
 
     width = max(25, *map(len, names))
-    yield row("Rank", "Name", ("Elo", "+/-", "nElo", "+/-", "Games", "FastchessScore", "Draw"), "Ptnml(0-2)")
+    yield row("Rank", "Name", ("Elo", "+/-", "nElo", "+/-", "Games", "Score", "Draw"), "Ptnml(0-2)")
     field = [(name, tally := score.overall(player), figures(score.counts(tally))) for player, name in enumerate(names)]
     field.sort(key=lambda entry: (isnan(entry[2].elo), inf if isnan(entry[2].elo) else -entry[2].elo))
     for rank, (name, tally, elo) in enumerate(field, start=1):
