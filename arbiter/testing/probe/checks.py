@@ -9,11 +9,12 @@ import trio
 from arbiter.engines.spec import EngineSpec
 from arbiter.protocol.options import Option
 from arbiter.testing.probe import positions
-from arbiter.testing.probe.positions import ProbePosition
+from arbiter.testing.probe.positions import WHITE_TO_MOVE, ProbePosition
 from arbiter.testing.probe.session import Breach, ProbeSession, Risk
 
 Check = Callable[[], Awaitable[str | None]]  # A check raises a Fault, or may return a remark.
 
+SETTLE_S = 0.3  # This is long enough for a search to be under way, and for a wrong answer to show.
 START_PATIENCE = 6  # Starting gets this many times the usual wait, as loading a network or clearing a table is slow.
 _ATTEMPTS = 3
 _WAIT_FOR_CPU_S = 0.1  # A timed check allows this much for each other task that wants the processor.
@@ -23,6 +24,7 @@ class ProtocolChecks(ABC):
     """The checks of one protocol. One object serves all of an engine's processes; the runner replaces `session`."""
 
     session: ProbeSession
+    quick_limits: str  # These are the limits of a brief search, in the protocol's words.
 
     def __init__(self, spec: EngineSpec) -> None:
         self.spec = spec
@@ -37,8 +39,12 @@ class ProtocolChecks(ABC):
         """Return the checks by name, in the order in which they run."""
 
     @abstractmethod
-    async def quick_move(self, setup: ProbePosition) -> chess.Move:
-        """Search briefly in a new game. Raises Breach unless the move is legal and rightly written."""
+    async def go(self, setup: ProbePosition, limits: str) -> None:
+        """Start a search in a new game."""
+
+    @abstractmethod
+    async def move(self, board: chess.Board, allowed_s: float = 1.0) -> chess.Move:
+        """Wait for the end of a search that may take so long. Raises Breach unless the move is legal and well spelt."""
 
     @abstractmethod
     async def start_long_search(self) -> None: ...
@@ -56,10 +62,22 @@ class ProtocolChecks(ABC):
     def exits(self) -> dict[str, Check]:
         return {"quit": self.quit, "quit during a search": self.quit_in_search, "end of input": self._end_of_input}
 
+    async def search(self, setup: ProbePosition, limits: str = "") -> chess.Move:
+        """Return the engine's move in a new game. Without limits, the search is brief."""
+        await self.go(setup, limits or self.quick_limits)
+        return await self.move(setup.board())
+
+    async def in_time(self, limits: str, allowed_s: float, what: str, setup: ProbePosition = WHITE_TO_MOVE) -> None:
+        async def attempt() -> float:
+            await self.go(setup, limits)
+            return await timed(self.move(setup.board(), allowed_s))
+
+        await self.best_of(attempt, allowed_s, what)
+
     async def moves_in(self, *setups: ProbePosition) -> None:
         for setup in setups:
             self.session.forget()
-            await self.quick_move(setup)
+            await self.search(setup)
 
     async def best_of(self, attempt: Callable[[], Awaitable[float]], allowed_s: float, what: str) -> None:
         """Raise Risk only if every attempt is late, because a busy machine makes any engine late now and then."""
@@ -96,10 +114,9 @@ class ProtocolChecks(ABC):
     async def _castling(self) -> str | None:
         await self.moves_in(*positions.CASTLED)
         self.session.forget()
-        move = await self.quick_move(positions.SHOULD_CASTLE)
-        return (
-            None if positions.SHOULD_CASTLE.board().is_castling(move) else "it reads castling, and chose not to castle"
-        )
+        move = await self.search(positions.SHOULD_CASTLE)
+        castled = positions.SHOULD_CASTLE.board().is_castling(move)
+        return None if castled else "it reads castling, and chose not to castle"
 
 
 def check_declarations(options: Sequence[Option]) -> None:

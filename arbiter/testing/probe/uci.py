@@ -10,11 +10,10 @@ from arbiter.protocol.options import Option
 from arbiter.protocol.search import Info
 from arbiter.protocol.uci import commands, replies
 from arbiter.testing.probe import positions
-from arbiter.testing.probe.checks import START_PATIENCE, Check, ProtocolChecks, check_declarations, timed
+from arbiter.testing.probe.checks import SETTLE_S, START_PATIENCE, Check, ProtocolChecks, check_declarations, timed
 from arbiter.testing.probe.positions import BLACK_TO_MOVE, WHITE_TO_MOVE, ProbePosition
 from arbiter.testing.probe.session import Breach, Inapplicable, Risk
 
-_SETTLE_S = 0.3  # This is long enough for a search to be under way, and for a wrong answer to show.
 _NODES = 3000
 _RUNAWAY = 100  # A search that passes its limit this many times over has ignored it.
 _HOUR_MS = 3_600_000
@@ -28,6 +27,8 @@ _is_bestmove, _is_readyok = _says("bestmove"), _says("readyok")
 
 
 class UciChecks(ProtocolChecks):
+    quick_limits = "wtime 1000 btime 1000 winc 10 binc 10"
+
     async def shake_hands(self) -> None:
         session = self.session
         session.send("uci")
@@ -47,10 +48,10 @@ class UciChecks(ProtocolChecks):
             "start position": partial(self.moves_in, positions.START),
             "go depth": self._depth,
             "go nodes": self._nodes,
-            "go movetime": partial(self._in_time, "movetime 100", 0.2, "a move just after 0.1 s"),
+            "go movetime": partial(self.in_time, "movetime 100", 0.2, "a move just after 0.1 s"),
             "go mate": self._mate,
             "go with clocks": self._clocks,
-            "go movestogo": partial(self._in_time, "wtime 500 btime 500 movestogo 1", 0.5, "a move within its 0.5 s"),
+            "go movestogo": partial(self.in_time, "wtime 500 btime 500 movestogo 1", 0.5, "a move within its 0.5 s"),
             "low clock": self._low_clock,
             "stop": self._stop,
             "stop right after go": self._stop_at_once,
@@ -64,12 +65,9 @@ class UciChecks(ProtocolChecks):
             **self.exits(),
         }
 
-    async def quick_move(self, setup: ProbePosition) -> chess.Move:
-        return await self._search(setup, "wtime 1000 btime 1000 winc 10 binc 10")
-
     async def start_long_search(self) -> None:
-        await self._go(WHITE_TO_MOVE, "infinite")
-        await self.session.until(_is_bestmove, _SETTLE_S)
+        await self.go(WHITE_TO_MOVE, "infinite")
+        await self.session.until(_is_bestmove, SETTLE_S)
 
     async def _handshake(self) -> str:
         if not self.name:
@@ -96,16 +94,16 @@ class UciChecks(ProtocolChecks):
             raise Breach(f"answered `{command}` with `bestmove`; expected it to be ignored")
 
     async def _depth(self) -> None:
-        await self._go(WHITE_TO_MOVE, "depth 2")
+        await self.go(WHITE_TO_MOVE, "depth 2")
         await self._limited("depth", 2, runaway=12)
         if (depth := self._reported("depth") or 0) > 2:
             raise Risk(f"reported depth {depth}; expected it to stop at depth 2")
 
     async def _nodes(self) -> None:
-        await self._go(WHITE_TO_MOVE, f"nodes {_NODES}")
+        await self.go(WHITE_TO_MOVE, f"nodes {_NODES}")
         await self._limited("nodes", _NODES, runaway=_RUNAWAY * _NODES)
         if self._reported("depth") == 1:
-            await self._search(WHITE_TO_MOVE, "depth 2")
+            await self.search(WHITE_TO_MOVE, "depth 2")
             if self._reported("depth") == 2 and (self._reported("nodes") or _NODES) < _NODES / 4:
                 raise Risk(f"stopped at depth 1, though depth 2 costs far less; expected a search of {_NODES} nodes")
 
@@ -129,36 +127,25 @@ class UciChecks(ProtocolChecks):
         raise Breach(f"searched on to {unit} {reached}; expected `bestmove` at {unit} {limit}")
 
     async def _mate(self) -> None:
-        await self._search(positions.MATE_IN_ONE, "mate 1")
+        await self.search(positions.MATE_IN_ONE, "mate 1")
 
     async def _clocks(self) -> None:
         """Give the opponent hours, so that an engine which reads the wrong clock does not answer."""
-        hours = f"{100 * _HOUR_MS}"
-        await self._in_time(f"wtime 1000 btime {hours} winc 10 binc 10", 1.0, "a move within White's 1 s")
-        await self._in_time(
-            f"wtime {hours} btime 1000 winc 10 binc 10", 1.0, "a move within Black's 1 s", BLACK_TO_MOVE
-        )
+        hours = 100 * _HOUR_MS
+        await self.in_time(f"wtime 1000 btime {hours} winc 10 binc 10", 1.0, "a move within White's 1 s")
+        await self.in_time(f"wtime {hours} btime 1000 winc 10 binc 10", 1.0, "a move within Black's 1 s", BLACK_TO_MOVE)
 
     async def _low_clock(self) -> None:
-        await self._search(WHITE_TO_MOVE, "wtime 1 btime 1")
-        await self._in_time("wtime 100 btime 100", 0.1, "a move within its 0.1 s")
-        await self._in_time(
-            "wtime 200 btime 200 winc 2000 binc 2000", 0.2, "a move within 0.2 s: increments come later"
-        )
-
-    async def _in_time(self, limits: str, allowed_s: float, what: str, setup: ProbePosition = WHITE_TO_MOVE) -> None:
-        async def attempt() -> float:
-            await self._go(setup, limits)
-            return await timed(self._best_move(setup.board()))
-
-        await self.best_of(attempt, allowed_s, what)
+        await self.search(WHITE_TO_MOVE, "wtime 1 btime 1")
+        await self.in_time("wtime 100 btime 100", 0.1, "a move within its 0.1 s")
+        await self.in_time("wtime 200 btime 200 winc 2000 binc 2000", 0.2, "a move within 0.2 s: increments come later")
 
     async def _stop(self, setup: ProbePosition = WHITE_TO_MOVE) -> None:
         async def attempt() -> float:
-            await self._go(setup, "infinite")
+            await self.go(setup, "infinite")
             await self._searches_on("`stop`")
             self.session.send("stop")
-            took_s = await timed(self._best_move(setup.board()))
+            took_s = await timed(self.move(setup.board()))
             await self._only_one_move()
             return took_s
 
@@ -166,13 +153,13 @@ class UciChecks(ProtocolChecks):
 
     async def _stop_at_once(self) -> None:
         for _ in range(3):  # The fault is a race, so one try may miss it.
-            await self._go(WHITE_TO_MOVE, "infinite\nstop")
-            await self._best_move(WHITE_TO_MOVE.board())
+            await self.go(WHITE_TO_MOVE, "infinite\nstop")
+            await self.move(WHITE_TO_MOVE.board())
 
     async def _ready_in_search(self) -> None:
         session = self.session
-        await self._go(WHITE_TO_MOVE, "infinite")
-        if await session.until(_is_bestmove, _SETTLE_S):
+        await self.go(WHITE_TO_MOVE, "infinite")
+        if await session.until(_is_bestmove, SETTLE_S):
             raise Inapplicable("it ends `go infinite` by itself")
         session.send("isready")
         line = await session.expect(lambda line: _is_readyok(line) or _is_bestmove(line), "`readyok` during the search")
@@ -180,12 +167,12 @@ class UciChecks(ProtocolChecks):
             raise Breach("ended its search at `isready`; expected `readyok`, and the search to go on")
         await self._searches_on("`stop`")
         session.send("stop")
-        await self._best_move(WHITE_TO_MOVE.board())
+        await self.move(WHITE_TO_MOVE.board())
 
     async def _variations(self) -> str:
         count = 0
         for setup in (WHITE_TO_MOVE, *positions.FENS, positions.MUST_TAKE_EN_PASSANT):
-            await self._search(setup, "movetime 60")
+            await self.search(setup, "movetime 60")
             for info in self._infos():
                 board, count = setup.board(), count + bool(info.pv)
                 for token in info.pv.split():
@@ -197,10 +184,10 @@ class UciChecks(ProtocolChecks):
     async def _ponder(self, ending: str) -> None:
         self._need("Ponder")
         await self._ready("setoption name Ponder value true")
-        await self._go(WHITE_TO_MOVE, "ponder wtime 500 btime 500")
+        await self.go(WHITE_TO_MOVE, "ponder wtime 500 btime 500")
         await self._searches_on("`ponderhit` or `stop`")
         self.session.send(ending)
-        await self._best_move(WHITE_TO_MOVE.board())
+        await self.move(WHITE_TO_MOVE.board())
         await self._only_one_move()
         await self._ready("setoption name Ponder value false")
 
@@ -218,21 +205,17 @@ class UciChecks(ProtocolChecks):
         self.session.send(*before, "isready")
         await self.session.expect(_is_readyok, "`readyok`", START_PATIENCE * self.session.patience_s)
 
-    async def _go(self, setup: ProbePosition, limits: str) -> None:
+    async def go(self, setup: ProbePosition, limits: str) -> None:
         await self._ready("ucinewgame")
         self.session.heard.clear()
         position = f"position fen {setup.fen}" if setup.fen else "position startpos"
         self.session.send(f"{position} moves {setup.moves}" if setup.moves else position, f"go {limits}")
 
-    async def _search(self, setup: ProbePosition, limits: str) -> chess.Move:
-        await self._go(setup, limits)
-        return await self._best_move(setup.board())
-
-    async def _best_move(self, board: chess.Board) -> chess.Move:
+    async def move(self, board: chess.Board, allowed_s: float = 1.0) -> chess.Move:
         return self._read(await self.session.expect(_is_bestmove, "`bestmove`"), board)
 
     async def _searches_on(self, until: str) -> None:
-        if await self.session.until(_is_bestmove, _SETTLE_S):
+        if await self.session.until(_is_bestmove, SETTLE_S):
             raise Breach(f"sent `bestmove` unasked; expected none before {until}")
 
     async def _only_one_move(self) -> None:

@@ -17,13 +17,13 @@ from arbiter.protocol.xboard.features import Features, parse_option
 from arbiter.rules.notation import IllegalMove, read_move
 from arbiter.rules.variant import STANDARD, variant_of
 from arbiter.testing.probe import positions
-from arbiter.testing.probe.checks import START_PATIENCE, Check, ProtocolChecks, check_declarations, timed
+from arbiter.testing.probe.checks import SETTLE_S, START_PATIENCE, Check, ProtocolChecks, check_declarations
 from arbiter.testing.probe.positions import BLACK_TO_MOVE, WHITE_TO_MOVE, ProbePosition
 from arbiter.testing.probe.session import Breach, Inapplicable, Risk
 
-_SETTLE_S = 0.3  # Without `ping`, only a pause tells that nothing more is coming.
-_BLITZ = ("level 0 0:01 0", "time 100", "otim 100")
-_LONG = ("level 0 60 0", "time 360000", "otim 360000")
+# Limits are commands with commas between them.
+_BLITZ = "level 0 0:01 0, time 100, otim 100"
+_LONG = "level 0 60 0, time 360000, otim 360000"
 _UNKNOWN = "nosuchcommand"
 
 
@@ -31,10 +31,12 @@ def _is(*kinds: type) -> Callable[[str], bool]:
     return lambda line: isinstance(replies.parse(line), kinds)
 
 
-_is_move = _is(replies.Move)
+_is_move, _is_refusal = _is(replies.Move), _is(replies.IllegalMove, replies.Error)
 
 
 class XBoardChecks(ProtocolChecks):
+    quick_limits = _BLITZ
+
     async def shake_hands(self) -> None:
         session = self.session
         negotiation = Negotiation(session.connection)
@@ -64,7 +66,7 @@ class XBoardChecks(ProtocolChecks):
             raise InputError(f"{self.spec.name} does not play chess: its variants do not list `normal`")
         await self._synchronise()
         if not self._features["done"]:  # Any silent program gets this far, so ask for a move as proof.
-            await self.quick_move(positions.START)
+            await self.search(positions.START)
 
     def listed(self) -> dict[str, Check]:
         return {
@@ -78,9 +80,9 @@ class XBoardChecks(ProtocolChecks):
             "sd": self._depth,
             "st": self._move_time,
             "nps": self._nodes,
-            "level with moves": partial(self._in_time, ("level 40 0:02 0", "time 200", "otim 200"), 2.0, "2 s at most"),
+            "level with moves": partial(self.in_time, "level 40 0:02 0, time 200, otim 200", 2.0, "2 s at most"),
             "level with an increment": self._increment,
-            "low clock": partial(self._in_time, ("level 0 1 0", "time 10", "otim 10"), 0.1, "a move within its 0.1 s"),
+            "low clock": partial(self.in_time, "level 0 1 0, time 10, otim 10", 0.1, "a move within its 0.1 s"),
             "move now": self._move_now,
             "ping during a search": self._ping_in_search,
             **self.notation(),
@@ -91,13 +93,9 @@ class XBoardChecks(ProtocolChecks):
             **self.exits(),
         }
 
-    async def quick_move(self, setup: ProbePosition) -> chess.Move:
-        await self._go(setup, *_BLITZ)
-        return await self._move(setup.board())
-
     async def start_long_search(self) -> None:
-        await self._go(WHITE_TO_MOVE, *_LONG)
-        await self.session.until(_is_move, _SETTLE_S)
+        await self.go(WHITE_TO_MOVE, _LONG)
+        await self.session.until(_is_move, SETTLE_S)
 
     async def quit_in_search(self) -> None:
         try:
@@ -126,7 +124,7 @@ class XBoardChecks(ProtocolChecks):
         self._need("ping")
         await self._synchronise()
         first = replies.Pong(self._pings)
-        await self.session.until(lambda line: replies.parse(line) == first, _SETTLE_S / 3)
+        await self.session.until(lambda line: replies.parse(line) == first, SETTLE_S / 3)
         await self._synchronise()
         if [replies.parse(line) for line in self.session.heard].count(first) > 1:
             raise Breach("sent a `pong` twice; expected one for each `ping`")
@@ -140,59 +138,50 @@ class XBoardChecks(ProtocolChecks):
     async def _illegal_move(self) -> None:
         await self._set_up(positions.START)
         self.session.send(xboard_setup.move_line(self._features, "e2e5", "e5"))
-        refusal = await self.session.expect(_is(replies.IllegalMove, replies.Error), "`Illegal move: e2e5`")
+        refusal = await self.session.expect(_is_refusal, "`Illegal move: e2e5`")
         await self._synchronise()
         if not any(line.lower().startswith("illegal move") for line in self.session.heard):
             raise Risk(f"answered `{refusal[:80]}`; expected `Illegal move: e2e5`, which GUIs look for")
 
     async def _force_mode(self) -> None:
-        await self._set_up(BLACK_TO_MOVE, *_BLITZ)
-        if await self.session.until(_is_move, _SETTLE_S):
+        await self._set_up(BLACK_TO_MOVE, _BLITZ)
+        if await self.session.until(_is_move, SETTLE_S):
             raise Breach("moved in force mode; expected no move before `go`")
 
     async def _answers_moves(self, pondering: str) -> None:
         """Check that the engine answers each move without `go`, as it must outside force mode."""
-        await self._synchronise("new", _BLITZ[0], "hard", pondering)
+        level, *clocks = self._commands(_BLITZ)
+        await self._synchronise("new", level, "hard", pondering)
         board = STANDARD.position()
         for token in ("a2a3", "h2h3", "a1a2"):
             move = next((move for move in board.legal_moves if move.uci() == token), next(iter(board.legal_moves)))
-            self.session.send(*self._understood(*_BLITZ[1:]), self._move_line(board, move))
+            self.session.send(*clocks, self._move_line(board, move))
             board.push(move)
-            board.push(await self._move(board))
-            if pondering == "hard" and await self.session.until(_is_move, _SETTLE_S / 3):
+            board.push(await self.move(board))
+            if pondering == "hard" and await self.session.until(_is_move, SETTLE_S / 3):
                 raise Breach("moved twice; expected it to wait for the opponent's move")
         await self._synchronise("result * {probe}", "force", "easy")
 
     async def _depth(self) -> None:
         self.session.reusable = False  # Many engines keep `sd`, `st` and `nps` beyond `new`.
-        await self._set_up(WHITE_TO_MOVE, *_LONG)
+        await self._set_up(WHITE_TO_MOVE, _LONG)
         await self._synchronise("sd 2")
-        if any(map(_is(replies.IllegalMove, replies.Error), self.session.heard)):
+        if any(map(_is_refusal, self.session.heard)):
             raise Risk("refused `sd`; expected it, as no other command limits the depth")
         self.session.send("go")
-        await self._move(WHITE_TO_MOVE.board())
+        await self.move(WHITE_TO_MOVE.board())
 
     async def _move_time(self) -> None:
         self.session.reusable = False
-        await self._in_time(("st 1",), 1.1, "a move within 1 s")
+        await self.in_time("st 1", 1.1, "a move within 1 s")
 
     async def _nodes(self) -> None:
         self._need("nps")
         self.session.reusable = False
-        await self._go(WHITE_TO_MOVE, "nps 3000", "st 1")
-        await self._move(WHITE_TO_MOVE.board())
+        await self.search(WHITE_TO_MOVE, "nps 3000, st 1")
 
     async def _increment(self) -> None:
-        await self._in_time(("level 0 0:01 1", "time 100", "otim 100"), 1.0, "a move within its 1 s", BLACK_TO_MOVE)
-
-    async def _in_time(
-        self, control: tuple[str, ...], allowed_s: float, what: str, setup: ProbePosition = WHITE_TO_MOVE
-    ) -> None:
-        async def attempt() -> float:
-            await self._go(setup, *control)
-            return await timed(self._move(setup.board(), allowed_s))
-
-        await self.best_of(attempt, allowed_s, what)
+        await self.in_time("level 0 0:01 1, time 100, otim 100", 1.0, "a move within its 1 s", BLACK_TO_MOVE)
 
     async def _move_now(self) -> None:
         await self.start_long_search()
@@ -204,7 +193,7 @@ class XBoardChecks(ProtocolChecks):
 
     async def _ping_in_search(self) -> None:
         self._need("ping")
-        await self._go(WHITE_TO_MOVE, "level 0 0:10 0", "time 1000", "otim 1000")
+        await self.go(WHITE_TO_MOVE, "level 0 0:10 0, time 1000, otim 1000")
         await self._synchronise(thinking_s=10)
         if not any(map(_is_move, self.session.heard)):
             raise Breach("sent `pong` while it was thinking; expected its move first")
@@ -212,7 +201,7 @@ class XBoardChecks(ProtocolChecks):
     async def _variations(self) -> str:
         count = 0
         for setup in (WHITE_TO_MOVE, *positions.FENS):
-            await self.quick_move(setup)
+            await self.search(setup)
             for info in map(replies.parse, self.session.heard):
                 if isinstance(info, Info) and info.pv:
                     count += 1
@@ -225,12 +214,12 @@ class XBoardChecks(ProtocolChecks):
         """Take back three moves to a position in check, so that an engine which failed to do so moves illegally."""
         for back in (("undo",) * 3, ("remove", "undo")):
             self.session.forget()
-            await self._set_up(ProbePosition(None, "e2e4 f7f5 d1h5 g7g6 h5f3 a7a6"), *_BLITZ)
+            await self._set_up(ProbePosition(None, "e2e4 f7f5 d1h5 g7g6 h5f3 a7a6"), _BLITZ)
             await self._synchronise(*back)
-            if any(map(_is(replies.IllegalMove, replies.Error), self.session.heard)):
+            if any(map(_is_refusal, self.session.heard)):
                 raise Risk(f"refused `{back[0]}`; expected it to take back, or a person cannot")
             self.session.send("go")
-            await self._move(ProbePosition(None, "e2e4 f7f5 d1h5").board())
+            await self.move(ProbePosition(None, "e2e4 f7f5 d1h5").board())
 
     async def _chess960(self) -> None:
         if "fischerandom" not in self._variants:
@@ -241,7 +230,9 @@ class XBoardChecks(ProtocolChecks):
         if self._features[feature] != "1":
             raise Inapplicable(f"it does not announce {feature}=1")
 
-    def _understood(self, *lines: str) -> list[str]:
+    def _commands(self, limits: str) -> list[str]:
+        """Split limits into commands, and leave out the clocks if the engine has asked not to be told them."""
+        lines = limits.split(", ") if limits else []
         return [line for line in lines if self._features["time"] == "1" or not line.startswith(("time", "otim"))]
 
     def _move_line(self, board: chess.Board, move: chess.Move) -> str:
@@ -251,8 +242,8 @@ class XBoardChecks(ProtocolChecks):
         session = self.session
         if before:
             session.send(*before)
-        if self._features["ping"] != "1":
-            await session.until(lambda _line: False, _SETTLE_S)
+        if self._features["ping"] != "1":  # Without `ping`, only a pause tells that nothing more is coming.
+            await session.until(lambda _line: False, SETTLE_S)
             return
         self._pings += 1
         session.send(f"ping {self._pings}")
@@ -261,7 +252,7 @@ class XBoardChecks(ProtocolChecks):
         within_s = thinking_s + session.patience_s * (START_PATIENCE if starting else 1)
         await session.expect(lambda line: replies.parse(line) == pong, "`pong`", within_s)
 
-    async def _set_up(self, setup: ProbePosition, *control: str) -> None:
+    async def _set_up(self, setup: ProbePosition, limits: str = "") -> None:
         board, moves = setup.start(), []
         for token in setup.moves.split():
             moves.append((token, board.san_and_push(board.parse_uci(token))))
@@ -275,9 +266,7 @@ class XBoardChecks(ProtocolChecks):
         variant = xboard_setup.variant_lines(setup.variant)
         await self._synchronise("force")  # What the last game still had to say is not about this one.
         self.session.forget()
-        await self._synchronise(
-            "new", *variant, "force", "hard", "easy", "post", *position, *self._understood(*control)
-        )
+        await self._synchronise("new", *variant, "force", "hard", "easy", "post", *position, *self._commands(limits))
         for reply in map(replies.parse, self.session.heard):
             match reply:
                 case replies.Move():
@@ -287,12 +276,12 @@ class XBoardChecks(ProtocolChecks):
                         raise Breach(f"refused `{subject}`, which is legal; expected it to be accepted")
         self.session.heard.clear()
 
-    async def _go(self, setup: ProbePosition, *control: str) -> None:
+    async def go(self, setup: ProbePosition, limits: str) -> None:
         """Set up and start a search. Some engines ignore `time` in force mode, so `level` must give the same time."""
-        await self._set_up(setup, *control)
+        await self._set_up(setup, limits)
         self.session.send("go")
 
-    async def _move(self, board: chess.Board, allowed_s: float = 1.0) -> chess.Move:
+    async def move(self, board: chess.Board, allowed_s: float = 1.0) -> chess.Move:
         wanted = _is(replies.Move, replies.Resign, replies.Claim)
         line = await self.session.expect(wanted, "a move", allowed_s + self.session.patience_s)
         reply = replies.parse(line)
