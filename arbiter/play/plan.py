@@ -3,6 +3,7 @@
 from arbiter.config.tables.model import Config
 from arbiter.config.tables.player import PlayerTable
 from arbiter.config.tables.refereeing import Deadlines
+from arbiter.config.tables.time import Time
 from arbiter.engines import builtin
 from arbiter.engines.spec import EngineSpec
 from arbiter.play.spec import PlayerSpec
@@ -10,16 +11,17 @@ from arbiter.protocol import ProtocolName
 
 
 def player_specs(config: Config) -> list[PlayerSpec]:
-    return [
-        PlayerSpec(
-            name=player.name,
-            time=config.time.overridden_by(player.time).time_control(),
-            engine=engine_spec(player, config.deadlines),
-            trust_claims=player.trust_claims,
-            seeded=player.builtin is not None and "seed" not in map(str.lower, player.options),
-        )
-        for player in config.players
-    ]
+    return [player_spec(player, config.time, config.deadlines) for player in config.players]
+
+
+def player_spec(player: PlayerTable, default_time: Time, deadlines: Deadlines) -> PlayerSpec:
+    return PlayerSpec(
+        name=player.name,
+        time=default_time.overridden_by(player.time).time_control(),
+        engine=engine_spec(player, deadlines),
+        trust_claims=player.trust_claims,
+        seeded=player.builtin is not None and "seed" not in map(str.lower, player.options),
+    )
 
 
 def engine_spec(player: PlayerTable, deadlines: Deadlines) -> EngineSpec | None:

@@ -4,13 +4,14 @@ from contextlib import AsyncExitStack
 
 import chess
 import trio
+from msgspec.structs import replace
 
 from arbiter.config.tables.refereeing import Deadlines
 from arbiter.config.tables.scenario import ANY_MOVE, Scenario, Side, Step
 from arbiter.config.tables.time import Time
 from arbiter.engines.timing import now_ns
 from arbiter.hosts.local import open_local_host
-from arbiter.play.plan import engine_spec
+from arbiter.play.plan import player_spec
 from arbiter.play.player import Player
 from arbiter.play.record import GameRecord
 from arbiter.play.referee import Referee
@@ -70,21 +71,15 @@ async def _play(scenario: Scenario, deadlines: Deadlines, clock: ScenarioClock) 
             referee.act(chess.WHITE, actions.Abort("the scenario is over"), now_ns())
     if verdict.passed or not any(spec.engine for spec in specs):
         return verdict
-    return CaseVerdict(verdict.summary, False, verdict.findings, (*verdict.details, *forfeit_lines(records[0])))
+    return replace(verdict, details=(*verdict.details, *forfeit_lines(records[0])))
 
 
 def _player_spec(side: Side, colour: str, deadlines: Deadlines) -> PlayerSpec:
-    time, engine = (side.time or Time()).time_control(), side.engine
-    if engine is None:
-        return PlayerSpec(name=colour, time=time)
-    seeded = engine.builtin is not None and "seed" not in map(str.lower, engine.options)
-    return PlayerSpec(
-        name=engine.name,
-        time=time,
-        engine=engine_spec(engine, deadlines),
-        trust_claims=engine.trust_claims,
-        seeded=seeded,
-    )
+    time = side.time or Time()
+    if side.engine is None:
+        return PlayerSpec(name=colour, time=time.time_control())
+    # The side's time already includes the engine's own, which must not be applied a second time.
+    return replace(player_spec(side.engine, time, deadlines), time=time.time_control())
 
 
 class _StepRunner:

@@ -22,8 +22,8 @@ from arbiter.engines.spec import GameSetup
 from arbiter.errors import RunError
 from arbiter.hosts.local import open_local_host
 from arbiter.play.engine_player import limits_of
-from arbiter.play.plan import engine_spec
-from arbiter.play.spec import Opening, PlayerSpec
+from arbiter.play.plan import player_spec
+from arbiter.play.spec import Opening
 from arbiter.rules.clock import Clock
 from arbiter.rules.notation import IllegalMove, read_move
 from arbiter.rules.ruleset import RuleSet
@@ -90,26 +90,24 @@ class _Answer(Listener):
 
 class _Solver:
     def __init__(self, file: SuiteFile, player: PlayerTable) -> None:
-        spec = engine_spec(player, file.deadlines)
-        assert spec is not None
-        time = file.time.overridden_by(player.time).time_control()
-        self.player, self._spec = PlayerSpec(name=player.name, time=time, engine=spec), spec
+        self.player = player_spec(player, file.time, file.deadlines)
+        time = self.player.time
         self._limits, self._variant = limits_of(Clock(time), Clock(time)), VARIANTS[file.suite.variant]
         # A late answer still counts: a suite tests the move, and a match tests the clock.
         allowance_ns = Clock(time).allowance_ns()
         self._patience_s = file.deadlines.search if allowance_ns is None else allowance_ns / 1e9 + file.deadlines.stop
-        self._seed = 1 if player.builtin is not None and "seed" not in map(str.lower, player.options) else None
 
     async def solve(self, puzzle: Puzzle, pool: EnginePool) -> tuple[bool, str]:
         """Return whether the engine solves the puzzle, and what it did."""
-        runner, answer = EngineRunner(self._spec, pool), _Answer()
+        assert self.player.engine is not None
+        runner, answer = EngineRunner(self.player.engine, pool), _Answer()
         setup = GameSetup(limits=self._limits, fen=puzzle.fen, variant=self._variant)
         try:
-            engine = await runner.new_game(setup, self._seed)
+            engine = await runner.new_game(setup, 1 if self.player.seeded else None)
             runner.search((), self._limits, answer)
             await engine.connection.expect(lambda: answer.token is not None or answer.instead, self._patience_s, "move")
         except StartFailed as error:
-            raise RunError(f"{self._spec.name} {error}") from None
+            raise RunError(f"{self.player.name} {error}") from None
         except EngineError as error:
             fate = runner.engine and (await gather_evidence(runner.engine.connection, 0)).exit_reason
             runner.abandon()
