@@ -30,6 +30,7 @@ def report_from_pgn(file: io.BufferedReader, name: str, test: Sprt | None = None
     event: str | None = None
     oddities: Counter[str] = Counter()
     first_lines: dict[str, int] = {}
+    first_is_missing = first is not None
 
     def count_pair(legs: tuple[PairedGame, PairedGame]) -> None:
         scoreboard.add_pair(*(scoreboard.half_points(leg.white, leg.result) for leg in legs))
@@ -43,6 +44,7 @@ def report_from_pgn(file: io.BufferedReader, name: str, test: Sprt | None = None
             first_lines.setdefault(oddity, game.line)
         if left_out:
             continue
+        first_is_missing &= first not in (game.white, game.black)
         scoreboard.add_game(game.white, game.black, game.result, game.ending, game.forfeited_by)
         if len(scoreboard.names) > MAX_PLAYERS:
             raise InputError(f"{name}, line {game.line}: a report can hold {MAX_PLAYERS:,} players at most")
@@ -56,7 +58,7 @@ def report_from_pgn(file: io.BufferedReader, name: str, test: Sprt | None = None
     )
     if not scoreboard.games:
         raise InputError("\n".join((f"{name} holds no game between two players", *warnings)))
-    if first is not None and not scoreboard.has_played(first):
+    if first_is_missing:
         raise InputError(f'no player in {name} is called "{first}"; there are {", ".join(scoreboard.names[1:11])}')
     if test is not None and len(scoreboard.names) != 2:
         raise InputError(f"an SPRT compares two players, and {name} has {len(scoreboard.names)}")

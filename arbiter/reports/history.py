@@ -14,7 +14,7 @@ from arbiter.stats.elo import estimate
 from arbiter.stats.sprt import judge
 from arbiter.store.queries import StoreQueries
 from arbiter.tournament.report import Report
-from arbiter.tournament.scoreboard import Scoreboard
+from arbiter.tournament.tally import half_points
 
 MOST_POINTS = 200
 
@@ -45,13 +45,13 @@ def history_of_store(config: Config, store: StoreQueries | None, most_pairs: int
 def history_of_pgn(path: Path, report: Report, test: Sprt | None) -> EloHistory:
     """Trace a PGN in the order of the file, by pairs if the report's figures rest on pairs."""
     by_pairs = report.statistics is not None and report.statistics.kind == "penta"
-    half_points, finder = Scoreboard(report.players).half_points, PairFinder()
+    first, finder = report.players[0], PairFinder()
     with open(path, "rb") as file:
         games = (game for game in read_results(file, str(path)) if game.white != game.black)
         units: Iterable[Sequence[PairedGame]] = ([PairedGame(game.white, game.result)] for game in games)
         if by_pairs:
             units = chain(filter(None, map(finder.add, games)), finder.across_rounds())
-        points = ([half_points(game.white, game.result) for game in unit] for unit in units)
+        points = ([half_points(game.result, as_white=game.white == first) for game in unit] for unit in units)
         scores = [sum(filter(None, each)) for each in points if None not in each]
     return _trace(scores, 2 if by_pairs else 1, test)
 

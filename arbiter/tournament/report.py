@@ -1,11 +1,11 @@
 """The outcome of a match or tournament, as plain data. Its fields are the keys of the JSON that users read."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from arbiter.rules.outcome import Ending
 from arbiter.stats.ratings import HeadToHead, Rating, rate
 from arbiter.stats.sprt import SprtStatus
 from arbiter.stats.summary import Statistics, summarize
@@ -94,12 +94,8 @@ def build_report(name: str, scoreboard: Scoreboard, schedule: Schedule | None) -
             name: {names[other]: Cell(tally.points, *tally.wdl) for other, tally in row}
             for name, row in zip(names, met, strict=True)
         },
-        endings=_ranked(Counter({str(end or UNKNOWN_ENDING): count for end, count in scoreboard.endings.items()})),
-        forfeits={
-            player: _ranked(Counter({str(end): count for end, count in scoreboard.forfeits[player].items()}))
-            for player in names
-            if player in scoreboard.forfeits
-        },
+        endings=_ranked(scoreboard.endings.items()),
+        forfeits={name: _ranked(scoreboard.forfeits[name].items()) for name in names if name in scoreboard.forfeits},
         statistics=_statistics(scoreboard) if len(names) == 2 else None,
         sprt=scoreboard.sprt,
         workers=scoreboard.workers.rows(),
@@ -120,9 +116,10 @@ def _tie(tie: Tie, names: Sequence[str]) -> BracketTie:
     return BracketTie(names[tie.first], _name(tie.second, names), tie.points, _name(tie.winner, names), tie.decided_by)
 
 
-def _ranked(counts: Counter[str]) -> dict[str, int]:
-    """Sort counts from high to low and then by name, so that the order of the games does not show."""
-    return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
+def _ranked(counts: Iterable[tuple[Ending | None, int]]) -> dict[str, int]:
+    """Name the endings, and sort their counts from high to low and then by name, so that the games' order is hidden."""
+    named = [(str(ending or UNKNOWN_ENDING), count) for ending, count in counts]
+    return dict(sorted(named, key=lambda item: (-item[1], item[0])))
 
 
 def _statistics(scoreboard: Scoreboard) -> Statistics:

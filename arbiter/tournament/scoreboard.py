@@ -28,7 +28,6 @@ class Scoreboard:
         self.forfeits: dict[str, Counter[Ending]] = defaultdict(Counter)
         self.workers = WorkerScores(names[0] if names else "")
         self._indexes = {name: index for index, name in enumerate(names)}
-        self._have_played: set[str] = set()
         self._pairs = Tally()
         self.add_pair = self._pairs.add_pair
         self._open_pairs: dict[tuple[int, int, int], int | None] = {}
@@ -75,15 +74,10 @@ class Scoreboard:
         """Count a game without pairing it, as for a PGN file. A new name adds a player."""
         self.games += 1
         self.results[result] += 1
-        self._have_played.update((white, black))
         self.crosstable.add(self._index(white), self._index(black), result)
         self.endings[ending] += 1
         if forfeited_by is not None and ending is not None:
             self.forfeits[white if forfeited_by else black][ending] += 1
-
-    def has_played(self, name: str) -> bool:
-        """Whether the player is in any game so far, even one without a result."""
-        return name in self._have_played
 
     def half_points(self, white: str, result: Result) -> int | None:
         """Return the half points that the first of two players got from a game."""

@@ -77,6 +77,10 @@ class Crosstable:
         """Return the player's results against one opponent."""
         return self.opponents[player].get(opponent) or Tally()
 
+    def score(self, first: int, second: int) -> tuple[float, float]:
+        """Return the points that each of two players has taken from the other."""
+        return self.between(first, second).points, self.between(second, first).points
+
     def standings(self, tiebreaks: Sequence[TieBreak] = DEFAULT_TIEBREAKS) -> list[Standing]:
         """Rank all players by points, and then by tie-break scores."""
         return self.table(split_by(range(len(self.totals)), self.points), tiebreaks)

@@ -70,20 +70,17 @@ class CutechessKnockout(CutechessSchedule):
         first, second = self._rounds[stage][place]
         if second is None:
             return Tie(first, None, winner=first, decided_by="bye")
-        points = self._points(first, second)
+        points = self.scores.score(first, second)
         if self._needs_a_game(stage, place) or self._pairings[stage, place].started > self._finished[stage, place]:
             return Tie(first, second, points)
         return Tie(first, second, points, first if points[0] >= points[1] else second, "games")
-
-    def _points(self, first: int, second: int) -> tuple[float, float]:
-        return self.scores.between(first, second).points, self.scores.between(second, first).points
 
     def _needs_a_game(self, stage: int, place: int) -> bool:
         """Return whether a tie would be undecided even if its leader won every game that is under way."""
         pairing = self._pairings.get((stage, place))
         if pairing is None:
             return False
-        behind, ahead = sorted(self._points(pairing.white, pairing.black))
+        behind, ahead = sorted(self.scores.score(pairing.white, pairing.black))
         ahead += pairing.started - self._finished[stage, place]
         if 2 * ahead <= self.match.games or ahead == behind:
             return True

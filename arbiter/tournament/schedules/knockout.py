@@ -36,7 +36,7 @@ class Knockout(StagedSchedule):
             self._rounds.append(ties)
             opponents = {place: (tie.first, tie.second) for place, tie in enumerate(ties) if tie.second is not None}
             pairings = [with_colours(self.match, index, *two) for two in opponents.values()]
-            yield self.round_of(index, pairings)
+            yield self.main_stage(index, pairings)
             groups = {place: self._tied_group(*two) for place, two in opponents.items()}
             self._settle(ties, {place: group for place, group in groups.items() if not group.undecided})
             yield from playoffs.decide(list(groups.values()))
@@ -50,11 +50,8 @@ class Knockout(StagedSchedule):
         self.scores.add_bye(first, points=0)
         return Tie(first, None, winner=first, decided_by="bye")
 
-    def _points(self, first: int, second: int) -> tuple[float, float]:
-        return self.scores.between(first, second).points, self.scores.between(second, first).points
-
     def _tied_group(self, first: int, second: int) -> TiedGroup:
-        points = dict(zip((first, second), self._points(first, second), strict=True))
+        points = dict(zip((first, second), self.scores.score(first, second), strict=True))
         return TiedGroup(split_by(points, points.__getitem__)[0])
 
     @staticmethod
@@ -66,7 +63,10 @@ class Knockout(StagedSchedule):
 
     def bracket(self) -> list[list[Tie]]:
         return [
-            [tie if tie.second is None else replace(tie, points=self._points(tie.first, tie.second)) for tie in ties]
+            [
+                tie if tie.second is None else replace(tie, points=self.scores.score(tie.first, tie.second))
+                for tie in ties
+            ]
             for ties in self._rounds
         ]
 

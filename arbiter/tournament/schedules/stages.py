@@ -112,7 +112,7 @@ class StagedSchedule(ABC):
             self._earlier_openings = self._opening(stage.games - 1) + 1
             self._begin_stage()
 
-    def round_of(self, index: int, pairings: list[Pairing]) -> Stage:
+    def main_stage(self, index: int, pairings: list[Pairing]) -> Stage:
         """Return the stage in which each of these pairings plays its games for the main table."""
         games, scores = self.match.games, self.scores
         return Stage(index=index, pairing_count=len(pairings), pairing=pairings.__getitem__, games=games, scores=scores)

@@ -39,7 +39,7 @@ class Swiss(League):
             if with_bye is not None:
                 with_bye.byes += 1
                 self.scores.add_bye(with_bye.player, points=self.match.games)
-            yield self.round_of(index, pairings)
+            yield self.main_stage(index, pairings)
 
     def _colours(self, index: int, one: SwissPlayer, other: SwissPlayer) -> Pairing:
         """Give White to whoever has had it less often, or else to whoever had Black last."""
