@@ -8,9 +8,8 @@ from arbiter.rules.outcome import Ending
 from arbiter.rules.timecontrol import TimeControl, seconds_text
 
 TERMINATIONS = pgn_writer.TERMINATIONS | {Ending.ILLEGAL_MOVE: "illegal move", Ending.FALSE_CLAIM: "adjudication"}
-DEAD_POSITION = (
-    "Draw by insufficient mating material"  # The peers have no dead positions, and this reason is the nearest.
-)
+# The peers have no dead positions, and this reason is the nearest.
+DEAD_POSITION = "Draw by insufficient mating material"
 _WIDTH = 80
 
 

@@ -65,9 +65,8 @@ class CutechessConsole(PeerConsole):
         if crashed and record.incident is not None:
             self._warn(f"{record.incident.player} {record.incident.cause}")
         test = self.config.sprt
-        if (crashed and not options.recover) or (
-            test is not None and judge(test, self._results[0].total.wdl[::-1]).verdict
-        ):
+        decided = test is not None and judge(test, self._results[0].total.wdl[::-1]).verdict
+        if decided or (crashed and not options.recover):
             self.stop()
 
     def save_unfinished(self) -> None:
@@ -110,11 +109,11 @@ class CutechessConsole(PeerConsole):
         if match.format == "knockout":
             return bracket_text(self.names, self.schedule.bracket())
         if len(self.names) == 2:
-            return f"{match_text(self.names[0], self._results[0])}\n{self._test()}"
+            return f"{match_text(self.names[0], self._results[0])}\n{self._sprt_line()}"
         challengers = match.challengers if match.format == "gauntlet" else 0
-        return f"{table_text(self.names, self._results, self._options.columns, challengers)}\n{self._test()}"
+        return f"{table_text(self.names, self._results, self._options.columns, challengers)}\n{self._sprt_line()}"
 
-    def _test(self) -> str:
+    def _sprt_line(self) -> str:
         if self.config.sprt is None:
             return "SPRT: llr 0 (0.0%), lbound -inf, ubound inf"
         status = judge(self.config.sprt, self._results[0].total.wdl[::-1])
@@ -125,10 +124,8 @@ class CutechessConsole(PeerConsole):
     def _outcomes(self) -> str:
         lines = [""]
         for name, results in zip(self.names, self._results, strict=True):
-            lines += [
-                f"Player: {name}",
-                *(f'   "{reason}": {count}' for reason, count in sorted(results.reasons.items())),
-            ]
+            lines.append(f"Player: {name}")
+            lines += [f'   "{reason}": {count}' for reason, count in sorted(results.reasons.items())]
         return "\n".join(lines)
 
     def _warn(self, message: str) -> None:

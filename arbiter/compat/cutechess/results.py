@@ -101,18 +101,16 @@ def formats_help() -> str:
 
 
 def tally_text(tally: Tally) -> str:
-    return (
-        f"{tally.wins} - {tally.losses} - {tally.draws}  [{_fixed(ratio(tally.points, tally.games), 3)}] {tally.games}"
-    )
+    share = _fixed(ratio(tally.points, tally.games), 3)
+    return f"{tally.wins} - {tally.losses} - {tally.draws}  [{share}] {tally.games}"
 
 
 def match_text(name: str, results: PlayerResults) -> str:
     wins, draws, losses = results.total.wdl
-    by_colour = results.as_white + results.as_black.flipped()
     rows = {
         f"{name} playing White": results.as_white,
         f"{name} playing Black": results.as_black,
-        "White vs Black": by_colour,
+        "White vs Black": results.as_white + results.as_black.flipped(),
     }
     lines = [f"...      {title}: {tally_text(row)}" for title, row in rows.items() if row.games]
     elo, los = figures((losses, draws, wins), _Z_95), 50 + 50 * erf(ratio(wins - losses, sqrt(2 * (wins + losses))))

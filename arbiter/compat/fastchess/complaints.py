@@ -37,9 +37,8 @@ def option_complaints(engine: FastchessEngine, identity: Identity) -> Iterator[C
             checked_option(identity.options, name, value)
         except EngineUnfit:
             known = find_option(identity.options, name)
-            yield [
-                f"Invalid value for option {name}; {value}" if known else f"{engine.name} doesn't have option {name}"
-            ]
+            unknown = f"{engine.name} doesn't have option {name}"
+            yield [f"Invalid value for option {name}; {value}" if known else unknown]
 
 
 def game_complaints(record: GameRecord) -> Iterator[Complaint]:

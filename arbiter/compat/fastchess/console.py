@@ -93,19 +93,19 @@ class FastchessConsole(PeerConsole):
 
     def _report(self, first: int, second: int, *, score: bool, ratings: bool) -> None:
         """Print two engines' score and ratings, as asked. A decided SPRT is printed in full, and ends play."""
-        test, stats = self.config.sprt, self._score.tallies[first, second]
-        status = None if test is None else judge(test, self._score.counts(stats))
-        tally = results.score_line(self.names[first], self.names[second], stats)
-        self._print(tally if score else None, status, ratings=ratings)
+        test, tally = self.config.sprt, self._score.tallies[first, second]
+        status = None if test is None else judge(test, self._score.counts(tally))
+        score_line = results.score_line(self.names[first], self.names[second], tally)
+        self._print(score_line if score else None, status, ratings=ratings)
         if status is not None and status.verdict:
-            self._print(tally, status, ratings=True)
+            self._print(score_line, status, ratings=True)
             verdict = f"SPRT ({results.hypotheses(status)}) completed - {status.verdict} was accepted"
             self.out.line(verdict if self._own_output else "Tournament finished")
             self.stop()
 
-    def _print(self, tally: str | None, status: SprtStatus | None, *, ratings: bool) -> None:
-        if tally is not None and not self._own_output:
-            self.out.line(tally)
+    def _print(self, score_line: str | None, status: SprtStatus | None, *, ratings: bool) -> None:
+        if score_line is not None and not self._own_output:
+            self.out.line(score_line)
         if ratings and self._own_output:
             self.out.line(results.own_block(self._heading, self.names, self._score, status))
         elif ratings:

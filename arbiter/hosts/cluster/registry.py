@@ -162,8 +162,8 @@ class WorkerRegistry:
         async def ask(function: Callable[..., object], *arguments: object) -> str:
             return str((await self._connection.on_workers([address], function, *arguments))[0])
 
-        theirs, ours = f"{await ask(platform.system)} {await ask(platform.machine)}", _own_platform()
-        if theirs != ours:
+        theirs = f"{await ask(platform.system)} {await ask(platform.machine)}"
+        if theirs != (ours := f"{platform.system()} {platform.machine()}"):
             return f"its platform is {theirs}, and the coordinator's is {ours}"
         theirs, ours = await ask(platform.python_version), platform.python_version()
         if theirs.split(".")[:2] != ours.split(".")[:2]:
@@ -211,7 +211,3 @@ class WorkerRegistry:
         if addresses != self.addresses:
             self.addresses, self.threads = addresses, sum(worker.threads for worker in workers if worker.admitted)
             self.changes.announce()
-
-
-def _own_platform() -> str:
-    return f"{platform.system()} {platform.machine()}"

@@ -10,7 +10,6 @@ import socket
 import threading
 import time
 from contextlib import suppress
-from functools import partial
 
 import msgspec
 from distributed import Worker, get_worker
@@ -114,12 +113,13 @@ def worker_name(worker: Worker) -> str:
 
 def _wanted(worker: Worker) -> Wanted:
     """Return a function that tells whether anybody still wants the result of the current task."""
-    return partial(_is_wanted, worker, worker.get_current_task())
+    key = worker.get_current_task()
 
+    def is_wanted() -> bool:
+        task = worker.state.tasks.get(key)
+        return task is not None and task.state in _WANTED_STATES and worker.status not in _ENDING
 
-def _is_wanted(worker: Worker, key: object) -> bool:
-    task = worker.state.tasks.get(key)  # type: ignore[call-overload]
-    return task is not None and task.state in _WANTED_STATES and worker.status not in _ENDING
+    return is_wanted
 
 
 def _close_after_lease(key: tuple[str, str], session: WorkerSession, leased: Wanted) -> None:

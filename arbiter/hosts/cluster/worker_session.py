@@ -78,10 +78,8 @@ class WorkerSession:
         local = replace(spec, white=self._local(spec.white), black=self._local(spec.black))
         record = self._ask(Play(local), on_event, wanted).record
         assert record is not None
-        white, black = (
-            _with_coordinator_path(record.white, spec.white),
-            _with_coordinator_path(record.black, spec.black),
-        )
+        white = _with_coordinator_path(record.white, spec.white)
+        black = _with_coordinator_path(record.black, spec.black)
         return replace(record, white=white, black=black, worker=self.name, time_scale=self.time_scale)
 
     def close(self) -> None:

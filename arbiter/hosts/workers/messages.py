@@ -76,7 +76,7 @@ class Channel(Generic[Received]):
     def __init__(self, connection: socket.socket, received_type: object) -> None:
         self._stream = trio.SocketStream(trio.socket.from_stdlib_socket(connection))
         self._decoder: msgspec.msgpack.Decoder[Received] = msgspec.msgpack.Decoder(received_type)
-        self._buffer = bytearray()
+        self._unread = bytearray()  # It outlives a `receive` that is cancelled in the middle of a message.
         self._encoder = msgspec.msgpack.Encoder()
         self._backlog = bytearray()
         self._wanted = trio.lowlevel.ParkingLot()
@@ -101,7 +101,7 @@ class Channel(Generic[Received]):
 
     async def receive(self) -> AsyncGenerator[Received, None]:
         """Yield each message until the other side has gone."""
-        buffer = self._buffer
+        buffer = self._unread
         while True:
             try:
                 chunk = await self._stream.receive_some()
