@@ -4,8 +4,8 @@ import io
 import os
 import sys
 import threading
-from collections import deque
 from contextlib import suppress
+from queue import SimpleQueue
 from typing import IO, Any, Self
 
 _MOST_WAITING_BYTES = 32 * 1024 * 1024
@@ -27,9 +27,8 @@ class BackgroundWriter:
         is_console = os.name == "nt" and isinstance(stream, io.TextIOBase) and stream.isatty()
         self._console = stream if is_console else None
         self._line_end = "\n" if is_console else os.linesep
-        self._waiting: deque[bytes | None] = deque()
+        self._waiting: SimpleQueue[bytes | None] = SimpleQueue()  # None tells the thread to end.
         self._queued_bytes = self._written_bytes = self._dropped = 0
-        self._wanted = threading.Event()
         self._thread: threading.Thread | None = None
 
     def write(self, text: str) -> int:
@@ -66,16 +65,15 @@ class BackgroundWriter:
         self.close(hurry=kind is not None)
 
     def _put(self, data: bytes | None) -> None:
-        self._waiting.append(data)
+        self._waiting.put(data)
         if self._thread is None:  # The thread starts late, as workers can be forked only while there is no other.
             self._thread = threading.Thread(target=self._drain, daemon=True)
             self._thread.start()
-        self._wanted.set()
 
     def _drain(self) -> None:
-        while self._wanted.wait():
-            self._wanted.clear()
-            pieces = [self._waiting.popleft() for _ in range(len(self._waiting))]
+        while True:
+            # This waits for one piece, or takes all that are there, so that they cost a single write.
+            pieces = [self._waiting.get() for _ in range(max(1, self._waiting.qsize()))]
             data = b"".join(filter(None, pieces))
             with suppress(OSError):
                 self._write_all(data)

@@ -1,5 +1,6 @@
 """Results of tests and checks, as a test runner prints them."""
 
+import json
 import sys
 import time
 from collections import Counter
@@ -53,7 +54,9 @@ class CaseOutput:
         if self._json:
             verdict = {"passed": self.passed and not interrupted, "interrupted": interrupted}
             whole = {**verdict, "counts": counts, "seconds": seconds, "tests": self.results}
-            print_json(_valid_unicode(whole))
+            # A file's name may hold what is not valid Unicode. JSON may not, so the encoding replaces it.
+            text = json.dumps(msgspec.to_builtins(whole), ensure_ascii=False).encode("utf-8", "replace")
+            print_json(msgspec.Raw(text))
         else:
             for result in self.results:
                 if result.status not in ("passed", "skipped"):
@@ -75,17 +78,6 @@ def explanation(result: CaseResult) -> list[str]:
     if len(faults) > _MOST_FINDINGS:
         faults[_MOST_FINDINGS:] = [f"and {len(faults) - _MOST_FINDINGS} more; --json lists them all"]
     return [printable(line) for line in (*(faults or filter(None, [result.summary])), *result.details)]
-
-
-def _valid_unicode(value: object) -> object:
-    """Replace what is not valid Unicode in all the texts of a value. A file's name may hold such, but JSON may not."""
-    if isinstance(value, str):
-        return value.encode("utf-8", "replace").decode()
-    if isinstance(value, msgspec.Struct):
-        value = msgspec.structs.asdict(value)
-    if isinstance(value, dict):
-        return {key: _valid_unicode(item) for key, item in value.items()}
-    return [_valid_unicode(item) for item in value] if isinstance(value, list | tuple) else value
 
 
 def _takes_colour() -> bool:

@@ -14,6 +14,7 @@ from cyclopts import Parameter
 from arbiter.cli.json_output import print_json
 from arbiter.cli.match_text import match_line
 from arbiter.errors import InputError, RunError
+from arbiter.os_errors import explain_os_error
 from arbiter.protocol.seat import is_token
 from arbiter.server.folder import DataFolder
 
@@ -135,10 +136,8 @@ def _pinned(certificate: str) -> ssl.SSLContext:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.check_hostname = False
     context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
-    try:
+    with explain_os_error(f"cannot load the daemon's certificate {certificate}"):
         context.load_verify_locations(certificate)
-    except OSError as error:
-        raise InputError(f"cannot load the daemon's certificate {certificate}: {error.strerror}") from None
     return context
 
 

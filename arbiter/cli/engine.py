@@ -45,6 +45,7 @@ def _run(arguments: list[str]) -> int:
 
     import trio
 
+    from arbiter.cli.interrupts import on_signals
     from arbiter.gui.backend_switch import serve_gui
     from arbiter.gui.settings import SEAT_VARIABLE, find_config
     from arbiter.gui.stdio import claim_stdio
@@ -59,17 +60,8 @@ def _run(arguments: list[str]) -> int:
     transport = claim_stdio()
 
     async def serve() -> str | None:
-        with trio.open_signal_receiver(*endings) as signals:
-
-            async def listen() -> None:
-                async for _ in signals:
-                    transport.hang_up()  # An orderly end saves the game under way.
-
-            async with trio.open_nursery() as nursery:
-                nursery.start_soon(listen)
-                fault = await serve_gui(transport, config or find_config(), seat)
-                nursery.cancel_scope.cancel()
-        return fault
+        async with on_signals(endings, transport.hang_up):  # An orderly end saves the game under way.
+            return await serve_gui(transport, config or find_config(), seat)
 
     if (fault := trio.run(serve)) is not None:
         raise InputError(fault)

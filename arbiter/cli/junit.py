@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 from arbiter.config.parsing.problems import printable
 from arbiter.errors import InputError, RunError
+from arbiter.os_errors import explain_os_error
 from arbiter.testing.results import CaseResult
 
 _INTERRUPTION = CaseResult(
@@ -15,15 +16,13 @@ _INTERRUPTION = CaseResult(
 
 def check_writable(path: Path) -> None:
     """Raise InputError if the file cannot be written. Call it first, so that a wrong path costs no test's result."""
-    try:
+    with explain_os_error(f"--junit: cannot write {path}"):
         path.parent.mkdir(parents=True, exist_ok=True)
         if path.is_file():
             with path.open("rb") as file:
                 if file.read(64).lstrip(b"\xef\xbb\xbf \t\r\n")[:1] not in (b"", b"<"):
                     raise InputError(f"--junit: {path} is not XML, and would be overwritten; name another file")
         path.open("ab").close()
-    except OSError as error:
-        raise InputError(f"--junit: cannot write {path}: {error.strerror}") from None
 
 
 def write_junit(
@@ -51,7 +50,5 @@ def write_junit(
             element.set(total, str(len(element.findall(f".//{tag}"))))
         element.set("time", f"{sum(float(case.attrib['time']) for case in element.iter('testcase')):.3f}")
     ElementTree.indent(root)
-    try:
+    with explain_os_error(f"--junit: cannot write {path}", RunError):
         path.write_bytes(ElementTree.tostring(root, encoding="utf-8", xml_declaration=True) + b"\n")
-    except OSError as error:
-        raise RunError(f"--junit: cannot write {path}: {error.strerror}") from None

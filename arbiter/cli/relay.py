@@ -1,5 +1,6 @@
 """Carrying an engine's lines to a daemon's seat and back."""
 
+import math
 import sys
 from typing import Literal
 
@@ -44,18 +45,17 @@ async def keep_seated(link: SeatLink, spec: EngineSpec, retry_s: float) -> None:
                 await trio.sleep(_PAUSE_S)
                 continue
             _say(f"{spec.name} is seated.")
-            relay = _EngineRelay(spec)
             try:
-                cause = await relay.run(spawner, stream)
+                cause, moved, fate = await _relay(spawner, spec, stream)
             finally:
                 await trio.aclose_forcefully(stream)
             if cause == "dismissed":
                 _say("The daemon has closed the seat.")
                 return
-            crashes = (0 if relay.moved else crashes) + (cause == "crashed")
+            crashes = (0 if moved else crashes) + (cause == "crashed")
             if crashes >= _MOST_CRASHES:
-                raise RunError(f"{spec.name} {relay.fate}, {crashes} times in a row")
-            _say(f"{spec.name} {relay.fate}; starting it again." if cause == "crashed" else "Connecting again.")
+                raise RunError(f"{spec.name} {fate}, {crashes} times in a row")
+            _say(f"{spec.name} {fate}; starting it again." if cause == "crashed" else "Connecting again.")
             give_up_at = trio.current_time() + retry_s
 
 
@@ -69,46 +69,37 @@ async def _detect(spawner: Spawner, spec: EngineSpec) -> ProtocolName:
     return engine.identity.protocol
 
 
-class _EngineRelay:
-    """Copies bytes between one engine process and one connection, until either of them ends."""
+async def _relay(spawner: Spawner, spec: EngineSpec, stream: trio.abc.Stream) -> tuple[EndCause, bool, str]:
+    """Copy bytes between a new engine process and a connection, until either of them ends.
 
-    def __init__(self, spec: EngineSpec) -> None:
-        self._spec = spec
-        self.moved, self.fate = False, ""
-        self._cause: EndCause | None = None
-        self._ended = trio.Event()
+    Return the first cause of the end, whether the engine made a move, and how its process ended.
+    """
+    try:
+        process = await spawner.spawn(spec)
+    except CannotLaunch as error:
+        raise InputError(f"{spec.name} {error}") from None
+    commands, moved = LineSplitter(), False
+    end, endings = trio.open_memory_channel[EndCause](math.inf)
 
-    async def run(self, spawner: Spawner, stream: trio.abc.Stream) -> EndCause:
-        try:
-            process = await spawner.spawn(self._spec)
-        except CannotLaunch as error:
-            raise InputError(f"{self._spec.name} {error}") from None
-        commands = LineSplitter()
+    def to_engine(data: bytes, _read_ns: int) -> None:
+        if "quit" in commands.feed(data):
+            end.send_nowait("dismissed")
+        process.send(data)
 
-        def to_engine(data: bytes, _read_ns: int) -> None:
-            if "quit" in commands.feed(data):
-                self._end("dismissed")
-            process.send(data)
+    def to_daemon(data: bytes, _read_ns: int) -> None:
+        nonlocal moved
+        moved = moved or b"bestmove " in data or data.startswith(b"move ") or b"\nmove " in data
+        daemon.send(data)
 
-        def to_daemon(data: bytes, _read_ns: int) -> None:
-            self.moved = self.moved or b"bestmove " in data or data.startswith(b"move ") or b"\nmove " in data
-            daemon.send(data)
-
-        async with trio.open_nursery() as nursery:
-            daemon = StreamTransport(nursery, stream, stream)
-            process.listen(to_daemon, lambda _cause: self._end("crashed"))
-            daemon.listen(to_engine, lambda _cause: self._end("dropped"))
-            await self._ended.wait()
-            nursery.cancel_scope.cancel()
-        process.send(b"quit\n")
-        await process.aclose(quickly=self._cause != "dismissed")
-        self.fate = Evidence(exit_status=process.exit_status).exit_reason or "stopped"
-        assert self._cause is not None
-        return self._cause
-
-    def _end(self, cause: EndCause) -> None:
-        self._cause = self._cause or cause
-        self._ended.set()
+    async with trio.open_nursery() as nursery:
+        daemon = StreamTransport(nursery, stream, stream)
+        process.listen(to_daemon, lambda _cause: end.send_nowait("crashed"))
+        daemon.listen(to_engine, lambda _cause: end.send_nowait("dropped"))
+        cause = await endings.receive()
+        nursery.cancel_scope.cancel()
+    process.send(b"quit\n")
+    await process.aclose(quickly=cause != "dismissed")
+    return cause, moved, Evidence(exit_status=process.exit_status).exit_reason or "stopped"
 
 
 def _say(text: str) -> None:

@@ -12,7 +12,7 @@ import msgspec
 from arbiter.cli.background_writer import BackgroundWriter
 from arbiter.config.tables.output import Log
 from arbiter.engines.transport.traffic import shortened
-from arbiter.errors import InputError
+from arbiter.os_errors import explain_os_error
 from arbiter.play.events import Event, GameStarted, ProtocolLine
 from arbiter.play.record import GameRecord, Incident
 from arbiter.protocol.text import one_line
@@ -101,9 +101,7 @@ def open_log(settings: Log) -> Iterator[RunLog]:
         if settings.file is None:
             writer = BackgroundWriter(sys.stderr)
         else:
-            try:
+            with explain_os_error(f"log.file: cannot write {settings.file}"):
                 os.makedirs(os.path.dirname(settings.file), exist_ok=True)
                 writer = BackgroundWriter(cleanup.enter_context(open(settings.file, "ab")), "utf-8")
-            except OSError as error:
-                raise InputError(f"log.file: cannot write {settings.file}: {error.strerror}") from None
         yield RunLog(settings, cleanup.enter_context(writer).line)

@@ -116,10 +116,9 @@ class CasualBackend(Backend):
     async def ask(self, request: SearchRequest) -> None:
         self._throttle.clear()
         self._searched = None
+        answer = self._ask_for_move if request.purpose is Purpose.MOVE else self._search_outside_game
         try:
-            await (
-                self._ask_for_move(request) if request.purpose is Purpose.MOVE else self._search_outside_game(request)
-            )
+            await answer(request)
         except (RunError, EngineError) as error:
             await self._fail(request, error)
 

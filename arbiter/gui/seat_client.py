@@ -6,6 +6,7 @@ import ssl
 import trio
 
 from arbiter.errors import InputError
+from arbiter.os_errors import explain_os_error
 from arbiter.protocol import ProtocolName
 from arbiter.protocol.seat import MAX_LINE_BYTES, Greeting, Refused, Role, Seated, SeatLink, parse_answer
 
@@ -23,10 +24,8 @@ class SeatRefused(InputError):
 
 def tls_context() -> ssl.SSLContext:
     path = os.environ.get(CA_FILE_VARIABLE) or None
-    try:
+    with explain_os_error(f"{CA_FILE_VARIABLE}: cannot use {path}"):
         return ssl.create_default_context(cafile=path)
-    except OSError as error:
-        raise InputError(f"{CA_FILE_VARIABLE}: cannot use {path}: {error.strerror or error}") from None
 
 
 async def take_seat(link: SeatLink, role: Role, protocol: ProtocolName) -> trio.abc.Stream:

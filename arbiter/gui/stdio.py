@@ -35,11 +35,7 @@ class StdioTransport:
     async def drain(self) -> None:
         await trio.lowlevel.checkpoint()
 
-    async def close_input(self) -> None:
-        await trio.lowlevel.checkpoint()
-
-    async def aclose(self) -> None:
-        await trio.lowlevel.checkpoint()
+    close_input = aclose = drain  # The descriptors stay open until the process ends.
 
     def _read(self, token: trio.lowlevel.TrioToken, on_data: OnData) -> None:
         def deliver(chunk: bytes) -> None:

@@ -5,6 +5,7 @@ import secrets
 from pathlib import Path
 
 from arbiter.errors import InputError
+from arbiter.os_errors import explain_os_error
 from arbiter.protocol.seat import is_token
 from arbiter.user_folders import daemon_folder
 
@@ -25,13 +26,11 @@ class DataFolder:
         return self.path / f"{role}.token"
 
     def create(self) -> None:
-        try:
+        with explain_os_error(f"cannot make the data folder {self.path}"):
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.files.mkdir(exist_ok=True)
             if not self.queue.exists():
                 self.queue.touch(mode=0o600)  # It holds the seats' tokens.
-        except OSError as error:
-            raise InputError(f"cannot make the data folder {self.path}: {error.strerror}") from None
 
     def token(self, role: str) -> str:
         """Read a role's token, and make it first if there is none."""
@@ -45,20 +44,16 @@ class DataFolder:
 
     def read_token(self, role: str) -> str:
         path = self.token_file(role)
-        try:
+        with explain_os_error(f"cannot read {path}"):
             return path.read_text(encoding="utf-8-sig", errors="replace").strip()
-        except OSError as error:
-            raise InputError(f"cannot read {path}: {error.strerror}") from None
 
     def write_private(self, path: Path, text: str) -> None:
         """Write a file whole or not at all, so that other users can never read it."""
         draft = path.with_suffix(".new")
-        try:
+        with explain_os_error(f"cannot write {path}"):
             draft.unlink(missing_ok=True)
             with open(draft, "x", encoding="utf-8", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
                 file.write(text)
                 file.flush()
                 os.fsync(file.fileno())
             os.replace(draft, path)
-        except OSError as error:
-            raise InputError(f"cannot write {path}: {error.strerror}") from None

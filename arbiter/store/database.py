@@ -16,12 +16,11 @@ from arbiter.errors import InputError, RunError
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameKey
 from arbiter.rules.outcome import Ending, Result
+from arbiter.store.file_format import FileFormat
 from arbiter.store.summary import GameSummary
 
 FORMAT_VERSION = 1
-_APPLICATION_ID = int.from_bytes(b"ARBT", "big")
-_SCHEMA = f"""
-BEGIN;
+_TABLES = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE games (
     id INTEGER PRIMARY KEY,
@@ -31,10 +30,8 @@ CREATE TABLE games (
     UNIQUE (stage, pair, pairing, leg)
 );
 CREATE TABLE records (id INTEGER PRIMARY KEY REFERENCES games, record BLOB NOT NULL);
-PRAGMA application_id = {_APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
 """
+_FORMAT = FileFormat("store", b"ARBT", FORMAT_VERSION, _TABLES)
 # These columns have the names of GameSummary's fields.
 _FACTS = ("number", "white", "black", "result", "ending", "forfeited_by", "plies", "digest", "worker")
 _COLUMNS = ", ".join(("stage", "pairing", "pair", "leg", *_FACTS))
@@ -52,6 +49,7 @@ class Store:
 
     def __init__(self, path: str, connection: sqlite3.Connection) -> None:
         self.path, self._connection = path, connection
+        self._version = 0  # The format that the file had when it was opened, or 0 if it was new.
 
     @classmethod
     def open(cls, path: str) -> Self:
@@ -61,8 +59,8 @@ class Store:
             store._connection.execute("PRAGMA journal_mode = WAL")
             # This setting is safe against our own crash. A power cut may lose the last games, which are played again.
             store._connection.execute("PRAGMA synchronous = NORMAL")
-            if not store._pragma("user_version"):
-                store._connection.executescript(_SCHEMA)
+            if not store._version:
+                _FORMAT.create(store._connection)
         return store
 
     @classmethod
@@ -76,7 +74,7 @@ class Store:
             # In a read-only folder SQLite cannot make its side files. As there are none, nobody is writing, and the
             # file can be opened as one that never changes.
             store = cls._connect(os.fspath(path), "ro&immutable=1")
-        if not store._pragma("user_version"):
+        if not store._version:
             store.close()
             raise InputError(f"{path} holds no run")
         return store
@@ -92,16 +90,11 @@ class Store:
         with ExitStack() as on_failure:
             on_failure.callback(store.close)
             try:
-                version, owner = store._pragma("user_version"), store._pragma("application_id")
-                if owner != _APPLICATION_ID and store._pragma("schema_version"):
-                    raise InputError(f"{path} is another program's database; name another file in output.store")
+                store._version = _FORMAT.check(store._connection, path, "name another file in output.store")
             except sqlite3.OperationalError as error:
                 raise RunError(f"cannot open the store {path}: {error}") from None
             except sqlite3.Error as error:
                 raise InputError(f"{path} is not a store ({error}); name another file in output.store") from None
-            if version > FORMAT_VERSION:
-                known = f"this release reads up to {FORMAT_VERSION}"
-                raise InputError(f"{path} has store format {version}, and {known}; upgrade Chess Arbiter")
             on_failure.pop_all()
         return store
 
@@ -183,9 +176,6 @@ class Store:
     def _rows(self, query: str, *values: object) -> Iterator[Any]:
         with self._failures("read"):
             yield from self._connection.execute(query, values)
-
-    def _pragma(self, name: str) -> int:
-        return int(self._connection.execute(f"PRAGMA {name}").fetchone()[0])
 
     @contextmanager
     def _failures(self, verb: str) -> Iterator[None]:

@@ -13,8 +13,9 @@ from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
-from arbiter.errors import InputError, RunError
+from arbiter.errors import RunError
 from arbiter.formats.pgn_scan import read_entries, read_tags
+from arbiter.os_errors import explain_os_error
 
 _TAIL_BYTES = 256
 _NAMING_TAGS = ("Round", "White", "Black", "GameId", "GameStartTime")
@@ -34,10 +35,8 @@ class PgnFile:
 
     def __init__(self, path: str) -> None:
         self.path = path
-        try:
+        with explain_os_error(f"cannot write the PGN file {path}"):
             self._file = open(path, "ab", buffering=0)  # noqa: SIM115
-        except OSError as error:
-            raise InputError(f"cannot write the PGN file {path}: {error.strerror}") from None
         self.is_regular = stat.S_ISREG(os.fstat(self._file.fileno()).st_mode)
         self.size = self._file.tell() if self.is_regular else 0
         self._tail = self._read(max(0, self.size - _TAIL_BYTES), self.size)

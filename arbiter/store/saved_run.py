@@ -17,6 +17,7 @@ from arbiter.config.tables.model import Config
 from arbiter.config.tables.output import Output
 from arbiter.errors import InputError, RunError
 from arbiter.formats import pgn_writer
+from arbiter.os_errors import explain_os_error
 from arbiter.play.record import GameRecord
 from arbiter.store.database import Store
 from arbiter.store.fingerprint import differences, fingerprint
@@ -151,10 +152,8 @@ def _set_aside(output: Output) -> list[str]:
 
 
 def _make_folder(path: str) -> None:
-    try:
+    with explain_os_error(f"cannot make the folder of {path}"):
         os.makedirs(os.path.dirname(os.path.abspath(path)), exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot make the folder of {path}: {error.strerror}") from None
 
 
 def _close(store: Store) -> None:

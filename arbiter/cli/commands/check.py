@@ -6,9 +6,8 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from arbiter.cli.interrupts import run_until_interrupted
+from arbiter.cli.interrupts import run_interruptibly
 from arbiter.cli.json_output import print_json
-from arbiter.cli.main import INTERRUPTED
 from arbiter.cli.runlog import open_log
 from arbiter.config.load import config_from
 from arbiter.config.parsing.document import Document, read_document
@@ -44,31 +43,28 @@ def command(
     """
     kind, settings = _load(read_document(config), overrides)
     games = make_schedule(settings.match, len(settings.players)).total if kind == "match" else None
-    identities: list[Identity | None] = []
     with (
         open_book(settings.openings, settings.rules.variant, settings.match.seed) as book,
         open_log(settings.log) as log,
     ):
         book.check_all()
 
-        async def shake_hands() -> None:
+        async def shake_hands() -> Sequence[Identity | None]:
             async with open_local_host(
                 1, watch=WantedEvents(traffic=settings.log.traffic), on_traffic=log.event
             ) as host:
                 try:
-                    identities.extend(await check_players(settings, book, host, log, source=str(config)))
+                    return await check_players(settings, book, host, log, source=str(config))
                 except UnfitPlayers as unfit:
                     if kind == "match":  # Only a match's players are numbered as they are in the file.
                         raise
                     raise InputError("\n".join(f"{config}: {fault}" for fault in unfit.faults.values())) from None
 
-        if not run_until_interrupted(shake_hands):
-            return INTERRUPTED
+        identities = run_interruptibly(shake_hands)
     players = list(zip(player_specs(settings), identities, strict=True))
     if json:
         rows = [{"name": spec.name, "time": str(spec.time), "engine": identity} for spec, identity in players]
-        summary = {"kind": kind, "name": settings.name, "games": games, "openings": book.size, "players": rows}
-        print_json(summary)
+        print_json({"kind": kind, "name": settings.name, "games": games, "openings": book.size, "players": rows})
         return 0
     for spec, identity in players:
         engine = f"{identity.name or 'unnamed'} ({identity.protocol})" if identity else "a seat"

@@ -7,6 +7,7 @@ from arbiter.cli.json_output import print_json
 from arbiter.cli.statistics_flags import Model, sprt_from_flags
 from arbiter.config.tables.sprt import Sprt
 from arbiter.errors import InputError
+from arbiter.os_errors import explain_os_error
 from arbiter.reports.csv import render_csv
 from arbiter.reports.text import render_report
 from arbiter.tournament.report import Report
@@ -78,7 +79,7 @@ def _write_page(target: Path, source: Path, report: Report, test: Sprt | None) -
     from arbiter.reports.html import render_html
     from arbiter.store.queries import StoreQueries
 
-    try:
+    with explain_os_error(f"cannot write {target}"):
         if target.is_file() and (target.samefile(source) or _begins_with(target, _SQLITE_MAGIC, b"[Event ")):
             raise InputError(f"{target} holds games; give --html another file")
         history = None
@@ -89,8 +90,6 @@ def _write_page(target: Path, source: Path, report: Report, test: Sprt | None) -
             else:
                 history = history_of_pgn(source, report, test)
         target.write_bytes(render_html(report, history).encode("utf-8"))
-    except OSError as error:
-        raise InputError(f"cannot write {target}: {error.strerror or error}") from None
 
 
 def _begins_with(path: Path, *beginnings: bytes) -> bool:
@@ -101,13 +100,10 @@ def _begins_with(path: Path, *beginnings: bytes) -> bool:
 def _read(path: Path, test: Sprt | None, player: str | None) -> Report:
     from arbiter.reports.from_pgn import report_from_pgn
 
-    try:
-        with open(path, "rb") as file:
-            if not file.peek(len(_SQLITE_MAGIC)).startswith(_SQLITE_MAGIC):
-                # A file name that is not in the system's encoding holds surrogates, which JSON cannot carry.
-                return report_from_pgn(file, str(path).encode("utf-8", "replace").decode(), test, player)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror or error}") from None
+    with explain_os_error(f"cannot read {path}"), open(path, "rb") as file:
+        if not file.peek(len(_SQLITE_MAGIC)).startswith(_SQLITE_MAGIC):
+            # A file name that is not in the system's encoding holds surrogates, which JSON cannot carry.
+            return report_from_pgn(file, str(path).encode("utf-8", "replace").decode(), test, player)
     if test is not None or player is not None:
         raise InputError(
             f"{path} is a store, whose config sets the first player and the SPRT\n"

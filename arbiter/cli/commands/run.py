@@ -1,11 +1,13 @@
 """`arbiter run`."""
 
 import sys
-from contextlib import AsyncExitStack
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import msgspec
+import trio
 from cyclopts import Parameter
 
 from arbiter.cli.background_writer import BackgroundWriter
@@ -23,8 +25,7 @@ from arbiter.tournament.observer import RunObserver
 from arbiter.tournament.run import Run
 from arbiter.tournament.runner import MatchRunner, open_match
 
-if TYPE_CHECKING:
-    from arbiter.cli.watching import WatchPage
+_LINGER_S = 2  # An open page of --watch gets this long to fetch the final standings.
 
 
 def command(
@@ -60,14 +61,9 @@ def command(
             run, notes = runner.run, BackgroundWriter(sys.stderr) if json else out
             for note in _notes(run):
                 notes.line(note)
-            page = None
-            if watch:
-                from arbiter.cli.watching import WatchPage
-
-                page = WatchPage(run, log, notes)
-                if run.finished:
-                    run_until_interrupted(page.show_for_ever)
-            completed = run.finished or _play(runner, log, None if json else out, page, str(config))
+            if watch and run.finished:
+                run_until_interrupted(lambda: _show_finished(run, log, notes))
+            completed = run.finished or _play(runner, log, None if json else out, notes if watch else None, str(config))
             findings = check_expectations(run) if completed else []
             digest = moves_digest(run) if completed else None
             if json:
@@ -102,16 +98,19 @@ def _notes(run: Run) -> list[str]:
 
 
 def _play(
-    runner: MatchRunner, log: RunLog, out: BackgroundWriter | None, page: "WatchPage | None", source: str
+    runner: MatchRunner, log: RunLog, out: BackgroundWriter | None, watch: BackgroundWriter | None, source: str
 ) -> bool:
-    """Play with a progress display on `out`, and return whether the run reached its end."""
+    """Play with a progress display on `out`, and return whether the run reached its end.
+
+    With `watch`, a page shows the games, and its link is written there.
+    """
     run = runner.run
 
     async def play() -> None:
         async with runner.start(source=source) as checked, AsyncExitStack() as cleanup:
             observers: list[RunObserver] = []
-            if page is not None:
-                observers.append(await cleanup.enter_async_context(page.show()))
+            if watch is not None:
+                observers.append(await cleanup.enter_async_context(_show_live(run, log, watch)))
             if out is not None:
                 progress = cleanup.enter_context(open_progress(run, out))
                 observers.insert(0, progress)
@@ -121,3 +120,26 @@ def _play(
 
     # Ctrl-C may come after the last game, while the engines quit or the page is told.
     return run_until_interrupted(play) or run.finished
+
+
+@asynccontextmanager
+async def _show_live(run: Run, log: RunLog, notes: BackgroundWriter) -> AsyncIterator[RunObserver]:
+    """Serve the page while the block plays the games, which the yielded observer must be told of."""
+    from arbiter.server.watch import watch_run  # Only --watch needs the server, which is slow to import.
+
+    async with watch_run(run, log.log) as watched:
+        notes.line(f"Watch: {watched.link}")
+        yield watched.status
+        watched.status.detach()
+        watched.status.set_state("finished")
+        await trio.sleep(_LINGER_S)
+
+
+async def _show_finished(run: Run, log: RunLog, notes: BackgroundWriter) -> None:
+    """Serve the page of a finished run, until cancelled."""
+    from arbiter.server.watch import watch_run
+
+    async with watch_run(run, log.log) as watched:
+        watched.status.set_state("finished")
+        notes.line(f"Watch: {watched.link}\nPress Ctrl-C to stop.")
+        await trio.sleep_forever()

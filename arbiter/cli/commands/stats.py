@@ -54,8 +54,7 @@ def command(
     statistics = summarize(pentanomial=_counts("--ptnml", ptnml, 5), wdl=_counts("--wdl", wdl, 3), test=test)
     status = None if test is None else judge(test, statistics.counts)
     if json:
-        document = msgspec.structs.asdict(statistics) | {key: getattr(status, key, None) for key in _STATUS_KEYS}
-        print_json(document)
+        print_json(msgspec.structs.asdict(statistics) | {key: getattr(status, key, None) for key in _STATUS_KEYS})
     else:
         print(render_statistics(statistics, status))
     return 0

@@ -8,11 +8,11 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from arbiter.cli.case_output import CaseOutput
-from arbiter.cli.interrupts import run_until_interrupted
+from arbiter.cli.interrupts import run_interruptibly
 from arbiter.cli.main import INTERRUPTED
 from arbiter.errors import ArbiterError, InputError, first_cause
 from arbiter.testing.collect import Case, collect
-from arbiter.testing.results import CaseResult, CaseVerdict, seconds_since
+from arbiter.testing.results import CaseResult, seconds_since
 
 
 def command(
@@ -55,10 +55,11 @@ def command(
 def _run(case: Case) -> tuple[CaseResult, int]:
     """Run one test, and return its result with the exit code that it calls for."""
     result, began_s = partial(CaseResult, group=case.file, name=case.name), time.monotonic()
-    if not case.runnable:
+    run = case.run or (case.run_async and partial(run_interruptibly, case.run_async))
+    if run is None:
         return result(status="skipped", summary="it has no [expect]"), 0
     try:
-        seen = _judge(case)
+        seen = run()
     except Exception as raised:
         if not isinstance(error := first_cause(raised), ArbiterError):
             raise
@@ -70,17 +71,3 @@ def _run(case: Case) -> tuple[CaseResult, int]:
         result, seconds=seconds_since(began_s), summary=seen.summary, findings=seen.findings, details=seen.details
     )
     return (ran(status="passed"), 0) if seen.passed else (ran(status="failed"), 1)
-
-
-def _judge(case: Case) -> CaseVerdict:
-    if case.run is not None:
-        return case.run()
-    verdicts: list[CaseVerdict] = []
-
-    async def judge() -> None:
-        assert case.run_async is not None
-        verdicts.append(await case.run_async())
-
-    if not run_until_interrupted(judge):
-        raise KeyboardInterrupt
-    return verdicts[0]

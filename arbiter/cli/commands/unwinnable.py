@@ -12,6 +12,7 @@ import cyclopts
 from arbiter.cli.json_output import print_json
 from arbiter.errors import InputError
 from arbiter.formats.epd import read_lines
+from arbiter.os_errors import explain_os_error
 from arbiter.protocol.text import one_line
 from arbiter.rules.dead_position.verdict import DEFAULT_NODES, Answer, Verdict, decide
 from arbiter.rules.fen import IllegalPosition, read_fen
@@ -73,11 +74,11 @@ def command(
 
 
 def _read(file: str, name: str) -> Iterator[tuple[int, str]]:
-    try:
-        with io.BufferedReader(cast(Any, sys.stdin.buffer)) if file == "-" else open(file, "rb") as stream:
-            yield from read_lines(stream, name, MAX_FILE_BYTES)
-    except OSError as error:
-        raise InputError(f"cannot read {name}: {error.strerror}") from None
+    with (
+        explain_os_error(f"cannot read {name}"),
+        io.BufferedReader(cast(Any, sys.stdin.buffer)) if file == "-" else open(file, "rb") as stream,
+    ):
+        yield from read_lines(stream, name, MAX_FILE_BYTES)
 
 
 def _parse(fen: str) -> chess.Board:

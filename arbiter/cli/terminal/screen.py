@@ -22,7 +22,7 @@ class Screen:
         self._clocks: str | None = None  # The line above the prompt, or None while there is no prompt.
 
     def say(self, text: str) -> None:
-        self._drop_prompt()
+        self.drop_prompt()
         self._console.print(one_line(text))
 
     def show(self, view: SeatView, seen_s: float) -> None:
@@ -61,9 +61,6 @@ class Screen:
         """Note that the person has pressed Enter, which moved the cursor off the prompt."""
         self._clocks = None
 
-    def close(self) -> None:
-        self._drop_prompt()
-
     async def tick(self) -> None:
         while self._live:
             await trio.sleep(_TICK_S)
@@ -75,7 +72,7 @@ class Screen:
         line = clock_line(self._view, trio.current_time() - self._seen_s)
         return line[: self._console.width - 1] if self._live else line
 
-    def _drop_prompt(self) -> None:
+    def drop_prompt(self) -> None:
         if self._clocks is not None:
             self._clocks = None
             self._write(_UP + _CLEAR_BELOW)

@@ -1,9 +1,8 @@
 """The person's commands, and the loop that shows what comes of them."""
 
 import os
-import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import AsyncGenerator, Callable
+from contextlib import aclosing, suppress
 
 import trio
 
@@ -36,7 +35,7 @@ async def play_at(seat: TerminalSeat) -> None:
             nursery.cancel_scope.cancel()
     finally:
         session.refresh()
-        session.screen.close()
+        session.screen.drop_prompt()
 
 
 class _Session:
@@ -66,14 +65,15 @@ class _Session:
 
     async def obey_input(self, scope: trio.CancelScope) -> None:
         await self._until(lambda view: view.game or self._typed)
-        async for line in _input_lines():
-            self.screen.entered()
-            if not await self._obey(line):
-                break
-            self.refresh()
-        else:
-            if not self._typed:  # Show the reply to the last move.
-                await self._until(lambda view: view.is_own_turn or view.phase != "playing")
+        async with aclosing(_input_lines()) as lines:
+            async for line in lines:
+                self.screen.entered()
+                if not await self._obey(line.lstrip(BYTE_ORDER_MARK).strip()):
+                    break
+                self.refresh()
+            else:
+                if not self._typed:  # Show the reply to the last move.
+                    await self._until(lambda view: view.is_own_turn or view.phase != "playing")
         scope.cancel()
 
     async def _obey(self, line: str) -> bool:
@@ -116,27 +116,16 @@ class _Session:
         await self._seat.changes.until(lambda: condition(self._seat.view))
 
 
-def _input_lines() -> trio.MemoryReceiveChannel[str]:
+async def _input_lines() -> AsyncGenerator[str, None]:
     """Give the lines of standard input.
 
     A thread reads them, since Windows cannot wait on a console. It bypasses `sys.stdin`, so it holds no lock at exit.
     """
-    sender, receiver = trio.open_memory_channel[str](0)
-    token = trio.lowlevel.current_trio_token()
-
-    def send(line: str) -> None:
-        trio.from_thread.run(sender.send, line.lstrip(BYTE_ORDER_MARK).strip(), trio_token=token)
-
-    def read() -> None:
-        splitter = LineSplitter(_LONGEST_LINE_BYTES)
-        with suppress(trio.RunFinishedError, trio.Cancelled):
-            with suppress(OSError):
-                while chunk := os.read(0, _LONGEST_LINE_BYTES):
-                    for line in splitter.feed(chunk):
-                        send(line)
-            if splitter.rest():
-                send(splitter.rest())
-            token.run_sync_soon(sender.close)
-
-    threading.Thread(target=read, daemon=True).start()
-    return receiver
+    splitter = LineSplitter(_LONGEST_LINE_BYTES)
+    with suppress(OSError):  # Input that cannot be read has ended.
+        while chunk := await trio.to_thread.run_sync(os.read, 0, _LONGEST_LINE_BYTES, abandon_on_cancel=True):
+            for line in splitter.feed(chunk):
+                await trio.lowlevel.checkpoint()  # The game goes on between two lines that arrived together.
+                yield line
+    if last := splitter.rest():
+        yield last

@@ -3,6 +3,7 @@
 import itertools
 import os
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import TypeVar
 
 import trio
@@ -28,9 +29,7 @@ class StoreReader:
         """Call `question` with the match's store, or with None if no game is finished yet."""
 
         def ask() -> Answer:
-            if (store := _open(status)) is None:
-                return question(None)
-            with store:
+            with _open(status) or nullcontext() as store:
                 return question(store)
 
         return await trio.to_thread.run_sync(ask, limiter=self._threads)

@@ -47,13 +47,12 @@ async def unless_hung_up(receive: Receive, work: Callable[[], Awaitable[object]]
             pass
         nursery.cancel_scope.cancel()
 
-    done = False
     async with trio.open_nursery() as nursery:
         nursery.start_soon(cancel_on_hang_up)
         await work()
-        done = True
         nursery.cancel_scope.cancel()
-    return done
+        return True
+    return False
 
 
 class Streamed(Response):

@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import msgspec
 
@@ -11,20 +11,17 @@ from arbiter.errors import InputError, RunError
 from arbiter.play.record import MoveRecord
 from arbiter.play.spec import GameKey
 from arbiter.server.stored import MatchEntry, MatchProgress, SeatedGameStatus
+from arbiter.store.file_format import FileFormat
 
 FORMAT_VERSION = 1
-_APPLICATION_ID = int.from_bytes(b"ARBQ", "big")
-_SCHEMA = f"""
-BEGIN;
+_TABLES = """
 CREATE TABLE matches (id INTEGER PRIMARY KEY, entry TEXT NOT NULL, progress TEXT NOT NULL);
 CREATE TABLE games (match INTEGER, game TEXT, status TEXT NOT NULL, PRIMARY KEY (match, game)) WITHOUT ROWID;
 CREATE TABLE moves (
     match INTEGER, game TEXT, ply INTEGER, move TEXT NOT NULL, PRIMARY KEY (match, game, ply)
 ) WITHOUT ROWID;
-PRAGMA application_id = {_APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
 """
+_FORMAT = FileFormat("queue", b"ARBQ", FORMAT_VERSION, _TABLES)
 
 
 class QueueDatabase:
@@ -33,14 +30,18 @@ class QueueDatabase:
     def __init__(self, path: str) -> None:
         self._path, self._lock = path, threading.Lock()
         try:
-            self._connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+            with ExitStack() as on_failure:
+                self._connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+                on_failure.callback(self.close)
+                version = _FORMAT.check(self._connection, path, "name another data folder")
+                self._connection.execute("PRAGMA journal_mode = WAL")
+                # A person's move cannot be played again after a power cut.
+                self._connection.execute("PRAGMA synchronous = FULL")
+                if not version:
+                    _FORMAT.create(self._connection)
+                on_failure.pop_all()
         except sqlite3.Error as error:
             raise InputError(f"cannot open the queue {path}: {error}") from None
-        try:
-            self._set_up()
-        except BaseException:
-            self.close()
-            raise
 
     def close(self) -> None:
         with self._lock:
@@ -97,26 +98,6 @@ class QueueDatabase:
         with self._transaction() as database:
             database.executemany("DELETE FROM games WHERE match = ? AND game = ?", games)
             database.executemany("DELETE FROM moves WHERE match = ? AND game = ?", games)
-
-    def _set_up(self) -> None:
-        execute = self._connection.execute
-        try:
-            version, owner, schema = (
-                execute(f"PRAGMA {name}").fetchone()[0] for name in ("user_version", "application_id", "schema_version")
-            )
-            if schema and owner != _APPLICATION_ID:
-                raise InputError(f"{self._path} is another program's database; name another data folder")
-            if version > FORMAT_VERSION:
-                raise InputError(
-                    f"{self._path} has queue format {version}, and this release reads up to {FORMAT_VERSION}; "
-                    "upgrade Chess Arbiter"
-                )
-            execute("PRAGMA journal_mode = WAL")
-            execute("PRAGMA synchronous = FULL")  # A person's move cannot be played again after a power cut.
-            if not version:
-                self._connection.executescript(_SCHEMA)
-        except sqlite3.Error as error:
-            raise InputError(f"cannot open the queue {self._path}: {error}") from None
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:

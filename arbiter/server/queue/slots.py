@@ -7,14 +7,11 @@ The invariant: no more than `size` slots are in use. No game is stopped to make 
 slots than it holds only gives them up as its games end.
 """
 
-import heapq
-import itertools
+import bisect
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 
 import trio
-
-_arrivals = itertools.count()
 
 
 class SlotShare:
@@ -23,7 +20,7 @@ class SlotShare:
     def __init__(self, slots: "GameSlots", rank: tuple[int, ...], demand: Callable[[int], int]) -> None:
         self.rank, self.in_use, self.most = rank, 0, slots.size
         self.admitted = trio.Event()  # It is set when the match is first allotted a slot.
-        self.waiting: list[tuple[int, int, trio.Event]] = []
+        self.waiting: list[tuple[int, trio.Event]] = []  # The games that want a slot, by their numbers.
         self._slots, self._demand = slots, demand
 
     @property
@@ -34,8 +31,7 @@ class SlotShare:
     async def slot(self, number: int) -> AsyncIterator[None]:
         """Hold a slot for a game while the block lasts. Games with lower numbers get theirs first."""
         granted = trio.Event()
-        request = (number, next(_arrivals), granted)
-        heapq.heappush(self.waiting, request)
+        bisect.insort(self.waiting, (number, granted), key=lambda request: request[0])
         try:
             await trio.lowlevel.checkpoint()  # Games that were started together all queue up first.
             self._slots.share_out()
@@ -46,8 +42,7 @@ class SlotShare:
                 self.in_use -= 1
                 self._slots.in_use -= 1
             else:
-                self.waiting.remove(request)
-                heapq.heapify(self.waiting)
+                self.waiting.remove((number, granted))
             self._slots.share_out()
 
 
@@ -63,8 +58,7 @@ class GameSlots:
         `demand` is given the number of the match's games that hold or await a slot, and says how many slots to keep.
         """
         share = SlotShare(self, rank, demand)
-        self._shares.append(share)
-        self._shares.sort(key=lambda each: each.rank)
+        bisect.insort(self._shares, share, key=lambda each: each.rank)
         self.share_out()
         try:
             yield share
@@ -85,4 +79,4 @@ class GameSlots:
             while share.waiting and share.in_use < allotted and self.in_use < self.size:
                 share.in_use += 1
                 self.in_use += 1
-                heapq.heappop(share.waiting)[2].set()
+                share.waiting.pop(0)[1].set()

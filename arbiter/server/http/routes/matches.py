@@ -7,7 +7,6 @@ from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct
-from msgspec.structs import replace
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -24,6 +23,7 @@ from arbiter.server.events.store_reader import LAST_ID, Answer, StoreReader
 from arbiter.server.http.replies import Streamed, as_json
 from arbiter.server.http.requests import caller_of, query_as, require
 from arbiter.store.queries import Filter, StoreQueries
+from arbiter.store.saved_run import titled_output
 
 _PGN = "application/x-chess-pgn; charset=utf-8"
 
@@ -148,8 +148,7 @@ def _requested_key(request: Request) -> GameKey:
 
 
 def _pgn_text(status: MatchStatus, record: GameRecord) -> str:
-    output = status.config.output
-    return pgn_writer.render(record, replace(output, event=output.event or status.config.name))
+    return pgn_writer.render(record, titled_output(status.config))
 
 
 def _attachment(stem: str) -> dict[str, str]:
