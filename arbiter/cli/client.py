@@ -141,11 +141,10 @@ def _pinned(certificate: str) -> ssl.SSLContext:
     return context
 
 
-def change_state(action: str, match: int, client: DaemonClient, as_json: bool) -> int:
+def change_state(action: str, match: int, client: DaemonClient, as_json: bool) -> None:
     """Pause, resume or cancel a match, and print it."""
     answer = client.post(f"/api/matches/{match}/{action}")
     if as_json:
         print_json(answer)
     else:
         print(match_line(answer))
-    return 0

@@ -29,7 +29,7 @@ _USERS = {"daemon": "`arbiter serve`", "gui": "`arbiter-engine` and `arbiter pla
 
 def command(
     config: Path, /, *, overrides: Annotated[tuple[str, ...], Parameter(name="--set")] = (), json: bool = False
-) -> int:
+) -> None:
     """Validate a config and its whole book, and shake hands with its engines. Nothing is played.
 
     Parameters
@@ -65,12 +65,11 @@ def command(
     if json:
         rows = [{"name": spec.name, "time": str(spec.time), "engine": identity} for spec, identity in players]
         print_json({"kind": kind, "name": settings.name, "games": games, "openings": book.size, "players": rows})
-        return 0
+        return
     for spec, identity in players:
         engine = f"{identity.name or 'unnamed'} ({identity.protocol})" if identity else "a seat"
         print(one_line(f"{spec.name}: {engine}, {spec.time}" if kind == "match" else f"{spec.name}: {engine}"))
     print(f"OK: {settings.match.format}, {games} games." if kind == "match" else f"OK: a config for {_USERS[kind]}.")
-    return 0
 
 
 def _load(document: Document, overrides: Sequence[str]) -> tuple[str, Config]:

@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from arbiter.cli.main import INTERRUPTED
 from arbiter.errors import InputError
 from arbiter.protocol.seat import is_meant_as_link, parse_link
 
@@ -17,7 +16,7 @@ def command(
     *program: Annotated[str, Parameter(allow_leading_hyphen=True)],
     protocol: Literal["uci", "xboard"] | None = None,
     retry: float = 300,
-) -> int:
+) -> None:
     """Seat an engine of this machine at a daemon's match: arbiter connect LINK -- COMMAND.
 
     Parameters
@@ -31,7 +30,7 @@ def command(
     retry
         For how many seconds to try again when the connection is lost.
     """
-    from arbiter.cli.interrupts import run_until_interrupted
+    from arbiter.cli.interrupts import run_interruptibly
     from arbiter.cli.relay import keep_seated
     from arbiter.config.parsing.programs import find_program, is_path
     from arbiter.engines.spec import EngineSpec
@@ -50,4 +49,4 @@ def command(
         raise InputError(str(error)) from None
     directory = os.getcwd() if is_path(program[0]) or program[1:] else None
     spec = EngineSpec(name=Path(path).stem, command=(path, *program[1:]), protocol=protocol, directory=directory)
-    return 0 if run_until_interrupted(lambda: keep_seated(seat, spec, retry)) else INTERRUPTED
+    run_interruptibly(lambda: keep_seated(seat, spec, retry))

@@ -10,7 +10,7 @@ from arbiter.store.database import Store
 from arbiter.store.saved_run import titled_output
 
 
-def command(store: Path, /, *, json: bool = False, forfeits: bool = False) -> int:
+def command(store: Path, /, *, json: bool = False, forfeits: bool = False) -> None:
     """Print a store's games as PGN, in the order of the schedule.
 
     Parameters
@@ -29,4 +29,3 @@ def command(store: Path, /, *, json: bool = False, forfeits: bool = False) -> in
                 text = msgspec.json.encode(record) + b"\n" if json else pgn_writer.render(record, output).encode()
                 sys.stdout.buffer.write(text)
     sys.stdout.flush()
-    return 0

@@ -6,8 +6,7 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from arbiter.cli.interrupts import run_until_interrupted
-from arbiter.cli.main import INTERRUPTED
+from arbiter.cli.interrupts import run_interruptibly
 from arbiter.errors import InputError
 
 
@@ -20,7 +19,7 @@ def command(
     name: str | None = None,
     pgn: Path | None = None,
     overrides: Annotated[tuple[str, ...], Parameter(name="--set")] = (),
-) -> int:
+) -> None:
     """Play in the terminal: against an engine, or at a seat of a daemon.
 
     Parameters
@@ -57,9 +56,10 @@ def command(
         seat = config.gui.seat
     if seat is None:
         side = None if color == "lot" else color == "white"
-        return 0 if run_until_interrupted(lambda: play_at(LocalSeat(config, side))) else INTERRUPTED
+        run_interruptibly(lambda: play_at(LocalSeat(config, side)))
+        return
     if (link := parse_link(seat)) is None:
         raise InputError(NOT_A_LINK)
     if color != "lot" or time or name or pgn or overrides:
         raise InputError("at a seat, the match's config governs; leave out --color, --time, --name, --pgn and --set")
-    return 0 if run_until_interrupted(lambda: play_at(DaemonSeat(link))) else INTERRUPTED
+    run_interruptibly(lambda: play_at(DaemonSeat(link)))

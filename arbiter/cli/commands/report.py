@@ -28,7 +28,7 @@ def command(
     model: Model | None = None,
     alpha: float | None = None,
     beta: float | None = None,
-) -> int:
+) -> None:
     """Show the standings, crosstable and statistics of a run's store or of any PGN.
 
     Parameters
@@ -71,7 +71,6 @@ def command(
     if csv:
         for warning in report.warnings:
             print(f"warning: {warning}", file=sys.stderr)
-    return 0
 
 
 def _write_page(target: Path, source: Path, report: Report, test: Sprt | None) -> None:

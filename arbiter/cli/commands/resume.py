@@ -3,7 +3,7 @@
 from arbiter.cli.client import DaemonClient, Data, Url, change_state
 
 
-def command(match: int, /, *, data: Data = None, url: Url = None, json: bool = False) -> int:
+def command(match: int, /, *, data: Data = None, url: Url = None, json: bool = False) -> None:
     """Let a daemon's paused or failed match go on.
 
     Parameters
@@ -13,4 +13,4 @@ def command(match: int, /, *, data: Data = None, url: Url = None, json: bool = F
     json
         Print the match as JSON.
     """
-    return change_state("resume", match, DaemonClient(data, url), json)
+    change_state("resume", match, DaemonClient(data, url), json)

@@ -16,7 +16,7 @@ def command(
     host: str | None = None,
     data: Path | None = None,
     overrides: Annotated[tuple[str, ...], Parameter(name="--set")] = (),
-) -> int:
+) -> None:
     """Run the daemon: a queue of matches, an HTTP API, and seats for people and remote engines.
 
     Parameters
@@ -68,4 +68,3 @@ def command(
 
     with open_log(settings.log) as log:
         run_until_interrupted(lambda: serve(settings, initial, log=log.log, open_log=open_log, on_ready=announce))
-    return 0

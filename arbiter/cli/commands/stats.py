@@ -26,7 +26,7 @@ def command(
     alpha: float | None = None,
     beta: float | None = None,
     json: bool = False,
-) -> int:
+) -> None:
     """Work out Elo, its interval and an SPRT from counts of results.
 
     Parameters
@@ -57,7 +57,6 @@ def command(
         print_json(msgspec.structs.asdict(statistics) | {key: getattr(status, key, None) for key in _STATUS_KEYS})
     else:
         print(render_statistics(statistics, status))
-    return 0
 
 
 def _counts(flag: str, text: str | None, how_many: int) -> list[int] | None:

@@ -9,7 +9,7 @@ from arbiter.protocol.text import one_line
 
 def command(
     match: int | None = None, /, *, links: bool = False, data: Data = None, url: Url = None, json: bool = False
-) -> int:
+) -> None:
     """Show a daemon's queue, or one match with its standings.
 
     Parameters
@@ -35,4 +35,3 @@ def command(
         print_details(answer)
         for line in (answer["error"] or "").splitlines():
             print(f"  {one_line(line)}")
-    return 0

@@ -33,7 +33,7 @@ def command(
     *,
     nodes: int = DEFAULT_NODES,
     json: bool = False,
-) -> int:
+) -> None:
     """Tell, for each position, who can still mate by some series of legal moves.
 
     Prints two characters and the FEN: W or B if that side can mate, - if it cannot, ? if that is undecided.
@@ -70,7 +70,6 @@ def command(
     if faults:
         hidden = len(faults) - MAX_FAULTS_SHOWN
         raise InputError("\n".join(faults[:MAX_FAULTS_SHOWN] + [f"and {hidden} more"] * (hidden > 0)))
-    return 0
 
 
 def _read(file: str, name: str) -> Iterator[tuple[int, str]]:
