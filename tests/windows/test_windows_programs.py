@@ -47,7 +47,7 @@ def test_the_daemon_plays_a_submitted_match(wine, folder, monkeypatch):
     monkeypatch.setattr(daemon, "ARBITER", [*piped, *wine.python(), "-m", "arbiter"])
     players = [{"name": name, "builtin": "random"} for name in "ab"]
     config = write_config(folder, *players, match={"games": 2})
-    with daemon.MatchQueue(folder.parent / "my data") as served:
+    with daemon.Daemon(folder.parent / "my data") as served:
         done = wine.arbiter("submit", spelled(config), "--wait", "--data", spelled(served.data))
         assert done.returncode == 0, done.stderr
         assert served.match({"id": 1})["state"] == "finished"
