@@ -19,32 +19,16 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from arbiter.api import load_config, run, run_async
-    from arbiter.config.tables.model import Config
+    from arbiter.api import Config, Finding, Report, RunResult, load_config, run, run_async
     from arbiter.errors import ArbiterError, InputError, RunError
-    from arbiter.testing.match import RunResult
-    from arbiter.tournament.finding import Finding
-    from arbiter.tournament.report import Report
 else:
-    _HOMES = {
-        "ArbiterError": "errors",
-        "Config": "config.tables.model",
-        "Finding": "tournament.finding",
-        "InputError": "errors",
-        "Report": "tournament.report",
-        "RunError": "errors",
-        "RunResult": "testing.match",
-        "load_config": "api",
-        "run": "api",
-        "run_async": "api",
-    }
 
     def __getattr__(name: str) -> object:
-        if name not in _HOMES:
+        if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         from importlib import import_module
 
-        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+        return getattr(import_module("arbiter.errors" if name.endswith("Error") else "arbiter.api"), name)
 
     def __dir__() -> list[str]:
         return [*__all__, *(name for name in globals() if name.startswith("__"))]

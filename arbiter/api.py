@@ -10,6 +10,10 @@ from arbiter.config import load
 from arbiter.config.tables.model import Config
 from arbiter.errors import ArbiterError, first_cause
 from arbiter.testing.match import RunResult, play_match
+from arbiter.tournament.finding import Finding
+from arbiter.tournament.report import Report
+
+__all__ = ["Config", "Finding", "Report", "RunResult", "load_config", "run", "run_async"]
 
 
 def load_config(path: str | os.PathLike[str], overrides: Sequence[str] = ()) -> Config:

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 
 from arbiter.config.tables.model import Config
 from arbiter.errors import InputError
-from arbiter.hosts.host import OnWarning, OpenHost
+from arbiter.hosts.host import HostSetup, OnWarning, OpenHost
 from arbiter.hosts.local import open_local_host
 from arbiter.hosts.workers.launch import start_workers, usable_cpus, worker_count
 from arbiter.play.events import OnEvent, WantedEvents
@@ -28,16 +28,14 @@ def prepare_host(
         from arbiter.hosts.cluster.host import open_cluster_host
 
         return partial(open_cluster_host, config, watch=watch, on_traffic=on_traffic, on_warning=on_warning)
-    cpus = _pinned_cpus(match.affinity)
+    setup = HostSetup(match.concurrency, watch, _pinned_cpus(match.affinity))
     count = worker_count(match, watched=watch.moves or watch.traffic)
     if not count:
-        return partial(
-            open_local_host, match.concurrency, watch=watch, on_traffic=on_traffic, cpus=cpus, may_block=may_fork
-        )
+        return partial(open_local_host, setup, on_traffic, may_block=may_fork)
     from arbiter.hosts.workers.host import open_worker_host
 
     workers = start_workers(count, may_fork=may_fork)
-    return partial(open_worker_host, workers, match.concurrency, watch=watch, on_traffic=on_traffic, cpus=cpus)
+    return partial(open_worker_host, workers, setup, on_traffic)
 
 
 def _pinned_cpus(affinity: bool | tuple[int, ...]) -> tuple[int, ...]:

@@ -4,11 +4,21 @@ from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 from typing import Protocol
 
+from msgspec import Struct
+
 from arbiter.engines.spec import Identity
-from arbiter.play.events import OnEvent, ignore
+from arbiter.play.events import OnEvent, WantedEvents, ignore
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameSpec, Opening, PlayerSpec
 from arbiter.rules.ruleset import RuleSet
+
+
+class HostSetup(Struct, frozen=True, tag=True):
+    """How a host on this machine plays. It is also the first message that a worker process gets."""
+
+    concurrency: int = 1
+    watch: WantedEvents = WantedEvents()
+    cpus: tuple[int, ...] = ()  # The processors to which the games' engines are pinned, if they are.
 
 
 class Host(Protocol):

@@ -13,8 +13,9 @@ from arbiter.engines.spec import GameSetup, Identity
 from arbiter.engines.timing import now_ns
 from arbiter.errors import InputError, RunError
 from arbiter.hosts.affinity import Cpus, PinningSource
+from arbiter.hosts.host import HostSetup
 from arbiter.play.engine_player import EnginePlayer, limits_of
-from arbiter.play.events import GameStarted, MoveForwarder, OnEvent, ProtocolLine, WantedEvents, ignore
+from arbiter.play.events import GameStarted, MoveForwarder, OnEvent, ProtocolLine, ignore
 from arbiter.play.lag import LagMonitor
 from arbiter.play.player import Player
 from arbiter.play.record import GameRecord
@@ -29,10 +30,9 @@ _SHOWN_LINES = 6
 
 
 class LocalHost:
-    def __init__(
-        self, pool: EnginePool, lag: LagMonitor, capacity: int, watch: WantedEvents, cpus: Cpus | None
-    ) -> None:
-        self.pool, self.lag, self.capacity, self._watch, self._cpus = pool, lag, capacity, watch, cpus
+    def __init__(self, pool: EnginePool, lag: LagMonitor, setup: HostSetup) -> None:
+        self.pool, self.lag, self.capacity, self._watch = pool, lag, setup.concurrency, setup.watch
+        self._cpus = Cpus(setup.cpus) if setup.cpus else None
 
     async def check(self, player: PlayerSpec, rules: RuleSet, opening: Opening) -> Identity | None:
         """Start the engine and set up a game without playing it, so that a bad option or limit shows now."""
@@ -81,21 +81,16 @@ class LocalHost:
 
 @asynccontextmanager
 async def open_local_host(
-    concurrency: int,
-    *,
-    watch: WantedEvents | None = None,
-    on_traffic: OnEvent = ignore,
-    cpus: tuple[int, ...] = (),
-    may_block: bool = False,
+    setup: HostSetup, on_traffic: OnEvent = ignore, *, may_block: bool = False
 ) -> AsyncIterator[LocalHost]:
-    watch, lag = watch or WantedEvents(), LagMonitor()
-    tap = (lambda *line: on_traffic(ProtocolLine(*line))) if watch.traffic else None
+    lag, most_engines = LagMonitor(), 2 * setup.concurrency + _SPARE_ENGINES
+    tap = (lambda *line: on_traffic(ProtocolLine(*line))) if setup.watch.traffic else None
     async with (
-        open_pool(2 * concurrency + _SPARE_ENGINES, tap, may_block=may_block, untimed=lag.searches_are_untimed) as pool,
+        open_pool(most_engines, tap, may_block=may_block, untimed=lag.searches_are_untimed) as pool,
         trio.open_nursery() as nursery,
     ):
         nursery.start_soon(lag.beat)
-        yield LocalHost(pool, lag, concurrency, watch, Cpus(cpus) if cpus else None)
+        yield LocalHost(pool, lag, setup)
         nursery.cancel_scope.cancel()
 
 

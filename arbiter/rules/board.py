@@ -4,9 +4,9 @@ A *board* is this interface: a game's pieces with their history, spoken to in te
 board, which other code gets as a copy when it needs to search, draw or list moves.
 """
 
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from enum import StrEnum
+from typing import Protocol
 
 import chess
 from msgspec import Struct
@@ -33,7 +33,7 @@ class Variation(Struct, gc=False):
     mate: int | None = None  # The mate, in moves, in which it must end. Negative: the mover is mated.
 
 
-class ReadOnlyBoard(ABC):
+class ReadOnlyBoard(Protocol):
     """The attributes are for reading. They are no properties, because the referee reads them on every move."""
 
     variant: Variant
@@ -43,46 +43,36 @@ class ReadOnlyBoard(ABC):
     halfmove_clock: int  # Plies since the last capture or pawn move.
 
     @property
-    @abstractmethod
     def fullmove_number(self) -> int: ...
 
     @property
-    @abstractmethod
     def piece_count(self) -> int:
         """Kings and pawns included."""
 
-    @abstractmethod
     def read(self, token: str) -> str:
         """Return a move in coordinates, without making it. Raises IllegalMove."""
 
-    @abstractmethod
     def fen(self) -> str: ...
 
-    @abstractmethod
     def ending(self) -> Outcome | None:
         """The ending that the pieces alone show: checkmate, stalemate or insufficient material."""
 
-    @abstractmethod
     def may_be_dead(self) -> bool:
         """Whether the slow proof that nobody can mate (rule 13) is worth trying. It must be quick."""
 
-    @abstractmethod
     def counts_after(self, move: str) -> tuple[int, int]:
         """What `occurrences` and `halfmove_clock` would be after a legal move in coordinates."""
 
-    @abstractmethod
     def variation_faults(self, variations: Sequence[Variation]) -> dict[int, tuple[VariationFault, str]]:
         """Walk the variations of the search that chose the last move, from the position before that move.
 
         The result has the index of each faulty variation, with its fault and the move at fault, if one is.
         """
 
-    @abstractmethod
     def position(self, plies: int | None = None) -> chess.Board:
         """A copy of the present position, or of the one after so many of `moves`."""
 
 
-class Board(ReadOnlyBoard):
-    @abstractmethod
+class Board(ReadOnlyBoard, Protocol):
     def play(self, token: str) -> tuple[str, str]:
         """Make a move, and return it in coordinates and as SAN. Raises IllegalMove, and then nothing has changed."""

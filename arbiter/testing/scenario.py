@@ -10,6 +10,7 @@ from arbiter.config.tables.refereeing import Deadlines
 from arbiter.config.tables.scenario import ANY_MOVE, Scenario, Side, Step
 from arbiter.config.tables.time import Time
 from arbiter.engines.timing import now_ns
+from arbiter.hosts.host import HostSetup
 from arbiter.hosts.local import open_local_host
 from arbiter.play.plan import player_spec
 from arbiter.play.player import Player
@@ -53,7 +54,7 @@ async def _play(scenario: Scenario, deadlines: Deadlines, clock: ScenarioClock) 
             if spec.engine is None:
                 players.append(ScriptedPlayer(clock, person=side.person, patience_s=deadlines.search))
             else:
-                host = await cleanup.enter_async_context(open_local_host(1))
+                host = await cleanup.enter_async_context(open_local_host(HostSetup()))
                 await host.check(spec, scenario.rules, Opening(scenario.fen))
                 players.append(RealTimeEngine(clock, spec.engine, host.pool))
         game = GameSpec(white=specs[0], black=specs[1], opening=Opening(scenario.fen), rules=scenario.rules)

@@ -20,6 +20,7 @@ from arbiter.engines.runner import EngineRunner
 from arbiter.engines.search import Search
 from arbiter.engines.spec import GameSetup
 from arbiter.errors import RunError
+from arbiter.hosts.host import HostSetup
 from arbiter.hosts.local import open_local_host
 from arbiter.play.engine_player import limits_of
 from arbiter.play.plan import player_spec
@@ -56,7 +57,7 @@ async def take_suite(file: SuiteFile, puzzles: Sequence[Puzzle], player: PlayerT
     """
     suite, solver = file.suite, _Solver(file, player)
     waiting, findings = iter(enumerate(puzzles)), dict[int, Finding]()
-    async with open_local_host(suite.concurrency) as host:
+    async with open_local_host(HostSetup(suite.concurrency)) as host:
         await host.check(solver.player, RuleSet(variant=suite.variant), Opening())
 
         async def work() -> None:

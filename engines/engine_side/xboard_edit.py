@@ -5,6 +5,7 @@ import re
 import chess
 
 from arbiter.engines.engine_side.history import History
+from arbiter.rules.variant import STANDARD
 
 _PLACEMENT = re.compile(r"([PNBRQKX])([A-H][1-8])")
 
@@ -12,7 +13,7 @@ _PLACEMENT = re.compile(r"([PNBRQKX])([A-H][1-8])")
 class PositionEditor:
     def __init__(self, start: History | None, turn: chess.Color | None) -> None:
         """Begin with the pieces of `start`, and with its side to move unless `turn` names one."""
-        self._board = chess.BaseBoard(None if start is None else start.board.board_fen())
+        self._board = STANDARD.position("8/8/8/8/8/8/8/8" if start is None else start.board.board_fen())
         self._turn = (start is None or start.board.turn) if turn is None else turn
         self._colour = chess.WHITE
 

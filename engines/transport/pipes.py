@@ -19,17 +19,8 @@ from contextlib import ExitStack, suppress
 import trio
 
 from arbiter.engines.timing import bound_now_ns, now_ns
+from arbiter.engines.transport import stream
 from arbiter.engines.transport.sched_batch import sched_batch
-from arbiter.engines.transport.stream import (
-    CLOSED_INPUT,
-    CLOSED_OUTPUT,
-    INPUT_NOT_READ,
-    MAX_BACKLOG_BYTES,
-    READ_BYTES,
-    FloodLimiter,
-    OnData,
-    OnLoss,
-)
 
 assert sys.platform == "linux"
 
@@ -130,27 +121,27 @@ class PipeTransport:
     Writes go straight to the pipe. What does not fit is kept in a backlog, which a task writes out later.
     """
 
-    _on_data: OnData
-    _on_loss: OnLoss
+    _on_data: stream.OnData
+    _on_loss: stream.OnLoss
 
     def __init__(self, poller: Poller, read_fd: int, write_fd: int | None = None) -> None:
         self._poller, self._read_fd = poller, read_fd
         self._write_fd = -1 if write_fd is None else write_fd
         self._backlog = bytearray()
-        self._limiter = FloodLimiter()
+        self._limiter = stream.FloodLimiter()
         self._closed = self._at_end = False
         for fd in (read_fd, write_fd):
             if fd is not None:
                 os.set_blocking(fd, False)
 
-    def listen(self, on_data: OnData, on_loss: OnLoss) -> None:
+    def listen(self, on_data: stream.OnData, on_loss: stream.OnLoss) -> None:
         self._on_data, self._on_loss = on_data, on_loss
         self._poller.watch(self._read_fd, self)
 
     def read(self) -> bytes | None:
         """Return what has arrived: empty bytes at the end of the output, or None if nothing is there yet."""
         try:
-            return os.read(self._read_fd, READ_BYTES)
+            return os.read(self._read_fd, stream.READ_BYTES)
         except BlockingIOError:
             return None
 
@@ -158,13 +149,13 @@ class PipeTransport:
         """Pass the result of `read` to the listener, and stop reading for a while if the engine floods."""
         if chunk:
             self._on_data(chunk, read_ns)
-            if len(chunk) >= FloodLimiter.LARGE_BYTES and (pause_s := self._limiter.pause_s(read_ns)):
+            if len(chunk) >= stream.FloodLimiter.LARGE_BYTES and (pause_s := self._limiter.pause_s(read_ns)):
                 self._poller.unwatch(self._read_fd)
                 self._poller.nursery.start_soon(self._resume_after, pause_s)
         elif chunk is not None:
             self._at_end = True
             self._poller.unwatch(self._read_fd)
-            self._on_loss(CLOSED_OUTPUT)
+            self._on_loss(stream.CLOSED_OUTPUT)
 
     def send(self, data: bytes) -> None:
         if self._write_fd < 0:
@@ -174,8 +165,8 @@ class PipeTransport:
             if not data:
                 return
             self._poller.nursery.start_soon(self._flush)
-        if len(self._backlog) > MAX_BACKLOG_BYTES:
-            self._on_loss(INPUT_NOT_READ)
+        if len(self._backlog) > stream.MAX_BACKLOG_BYTES:
+            self._on_loss(stream.INPUT_NOT_READ)
         else:
             self._backlog += data
 
@@ -206,7 +197,7 @@ class PipeTransport:
         except BlockingIOError:
             return 0
         except OSError:
-            self._on_loss(CLOSED_INPUT)
+            self._on_loss(stream.CLOSED_INPUT)
             return len(data)
 
     async def _flush(self) -> None:

@@ -5,6 +5,7 @@ import trio
 
 from arbiter.config.load import load_config
 from arbiter.errors import RunError
+from arbiter.hosts.host import HostSetup
 from arbiter.hosts.workers.host import open_worker_host
 from arbiter.hosts.workers.launch import start_workers
 from arbiter.tournament.run import open_run
@@ -25,7 +26,7 @@ async def test_a_killed_worker_stops_a_run_that_then_resumes(tmp_path):
         worker.kill()
 
     async def play(run):
-        async with open_worker_host([worker], 1) as host, trio.open_nursery() as nursery:
+        async with open_worker_host([worker], HostSetup()) as host, trio.open_nursery() as nursery:
             nursery.start_soon(kill)
             await run.play(host)
 
@@ -50,7 +51,7 @@ async def test_a_worker_that_is_left_stops_waiting_for_engines_to_quit(tmp_path,
     try:
         with open_run(load_config(path)) as run, trio.CancelScope() as scope:
             nursery.start_soon(interrupt)
-            async with open_worker_host([worker], 1) as host:
+            async with open_worker_host([worker], HostSetup()) as host:
                 await run.play(host)
         assert eventually(worker.has_exited, within_s=30)
     finally:

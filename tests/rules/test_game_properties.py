@@ -37,11 +37,11 @@ RULES = st.builds(
 )
 TIMES = st.builds(
     TimeControl,
-    st.sampled_from(["inf", "9", "0+2", "2/5+1"]).map(parse_stages),
-    st.sampled_from([0, 10**8]),
+    stages=st.sampled_from(["inf", "9", "0+2", "2/5+1"]).map(parse_stages),
+    delay_ns=st.sampled_from([0, 10**8]),
     margin_ns=st.sampled_from([0, 10**8]),
 )
-TERMS = st.builds(PlayerRules, TIMES, st.booleans())
+TERMS = st.builds(PlayerRules, time=TIMES, person=st.booleans())
 SMALL_ACTIONS = st.sampled_from([do.Confirm(), do.TakeBack(), do.Offer(), do.Decline(), do.TimePasses()])
 GRAVE_ACTIONS = st.one_of(
     st.sampled_from([do.Accept(), do.Resign(), do.Abort(), do.Offer(or_claim=True)]),

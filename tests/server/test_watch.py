@@ -1,6 +1,7 @@
 import httpx
 
 from arbiter.config.load import load_config
+from arbiter.hosts.host import HostSetup
 from arbiter.hosts.local import open_local_host
 from arbiter.play.events import WantedEvents
 from arbiter.server.watch import watch_run
@@ -12,7 +13,7 @@ async def test_a_lone_run_is_served_read_only(tmp_path):
     logged = []
     with open_run(load_config(write_config(tmp_path, mock("a"), mock("b")))) as run:
         async with watch_run(run, lambda *entry: logged.append(entry)) as watched:
-            async with open_local_host(1, watch=WantedEvents(moves=True)) as host:
+            async with open_local_host(HostSetup(watch=WantedEvents(moves=True))) as host:
                 await run.play(host, watched.status)
             url, token = watched.link.split("/#token=")
             headers = {"Authorization": f"Bearer {token}"}

@@ -16,6 +16,7 @@ from arbiter.config.tables.model import Config
 from arbiter.engines.spec import Identity
 from arbiter.errors import InputError
 from arbiter.gui.settings import settings_from
+from arbiter.hosts.host import HostSetup
 from arbiter.hosts.local import open_local_host
 from arbiter.play.events import WantedEvents
 from arbiter.play.plan import player_specs
@@ -50,9 +51,7 @@ def command(
         book.check_all()
 
         async def shake_hands() -> Sequence[Identity | None]:
-            async with open_local_host(
-                1, watch=WantedEvents(traffic=settings.log.traffic), on_traffic=log.event
-            ) as host:
+            async with open_local_host(HostSetup(watch=WantedEvents(traffic=settings.log.traffic)), log.event) as host:
                 try:
                     return await check_players(settings, book, host, log, source=str(config))
                 except UnfitPlayers as unfit:

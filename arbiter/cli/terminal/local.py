@@ -9,6 +9,7 @@ from arbiter.config.tables.gui import GuiConfig
 from arbiter.config.tables.time import Time
 from arbiter.engines.timing import now_ns
 from arbiter.gui.saving import save_game
+from arbiter.hosts.host import HostSetup
 from arbiter.hosts.local import open_local_host
 from arbiter.play.engine_player import EnginePlayer
 from arbiter.play.events import GameObserver, MovePlayed
@@ -65,7 +66,7 @@ class LocalSeat(TerminalSeat, Player, GameObserver):
         """Play the game and save it. If this is cancelled, the game is saved as unfinished."""
         spec, opponent = self._spec, self._spec.black if self._side else self._spec.white
         assert opponent.engine is not None
-        async with open_local_host(1) as host, trio.open_nursery() as nursery:
+        async with open_local_host(HostSetup()) as host, trio.open_nursery() as nursery:
             await host.check(opponent, spec.rules, spec.opening)
             engine = EnginePlayer(opponent.engine, host.pool)
             white, black = (self, engine) if self._side else (engine, self)

@@ -12,16 +12,7 @@ from arbiter.config.tables.model import Config
 from arbiter.config.tables.player import PlayerTable
 from arbiter.engines.spec import EngineSpec
 from arbiter.errors import InputError
-from arbiter.hosts.cluster.messages import (
-    Builtin,
-    Bundled,
-    BundledFile,
-    BundledPlayer,
-    Installed,
-    Interpreter,
-    Origin,
-    RunManifest,
-)
+from arbiter.hosts.cluster import messages
 from arbiter.play.events import WantedEvents
 from arbiter.play.plan import player_specs
 
@@ -47,14 +38,14 @@ class FileBundle:
         assert config.cluster is not None
         self._spool, self._reading = spool, threading.Lock()
         self._spans: dict[str, tuple[int, int]] = {}  # Each digest maps to its start and end in the spool.
-        self._files: dict[str, BundledFile] = {}
+        self._files: dict[str, messages.BundledFile] = {}
         self._folders: list[str] = []
         players = []
         for player, spec in zip(config.players, player_specs(config), strict=True):
             if spec.engine is None:
                 raise InputError(f"players.{player.name}: only engines can play on a cluster")
             try:
-                players.append(BundledPlayer(spec, self._pack(player, spec.engine)))
+                players.append(messages.BundledPlayer(spec, self._pack(player, spec.engine)))
             except OSError as error:
                 raise InputError(f"players.{player.name}: cannot send {error.filename}: {error.strerror}") from None
             except ValueError as error:
@@ -63,7 +54,7 @@ class FileBundle:
         reference = config.cluster.reference_player or names[-1]
         if reference not in names:
             raise InputError(f'cluster.reference_player: no player is named "{reference}"; they are {", ".join(names)}')
-        self.manifest = RunManifest(
+        self.manifest = messages.RunManifest(
             run=os.urandom(8).hex(),
             players=tuple(players),
             files=tuple(self._files.values()),
@@ -85,23 +76,23 @@ class FileBundle:
             self._spool.seek(start + offset)
             return self._spool.read(min(CHUNK_BYTES, end - start - offset))
 
-    def _pack(self, player: PlayerTable, engine: EngineSpec) -> Origin:
+    def _pack(self, player: PlayerTable, engine: EngineSpec) -> messages.Origin:
         for path in player.files:
             if os.path.isdir(path):
                 self._add_folder(path)
             else:
                 self._add_file(path)
         if player.builtin is not None:
-            return Builtin(player.builtin)
+            return messages.Builtin(player.builtin)
         for path in _named_files(engine):
             self._add_file(path)
         program = engine.command[0]
         if player.installed is not None:
-            return Installed(player.installed, file_digest(program))
+            return messages.Installed(player.installed, file_digest(program))
         if program == sys.executable or _INTERPRETER.fullmatch(os.path.basename(program)):
-            return Interpreter(program == sys.executable)
+            return messages.Interpreter(program == sys.executable)
         self._add_file(program)
-        return Bundled()
+        return messages.Bundled()
 
     def _add_folder(self, folder: str) -> None:
         def fail(error: OSError) -> None:
@@ -131,7 +122,7 @@ class FileBundle:
                 hasher.update(data)
                 self._spool.write(data)
         self._spans.setdefault(hasher.hexdigest(), (start, self._spool.tell()))
-        self._files[key] = BundledFile(key, hasher.hexdigest(), os.access(path, os.X_OK))
+        self._files[key] = messages.BundledFile(key, hasher.hexdigest(), os.access(path, os.X_OK))
 
 
 def file_digest(path: str) -> str:

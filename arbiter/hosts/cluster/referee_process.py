@@ -10,9 +10,10 @@ import dask.config
 import trio
 
 from arbiter.errors import first_cause
+from arbiter.hosts.host import HostSetup
 from arbiter.hosts.workers.client import WorkerClient, end_workers
 from arbiter.hosts.workers.launch import start_workers
-from arbiter.hosts.workers.messages import Check, Done, Play, WorkerSetup
+from arbiter.hosts.workers.messages import Check, Done, Play
 from arbiter.play.events import OnEvent, WantedEvents
 
 POLL_S = 0.2
@@ -29,7 +30,7 @@ class RefereeProcess:
 
     def __init__(self, watch: WantedEvents) -> None:
         (self._process,) = start_workers(1, environment=engine_environment())
-        self._client = WorkerClient(self._process, WorkerSetup(1, watch, ()))
+        self._client = WorkerClient(self._process, HostSetup(watch=watch))
         self._in_use = threading.Lock()  # It keeps `close` from closing the socket while another thread waits on it.
 
     def ask(self, order: Play | Check, on_event: OnEvent, wanted: Callable[[], bool]) -> Done:

@@ -6,8 +6,9 @@ import trio
 from msgspec.structs import replace
 
 from arbiter.errors import RunError
+from arbiter.hosts.host import HostSetup
 from arbiter.hosts.workers.launch import WorkerProcess
-from arbiter.hosts.workers.messages import Answer, Cancel, Channel, Check, Done, Live, Play, WorkerSetup
+from arbiter.hosts.workers.messages import Answer, Cancel, Channel, Check, Done, Live, Play
 from arbiter.play.events import OnEvent, ignore
 
 _EXIT_S = 1.5
@@ -28,7 +29,7 @@ class _Job:
 class WorkerClient:
     """Sends orders to a worker process, and matches its answers to them. Nothing moves unless `run` is running."""
 
-    def __init__(self, process: WorkerProcess, setup: WorkerSetup, on_traffic: OnEvent = ignore) -> None:
+    def __init__(self, process: WorkerProcess, setup: HostSetup, on_traffic: OnEvent = ignore) -> None:
         self.capacity, self.on_traffic = setup.concurrency, on_traffic
         self.channel: Channel[Answer] = Channel(process.connection, Answer)
         self.gone = trio.Event()

@@ -6,10 +6,11 @@ from contextlib import asynccontextmanager
 import trio
 
 from arbiter.engines.spec import Identity
+from arbiter.hosts.host import HostSetup
 from arbiter.hosts.workers.client import WorkerClient, end_workers
 from arbiter.hosts.workers.launch import WorkerProcess
-from arbiter.hosts.workers.messages import Check, Done, Finish, Play, WorkerSetup
-from arbiter.play.events import GameStarted, OnEvent, WantedEvents, ignore
+from arbiter.hosts.workers.messages import Check, Done, Finish, Play
+from arbiter.play.events import GameStarted, OnEvent, ignore
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameSpec, Opening, PlayerSpec
 from arbiter.rules.ruleset import RuleSet
@@ -36,21 +37,16 @@ class WorkerHost:
 
 @asynccontextmanager
 async def open_worker_host(
-    processes: list[WorkerProcess],
-    concurrency: int,
-    *,
-    watch: WantedEvents | None = None,
-    on_traffic: OnEvent = ignore,
-    cpus: tuple[int, ...] = (),
+    processes: list[WorkerProcess], setup: HostSetup, on_traffic: OnEvent = ignore
 ) -> AsyncIterator[WorkerHost]:
     """Play on the given worker processes, and end them on leaving."""
     count, workers = len(processes), []
     try:
         async with trio.open_nursery() as nursery:
             for index, process in enumerate(processes):
-                slots = range(index, concurrency, count)
-                setup = WorkerSetup(len(slots), watch or WantedEvents(), _share(cpus, slots, concurrency))
-                workers.append(worker := WorkerClient(process, setup, on_traffic))
+                slots = range(index, setup.concurrency, count)
+                part = HostSetup(len(slots), setup.watch, _share(setup.cpus, slots, setup.concurrency))
+                workers.append(worker := WorkerClient(process, part, on_traffic))
                 nursery.start_soon(worker.run)
             yield WorkerHost(workers)
             for worker in workers:

@@ -10,18 +10,13 @@ from msgspec import Struct
 
 from arbiter.engines.spec import Identity
 from arbiter.errors import InputError, RunError
-from arbiter.play.events import GameStarted, MovePlayed, ProtocolLine, WantedEvents
+from arbiter.hosts.host import HostSetup
+from arbiter.play.events import GameStarted, MovePlayed, ProtocolLine
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameSpec, Opening, PlayerSpec
 from arbiter.rules.ruleset import RuleSet
 
 _LIVE_BACKLOG_BYTES = 8 * 1024 * 1024
-
-
-class WorkerSetup(Struct, tag=True):
-    concurrency: int
-    watch: WantedEvents
-    cpus: tuple[int, ...]
 
 
 class Check(Struct, tag=True):
@@ -65,7 +60,7 @@ class Live(Struct, tag=True):
     event: GameStarted | MovePlayed | ProtocolLine
 
 
-Order = WorkerSetup | Check | Play | Cancel | Finish
+Order = HostSetup | Check | Play | Cancel | Finish
 Answer = Done | Live
 Received = TypeVar("Received")
 

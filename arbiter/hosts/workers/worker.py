@@ -9,8 +9,9 @@ from contextlib import aclosing
 import trio
 
 from arbiter.errors import ArbiterError, InputError, first_cause
+from arbiter.hosts.host import HostSetup
 from arbiter.hosts.local import LocalHost, open_local_host
-from arbiter.hosts.workers.messages import Cancel, Channel, Check, Done, Finish, Live, Order, Play, WorkerSetup
+from arbiter.hosts.workers.messages import Cancel, Channel, Check, Done, Finish, Live, Order, Play
 from arbiter.play.events import Event, GameStarted
 
 
@@ -28,15 +29,9 @@ async def _serve(connection: socket.socket) -> None:
     async with aclosing(channel.receive()) as orders, trio.open_nursery() as nursery:
         nursery.start_soon(channel.send_backlog)
         setup = await anext(orders, None)
-        if isinstance(setup, WorkerSetup):
+        if isinstance(setup, HostSetup):
             async with (
-                open_local_host(
-                    setup.concurrency,
-                    watch=setup.watch,
-                    on_traffic=lambda event: channel.send(Live(0, event)),
-                    cpus=setup.cpus,
-                    may_block=True,
-                ) as host,
+                open_local_host(setup, lambda event: channel.send(Live(0, event)), may_block=True) as host,
                 trio.open_nursery() as jobs,
             ):
                 scopes: dict[int, trio.CancelScope] = {}

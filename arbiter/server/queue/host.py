@@ -11,10 +11,10 @@ from msgspec.structs import replace
 from arbiter.engines.pool import open_pool
 from arbiter.engines.spec import Identity
 from arbiter.hosts.choice import prepare_host
-from arbiter.hosts.host import Host
+from arbiter.hosts.host import Host, HostSetup
 from arbiter.hosts.local import LocalHost
 from arbiter.play.engine_player import EnginePlayer
-from arbiter.play.events import OnEvent, ProtocolLine, WantedEvents, ignore
+from arbiter.play.events import OnEvent, ProtocolLine, ignore
 from arbiter.play.lag import LagMonitor
 from arbiter.play.player import Player
 from arbiter.play.record import GameRecord
@@ -54,7 +54,7 @@ class MatchHost(RunObserver):
             if seats and engines:
                 tap = (lambda *line: observer.event(ProtocolLine(*line))) if config.log.traffic else None
                 pool = await opened.enter_async_context(open_pool(min(concurrency, len(seats)) + 1, tap))
-                self._local = LocalHost(pool, self._lag, concurrency, WantedEvents(), None)
+                self._local = LocalHost(pool, self._lag, HostSetup(concurrency))
             if engines >= 2:
                 # `workers = 0` is overruled, since in this process the engines' clocks would run during requests.
                 match = replace(config.match, concurrency=concurrency, workers=config.match.workers or None)
