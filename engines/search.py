@@ -1,6 +1,7 @@
 """What an engine said while it chose a move."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 
 from msgspec import Struct
 
@@ -18,15 +19,13 @@ class ScoreReading(Struct, frozen=True, kw_only=True):
     accepts_bounds: bool  # If False, a merged score that is only a bound is dropped.
 
 
-def bounds_as_exact(reports: Iterable[Info]) -> Iterator[Info]:
-    """Yield the reports, with each lower or upper bound marked as an exact score."""
-    for info in reports:
-        info.bound = ""
-        yield info
+def _as_exact(info: Info) -> Info:
+    info.bound = ""
+    return info
 
 
 LAST_EXACT_SCORE = ScoreReading(merge=merge_reports, accepts_bounds=False)
-LAST_SCORE = ScoreReading(merge=lambda reports: merge_reports(bounds_as_exact(reports)), accepts_bounds=True)
+LAST_SCORE = ScoreReading(merge=lambda reports: merge_reports(map(_as_exact, reports)), accepts_bounds=True)
 
 
 class Search(Struct, gc=False):
@@ -49,8 +48,7 @@ class Search(Struct, gc=False):
         return [*filter(is_info, whole_lines(self.unsplit)), *self.infos]
 
     def __reversed__(self) -> Iterator[str]:
-        yield from reversed(self.infos)
-        yield from filter(is_info, reversed(whole_lines(self.unsplit)))
+        return chain(reversed(self.infos), filter(is_info, reversed(whole_lines(self.unsplit))))
 
     def summary(self, reading: ScoreReading = LAST_EXACT_SCORE) -> Info | None:
         """Return one report for the search, whose score, if any, is from the mover's side.

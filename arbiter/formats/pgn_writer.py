@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable, Sequence
 
 from arbiter.config.tables.output import Detail, Output
-from arbiter.play.record import GameRecord, MoveRecord, PlayerRecord, SearchRecord
+from arbiter.play.record import GameRecord, MoveRecord, PlayerRecord, ScoreRecord, SearchRecord
 from arbiter.protocol.search import Score
 from arbiter.protocol.text import braced, one_line
 from arbiter.rules.outcome import Ending
@@ -77,7 +77,7 @@ def first_move(record: GameRecord) -> tuple[int, bool]:
     return (max(1, int(fields[5])), fields[1] == "w") if fields else (1, True)
 
 
-def score_text(score: Score) -> str:
+def score_text(score: Score | ScoreRecord) -> str:
     """Write a score in pawns, or as plies to mate, from the mover's side."""
     if score.mate is not None:
         return f"+M{2 * score.mate - 1}" if score.mate > 0 else f"-M{-2 * score.mate}"
@@ -144,8 +144,8 @@ def _score_comment(move: MoveRecord, details: Sequence[Detail]) -> str:
         return "book"
     info = move.info
     text = f"{move.spent_ns / 1e9:.3f}s"
-    if info is not None and info.score is not None:
-        text = f"{score_text(info.score)}/{info.depth or 0} {text}"
+    if info is not None and info.stored_score is not None:
+        text = f"{score_text(info.stored_score)}/{info.depth or 0} {text}"
     return ", ".join([text, *_detail_texts(move, details)]) if details or move.lines else text
 
 

@@ -76,6 +76,7 @@ class ActionListener(Listener):
 class EnginePlayer(Player, ActionListener):
     def __init__(self, spec: EngineSpec, source: EngineSource) -> None:
         self._spec, self._runner = spec, EngineRunner(spec, source)
+        self.hears_moves = spec.ponder
         self.patience_ns = round(spec.deadlines.search_s * 1e9)
         self._playing = False
         self._start_failure = "", Evidence()

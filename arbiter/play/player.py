@@ -57,6 +57,7 @@ class Player(ABC):
 
     is_person = False
     confirms_at_once = False  # True for a person whose front-end cannot confirm a move with "Done".
+    hears_moves = True  # If neither player of a game needs `hear` after a move, the referee spares both calls.
     patience_ns: int | None = None  # The longest that a turn may take in a game without a clock.
 
     @abstractmethod

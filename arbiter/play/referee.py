@@ -66,6 +66,7 @@ class Referee:
         self._game = game = Game(spec.rules, white_rules, black_rules, spec.opening.fen, spec.opening.moves)
         self.game: ReadOnlyGame = game
         self._sheet = ScoreSheet(game, spec, watched=bool(observers))
+        self._moves_are_heard = white.hears_moves or black.hears_moves
         self._checks_pvs = spec.checks.pv or spec.checks.mate_pv
         self._adjudicator = make_adjudicator(spec.adjudication, game)
         self._warnings: list[GameWarning] = []
@@ -173,8 +174,9 @@ class Referee:
         elif effect is Effect.HELD:
             self._set_due(game.deadline_ns)
         if moved:
-            self._players[not side].hear(side, effect)
-            self._players[side].hear(side, effect)
+            if self._moves_are_heard:
+                self._players[not side].hear(side, effect)
+                self._players[side].hear(side, effect)
             self._after_move(side, search)
         elif effect is not Effect.NOTHING:
             self._announce(side, effect)

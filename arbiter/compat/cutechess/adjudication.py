@@ -1,12 +1,12 @@
 """Reads and weighs scores as cutechess-cli does."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from arbiter.config.tables.refereeing import Adjudication
-from arbiter.engines.search import ScoreReading, bounds_as_exact
+from arbiter.engines.search import ScoreReading
 from arbiter.play.adjudication import Adjudicator
 from arbiter.play.record import SearchRecord
-from arbiter.protocol.search import Info, merge_reports
+from arbiter.protocol.search import Info
 from arbiter.rules.outcome import Outcome
 
 
@@ -16,7 +16,7 @@ class CutechessAdjudicator(Adjudicator):
     @staticmethod
     def score_reading(settings: Adjudication) -> ScoreReading:
         """Take the last score, even a bound, and the last depth, even from a later line."""
-        return ScoreReading(merge=lambda reports: merge_reports(_with_last_depth(reports)), accepts_bounds=True)
+        return ScoreReading(merge=_latest, accepts_bounds=True)
 
     def _judge_search(self, info: SearchRecord) -> Outcome | None:
         score, mover = info.score, not self._game.board.turn
@@ -26,9 +26,16 @@ class CutechessAdjudicator(Adjudicator):
         return self._draw(score) or self._resignation(score) or self._trusted_mate(score)
 
 
-def _with_last_depth(newest_first: Iterable[Info]) -> Iterator[Info]:
-    depth = None
-    for info in bounds_as_exact(newest_first):
+def _latest(newest_first: Iterable[Info]) -> Info | None:
+    """Merge the reports on the best line, back to the last one that has a score."""
+    merged, depth = None, None
+    for info in newest_first:
         if info.multipv <= 1:
-            info.depth = depth = depth or info.depth or None
-            yield info
+            info.bound, info.depth = "", (depth := depth or info.depth or None)
+            if merged is None:
+                merged = info
+            else:
+                merged.fill_from(info)
+            if merged.score is not None and merged.depth is not None:
+                break
+    return merged

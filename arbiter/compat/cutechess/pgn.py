@@ -73,7 +73,7 @@ def _comment(move: MoveRecord) -> str:
     decimals = 3 if spent_ms < 100 else 2 if spent_ms < 1000 else 1 if spent_ms < 10_000 else 0
     spent = f"{spent_ms / 1000:.{decimals}f}s" if spent_ms else "0s"
     if info is not None and (info.depth or 0) > 0:
-        return f"{'' if info.score is None else score_text(info.score)}/{info.depth} {spent}"
+        return f"{'' if info.stored_score is None else score_text(info.stored_score)}/{info.depth} {spent}"
     reported = info is not None and any((info.score, info.seldepth, info.nodes, info.nps, info.pv))
     return spent if reported or spent_ms >= _LEAST_NOTED_MS else ""
 

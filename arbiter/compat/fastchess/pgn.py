@@ -85,7 +85,7 @@ def _comment(move: MoveRecord, details: Sequence[Detail], patterns: Sequence[str
     if move.spent_ns is None:
         return "book"
     info, spent_ms = move.info or SearchRecord(), move.spent_ns // 1_000_000
-    score = "" if info.score is None else score_text(info.score)
+    score = "" if info.stored_score is None else score_text(info.stored_score)
     text = f"{score}/{info.depth or 0} {spent_ms / 1000:.3f}s"
     if not details and not move.lines:
         return text
