@@ -31,6 +31,7 @@ def render_report(report: Report) -> str:
     sections += [_endings(report), _workers(report)]
     sections.append([f"Winner: {one_line(report.winner)}"] if report.winner is not None else [])
     sections.append([f"Warning: {warning}" for warning in report.warnings])
+    sections.append([f"Caution: {one_line(caution.message)}" for caution in report.cautions])
     return "\n\n".join("\n".join(lines) for lines in sections if lines)
 
 

@@ -10,6 +10,7 @@ from arbiter.stats.ratings import HeadToHead, Rating, rate
 from arbiter.stats.sprt import SprtStatus
 from arbiter.stats.summary import Statistics, summarize
 from arbiter.tournament import standings
+from arbiter.tournament.caution import Caution
 from arbiter.tournament.schedule import Schedule, Tie
 from arbiter.tournament.scoreboard import Scoreboard
 from arbiter.tournament.worker_scores import WorkerRow
@@ -68,6 +69,7 @@ class Report(Struct, frozen=True):
     sprt: SprtStatus | None
     warnings: tuple[str, ...] = ()
     workers: tuple[WorkerRow, ...] = ()  # Only a run on a cluster has workers.
+    cautions: tuple[Caution, ...] = ()  # They are reasons to doubt the figures above.
 
 
 def build_report(name: str, scoreboard: Scoreboard, schedule: Schedule | None) -> Report:

@@ -18,10 +18,11 @@ def render_html(report: Report, history: EloHistory | None) -> str:
     folder = files("arbiter.server") / "web" / "styles"
     style = "\n".join((folder / f"{name}.css").read_text(encoding="utf-8") for name in ("theme", "results", "report"))
     digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
+    notes = [*(f"Caution: {caution.message}" for caution in report.cautions), *report.warnings]
     body = tag(
         "main",
         tag("header", tag("h1", report.name), tag("p", f"{games_summary(report, ',')}.", css="muted")),
-        tag("div", (tag("p", warning, css="note") for warning in report.warnings), css="notes"),
+        tag("div", (tag("p", note, css="note") for note in notes), css="notes"),
         tag("div", _tiles(report), css="tiles"),
         tag("div", history_plots(history) if history else None, css="plots"),
         tables.bracket(report),
