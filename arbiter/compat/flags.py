@@ -6,13 +6,12 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import TypeVar
 
 from arbiter.errors import InputError
-from arbiter.rules.timecontrol import Period, parse_stages
 
 Choice = TypeVar("Choice", bound=str)
 
 TO_CONFIG = "--to-config"
 _FLAG = re.compile(r"-(?![\d.]).")  # A negative number is a value, and not a flag.
-_WHOLE = re.compile(r"[+-]?[0-9]{1,20}")
+_WHOLE = re.compile(r"\s*[+-]?[0-9]{1,20}\s*")
 
 
 class Flag:
@@ -58,14 +57,6 @@ class Flag:
     def truth(self) -> bool:
         return self.choice("true", "false") == "true"
 
-    def time_control(self) -> tuple[Period, ...]:
-        if "hg" in self.text():
-            raise self.error("hourglass time controls are not supported")
-        try:
-            return parse_stages(self.text())
-        except ValueError as error:
-            raise self.error(str(error)) from None
-
     def pairs(self, known: Collection[str], *, bare: Collection[str] = ()) -> list[tuple[str, "Flag"]]:
         """Return each `key=value`, with the value as a flag of its own.
 
@@ -74,9 +65,11 @@ class Flag:
         pairs = []
         for word in self.words:
             key, equals, value = word.partition("=")
-            if not equals and key not in bare and f"{key.partition('.')[0]}." not in bare:
+            prefix, dot, rest = key.partition(".")
+            listed = prefix + dot if rest else key
+            if not equals and listed not in bare:
                 raise self.error(f'"{word}" is not KEY=VALUE; the keys are {", ".join(known)}')
-            if (key not in known and f"{key.partition('.')[0]}." not in known) or key.endswith("."):
+            if listed not in known or (dot and not rest):
                 raise self.error(f'the key "{key}" is not supported; {_advice(key, known)}')
             pairs.append((key, Flag(f"{self.name} {key}", [value])))
         return pairs

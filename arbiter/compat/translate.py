@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -19,12 +20,21 @@ from arbiter.errors import InputError
 Data = dict[str, Any]  # This is a table of a config, as TOML would give it. None leaves a key out.
 
 
-def program_path(command: str, directory: str | None) -> str:
-    """Return a program's path. A bare name means the file of that name in the directory, or else the one on PATH."""
+def program_path(command: str, directory: str | None, notes: list[str], *, nearby_first: bool = False) -> str:
+    """Return a program's path. A bare name means the program on PATH, or else the file of that name in the directory.
+
+    With `nearby_first`, and on Windows, the order is the reverse. If both exist, a note says which one plays.
+    """
     nearby = os.path.abspath(os.path.join(directory or "", command))
-    if is_path(command) or os.path.isfile(nearby) or (os.name == "nt" and os.path.isfile(f"{nearby}.exe")):
+    if is_path(command) or (os.name == "nt" and (os.path.isfile(nearby) or os.path.isfile(f"{nearby}.exe"))):
         return nearby
-    return installed(command) or command
+    if not os.path.isfile(nearby):
+        return installed(command) or command
+    on_path = None if nearby_first else shutil.which(command)
+    if on_path is None or os.path.samefile(on_path, nearby):
+        return nearby
+    notes.append(f"{command} means {on_path}, which is on PATH; for {nearby}, write ./{command}")
+    return os.path.abspath(on_path)
 
 
 def split_words(text: str) -> list[str]:

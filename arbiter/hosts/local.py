@@ -39,7 +39,7 @@ class LocalHost:
         if player.engine is None:
             return None
         time = player.time
-        if not (time.stages or time.move_time_ns or time.nodes or time.depth):
+        if not (time.stages or time.move_time_ns or time.nodes or time.depth or player.limits_itself):
             raise InputError(
                 f"{player.name} has no limit, and would never move; set control, move_time, nodes or depth"
             )

@@ -1,5 +1,7 @@
 """Turns a config's players into the plain specs that a host needs."""
 
+from msgspec.structs import replace
+
 from arbiter.config.tables.model import Config
 from arbiter.config.tables.player import PlayerTable
 from arbiter.config.tables.refereeing import Deadlines
@@ -11,7 +13,11 @@ from arbiter.protocol import ProtocolName
 
 
 def player_specs(config: Config) -> list[PlayerSpec]:
-    return [player_spec(player, config.time, config.deadlines) for player in config.players]
+    specs = [player_spec(player, config.time, config.deadlines) for player in config.players]
+    # cutechess-cli plays without any limit, for engines whose own options set one.
+    if config.match.order is not None and config.match.order.like == "cutechess":
+        return [replace(spec, limits_itself=True) for spec in specs]
+    return specs
 
 
 def player_spec(player: PlayerTable, default_time: Time, deadlines: Deadlines) -> PlayerSpec:

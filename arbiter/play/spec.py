@@ -32,6 +32,7 @@ class PlayerSpec(Struct, frozen=True, kw_only=True, omit_defaults=True):
     engine: EngineSpec | None = None  # It is None if the host gets the player from elsewhere, such as a seat.
     trust_claims: bool = False
     seeded: bool = False  # If True, this is a built-in engine that is given each game's seed.
+    limits_itself: bool = False  # If True, it may play without any limit, and must then end each search by itself.
 
 
 class GameSpec(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -81,6 +81,9 @@ def cases(peer, syzygy):
     yield f"{mocks(peer, 'do=crash', 'at=2')} -rounds 1 -games 2 -recover"
     yield f"{mocks(peer, 'think=0.6', clock='st=0.2 -maxmoves 3')} -rounds 1 -games 2"
     yield f"{mocks(peer, 'do=crash', 'at=2')} -rounds 1 -games 2"
+    own_clock = "st=1 timemargin=9 tc=8.1234+0.0817" if peer == "fastchess" else "tc=inf"
+    for clock in ("tc=inf/10+0.1", "tc=40/1:90+2.5e-1", own_clock):
+        yield f"{mocks(peer, score, second=[score], clock=f'{clock} -maxmoves 2')} -rounds 1 -games 1"
     for seed, rules in enumerate(ADJUDICATIONS):
         # To cutechess-cli a missing score is a winning one.
         scored = ["say=info score cp 0"] if peer == "cutechess" and "twosided" in rules else []

@@ -65,7 +65,7 @@ def translated(peer, count, flags):
         return read_options(words, find_programs=False).config
     settings = read_settings(words, [])
     adjust_settings(settings, [])
-    return translate(settings, find_programs=False)
+    return translate(settings, [], find_programs=False)
 
 
 @pytest.mark.parametrize(("peer", "count", "flags", "games"), SEEN, ids=[" ".join(map(str, each[:3])) for each in SEEN])

@@ -4,9 +4,11 @@ import time
 
 from arbiter.cli.background_writer import BackgroundWriter
 from arbiter.compat.cutechess import pgn as cutechess_pgn
+from arbiter.compat.cutechess.engine import is_withheld
 from arbiter.compat.cutechess.options import CutechessOptions
 from arbiter.compat.cutechess.ordered_pgn import OrderedPgn
 from arbiter.compat.cutechess.results import PlayerResults, bracket_text, match_text, table_text, tally_text
+from arbiter.compat.engine_options import OptionFault, option_faults
 from arbiter.compat.pgn import clock_text
 from arbiter.compat.session import CRASHES, PeerConsole, is_due
 from arbiter.engines.spec import Identity
@@ -34,8 +36,10 @@ class CutechessConsole(PeerConsole):
         for index, (engine, identity) in enumerate(zip(self._options.engines, identities, strict=True)):
             own_name = one_line(identity.name) if identity else ""
             self.names[index] = engine.name.strip() or own_name or self.names[index]
-            for warning in identity.warnings if identity else ():
-                self._warn(f"{self.names[index]} {warning}")
+            for fault in option_faults(identity, engine.options, is_withheld) if identity else ():
+                self._warn(_option_warning(self.names[index], fault))
+        for note in self._options.notes:
+            self._warn(note)
         self.open_files(self._options.epd)
         if self.pgn is not None:
             self._ordered_pgn = OrderedPgn(self.pgn)
@@ -130,6 +134,15 @@ class CutechessConsole(PeerConsole):
 
     def _warn(self, message: str) -> None:
         self._errors.line(f"Warning: {one_line(message)}")
+
+
+def _option_warning(engine: str, fault: OptionFault) -> str:
+    """Word a fault. Scripts search for the first two forms, so those are the peer's to the letter."""
+    if fault.kind == "unknown":
+        return f"{engine} doesn't have option {fault.name}"
+    if fault.kind == "invalid":
+        return f"Invalid value for option {fault.name}: {fault.value}"
+    return f"option.{fault.name}={fault.value} is set for {engine}, though cutechess-cli would leave it out"
 
 
 def _cut_off(spec: GameSpec, started_ms: int) -> GameRecord:

@@ -5,6 +5,7 @@ import tempfile
 
 from msgspec import Struct
 
+from arbiter.compat.clocks import cutechess_clock, move_time_ms
 from arbiter.compat.flags import Flag
 from arbiter.compat.translate import Data, program_path, split_words
 from arbiter.errors import InputError
@@ -42,7 +43,9 @@ class CutechessEngine(Struct):
     bookdepth: int = 1000
 
     def read(self, flag: Flag) -> None:
-        for key, value in flag.pairs(KEYS, bare=(*_SWITCHES, "option.")):
+        # The peer passes over a word without a key, which an empty shell variable leaves. Any key may lack a value.
+        keyed = Flag(flag.name, [word for word in flag.words if word.partition("=")[0]])
+        for key, value in keyed.pairs(KEYS, bare=KEYS):
             if key.startswith("option."):
                 self.options[key.removeprefix("option.")] = value.text()
             elif key == "conf":
@@ -57,20 +60,28 @@ class CutechessEngine(Struct):
             else:
                 setattr(self, key, _value(key, value))
 
-    def player(self, name: str) -> Data:
-        """Return the engine as an entry of a config's `[[players]]`."""
+    def player(self, name: str, notes: list[str]) -> Data:
+        """Return the engine as an entry of a config's `[[players]]`, and add to `notes` what to warn of."""
         for lacking, keys in ((not self.cmd.strip(), "cmd="), (not self.proto, "proto=uci or proto=xboard")):
             if lacking:
                 raise InputError(f"-engine: {self.name or self.cmd or 'an engine'} needs {keys}")
         if self.tc is None and self.st is None:
             raise InputError(f"-engine: {name} needs a time control: tc= or st=; with nodes= or depth= alone, tc=inf")
         command = [self.cmd.strip()]
-        if " " in command[0] and not os.path.isfile(program_path(command[0], self.dir)):
+        if " " in command[0] and not os.path.isfile(program_path(command[0], self.dir, [])):
             command = split_words(self.cmd)
         move_time = None if self.tc == "inf" else self.st
+        if move_time and self.tc:
+            notes.append(f"{name} has both tc= and st=; st= holds for every move")
+        if self.tc == "inf" and not (self.nodes or self.depth):
+            notes.append(f"{name} has tc=inf without nodes= or depth=, so it must end each search by itself")
         return {
             "name": name,
-            "command": [program_path(command[0], self.dir), *command[1:], *self.arguments],
+            "command": [
+                program_path(command[0], self.dir, notes, nearby_first=not self.dir),
+                *command[1:],
+                *self.arguments,
+            ],
             "dir": self.dir or tempfile.gettempdir(),
             "protocol": self.proto,
             "options": self.options,
@@ -91,6 +102,11 @@ class CutechessEngine(Struct):
         }
 
 
+def is_withheld(option: str) -> bool:
+    """Return whether cutechess-cli keeps this option to itself, and treats it as one that the engine lacks."""
+    return option == "Ponder" or (option.startswith("UCI_") and option not in ("UCI_LimitStrength", "UCI_Elo"))
+
+
 def _value(key: str, value: Flag) -> object:
     match key:
         case "proto":
@@ -98,8 +114,12 @@ def _value(key: str, value: Flag) -> object:
         case "restart":
             return value.choice("auto", "on", "off")
         case "tc":
-            return value.text() if value.time_control() else "inf"
-        case "st" | "tscale":
+            return str(cutechess_clock(value) or "inf")
+        case "st":
+            if not (time_ms := move_time_ms(value)):
+                raise value.error("it must be 0.001 or more")
+            return time_ms / 1000
+        case "tscale":
             if value.number() <= 0:
                 raise value.error("it must be above 0")
             return value.number()

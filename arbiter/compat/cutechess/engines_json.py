@@ -5,6 +5,7 @@ from typing import Literal
 
 import msgspec
 
+from arbiter.compat.cutechess.engine import is_withheld
 from arbiter.compat.files import read_json
 from arbiter.compat.flags import Flag
 from arbiter.user_folders import settings_folder
@@ -54,11 +55,13 @@ def saved_fields(conf: Flag) -> dict[str, object]:
     saved = saved_engines().get(conf.text())
     if saved is None:
         raise conf.error(f'there is no engine "{conf.text()}" in {" or ".join(map(str, _places()))}')
-    changed = [each for each in saved.options if each.type != "button" and each.value not in (None, each.default)]
+    # A value that equals the saved default is set too, as the peer does, since the program's own default may differ.
+    options = [each for each in saved.options if each.type != "button" and each.value is not None]
+    options = [each for each in options if each.value != each.default or not is_withheld(each.name)]
     fields = msgspec.structs.asdict(saved)
     fields["trust"] = not fields.pop("validate_claims")
     fields["init"] = [line for text in saved.init for line in text.splitlines()]
-    return fields | {"arguments": [], "options": {option.name: option.value for option in changed}}
+    return fields | {"arguments": [], "options": {option.name: option.value for option in options}}
 
 
 def _places() -> list[Path]:

@@ -65,6 +65,7 @@ class CutechessOptions(Struct, frozen=True, kw_only=True):
     wait_ms: int
     rating_interval: int
     outcome_interval: int
+    notes: list[str]  # These are warnings about the command line.
 
 
 class _Flags:
@@ -99,7 +100,10 @@ def read_options(arguments: Sequence[str], *, find_programs: bool = True) -> Cut
         engines = [replace(engine, debug=True) for engine in engines]
     pgn, *modes = flags.get("-pgnout", "").words or [flags.get("-pgnout").text()]
     modes = [Flag("-pgnout", [mode]).choice("min", "fi") for mode in modes]
-    config = checked_config(_config(flags, engines, pgn), find_programs=find_programs)
+    notes: list[str] = []
+    config = checked_config(_config(flags, engines, pgn, notes), find_programs=find_programs)
+    if config.rules.variant == "chess960":
+        _refuse_ordinary_book(config)
     if config.match.format == "knockout":
         config = _with_draw(config, flags.get("-seeds", "0").whole(0))
     return CutechessOptions(
@@ -113,16 +117,17 @@ def read_options(arguments: Sequence[str], *, find_programs: bool = True) -> Cut
         wait_ms=flags.get("-wait", "0").whole(0),
         rating_interval=flags.get("-ratinginterval", "0").whole(0),
         outcome_interval=flags.get("-outcomeinterval", "0").whole(0),
+        notes=notes,
     )
 
 
-def _config(flags: _Flags, engines: list[CutechessEngine], pgn: str) -> Data:
+def _config(flags: _Flags, engines: list[CutechessEngine], pgn: str, notes: list[str]) -> Data:
     names = numbered([engine.name.strip() or os.path.basename(engine.cmd).strip() for engine in engines])
     variant = _VARIANTS[flags.get("-variant", "standard").choice(*_VARIANTS)]
     openings, policy = _openings(flags, engines)
     scale = max(engine.tscale for engine in engines)
     return {
-        "players": [engine.player(name) for engine, name in zip(engines, names, strict=True)],
+        "players": [engine.player(name, notes) for engine, name in zip(engines, names, strict=True)],
         "rules": {"flag_fall": "lone-king", "variant": variant},
         "match": _match(flags, len(engines), policy),
         "openings": openings,
@@ -168,22 +173,35 @@ def _openings(flags: _Flags, engines: list[CutechessEngine]) -> tuple[Data, str]
     if books != {None} and (len(books) > 1 or "-openings" in flags.given):
         raise InputError("-engine book: it is supported only with one book and bookdepth for all, and no -openings")
     if book := books.pop():
+        if flags.get("-variant", "standard").text() != "standard":
+            raise InputError("-engine book: its lines begin at the ordinary start; leave it out of fischerandom")
         return {"file": book[0], "format": "polyglot", "plies": 2 * book[1]}, "default"
     if "-openings" not in flags.given:
         return {}, "default"
-    defaults = {"format": "pgn", "order": "sequential", "plies": "1024", "start": "1", "policy": "default"}
+    defaults = {"format": "", "order": "sequential", "plies": "1024", "start": "1", "policy": "default"}
     keys = flags.given["-openings"].keys({"file": None, **defaults})
     order = keys["order"].choice("sequential", "random")
+    kind = keys["format"].choice("pgn", "epd") if keys["format"].text() else None
     table = {
         "file": keys["file"].text(),
-        "format": keys["format"].choice("pgn", "epd"),
+        "format": kind,
         "order": order,
         "shuffle_like": "cutechess" if order == "random" else None,
         "plies": keys["plies"].whole(1),
         "start": keys["start"].whole(1),
-        "reset_counters": keys["format"].text() == "epd",
+        "reset_counters": kind != "pgn",
     }
     return table, keys["policy"].choice("default", "encounter", "round")
+
+
+def _refuse_ordinary_book(config: Config) -> None:
+    """Refuse a book of moves alone for Chess960. The peer drops such lines, and we would play ordinary chess."""
+    if config.openings.file is None or config.openings.format == "epd":
+        return
+    with open_book(config.openings, config.rules.variant, config.match.seed) as book:
+        # The ordinary start is one of the 960, so a single line from it proves nothing.
+        if all(book.opening(number).fen is None for number in range(3)):
+            raise InputError("-openings: the book's lines begin at the ordinary start; fischerandom needs FEN tags")
 
 
 def _adjudication(flags: _Flags) -> Data:

@@ -5,6 +5,7 @@ import time
 
 from arbiter.cli.background_writer import BackgroundWriter
 from arbiter.cli.main import guarded
+from arbiter.compat.fastchess.complaints import start_complaint
 from arbiter.compat.fastchess.console import FastchessConsole
 from arbiter.compat.fastchess.log import open_peer_log
 from arbiter.compat.fastchess.options import COMPLIANCE, FLAGS, read_settings
@@ -16,6 +17,7 @@ from arbiter.compat.session import play
 from arbiter.compat.translate import print_config
 from arbiter.config.tables.model import Config
 from arbiter.protocol.text import one_line
+from arbiter.tournament.runner import UnfitPlayers
 from arbiter.version import __version__
 
 _PROGRAM = "arbiter-fastchess"
@@ -43,7 +45,7 @@ def _run(arguments: list[str]) -> int:
     notes: list[str] = []
     settings = read_settings([word for word in arguments if word != TO_CONFIG], notes)
     adjust_settings(settings, notes)
-    config = translate(settings, find_programs=TO_CONFIG not in arguments)
+    config = translate(settings, notes, find_programs=TO_CONFIG not in arguments)
     if TO_CONFIG in arguments:
         print_config(config)
         return 0
@@ -58,6 +60,10 @@ def _play(settings: Settings, config: Config) -> int:
         console = FastchessConsole(settings, config, out, log)
         try:
             completed = play(console, wait_ms=settings.wait)
+        except UnfitPlayers as unfit:
+            for index, fault in unfit.faults.items():
+                out.line(one_line(start_complaint(settings.engines[index], fault)))
+            raise
         finally:
             if console.begun:  # A run that cannot start leaves an earlier one's file alone.
                 console.save_progress()

@@ -6,9 +6,8 @@ from itertools import pairwise
 
 import chess
 
+from arbiter.compat.engine_options import option_faults
 from arbiter.compat.fastchess.settings import FastchessEngine
-from arbiter.engines.errors import EngineUnfit
-from arbiter.engines.options import checked_option, find_option
 from arbiter.engines.spec import Identity
 from arbiter.formats.pgn_writer import first_move
 from arbiter.play.record import GameRecord, SearchRecord
@@ -32,13 +31,25 @@ _PV_TITLES = {
 
 
 def option_complaints(engine: FastchessEngine, identity: Identity) -> Iterator[Complaint]:
-    for name, value in dict(engine.options).items():
-        try:
-            checked_option(identity.options, name, value)
-        except EngineUnfit:
-            known = find_option(identity.options, name)
-            unknown = f"{engine.name} doesn't have option {name}"
-            yield [f"Invalid value for option {name}; {value}" if known else unknown]
+    for fault in option_faults(identity, dict(engine.options)):
+        name, value = fault.name, fault.value
+        if fault.option is None:
+            yield [f"{engine.name} doesn't have option {name}"]
+        elif fault.kind == "set-anyway":
+            yield [f"option.{name}={value} is set for {engine.name}, though fastchess would leave it out"]
+        elif fault.option.kind == "spin" and not re.match(r"\s*[+-]?[0-9]", value):
+            yield [f"Failed to set option {name} with value {value} for engine {engine.name}: it is not a number"]
+        else:
+            yield [f"Invalid value for option {name}; {value}"]
+
+
+def start_complaint(engine: FastchessEngine, fault: str) -> str:
+    """Return fastchess's line for an engine that failed its check before the match."""
+    if "`readyok`" in fault.partition("\n")[0]:
+        return f"Warning; Engine {engine.name} is not responsive"
+    if "`uciok`" in fault.partition("\n")[0]:
+        return f'Fatal; {engine.name} engine startup failure: "Engine didn\'t respond to uciok after startup"'
+    return f'Fatal; {engine.name} engine startup failure: "see standard error"'
 
 
 def game_complaints(record: GameRecord) -> Iterator[Complaint]:
@@ -51,8 +62,15 @@ def game_complaints(record: GameRecord) -> Iterator[Complaint]:
             form = "Move does not match uci move format, lowercase and 4/5 chars."
             yield [f"{form} Move {outcome.detail} played by {culprit}"]
         yield [f"Illegal move {outcome.detail or '<none>'} played by {culprit}"]
-    elif outcome.ending is Ending.STALL:
+    elif _is_unresponsive(record):
         yield [f"Engine {culprit} is not responsive"]
+
+
+def _is_unresponsive(record: GameRecord) -> bool:
+    """Return whether the engine that lost would have missed the `isready` that fastchess sends around each search."""
+    if record.outcome.ending is Ending.DISCONNECT:
+        return record.incident is not None and record.incident.spent_ns is None
+    return record.outcome.ending is Ending.STALL
 
 
 def _warnings(record: GameRecord) -> Iterator[tuple[int, Complaint]]:

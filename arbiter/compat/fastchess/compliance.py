@@ -23,7 +23,11 @@ def check_compliance(command: Sequence[str]) -> int:
         for line in explanation(result) if result.status not in ("passed", "skipped") else ():
             print(f"    {line}")
 
-    spec = probed_engine((program_path(command[0], None), *command[1:]), "uci")
+    notes: list[str] = []
+    program = program_path(command[0], None, notes)
+    for note in notes:
+        print(f"Warning: {note}")
+    spec = probed_engine((program, *command[1:]), "uci")
     if not run_until_interrupted(lambda: probe(spec, report)) or "Failed" in labels:
         return 1
     print("Engine passed all compliance checks.")

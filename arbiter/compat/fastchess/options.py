@@ -4,11 +4,14 @@ import os
 import re
 import time
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 
+from arbiter.compat.clocks import fastchess_clock, move_time_ms
 from arbiter.compat.fastchess import settings as saved
 from arbiter.compat.fastchess.settings import ClockSettings, DrawSettings, FastchessEngine, LimitSettings, Settings
 from arbiter.compat.files import read_json
 from arbiter.compat.flags import Flag, split_flags
+from arbiter.compat.translate import any_seed
 from arbiter.rules.timecontrol import NS_PER_MS
 
 COMPLIANCE = "--compliance"
@@ -37,6 +40,7 @@ FLAGS = {
     "-recover": "Go on after an engine crashes or stalls.",
     "-openings": "file= format=epd|pgn order=sequential|random plies= start= policy=round",
     "-srand": "N  The seed for the order of openings.",
+    "-randomseed": "Draw that seed at random, as is the default. Older versions of fastchess have this flag.",
     "-draw": "movenumber= movecount= score=  Adjudicate level games.",
     "-resign": "movecount= score= twosided=  Adjudicate lost games.",
     "-maxmoves": "N  A draw so many moves after the book.",
@@ -49,8 +53,8 @@ FLAGS = {
     "-output": "format=fastchess|cutechess",
     "-ratinginterval": "N  Print the ratings every N pairs; 10 by default.",
     "-scoreinterval": "N  With cutechess output, print the score every N games.",
-    "-pgnout": f"file= append= min= notation=san|lan|uci match_line= {'= '.join(DETAILS)}=",
-    "-epdout": "file= append=  Save the final positions.",
+    "-pgnout": f"file= append= min= notation=san|lan|uci match_line= {'= '.join(DETAILS)}=; or FILE [min]",
+    "-epdout": "file= append=, or FILE  Save the final positions.",
     "-crc32": "pgn=  Print the PGN file's checksum after each game.",
     "-event": "TEXT  The Event tag.",
     "-site": "TEXT  The Site tag.",
@@ -71,6 +75,7 @@ REFUSED = {
 # These tables map each flag or key to the path of its field in the settings. The field's type says how to read it.
 _SWITCHES = {
     "-force-concurrency": "force_concurrency",
+    "--force-concurrency": "force_concurrency",  # This is the spelling of older versions.
     "-recover": "recover",
     "-noswap": "noswap",
     "-reverse": "reverse",
@@ -81,7 +86,7 @@ _SWITCHES = {
     "-tbignore50": "tb_adjudication.ignore_50_move_rule",
 }
 _VALUES = {
-    **{f"-{name}": name for name in ("games", "rounds", "concurrency", "wait", "variant")},
+    **{f"-{name}": name for name in ("games", "rounds", "concurrency", "wait")},
     **{f"-{name}interval": f"{name}interval" for name in ("rating", "score", "autosave")},
     "-tournament": "type",
     "-seeds": "gauntlet_seeds",
@@ -112,7 +117,6 @@ _KEYS: dict[str, Mapping[str, str]] = {
     "-crc32": {"pgn": "pgn.crc"},
 }
 _CHOICES: dict[str, Sequence[str]] = {
-    "variant": saved.VARIANTS,
     "type": saved.TOURNAMENTS,
     "output": saved.OUTPUTS,
     "opening.format": saved.BOOK_FORMATS,
@@ -124,23 +128,36 @@ _LEAST = {"games": 1, "gauntlet_seeds": 1, "opening.start": 1, "opening.plies": 
 _ENABLES = {"-draw": "draw", "-resign": "resign", "-sprt": "sprt", "-maxmoves": "maxmoves", "-tb": "tb_adjudication"}
 _DEADLINES = {"-startup-ms": "start", "-ucinewgame-ms": "ready", "-ping-ms": "stop"}
 _MOST_CPUS = 65_536
+_CLOCK_REPLACED = "Warning: tc= undoes an earlier timemargin= or st=, as in fastchess; write those after it."
 
 
 def read_settings(arguments: Sequence[str], notes: list[str]) -> Settings:
     """Return the settings that the arguments give, and add to `notes` the lines to print before play."""
-    flags, settings = split_flags(arguments, [*FLAGS, *REFUSED]), Settings()
+    flags = split_flags(arguments, dict.fromkeys([*FLAGS, *_SWITCHES, *REFUSED]))
+    settings, replaced = Settings(), Settings()
     for flag in flags:
         if flag.name == "-config":
-            settings = _with_file(settings, flag, notes)
+            settings, replaced = _with_file(settings, replaced, flag, notes)
         elif flag.name != "-each":
-            _apply(settings, flag)
+            _apply(settings, _with_keys(flag), notes)
     for flag in flags:
         for engine in settings.engines if flag.name == "-each" else ():
-            _read_engine(engine, flag)
+            _read_engine(engine, flag, notes)
     return settings
 
 
-def _apply(settings: Settings, flag: Flag) -> None:
+def _with_keys(flag: Flag) -> Flag:
+    """Rewrite `-pgnout FILE [min]` and `-epdout FILE`, which older versions take, with keys."""
+    if flag.name not in ("-pgnout", "-epdout") or not flag.words or any("=" in word for word in flag.words):
+        return flag
+    if flag.name == "-epdout":
+        return Flag(flag.name, [f"file={flag.text()}"])
+    # `fi` changes nothing, because fastchess never saves an unfinished game.
+    modes = [Flag(flag.name, [word]).choice("min", "fi") for word in flag.words[1:]]
+    return Flag(flag.name, [f"file={flag.words[0]}", f"min={str('min' in modes).lower()}"])
+
+
+def _apply(settings: Settings, flag: Flag, notes: list[str]) -> None:
     name = flag.name
     if name in REFUSED:
         raise flag.error(REFUSED[name])
@@ -152,6 +169,11 @@ def _apply(settings: Settings, flag: Flag) -> None:
         raise flag.error("it needs KEY=VALUE; see -help")
     if name in _SWITCHES:
         _set(settings, _SWITCHES[name], Flag(name, [str(flag.switch()).lower()]))
+    elif name == "-variant":  # Once it is fischerandom, a later `-variant standard` does not undo it.
+        settings.variant = 1 if flag.choice(*saved.VARIANTS) == "fischerandom" else settings.variant
+    elif name == "-randomseed":
+        flag.switch()
+        settings.seed = any_seed()
     elif name in _VALUES:
         _set(settings, _VALUES[name], flag)
     elif name in _KEYS:
@@ -160,7 +182,7 @@ def _apply(settings: Settings, flag: Flag) -> None:
     elif name in _DEADLINES:
         settings.deadlines_ms[_DEADLINES[name]] = flag.whole(1)
     elif name == "-engine":
-        settings.engines.append(_read_engine(FastchessEngine(), flag))
+        settings.engines.append(_read_engine(FastchessEngine(), flag, notes))
     elif name == "-repeat":
         settings.games = flag.whole(1) if flag.words else 2
     elif name in ("-event", "-site"):
@@ -199,7 +221,7 @@ def _set(settings: Settings, path: str, value: Flag) -> None:
     setattr(owner, name, new)
 
 
-def _read_engine(engine: FastchessEngine, flag: Flag) -> FastchessEngine:
+def _read_engine(engine: FastchessEngine, flag: Flag, notes: list[str]) -> FastchessEngine:
     limit = engine.limit
     for key, value in flag.pairs(_ENGINE_KEYS):
         if key.startswith("option."):
@@ -209,9 +231,11 @@ def _read_engine(engine: FastchessEngine, flag: Flag) -> FastchessEngine:
         elif key == "restart":
             engine.restart = value.choice("on", "off") == "on"
         elif key == "tc":
-            limit.tc = _clock(value, limit.tc.timemargin)
+            if (limit.tc.timemargin or limit.tc.fixed_time) and _CLOCK_REPLACED not in notes:
+                notes.append(_CLOCK_REPLACED)
+            limit.tc = _clock(value)
         elif key == "st":
-            limit.tc.fixed_time = round(1000 * Flag(value.name, [value.text().removesuffix("s")]).number())
+            limit.tc.fixed_time = move_time_ms(value)
         elif key == "timemargin":
             limit.tc.timemargin = value.whole(0)
         elif key in ("nodes", "depth", "plies"):
@@ -221,14 +245,11 @@ def _read_engine(engine: FastchessEngine, flag: Flag) -> FastchessEngine:
     return engine
 
 
-def _clock(value: Flag, margin_ms: int) -> ClockSettings:
-    text = re.sub(r"^inf(inite)?/", "", value.text())
-    stages = () if text in ("0", "0+0") else Flag(value.name, [text]).time_control()
-    if not stages:
-        return ClockSettings(timemargin=margin_ms)
-    (stage,) = stages
-    base_ms, increment_ms = stage.base_ns // NS_PER_MS, stage.increment_ns // NS_PER_MS
-    return ClockSettings(time=base_ms, increment=increment_ms, moves=stage.moves or 0, timemargin=margin_ms)
+def _clock(value: Flag) -> ClockSettings:
+    if (clock := fastchess_clock(value)) is None:
+        return ClockSettings()
+    base_ms, increment_ms = clock.base_ns // NS_PER_MS, clock.increment_ns // NS_PER_MS
+    return ClockSettings(time=base_ms, increment=increment_ms, moves=clock.moves or 0)
 
 
 def _cpus(flag: Flag) -> list[int]:
@@ -257,20 +278,23 @@ def _quick(settings: Settings, flag: Flag) -> None:
     settings.draw = DrawSettings(move_number=30, move_count=8, score=8, enabled=True)
 
 
-def _with_file(settings: Settings, flag: Flag, notes: list[str]) -> Settings:
-    """Apply `-config`. A loaded file replaces all earlier flags, unless `discard=true` follows it."""
-    before, keep_score = settings, True
+def _with_file(settings: Settings, replaced: Settings, flag: Flag, notes: list[str]) -> tuple[Settings, Settings]:
+    """Apply `-config`, and return the new settings with those that the last loaded file replaced.
+
+    `discard=true` goes back to the replaced ones. Before any file is loaded, they are the defaults.
+    """
+    keep_score = True
     for key, value in flag.pairs(("file", "outname", "discard", "stats")):
         if key == "file":
             notes.append(f"Loading config file: {value.text()}")
-            settings = read_json(value.text(), Settings, prefix="-config: ")
+            settings, replaced = read_json(value.text(), Settings, prefix="-config: "), settings
         elif key == "outname":
             _set(settings, "config_name", value)
         elif key == "stats":
             keep_score = value.truth()
         elif value.truth():
             notes.append("Discarding config file")
-            settings = before
+            settings = deepcopy(replaced)
     if not keep_score:
         settings.stats, settings.progress = {}, None
-    return settings
+    return settings, replaced

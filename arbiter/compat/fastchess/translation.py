@@ -1,6 +1,7 @@
 """Translates fastchess's settings into a `Config`."""
 
 import os
+import re
 from pathlib import PurePath
 
 from arbiter.compat.fastchess import settings as saved
@@ -13,6 +14,9 @@ from arbiter.rules.timecontrol import NS_PER_MS, Period
 
 _OPEN_ENDED_ROUNDS = 500_000
 _VERDICTS = {"BOTH": "all", "WIN_LOSS": "decisive", "DRAW": "draws"}
+# One of `args=`'s words has at most one quoted part, which may be left open. A quote after a backslash is an ordinary
+# character, and the backslash stays.
+_WORD = re.compile(r"""(?=[^ ])((?:\\+["']|[^ "'])*+)(?:(["'])((?:\\+\2|(?!\2).)*+)\2?([^ ]*))?""", re.DOTALL)
 _LEVELS = {"trace": "debug", "info": "info", "warn": "warning", "err": "error", "fatal": "error"}
 
 
@@ -42,11 +46,14 @@ def adjust_settings(settings: Settings, notes: list[str]) -> None:
         engine.name, engine.variant = name, settings.variant
 
 
-def translate(settings: Settings, *, find_programs: bool = True) -> Config:
+def translate(settings: Settings, notes: list[str], *, find_programs: bool = True) -> Config:
     pgn, log, test = settings.pgn, settings.log, settings.sprt
     bounds = {"elo0": test.elo0, "elo1": test.elo1, "alpha": test.alpha, "beta": test.beta}
+    doubts: list[str] = []
+    players = [_player(engine, doubts) for engine in settings.engines]
+    notes += (f"Warning: {doubt}" for doubt in doubts)
     data = {
-        "players": list(map(_player, settings.engines)),
+        "players": players,
         "rules": {"variant": "chess960" if settings.variant else "standard"},
         "match": _match(settings),
         "openings": _openings(settings) if settings.opening.file else {},
@@ -78,7 +85,7 @@ def _adjust_concurrency(settings: Settings, notes: list[str]) -> None:
         raise InputError(f"-concurrency: it exceeds the number of CPUs, {cpus}; add -force-concurrency to allow that")
 
 
-def _player(engine: FastchessEngine) -> Data:
+def _player(engine: FastchessEngine, notes: list[str]) -> Data:
     limit, clock = engine.limit, engine.limit.tc
     timed = clock.time or clock.increment
     if not engine.cmd:
@@ -90,7 +97,7 @@ def _player(engine: FastchessEngine) -> Data:
     stage = Period(clock.time * NS_PER_MS, clock.increment * NS_PER_MS, clock.moves or None)
     return {
         "name": engine.name,
-        "command": [program_path(engine.cmd, engine.dir), *split_words(engine.args)],
+        "command": [program_path(engine.cmd, engine.dir, notes), *_arguments(engine.args)],
         "dir": engine.dir or ".",
         "protocol": "uci",
         "options": dict(engine.options),
@@ -104,6 +111,13 @@ def _player(engine: FastchessEngine) -> Data:
             "margin_ms": clock.timemargin if clock.timemargin or clock.fixed_time else None,
         },
     }
+
+
+def _arguments(text: str) -> list[str]:
+    """Split `args=` as fastchess does. On Windows it passes the text on whole, and the engine splits it."""
+    if os.name == "nt":
+        return split_words(text)
+    return [before + quoted + after for before, quote, quoted, after in _WORD.findall(text) if quoted or not quote]
 
 
 def _match(settings: Settings) -> Data:
