@@ -99,6 +99,7 @@ class EngineRunner:
     async def _set_up(self, engine: Engine, setup: GameSetup) -> Engine:
         self.engine, self.identity, self._plies_told = engine, engine.identity, len(setup.moves)
         await engine.new_game(setup)
+        self.identity = engine.identity  # It has gained the warnings about this game's limits.
         if engine.connection.loss is not None:
             raise EngineGone(engine.connection.loss)
         return engine

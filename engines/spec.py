@@ -41,6 +41,7 @@ class EngineSpec(Struct, frozen=True, omit_defaults=True, kw_only=True):
     castling_fen: Literal["shredder", "x-fen"] = "shredder"
     stderr_file: str | None = None
     strict_options: bool = True  # If this is False, an option that cannot be set is a warning.
+    strict_limits: bool = True  # If this is False, so is a limit that XBoard cannot carry.
     deadlines: EngineDeadlines = EngineDeadlines()
 
 

@@ -53,5 +53,6 @@ def engine_spec(player: PlayerTable, deadlines: Deadlines) -> EngineSpec | None:
         castling_fen=player.castling_fen,
         stderr_file=player.stderr,
         strict_options=player.strict_options,
+        strict_limits=player.strict_limits,
         deadlines=deadlines.for_engine(),
     )

@@ -30,6 +30,7 @@ _FREE_FOR_PLAYERS = (
     "stderr",
     "reuse",
     "strict_options",
+    "strict_limits",
     "files",
     "installed",
 )

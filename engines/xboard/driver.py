@@ -53,6 +53,7 @@ class XBoardEngine(Engine):
         self._unsent: list[str] = []
         self._awaiting_reply_to = ""
         self._stage = 0
+        self._counts_nodes = False
         # If Black moves first under a control with moves to go, an engine would count White's first move as its second.
         # So this position is kept, and White's engine is given the one after Black's move as move one.
         self._period_start: chess.Board | None = None
@@ -72,7 +73,10 @@ class XBoardEngine(Engine):
         features, limits, variant = self._features, setup.limits, setup.variant
         if variant != STANDARD and variant.xboard_name not in features["variants"].replace(",", " ").split():
             raise EngineUnfit(f"cannot play {variant.title}, as its variants do not list `{variant.xboard_name}`")
+        warnings = xboard_setup.check_limits(features, limits, strict=self.spec.strict_limits)
+        self.identity = replace(self.identity, warnings=tuple(dict.fromkeys([*self.identity.warnings, *warnings])))
         control = xboard_setup.control_lines(features, limits)
+        self._counts_nodes = xboard_setup.counts_nodes(features, limits)
         self._letter_castling = variant.shuffled_start and await self._reads_letter_castling()
         position = xboard_setup.position_lines(features, setup, self._fen, letter_castling=self._letter_castling)
         for name, value in setup.options:
@@ -110,11 +114,11 @@ class XBoardEngine(Engine):
 
     def go(self, limits: Limits) -> int:
         lines = []
-        if limits.own is not None and limits.own.stage != self._stage:
+        if limits.own is not None and limits.own.stage != self._stage and not self._counts_nodes:
             self._stage = limits.own.stage
             lines.append(xboard_setup.level_line(limits.own, limits.own.remaining_ns))
         if self._features["time"] == "1":
-            lines += xboard_setup.clock_lines(limits)
+            lines += xboard_setup.NODE_CLOCK_LINES if self._counts_nodes else xboard_setup.clock_lines(limits)
         if not self._forced and len(self._unsent) != 1:  # Only a single move sets it thinking by itself.
             lines.append("force")
             self._forced = True

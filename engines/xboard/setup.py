@@ -11,6 +11,8 @@ from arbiter.protocol.xboard.commands import Level, MoveTime, UserMove
 from arbiter.rules.timecontrol import NS_PER_MS, NS_PER_S
 from arbiter.rules.variant import STANDARD, Variant
 
+# Under `nps` the clocks count nodes, and one second stands for the node limit.
+NODE_CLOCK_LINES = ("time 100", "otim 100")
 # A search that depth alone should bound gets this clock, which still fits 32 bits of milliseconds.
 UNTIMED_S = 6 * 3600
 
@@ -71,21 +73,39 @@ def _edit_lines(features: Mapping[str, str], board: chess.Board) -> list[str]:
     return lines + xboard_edit.piece_lines(start) + [move_line(features, uci, san) for uci, san in moves]
 
 
+def check_limits(features: Mapping[str, str], limits: Limits, *, strict: bool) -> list[str]:
+    """Return a warning for each limit that the engine cannot be told exactly. With `strict`, raise EngineUnfit."""
+    faults = []  # Each has the fault, the advice, and what the engine is told in spite of it.
+    time_ns = limits.move_time_ns
+    if limits.nodes is not None and not counts_nodes(features, limits):
+        fault = "cannot be given a node limit: XBoard has none without the `nps` feature"
+        faults.append((fault, "use time", "it plays without one"))
+    if counts_nodes(features, limits):
+        if limits.own is not None or time_ns is not None:
+            fault = "cannot be given both nodes and time, as XBoard counts nodes as time"
+            faults.append((fault, "keep one", "it is told only the nodes, and can still lose on time"))
+    elif time_ns is not None and time_ns % NS_PER_S:
+        fault = f"cannot be given {time_ns / NS_PER_S:g} s a move, as XBoard's `st` takes whole seconds"
+        advice = 'use whole seconds, or a control such as "0.5+0.1"'
+        faults.append((fault, advice, f"it is told `st {time_ns // NS_PER_S}`, and the exact time only by `time`"))
+    if faults and strict:
+        raise EngineUnfit(*faults[0][:2])
+    return [f"{fault}; {instead}" for fault, _, instead in faults]
+
+
+def counts_nodes(features: Mapping[str, str], limits: Limits) -> bool:
+    return limits.nodes is not None and features["nps"] == "1"
+
+
 def control_lines(features: Mapping[str, str], limits: Limits) -> list[str]:
-    """Return the lines for every limit but the depth, whose command the driver has to try out."""
-    if limits.nodes is not None:
-        if features["nps"] != "1":
-            raise EngineUnfit("cannot be given a node limit: XBoard has none without the `nps` feature", "use time")
-        if limits.own is not None or limits.move_time_ns is not None:
-            raise EngineUnfit("cannot be given both nodes and time, as XBoard counts nodes as time; keep one")
+    """Return the lines for every limit but the depth, whose command the driver has to try out.
+
+    `check_limits` says where they differ from the limits.
+    """
+    if counts_nodes(features, limits):
         return [f"nps {limits.nodes}", "st 1"]
-    if limits.move_time_ns is not None:
-        if limits.move_time_ns % NS_PER_S:
-            raise EngineUnfit(
-                f"cannot be given {limits.move_time_ns / NS_PER_S:g} s a move, as XBoard's `st` takes whole seconds",
-                'use whole seconds, or a control such as "0.5+0.1"',
-            )
-        return [MoveTime(limits.move_time_ns // NS_PER_MS).line()]
+    if limits.move_time_ns is not None:  # Some engines exit or hang on a fraction.
+        return [MoveTime(limits.move_time_ns // NS_PER_S * 1000).line()]
     if limits.own is None:
         return [Level(0, UNTIMED_S, 0).line()]
     return [level_line(limits.own, limits.own.base_ns or limits.own.remaining_ns)]
@@ -99,8 +119,6 @@ def clock_lines(limits: Limits) -> list[str]:
     """Return the `time` and `otim` lines that come before each turn."""
     if limits.own is not None:
         own_ns, other_ns = limits.own.remaining_ns, (limits.other or limits.own).remaining_ns
-    elif limits.nodes is not None:
-        own_ns = other_ns = NS_PER_S
     else:
         own_ns = other_ns = limits.move_time_ns or UNTIMED_S * NS_PER_S
     return [f"time {own_ns // 10_000_000 or 1}", f"otim {other_ns // 10_000_000 or 1}"]

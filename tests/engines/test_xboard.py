@@ -7,7 +7,7 @@ from arbiter.engines.xboard.edit import lead_in
 from arbiter.errors import InputError
 from arbiter.protocol.search import Score
 from arbiter.rules.outcome import Ending
-from tests.support.matches import lines_of, mock, play
+from tests.support.matches import lines_of, mock, play, play_config, write_config
 
 OTHER = mock("other")
 BLACK_TO_MOVE = "4k3/p7/8/8/8/8/P7/4K3 b - - 0 1"
@@ -128,6 +128,24 @@ def test_depth_falls_back_on_the_old_command(tmp_path):
 def test_what_the_protocol_cannot_carry_is_an_error(tmp_path, protocol, settings, tables, message):
     with pytest.raises(InputError, match=message):
         heard(tmp_path, protocol, settings=settings, **tables)
+
+
+@pytest.mark.parametrize(
+    ("features", "time", "told"),
+    [
+        ("", {"move_time": 20.5}, ["st 20", "time 2050"]),
+        ("", {"move_time": 0.5, "margin_ms": 20_000}, ["st 0", "time 50"]),
+        ("", {"nodes": 100, "control": "60"}, ["level 0 1 0", "time 6000"]),
+        ("nps=1", {"nodes": 100, "control": ["1/60", "60"]}, ["nps 100", "st 1", "time 100", "time 100"]),
+    ],
+)
+def test_a_limit_that_cannot_be_carried_can_be_only_a_warning(tmp_path, features, time, told):
+    lenient = mock("first", "xboard", features=features, log=tmp_path / "log", player={"strict_limits": False})
+    run = play_config(write_config(tmp_path, lenient, OTHER, time=time))
+    lines = lines_of(tmp_path / "log")
+    game = lines[len(lines) - lines[::-1].index("new") :]
+    assert [line for line in game if line.split()[0] in ("st", "level", "nps", "time")][: len(told)] == told
+    assert (run.warnings, run.records[0].incident) == (["option"], None)
 
 
 def test_thinking_gives_the_score(tmp_path):

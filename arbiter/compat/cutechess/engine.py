@@ -86,6 +86,7 @@ class CutechessEngine(Struct):
             "protocol": self.proto,
             "options": self.options,
             "strict_options": False,
+            "strict_limits": False,
             "init": self.init,
             "stderr": self.stderr or None,
             "reuse": self.restart != "on",

@@ -39,6 +39,7 @@ class PlayerTable(ConfigTable, frozen=True):
     ] = "shredder"
     stderr: Annotated[str | None, path_doc("A file to which the engine's standard error is appended.")] = None
     strict_options: Annotated[bool, doc("If false, an option that cannot be set is only a warning.")] = True
+    strict_limits: Annotated[bool, doc("If false, a limit that XBoard cannot carry is only a warning.")] = True
     files: Annotated[tuple[str, ...], path_doc("On a cluster: files that are sent to workers with the program.")] = ()
     installed: Annotated[
         str | None, line_doc("On a cluster: where workers already have the program, which is then not sent.")
