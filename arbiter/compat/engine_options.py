@@ -18,6 +18,7 @@ class OptionFault(Struct, frozen=True):
     name: str
     value: str
     option: Option | None = None
+    warning: str = ""  # This is the same fault in our own words, as it stands among the engine's warnings.
 
 
 def option_faults(
@@ -28,9 +29,9 @@ def option_faults(
         written = str(value).lower() if isinstance(value, bool) else str(value)
         try:
             option, text = checked_option(identity.options, name, value)
-        except EngineUnfit:
+        except EngineUnfit as error:
             known = find_option(identity.options, name)
-            yield OptionFault("invalid" if known else "unknown", name, written, known)
+            yield OptionFault("invalid" if known else "unknown", name, written, known, str(error))
             continue
         # The peers compare names and choices letter for letter, and know no truth values but `true` and `false`.
         if option.name != name or withheld(name) or (option.kind in ("check", "combo") and text != written):

@@ -187,3 +187,20 @@ def test_fastchess_option_warnings(fastchess):
         "Failed to set option Hash with value big for engine A: it is not a number",
         "option.style=Solid is set for A, though fastchess would leave it out",
     ]
+
+
+@pytest.mark.parametrize(
+    ("features", "clock", "heard", "warning"),
+    [
+        ("nps=0", "st=30.5", "st 30", "A cannot be given 30.5 s a move"),
+        ("nps=0", "tc=60 nodes=500", "level 0 1 0", "A doesn't support the nps command"),
+        ("nps=1", "tc=60 nodes=500", "nps 500", "A cannot be given both nodes and time"),
+    ],
+)
+def test_an_xboard_engine_plays_under_any_limit(cutechess, folder, features, clock, heard, warning):
+    words = [f"features={features}", f"log={folder}/heard"]
+    engines = cutechess.mocks(*words, second=words[:1], clock=clock).replace("=uci", "=xboard")
+    done = cutechess.run(f"{engines} {ONE_GAME}")
+    assert "1/2-1/2 {Draw by adjudication: maximal game length}" in done.stdout
+    assert heard in cutechess.read("heard").splitlines()
+    assert f"Warning: {warning}" in done.stderr

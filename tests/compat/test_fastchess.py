@@ -256,3 +256,9 @@ def test_a_crash_on_the_first_move_gets_no_warning_and_no_comment(fastchess):
     done = fastchess.run(f"{fastchess.mocks('do=crash')} {BOOK} -rounds 1 -games 1 -recover -pgnout file=out.pgn")
     assert "Warning" not in done.stdout
     assert fastchess.read().endswith("]\n\n0-1\n\n")
+
+
+def test_an_engine_that_never_starts_gets_the_peers_line(fastchess):
+    done = fastchess.run(f"{fastchess.mocks('mute=1')} -startup-ms 500")
+    assert done.returncode == 1
+    assert 'Fatal; A engine startup failure: "Engine didn\'t respond to uciok after startup"' in done.stdout

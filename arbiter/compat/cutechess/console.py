@@ -1,10 +1,11 @@
 """Prints and saves what cutechess-cli does during a match."""
 
 import time
+from collections.abc import Iterator
 
 from arbiter.cli.background_writer import BackgroundWriter
 from arbiter.compat.cutechess import pgn as cutechess_pgn
-from arbiter.compat.cutechess.engine import is_withheld
+from arbiter.compat.cutechess.engine import CutechessEngine, is_withheld
 from arbiter.compat.cutechess.options import CutechessOptions
 from arbiter.compat.cutechess.ordered_pgn import OrderedPgn
 from arbiter.compat.cutechess.results import PlayerResults, bracket_text, match_text, table_text, tally_text
@@ -36,8 +37,8 @@ class CutechessConsole(PeerConsole):
         for index, (engine, identity) in enumerate(zip(self._options.engines, identities, strict=True)):
             own_name = one_line(identity.name) if identity else ""
             self.names[index] = engine.name.strip() or own_name or self.names[index]
-            for fault in option_faults(identity, engine.options, is_withheld) if identity else ():
-                self._warn(_option_warning(self.names[index], fault))
+            for warning in _engine_warnings(self.names[index], engine, identity) if identity else ():
+                self._warn(warning)
         for note in self._options.notes:
             self._warn(note)
         self.open_files(self._options.epd)
@@ -134,6 +135,17 @@ class CutechessConsole(PeerConsole):
 
     def _warn(self, message: str) -> None:
         self._errors.line(f"Warning: {one_line(message)}")
+
+
+def _engine_warnings(name: str, engine: CutechessEngine, identity: Identity) -> Iterator[str]:
+    """Yield the warnings of an engine's check, in the peer's words wherever it has the same warning."""
+    faults = list(option_faults(identity, engine.options, is_withheld))
+    yield from (_option_warning(name, fault) for fault in faults)
+    for warning in identity.warnings:
+        if "`nps` feature" in warning:
+            yield f"{name} doesn't support the nps command"
+        elif all(warning != fault.warning for fault in faults):
+            yield f"{name} {warning}"
 
 
 def _option_warning(engine: str, fault: OptionFault) -> str:

@@ -16,6 +16,7 @@ from arbiter.compat.pgn import duration_text
 from arbiter.compat.session import play
 from arbiter.compat.translate import print_config
 from arbiter.config.tables.model import Config
+from arbiter.errors import first_cause
 from arbiter.protocol.text import one_line
 from arbiter.tournament.runner import UnfitPlayers
 from arbiter.version import __version__
@@ -60,8 +61,9 @@ def _play(settings: Settings, config: Config) -> int:
         console = FastchessConsole(settings, config, out, log)
         try:
             completed = play(console, wait_ms=settings.wait)
-        except UnfitPlayers as unfit:
-            for index, fault in unfit.faults.items():
+        except Exception as raised:
+            unfit = first_cause(raised)
+            for index, fault in unfit.faults.items() if isinstance(unfit, UnfitPlayers) else ():
                 out.line(one_line(start_complaint(settings.engines[index], fault)))
             raise
         finally:
