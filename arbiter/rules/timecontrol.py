@@ -9,6 +9,7 @@ NS_PER_S = 1_000_000_000
 NS_PER_MS = 1_000_000
 
 _MAX_LENGTH = 100
+_MAX_STAGES = 20
 _MAX_DAYS = 1000
 _UNITS_NS = {
     "ms": NS_PER_MS,
@@ -85,6 +86,8 @@ def parse_stages(control: str | tuple[str, ...]) -> tuple[Period, ...]:
         return ()
     if not texts:
         raise ValueError('the list of stages is empty; write "inf" for no clock')
+    if len(texts) > _MAX_STAGES:
+        raise ValueError(f"it has {len(texts)} stages, and the limit is {_MAX_STAGES}")
     stages = tuple(map(_parse_stage, texts))
     for stage in stages[:-1]:
         if stage.moves is None:

@@ -9,15 +9,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arbiter.config.parsing.convert import INVALID, Converter
+from arbiter.config.parsing.limits import MAX_BYTES, TOO_LARGE, OverLimit, check_data, load_toml
 from arbiter.config.parsing.paths import absolute
 from arbiter.config.parsing.problems import ConfigError, Key, Problem
-from arbiter.config.parsing.scalars import WrittenFloat
 from arbiter.textfile import decode_text
 
-MAX_BYTES = 2**20
 DEFAULT_STEM = "games"
-_TOO_DEEP = "it is nested too deeply"
-_TOO_LARGE = "it is larger than 1 MiB, the limit for a config"
 
 Root = TypeVar("Root", bound=Struct)
 
@@ -33,17 +30,24 @@ class Document(Struct, frozen=True, kw_only=True):
     path: str | None = None
     overridden: tuple[Key, ...] = ()  # The values of these keys come from `--set`, and not from the text.
 
+    def __post_init__(self) -> None:
+        """Raise ConfigError if the data is past the limits, so that whatever walks it later is safe."""
+        try:
+            check_data(self.data)
+        except OverLimit as error:
+            raise ConfigError([Problem((), str(error), self.source)]) from None
+
     def error(self, problems: Sequence[Problem]) -> ConfigError:
         """Return an error that lists the problems in the file's order, each with its source and line."""
         from arbiter.config.parsing.locate import key_lines
 
-        lines = key_lines(self.text)
+        lines, overridden = key_lines(self.text), set(self.overridden)
         located = []
         for problem in problems:
             key = problem.key
             # A key that is absent is reported at its table.
             line = next((lines[key[:end]] for end in range(len(key), 0, -1) if key[:end] in lines), None)
-            if any(key[: len(each)] == each for each in self.overridden):
+            if any(key[: end + 1] in overridden for end in range(len(key))):
                 located.append(replace(problem, source="--set"))
             else:
                 located.append(replace(problem, source=self.source, line=line))
@@ -62,7 +66,7 @@ def read_document(path: str | os.PathLike[str]) -> Document:
 
         raise ConfigError([Problem((), why_unreadable(source, error), source)]) from None
     if len(content) > MAX_BYTES:
-        raise ConfigError([Problem((), _TOO_LARGE, source)])
+        raise ConfigError([Problem((), TOO_LARGE, source)])
     if not full.is_file() or source == "/dev/stdin":  # A pipe has no folder and no name.
         return parse_document(decode_text(content), folder=Path.cwd(), source=source)
     document = parse_document(decode_text(content), folder=full.parent, source=source, stem=full.stem)
@@ -71,15 +75,9 @@ def read_document(path: str | os.PathLike[str]) -> Document:
 
 def parse_document(text: str, *, folder: Path, source: str, stem: str = DEFAULT_STEM) -> Document:
     """Parse TOML text. Raises ConfigError."""
-    import tomllib
-
-    if len(text) > MAX_BYTES:
-        raise ConfigError([Problem((), _TOO_LARGE, source)])
     text = text.removeprefix("\ufeff")
     try:
-        data = tomllib.loads(text, parse_float=WrittenFloat)
-    except RecursionError:
-        raise ConfigError([Problem((), _TOO_DEEP, source)]) from None
+        data = load_toml(text)
     except ValueError:
         from arbiter.config.parsing.syntax import syntax_problems
 
@@ -95,10 +93,7 @@ def build(
     `resolve` completes the result and appends its own problems. It also sees a root whose bad keys were left out.
     """
     converter = Converter(root, document.folder)
-    try:
-        built: Root = converter.convert(document.data, root)
-    except RecursionError:
-        raise document.error([Problem((), _TOO_DEEP)]) from None
+    built: Root = converter.convert(document.data, root)
     problems = converter.problems
     if built is not INVALID and resolve is not None:
         further: list[Problem] = []

@@ -4,23 +4,11 @@ This is a small scanner that follows only the structure: headers, dotted keys, l
 `tomllib` having accepted the text, and so checks nothing.
 """
 
-import re
 import tomllib
 from collections import Counter, deque
 
+from arbiter.config.parsing.limits import TOKEN
 from arbiter.config.parsing.problems import Key
-
-# A token is a comment, a multi-line string, a one-line string, a punctuation mark or line end, or a bare word.
-_TOKEN = re.compile(
-    r"""
-      \#[^\n]*
-    | \"\"\"(?:\\.|[^\\])*?\"{3,5} | '''.*?'{3,5}
-    | "(?:\\.|[^"\\])*" | '[^']*'
-    | [\[\]{}=,.\n]
-    | [^\s\[\]{}=,.\#"']+
-    """,
-    re.VERBOSE | re.DOTALL,
-)
 
 
 def key_lines(text: str) -> dict[Key, int]:
@@ -35,7 +23,7 @@ class _Scanner:
         # This counts the tables so far in each [[list]], which gives the index of the present one.
         self._counts: Counter[Key] = Counter()
         line = 1
-        for token in _TOKEN.findall(text):
+        for token in TOKEN.findall(text):
             if not token.startswith("#"):
                 self._tokens.append((token, line))
             line += token.count("\n")

@@ -5,20 +5,41 @@ value is read as TOML if it can be, and as plain text otherwise. An empty value 
 """
 
 import copy
-import tomllib
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from msgspec.structs import replace
 
 from arbiter.config.parsing.document import Document
+from arbiter.config.parsing.limits import (
+    MAX_BYTES,
+    MAX_DEPTH,
+    MAX_WORD_LENGTH,
+    TOO_DEEP,
+    OverLimit,
+    check_data,
+    load_toml,
+)
 from arbiter.config.parsing.problems import ConfigError, Key, Problem, either, key_text, shown
-from arbiter.config.parsing.scalars import WrittenFloat
 
 Namer = Callable[[list[Any]], list[str]]
 
 _REMOVE: Any = object()
-_MAX_DEPTH = 20
+_MAX_OVERRIDES = 1000
+_MAX_WORK = 2_000_000
+_WORK_OF_A_STEP = 10
+
+
+class _Work:
+    """Counts the keys that overrides pass and the characters that they copy, since `*` multiplies both."""
+
+    def __init__(self) -> None:
+        self.value_length = self._done = 0
+
+    def add(self, amount: int) -> None:
+        self._done += _WORK_OF_A_STEP + amount
+        if self._done > _MAX_WORK:
+            raise OverLimit(f"the overrides pass or copy over {_MAX_WORK:,} keys and characters; edit the config")
 
 
 def _own_names(items: list[Any]) -> list[str]:
@@ -27,19 +48,30 @@ def _own_names(items: list[Any]) -> list[str]:
 
 def with_overrides(document: Document, overrides: Sequence[str], names: Namer = _own_names) -> Document:
     """Return the document with each override applied in turn. `names` gives the names of a list's items."""
-    data = copy.deepcopy(dict(document.data))
+    if len(overrides) > _MAX_OVERRIDES or sum(map(len, overrides)) > MAX_BYTES:
+        raise ConfigError([Problem((), f"the limit is {_MAX_OVERRIDES} overrides, and 1 MiB in all", "--set")])
+    data, work = copy.deepcopy(dict(document.data)), _Work()
     changed: list[Key] = []
-    problems = []
+    problems: list[Problem] = []
     for override in overrides:
         try:
             path, equals, text = override.partition("=")
             if not equals or not path.strip():
                 raise ValueError("write KEY=VALUE, as match.games=10")
-            changed += _assign(data, path.strip(), _value(text.strip()), (), names)
+            if len(path) > MAX_WORD_LENGTH:
+                raise OverLimit(f"the key is too long; the limit is {MAX_WORD_LENGTH} characters")
+            work.value_length = len(text)
+            changed += _assign(data, path.strip(), _value(text.strip()), (), names, work)
+        except OverLimit as error:
+            raise ConfigError([*problems, Problem((), str(error), f"--set {shown(override)}")]) from None
         except ValueError as error:
             problems.append(Problem((), str(error), f"--set {shown(override)}"))
     if problems:
         raise ConfigError(problems)
+    try:
+        check_data(data)
+    except OverLimit as error:
+        raise ConfigError([Problem((), str(error), "--set")]) from None
     return replace(document, data=data, overridden=(*document.overridden, *changed))
 
 
@@ -51,18 +83,21 @@ def _value(text: str) -> Any:
     if not delimited and ("#" in text or "\n" in text):
         return text
     try:
-        (value,) = tomllib.loads(f"value = {text}", parse_float=WrittenFloat).values()
-    except (ValueError, RecursionError):
+        (value,) = load_toml(f"value = {text}").values()
+    except ValueError as error:
+        if delimited and isinstance(error, OverLimit):
+            raise
         if delimited:
             raise ValueError("the value is not TOML; text in a list or table needs quotes, as ['a', 'b']") from None
         return text
     return value
 
 
-def _assign(node: Any, path: str, value: Any, key: Key, names: Namer) -> Iterator[Key]:
+def _assign(node: Any, path: str, value: Any, key: Key, names: Namer, work: _Work) -> Iterator[Key]:
     """Set `path` below `node`, and yield the keys whose values no longer come from the file."""
-    if len(key) > _MAX_DEPTH:
-        raise ValueError("the key is nested too deeply")
+    if len(key) > MAX_DEPTH:
+        raise OverLimit(TOO_DEEP)
+    work.add(len(node) if isinstance(node, list | dict) else 0)
     places: list[str | int]
     if isinstance(node, list):
         places, rest = _pick(node, path, key, names)
@@ -80,11 +115,12 @@ def _assign(node: Any, path: str, value: Any, key: Key, names: Namer) -> Iterato
         if not rest and value is _REMOVE:
             del target[place]
         elif not rest:
+            work.add(work.value_length)
             target[place] = copy.deepcopy(value)
         else:
             if absent:
                 target[place] = {}
-            yield from _assign(target[place], rest, value, (*key, place), names)
+            yield from _assign(target[place], rest, value, (*key, place), names, work)
         if absent or not rest:
             yield (*key, place)
 
@@ -96,7 +132,8 @@ def _split(path: str, known: Sequence[str]) -> tuple[str, str]:
         if not closed or rest[:1] not in ("", "."):
             raise ValueError("a quoted name must end with its quote, before the next dot")
         return head, rest[1:]
-    head = max((name for name in known if name and f"{path}.".startswith(f"{name}.")), key=len, default="")
+    heads = (name for name in known if path.startswith(name) and path[len(name) : len(name) + 1] in ("", "."))
+    head = max(heads, key=len, default="")
     head = head or path.partition(".")[0]
     if not head:
         raise ValueError("a part of the key is empty")

@@ -16,7 +16,7 @@ from arbiter.config.parsing.programs import find_program, installed, is_path
 from arbiter.config.parsing.scalars import check_text
 from arbiter.config.tables.model import Config
 from arbiter.config.tables.output import Output
-from arbiter.config.tables.player import MAX_NAME_LENGTH, PlayerTable
+from arbiter.config.tables.player import MAX_NAME_LENGTH, PlayerTable, name_in_pgn
 from arbiter.errors import InputError
 
 # This is the default number of games with an SPRT, which is meant to go on until it has a verdict.
@@ -65,8 +65,9 @@ def resolve_players(
     first_with: dict[str, int] = {}
     resolved = []
     for index, (player, name) in enumerate(zip(players, names, strict=True)):
-        if (first := first_with.setdefault(name, index)) != index:
-            problems.append(Problem((*key, index, "name"), f"players.{first} is {shown(name)} too; rename one"))
+        if (first := first_with.setdefault(name_in_pgn(name), index)) != index:
+            same = shown(name) if names[first] == name else f"{shown(name_in_pgn(name))} in the PGN"
+            problems.append(Problem((*key, index, "name"), f"players.{first} is {same} too; rename one"))
         if find_programs and player.dir is not None and not os.path.isdir(player.dir):
             cause = "is not a folder" if os.path.exists(player.dir) else "does not exist"
             problems.append(Problem((*key, index, "dir"), f"{player.dir} {cause}"))
@@ -83,7 +84,7 @@ def unique_names(players: Sequence[tuple[str, str | Sequence[str] | None]]) -> l
 
     A player without a name is called after its program, with a number added if that name is taken.
     """
-    taken = {name.strip() for name, _ in players}
+    taken = {name_in_pgn(name) for name, _ in players if name.strip()}
     counts: dict[str, int] = {}
     names = []
     for given, command in players:
@@ -92,10 +93,10 @@ def unique_names(players: Sequence[tuple[str, str | Sequence[str] | None]]) -> l
             program = command if isinstance(command, str) else command[0] if command else ""
             stem = without_suffix(os.path.basename(program), ".exe", ".com", ".bat", ".cmd", ".py", ".sh")
             name = stem = stem[: MAX_NAME_LENGTH - 10].strip() or "player"
-            while name in taken:
+            while name_in_pgn(name) in taken:
                 counts[stem] = counts.get(stem, 1) + 1
                 name = f"{stem}-{counts[stem]}"
-            taken.add(name)
+            taken.add(name_in_pgn(name))
         names.append(name)
     return names
 

@@ -9,9 +9,9 @@ only the hints get worse: the file has already been refused.
 
 import os
 import re
-import tomllib
 from collections.abc import Iterator
 
+from arbiter.config.parsing.limits import MAX_BYTES, OverLimit, load_toml
 from arbiter.config.parsing.problems import Problem, shown, toml_string
 from arbiter.config.parsing.suggest import closest
 
@@ -42,15 +42,19 @@ def syntax_problems(text: str, source: str) -> list[Problem]:
         return [Problem((), f"it looks like {kind}, and a config is TOML text", source)]
     lines = text.split("\n")
     problems: list[Problem] = []
-    while len(problems) < _MAX_REPORTED:
+    # Each further error takes another parse of the whole text, so a long text gets fewer.
+    for _ in range(min(_MAX_REPORTED, max(1, MAX_BYTES // len(text)))):
         try:
-            tomllib.loads("\n".join(lines))
+            load_toml("\n".join(lines))
             break
-        except (ValueError, RecursionError) as error:
+        except OverLimit as error:
+            problems.append(Problem((), str(error), source, error.line))
+            break
+        except ValueError as error:
             message = str(error)
         place = _PLACE.search(message)
         if place is None:
-            problems.append(Problem((), "a value is too long or too deeply nested", source))
+            problems.append(Problem((), f"not TOML: {message}", source))
             break
         cause = message[: place.start()]
         number = int(place[1]) if place[1] else "\n".join(lines).rstrip().count("\n") + 1

@@ -8,6 +8,9 @@ from arbiter.config.tables.table import ConfigTable, Mistake, doc, line_doc, pat
 
 Detail = Literal["timeleft", "latency", "nodes", "seldepth", "nps", "hashfull", "tbhits", "pv"]
 
+_MAX_PATTERNS = 100
+_MAX_PATTERN_LENGTH = 1000
+
 
 class Output(ConfigTable, frozen=True):
     """Where and how a run is saved."""
@@ -27,10 +30,13 @@ class Output(ConfigTable, frozen=True):
     site: Annotated[str, line_doc("The Site tag.")] = "?"
 
     def mistakes(self) -> Iterator[Mistake]:
+        if len(self.match_lines) > _MAX_PATTERNS or any(len(each) > _MAX_PATTERN_LENGTH for each in self.match_lines):
+            yield Mistake("match_lines", f"the limit is {_MAX_PATTERNS} patterns of {_MAX_PATTERN_LENGTH} characters")
+            return
         for pattern in self.match_lines:
             try:
                 re.compile(pattern)
-            except re.error as error:
+            except (re.error, ValueError, OverflowError, RecursionError) as error:
                 yield Mistake("match_lines", f'"{pattern}" is not a regular expression: {error}')
 
 

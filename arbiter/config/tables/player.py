@@ -1,5 +1,6 @@
 """The `[[players]]` tables."""
 
+import unicodedata
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
@@ -7,10 +8,16 @@ from arbiter.config.tables.table import ConfigTable, Mistake, doc, line_doc, pat
 from arbiter.config.tables.time import Time
 from arbiter.engines.spec import OptionValue
 from arbiter.protocol import ProtocolName
+from arbiter.protocol.text import one_line
 
 MAX_NAME_LENGTH = 200
 _PROCESS_KEYS = ("dir", "temp_dir", "env", "stderr", "files", "installed")
 _ENGINE_KEYS = ("protocol", "options", "init", "ponder", "reuse", "white_pov", "trust_claims", "castling_fen")
+
+
+def name_in_pgn(name: str) -> str:
+    """Return a player's name as it is after being written to a PGN file and read back."""
+    return unicodedata.normalize("NFC", one_line(name)).replace("\xa0", " ").strip() or "?"
 
 
 class PlayerTable(ConfigTable, frozen=True):
