@@ -47,6 +47,8 @@ class BookFile:
         head = self.read(0, _HEAD_BYTES)
         encoding = wide_encoding(head)
         text = head.decode(encoding, errors="replace").encode("utf-8") if encoding else head
+        if not text.isascii() and _is_polyglot(head):  # Its keys are random bytes, which may spell anything.
+            return "polyglot"
         if found := _FIRST_ENTRY.search(text.replace(b"\r", b"\n")):
             return "pgn" if found[1] else "epd"
         return _SUFFIXES.get(PurePath(self._unpacked_name.lower()).suffix) or ("polyglot" if b"\0" in text else "pgn")
@@ -82,3 +84,9 @@ class BookFile:
             raise InputError(f"cannot unpack {self.path}: {error.strerror or error}") from None
         self._stream.close()
         self._stream = cast(io.BufferedReader, copy)
+
+
+def _is_polyglot(head: bytes) -> bool:
+    """Whether a file begins with 16-byte entries, sorted by their first 8 bytes, and has bytes that text lacks."""
+    keys = [head[start : start + 8] for start in range(0, len(head) - 15, 16)]
+    return bool(keys) and keys == sorted(keys) and min(head) < ord("\t")

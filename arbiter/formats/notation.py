@@ -7,6 +7,7 @@ import re
 
 import chess
 
+from arbiter.formats.slips import Slips
 from arbiter.rules.fen import IllegalPosition, read_fen
 from arbiter.rules.notation import IllegalMove, read_move
 from arbiter.rules.variant import Variant
@@ -18,12 +19,20 @@ _POSITION = re.compile(
     r"(?:\s*[;,|#]\s*|\s+(?=[A-Za-z\[\"{])|\s*$)(.*)",
     re.ASCII | re.DOTALL,
 )
+# Each of these mends a line that `_POSITION` does not match, and is named for the warning.
+_MENDS = (
+    (re.compile(r"^[^ -~\d]+ ?|(?<=[ \d-])[^ -~\d]+$"), "", "stray bytes"),
+    (re.compile(r"^((?:\S+ ){3}-)(?=\d+ \d)"), r"\1 ", "no space before the move counters"),
+    (re.compile(r"^((?:\S+ ){3}(?:-|[a-h][36])(?: \d+ \d+)?)(?: ?-)++(?![^ ;])"), r"\1", "a stray dash"),
+)
+_EN_PASSANT_MARK = re.compile(r"(?:^|(?<=[a-h][36]))[+#]?e\.?p\.?(?=[+#!?]*$)")
 _QUOTED = re.compile(r'"[^"]*"')
 _COUNTER = re.compile(r"(?:^|[;\s])(hmvc|fmvn)\s+([^;\s]*)")
 _BOARD = re.compile(r"(?:/[1-8pnbrqkPNBRQK]{1,8}){7}\s+[wb]\s")
 # The tokens that are skipped are remarks, results, and annotations such as `$1`, `!?` and `+=`.
 _TOKEN = re.compile(
-    r"""(?P<skip> ;.* | ^%.* | \$\d+ | 1-0 | 0-1 | 1/2-1/2 | \u00bd-\u00bd | \* | e\.p\. | [.\u2026!?]+
+    r"""(?P<skip> ;.* | ^%.* | \$\d+ | 1-0 | 0-1 | 1/2-1/2 | \u00bd-\u00bd | \* | [.\u2026!?]+
+                | e\.p\. | (?:e\.?p[.+\#]*|\#)(?![^\s(){!?])
                 | (?:[-+=/]{1,3}|[\u00b1\u2213\u2a71\u2a72\u221e])(?<!--)(?![^\s)]) )
       | (?P<comment> \{[^}]*\}? )
       | (?P<number> [1-9]\d{0,5} ) (?:\.|(?=\s))
@@ -52,13 +61,16 @@ def quote(text: str) -> str:
     return f'"{shown}..."' if len(text) > 100 else f'"{shown}"'
 
 
-def read_position(text: str, variant: Variant, *, table: str = "rules") -> tuple[str, chess.Board, str]:
+def read_position(
+    text: str, variant: Variant, slips: Slips | None = None, *, table: str = "rules"
+) -> tuple[str, chess.Board, str]:
     """Read a FEN or an EPD record, and return a six-field FEN, its position, and the text that follows.
 
+    Slips are refused unless there are `slips` to note them in.
     `table` is the one in which the user sets the variant, for the advice in an error.
     """
     text = " ".join((text if text.isascii() else text.translate(_SPELLINGS)).split())
-    found = _POSITION.fullmatch(text)
+    found = _POSITION.fullmatch(text) or (None if slips is None else _match_mended(text, slips))
     if found is None:
         raise BadEntry(
             f"{quote(text)} is not a FEN or EPD: expected pieces, side, castling and en passant, then counters"
@@ -72,15 +84,60 @@ def read_position(text: str, variant: Variant, *, table: str = "rules") -> tuple
     try:
         if "~" in fen or not all(value.isdigit() and len(value) <= 6 for value in counters.values()):
             raise ValueError("invalid pieces or move counters")
-        board = read_fen(variant, fen)
+        board, had_stale_rights = _read_board(fen, variant, slips)
     except IllegalPosition as error:
         other = error.legal_in
         hint = f'; for {other.title}, set variant = "{other.name}" in [{table}]' if other else ""
         raise BadEntry(f"{quote(fen)} is not a legal position: {error}{hint}") from None
     except ValueError as error:
         raise BadEntry(f"{quote(fen)} is not a FEN: {str(error).partition(':')[0]}") from None
-    castling = found[3] if variant.shuffled_start else board.castling_xfen()
-    return f"{found[1]} {found[2]} {castling} {found[4]} {board.halfmove_clock} {board.fullmove_number}", board, rest
+    castling = found[3] if variant.shuffled_start and not had_stale_rights else board.castling_xfen()
+    passed = "-" if board.ep_square is None else found[4]
+    return f"{found[1]} {found[2]} {castling} {passed} {board.halfmove_clock} {board.fullmove_number}", board, rest
+
+
+def _match_mended(text: str, slips: Slips) -> re.Match[str] | None:
+    for pattern, replacement, slip in _MENDS:
+        text, count = pattern.subn(replacement, text)
+        if count:
+            slips.note(slip)
+    return _POSITION.fullmatch(text)
+
+
+def _read_board(fen: str, variant: Variant, slips: Slips | None) -> tuple[chess.Board, bool]:
+    """Read a FEN, and say whether a right to castle or to take en passant had to be dropped."""
+    try:
+        return read_fen(variant, fen), False
+    except IllegalPosition as error:
+        if slips is None or (not variant.shuffled_start and _suggests_chess960(fen, error)):
+            raise
+        board, written = read_fen(variant, fen, stale_rights=True), variant.position(fen)
+        if written.status() & chess.STATUS_INVALID_CASTLING_RIGHTS:
+            slips.note("a castling right without its king or rook")
+        if written.ep_square != board.ep_square:
+            written.turn = not written.turn
+            if not written.status() & chess.STATUS_INVALID_EP_SQUARE:
+                raise  # The square fits the other side to move, so either of the two fields may be the wrong one.
+            slips.note("an en passant square that no pawn has passed")
+        return board, True
+
+
+def _suggests_chess960(fen: str, error: IllegalPosition) -> bool:
+    """Tell the castling rights of Chess960, which must not be dropped, from stale rights in standard chess.
+
+    A rook that has left its corner shows nothing, as that is just how a right goes stale. Another piece of a side
+    that may castle does, if it is on its first rank and away from its standard square.
+    """
+    if fen.split()[2].strip("KQkqAHah-"):
+        return True
+    if error.legal_in is None:
+        return False
+    position, start = error.legal_in.position(fen), error.legal_in.position()
+    home = 0
+    for color, rank in ((chess.WHITE, chess.BB_RANK_1), (chess.BLACK, chess.BB_RANK_8)):
+        if position.castling_rights & rank:
+            home |= position.occupied_co[color] & rank
+    return any(position.piece_at(each) != start.piece_at(each) for each in chess.SquareSet(home & ~position.rooks))
 
 
 def play_moves(board: chess.Board, text: str, plies: int | None, start: int = 0) -> tuple[str, ...]:
@@ -115,8 +172,13 @@ def play_moves(board: chess.Board, text: str, plies: int | None, start: int = 0)
     return tuple(moves)
 
 
+def without_en_passant_mark(word: str) -> str:
+    """Remove the `ep` or `e.p.` that some write after a capture."""
+    return _EN_PASSANT_MARK.sub("", word) if "p" in word else word
+
+
 def _read_move(board: chess.Board, word: str, offset: int) -> chess.Move:
     try:
-        return read_move(board, word if word.isascii() else word.translate(_SPELLINGS))
+        return read_move(board, without_en_passant_mark(word if word.isascii() else word.translate(_SPELLINGS)))
     except IllegalMove as error:
         raise BadEntry(f"cannot play {quote(word)} in {board.fen()}: {error}", offset) from None

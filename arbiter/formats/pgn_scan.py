@@ -18,10 +18,12 @@ from functools import cache
 from msgspec import Struct
 
 from arbiter.errors import InputError
+from arbiter.formats.limits import TOO_MANY_LINES, has_too_many_lines
 from arbiter.formats.unpacking import ascii_compatible, unpacked
 from arbiter.textfile import decode_narrow, wide_encoding
 
 MAX_GAME_CHARS = 16 * 1024 * 1024
+_MOST_PIECES = 100_000  # A game has no more tags, results and loose lines than this.
 _CHUNK_BYTES = 1 << 18
 
 # Blanks, byte-order marks, lines of remarks, and closed comments that swallow no tag.
@@ -82,12 +84,17 @@ def read_tags(text: str) -> tuple[list[tuple[str, str, int]], int]:
 
     A line that begins with a bracket and is no tag has an empty name.
     """
-    tags, end = [], 0
+    tags = list(_tags(text))
+    return [tag[:3] for tag in tags], tags[-1][3] if tags else 0
+
+
+def _tags(text: str) -> Iterator[tuple[str, str, int, int]]:
+    """Give each tag's name, value, start and end, one by one, as a damaged file may have millions in a row."""
+    end = 0
     while tag := _TAG.match(text, end):
         name, value = tag.groups("")
-        tags.append((name, _ESCAPE.sub(r"\1", value) if "\\" in value else value, end))
+        yield name, _ESCAPE.sub(r"\1", value) if "\\" in value else value, end, tag.end()
         end = tag.end()
-    return tags, end
 
 
 def read_entries(read: Callable[[int], bytes], longest: int) -> Iterator[PgnEntry]:
@@ -125,25 +132,32 @@ def _join(entries: Iterator[PgnEntry], name: str) -> Iterator[RawGame]:
     A result inside a variation ends an entry, and a closing comment may follow the real result. So an entry without
     tags belongs to the game before it, unless it begins with a first move.
     """
-    game, size = RawGame(0, {}, []), 0
+    game, size, pieces, games = RawGame(0, {}, []), 0, 0, 0
     for entry in entries:
+        if has_too_many_lines(entry.line, games):
+            raise InputError(f"{name}, line {entry.line}: {TOO_MANY_LINES}")
         _add_movetext(game, entry.before)
         if not entry.tags and _FIRST_MOVE.match(entry.moves):
             yield game
-            game, size = RawGame(entry.line, {}, []), 0
+            game, size, pieces, games = RawGame(entry.line, {}, []), 0, 0, games + 1
         text, line, counted_to = entry.tags.decode("utf-8", "surrogateescape"), entry.line, 0
-        for tag, value, offset in read_tags(text)[0]:
+        for tag, value, offset, _ in _tags(text):
+            if (pieces := pieces + 1) > _MOST_PIECES:
+                break
             if not (tag := tag.lower()):
                 continue
             # A repeated tag shows the end of a game that has no moves.
             if game.movetext or not game.tags or (tag in _ONCE_A_GAME and tag in game.tags):
                 yield game
                 line, counted_to = line + text.count("\n", counted_to, offset), offset
-                game, size = RawGame(line, {}, []), 0
+                game, size, pieces, games = RawGame(line, {}, []), 0, 0, games + 1
             game.tags[tag] = value if value.isascii() else decode_narrow(value.encode("utf-8", "surrogateescape"))
         size += len(entry.before) + len(entry.tags) + len(entry.moves)
         if size > MAX_GAME_CHARS:
             raise InputError(f"{name}, line {entry.line}: a game may have {MAX_GAME_CHARS:,} characters at most")
+        if (pieces := pieces + 1) > _MOST_PIECES:
+            limit = f"{_MOST_PIECES:,} tags, results and loose lines"
+            raise InputError(f"{name}, line {entry.line}: a game may have {limit} at most; is this PGN?")
         _add_movetext(game, entry.moves)
     yield game
 

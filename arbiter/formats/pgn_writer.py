@@ -114,10 +114,12 @@ def _tags(record: GameRecord, output: Output) -> list[tuple[str, str]]:
         ("PlyCount", str(len(record.moves))),
         ("Termination", TERMINATIONS.get(outcome.ending, "normal")),
     ]
-    if record.opening.fen is not None:
-        others += [("FEN", record.opening.fen), ("SetUp", "1")]
-    if variant := VARIANTS[record.variant].pgn_name:
-        others.append(("Variant", variant))
+    variant = VARIANTS[record.variant]
+    # Chess960 has no start that goes without saying, so other programs refuse its games if they lack a FEN.
+    if record.opening.fen is not None or variant.shuffled_start:
+        others += [("FEN", record.opening.fen or variant.position().fen()), ("SetUp", "1")]
+    if variant.pgn_name:
+        others.append(("Variant", variant.pgn_name))
     if record.armageddon:
         others.append(("Armageddon", "1"))
     if record.worker:

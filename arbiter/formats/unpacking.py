@@ -16,6 +16,33 @@ from arbiter.textfile import wide_encoding
 
 _GZIP, _BZIP2, _XZ, _ZIP = b"\x1f\x8b\x08", b"BZh", b"\xfd7zXZ", (b"PK\x03\x04", b"PK\x05\x06")
 _UNSUPPORTED = {b"7z\xbc\xaf": "7z", b"\x28\xb5\x2f\xfd": "zstd", b"\x50\x2a\x4d\x18": "zstd", b"Rar!": "rar"}
+# Real books and games shrink to about a tenth. Below the first limit any ratio is allowed.
+_ALWAYS_UNPACKED_BYTES = 32 << 20
+_MOST_RATIO = 500
+
+
+class _LimitedContent(io.RawIOBase):
+    """The content of a packed file, which is refused as soon as it outgrows the bytes that it came from."""
+
+    def __init__(self, content: io.BufferedIOBase, packed: io.BufferedReader, name: str) -> None:
+        self._content, self._packed, self._name = content, packed, name
+        self._size = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        count = self._content.readinto(memoryview(buffer)[: 1 << 20])
+        self._size += count
+        if self._size > _ALWAYS_UNPACKED_BYTES and self._packed.seekable():
+            _check_ratio(self._size, self._packed.tell(), self._name)
+        return count
+
+
+def _check_ratio(size: int, packed_size: int, name: str) -> None:
+    if size > max(_ALWAYS_UNPACKED_BYTES, _MOST_RATIO * packed_size):
+        limits = f"over {_ALWAYS_UNPACKED_BYTES >> 20} MiB and over {_MOST_RATIO} times its size"
+        raise InputError(f"{name} unpacks to {limits}; if that is right, unpack it yourself")
 
 
 @contextmanager
@@ -39,12 +66,17 @@ def unpacked(file: io.BufferedReader, name: str, suffixes: Collection[str]) -> I
         if head.startswith(_ZIP):
             archive = zipfile.ZipFile(file)
             inner_name = _only_member(archive.namelist(), name, suffixes)
+            member = archive.getinfo(inner_name)
+            _check_ratio(member.file_size, member.compress_size, name)  # zipfile may unpack it all in one read.
             content: Any = archive.open(inner_name)
         else:
             inner_name = name.lower().removesuffix(".gz").removesuffix(".bz2").removesuffix(".xz")
             content = (gzip if head.startswith(_GZIP) else bz2 if head.startswith(_BZIP2) else lzma).open(file)
-        with io.BufferedReader(content) as stream:
+        limited: Any = _LimitedContent(content, file, name)
+        with content, io.BufferedReader(limited) as stream:
             yield stream, inner_name
+    except MemoryError:
+        raise InputError(f"cannot unpack {name}: there is not enough memory") from None
     except (OSError, EOFError, RuntimeError, ValueError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
         raise InputError(f"cannot unpack {name}: {error}") from None
 

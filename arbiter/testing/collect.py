@@ -28,6 +28,7 @@ class Case(Struct, frozen=True):
     name: str
     run: Callable[[], CaseVerdict] | None = None  # A scenario brings its own clock, and so its own loop.
     run_async: Callable[[], Awaitable[CaseVerdict]] | None = None
+    warning: str | None = None  # It is about a file that the test reads, which other tests may share.
 
     @property
     def runnable(self) -> bool:
@@ -111,8 +112,11 @@ def _cases(document: Document, *, named: bool, find_programs: bool) -> list[Case
     if kind == "suite":
         from arbiter.testing.suite import load_suite, take_suite
 
-        suite, puzzles = load_suite(document, find_programs=find_programs)
-        return [Case(source, each.name, run_async=partial(take_suite, suite, puzzles, each)) for each in suite.players]
+        suite, puzzles, warning = load_suite(document, find_programs=find_programs)
+        return [
+            Case(source, each.name, run_async=partial(take_suite, suite, puzzles, each), warning=warning)
+            for each in suite.players
+        ]
     if kind == "match":
         from arbiter.testing.match import judge_match
 

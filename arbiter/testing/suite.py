@@ -20,6 +20,7 @@ from arbiter.engines.runner import EngineRunner
 from arbiter.engines.search import Search
 from arbiter.engines.spec import GameSetup
 from arbiter.errors import RunError
+from arbiter.formats.slips import Slips
 from arbiter.hosts.host import HostSetup
 from arbiter.hosts.local import open_local_host
 from arbiter.play.engine_player import limits_of
@@ -34,12 +35,16 @@ from arbiter.testing.results import CaseVerdict
 from arbiter.tournament.finding import Finding
 
 
-def load_suite(document: Document, *, find_programs: bool = True) -> tuple[SuiteFile, list[Puzzle]]:
-    """Read a suite's file and its positions. Raises ConfigError."""
+def load_suite(document: Document, *, find_programs: bool = True) -> tuple[SuiteFile, list[Puzzle], str | None]:
+    """Read a suite's file and its positions, with a warning if those have slips. Raises ConfigError."""
     puzzles: list[Puzzle] = []
+    warning = None
 
     def resolve(file: SuiteFile, document: Document, problems: list[Problem]) -> SuiteFile:
-        found, faults = read_puzzles(file.suite.file, VARIANTS[file.suite.variant])
+        nonlocal warning
+        slips = Slips(file.suite.file)
+        found, faults = read_puzzles(file.suite.file, VARIANTS[file.suite.variant], slips)
+        warning = slips.take_warning()
         puzzles.extend([] if faults else found)
         problems += [Problem(("suite", "file"), fault) for fault in faults]
         if puzzles and (file.suite.min_solved or 0) > len(puzzles):
@@ -47,7 +52,8 @@ def load_suite(document: Document, *, find_programs: bool = True) -> tuple[Suite
         players = resolve_players(file.players, document.folder, problems, find_programs=find_programs)
         return replace(file, players=players)
 
-    return build(SuiteFile, document, resolve), puzzles
+    suite = build(SuiteFile, document, resolve)
+    return suite, puzzles, warning
 
 
 async def take_suite(file: SuiteFile, puzzles: Sequence[Puzzle], player: PlayerTable) -> CaseVerdict:

@@ -146,6 +146,8 @@ class Run:
             observer.finished(record)
             for kind, message in self._warnings.after(record, summary):
                 observer.warned(kind, message)
+        if slips := self.book.slips.take_warning():  # A large book's entries are read only when their turn comes.
+            observer.warned("book-slips", slips)
         return len(batch)
 
 

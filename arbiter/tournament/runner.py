@@ -104,6 +104,8 @@ async def check_players(
 ) -> list[Identity | None]:
     """Shake hands with every engine, and return their identities. Raises one UnfitPlayers for all that fail."""
     players, opening = player_specs(config), book.opening(0)
+    if slips := book.slips.take_warning():
+        observer.warned("book-slips", slips)
     identities: list[Identity | None] = [None] * len(players)
     faults: dict[int, str] = {}
     at_once = trio.Semaphore(2 * host.capacity)

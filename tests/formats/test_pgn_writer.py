@@ -104,3 +104,10 @@ def test_lines_are_at_most_79_wide():
     moves = [replace(move, spent_ns=1, info=SearchRecord(ScoreRecord(1), pv="e2e4 " * 60)) for move in MATE.moves]
     lines = render(replace(MATE, moves=moves), Output(details=("pv",))).splitlines()
     assert max(map(len, lines)) in range(70, 80)
+
+
+def test_a_chess960_game_from_the_standard_start_has_a_fen():
+    assert "[FEN " not in render(MATE, Output())
+    text = render(replace(MATE, variant="chess960"), Output())
+    assert f'[FEN "{chess.STARTING_FEN}"]\n' in text
+    assert '[SetUp "1"]\n' in text

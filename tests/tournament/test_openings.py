@@ -22,6 +22,7 @@ from arbiter.errors import InputError
 from arbiter.formats import book_file
 from arbiter.formats.notation import BadEntry
 from arbiter.formats.pgn_openings import PgnSyntax
+from arbiter.formats.slips import Slips
 from arbiter.play.spec import Opening
 from arbiter.rules.variant import STANDARD
 from arbiter.tournament.openings import open_book
@@ -137,7 +138,7 @@ def test_bare_lists_of_lines(book_of, text):
         (f"{E4}\n{E4} hmvc x;\n", 2, "move counters"),
         (f"{E4}\n{E4} {E4}\n", 2, "two positions"),
         (f"{E4}\n8/8/8/8/8/8/8/K7 w - -\n", 2, "a king is missing"),
-        (f"{E4}\n4k3/8/8/8/8/8/4P3/4K3 w KQ -\n", 2, "castling rights"),
+        (f"{E4}\n4k3/8/8/8/8/8/4P3/4K3 w GB -\n", 2, "castling rights"),
         (f"{E4}\n\x1b[2J\n", 2, r'"\?\[2J"'),
         (SHUFFLED, 1, 'variant = "chess960"'),
         ('[Event "a"]\n\n1. e4 e5\n2. Ke3 *\n', 4, 'cannot play "Ke3"'),
@@ -194,7 +195,7 @@ def test_any_pgn_text_gives_openings_or_a_named_fault(words):
     assert syntax.measure(data, True)[1] == len(games)
     for _, game in games:
         try:
-            opening = syntax.parse(game.decode())
+            opening = syntax.parse(game.decode(), Slips("book"))
         except BadEntry:
             continue
         board = chess.Board(opening.fen or chess.STARTING_FEN)

@@ -1,5 +1,6 @@
 """`arbiter test`."""
 
+import sys
 import time
 from functools import partial
 from pathlib import Path
@@ -11,6 +12,7 @@ from arbiter.cli.case_output import CaseOutput
 from arbiter.cli.interrupts import run_interruptibly
 from arbiter.cli.main import INTERRUPTED
 from arbiter.errors import ArbiterError, InputError, first_cause
+from arbiter.protocol.text import one_line
 from arbiter.testing.collect import Case, collect
 from arbiter.testing.results import CaseResult, seconds_since
 
@@ -37,6 +39,8 @@ def command(
     if not paths:
         raise InputError("name a test file or a folder, as `arbiter test tests`")
     cases = collect(paths, select)
+    for warning in dict.fromkeys(case.warning for case in cases if case.warning):
+        print(f"warning: {one_line(warning)}", file=sys.stderr)
     output, status = CaseOutput(json=json, junit=junit), 0
     for case in cases:
         try:

@@ -12,6 +12,7 @@ import cyclopts
 from arbiter.cli.json_output import print_json
 from arbiter.errors import InputError
 from arbiter.formats.epd import read_lines
+from arbiter.formats.slips import Slips
 from arbiter.os_errors import explain_os_error
 from arbiter.protocol.text import one_line
 from arbiter.rules.dead_position.verdict import DEFAULT_NODES, Answer, Verdict, decide
@@ -21,6 +22,7 @@ from arbiter.rules.variant import STANDARD
 MAX_NODES = 20_000_000
 MAX_FILE_BYTES = 256 * 1024 * 1024
 MAX_FAULTS_SHOWN = 20
+MAX_FAULTS = 10_000
 
 _LABEL = re.compile(r"[W?-][B?-]\s+")  # A label is passed over, so that the command can read its own output.
 _SIGN_OR_DIGIT = re.compile(r"[-+\d]")
@@ -57,6 +59,9 @@ def command(
             board = _parse(fen)
         except ValueError as error:
             faults.append(f"{name}, line {number}: bad FEN: {str(error)[:200]}")
+            if len(faults) == MAX_FAULTS:
+                faults.insert(0, f"{name} is not read beyond line {number}, as {MAX_FAULTS:,} lines are bad")
+                break
             continue
         white, black = decide(board, chess.WHITE, nodes), decide(board, chess.BLACK, nodes)
         label_text = _letter(white, "W") + _letter(black, "B")
@@ -77,7 +82,7 @@ def _read(file: str, name: str) -> Iterator[tuple[int, str]]:
         explain_os_error(f"cannot read {name}"),
         io.BufferedReader(cast(Any, sys.stdin.buffer)) if file == "-" else open(file, "rb") as stream,
     ):
-        yield from read_lines(stream, name, MAX_FILE_BYTES)
+        yield from read_lines(stream, name, MAX_FILE_BYTES, Slips(name))
 
 
 def _parse(fen: str) -> chess.Board:

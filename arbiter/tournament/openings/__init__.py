@@ -1,6 +1,6 @@
 """The openings of a run: their sources, and the order in which they are played. arbiter.formats reads the files."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
 
@@ -8,8 +8,10 @@ from arbiter.config.like import imitation_of
 from arbiter.config.tables.openings import Openings
 from arbiter.errors import InputError
 from arbiter.formats.book_file import BookFile
+from arbiter.formats.slips import Slips
 from arbiter.rules.variant import CHESS960, VARIANTS, Variant, VariantName
-from arbiter.tournament.openings.book import Book, Source
+from arbiter.tournament.openings.book import SMALL_BOOK, Book, Source
+from arbiter.tournament.openings.gaps import OrderWithGaps
 from arbiter.tournament.openings.starts import Chess960Starts, SingleOpening
 from arbiter.tournament.seeded_hash import shuffled
 
@@ -22,16 +24,20 @@ def open_book(openings: Openings, variant_name: VariantName, seed: int) -> Book:
     if openings.double_chess960 and variant != CHESS960:
         raise InputError('openings.double_chess960: it needs variant = "chess960" in [rules]')
     source: Source
-    shuffle = openings.order == "random"
+    gaps: Sequence[int] = ()
+    shuffle, first, slips = openings.order == "random", openings.start - 1, Slips(openings.file or "")
     with ExitStack() as on_failure:
         if openings.file is not None:
-            source = _file_source(on_failure.enter_context(closing(BookFile(openings.file))), openings, variant, seed)
+            file = on_failure.enter_context(closing(BookFile(openings.file)))
+            source, gaps = _file_source(file, openings, variant, seed, slips)
         elif variant == CHESS960 and openings.fen is None and openings.moves is None:
             source, shuffle = Chess960Starts(double=openings.double_chess960), True
         else:
             source = SingleOpening(openings, variant)
-        order = _shuffle(source.size, seed, openings) if shuffle and source.size else None
-        book = Book(source, first=openings.start - 1, shuffle=order, count=openings.count)
+        order = _shuffle(source.size + len(gaps), seed, openings) if shuffle and source.size else None
+        if gaps and source.size:
+            first, order = 0, OrderWithGaps(source.size, gaps, first, order).entry_at
+        book = Book(source, slips, first=first, shuffle=order, count=openings.count)
         book.push(on_failure.pop_all())  # From here on, closing the book closes its file.
     return book
 
@@ -42,21 +48,25 @@ def _shuffle(size: int, seed: int, openings: Openings) -> Callable[[int], int]:
     return imitation_of(openings.shuffle_like).shuffle(size, seed)
 
 
-def _file_source(file: BookFile, openings: Openings, variant: Variant, seed: int) -> Source:
-    """Make the source for a file. Only the reader of its format is imported, so that a run starts quickly."""
+def _file_source(
+    file: BookFile, openings: Openings, variant: Variant, seed: int, slips: Slips
+) -> tuple[Source, Sequence[int]]:
+    """Make a file's source, and list its gaps. Only its format's reader is imported, so that a run starts quickly."""
     kind = openings.format or file.detect_format()
     if kind == "polyglot":
         from arbiter.tournament.openings.polyglot import PolyglotLines
 
-        return PolyglotLines(file, variant, openings.plies, seed)
+        return PolyglotLines(file, variant, openings.plies, seed), ()
 
     from arbiter.tournament.openings.text_index import TextIndex
 
     if kind == "pgn":
         from arbiter.formats.pgn_openings import PgnSyntax
 
-        return TextIndex(file, PgnSyntax(variant, openings.plies))
+        index = TextIndex(file, PgnSyntax(variant, openings.plies), slips)
+    else:
+        from arbiter.formats.epd import EpdSyntax
 
-    from arbiter.formats.epd import EpdSyntax
-
-    return TextIndex(file, EpdSyntax(variant, openings.plies, reset_counters=openings.reset_counters))
+        index = TextIndex(file, EpdSyntax(variant, openings.plies, reset_counters=openings.reset_counters), slips)
+    # A small book is checked whole, so one with gaps was refused, and has no earlier order to keep.
+    return index, index.gaps if (index.size or 0) + len(index.gaps) > SMALL_BOOK else ()

@@ -5,10 +5,11 @@ from contextlib import ExitStack
 from functools import lru_cache
 from typing import Protocol
 
+from arbiter.formats.slips import Slips
 from arbiter.play.spec import Opening
 
 _CACHED_OPENINGS = 256
-_SMALL_BOOK = 1000  # A book of up to this many entries is checked whole.
+SMALL_BOOK = 1000  # A book of up to this many entries is checked whole.
 _DRAWN_LINES = 50  # Only this many Polyglot lines are checked, as each of their plies costs a search of the file.
 _CHECK_PLIES = 30_000  # The check before a run stops after the work of playing this many moves.
 _POSITION_PLIES = 10  # Finding an entry and reading its FEN cost as much as this many moves.
@@ -28,11 +29,12 @@ class Book(ExitStack):
     """An endless series of openings, which depends only on the config, the source and the seed. Close it after use."""
 
     def __init__(
-        self, source: Source, *, first: int, shuffle: Callable[[int], int] | None, count: int | None = None
+        self, source: Source, slips: Slips, *, first: int, shuffle: Callable[[int], int] | None, count: int | None
     ) -> None:
         super().__init__()
         self.size = source.size  # It is None where lines are drawn move by move.
         self.fingerprint = source.fingerprint  # It covers the content alone, as the config holds the order and `plies`.
+        self.slips = slips  # They are those of the entries that were read so far.
         self._source = source
         self._first = first
         self._shuffle = shuffle
@@ -51,7 +53,7 @@ class Book(ExitStack):
     def check(self, count: int) -> None:
         """Look for a bad entry within a bounded amount of work: in all of a small book, else in the first `count`."""
         if self.size is not None:
-            count = self.size if self.size <= _SMALL_BOOK else min(count, self.size)
+            count = self.size if self.size <= SMALL_BOOK else min(count, self.size)
         else:
             count = min(count, _DRAWN_LINES)
         plies = 0
@@ -64,5 +66,5 @@ class Book(ExitStack):
 
     def check_all(self) -> None:
         """Read every entry, however long that takes."""
-        for number in range(self.size or _SMALL_BOOK):
+        for number in range(self.size or SMALL_BOOK):
             self._source.entry(number)
