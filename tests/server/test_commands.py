@@ -76,6 +76,17 @@ def test_mistakes_in_starting_are_named(daemon, tmp_path):
     assert arbiter("status", "--data", daemon.data).returncode == 0
 
 
+def test_the_unit_outlasts_a_busy_port_and_an_engine_that_runs_out_of_memory():
+    lines = (EXAMPLES / "chess-arbiter.service").read_text(encoding="utf-8").splitlines()
+    unit = dict(line.split("=", 1) for line in lines if "=" in line and not line.startswith("#"))
+    assert (unit["Restart"], unit["OOMPolicy"], unit.get("RestartPreventExitStatus")) == (
+        "on-failure",
+        "continue",
+        None,
+    )
+    assert int(unit["RestartSec"]) > 2  # By default, systemd gives up after five starts within ten seconds.
+
+
 def test_the_examples_work(tmp_path, capsys):
     program("stockfish")
     folder = shutil.copytree(EXAMPLES, tmp_path / "examples")
