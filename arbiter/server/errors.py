@@ -28,3 +28,7 @@ class Rejected(Exception):
     def __init__(self, code: ErrorCode | RefusalReason, message: str) -> None:
         super().__init__(message)
         self.code = code
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Let it be pickled, as it is when a submission is refused in a child process."""
+        return Rejected, (self.code, str(self))

@@ -1,13 +1,17 @@
 """Seats over plain TCP: translates a client's greeting into a call of the seat service, and the outcome into a line."""
 
+from contextlib import ExitStack
+
 import trio
 
 from arbiter.engines.transport.stream import StreamTransport
 from arbiter.protocol.seat import MAX_LINE_BYTES, Greeting, Refused, Seated, parse_greeting
+from arbiter.server.connections import Connections, TooManyConnections
 from arbiter.server.errors import ErrorCode, Rejected
 from arbiter.server.http.replies import status_code
 from arbiter.server.listener import ClientStream
 from arbiter.server.log import WriteLog
+from arbiter.server.seats.seat import Seat
 from arbiter.server.seats.service import SeatService
 from arbiter.server.tokens import TokenRegistry
 
@@ -16,21 +20,33 @@ _LINGER_S = 0.2
 
 
 async def serve_seat(
-    stream: ClientStream, *, seats: SeatService, tokens: TokenRegistry, log: WriteLog, within_s: float
+    stream: ClientStream,
+    *,
+    seats: SeatService,
+    tokens: TokenRegistry,
+    connections: Connections,
+    log: WriteLog,
+    within_s: float,
 ) -> None:
     """Read a greeting, which must arrive `within_s`, and connect the client to its seat until either is done."""
-    try:
-        greeting = await _read_greeting(stream, within_s)
-        if isinstance(greeting, Refused):
-            await _refuse(stream, greeting)
-            return
-        if (caller := tokens.holder_of(greeting.token)) is None:
-            raise Rejected(ErrorCode.UNAUTHORIZED, "no seat has that token")
-        seat = await seats.seat_of(caller)
-        seat.admit(greeting.role)
-    except Rejected as rejection:
-        await _refuse(stream, _as_refused(rejection))
+    greeting = await _read_greeting(stream, within_s)
+    if isinstance(greeting, Refused):
+        await _refuse(stream, greeting)
         return
+    with ExitStack() as claimed:
+        try:
+            if (caller := tokens.holder_of(greeting.token)) is None:
+                raise Rejected(ErrorCode.UNAUTHORIZED, "no seat has that token")
+            claimed.enter_context(connections.claim(stream, caller))
+            seat = await seats.seat_of(caller)
+            seat.admit(greeting.role)
+        except Rejected as rejection:
+            await _refuse(stream, _as_refused(rejection))
+        else:
+            await _connect(stream, seat, greeting, log)
+
+
+async def _connect(stream: ClientStream, seat: Seat, greeting: Greeting, log: WriteLog) -> None:
     await stream.send_all(f"{Seated(seat.name).line()}\n".encode())
     log("info", f"{seat.name} is connected to match {seat.status.id}")
     async with trio.open_nursery() as nursery:
@@ -64,4 +80,5 @@ async def _refuse(stream: ClientStream, refused: Refused) -> None:
 
 
 def _as_refused(rejection: Rejected) -> Refused:
-    return Refused(status_code(rejection), str(rejection))
+    # A seat's client tries again only after a status from 500 up.
+    return Refused(503 if isinstance(rejection, TooManyConnections) else status_code(rejection), str(rejection))

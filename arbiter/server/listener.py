@@ -13,6 +13,7 @@ import ssl
 import traceback
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any, cast
 
 import trio
@@ -25,19 +26,13 @@ from starlette.types import ASGIApp
 from arbiter.config.tables.daemon import Daemon
 from arbiter.errors import InputError
 from arbiter.protocol import seat
+from arbiter.server.connections import Connections
 from arbiter.server.log import WriteLog
 
 SEND_S = 30  # A client has this long to take each piece of an answer.
 _PIECE_BYTES = 64 * 1024
-_MOST_TURNED_AWAY = 64  # While this many are being told that we are full, any more are just closed.
-_TURN_AWAY_S = 1.0
-_KEEPALIVE = {"TCP_KEEPIDLE": 15, "TCP_KEEPINTVL": 5, "TCP_KEEPCNT": 3}
-_FULL = "the daemon has too many connections"
-_FULL_JSON = f'{{"error":"too-many","message":"{_FULL}"}}'
-_FULL_HTTP = (
-    "HTTP/1.1 429 Too Many Requests\r\nContent-Type: application/json\r\nRetry-After: 1\r\nConnection: close\r\n"
-    f"Content-Length: {len(_FULL_JSON)}\r\n\r\n{_FULL_JSON}"
-)
+# macOS has TCP_KEEPALIVE in the place of TCP_KEEPIDLE.
+_KEEPALIVE = {"TCP_KEEPIDLE": 15, "TCP_KEEPALIVE": 15, "TCP_KEEPINTVL": 5, "TCP_KEEPCNT": 3}
 
 
 class ClientStream(trio.abc.Stream):
@@ -45,7 +40,10 @@ class ClientStream(trio.abc.Stream):
 
     def __init__(self, plain: trio.SocketStream, tls: ssl.SSLContext | None) -> None:
         self.socket, self.transport_stream = plain.socket, plain
-        self.unread = b""
+        self.unread, self.address = b"", ""
+        self.ended = trio.Event()  # Nothing more will come from the client.
+        with suppress(OSError):  # The client may have gone already.
+            self.address = self.socket.getpeername()[0]
         self._stream = plain if tls is None else trio.SSLStream(plain, tls, server_side=True, https_compatible=True)
         if isinstance(self._stream, trio.SSLStream):  # hypercorn recognises HTTPS by these two attributes.
             self.do_handshake = self._stream.do_handshake
@@ -55,7 +53,14 @@ class ClientStream(trio.abc.Stream):
         if self.unread:
             data, self.unread = self.unread, b""
             return data
-        return bytes(await self._stream.receive_some(max_bytes))
+        try:
+            data = bytes(await self._stream.receive_some(max_bytes))
+        except trio.BrokenResourceError:
+            self.ended.set()
+            raise
+        if not data:
+            self.ended.set()
+        return data
 
     async def send_all(self, data: bytes | bytearray | memoryview) -> None:
         for start in range(0, len(data), _PIECE_BYTES):
@@ -74,13 +79,14 @@ class ClientStream(trio.abc.Stream):
 
     def drop(self) -> None:
         self.socket.close()
+        self.ended.set()
 
 
 class SharedPort:
     def __init__(self, listeners: list[trio.SocketListener], settings: Daemon, tls: ssl.SSLContext | None) -> None:
         self._listeners, self._settings, self._tls = listeners, settings, tls
         self.connections: set[ClientStream] = set()
-        self._turned_away = 0
+        self.limits = Connections(settings.max_connections)
         address, port = listeners[0].socket.getsockname()[:2]
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, settings.host)
         self.origin = seat.SeatLink(host, port, tls is not None, "").origin
@@ -102,11 +108,24 @@ class SharedPort:
     async def serve(
         self, app: ASGIApp, log: WriteLog, serve_seat: Callable[[ClientStream], Awaitable[None]] | None = None
     ) -> None:
-        config, context = Config(), WorkerContext(None)
+        config = Config()
         config.keep_alive_timeout, config.include_server_header = self._settings.idle, False
         # The middleware limits the size of a body. hypercorn would hang if its own queue of pieces ever filled up.
         config.max_app_queue_size = cast(int, math.inf)
         wrapped = ASGIWrapper(cast(Any, app))
+
+        async def serve_http(connection: ClientStream) -> None:
+            context, state = WorkerContext(None), {"claim": partial(self.limits.claim, connection)}
+
+            async def end_with_the_client() -> None:
+                # Unless it is told to terminate, hypercorn waits out its keep-alive time even on a closed connection.
+                await connection.ended.wait()
+                await context.terminated.set()
+
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(end_with_the_client)
+                await TCPServer(wrapped, config, context, cast(Any, state), cast(Any, connection)).run()
+                nursery.cancel_scope.cancel()
 
         async def talk(connection: ClientStream) -> None:
             with trio.move_on_after(self._settings.idle):
@@ -114,24 +133,21 @@ class SharedPort:
             if serve_seat is not None and _is_seat(connection.unread):
                 await serve_seat(connection)
             elif connection.unread:
-                await TCPServer(wrapped, config, context, cast(Any, {}), cast(Any, connection)).run()
+                await serve_http(connection)
 
         async def handle(stream: trio.SocketStream) -> None:
             connection = ClientStream(stream, self._tls)
             try:
-                if len(self.connections) >= self._settings.max_connections:
-                    await self._turn_away(connection)
-                    return
                 self.connections.add(connection)
-                _keep_alive(stream)
-                await talk(connection)
+                with self.limits.accept(connection):
+                    _keep_alive(stream)
+                    await talk(connection)
             except* (trio.BrokenResourceError, trio.ClosedResourceError, UnicodeError):
                 pass
             except* Exception:  # No client may bring the games down.
                 log("error", f"a connection failed: {traceback.format_exc()}")
             finally:
                 self.connections.discard(connection)
-                connection.drop()
 
         async with trio.open_nursery() as handlers:
             try:
@@ -139,17 +155,6 @@ class SharedPort:
             finally:
                 for connection in self.connections:  # hypercorn's writes cannot be cancelled.
                     connection.drop()
-
-    async def _turn_away(self, connection: ClientStream) -> None:
-        if self._turned_away >= _MOST_TURNED_AWAY:
-            return
-        self._turned_away += 1
-        try:
-            with trio.move_on_after(_TURN_AWAY_S):
-                is_seat = _is_seat(await connection.receive_some(_PIECE_BYTES))
-                await connection.send_all((seat.Refused(503, _FULL).line() + "\n" if is_seat else _FULL_HTTP).encode())
-        finally:
-            self._turned_away -= 1
 
 
 def _is_seat(first_bytes: bytes) -> bool:
@@ -160,8 +165,9 @@ def _keep_alive(stream: trio.SocketStream) -> None:
     """Turn TCP keep-alive on, so that a machine that vanishes counts as a dropped connection."""
     with suppress(OSError):
         stream.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
-        for name, value in _KEEPALIVE.items():
-            if hasattr(socket, name):
+    for name, value in _KEEPALIVE.items():
+        if hasattr(socket, name):
+            with suppress(OSError):
                 stream.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
 
 

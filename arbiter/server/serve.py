@@ -47,15 +47,25 @@ async def serve(
             raise InputError(f"two token files in {folder.path} hold the same token; remove one for a new token")
         if settings.certificate is None and not is_loopback(settings.host):
             log("warning", "tokens cross the network in the clear; set daemon.certificate to use TLS")
+        if port.limits.limit < settings.max_connections:
+            log("warning", f"the limit on open files allows only {port.limits.limit} connections; raise it for more")
         slots, stores, lag = GameSlots(settings.concurrency or len(usable_cpus())), StoreReader(), LagMonitor()
         seats = SeatService(stores, settings.grace)
-        services = DaemonServices(database=database, slots=slots, seats=seats, lag=lag, log=log, open_log=open_log)
+        services = DaemonServices(
+            database=database,
+            slots=slots,
+            engine_checks=trio.CapacityLimiter(slots.size),
+            seats=seats,
+            lag=lag,
+            log=log,
+            open_log=open_log,
+        )
 
         def gauges() -> metrics.Gauges:
             return {
                 "concurrency": ("Engine games that may be played at once.", slots.size),
                 "concurrency_used": ("Engine games that hold a slot.", slots.in_use),
-                "connections": ("Open connections.", len(port.connections)),
+                "connections": ("Open connections.", len(port.limits)),
             }
 
         async with trio.open_nursery() as nursery:
@@ -71,7 +81,9 @@ async def serve(
             app = build_app(
                 read_routes + queue.routes(match_queue) + seat.routes(seats), tokens, settings, read_only=False
             )
-            greet = partial(serve_seat, seats=seats, tokens=tokens, log=log, within_s=settings.idle)
+            greet = partial(
+                serve_seat, seats=seats, tokens=tokens, connections=port.limits, log=log, within_s=settings.idle
+            )
             nursery.start_soon(port.serve, app, log, greet)
             address = {"url": port.origin, "pid": os.getpid(), "certificate": settings.certificate}
             await trio.to_thread.run_sync(folder.write_private, folder.address, msgspec.json.encode(address).decode())

@@ -7,6 +7,7 @@ ticket goes in the URL, where it may be logged, so it can only read and soon exp
 import hashlib
 import hmac
 import secrets
+from collections import Counter
 from typing import Literal
 
 import trio
@@ -18,7 +19,7 @@ TokenRole = Literal["spectator", "submitter", "admin"]
 TOKEN_ROLES: tuple[TokenRole, ...] = ("spectator", "submitter", "admin")  # Each may do all that those before it may.
 TICKET_S = 60
 
-_MOST_TICKETS = 10_000
+MOST_TICKETS = 10_000  # Each token may have this many at once.
 
 
 class Caller(Struct, frozen=True):
@@ -37,7 +38,8 @@ class TokenRegistry:
     def __init__(self) -> None:
         self._key = secrets.token_bytes(32)
         self._callers: dict[bytes, Caller] = {}
-        self._tickets: dict[bytes, tuple[Caller, float]] = {}
+        self._tickets: dict[bytes, tuple[Caller, float]] = {}  # Who asked for each, and when it expires.
+        self._ticket_counts: Counter[Caller] = Counter()
 
     def add(self, token: str, caller: Caller) -> None:
         self._callers[self._digest(token)] = caller
@@ -48,16 +50,19 @@ class TokenRegistry:
     def issue_ticket(self, caller: Caller) -> str:
         now = trio.current_time()
         while self._tickets and self._tickets[oldest := next(iter(self._tickets))][1] < now:
-            del self._tickets[oldest]
-        if len(self._tickets) >= _MOST_TICKETS:
-            raise Rejected(ErrorCode.TOO_MANY, f"over {_MOST_TICKETS} tickets were asked for within {TICKET_S} s")
-        ticket, reader = new_token(), caller if caller.role == "seat" else Caller("spectator")
-        self._tickets[self._digest(ticket)] = reader, now + TICKET_S
+            self._ticket_counts[self._tickets.pop(oldest)[0]] -= 1
+        if self._ticket_counts[caller] >= MOST_TICKETS:
+            raise Rejected(ErrorCode.TOO_MANY, f"over {MOST_TICKETS} tickets were asked for within {TICKET_S} s")
+        ticket = new_token()
+        self._tickets[self._digest(ticket)] = caller, now + TICKET_S
+        self._ticket_counts[caller] += 1
         return ticket
 
     def holder_of_ticket(self, ticket: str) -> Caller | None:
         caller, expires = self._tickets.get(self._digest(ticket), (None, 0.0))
-        return caller if trio.current_time() <= expires else None
+        if caller is None or trio.current_time() > expires:
+            return None
+        return caller if caller.role == "seat" else Caller("spectator")
 
     def _digest(self, token: str) -> bytes:
         return hmac.digest(self._key, token.encode("utf-8", "replace"), hashlib.sha256)

@@ -1,4 +1,6 @@
+import socket
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 import trio
@@ -30,3 +32,13 @@ async def test_a_client_that_does_not_read_is_dropped(monkeypatch, shutting_down
                 await (trio.sleep(0.1) if shutting_down else ended.wait())
                 nursery.cancel_scope.cancel()
             assert (ended.is_set(), port.connections, logged) == (True, set(), [])
+
+
+@pytest.mark.parametrize(("name", "number"), [("TCP_KEEPIDLE", 4), ("TCP_KEEPALIVE", 16)], ids=["Linux", "macOS"])
+def test_keep_alive_sets_the_idle_time_under_each_systems_name(monkeypatch, name, number):
+    for each in ("TCP_KEEPIDLE", "TCP_KEEPALIVE"):
+        monkeypatch.delattr(socket, each, raising=False)
+    monkeypatch.setattr(socket, name, number, raising=False)
+    options = []
+    listener._keep_alive(SimpleNamespace(setsockopt=lambda *option: options.append(option)))
+    assert {(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1), (socket.IPPROTO_TCP, number, 15)} <= set(options)

@@ -29,7 +29,7 @@ class Daemon(ConfigTable, frozen=True):
     url: Annotated[str | None, line_doc('How others reach the daemon, as "https://chess.example.org".')] = None
     certificate: Annotated[str | None, path_doc("A PEM certificate chain, which turns TLS on.")] = None
     key: Annotated[str | None, path_doc("Its private key, unless that is in the same file.")] = None
-    max_connections: Annotated[int, doc("Open connections of all kinds.", ge=1, le=10**5)] = 1000
+    max_connections: Annotated[int, doc("Connections in use, apart from the admin's.", ge=1, le=10**5)] = 4000
     max_matches: Annotated[int, doc("Matches that have not ended.", ge=1, le=10**5)] = 1000
     max_requests: Annotated[int, doc("Requests a second, for each token from each address.", ge=1, le=10**6)] = 200
     idle: Annotated[float, doc("Seconds for a greeting, a request's head, or its body.", gt=0, le=3600)] = 15

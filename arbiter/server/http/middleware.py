@@ -1,7 +1,8 @@
-"""What every request goes through first: Host, Origin, token, rate, and the size and speed of its body."""
+"""What every request goes through first: Host, Origin, token, rate, connections, and the size and speed of its body."""
 
 import ipaddress
 import socket
+from contextlib import ExitStack
 from urllib.parse import urlsplit
 
 import trio
@@ -10,6 +11,7 @@ from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from arbiter.config.tables.daemon import Daemon
+from arbiter.server.connections import TooManyConnections
 from arbiter.server.errors import ErrorCode, Rejected
 from arbiter.server.http.replies import as_error
 from arbiter.server.http.requests import NO_TOKEN
@@ -17,6 +19,7 @@ from arbiter.server.rate_limiter import RateLimiter
 from arbiter.server.tokens import Caller, TokenRegistry
 
 MAX_BODY_BYTES = 2 * 2**20  # The largest config fits in this, even as JSON.
+_SMALL_BODY_BYTES = 64 * 2**10  # This is for those who cannot submit, as they may have many connections.
 _LINGER_S = 1.0
 # These are defaults, which the web page's own replies replace.
 _HEADERS = {
@@ -57,18 +60,26 @@ class SecurityMiddleware:
             await send(message)
 
         request, body = Request(scope), _BufferedBody(receive)
-        try:
-            self._check_host_and_origin(request)
-            scope["caller"] = caller = self._identify(request)
-            # The limit is by token as well, so that a stranger behind the same proxy cannot use up a player's share.
-            if not self._limiter.admits((request.client and request.client.host, caller)):
-                raise Rejected(ErrorCode.TOO_MANY, f"over {self._settings.max_requests} requests a second; slow down")
-            await body.read(request, self._settings.idle, has_token=caller is not None)
-        except Rejected as rejection:
-            await body.discard()
-            await as_error(rejection)(scope, receive, send_with_headers)
-        else:
-            await self._app(scope, body.replay, send_with_headers)
+        with ExitStack() as claimed:
+            try:
+                self._check_host_and_origin(request)
+                scope["caller"] = caller = self._identify(request)
+                # The limit is by token as well, so that a stranger behind the same proxy cannot use a player's share.
+                if not self._limiter.admits((request.client and request.client.host, caller)):
+                    most = self._settings.max_requests
+                    raise Rejected(ErrorCode.TOO_MANY, f"over {most} requests a second; slow down")
+                if caller is not None:
+                    # The claim is for one request, since a proxy may send the next client's on the same connection.
+                    claimed.enter_context(scope["state"]["claim"](caller, watching=scope["path"] == "/api/events"))
+                await body.read(request, self._settings.idle, caller)
+            except Rejected as rejection:
+                await body.discard()
+                reply = as_error(rejection)
+                if isinstance(rejection, TooManyConnections):
+                    reply.headers["Connection"] = "close"
+                await reply(scope, receive, send_with_headers)
+            else:
+                await self._app(scope, body.replay, send_with_headers)
 
     def _check_host_and_origin(self, request: Request) -> None:
         """Refuse another site's page, also one that has pointed its own name at our address (DNS rebinding)."""
@@ -109,9 +120,9 @@ class _BufferedBody:
         self._content: bytearray | None = bytearray()
         self._complete = False
 
-    async def read(self, request: Request, within_s: float, *, has_token: bool) -> None:
+    async def read(self, request: Request, within_s: float, caller: Caller | None) -> None:
         declared = request.headers.get("content-length", "0")
-        self._check_size(int(declared) if declared.isdecimal() else 0, has_token)
+        self._check_size(int(declared) if declared.isdecimal() else 0, caller)
         content = bytearray()
         with trio.move_on_after(within_s):
             while not self._complete:
@@ -119,7 +130,7 @@ class _BufferedBody:
                 if message["type"] == "http.disconnect":
                     raise Rejected(ErrorCode.BAD_REQUEST, "the body was cut short")
                 content += message.get("body", b"")
-                self._check_size(len(content), has_token)
+                self._check_size(len(content), caller)
         if not self._complete:
             raise Rejected(ErrorCode.TIMEOUT, f"the body did not arrive within {within_s:g} s")
         self._content = content
@@ -140,8 +151,11 @@ class _BufferedBody:
         return message
 
     @staticmethod
-    def _check_size(size: int, has_token: bool) -> None:
-        if size and not has_token:
-            raise Rejected(ErrorCode.UNAUTHORIZED, NO_TOKEN)
-        if size > MAX_BODY_BYTES:
+    def _check_size(size: int, caller: Caller | None) -> None:
+        if caller is None:
+            if size:
+                raise Rejected(ErrorCode.UNAUTHORIZED, NO_TOKEN)
+        elif size > _SMALL_BODY_BYTES and caller.role not in ("submitter", "admin"):
+            raise Rejected(ErrorCode.TOO_LARGE, f"the body is larger than 64 KiB, the limit for a {caller.role}")
+        elif size > MAX_BODY_BYTES:
             raise Rejected(ErrorCode.TOO_LARGE, "the body is larger than 2 MiB")

@@ -1,15 +1,21 @@
-"""Where a queued match's games are played: two engines on worker processes, and a seat's game in this process."""
+"""Where a queued match's games are played: two engines on worker processes, and a seat's game in this process.
+
+The invariant: a match has workers and engines only while one of its games holds a slot, and for `IDLE_S` afterwards, so
+that its next game finds them running. A match that waits for a person or for a slot therefore holds no process.
+"""
 
 from collections.abc import AsyncIterator, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from functools import partial
 
 import chess
 import trio
 from msgspec.structs import replace
 
-from arbiter.engines.pool import open_pool
-from arbiter.engines.spec import Identity
+from arbiter.engines.engine import Engine
+from arbiter.engines.pool import EnginePool, open_pool
+from arbiter.engines.spec import EngineSpec, Identity
+from arbiter.errors import InputError
 from arbiter.hosts.choice import prepare_host
 from arbiter.hosts.host import Host, HostSetup
 from arbiter.hosts.local import LocalHost
@@ -23,45 +29,87 @@ from arbiter.rules.outcome import Ending
 from arbiter.rules.ruleset import RuleSet
 from arbiter.server.events.match_status import MatchStatus
 from arbiter.server.queue.database import QueueDatabase
+from arbiter.server.queue.on_demand import OnDemand
 from arbiter.server.queue.slots import SlotShare
 from arbiter.server.seats.game import SeatedGame
 from arbiter.server.seats.seat import Seat
 from arbiter.tournament.observer import RunObserver
 
+IDLE_S = 1.0
+
+
+class _LateSource:
+    """The `EngineSource` of a seat's opponent. Its player is made at once, and gets the pool only with a slot."""
+
+    pool: EnginePool
+
+    def take_idle(self, spec: EngineSpec) -> Engine | None:
+        return self.pool.take_idle(spec)
+
+    async def start(self, spec: EngineSpec) -> Engine:
+        return await self.pool.start(spec)
+
+    async def release(self, engine: Engine, *, quickly: bool = False) -> None:
+        await self.pool.release(engine, quickly=quickly)
+
+    def abandon(self, engine: Engine) -> None:
+        self.pool.abandon(engine)
+
 
 class MatchHost(RunObserver):
     """The `Host` of one match. It also observes the run, to learn which seats' games have reached the store."""
 
+    # These are set by `open`.
+    _workers: OnDemand[Host]  # They play the games between two engines.
+    _pools: OnDemand[EnginePool]  # Each has one engine that plays against a seat.
+    _observer: RunObserver
+
     def __init__(
-        self, status: MatchStatus, seats: Mapping[str, Seat], share: SlotShare, database: QueueDatabase, lag: LagMonitor
+        self,
+        status: MatchStatus,
+        seats: Mapping[str, Seat],
+        share: SlotShare,
+        database: QueueDatabase,
+        lag: LagMonitor,
+        engine_checks: trio.CapacityLimiter,
     ) -> None:
         self._status, self._seats, self._share, self._database, self._lag = status, seats, share, database, lag
-        self._workers: Host | None = None  # It plays the games between two engines.
-        self._local: LocalHost | None = None  # It has the engines that play against a seat.
+        self._engine_checks = engine_checks
+        self._cluster: Host | None = None
         self._asked: dict[GameKey, GameSpec] = {}
         self._under_way: dict[GameKey, GameSpec] = {}
         self._stored: list[GameKey] = []  # These games are in the store, and still in the queue's file too.
 
     @asynccontextmanager
     async def open(self, observer: RunObserver) -> AsyncIterator[Host]:
-        """Start the workers and the pool of engines that the match needs, for as long as the block lasts."""
-        config, seats = self._status.config, self._seats
-        engines, concurrency = len(config.players) - len(seats), min(config.match.concurrency, self._share.most)
-        async with AsyncExitStack() as opened:
+        """Be ready to start the workers and engines that the match needs, for as long as the block lasts."""
+        config, seats, self._observer = self._status.config, self._seats, observer
+        async with trio.open_nursery() as nursery, AsyncExitStack() as opened:
             for seat in seats.values():
                 seat.on_traffic = observer.event
                 opened.callback(setattr, seat, "on_traffic", ignore)  # A connection may outlast the match's log.
-            if seats and engines:
-                tap = (lambda *line: observer.event(ProtocolLine(*line))) if config.log.traffic else None
-                pool = await opened.enter_async_context(open_pool(min(concurrency, len(seats)) + 1, tap))
-                self._local = LocalHost(pool, self._lag, HostSetup(concurrency))
-            if engines >= 2:
-                # `workers = 0` is overruled, since in this process the engines' clocks would run during requests.
-                match = replace(config.match, concurrency=concurrency, workers=config.match.workers or None)
-                prepare = partial(prepare_host, moves=True, on_traffic=observer.event, on_warning=observer.warned)
-                open_workers = await trio.to_thread.run_sync(prepare, replace(config, match=match))
-                self._workers = await opened.enter_async_context(open_workers())
+            self._workers = OnDemand(nursery, self._open_workers, idle_s=IDLE_S)
+            self._pools = OnDemand(nursery, self._open_pool, idle_s=IDLE_S, most_users=1)
+            opened.callback(self._workers.close)
+            opened.callback(self._pools.close)
+            if config.cluster is not None and len(config.players) - len(seats) >= 2:
+                self._cluster = await opened.enter_async_context(self._workers.use())
             yield self
+
+    @asynccontextmanager
+    async def _open_workers(self) -> AsyncIterator[Host]:
+        config, observer = self._status.config, self._observer
+        concurrency = min(config.match.concurrency, self._share.most)
+        # `workers = 0` is overruled, since in this process the engines' clocks would run during requests.
+        match = replace(config.match, concurrency=concurrency, workers=config.match.workers or None)
+        prepare = partial(prepare_host, moves=True, on_traffic=observer.event, on_warning=observer.warned)
+        open_host = await trio.to_thread.run_sync(prepare, replace(config, match=match))
+        async with open_host() as host:
+            yield host
+
+    def _open_pool(self) -> AbstractAsyncContextManager[EnginePool]:
+        traffic = self._status.config.log.traffic
+        return open_pool(1, (lambda *line: self._observer.event(ProtocolLine(*line))) if traffic else None)
 
     @property
     def capacity(self) -> int:
@@ -70,19 +118,23 @@ class MatchHost(RunObserver):
         The next game is then always waiting for a slot. And a run with a capacity of 1 would save its games in the
         event loop, where the disk would hold up other matches.
         """
-        config = self._status.config
-        if config.cluster is not None and self._workers is not None:
-            return max(2, self._workers.capacity)
-        return min(config.match.concurrency, self._share.most + len(self._seats)) + 1
+        if self._cluster is not None:
+            return max(2, self._cluster.capacity)
+        return min(self._status.config.match.concurrency, self._share.most + len(self._seats)) + 1
 
     async def check(self, player: PlayerSpec, rules: RuleSet, opening: Opening) -> Identity | None:
-        if self._workers is not None and player.engine is not None:
-            return await self._workers.check(player, rules, opening)
-        if self._local is None:
+        if player.engine is None:
             return None
-        identity = await self._local.check(player, rules, opening)
-        await self._local.pool.close_idle()  # The engine need not stay running, as its opponent may come much later.
-        return identity
+        if self._cluster is not None or not self._seats:
+            async with self._workers.use() as workers:
+                return await workers.check(player, rules, opening)
+        # A match with a seat starts without a slot, and its engines do not stay running, as it may wait for long.
+        async with self._engine_checks, self._open_pool() as pool:
+            try:
+                return await LocalHost(pool, self._lag, HostSetup()).check(player, rules, opening)
+            except InputError as error:
+                unfit = error
+        raise unfit  # Within the block, the pool's nursery would have wrapped it in a group.
 
     async def play(self, spec: GameSpec, on_event: OnEvent = ignore) -> GameRecord:
         if not self._seats:
@@ -97,9 +149,8 @@ class MatchHost(RunObserver):
             self._stored.append(record.key)
 
     async def _play_engines(self, spec: GameSpec, on_event: OnEvent) -> GameRecord:
-        assert self._workers is not None
-        async with self._share.slot(spec.number):
-            record = await self._workers.play(spec, on_event)
+        async with self._share.slot(spec.number), self._workers.use() as workers:
+            record = await workers.play(spec, on_event)
             self._status.game_over(spec.key)
         return record
 
@@ -111,16 +162,18 @@ class MatchHost(RunObserver):
         saved = await trio.to_thread.run_sync(database.game, match, spec.key)
         sides = {chess.WHITE: spec.white, chess.BLACK: spec.black}
         seats = {side: self._seats[player.name] for side, player in sides.items() if player.engine is None}
+        source = _LateSource()
         async with AsyncExitStack() as held, trio.open_nursery() as nursery:
 
             async def take_slot() -> None:
                 await held.enter_async_context(self._share.slot(spec.number))
+                source.pool = await held.enter_async_context(self._pools.use())
 
             game = SeatedGame(
                 spec,
                 self._status,
                 seats=seats,
-                players={side: self._player(player, nursery) for side, player in sides.items()},
+                players={side: self._player(player, source, nursery) for side, player in sides.items()},
                 lag=self._lag,
                 saved=saved,
                 save=partial(database.save_game, match, spec.key),
@@ -133,11 +186,10 @@ class MatchHost(RunObserver):
             await trio.sleep_forever()  # The match is being cancelled, and a game that never began leaves no record.
         return record
 
-    def _player(self, player: PlayerSpec, nursery: trio.Nursery) -> Player:
+    def _player(self, player: PlayerSpec, source: _LateSource, nursery: trio.Nursery) -> Player:
         if player.engine is None:
             return self._seats[player.name].player(nursery)
-        assert self._local is not None
-        return EnginePlayer(player.engine, self._local.pool)
+        return EnginePlayer(player.engine, source)
 
     @asynccontextmanager
     async def _turn(self, spec: GameSpec) -> AsyncIterator[None]:

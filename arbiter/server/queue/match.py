@@ -16,7 +16,7 @@ from functools import partial
 
 import chess
 import trio
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from arbiter.config.tables.output import Log as LogSettings
@@ -48,6 +48,7 @@ STATE_COMMANDS: dict[str, tuple[MatchState, tuple[MatchState, ...]]] = {
 }
 _ABORT_S = 5  # A cancelled match waits this long for its seats' games to be ended and saved.
 _UNLIMITED = 10**9
+_OPENING_THREADS = 40
 
 
 class DaemonServices(Struct, frozen=True, kw_only=True):
@@ -55,10 +56,13 @@ class DaemonServices(Struct, frozen=True, kw_only=True):
 
     database: QueueDatabase
     slots: GameSlots
+    engine_checks: trio.CapacityLimiter  # It limits the engines that are being checked for matches with a seat.
     seats: SeatService
     lag: LagMonitor
     log: WriteLog
     open_log: OpenLog  # It opens a match's own `[log]`.
+    # Opening a match may take long, so it must not use up the threads in which moves are saved.
+    opening_threads: trio.CapacityLimiter = field(default_factory=lambda: trio.CapacityLimiter(_OPENING_THREADS))
 
 
 class QueuedMatch:
@@ -69,7 +73,7 @@ class QueuedMatch:
         self._slots = GameSlots(_UNLIMITED) if status.config.cluster is not None and not self.seats else services.slots
         status.on_state = [self._slots.share_out, *(seat.changes.announce for seat in self.seats.values())]
         self._state_lock = trio.Lock()
-        self._playing = False
+        self._playing = self._opening = False
 
     def links(self, origin: str) -> list[dict[str, str]]:
         prefix = f"{origin.rstrip('/')}/#seat="
@@ -105,7 +109,7 @@ class QueuedMatch:
         path = self.status.config.output.store
         with suppress(ArbiterError):  # The same error is reported when the run is opened.
             if path is not None and await trio.to_thread.run_sync(os.path.exists, path):
-                self.status.take_report(await trio.to_thread.run_sync(read, path))
+                self.status.take_report(await trio.to_thread.run_sync(read, path, abandon_on_cancel=True))
 
     async def run(self) -> None:
         """Play whenever the state allows it, until the match is finished or cancelled."""
@@ -139,7 +143,7 @@ class QueuedMatch:
                     self._playing = True
                     if status.state == "queued":
                         status.set_state("running")
-                    runner = await trio.to_thread.run_sync(self._open, files, share)
+                    runner = await self._open(files, share)
                     status.attach(run := runner.run)
                     await runner.play()
                     nursery.cancel_scope.cancel()
@@ -154,12 +158,31 @@ class QueuedMatch:
             with trio.CancelScope(shield=True):
                 await trio.to_thread.run_sync(files.close)
 
-    def _open(self, files: ExitStack, share: SlotShare) -> MatchRunner:
-        """Open the match's log, book and store. It blocks on the disk."""
+    async def _open(self, files: ExitStack, share: SlotShare) -> MatchRunner:
+        """Open the match's log, book and store, and leave it to `files` to close them.
+
+        A large book takes long, and a shutdown does not wait for it: the thread ends with the process, which the store
+        survives as it does a crash. A pause must wait, or the next attempt would find the store locked.
+        """
         config, services = self.status.config, self._services
-        host = MatchHost(self.status, self.seats, share, services.database, services.lag)
-        observer = RunObservers([self.status, files.enter_context(services.open_log(config.log)), host])
-        return files.enter_context(open_match(config, observer, open_host=partial(host.open, observer)))
+        host = MatchHost(self.status, self.seats, share, services.database, services.lag, services.engine_checks)
+
+        def open_files() -> tuple[MatchRunner, ExitStack]:
+            with ExitStack() as opened:
+                observer = RunObservers([self.status, opened.enter_context(services.open_log(config.log)), host])
+                runner = opened.enter_context(open_match(config, observer, open_host=partial(host.open, observer)))
+                return runner, opened.pop_all()
+
+        self._opening = True
+        try:
+            runner, opened = await trio.to_thread.run_sync(
+                open_files, abandon_on_cancel=True, limiter=services.opening_threads
+            )
+        finally:
+            self._opening = False
+            self.status.changes.announce()
+        files.enter_context(opened)
+        return runner
 
     def _demand(self, asking: int) -> int:
         """Say how many slots to keep. Engines keep theirs between two games, or the next match would take them."""
@@ -176,7 +199,11 @@ class QueuedMatch:
         status = self.status
         await status.changes.until(
             lambda: (
-                status.state == "cancelled" or (status.state == "paused" and not (status.live or status.interrupted))
+                not self._opening
+                and (
+                    status.state == "cancelled"
+                    or (status.state == "paused" and not (status.live or status.interrupted))
+                )
             )
         )
         if status.state == "cancelled":

@@ -1,9 +1,12 @@
 """The queue of matches: it takes submissions, and runs a task for each match."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import partial
 
+import msgspec
 import trio
+from msgspec import Struct
 from msgspec.structs import replace
 
 from arbiter.config.parsing.paths import identity
@@ -12,15 +15,32 @@ from arbiter.config.tables.model import Config
 from arbiter.errors import InputError
 from arbiter.server.errors import ErrorCode, Rejected
 from arbiter.server.events.hub import EventHub
-from arbiter.server.events.match_status import MatchStatus, note_report
+from arbiter.server.events.match_status import MatchStatus
 from arbiter.server.folder import DataFolder
+from arbiter.server.queue.checker import CheckerProcess, Checkers
 from arbiter.server.queue.match import DaemonServices, QueuedMatch
-from arbiter.server.queue.submission import InitialMatch, Submission, listed_engines, own_files, read_submission
+from arbiter.server.queue.submission import (
+    InitialMatch,
+    Submission,
+    config_as_json,
+    listed_engines,
+    own_files,
+    read_submission,
+    try_opening,
+)
 from arbiter.server.stored import MatchEntry, MatchProgress, now_ms
 from arbiter.server.tokens import Caller, TokenRegistry, new_token
-from arbiter.tournament.run import open_run
 
 _SEATING_S = 3  # An answer waits this long at most for a match's seats to be given a game.
+
+
+class _Pending(Struct):
+    """A submission that is being checked. It has its number, and its files once its config is read."""
+
+    role: str
+    number: int = 0
+    config: Config | None = None
+    made_folder: bool = False
 
 
 class MatchQueue:
@@ -32,7 +52,8 @@ class MatchQueue:
         self.engines = listed_engines(settings)
         self.matches: dict[int, QueuedMatch] = {}
         self._folder, self._nursery = folder, nursery
-        self._submitting = trio.Lock()
+        self._checkers = Checkers(nursery)
+        self._pending: dict[int, _Pending] = {}
 
     async def restore(self) -> None:
         """Load the saved queue, and go on with its matches."""
@@ -51,20 +72,27 @@ class MatchQueue:
 
     async def submit(self, submission: Submission, role: str, *, served: str = "") -> QueuedMatch:
         """Check a match, save it and queue it. Raises Rejected."""
-        with trio.CancelScope(shield=True):
-            async with self._submitting:
-                open_matches = [match.status for match in self.matches.values() if not match.status.ended]
-                if len(open_matches) >= (most := self.settings.daemon.max_matches):
-                    raise Rejected(
-                        ErrorCode.TOO_MANY, f"the queue is full, at {most} matches; wait for one, or cancel one"
-                    )
-                number = max(self.matches, default=0) + 1
-                entry, progress = await trio.to_thread.run_sync(
-                    self._check_and_save, submission, role, served, number, open_matches
-                )
-                match = self._add(entry, progress)
-                self._nursery.start_soon(match.run)
-        self._services.log("info", f"match {number} was submitted: {entry.config.name}")
+        pending, match = _Pending(role), None
+        try:
+            async with self._checkers.lend(role) as checker:
+                self._check_room(role)
+                pending.number = max((*self.matches, *self._pending), default=0) + 1
+                self._pending[pending.number] = pending
+                config, progress = await self._check(submission, pending, checker)
+            tokens = {player.name: new_token() for player in config.players if player.is_seat}
+            entry = MatchEntry(
+                id=pending.number, config=config, submitted_ms=now_ms(), submitted_by=role, tokens=tokens, served=served
+            )
+            await trio.to_thread.run_sync(self._save, entry, progress)
+            match = self._add(entry, progress)
+        finally:
+            if match is None and pending.made_folder:
+                remove = partial(shutil.rmtree, self._folder.match(pending.number), ignore_errors=True)
+                with trio.CancelScope(shield=True):
+                    await trio.to_thread.run_sync(remove)
+            self._pending.pop(pending.number, None)
+        self._nursery.start_soon(match.run)
+        self._services.log("info", f"match {entry.id} was submitted: {config.name}")
         await match.until_seated(_SEATING_S)
         return match
 
@@ -88,42 +116,48 @@ class MatchQueue:
             self.tokens.add(token, Caller("seat", entry.id, player))
         return match
 
-    def _check_and_save(
-        self, submission: Submission, role: str, served: str, number: int, others: list[MatchStatus]
-    ) -> tuple[MatchEntry, MatchProgress]:
-        """Check a submission as far as can be done without its engines, and store it."""
-        home, progress = self._folder.match(number), MatchProgress()
-        was_there = home.exists()
-        try:
-            config = read_submission(submission, self.engines, self._folder, number, trusted=role == "admin")
-            own = own_files(self._folder, number)
-            _check_unshared(config, own, others)
-            with open_run(config, fresh=submission.fresh or (was_there and config.output.store == own["store"])) as run:
-                note_report(progress, run.report())
-        except InputError as error:
-            if not was_there:
-                shutil.rmtree(home, ignore_errors=True)
-            raise Rejected(ErrorCode.BAD_CONFIG, str(error)) from None
-        tokens = {player.name: new_token() for player in config.players if player.is_seat}
-        entry = MatchEntry(
-            id=number, config=config, submitted_ms=now_ms(), submitted_by=role, tokens=tokens, served=served
-        )
+    def _check_room(self, role: str) -> None:
+        """Refuse a match beyond `max_matches`. Other roles' matches do not count against the admin."""
+        roles = [match.status.entry.submitted_by for match in self.matches.values() if not match.status.ended]
+        roles += [pending.role for pending in self._pending.values()]
+        if (roles.count(role) if role == "admin" else len(roles)) >= (most := self.settings.daemon.max_matches):
+            raise Rejected(ErrorCode.TOO_MANY, f"the queue is full, at {most} matches; wait for one, or cancel one")
+
+    async def _check(
+        self, submission: Submission, pending: _Pending, checker: CheckerProcess
+    ) -> tuple[Config, MatchProgress]:
+        """Check a submission as far as can be done without its engines."""
+        number, own, trusted = pending.number, own_files(self._folder, pending.number), pending.role == "admin"
+        read = partial(read_submission, submission, self.engines, self._folder, number, trusted=trusted)
+        config_json = await checker.call(partial(config_as_json, read))
+        config = msgspec.json.decode(config_json, type=Config)
+        # Nothing is awaited between listing the others and joining them, so of two rivals the later one is refused.
+        others = {key: match.status.config for key, match in self.matches.items() if not match.status.ended}
+        others |= {key: other.config for key, other in self._pending.items() if other.config is not None}
+        pending.config = config
+        await trio.to_thread.run_sync(_check_unshared, config, own, others, abandon_on_cancel=True)
+        was_there = await trio.to_thread.run_sync(self._folder.match(number).exists)
+        pending.made_folder = not was_there
+        fresh = submission.fresh or (was_there and config.output.store == own["store"])
+        return config, await checker.call(partial(try_opening, config_json, fresh=fresh))
+
+    def _save(self, entry: MatchEntry, progress: MatchProgress) -> None:
+        config, own = entry.config, own_files(self._folder, entry.id)
         # The match's own files are saved as None, so that the data folder can be moved. `restore` fills them in.
         movable = replace(
             config.output, **{key: None for key, path in own.items() if getattr(config.output, key) == path}
         )
         self._services.database.add(replace(entry, config=replace(config, output=movable)), progress)
-        return entry, progress
 
 
-def _check_unshared(config: Config, own: dict[str, str], others: list[MatchStatus]) -> None:
+def _check_unshared(config: Config, own: dict[str, str], others: Mapping[int, Config]) -> None:
     """Refuse a match that would write to the same file as another that has not ended."""
     named = {identity(path): path for path in _written(config) if path not in own.values()}
-    for other in others if named else ():
-        for path in _written(other.config):
+    for number, other in others.items() if named else ():
+        for path in _written(other):
             if identity(path) in named:
                 raise Rejected(
-                    ErrorCode.CONFLICT, f"match {other.id} writes {path} too; wait for it, or name another file"
+                    ErrorCode.CONFLICT, f"match {number} writes {path} too; wait for it, or name another file"
                 )
 
 

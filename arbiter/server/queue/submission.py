@@ -4,10 +4,11 @@ import hashlib
 import json
 import os
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, Any, Literal
 
+import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
@@ -20,8 +21,11 @@ from arbiter.config.tables.daemon import DAEMON_TABLES, DaemonConfig, ListedEngi
 from arbiter.config.tables.model import Config
 from arbiter.config.write import to_data
 from arbiter.server.errors import ErrorCode, Rejected
+from arbiter.server.events.match_status import note_report
 from arbiter.server.folder import DataFolder
 from arbiter.server.queue.policy import takes_path, violations
+from arbiter.server.stored import MatchProgress
+from arbiter.tournament.run import open_run
 
 _UNTIMED_MOVE_S = 1
 
@@ -127,6 +131,22 @@ def read_submission(
         named = {key: value for key, value in output.items() if value is not None}
         data["output"] = own_files(folder, number) | named
     return config_from(replace(document, data=data))
+
+
+def config_as_json(read: Callable[[], Config]) -> bytes:
+    """Read a config, and encode it for another process.
+
+    A pickle would not do. It copies the default values, and a store's fingerprint knows a default only by its identity.
+    """
+    return msgspec.json.encode(read())
+
+
+def try_opening(config_json: bytes, *, fresh: bool) -> MatchProgress:
+    """Open a match's book and files, and give its progress so far. It blocks on the disk, and raises InputError."""
+    progress = MatchProgress()
+    with open_run(msgspec.json.decode(config_json, type=Config), fresh=fresh) as run:
+        note_report(progress, run.report())
+    return progress
 
 
 def own_files(folder: DataFolder, number: int) -> dict[str, str]:

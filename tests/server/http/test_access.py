@@ -1,13 +1,16 @@
 """Who may do what, and the limits."""
 
+import re
 import ssl
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from arbiter.config.parsing.shapes import keys_of, shapes
 from arbiter.config.tables.model import Config
+from arbiter.config.tables.player import PlayerTable
 from arbiter.server.queue.policy import PATH_KEYS, violations
 from tests.support.daemon import Daemon
 from tests.support.matches import MOCK, arbiter, eventually, lines_of, mock
@@ -117,6 +120,18 @@ def test_every_path_of_a_config_is_refused_or_confined(tmp_path):
         assert list(violations(data, {}, tmp_path)), key
 
 
+def test_the_docs_list_the_keys_that_only_an_admin_may_set(tmp_path):
+    refused = {}
+    for name, field in keys_of(Config).items():
+        tables = [PlayerTable] if name == "players" else [shape.kind for shape in shapes(field.type) if shape.is_table]
+        keys = {key: None for table in tables for key in keys_of(table)}
+        for problem in violations({name: [keys] if name == "players" else keys}, {"listed": None}, tmp_path):
+            refused.setdefault(name, set()).add("all" if len(problem.key) == 1 else problem.key[-1])
+    page = (Path(__file__).parents[3] / "docs" / "daemon.md").read_text(encoding="utf-8")
+    rows = page.partition("| Table | Admin-only keys |")[2].partition("\n\n")[0].splitlines()[2:]
+    assert {name: set(keys) for name, *keys in (re.findall(r"\w+", row) for row in rows)} == refused
+
+
 def test_a_submitter_plays_listed_engines_with_a_book_from_the_folder(daemon):
     (daemon.data / "files" / "one.epd").write_text("7k/8/8/8/8/8/8/KQ6 w - -\n", encoding="utf-8")
     assert daemon.get("/api/engines")["engines"][0] == {"name": "listed", "options": ["Hash", "Style", "Book"]}
@@ -151,6 +166,7 @@ def test_oversized_requests_are_refused(daemon):
     assert daemon.request("POST", "/api/matches", content=b"#" * 3_000_000).status_code == 413
     assert daemon.request("POST", "/api/matches", content=iter([b"#" * 65536] * 50)).status_code == 413
     assert daemon.request("POST", "/api/matches", None, content=b"#" * 3_000_000).status_code == 401
+    assert daemon.request("POST", "/api/tickets", "spectator", content=b"#" * 70_000).status_code == 413
     assert "1 MiB" in daemon.request("POST", "/api/matches", content=b"#" * 1_500_000).json()["message"]
     with daemon.dial() as line:
         line.socket.sendall(b"GET /" + b"a" * 20_000)

@@ -6,7 +6,7 @@ import chess.pgn
 import pytest
 
 from tests.support.daemon import events
-from tests.support.matches import eventually, is_running, lines_of, mock
+from tests.support.matches import arbiter, eventually, is_running, lines_of, mock, write_config
 
 SHORT = {"max_moves": 2}
 
@@ -171,6 +171,15 @@ def test_two_open_matches_cannot_write_one_file(daemon, tmp_path):
     config = {"players": [{"human": True}] * 2, "output": {"pgn": str(tmp_path / "games.pgn")}}
     statuses = [daemon.request("POST", "/api/matches", json={"config": config}).status_code for _ in range(2)]
     assert statuses == [201, 409]
+
+
+def test_a_submission_goes_on_with_the_store_of_a_run(daemon, tmp_path):
+    tables = {"match": {"games": 2}, "output": {"pgn": "x.pgn", "store": "x.sqlite"}, "sprt": {"beta": 0.05}}
+    path = write_config(tmp_path, mock("a"), mock("b"), **tables)
+    assert arbiter("run", path).returncode in (0, 1)
+    body = {"config": path.read_text(encoding="utf-8"), "folder": str(tmp_path), "set": ["match.games=4"]}
+    match = daemon.post("/api/matches", **body)
+    assert (match["games"] > 0, daemon.ended(match)["games"]) == (True, 4)
 
 
 def test_the_stream_shows_a_game_and_catches_up(daemon):

@@ -68,7 +68,7 @@ def routes(hub: EventHub, stores: StoreReader) -> list[Route]:
 
     async def matches(request: Request) -> Response:
         require(request, "spectator")
-        return as_json({"matches": [status.summary() for status in hub.matches.values()]})
+        return as_json({"matches": [hub.matches[number].summary() for number in sorted(hub.matches)]})
 
     async def match(request: Request) -> Response:
         return as_json(visible_match(request).details())
