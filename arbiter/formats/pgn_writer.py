@@ -88,13 +88,20 @@ def control_tags(white: str, black: str) -> list[tuple[str, str]]:
     return [("TimeControl", white)] if white == black else [("WhiteTimeControl", white), ("BlackTimeControl", black)]
 
 
+def date_text(started_ms: int) -> str:
+    return time.strftime("%Y.%m.%d", time.gmtime(started_ms // 1000))
+
+
+def start_time_text(started_ms: int) -> str:
+    return time.strftime(f"%Y-%m-%dT%H:%M:%S.{started_ms % 1000:03}Z", time.gmtime(started_ms // 1000))
+
+
 def _tags(record: GameRecord, output: Output) -> list[tuple[str, str]]:
     key, outcome = record.key, record.outcome
-    start = time.gmtime(record.started_ms // 1000)
     tags = [
         ("Event", output.event or "?"),
         ("Site", output.site),
-        ("Date", time.strftime("%Y.%m.%d", start)),
+        ("Date", date_text(record.started_ms)),
         ("Round", f"{key.stage + 1}.{record.number}"),
         ("White", record.white.name),
         ("Black", record.black.name),
@@ -110,7 +117,7 @@ def _tags(record: GameRecord, output: Output) -> list[tuple[str, str]]:
         ("Ending", outcome.ending.value),
         ("GameId", str(key)),
         ("GameDuration", f"{record.duration_ns / 1e9:.3f}"),
-        ("GameStartTime", time.strftime(f"%Y-%m-%dT%H:%M:%S.{record.started_ms % 1000:03}Z", start)),
+        ("GameStartTime", start_time_text(record.started_ms)),
         ("PlyCount", str(len(record.moves))),
         ("Termination", TERMINATIONS.get(outcome.ending, "normal")),
     ]
@@ -122,6 +129,8 @@ def _tags(record: GameRecord, output: Output) -> list[tuple[str, str]]:
         others.append(("Variant", variant.pgn_name))
     if record.armageddon:
         others.append(("Armageddon", "1"))
+    if record.run_id:
+        others.append(("RunId", record.run_id))
     if record.worker:
         others.append(("Worker", record.worker))
     if record.time_scale != 1:

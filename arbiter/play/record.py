@@ -110,3 +110,4 @@ class GameRecord(Struct, frozen=True, kw_only=True, omit_defaults=True):
     warnings: tuple[GameWarning, ...] = ()
     worker: str = ""  # This names the machine that played the game, unless it was the local one.
     time_scale: float = 1.0  # That machine's clocks were multiplied by this.
+    run_id: str = ""  # A run that has a store sets it, so that it can tell its games from others in a PGN file.

@@ -1,9 +1,10 @@
 """One SQLite file holds a run. docs/store.md describes its schema."""
 
+import itertools
 import os
 import sqlite3
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -42,6 +43,17 @@ _COLORS = {side: color for color, side in _SIDES.items()}
 _decode_record = msgspec.json.Decoder(GameRecord).decode
 
 Value = TypeVar("Value")
+
+
+class GameOrigin(msgspec.Struct):
+    """The part of a record that tells a game from another attempt at it. It is quicker to read than the whole."""
+
+    started_ms: int
+    run_id: str = ""
+    id: int = 0  # This is the game's id in the store.
+
+
+_decode_origin = msgspec.json.Decoder(GameOrigin).decode
 
 
 class Store:
@@ -140,19 +152,57 @@ class Store:
         """Count the games. That is also the last id."""
         return next(self._rows("SELECT max(id) FROM games"))[0] or 0
 
+    def check_whole(self) -> None:
+        """Raise InputError if the tables disagree, as they may if the file was cut or has another copy's -wal file."""
+        counts = (
+            "SELECT count(result) FROM games NOT INDEXED",
+            f"SELECT count(*) FROM (SELECT 1 FROM games WHERE stage >= 0 ORDER BY {_SCHEDULE_ORDER})",  # The index.
+            "SELECT coalesce(max(id), 0) FROM records",
+        )
+        if any(next(self._rows(query))[0] != self.count() for query in counts):
+            advice = "Put back a whole copy, or use --fresh, which sets the run aside and deletes nothing."
+            raise InputError(f"the store {self.path} is damaged: its tables disagree.\n{advice}")
+
     def result_of(self, key: GameKey) -> Result | None:
         return next((row[0] for row in self._rows(f"SELECT result FROM games WHERE {_BY_KEY}", *_key_row(key))), None)
 
     def record(self, key: GameKey) -> GameRecord | None:
         return next(self._records(f"WHERE {_BY_KEY}", *_key_row(key)), None)
 
+    def origin(self, key: GameKey) -> GameOrigin | None:
+        query = f"SELECT id, number, record FROM games JOIN records USING (id) WHERE {_BY_KEY}"
+        for row_id, number, packed in self._rows(query, *_key_row(key)):
+            return msgspec.structs.replace(self._unpack(number, packed, _decode_origin), id=row_id)
+        return None
+
+    def unused_numbers(self) -> Iterator[int]:
+        """Give the numbers that no game stored so far has, from the lowest up and without end."""
+        gaps: list[range] = []
+        last = 0
+        for (number,) in self._rows("SELECT number FROM games ORDER BY number"):
+            if number > last + 1:
+                gaps.append(range(last + 1, number))
+            last = number
+        return itertools.chain(*gaps, itertools.count(last + 1))
+
+    def copy_to(self, path: str) -> None:
+        """Write the whole store to a new file. That works even after the store's own file was deleted."""
+        with self._failures("copy"):
+            # This empties the -wal file, whose pages SQLite would apply to whichever file has the store's name next.
+            self._connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+            self._connection.execute("VACUUM INTO CAST(? AS TEXT)", (os.fsencode(os.path.abspath(path)),))
+
     def records(self) -> Iterator[GameRecord]:
         """Read all games, in the order of the schedule."""
         return self._records(f"ORDER BY {_SCHEDULE_ORDER}")
 
-    def records_after(self, last_id: int) -> Iterator[GameRecord]:
-        """Read the games that were saved after an id, in the order of saving."""
-        return self._records("WHERE id > ? ORDER BY id", last_id)
+    def records_with(self, ids: Iterable[int]) -> Iterator[GameRecord]:
+        """Read the games that have these ids, in the order given."""
+        for row_id in ids:
+            record = next(self._records("WHERE id = ?", row_id), None)
+            if record is None:
+                raise RunError(f"cannot read the store {self.path}: it is damaged, and lacks a game")
+            yield record
 
     def summaries(self) -> Iterator[GameSummary]:
         """Read the summaries of all games, in the order of the schedule."""
@@ -167,11 +217,13 @@ class Store:
     def _records(self, clauses: str, *values: object) -> Iterator[GameRecord]:
         query = f"SELECT number, record FROM games JOIN records USING (id) {clauses}"
         for number, packed in self._rows(query, *values):
-            try:
-                record = _decode_record(zlib.decompress(packed))
-            except (zlib.error, msgspec.DecodeError, TypeError) as error:
-                raise RunError(f"cannot read the store {self.path}: game {number} is damaged ({error})") from None
-            yield record
+            yield self._unpack(number, packed, _decode_record)
+
+    def _unpack(self, number: int, packed: bytes, decode: Callable[[bytes], Value]) -> Value:
+        try:
+            return decode(zlib.decompress(packed))
+        except (zlib.error, msgspec.DecodeError, TypeError) as error:
+            raise RunError(f"cannot read the store {self.path}: game {number} is damaged ({error})") from None
 
     def _rows(self, query: str, *values: object) -> Iterator[Any]:
         with self._failures("read"):

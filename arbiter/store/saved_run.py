@@ -1,120 +1,263 @@
 """A run's store and PGN file, kept in step.
 
-No write can change two files at once, so a crash may come between them. The store is the truth: a game is committed to
-it first, then appended to the PGN, and only then does the store note how far the PGN is complete. The note is never
-ahead of the PGN, and the next run appends whatever is missing after it.
+No write can change two files at once, so a crash may come between them. People also delete, copy, edit and replace
+either file, even during a run. One rule covers all of that: the PGN holds each stored game once, and no other game of
+this run. `SavedRun.reconcile` applies it when a run is opened, when it is closed, and whenever a game is to be
+appended to a file that somebody has touched. What the PGN lacks is appended. What it has too much is never cut, so the
+run is refused instead.
+
+A game is committed to the store first, then appended to the PGN, and only then does the store get a mark of how far the
+PGN is complete. While the bytes before that mark are unchanged, only those after it are searched for games.
 """
 
+import hashlib
 import itertools
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 
+import msgspec
 from msgspec.structs import replace
 
 from arbiter.config.tables.model import Config
 from arbiter.config.tables.output import Output
-from arbiter.errors import InputError, RunError
-from arbiter.formats import pgn_writer
+from arbiter.errors import ArbiterError, InputError, RunError
+from arbiter.formats.pgn_writer import render
 from arbiter.os_errors import explain_os_error
 from arbiter.play.record import GameRecord
+from arbiter.protocol.text import one_line
 from arbiter.store.database import Store
 from arbiter.store.fingerprint import differences, fingerprint
 from arbiter.store.lock import locked
+from arbiter.store.pgn_contents import PgnContents, RunTags
 from arbiter.store.pgn_file import PgnFile, PgnMark
 from arbiter.store.summary import GameSummary
 
-Render = Callable[[GameRecord, Output], str]  # An empty text leaves the game out.
 _SIDE_FILES = ("-wal", "-shm")
+_ATTEMPTS = 5  # Reconciling starts again if another program writes meanwhile. The second attempt normally only reads.
 
 
 class SavedRun:
     """Saves games to the store and the PGN file. The config may switch off either one."""
 
-    def __init__(self, output: Output, render: Render) -> None:
+    def __init__(self, output: Output) -> None:
         self.store: Store | None = None
         self.pgn: PgnFile | None = None
         self.set_aside: list[str] = []
-        self._output, self._render = output, render
+        self.run_id = ""  # Every record that is saved must carry it. A run without a store has none.
+        self._output = self._former_output = output
+        self._tags = RunTags(ids=frozenset(), events=frozenset(), players=frozenset())
+        self._store_status: os.stat_result | None = None
         self._last_id = 0
-        self._mark: PgnMark | None = None
+        self._mark = PgnMark()
+        self._all_checked = False  # Every byte before the mark was checked, and nothing has been saved since.
         self._broken: RunError | None = None
+
+    def attach(self, store: Store, config: Config, facts: dict[str, str]) -> None:
+        """Take the run's open store, and the config's fingerprint."""
+        self.store, self._store_status, self._last_id = store, os.stat(store.path), store.count()
+        self.run_id = _run_id(self._output, facts)
+        ids = {self.run_id}
+        if self._last_id:
+            self._former_output = titled_output(store.config())
+            self._mark = store.get("pgn", PgnMark) or PgnMark()
+            ids.add(_run_id(self._former_output, store.get("fingerprint", dict[str, str]) or {}))
+        self._tags = RunTags(
+            ids=frozenset(ids),
+            events=frozenset(one_line(output.event or "?") for output in (self._output, self._former_output)),
+            players=frozenset(one_line(player.name) for player in config.players),
+        )
 
     def save(self, games: Sequence[tuple[GameRecord, GameSummary]]) -> None:
         """Save finished games. It blocks on the disk, and raises RunError."""
-        if self._broken is not None:  # A torn game can be completed only while it is the last in the PGN.
-            raise self._broken
-        try:
+        with self._stopping_on_failure():
             if self.store is not None:
-                # The note on the earlier games is written with these games, which spares a transaction.
-                self.store.save(games, **({"pgn": self._mark} if self._mark else {}))
+                # The mark of the earlier games is written with these games, which spares a transaction.
+                self.store.save(games, pgn=self._mark)
+                self._check_store_is_in_place(self.store)
             self._last_id += len(games)
-            if self.pgn is not None:
-                self.pgn.append("".join(self._render(record, self._output) for record, _ in games))
-                self._mark = self.pgn.mark(self._last_id)
-        except RunError as error:
-            self._broken = error
-            raise
+            self._all_checked = False
+            if self.pgn is None:
+                return
+            if self.store is None or self.pgn.is_untouched():
+                self.pgn.append("".join(render(record, self._output) for record, _ in games))
+                if (mark := self.pgn.mark(self._last_id)) is not None:
+                    self._mark = mark
+                    return
+            # Runs that share a file get here for every game, so only what the others have added is read. An edit
+            # further up that keeps the length is found by `finish`.
+            self.reconcile(every_byte=self.pgn.is_replaced(), in_play=True)
 
-    def complete(self, former: Output) -> None:
-        """Append the stored games that the PGN lacks. A torn game must be finished with the `former` run's settings."""
+    def finish(self) -> None:
+        """Check both files for the last time, and store the mark. Raises RunError."""
+        if self.store is None or self._broken is not None:
+            return
+        with self._stopping_on_failure():
+            self._check_store_is_in_place(self.store)
+            if self.pgn is not None and not (self._all_checked and self.pgn.is_untouched()):
+                self.reconcile(every_byte=True, in_play=True)
+        with suppress(RunError):  # Without the mark, the next run only has more of the PGN to read.
+            self.store.save(pgn=self._mark)
+
+    def reconcile(self, *, every_byte: bool, in_play: bool) -> None:
+        """Make the PGN hold each stored game once. Raises InputError if that cannot be done by appending."""
         if self.store is None or self.pgn is None:
             return
-        self._last_id = self.store.count()
-        mark = self.store.get("pgn", PgnMark)
-        if mark is None or not self.pgn.holds(mark):
-            mark, former = PgnMark(), self._output
-        if mark.last_id < self._last_id:
-            records = self.store.records_after(mark.last_id)
-            self.pgn.complete(mark.offset, (self._render(record, former) for record in records))
-        self._mark = self.pgn.mark(self._last_id)
-        self.note_offset()
+        if not self.pgn.is_regular:
+            for record in self.store.records_with(range(self._mark.last_id + 1, self._last_id + 1)):
+                self.pgn.append(render(record, self._output))
+            self._mark = PgnMark(self._last_id)
+            return
+        for _ in range(_ATTEMPTS):
+            if self.pgn.is_replaced():
+                self.pgn.close()
+                _make_folder(self.pgn.path)
+                self.pgn = PgnFile(self.pgn.path)
+            with explain_os_error(f"cannot read the PGN file {self.pgn.path}"):
+                start = self._mark if self.pgn.holds(self._mark, every_byte=every_byte) else PgnMark()
+                contents = PgnContents(
+                    self.store, self._tags, self.pgn.entries_after(start, wait=in_play), start.last_id
+                )
+            missing = [each for each in range(start.last_id + 1, self._last_id + 1) if each not in contents.present]
+            self._append_missing(self.store, self.pgn, contents, missing)
+            if (mark := self.pgn.mark(self._last_id)) is not None and not self.pgn.is_replaced():
+                self._mark, self._all_checked = mark, every_byte
+                return
+        raise RunError(f"another program keeps changing {self.pgn.path}; stop it, and run again")
 
-    def note_offset(self) -> None:
-        if self.store is not None and self._mark is not None and self._broken is None:
-            self.store.save(pgn=self._mark)
+    def close_pgn(self) -> None:
+        if self.pgn is not None:
+            self.pgn.close()
+
+    def _append_missing(self, store: Store, pgn: PgnFile, contents: PgnContents, missing: list[int]) -> None:
+        """Append the games with these ids, unless the file's contents break the rule."""
+        torn_id, rest = self._rest_of_torn(store, contents.torn, missing)
+        if torn_id is None and contents.torn_round is not None:
+            contents.damaged.append(contents.torn_round)
+        _refuse_surplus(contents, store.path, pgn.path)
+        if rest:
+            pgn.write(rest)
+        for record in store.records_with(each for each in missing if each != torn_id):
+            pgn.append(render(record, self._output))
+
+    def _rest_of_torn(self, store: Store, torn: bytes, missing: list[int]) -> tuple[int | None, bytes]:
+        """Find the missing game that begins with the `torn` bytes, and give its id and its other bytes.
+
+        A game is written as the same bytes each time, given the settings, which may have been the former run's.
+        """
+        if torn:
+            for game_id, record in zip(missing, store.records_with(missing), strict=True):
+                for output in (self._former_output, self._output):
+                    if (data := render(record, output).encode("utf-8", "replace")).startswith(torn):
+                        return game_id, data[len(torn) :]
+        return None, b""
+
+    def _check_store_is_in_place(self, store: Store) -> None:
+        """Stop the run if its store was deleted or replaced. The open file still has every game, so it is copied."""
+        with suppress(OSError):
+            if self._store_status is None or os.path.samestat(os.stat(store.path), self._store_status):
+                return
+        copy = _dated_paths([store.path])[0] if os.path.lexists(store.path) else store.path
+        try:
+            store.copy_to(copy)
+        except RunError:
+            advice = "If it was moved, run again in its new place."
+        else:
+            advice = "It has been written anew with all its games: run again to go on, or use --fresh to start over."
+            if copy != store.path:
+                advice = f"All its games are in {copy}: to go on with them, give that file the store's name."
+        raise RunError(f"the store {store.path} was deleted, moved or replaced during the run.\n{advice}")
+
+    @contextmanager
+    def _stopping_on_failure(self) -> Iterator[None]:
+        """Write nothing more after a failure, since a torn game can be completed only while it is last in the PGN."""
+        if self._broken is not None:
+            raise self._broken
+        try:
+            yield
+        except ArbiterError as error:
+            self._broken = RunError(str(error))  # Games have been played, so this is no longer an error of input.
+            raise self._broken from None
 
 
 @contextmanager
-def open_saved_run(
-    config: Config, book: str, *, fresh: bool = False, extendable: bool = True, render: Render = pgn_writer.render
-) -> Iterator[SavedRun]:
-    """Open a run's files, to begin or to resume. Raises InputError if the store is in use, or holds a different run."""
+def open_saved_run(config: Config, book: str, *, fresh: bool = False, extendable: bool = True) -> Iterator[SavedRun]:
+    """Open a run's files, to begin or to resume.
+
+    Raises InputError if the store is in use or holds a different run, or if the PGN cannot be brought in step with it.
+    """
     output = titled_output(config)
-    saved = SavedRun(output, render)
+    saved = SavedRun(output)
     with ExitStack() as cleanup:
         for path in filter(None, (output.store, output.pgn)):
             _make_folder(path)
-        former = output
         if output.store is not None:
             cleanup.enter_context(locked(output.store))
         if fresh:
             saved.set_aside = _set_aside(output)
         if output.store is not None:
-            store = saved.store = Store.open(output.store)
-            cleanup.callback(_close, store)
+            is_new = not os.path.lexists(output.store)
+            store = Store.open(output.store)
+            # A store that was there already may only seem empty, for want of its -wal file.
+            cleanup.callback(_close, store, os.stat(store.path) if is_new else None)
+            store.check_whole()
             facts = fingerprint(config, book)
             if store.count():
-                former = titled_output(store.config())
                 _check_resume(store, config, facts, extendable=extendable)
+            saved.attach(store, config, facts)
         if output.pgn is not None:
             if not os.path.lexists(output.pgn):
                 cleanup.callback(_remove_if_empty, output.pgn)
-            saved.pgn = cleanup.enter_context(closing(PgnFile(output.pgn)))
-        saved.complete(former)
+            saved.pgn = PgnFile(output.pgn)
+            cleanup.callback(saved.close_pgn)
+        saved.reconcile(every_byte=True, in_play=False)
         if saved.store is not None:
             saved.store.save(config=config, fingerprint=facts)
         try:
             yield saved
-        finally:
-            with suppress(RunError):  # Without the note, the next run only has more of the PGN to read.
-                saved.note_offset()
+        except BaseException:
+            with suppress(RunError):  # The first failure is the one to report. The next run will find this one.
+                saved.finish()
+            raise
+        saved.finish()
 
 
 def titled_output(config: Config) -> Output:
     """Give the config's `[output]`, with the run's name as the event unless it names one."""
     return replace(config.output, event=config.output.event or config.name)
+
+
+def _run_id(output: Output, facts: dict[str, str]) -> str:
+    """Name a run by its event and its fingerprint, so that the config gives the same id after the store is lost."""
+    return hashlib.blake2b(msgspec.json.encode([output.event, facts], order="sorted"), digest_size=8).hexdigest()
+
+
+def _refuse_surplus(contents: PgnContents, store: str, pgn: str) -> None:
+    """Raise InputError if the PGN has games of the run that only cutting could put right."""
+
+    def some(rounds: list[str]) -> str:
+        return (
+            f"{len(rounds)} games of this run (the first is Round {rounds[0]})" if rounds[1:] else f"Round {rounds[0]}"
+        )
+
+    move = "move the PGN away, and it is written anew from the store"
+    if contents.unstored:
+        raise InputError(
+            f"{pgn} holds {some(contents.unstored)}, which the store {store} lacks; going on would write them twice.\n"
+            "The store was deleted, is an older copy, was copied without its -wal file, or lost games in a power cut.\n"
+            "Put the whole store back, with its -wal file if it has one. "
+            f"Or {move}, and the games that the store lacks are played again. "
+            "Or use --fresh, which sets both files aside and deletes nothing. "
+            "If those games are another run's, give this run another name."
+        )
+    if contents.repeated:
+        raise InputError(f"{pgn} holds {some(contents.repeated)} more than once.\nRemove the repeats, or {move}.")
+    if contents.damaged:
+        raise InputError(
+            f"{pgn} holds {some(contents.damaged)} cut short, where the rest cannot be added.\n"
+            f"Remove what is left of each such game, or {move}."
+        )
 
 
 def _check_resume(store: Store, config: Config, facts: dict[str, str], *, extendable: bool) -> None:
@@ -131,12 +274,7 @@ def _check_resume(store: Store, config: Config, facts: dict[str, str], *, extend
 def _set_aside(output: Output) -> list[str]:
     """Rename an earlier run's files with the date and time, and return their new paths."""
     paths = [path for path in (output.store, output.pgn) if path is not None and os.path.isfile(path)]
-    stamp = time.strftime("%Y%m%d-%H%M%S")
-    for attempt in itertools.count(1):
-        label = stamp if attempt == 1 else f"{stamp}-{attempt}"
-        targets = [f".{label}".join(os.path.splitext(path)) for path in paths]
-        if not any(map(os.path.lexists, targets)):
-            break
+    targets = _dated_paths(paths)
     try:
         # Either all files are renamed or none is. Windows renames no file that another program has open.
         with ExitStack() as undo:
@@ -151,15 +289,26 @@ def _set_aside(output: Output) -> list[str]:
     return targets
 
 
+def _dated_paths(paths: list[str]) -> list[str]:
+    """Put the date and time in each file's name, with a count if any of those names is taken."""
+    stamp = time.strftime("%Y%m%d-%H%M%S")
+    for attempt in itertools.count(1):
+        label = stamp if attempt == 1 else f"{stamp}-{attempt}"
+        targets = [f".{label}".join(os.path.splitext(path)) for path in paths]
+        if not any(map(os.path.lexists, targets)):
+            break
+    return targets
+
+
 def _make_folder(path: str) -> None:
     with explain_os_error(f"cannot make the folder of {path}"):
         os.makedirs(os.path.dirname(os.path.abspath(path)), exist_ok=True)
 
 
-def _close(store: Store) -> None:
-    """Close the store, and remove it if it holds no game."""
+def _close(store: Store, created: os.stat_result | None) -> None:
+    """Close the store, and remove it if it is the file that this run `created` and holds no game."""
     with store, suppress(RunError, OSError):
-        if not store.count():
+        if created is not None and not store.count() and os.path.samestat(created, os.stat(store.path)):
             store.close()
             os.unlink(store.path)
 

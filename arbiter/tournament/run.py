@@ -38,6 +38,7 @@ class Run:
         self.resumed_games = self.scoreboard.games
         self.kept_summaries: list[GameSummary] | None = None  # Set it to a list to have `summaries` without a store.
         self._waiting: list[ScheduledGame] = []
+        self._numbers = saved.store.unused_numbers() if saved.store is not None and self.resumed_games else None
         self._unsaved: list[tuple[ScheduledGame, GameRecord]] = []
         self._warnings = RunWarnings(config, self.players)
         self._skip_stored()
@@ -69,7 +70,7 @@ class Run:
 
         async def play_one(scheduled: ScheduledGame) -> None:
             record = await host.play(self.game_spec(scheduled), observer.event)
-            self._unsaved.append((scheduled, record))
+            self._unsaved.append((scheduled, replace(record, run_id=self.saved.run_id)))
             progress.set()
 
         try:
@@ -124,7 +125,12 @@ class Run:
         self._waiting.reverse()
 
     def _next_game(self) -> ScheduledGame | None:
-        return self._waiting.pop() if self._waiting else self.schedule.next_game()
+        scheduled = self._waiting.pop() if self._waiting else self.schedule.next_game()
+        if scheduled is None or self._numbers is None:
+            return scheduled
+        # Raising `match.games` can move stored games to other places in the schedule, but they keep their numbers. So
+        # a missing game takes the lowest unused number, which is the schedule's own if nothing has moved.
+        return replace(scheduled, number=next(self._numbers))
 
     async def _save(self, observer: RunObserver, *, alone: bool) -> int:
         """Save all finished games in one transaction, and return how many they were.

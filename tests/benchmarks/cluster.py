@@ -116,7 +116,7 @@ def match(folder, engine, games, **tables):
     subprocess.run([*ARBITER, "run", write_config(folder, *players, **tables)], stdout=subprocess.DEVNULL, check=True)
     wall_s = time.monotonic() - began_s
     with Store.open(str(folder / "match.sqlite")) as store:
-        records = list(store.records_after(0))
+        records = list(store.records_with(range(1, store.count() + 1)))
     moves = [move for record in records for move in record.moves if move.spent_ns is not None]
     nodes = sum(move.info.nodes or 0 for move in moves if move.info)
     flag_falls = sum(record.outcome.ending == Ending.TIME for record in records)

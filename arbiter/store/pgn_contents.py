@@ -1,0 +1,101 @@
+"""Finding a run's games in a PGN file, which other runs may share and which people may have edited.
+
+A stored game is known by its GameId and GameStartTime, which stay when players are renamed or comments are stripped.
+If those tags were stripped too, it is known by the tags that every PGN has.
+
+A game that the store lacks is the run's own if it has the run's RunId. Games from before that tag existed have only
+the event and the players' names to go by.
+"""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+from msgspec import Struct
+
+from arbiter.formats.pgn_scan import PgnEntry, read_tags
+from arbiter.formats.pgn_writer import date_text, start_time_text
+from arbiter.play.spec import GameKey
+from arbiter.protocol.text import one_line
+from arbiter.store.database import GameOrigin, Store
+from arbiter.store.summary import GameSummary
+
+_GAME_ID = re.compile(r"(\d{1,9})\.(\d{1,9})\.(\d{1,9})\.(\d{1,9})")
+_ROUND = re.compile(r"\d+\.\d+")
+
+
+class RunTags(Struct, frozen=True, kw_only=True):
+    """What the tags of a run's games may say. A run that was renamed has more than one id and event."""
+
+    ids: frozenset[str]
+    events: frozenset[str]
+    players: frozenset[str]
+
+
+class PgnContents:
+    """What a PGN file holds of one run. Games at fault are listed by their Round tags."""
+
+    def __init__(self, store: Store, run: RunTags, entries: Iterable[PgnEntry], last_id: int) -> None:
+        """Read the entries. The games up to `last_id` are known to stand before them."""
+        self.present: set[int] = set()  # These are the ids of the stored games that the entries hold whole.
+        self.repeated: list[str] = []
+        self.unstored: list[str] = []  # These games are the run's, but the store lacks them.
+        self.damaged: list[str] = []  # These stored games stop short of their results, and other games follow.
+        self.torn = b""  # This is the last game of the file, if it stops short of its result.
+        self.torn_round: str | None = None  # It is set if that game is a stored one.
+        self._store, self._run, self._last_id = store, run, last_id
+        self._similar: list[str] = []  # These games have no RunId, but have the run's event and players.
+        self._has_similar_run = False
+        for entry in entries:
+            if entry.tags or entry.moves:
+                self._add(entry)
+        if not self._has_similar_run:
+            self.unstored += self._similar
+
+    def _add(self, entry: PgnEntry) -> None:
+        if self.torn_round is not None:
+            self.damaged.append(self.torn_round)
+        self.torn, self.torn_round = b"" if entry.has_result else entry.tags + entry.moves, None
+        tags = {name: value for name, value, _ in read_tags(entry.tags.decode("utf-8", "replace"))[0]}
+        label = one_line(tags.get("Round", "?"))[:20]
+        origin, is_same = self._stored_game(tags)
+        if origin is None or not is_same:
+            if tags.get("RunId") in self._run.ids:
+                self.unstored.append(label)
+            elif entry.has_result and "RunId" not in tags and self._has_our_names(tags):
+                self._similar.append(label)
+                # The store has another game in this one's place, so a second run has had the same names.
+                self._has_similar_run |= origin is not None
+        elif not entry.has_result:
+            self.torn_round = label
+        elif origin.id <= self._last_id or origin.id in self.present:
+            self.repeated.append(label)
+        else:
+            self.present.add(origin.id)
+
+    def _stored_game(self, tags: dict[str, str]) -> tuple[GameOrigin | None, bool]:
+        """Find the stored game with this game's place in the schedule, and tell whether the two are the same game."""
+        if (game_id := _GAME_ID.fullmatch(tags.get("GameId", ""))) and "GameStartTime" in tags:
+            origin = self._store.origin(GameKey(*(int(part) - 1 for part in game_id.groups())))
+            # Two runs that share the file may start a game in the same millisecond.
+            if origin is None or tags.get("RunId", origin.run_id) != origin.run_id:
+                return origin, False
+            return origin, tags["GameStartTime"] == start_time_text(origin.started_ms)
+        if not (tags.get("RunId") in self._run.ids or ("RunId" not in tags and self._has_our_names(tags))):
+            return None, False
+        game = self._by_round.get(tags.get("Round", ""))
+        if game is None or (origin := self._store.origin(game.key)) is None:
+            return None, False
+        written = date_text(origin.started_ms), one_line(game.white), one_line(game.black), game.result
+        return origin, written == tuple(tags.get(name) for name in ("Date", "White", "Black", "Result"))
+
+    def _has_our_names(self, tags: dict[str, str]) -> bool:
+        return (
+            tags.get("Event") in self._run.events
+            and {tags.get("White"), tags.get("Black")} <= self._run.players
+            and _ROUND.fullmatch(tags.get("Round", "")) is not None
+        )
+
+    @cached_property
+    def _by_round(self) -> dict[str, GameSummary]:
+        return {f"{game.key.stage + 1}.{game.number}": game for game in self._store.summaries()}
