@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import log, log10
 
-from arbiter.config.tables.sprt import Sprt
+from arbiter.config.tables.sprt import MAX_ELO, Sprt
 from arbiter.stats.elo import expected_score
 from arbiter.stats.llr import log_likelihood_ratio
 from arbiter.stats.sample import Sample
@@ -46,5 +46,8 @@ def _draw_elo(lost: float, won: float) -> float:
 
 def _chances(elo: float, draw_elo: float) -> tuple[float, float, float]:
     """Give the chances of a loss, a draw and a win. None of them is 0, however far apart the players are."""
-    loss, win = (expected_score(min(max(lead - draw_elo, -50_000), 50_000)) for lead in (-elo, elo))
-    return loss, max(1 - loss - win, 1e-300), win
+    elo = min(max(elo, -MAX_ELO), MAX_ELO)
+    loss, win = expected_score(-elo - draw_elo), expected_score(elo - draw_elo)
+    # This is 1 - loss - win, in a form that keeps its digits when one of the two is nearly 1.
+    draw = expected_score(draw_elo - abs(elo)) - min(loss, win)
+    return loss, max(draw, 1e-300), win

@@ -38,7 +38,7 @@ def test_no_games_are_shown_plainly(capsys):
         ("--wdl 1,2,1000000000001", "at most"),
         ("--wdl 1,2,3 --elo0 5 --elo1 0", "greater than elo0"),
         ("--wdl 1,2,3 --elo1 nan", "--elo1 is nan"),
-        ("--wdl 1,2,3 --elo1 1e9", "must be <= 1000"),
+        ("--wdl 1,2,3 --elo1 1e9", "must be <= 100000"),
         ("--wdl 1,2,3 --alpha 0", "--alpha is 0.0, and it must be > 0"),
     ],
 )

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from arbiter.config.tables.table import ConfigTable, Mistake, doc
 
-MAX_ELO = 1000
+MAX_ELO = 100_000  # Not far beyond this, the weaker player's expected score is too small for a float.
 
 Model = Literal["normalized", "logistic", "bayesian", "cutechess"]
 
