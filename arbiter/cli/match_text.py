@@ -21,11 +21,11 @@ def match_line(match: Any) -> str:
 
 def print_details(match: Any) -> None:
     from arbiter.reports.text import render_report
-    from arbiter.tournament.report import Report
+    from arbiter.tournament.report import Report, with_honest_figures
 
     print(match_line(match))
     if match["games"]:
-        print(f"\n{render_report(msgspec.convert(match['report'], Report))}")
+        print(f"\n{render_report(with_honest_figures(msgspec.convert(match['report'], Report)))}")
     lines = [f"warning: {warning}" for warning in match["warnings"]]
     lines += [f"{'passed' if each['passed'] else 'FAILED'}: {each['message']}" for each in match["expectations"]]
     if lines:

@@ -79,6 +79,9 @@ class PgnResult(Struct, frozen=True, kw_only=True):
     game_id: str
     opening: str  # This is the FEN and the moves marked as book moves, if there are any.
     doubt: Doubt | None
+    tags: dict[str, str]  # The names are in lower case.
+    moves: str  # This is the main line, without numbers, marks or blanks.
+    comments: str
 
 
 def read_results(file: io.BufferedReader, name: str) -> Iterator[PgnResult]:
@@ -120,6 +123,9 @@ def _result_of(game: RawGame) -> PgnResult:
         game_id=tags.get("gameid", ""),
         opening=" ".join([*tags.get("fen", "").split(), *_book_moves(pieces)]),
         doubt=doubt,
+        tags=tags,
+        moves="".join(_MOVE.findall(" ".join(tokens))).replace("#", ""),
+        comments="".join(comments),
     )
 
 

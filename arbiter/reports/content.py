@@ -1,7 +1,13 @@
 """What the text and the HTML of a report both say. `separator` goes between the thousands of a number."""
 
+from collections import Counter
 from collections.abc import Sequence
+from math import inf
 
+from msgspec.structs import replace
+
+from arbiter.stats.ratings import EXACT_INTERVALS_UP_TO
+from arbiter.stats.sprt import SprtStatus
 from arbiter.tournament.report import Report, Row
 from arbiter.tournament.worker_scores import WorkerRow
 
@@ -37,9 +43,45 @@ def count_columns(rows: Sequence[Row | WorkerRow], separator: str = "") -> dict[
     return {heading: [f"{getattr(row, field):{separator}}" for row in rows] for heading, field in _COUNTS.items()}
 
 
+def shown_winner(report: Report) -> str | None:
+    """Give the winner to announce. An SPRT has none: its verdict is its outcome, whoever has more points."""
+    return report.winner if report.sprt is None else None
+
+
+def verdict_text(sprt: SprtStatus, *, ended: bool = False) -> str:
+    return f"{sprt.verdict} accepted" if sprt.verdict else "ended with no verdict" if ended else "no verdict yet"
+
+
+def is_ordered_by_rating(report: Report) -> bool:
+    """Tell if the report is of a PGN whose players did not all meet equally often, so that points do not compare."""
+    if report.scheduled is not None:
+        return False
+    met = [cells for cells in report.crosstable.values() if cells]
+    meetings = {cell.wins + cell.draws + cell.losses for cells in met for cell in cells.values()}
+    return len(meetings) > 1 or any(len(cells) < len(met) - 1 for cells in met)
+
+
+def shown_rows(report: Report) -> Sequence[Row]:
+    """Give the standings as people see them. In order of rating, the ranks count within each group."""
+    if not is_ordered_by_rating(report):
+        return report.standings
+
+    def order(row: Row) -> tuple[float, float]:
+        return (row.rating.group, -round(row.rating.elo, 3)) if row.rating else (inf, 0)
+
+    rows, ranks, sizes = [], dict[tuple[float, float], int](), Counter[float]()
+    for row in sorted(report.standings, key=order):
+        group = order(row)[0]
+        sizes[group] += 1
+        rows.append(replace(row, rank=ranks.setdefault(order(row), sizes[group] if row.rating else len(rows) + 1)))
+    return rows
+
+
 def standings_table(report: Report, separator: str = "") -> tuple[dict[str, list[str]], list[str]]:
     """Give the cells of the standings by heading, and the notes that go below them."""
-    rows, notes = report.standings, []
+    rows, notes = shown_rows(report), []
+    if is_ordered_by_rating(report):
+        notes.append("The players did not all meet equally often, so this table is in order of rating, not of points.")
     columns = {
         "Rank": [str(row.rank) for row in rows],
         "Name": [row.name for row in rows],
@@ -53,10 +95,12 @@ def standings_table(report: Report, separator: str = "") -> tuple[dict[str, list
         for method in (method for method in rows[0].tiebreaks if method in _TIEBREAKS):
             columns[_TIEBREAKS[method]] = [number_text(row.tiebreaks[method], separator) for row in rows]
         columns["Elo"] = [f"{row.rating.elo:+z.1f}" if row.rating else NO_VALUE for row in rows]
-        columns["+/-"] = [f"{row.rating.elo95:.1f}" if row.rating else NO_VALUE for row in rows]
+        columns["+/-"] = [f"{row.rating.honest_elo95:.1f}" if row.rating else NO_VALUE for row in rows]
     if any(row.rating and row.rating.group > 1 for row in rows):
         columns["Group"] = [str(row.rating.group) if row.rating else NO_VALUE for row in rows]
         notes.append("No games link the groups, so Elo compares players only within one.")
+    if max(Counter(row.rating.group for row in rows if row.rating).values(), default=0) > EXACT_INTERVALS_UP_TO:
+        notes.append(f"Among over {EXACT_INTERVALS_UP_TO} players, a margin leaves out the doubt about the opponents.")
     if report.playoff_games:
         notes.append(f"This table leaves out {counted(report.playoff_games, 'play-off game', separator)}.")
     return columns, notes

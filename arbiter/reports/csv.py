@@ -9,9 +9,11 @@ from msgspec.structs import asdict
 
 from arbiter.config.tables.match import TieBreak
 from arbiter.protocol.text import one_line
+from arbiter.stats.honest import HonestEstimate
 from arbiter.tournament.report import Report, Row
 
 _ROW_COLUMNS = ("rank", "name", "points", "games", "wins", "draws", "losses", "byes")
+_RATING_COLUMNS = ("elo", "elo95", "group", "reliable", "honest_elo95")
 # This matches what a spreadsheet would run as a formula, or turn into a number, a date, a time or a truth value.
 _NOT_TEXT = re.compile(
     r"""[=+\-@'#\uff1d\uff0b\uff0d\uff20].*
@@ -41,10 +43,12 @@ def _cells(row: Row, report: Report) -> dict[str, object]:
     cells |= {"name": _as_text(row.name), "forfeits": sum(report.forfeits.get(row.name, {}).values())}
     cells |= {method: row.tiebreaks.get(method) for method in get_args(TieBreak) if method not in cells}
     if report.statistics is None:
-        cells |= {column: getattr(row.rating, column, None) for column in ("elo", "elo95", "group")}
+        cells |= {column: getattr(row.rating, column, None) for column in _RATING_COLUMNS}
     elif row.name == report.players[0]:
         cells |= {column: value for column, value in asdict(report.statistics).items() if column not in cells}
         cells["verdict"] = report.sprt.verdict if report.sprt else None
+        # Programs may read the columns by position, so those that a release added come last.
+        cells |= {column: cells.pop(column) for column in ("reliable", *HonestEstimate.__struct_fields__)}
     return {column: round(value, 6) if isinstance(value, float) else value for column, value in cells.items()}
 
 

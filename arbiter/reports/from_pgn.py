@@ -9,6 +9,7 @@ from arbiter.config.tables.sprt import Sprt
 from arbiter.errors import InputError
 from arbiter.formats.pgn_pairs import PairedGame, PairFinder
 from arbiter.formats.pgn_results import UNNAMED, read_results
+from arbiter.reports.repeats import RepeatFinder
 from arbiter.stats.sprt import judge
 from arbiter.tournament.report import Report, build_report
 from arbiter.tournament.scoreboard import Scoreboard
@@ -26,7 +27,7 @@ _WARNINGS = {
 def report_from_pgn(file: io.BufferedReader, name: str, test: Sprt | None = None, first: str | None = None) -> Report:
     """Report on a PGN file. Two players' statistics are from the side of `first`, or else of the first White."""
     scoreboard = Scoreboard([] if first is None else [first])
-    finder = PairFinder()
+    finder, repeats = PairFinder(), RepeatFinder()
     event: str | None = None
     oddities: Counter[str] = Counter()
     first_lines: dict[str, int] = {}
@@ -35,7 +36,7 @@ def report_from_pgn(file: io.BufferedReader, name: str, test: Sprt | None = None
     def count_pair(legs: tuple[PairedGame, PairedGame]) -> None:
         scoreboard.add_pair(*(scoreboard.half_points(leg.white, leg.result) for leg in legs))
 
-    for game in read_results(file, name):
+    for game in repeats.without_copies(read_results(file, name)):
         # The report takes the name of the event only if all games share it.
         event = game.event if event in (None, game.event) else ""
         left_out = game.white == game.black
@@ -70,4 +71,4 @@ def report_from_pgn(file: io.BufferedReader, name: str, test: Sprt | None = None
     scoreboard.test = test
     report = build_report(event or name, scoreboard, None)
     status = judge(test, report.statistics.counts) if test and report.statistics else None
-    return replace(report, sprt=status, warnings=warnings)
+    return replace(report, sprt=status, warnings=warnings, cautions=(*repeats.cautions(), *report.cautions))

@@ -10,7 +10,9 @@ from arbiter.config.tables.model import Config
 from arbiter.config.tables.sprt import Sprt
 from arbiter.formats.pgn_pairs import PairedGame, PairFinder
 from arbiter.formats.pgn_results import read_results
+from arbiter.reports.repeats import RepeatFinder
 from arbiter.stats.elo import estimate
+from arbiter.stats.honest import honest_estimate
 from arbiter.stats.sprt import judge
 from arbiter.store.queries import StoreQueries
 from arbiter.tournament.report import Report
@@ -25,6 +27,8 @@ class Point(Struct, frozen=True, kw_only=True):
     elo_lo: float
     elo_hi: float
     llr: float | None
+    honest_elo_lo: float | None  # An end is None if the games do not bound it, or are too few.
+    honest_elo_hi: float | None
 
 
 class EloHistory(Struct, frozen=True):
@@ -47,7 +51,8 @@ def history_of_pgn(path: Path, report: Report, test: Sprt | None) -> EloHistory:
     by_pairs = report.statistics is not None and report.statistics.kind == "penta"
     first, finder = report.players[0], PairFinder()
     with open(path, "rb") as file:
-        games = (game for game in read_results(file, str(path)) if game.white != game.black)
+        read = RepeatFinder().without_copies(read_results(file, str(path)))
+        games = (game for game in read if game.white != game.black)
         units: Iterable[Sequence[PairedGame]] = ([PairedGame(game.white, game.result)] for game in games)
         if by_pairs:
             units = chain(filter(None, map(finder.add, games)), finder.across_rounds())
@@ -64,7 +69,17 @@ def _trace(scores: Sequence[int], size: int, test: Sprt | None) -> EloHistory:
         counts[score] += 1
         if (done % step == 0 or done == len(scores)) and (elo := estimate(counts)) is not None:
             llr = None if test is None else judge(test, counts).llr
-            points.append(Point(games=size * done, elo=elo.elo, elo_lo=elo.elo_lo, elo_hi=elo.elo_hi, llr=llr))
+            honest = honest_estimate(counts)
+            point = Point(
+                games=size * done,
+                elo=elo.elo,
+                elo_lo=elo.elo_lo,
+                elo_hi=elo.elo_hi,
+                llr=llr,
+                honest_elo_lo=honest.honest_elo_lo if honest else None,
+                honest_elo_hi=honest.honest_elo_hi if honest else None,
+            )
+            points.append(point)
     if test is None:
         return EloHistory(points, None, None)
     status = judge(test, counts)

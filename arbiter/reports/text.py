@@ -6,8 +6,10 @@ from itertools import groupby
 from arbiter.protocol.text import one_line
 from arbiter.reports import content
 from arbiter.reports.content import LARGEST_CROSSTABLE, NO_VALUE, counted, number_text
+from arbiter.stats.honest import FEWEST_GAMES
 from arbiter.stats.sprt import SprtStatus
 from arbiter.stats.summary import Statistics
+from arbiter.stats.wording import TOO_FEW_GAMES, chance_text, estimate_text
 from arbiter.tournament.report import BracketTie, Report, Row
 
 MOST_WORKERS = 24  # If there are more workers, only those that stand out are listed.
@@ -27,42 +29,45 @@ def render_report(report: Report) -> str:
     ]
     if report.statistics is not None:
         first, second = map(one_line, report.players)
-        sections.append([f"{first} against {second}", render_statistics(report.statistics, report.sprt)])
+        figures = render_statistics(report.statistics, report.sprt, ended=report.games == report.scheduled)
+        sections.append([f"{first} against {second}", figures])
     sections += [_endings(report), _workers(report)]
-    sections.append([f"Winner: {one_line(report.winner)}"] if report.winner is not None else [])
+    if (winner := content.shown_winner(report)) is not None:
+        sections.append([f"Winner: {one_line(winner)}"])
     sections.append([f"Warning: {warning}" for warning in report.warnings])
     sections.append([f"Caution: {one_line(caution.message)}" for caution in report.cautions])
     return "\n\n".join("\n".join(lines) for lines in sections if lines)
 
 
-def render_statistics(statistics: Statistics, sprt: SprtStatus | None) -> str:
+def render_statistics(statistics: Statistics, sprt: SprtStatus | None, *, ended: bool = False) -> str:
     """Write the figures of a match between two players, one to a line."""
-    return "\n".join(f"{label:<7}{text}" for label, text in _figures(statistics, sprt))
+    return "\n".join(f"{label:<7}{text}" for label, text in _figures(statistics, sprt, ended))
 
 
-def _figures(figures: Statistics, sprt: SprtStatus | None) -> Iterator[tuple[str, str]]:
+def _figures(figures: Statistics, sprt: SprtStatus | None, ended: bool) -> Iterator[tuple[str, str]]:
     if figures.wins is not None and figures.draws is not None and figures.losses is not None:
         games = figures.wins + figures.draws + figures.losses
         share = f" ({(figures.wins + figures.draws / 2) / games:.1%})" if games else ""
         yield "Games", f"{figures.wins} won, {figures.draws} drawn, {figures.losses} lost{share}"
     if figures.kind == "penta":
         yield "Pairs", f"{', '.join(map(str, figures.counts))} scored 0, 0.5, 1, 1.5, 2"
-    if figures.elo is None:
+    if figures.elo is None or figures.nelo is None:
         yield "Elo", "undefined: no game has a result"
+    elif figures.honest_los is None:
+        yield "Elo", f"{TOO_FEW_GAMES}: an estimate needs {FEWEST_GAMES}"
     else:
-        interval = f"95%: {figures.elo_lo:+z.2f} to {figures.elo_hi:+z.2f}"
-        yield "Elo", f"{figures.elo:+z.2f} +/- {figures.elo95:.2f} ({interval})"
-        yield "nElo", f"{figures.nelo:+z.2f} +/- {figures.nelo95:.2f}"
-        yield "LOS", f"{figures.los:.2%}"
+        yield "Elo", " ".join(estimate_text(figures.elo, figures.honest_elo_lo, figures.honest_elo_hi))
+        yield "nElo", " ".join(estimate_text(figures.nelo, figures.honest_nelo_lo, figures.honest_nelo_hi))
+        yield "LOS", chance_text(figures.honest_los)
     if sprt is not None:
         hypotheses = f"H0 {sprt.elo0:g}, H1 {sprt.elo1:g} {sprt.model} Elo, alpha {sprt.alpha:g}, beta {sprt.beta:g}"
         after = "" if sprt.pairs is None else f" after {counted(sprt.pairs, 'pair')}"
         yield "LLR", f"{sprt.llr:z.2f} (bounds {sprt.lower:.2f}, {sprt.upper:.2f}){after}"
-        yield "SPRT", f"{f'{sprt.verdict} accepted' if sprt.verdict else 'no verdict yet'} ({hypotheses})"
+        yield "SPRT", f"{content.verdict_text(sprt, ended=ended)} ({hypotheses})"
 
 
 def _crosstable(report: Report) -> list[str]:
-    rows = report.standings
+    rows = content.shown_rows(report)
     if len(rows) <= 2 or report.bracket:
         return []
     if len(rows) > LARGEST_CROSSTABLE:

@@ -8,6 +8,7 @@ from msgspec import Struct
 from arbiter.stats.sample import NELO_PER_DEVIATION, Sample, mean_and_variance
 
 Z_95 = 1.959963984540054
+HIGHEST_SCORE = 0.999
 
 
 class Estimate(Struct, frozen=True, kw_only=True):
@@ -28,7 +29,7 @@ def expected_score(elo: float) -> float:
 
 def elo_of(score: float) -> float:
     """Invert `expected_score`. The result stops at about 1200 Elo either way, so that a perfect score is finite."""
-    score = min(max(score, 0.001), 0.999)
+    score = min(max(score, 0.001), HIGHEST_SCORE)
     return 400 * log10(score / (1 - score))
 
 

@@ -13,6 +13,7 @@ from operator import mul, truediv
 from msgspec import Struct
 
 from arbiter.stats.elo import Z_95
+from arbiter.stats.honest import RELIABLE_WIDTH
 
 EXACT_INTERVALS_UP_TO = 100  # Larger groups get approximate intervals, as an exact one costs a linear solve.
 
@@ -39,6 +40,8 @@ class Rating(Struct, frozen=True):
     elo: float  # The group's mean is 0.
     elo95: float
     group: int  # Groups count from 1. No chain of games links two groups, so their ratings do not compare.
+    honest_elo95: float = 0.0  # People are shown this half-width. The default is for reading an older report.
+    reliable: bool = False  # This says whether `elo95` is nearly as wide as the honest half-width.
 
 
 def rate(pairings: Sequence[HeadToHead]) -> dict[int, Rating]:
@@ -58,8 +61,9 @@ def rate(pairings: Sequence[HeadToHead]) -> dict[int, Rating]:
             prior = 0 if bounded else (1 / len(involving[met.first]) + 1 / len(involving[met.second])) / 2
             inside.append(HeadToHead(place[met.first], place[met.second], met.wins, met.draws + prior, met.losses))
         strengths = _fit(inside, len(group))
-        for player, strength, variance in zip(group, strengths, _variances(inside, strengths), strict=True):
-            ratings[player] = Rating(strength * _ELO_PER_LOGIT, Z_95 * sqrt(variance) * _ELO_PER_LOGIT, number)
+        for player, strength, variances in zip(group, strengths, _variances(inside, strengths), strict=True):
+            plain, honest = (Z_95 * sqrt(variance) * _ELO_PER_LOGIT for variance in (variances[0], max(variances)))
+            ratings[player] = Rating(strength * _ELO_PER_LOGIT, plain, number, honest, plain >= RELIABLE_WIDTH * honest)
     return ratings
 
 
@@ -117,7 +121,8 @@ def _fit(pairings: Sequence[HeadToHead], players: int) -> list[float]:
     return strengths
 
 
-def _variances(pairings: Sequence[HeadToHead], strengths: Sequence[float]) -> list[float]:
+def _variances(pairings: Sequence[HeadToHead], strengths: Sequence[float]) -> list[tuple[float, float]]:
+    """Give two variances of each strength: by the draw rate of the field, and by the scatter of each pairing."""
     players = len(strengths)
     links = _information(pairings, strengths)
     # The model knows no draws, and gives a game the variance p(1 - p). Each real draw takes 1/4 off that, which narrows
@@ -126,12 +131,34 @@ def _variances(pairings: Sequence[HeadToHead], strengths: Sequence[float]) -> li
     narrowing = (max(modelled - sum(met.draws for met in pairings) / 4, 0) + 0.25) / (modelled + 0.25)
     if narrowing < 1 and not any(met.draws >= 1 for met in pairings):
         narrowing = 1
+    scatter = _scatter(pairings, strengths)
     if players > EXACT_INTERVALS_UP_TO:
-        return [narrowing / weight for weight in _diagonal(links, players)]
-    return [
-        narrowing * _solve(links, [float(other == player) for other in range(players)])[player]
-        for player in range(players)
-    ]
+        totals = zip(_diagonal(links, players), _diagonal(scatter, players), strict=True)
+        return [(narrowing / weight, variance / weight**2) for weight, variance in totals]
+    variances = []
+    for player in range(players):
+        # One more point for `first` against `second` moves this player's strength by pull[first] - pull[second].
+        pull = _solve(links, [float(other == player) for other in range(players)])
+        honest = sum(variance * (pull[first] - pull[second]) ** 2 for first, second, variance in scatter)
+        variances.append((narrowing * pull[player], honest))
+    return variances
+
+
+def _scatter(pairings: Sequence[HeadToHead], strengths: Sequence[float]) -> _Links:
+    """Estimate the variance of the points of each pairing, as players differ in how often they draw.
+
+    It is the greater of what the model predicts and what the games show. A few games may by chance hold no decisive
+    one, or no upset, so each player also gets the variance of about four made-up decisive games.
+    """
+    opponents = _diagonal([(met.first, met.second, 1) for met in pairings], len(strengths))
+    links = []
+    for met in pairings:
+        p = _expected(met, strengths)
+        predicted = met.games * p * (1 - p) - met.draws / 4
+        seen = met.wins * (1 - p) ** 2 + met.draws * (0.5 - p) ** 2 + met.losses * p**2
+        made_up = (1 / opponents[met.first] + 1 / opponents[met.second]) / 2
+        links.append((met.first, met.second, max(predicted, seen) + made_up))
+    return links
 
 
 def _diagonal(links: _Links, players: int) -> list[float]:

@@ -19,7 +19,7 @@ class Sample(Struct, frozen=True):
     games_each: int
 
     @classmethod
-    def of(cls, counts: Sequence[int]) -> "Sample":
+    def of(cls, counts: Sequence[float]) -> "Sample":
         """Make a sample from (losses, draws, wins), or from the numbers of pairs that scored 0, 0.5, 1, 1.5 and 2."""
         filled = [count or EMPTY_BIN for count in counts]
         size = sum(filled)

@@ -9,6 +9,7 @@ from msgspec.structs import asdict, replace
 from arbiter.config.tables.sprt import Model, Sprt
 from arbiter.stats.bayeselo import ratio_under
 from arbiter.stats.elo import estimate
+from arbiter.stats.honest import RELIABLE_WIDTH, honest_estimate
 
 
 class Statistics(Struct, frozen=True, kw_only=True):
@@ -34,6 +35,12 @@ class Statistics(Struct, frozen=True, kw_only=True):
     nelo: float | None = None
     nelo95: float | None = None
     los: float | None = None
+    reliable: bool = False  # This says whether the interval of Elo above is nearly as wide as the honest one below.
+    honest_elo_lo: float | None = None  # An end is None if the games do not bound it.
+    honest_elo_hi: float | None = None
+    honest_nelo_lo: float | None = None
+    honest_nelo_hi: float | None = None
+    honest_los: float | None = None  # It is None if there are too few games for any honest figure.
 
     @property
     def counts(self) -> list[int]:
@@ -57,5 +64,14 @@ def summarize(
     if test is not None:
         llr = ratio_under(test, summary.counts)
         summary = replace(summary, elo0=test.elo0, elo1=test.elo1, model=test.model, llr=llr)
-    figures = estimate(summary.counts)
-    return summary if figures is None else replace(summary, **asdict(figures))
+    if (figures := estimate(summary.counts)) is None:
+        return summary
+    return with_honest_estimate(replace(summary, **asdict(figures)))
+
+
+def with_honest_estimate(summary: Statistics) -> Statistics:
+    if summary.elo95 is None or (honest := honest_estimate(summary.counts)) is None:
+        return summary
+    low, high = honest.honest_elo_lo, honest.honest_elo_hi
+    reliable = low is not None and high is not None and 2 * summary.elo95 >= RELIABLE_WIDTH * (high - low)
+    return replace(summary, reliable=reliable, **asdict(honest))

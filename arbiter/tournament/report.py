@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from arbiter.rules.outcome import Ending
 from arbiter.stats.ratings import HeadToHead, Rating, rate
 from arbiter.stats.sprt import SprtStatus
-from arbiter.stats.summary import Statistics, summarize
+from arbiter.stats.summary import Statistics, summarize, with_honest_estimate
 from arbiter.tournament import standings
 from arbiter.tournament.caution import Caution
 from arbiter.tournament.schedule import Schedule, Tie
@@ -102,6 +102,25 @@ def build_report(name: str, scoreboard: Scoreboard, schedule: Schedule | None) -
         sprt=scoreboard.sprt,
         workers=scoreboard.workers.rows(),
     )
+
+
+def with_honest_figures(report: Report) -> Report:
+    """Complete a report that was saved or sent by a release which had only fishtest's figures."""
+    if report.statistics is not None:
+        return replace(report, statistics=with_honest_estimate(report.statistics))
+    if all(row.rating is None or row.rating.honest_elo95 for row in report.standings):
+        return report
+    places = {name: place for place, name in enumerate(report.players)}
+    ratings = rate(
+        [
+            HeadToHead(places[one], places[other], cell.wins, cell.draws, cell.losses)
+            for one, cells in report.crosstable.items()
+            for other, cell in cells.items()
+            if places[one] < places[other]
+        ]
+    )
+    rows = (replace(row, rating=ratings.get(places[row.name])) for row in report.standings)
+    return replace(report, standings=tuple(rows))
 
 
 def _row(row: standings.Standing, name: str, rating: Rating | None) -> Row:

@@ -19,6 +19,8 @@ def test_the_bayesian_ratio_waits_for_a_win_and_a_loss():
 
 
 @pytest.mark.parametrize("ratio", [cutechess_ratio, bayesian_ratio])
-@given(counts=COUNTS, bounds=st.sampled_from([(0, 5), (-1000, 1000), (999, 1000), (-1000, -999), (-1e5, 1e5), (9e4, 1e5)]))
+@given(
+    counts=COUNTS, bounds=st.sampled_from([(0, 5), (-1000, 1000), (999, 1000), (-1000, -999), (-1e5, 1e5), (9e4, 1e5)])
+)
 def test_any_score_has_a_ratio(ratio, counts, bounds):
     assert math.isfinite(ratio(counts, *bounds))

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from msgspec.structs import asdict
 
 from arbiter.config.tables.sprt import MAX_ELO, Sprt
+from arbiter.stats.honest import HonestEstimate
 from arbiter.stats.llr import log_likelihood_ratio
 from arbiter.stats.summary import summarize
 
@@ -29,7 +30,7 @@ def test_figures_match_fishtest(shared_data):
         columns = ("p0", "p1", "p2", "p3", "p4") if row["kind"] == "penta" else ("losses", "draws", "wins")
         test = Sprt(float(row["elo0"]), float(row["elo1"]), model=row["model"])
         summary = asdict(summary_of([int(row[column]) for column in columns], test))
-        assert summary.keys() == row.keys() - {"id", "case"}
+        assert summary.keys() == row.keys() - {"id", "case"} | {"reliable", *HonestEstimate.__struct_fields__}
         for figure in FIGURES:
             assert summary[figure] == pytest.approx(float(row[figure]), abs=1e-5), (row["id"], figure)
 

@@ -7,12 +7,11 @@ from arbiter.cli.json_output import print_json
 from arbiter.cli.statistics_flags import Model, sprt_from_flags
 from arbiter.config.tables.sprt import Sprt
 from arbiter.errors import InputError
+from arbiter.file_contents import GAMES, SQLITE_MAGIC, is_blank_or_markup, precious_content
 from arbiter.os_errors import explain_os_error
 from arbiter.reports.csv import render_csv
 from arbiter.reports.text import render_report
 from arbiter.tournament.report import Report
-
-_SQLITE_MAGIC = b"SQLite format 3\0"
 
 
 def command(
@@ -69,7 +68,7 @@ def command(
         print(render_report(report))
     sys.stdout.flush()
     if csv:
-        for warning in report.warnings:
+        for warning in (*(caution.message for caution in report.cautions), *report.warnings):
             print(f"warning: {warning}", file=sys.stderr)
 
 
@@ -79,11 +78,10 @@ def _write_page(target: Path, source: Path, report: Report, test: Sprt | None) -
     from arbiter.store.queries import StoreQueries
 
     with explain_os_error(f"cannot write {target}"):
-        if target.is_file() and (target.samefile(source) or _begins_with(target, _SQLITE_MAGIC, b"[Event ")):
-            raise InputError(f"{target} holds games; give --html another file")
+        _refuse_to_overwrite(target, source)
         history = None
         if report.statistics is not None and source.is_file():  # A pipe cannot be read again.
-            if _begins_with(source, _SQLITE_MAGIC):
+            if _is_store(source):
                 with StoreQueries.read(source) as store:
                     history = history_of_store(store.config(), store, report.sprt.pairs if report.sprt else None)
             else:
@@ -91,16 +89,23 @@ def _write_page(target: Path, source: Path, report: Report, test: Sprt | None) -
         target.write_bytes(render_html(report, history).encode("utf-8"))
 
 
-def _begins_with(path: Path, *beginnings: bytes) -> bool:
+def _refuse_to_overwrite(target: Path, source: Path) -> None:
+    if content := GAMES if target.is_file() and target.samefile(source) else precious_content(target):
+        raise InputError(f"{target} holds {content}; give --html another file")
+    if target.suffix.lower() not in (".html", ".htm") and not is_blank_or_markup(target):
+        raise InputError(f"{target} is not a page, and would be overwritten; give --html another file")
+
+
+def _is_store(path: Path) -> bool:
     with open(path, "rb") as file:
-        return file.read(len(_SQLITE_MAGIC)).startswith(beginnings)
+        return file.read(len(SQLITE_MAGIC)) == SQLITE_MAGIC
 
 
 def _read(path: Path, test: Sprt | None, player: str | None) -> Report:
     from arbiter.reports.from_pgn import report_from_pgn
 
     with explain_os_error(f"cannot read {path}"), open(path, "rb") as file:
-        if not file.peek(len(_SQLITE_MAGIC)).startswith(_SQLITE_MAGIC):
+        if not file.peek(len(SQLITE_MAGIC)).startswith(SQLITE_MAGIC):
             # A file name that is not in the system's encoding holds surrogates, which JSON cannot carry.
             return report_from_pgn(file, str(path).encode("utf-8", "replace").decode(), test, player)
     if test is not None or player is not None:

@@ -5,11 +5,12 @@ import hashlib
 from collections.abc import Iterator
 from importlib.resources import files
 
-from arbiter.reports.content import games_summary
+from arbiter.reports.content import NO_VALUE, games_summary, shown_rows, verdict_text
 from arbiter.reports.history import EloHistory
 from arbiter.reports.html import tables
 from arbiter.reports.html.markup import Markup, tag
 from arbiter.reports.html.plots import history_plots, rating_plot
+from arbiter.stats.wording import TOO_FEW_GAMES, chance_text, estimate_text
 from arbiter.tournament.report import Report
 from arbiter.version import __version__
 
@@ -27,7 +28,7 @@ def render_html(report: Report, history: EloHistory | None) -> str:
         tag("div", history_plots(history) if history else None, css="plots"),
         tables.bracket(report),
         tables.standings(report),
-        rating_plot(report.standings),
+        rating_plot(shown_rows(report)),
         tables.crosstable(report),
         tables.endings(report),
         tag("footer", f"Chess Arbiter {__version__}", css="muted"),
@@ -52,18 +53,22 @@ def _tile(label: str, value: str, beside: str, note: str, tone: str = "") -> Mar
 
 def _tiles(report: Report) -> Iterator[Markup]:
     figures, sprt = report.statistics, report.sprt
-    if figures is None or figures.elo is None:
+    if figures is None or figures.elo is None or figures.nelo is None:
         return
     wins, draws, losses = figures.wins or 0, figures.draws or 0, figures.losses or 0
     share = (wins + draws / 2) / (wins + draws + losses)
     yield _tile(f"Score of {report.players[0]}", f"{share:.1%}", "", f"{wins:,} won, {draws:,} drawn, {losses:,} lost")
-    yield _tile(
-        "Elo", f"{figures.elo:+z.1f}", f"± {figures.elo95:.1f}", f"nElo {figures.nelo:+z.1f} ± {figures.nelo95:.1f}"
-    )
     pairs = "Pairs: " + " · ".join(f"{count:,}" for count in figures.counts) if figures.kind == "penta" else ""
-    yield _tile("Likelihood of superiority", f"{figures.los:.1%}", "", pairs)
+    if figures.honest_los is None:
+        yield _tile("Elo", NO_VALUE, "", TOO_FEW_GAMES)
+        yield _tile("Likelihood of superiority", NO_VALUE, "", pairs)
+    else:
+        elo = estimate_text(figures.elo, figures.honest_elo_lo, figures.honest_elo_hi, brief=True)
+        nelo = estimate_text(figures.nelo, figures.honest_nelo_lo, figures.honest_nelo_hi, brief=True)
+        yield _tile("Elo", *elo, " ".join(("nElo", *nelo)))
+        yield _tile("Likelihood of superiority", chance_text(figures.honest_los, 1), "", pairs)
     if sprt is not None:
-        verdict = f"{sprt.verdict} accepted" if sprt.verdict else "no verdict yet"
+        verdict = verdict_text(sprt, ended=report.games == report.scheduled)
         note = f"H0 {sprt.elo0:g}, H1 {sprt.elo1:g} {sprt.model} Elo · {verdict}"
         tone = {"H1": "good", "H0": "bad", None: ""}[sprt.verdict]
         yield _tile("SPRT · LLR", f"{sprt.llr:+z.2f}", f"({sprt.lower:+.2f} … {sprt.upper:+.2f})", note, tone)

@@ -10,6 +10,7 @@ from arbiter.tournament.report import Row
 _WIDTH, _HEIGHT = 480, 220
 _LEFT, _RIGHT, _TOP, _BOTTOM = 44, 24, 8, 24
 _MOST_RATINGS = 50
+_OFF_THE_PLOT = 2000  # An interval's open end is drawn at this Elo, which no axis reaches.
 
 
 class _Plot:
@@ -63,8 +64,14 @@ def history_plots(history: EloHistory) -> Iterator[Markup]:
         bounds = plot.level(history.upper, "bound good"), plot.level(history.lower, "bound bad")
         yield plot.card("LLR between its bounds, over the games", *bounds, plot.path(ratios, "trace"))
     settled = points[len(points) // 8 :]  # The first intervals are so wide that they would flatten all the rest.
-    plot = _Plot(games, min(0, *(point.elo_lo for point in settled)), max(0, *(point.elo_hi for point in settled)))
-    outline = [(point.games, point.elo_hi) for point in points] + [(each.games, each.elo_lo) for each in points[::-1]]
+    ends = [end for point in settled for end in (point.honest_elo_lo, point.honest_elo_hi) if end is not None]
+    if not ends:
+        return
+    plot = _Plot(games, min(0, *ends), max(0, *ends))
+    outline = [(each.games, _OFF_THE_PLOT if each.honest_elo_hi is None else each.honest_elo_hi) for each in points]
+    outline += [
+        (each.games, -_OFF_THE_PLOT if each.honest_elo_lo is None else each.honest_elo_lo) for each in points[::-1]
+    ]
     middle = plot.path(((point.games, point.elo) for point in points), "trace")
     yield plot.card("Elo with its 95% interval, over the games", plot.path(outline, "band"), middle)
 
@@ -74,14 +81,14 @@ def rating_plot(rows: Sequence[Row]) -> Markup | None:
     rated = [(row.name, row.rating) for row in rows if row.rating and row.rating.group == 1][:_MOST_RATINGS]
     if not rated:
         return None
-    reach = max(abs(rating.elo) + rating.elo95 for _, rating in rated) or 1
+    reach = max(abs(rating.elo) + rating.honest_elo95 for _, rating in rated) or 1
 
     def place(elo: float) -> str:
         return f"{50 + 48 * elo / reach:.1f}%"
 
     cells = []
     for name, rating in rated:
-        low, high = place(rating.elo - rating.elo95), place(rating.elo + rating.elo95)
+        low, high = place(rating.elo - rating.honest_elo95), place(rating.elo + rating.honest_elo95)
         zero = tag("line", css="grid", x1="50%", x2="50%", y1=0, y2=20)
         interval = tag("line", css="interval", x1=low, x2=high, y1=10, y2=10)
         drawing = tag("svg", zero, interval, tag("circle", cx=place(rating.elo), cy=10, r=4), width="100%", height=20)

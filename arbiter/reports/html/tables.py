@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from arbiter.reports.content import LARGEST_CROSSTABLE, number_text, standings_table
+from arbiter.reports.content import LARGEST_CROSSTABLE, number_text, shown_rows, shown_winner, standings_table
 from arbiter.reports.html.markup import Content, Markup, card, tag
 from arbiter.tournament.report import BracketTie, Report, Row
 
@@ -20,22 +20,22 @@ def _table(columns: Mapping[str, Sequence[Content]], other_class: str) -> Markup
 
 
 def _rating(row: Row) -> Content:
-    return [f"{row.rating.elo:+z.0f}", tag("small", f" ± {row.rating.elo95:.0f}")] if row.rating else None
+    return [f"{row.rating.elo:+z.0f}", tag("small", f" ± {row.rating.honest_elo95:.0f}")] if row.rating else None
 
 
 def standings(report: Report) -> Markup:
     texts, notes = standings_table(report, ",")
     columns: dict[str, Sequence[Content]] = {**texts}
     badge = tag("span", "Winner", css="badge good")
-    columns["Name"] = [[name, badge if name == report.winner else None] for name in texts["Name"]]
+    columns["Name"] = [[name, badge if name == shown_winner(report) else None] for name in texts["Name"]]
     columns["Points"] = [tag("strong", points) for points in texts["Points"]]
     if columns.pop("+/-", None):  # The page shows a rating and its interval in one cell.
-        columns["Elo"] = [_rating(row) for row in report.standings]
+        columns["Elo"] = [_rating(row) for row in shown_rows(report)]
     return card("Standings", _table(columns, "minor"), (tag("p", note, css="muted") for note in notes))
 
 
 def crosstable(report: Report) -> Markup | None:
-    rows = report.standings
+    rows = shown_rows(report)
     if report.bracket or not 2 < len(rows) <= LARGEST_CROSSTABLE:
         return None
 

@@ -12,7 +12,7 @@ from arbiter.play.spec import GameKey
 from arbiter.server.events.live_game import LiveGame
 from arbiter.server.stored import MatchEntry, MatchProgress, MatchState
 from arbiter.tournament.observer import RunObserver
-from arbiter.tournament.report import Report
+from arbiter.tournament.report import Report, with_honest_figures
 from arbiter.tournament.run import Run
 from arbiter.waiting import Changes
 
@@ -35,6 +35,7 @@ class MatchStatus(RunObserver):
         self._hub = hub
         self._run: Run | None = None
         self._reported_games = -1
+        self._has_honest_figures = False
         self._rate_from = (0.0, 0)  # The time left is estimated from this time and number of games.
 
     @property
@@ -79,6 +80,10 @@ class MatchStatus(RunObserver):
         if self._run is not None and self._reported_games != self.progress.games:
             note_report(self.progress, self._run.report())
             self._reported_games = self.progress.games
+        elif not self._has_honest_figures:  # The queue may hold a report that an earlier release saved.
+            if (saved := msgspec.json.decode(self.progress.report, type=Report | None)) is not None:
+                self.progress.report = msgspec.Raw(msgspec.json.encode(with_honest_figures(saved)))
+        self._has_honest_figures = True
         return self.progress.report
 
     def summary(self) -> dict[str, object]:

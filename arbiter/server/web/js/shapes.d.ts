@@ -19,12 +19,13 @@ interface MatchDetails extends Match {
 interface Score { points: number; wins: number; draws: number; losses: number }
 interface Standing extends Score {
   rank: number; name: string; games: number; byes: number; tiebreaks: Record<string, number>;
-  rating: { elo: number; elo95: number } | null;
+  rating: { elo: number; honest_elo95: number } | null;
 }
 interface Tie { first: string; second: string | null; points: number[]; winner: string | null; decided_by: string | null }
 interface Statistics {
   kind: "penta" | "wdl"; p0: number; p1: number; p2: number; p3: number; p4: number;
-  wins: number; draws: number; losses: number; elo: number | null; elo95: number; nelo: number; nelo95: number; los: number;
+  wins: number; draws: number; losses: number; elo: number | null; nelo: number; honest_los: number | null;
+  honest_elo_lo: number | null; honest_elo_hi: number | null; honest_nelo_lo: number | null; honest_nelo_hi: number | null;
 }
 interface Sprt { elo0: number; elo1: number; llr: number; lower: number; upper: number; verdict: "H0" | "H1" | null }
 interface Results {
@@ -33,7 +34,7 @@ interface Results {
   forfeits: Record<string, Record<Ending, number>>; statistics: Statistics | null; sprt: Sprt | null;
 }
 interface Course {
-  points: { games: number; elo: number; elo_lo: number; elo_hi: number; llr: number | null }[];
+  points: { games: number; elo: number; honest_elo_lo: number | null; honest_elo_hi: number | null; llr: number | null }[];
   lower: number | null; upper: number | null;
 }
 

@@ -8,6 +8,21 @@ import { chart, line, themed } from "./chart.js";
 const tile = (label, value, note, tone = "") =>
   h("div", `card tile ${tone}`, h("h2", {}, label), h("p", "figure", value), h("p", "muted", note));
 
+const OFF_THE_CHART = 2000; // An interval's open end is drawn at this Elo, which no axis reaches.
+
+/**
+ * Words an estimate, and what goes beside it. An end that the games do not bound is null.
+ * @param {number} value @param {number | null} low @param {number | null} high
+ */
+function estimate(value, low, high) {
+  if (low === null) return high === null ? ["–", words.tooFewGames] : [signed(high, 1), words.orLess];
+  if (high === null) return [signed(low, 1), words.orMore];
+  return [signed(value, 1), `± ${fixed(Math.max(value - low, high - value), 1)}`];
+}
+
+/** Words a chance without rounding it to a certainty. @param {number} share */
+const chance = (share) => (share > 0.999 ? `>${percent(0.999)}` : share < 0.001 ? `<${percent(0.001)}` : percent(share));
+
 /** @param {Results} results */
 export function tiles({ statistics: figures, sprt, players }) {
   if (!figures || figures.elo === null) return [];
@@ -15,11 +30,13 @@ export function tiles({ statistics: figures, sprt, players }) {
   const record = words.record(number(wins), number(draws), number(losses));
   const pairs =
     figures.kind === "penta" ? `${words.pairs}: ${[p0, p1, p2, p3, p4].map((n) => number(n)).join(" · ")}` : "";
-  const elo = [signed(figures.elo, 1), h("small", {}, ` ± ${fixed(figures.elo95, 1)}`)];
+  const [elo, beside] = estimate(figures.elo, figures.honest_elo_lo, figures.honest_elo_hi);
+  const nelo = estimate(figures.nelo, figures.honest_nelo_lo, figures.honest_nelo_hi).join(" ");
+  const los = figures.honest_los;
   return [
     tile(words.scoreOf(players[0]), [percent((wins + draws / 2) / (wins + draws + losses))], record),
-    tile("Elo", elo, `nElo ${signed(figures.nelo, 1)} ± ${fixed(figures.nelo95, 1)}`),
-    tile(words.superiority, [percent(figures.los)], pairs),
+    tile("Elo", [elo, h("small", {}, ` ${beside}`)], los === null ? "" : `nElo ${nelo}`),
+    tile(words.superiority, [los === null ? "–" : chance(los)], pairs),
     sprt && sprtTile(sprt),
   ];
 }
@@ -65,13 +82,13 @@ export function historyCharts(signal) {
       range: () => {
         // The first intervals are so wide that they would flatten all the rest.
         const settled = points.slice(Math.floor(points.length / 8));
-        const least = Math.min(0, ...settled.map((point) => point.elo_lo));
-        const most = Math.max(0, ...settled.map((point) => point.elo_hi));
-        const margin = (most - least) / 10 || 1;
+        const ends = settled.flatMap((point) => [point.honest_elo_lo ?? 0, point.honest_elo_hi ?? 0]);
+        const [least, most] = [Math.min(0, ...ends), Math.max(0, ...ends)];
+        const margin = (most - least) / 10 || 400;
         return [least - margin, most + margin];
       },
     },
-    (point) => `${signed(point.elo, 1)} (${signed(point.elo_lo, 1)} … ${signed(point.elo_hi, 1)})`,
+    (point) => estimate(point.elo, point.honest_elo_lo, point.honest_elo_hi).join(" "),
   );
   const element = h("div", { class: "course", hidden: true }, llr.element, elo.element);
 
@@ -81,10 +98,12 @@ export function historyCharts(signal) {
     element.hidden = points.length < 2;
     llr.element.hidden = course.upper === null;
     const games = points.map((point) => point.games);
-    /** @param {"llr" | "elo" | "elo_lo" | "elo_hi"} key */
+    /** @param {"llr" | "elo"} key */
     const column = (key) => points.map((point) => point[key]);
     llr.plot.setData([games, games.map(() => course.upper), games.map(() => course.lower), column("llr")]);
-    elo.plot.setData([games, column("elo_hi"), column("elo_lo"), column("elo")]);
+    const highs = points.map((point) => point.honest_elo_hi ?? OFF_THE_CHART);
+    const lows = points.map((point) => point.honest_elo_lo ?? -OFF_THE_CHART);
+    elo.plot.setData([games, highs, lows, column("elo")]);
     for (const each of [llr, elo]) each.onHover(null);
   }
 

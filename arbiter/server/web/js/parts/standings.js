@@ -43,7 +43,7 @@ export function resultCards(results, link) {
 }
 
 /** @param {Results} results @param {GamesLink} link */
-function standings({ standings: rows, winner }, link) {
+function standings({ standings: rows, winner, sprt }, link) {
   const many = rows.length > 2;
   /** @type {[Child, (row: Standing) => Child, string][]} */
   const tiebreaks = Object.entries(words.tiebreaks)
@@ -52,7 +52,8 @@ function standings({ standings: rows, winner }, link) {
   /** @param {Standing} row */
   const name = (row) => [
     h("a", { href: link({ player: row.name }) }, row.name),
-    row.name === winner && h("span", "badge good", words.winner),
+    // An SPRT's outcome is its verdict, whoever has more points.
+    !sprt && row.name === winner && h("span", "badge good", words.winner),
   ];
   return table(rows, [
     ["#", (row) => row.rank, "rank"],
@@ -65,7 +66,10 @@ function standings({ standings: rows, winner }, link) {
     rows.some((row) => row.byes) && [words.bye, (row) => row.byes, "minor"],
     [words.score, (row) => (row.games ? percent((row.wins + row.draws / 2) / row.games) : "–"), many ? "minor" : ""],
     ...tiebreaks,
-    many && ["Elo", ({ rating }) => rating && [signed(rating.elo, 0), h("small", {}, ` ± ${fixed(rating.elo95, 0)}`)]],
+    many && [
+      "Elo",
+      ({ rating }) => rating && [signed(rating.elo, 0), h("small", {}, ` ± ${fixed(rating.honest_elo95, 0)}`)],
+    ],
   ]);
 }
 

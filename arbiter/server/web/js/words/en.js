@@ -90,6 +90,9 @@ export const en = {
   record: (won, drawn, lost) => `${won} won, ${drawn} drawn, ${lost} lost`,
   superiority: "Likelihood of superiority",
   pairs: "Pairs",
+  tooFewGames: "too few games",
+  orMore: "or more",
+  orLess: "or less",
   /** @type {Phrase} */
   accepted: (hypothesis) => `${hypothesis} accepted`,
   noVerdict: "no verdict yet",

@@ -1,0 +1,38 @@
+"""Tells whether a file that we are asked to write already holds something that writing would ruin."""
+
+import os
+import re
+
+from arbiter.textfile import decode_text
+
+SQLITE_MAGIC = b"SQLite format 3\0"
+GAMES = "games"
+
+_HEAD_BYTES = 64 * 1024
+_PACKED = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"PK\x03\x04", b"7z\xbc\xaf", b"\x28\xb5\x2f\xfd", b"Rar!")
+# This matches a tag or a first move, after any blanks, remarks and comments.
+_PGN = re.compile(r'(?:\s|[%;#].*+|\{(?!")[^}]*+\})*+(?:\[\s*\w+\s*"|1\.\s*N?[a-h][34]\b)')
+
+
+def precious_content(path: str | os.PathLike[str]) -> str | None:
+    """Name what the file holds, if that is games, a store, packed data or a config. Raises OSError."""
+    head = _head(path)
+    if head.startswith(SQLITE_MAGIC):
+        return "a store"
+    if head.startswith(_PACKED):
+        return "packed data"
+    if _PGN.match(decode_text(head)):
+        return GAMES
+    return "a config" if head and os.fspath(path).lower().endswith(".toml") else None
+
+
+def is_blank_or_markup(path: str | os.PathLike[str]) -> bool:
+    """Tell if the file is missing or blank, or begins as HTML and XML do. Raises OSError."""
+    return decode_text(_head(path)).lstrip()[:1] in ("", "<")
+
+
+def _head(path: str | os.PathLike[str]) -> bytes:
+    if not os.path.isfile(path):  # Reading a pipe or a terminal would wait.
+        return b""
+    with open(path, "rb") as file:
+        return file.read(_HEAD_BYTES)

@@ -1,0 +1,66 @@
+"""Finds the games of a PGN that repeat an earlier one, and tells copies from replays.
+
+A *copy* is one game written twice, as when files that overlap are joined. A *replay* is another game with the same
+moves, as engines play when nothing makes them vary. Only a tag that dates or names a single game proves a copy.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from arbiter.formats.pgn_results import PgnResult
+from arbiter.tournament.caution import Caution
+
+MOST_REMEMBERED = 2_000_000  # A game takes about 150 bytes.
+
+_HARMLESS_SHARE_OF_REPLAYS = 0.05
+_STAMPS = ("gameid", "gamestarttime", "gameendtime", "utctime", "starttime", "endtime")
+_OCCASION = ("event", "site", "date", "utcdate", "time", "round", "board", "timecontrol")
+_MESSAGES = {
+    "copied-games": "Left out, as copies of earlier games, with the same moves and the same time or GameId",
+    "identical-games": "Counted, though they may be copies, as no tag, move or comment tells them from earlier games",
+    "replayed-games": "Counted, though they replay an earlier game's moves, which makes the figures look too certain",
+}
+
+
+class RepeatFinder:
+    """Remembers hashes of the games that it has seen."""
+
+    def __init__(self) -> None:
+        self._plays: set[int] = set()
+        self._records: set[int] = set()
+        self._games = 0
+        self._counts: Counter[str] = Counter()
+        self._first_lines: dict[str, int] = {}
+
+    def without_copies(self, games: Iterable[PgnResult]) -> Iterator[PgnResult]:
+        for game in games:
+            if kind := self._repeat_kind(game):
+                self._counts[kind] += 1
+                self._first_lines.setdefault(kind, game.line)
+            if kind != "copied-games":
+                self._games += 1
+                yield game
+
+    def cautions(self) -> Iterator[Caution]:
+        for kind, count in self._counts.items():
+            if kind != "replayed-games" or count > _HARMLESS_SHARE_OF_REPLAYS * self._games:
+                yield Caution(
+                    kind, f"{_MESSAGES[kind]}: {count} of the games, first at line {self._first_lines[kind]}."
+                )
+        if self._games > MOST_REMEMBERED:
+            yield Caution("copies-unchecked", f"Only copies of the first {MOST_REMEMBERED:,} games were looked for.")
+
+    def _repeat_kind(self, game: PgnResult) -> str | None:
+        play = hash((game.white, game.black, game.result, game.tags.get("fen"), game.moves))
+        stamps = tuple(map(game.tags.get, _STAMPS))
+        # A stamped game is known even after a program has dropped its comments. In any other, they may be all that
+        # tells a replay from a copy.
+        is_stamped = any(stamp and stamp.strip("?:.- ") for stamp in stamps)
+        record = hash((play, stamps, *map(game.tags.get, _OCCASION), is_stamped or "".join(game.comments.split())))
+        if record in self._records:
+            return "copied-games" if is_stamped else "identical-games"
+        is_replay = bool(game.moves) and play in self._plays
+        if self._games < MOST_REMEMBERED:
+            self._records.add(record)
+            self._plays.add(play)
+        return "replayed-games" if is_replay else None
