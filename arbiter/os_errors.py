@@ -1,9 +1,15 @@
 """Telling the user why the system refused something. Every layer may import this module."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from arbiter.errors import ArbiterError, InputError
+from arbiter.errors import ArbiterError, InputError, RunError
+
+# These say that the system ran out of something or broke, which is never a fault of the user's input.
+_SYSTEM_FAULTS = frozenset(
+    {errno.EMFILE, errno.ENFILE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.ENOMEM, errno.EIO}
+)
 
 
 @contextmanager
@@ -12,4 +18,5 @@ def explain_os_error(failure: str, kind: type[ArbiterError] = InputError) -> Ite
     try:
         yield
     except OSError as error:
+        kind = RunError if error.errno in _SYSTEM_FAULTS else kind
         raise kind(f"{failure}: {error.strerror or error}") from None

@@ -4,19 +4,21 @@ import io
 import os
 import sys
 import threading
-from contextlib import suppress
+import time
 from queue import SimpleQueue
 from typing import IO, Any, Self
 
 _MOST_WAITING_BYTES = 32 * 1024 * 1024
 _HURRIED_CLOSE_S = 0.3
+_RETRY_S = 0.01
 _VIRTUAL_TERMINAL_PROCESSING = 0x4
 
 
 class BackgroundWriter:
     """Writes text from a thread. If the reader falls too far behind, text is dropped, and a line says how much.
 
-    A reader that has gone, as `head` does, is no reason to lose a run: the rest is discarded.
+    A reader that has gone, as `head` does, is no reason to lose a run: the rest is discarded. Neither is a full disk.
+    The owner finds the first such error in `failure`, once it has closed the writer.
     """
 
     def __init__(self, stream: IO[Any], encoding: str | None = None) -> None:
@@ -30,9 +32,10 @@ class BackgroundWriter:
         self._waiting: SimpleQueue[bytes | None] = SimpleQueue()  # None tells the thread to end.
         self._queued_bytes = self._written_bytes = self._dropped = 0
         self._thread: threading.Thread | None = None
+        self.failure: OSError | None = None
 
-    def write(self, text: str) -> int:
-        if self._queued_bytes - self._written_bytes > _MOST_WAITING_BYTES:
+    def write(self, text: str, *, may_drop: bool = True) -> int:
+        if may_drop and self._queued_bytes - self._written_bytes > _MOST_WAITING_BYTES:
             self._dropped += 1
             return len(text)
         notice = f"[{self._dropped} lines dropped: they were not read in time]\n" if self._dropped else ""
@@ -75,8 +78,10 @@ class BackgroundWriter:
             # This waits for one piece, or takes all that are there, so that they cost a single write.
             pieces = [self._waiting.get() for _ in range(max(1, self._waiting.qsize()))]
             data = b"".join(filter(None, pieces))
-            with suppress(OSError):
+            try:
                 self._write_all(data)
+            except OSError as error:
+                self.failure = self.failure or error
             self._written_bytes += len(data)
             if None in pieces:
                 return
@@ -88,7 +93,10 @@ class BackgroundWriter:
             return
         rest = memoryview(data)
         while rest:
-            rest = rest[os.write(self._fd, rest) :]
+            try:
+                rest = rest[os.write(self._fd, rest) :]
+            except BlockingIOError:  # Our parent may have given us a pipe that does not block.
+                time.sleep(_RETRY_S)
 
 
 def _enable_escapes(fd: int) -> bool:

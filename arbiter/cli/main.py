@@ -5,9 +5,11 @@ import importlib
 import os
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from arbiter.cli.startup import quick_imports
-from arbiter.errors import ArbiterError, InputError, first_cause
+from arbiter.errors import ArbiterError, InputError, RunError, first_cause
+from arbiter.protocol.text import one_line
 from arbiter.version import __version__
 
 INTERRUPTED = 130
@@ -21,21 +23,55 @@ def guarded(body: Callable[[], int], *, prefix: str = "error: ") -> int:
     """Run a command, turning the failures that are not bugs into a message and an exit code."""
     tolerate_any_text()
     try:
-        return body()
+        _require_streams()
+        status = body()
+        sys.stdout.flush()  # A failure in the flush at exit would come too late for a message.
+        return status
     except BaseException as raised:
         error = first_cause(raised)
         if isinstance(error, KeyboardInterrupt):
             return INTERRUPTED
-        if is_closed_pipe(error):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # The flush at exit would fail again.
-            return ArbiterError.exit_code
-        if not isinstance(error, ArbiterError):
+        if not isinstance(error, ArbiterError | OSError):
             raise
-        from arbiter.protocol.text import one_line
+        if not is_closed_pipe(error):
+            first, *rest = (_explain(error) if isinstance(error, OSError) else str(error)).split("\n")
+            with suppress(OSError):
+                print(prefix + one_line(first), *(f"  {one_line(line)}" for line in rest), sep="\n", file=sys.stderr)
+        _drop_unwritable_output()
+        return error.exit_code if isinstance(error, ArbiterError) else ArbiterError.exit_code
 
-        first, *rest = str(error).split("\n")
-        print(prefix + one_line(first), *(f"  {one_line(line)}" for line in rest), sep="\n", file=sys.stderr)
-        return error.exit_code
+
+def _require_streams() -> None:
+    """Refuse a closed standard output, and put the null device in the place of any other closed stream.
+
+    A file that we open would otherwise get a closed stream's descriptor, and with it whatever is written there.
+    """
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
+    if sys.__stdout__ is None:
+        raise RunError("cannot write the output: standard output is closed")
+
+
+def _explain(error: OSError) -> str:
+    reason = error.strerror or str(error)
+    if error.errno == errno.EMFILE:
+        return f"{reason}; raise the limit with `ulimit -n`"
+    if error.filename is not None:
+        return f"{error.filename}: {reason}"
+    # Whatever else we write explains its own failures.
+    is_write = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    return f"cannot write the output: {reason}" if is_write else reason
+
+
+def _drop_unwritable_output() -> None:
+    """Close a stream that cannot be flushed. The flush at exit would fail again, and change the exit code."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            with suppress(OSError):
+                stream.close()
 
 
 def tolerate_any_text() -> None:

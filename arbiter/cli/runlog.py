@@ -105,3 +105,5 @@ def open_log(settings: Log) -> Iterator[RunLog]:
                 os.makedirs(os.path.dirname(settings.file), exist_ok=True)
                 writer = BackgroundWriter(cleanup.enter_context(open(settings.file, "ab")), "utf-8")
         yield RunLog(settings, cleanup.enter_context(writer).line)
+    if settings.file is not None and writer.failure is not None:
+        print(f"warning: the log {settings.file} is incomplete: {writer.failure.strerror}", file=sys.stderr)

@@ -2,8 +2,8 @@
 
 fishtest takes the variance of the sample for the true one. A small sample often lacks the rare results, and so shows
 too little variance, or none. Following Agresti and Coull, we therefore also look at a *padded* sample, which
-has a few made-up results at both extremes. The honest interval spans the means of both samples, and the greater of their
-margins on either side. The padding fades as the games grow, so with ample games it is fishtest's interval.
+has a few made-up results at both extremes. The honest interval spans the means of both samples, and the greater of
+their margins on either side. The padding fades as the games grow, so with ample games it is fishtest's interval.
 """
 
 from collections.abc import Sequence
@@ -66,8 +66,8 @@ def _nelo_interval(sample: Sample, mean: float, deviation: float) -> tuple[float
         variance += share * (distance - lead * (distance**2 - 1) / 2) ** 2
     least_margin = Z_95 / sqrt(sample.size)
     margin = least_margin * sqrt(max(variance, 1))
-    # The margin beyond fishtest's is the share by which the deviation may be too great. The deviation is the divisor, so
-    # that share stretches the end that lies away from 0, and without limit if the deviation may be 0.
+    # The margin beyond fishtest's is the share by which the deviation may be too great. The deviation is the divisor,
+    # so that share stretches the end that lies away from 0, and without limit if the deviation may be 0.
     excess = (margin - least_margin) / abs(lead) if abs(lead) > 1e-9 else 0
     # That share is itself estimated, so it grows by the padding's share of the results that it rests on. If the
     # commonest result is not a level one, those are only the results that differ from it.

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from arbiter.config.tables.expect import Count, Expect
+from arbiter.stats.wording import TOO_FEW_GAMES, interval_text
 from arbiter.store.summary import GameSummary
 from arbiter.tournament.finding import Finding
 from arbiter.tournament.report import Report, Row
@@ -77,7 +78,24 @@ def _elo(expect: Expect, report: Report, row: Row) -> Iterator[Finding]:
     if report.statistics is not None and report.statistics.elo is not None:
         elo = report.statistics.elo if row.name == report.players[0] else -report.statistics.elo
     seen = f"{row.name} has no Elo estimate" if elo is None else f"{row.name} is at {elo:+z.2f} Elo"
+    if elo is not None:
+        seen = f"{_doubt(report, row)}, {seen}"
     yield Finding("min_elo", elo is not None and round(elo, 6) >= least, f"{seen}; expected at least {least:+g}")
+
+
+def _doubt(report: Report, row: Row) -> str:
+    """Say how far the player's Elo estimate can be trusted."""
+    figures = report.statistics
+    if row.rating is not None:
+        ends = interval_text(row.rating.elo - row.rating.honest_elo95, row.rating.elo + row.rating.honest_elo95)
+    elif figures is None or figures.honest_los is None:
+        return f"on {TOO_FEW_GAMES} for an interval"
+    elif row.name == report.players[0]:
+        ends = interval_text(figures.honest_elo_lo, figures.honest_elo_hi)
+    else:
+        low, high = (None if end is None else -end for end in (figures.honest_elo_hi, figures.honest_elo_lo))
+        ends = interval_text(low, high)
+    return f"with a 95% interval of {ends}"
 
 
 def _sprt(expect: Expect, report: Report) -> Iterator[Finding]:

@@ -137,3 +137,59 @@ def test_public_files_score_as_python_chess_reads_them(shared_data, capsys):
         document = json.loads(capsys.readouterr().out)
         assert document["games"] == len(games)
         assert {row["name"]: row["points"] for row in document["standings"]} == points
+
+
+def kinds(document):
+    return [caution["kind"] for caution in document["cautions"]]
+
+
+def test_copies_are_left_out_even_without_their_comments(report, tmp_path):
+    def games(moves):
+        return [game("a", "b", result, moves, GameStartTime=n) for n, result in enumerate(("1-0", "0-1", "1/2-1/2"))]
+
+    twice = games("1. e4 {+0.1/9} e5") + games("1.e4\ne5")
+    document = report(twice, "--json")
+    assert (document["games"], kinds(document)) == (3, ["copied-games"])
+    assert "3 of the games, first at line 25." in report(twice)
+
+
+@pytest.mark.parametrize(
+    ("marks", "kind"),
+    [
+        ([{"GameId": "1.1.1.1", "GameStartTime": n} for n in "12"], "replayed-games"),
+        ([{"Round": n} for n in "12"], "replayed-games"),
+        ([{"moves": f"1. e4 {{0.{n}s}}"} for n in "12"], "replayed-games"),
+        ([{"Round": "1", "UTCTime": "??:??:??"}] * 2, "identical-games"),
+    ],
+)
+def test_what_may_be_a_replay_is_counted_with_a_caution(report, marks, kind):
+    document = report([game("a", "b", "1-0", **tags) for tags in marks], "--json")
+    assert (document["games"], kinds(document)) == (2, [kind])
+
+
+def test_different_games_need_no_caution(report):
+    assert kinds(report([game("a", "b", "1-0", f"1. {move}") for move in ("e4", "d4")], "--json")) == []
+
+
+def test_unequal_schedules_are_shown_by_rating(report, tmp_path):
+    def match(one, other, wins, losses):
+        return [game(one, other, "1-0")] * wins + [game(one, other, "0-1")] * losses
+
+    games = match("strong", "busy", 3, 1) + match("busy", "weak", 20, 10)
+    text = report(games, "--html", str(tmp_path / "page.html"))
+    assert [line.split()[:2] for line in text.splitlines()[4:7]] == [["1", "strong"], ["2", "busy"], ["3", "weak"]]
+    page = (tmp_path / "page.html").read_text(encoding="utf-8")
+    assert page.index(">strong<") < page.index(">busy<")
+    assert "in order of rating" in text
+    assert "in order of rating" in page
+    ranks = [(row["rank"], row["name"]) for row in report(games, "--json")["standings"]]
+    assert ranks == [(1, "busy"), (2, "weak"), (3, "strong")]
+    assert "order of rating" not in report(match("a", "b", 1, 1) + match("b", "c", 2, 0) + match("a", "c", 2, 0))
+
+
+@pytest.mark.parametrize(("games", "shown"), [(4, "too few games"), (40, "or more")])
+def test_a_page_shows_honest_figures(report, tmp_path, games, shown):
+    report([game("a", "b", "1-0", Round=n) for n in range(games)], "--html", str(tmp_path / "page.html"))
+    page = (tmp_path / "page.html").read_text(encoding="utf-8").partition("<main")[2]
+    assert shown in page
+    assert "±" not in page

@@ -45,3 +45,21 @@ def test_no_games_are_shown_plainly(capsys):
 def test_bad_flags_are_named(capsys, flags, cause):
     assert main(["stats", *flags.split()]) == 2
     assert cause in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("flags", "shown", "fishtest_elo95"),
+    [
+        ("--ptnml 0,0,0,1,0", "Elo    too few games", 56),
+        ("--wdl 0,10,0", "Elo    +0.00 +/- 99.", 3.04),
+        ("--ptnml 0,0,0,0,50", " or more (95%)", 48.5),
+    ],
+)
+def test_people_read_honest_figures_and_json_keeps_fishtests(capsys, flags, shown, fishtest_elo95):
+    assert main(["stats", *flags.split()]) == 0
+    text = capsys.readouterr().out
+    assert shown in text
+    assert "LOS    100.00%" not in text
+    assert main(["stats", *flags.split(), "--json"]) == 0
+    figures = json.loads(capsys.readouterr().out)
+    assert (figures["elo95"], figures["reliable"]) == (pytest.approx(fishtest_elo95, abs=0.5), False)

@@ -147,3 +147,14 @@ def test_mistakes_are_refused_before_play(judged, expect, words):
     with pytest.raises(InputError) as refusal:
         judged([], expect=expect)
     assert words in str(refusal.value)
+
+
+def test_a_message_about_elo_says_how_sure_it_is(judged):
+    assert "too few games" in judged(MIXED, expect={"min_elo": 0})[0][0].message
+    messages = [
+        judged([WON] * 20, match={"games": 20}, expect={"player": player, "min_elo": 0})[0][0].message
+        for player in ("dev", "base")
+    ]
+    assert "95% interval of +" in messages[0]
+    assert " or more, dev is at" in messages[0]
+    assert " or less, base is at" in messages[1]

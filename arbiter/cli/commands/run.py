@@ -12,11 +12,12 @@ from cyclopts import Parameter
 
 from arbiter.cli.background_writer import BackgroundWriter
 from arbiter.cli.interrupts import run_until_interrupted
-from arbiter.cli.main import INTERRUPTED
+from arbiter.cli.main import INTERRUPTED, is_closed_pipe
 from arbiter.cli.progress import open_progress
 from arbiter.cli.runlog import RunLog, open_log
 from arbiter.config.load import load_config
 from arbiter.config.parsing.resolve import refuse_seats
+from arbiter.errors import RunError
 from arbiter.protocol.text import one_line
 from arbiter.reports.text import render_report
 from arbiter.tournament.expectations import check_expectations, moves_digest
@@ -70,10 +71,15 @@ def command(
                 notes.close()
                 out.encoding = "utf-8"
                 whole = msgspec.structs.asdict(run.report()) | {"digest": digest, "findings": findings}
-                out.line(msgspec.json.format(msgspec.json.encode(whole)).decode())
+                out.write(msgspec.json.format(msgspec.json.encode(whole)).decode() + "\n", may_drop=False)
             else:
-                out.line(_text(run, digest, findings))
+                out.write(_text(run, digest, findings) + "\n", may_drop=False)
         out.close(hurry=not completed)
+    # A reader of the text may leave when it has seen enough, as `head` does. JSON is of use only whole.
+    if completed and out.failure is not None and (json or not is_closed_pipe(out.failure)):
+        raise RunError(
+            f"cannot write the output: {out.failure.strerror}\nThe games are saved: run it again for the report."
+        )
     if completed:
         return 0 if all(finding.passed for finding in findings) else 1
     print(f"Interrupted, with {run.scoreboard.games} games saved. Run it again to go on.", file=sys.stderr)

@@ -5,6 +5,7 @@ The result says everything outright, so it means the same when it is written out
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -18,6 +19,7 @@ from arbiter.config.tables.model import Config
 from arbiter.config.tables.output import Output
 from arbiter.config.tables.player import MAX_NAME_LENGTH, PlayerTable, name_in_pgn
 from arbiter.errors import InputError
+from arbiter.file_contents import GAMES, precious_content
 
 # This is the default number of games with an SPRT, which is meant to go on until it has a verdict.
 SPRT_GAMES = 1_000_000
@@ -166,5 +168,11 @@ def _check_written_files(config: Config, document: Document, problems: list[Prob
             problems.append(Problem(key, f"{path} is a folder; name a file in it"))
         elif clash := kept.get(identity(path)):
             problems.append(Problem(key, f"{path} is also {clash}; name another file"))
+        elif key != ("output", "store"):  # The store checks its own file.
+            with suppress(OSError):  # Opening the file will say what is wrong with it.
+                if (content := precious_content(path)) and (key, content) != (("output", "pgn"), GAMES):
+                    problems.append(
+                        Problem(key, f"{path} holds {content}, which writing would damage; name another file")
+                    )
         if role:
             kept.setdefault(identity(path), role)

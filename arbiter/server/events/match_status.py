@@ -80,9 +80,9 @@ class MatchStatus(RunObserver):
         if self._run is not None and self._reported_games != self.progress.games:
             note_report(self.progress, self._run.report())
             self._reported_games = self.progress.games
-        elif not self._has_honest_figures:  # The queue may hold a report that an earlier release saved.
-            if (saved := msgspec.json.decode(self.progress.report, type=Report | None)) is not None:
-                self.progress.report = msgspec.Raw(msgspec.json.encode(with_honest_figures(saved)))
+        elif not self._has_honest_figures and (saved := msgspec.json.decode(self.progress.report, type=Report | None)):
+            # The queue may hold a report that an earlier release saved.
+            self.progress.report = msgspec.Raw(msgspec.json.encode(with_honest_figures(saved)))
         self._has_honest_figures = True
         return self.progress.report
 
