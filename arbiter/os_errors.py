@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from arbiter.errors import ArbiterError, InputError, RunError
 
 # These say that the system ran out of something or broke, which is never a fault of the user's input.
-_SYSTEM_FAULTS = frozenset(
+SYSTEM_FAULTS = frozenset(
     {errno.EMFILE, errno.ENFILE, errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.ENOMEM, errno.EIO}
 )
 
@@ -18,5 +18,5 @@ def explain_os_error(failure: str, kind: type[ArbiterError] = InputError) -> Ite
     try:
         yield
     except OSError as error:
-        kind = RunError if error.errno in _SYSTEM_FAULTS else kind
+        kind = RunError if error.errno in SYSTEM_FAULTS else kind
         raise kind(f"{failure}: {error.strerror or error}") from None

@@ -23,6 +23,8 @@ from arbiter.engines.process.file_limit import raised_file_limit
 from arbiter.engines.process.group import ProcessGroup, Reaper
 from arbiter.engines.spec import EngineSpec
 from arbiter.engines.transport.stream import OnData, OnLoss, StreamTransport, Transport
+from arbiter.errors import RunError
+from arbiter.os_errors import SYSTEM_FAULTS
 
 if sys.platform == "linux":
     from arbiter.engines.transport.pipes import PipeTransport, Poller
@@ -130,7 +132,7 @@ class Spawner:
             self._poller = Poller(nursery, may_block=may_block, untimed=untimed)
 
     async def spawn(self, spec: EngineSpec) -> EngineProcess:
-        """Start the engine's process. Raises CannotLaunch."""
+        """Start the engine's process. Raises CannotLaunch, or RunError if the system has run out of something."""
         await trio.lowlevel.checkpoint()
         with ExitStack() as cleanup, trio.CancelScope(shield=True):
             try:
@@ -144,6 +146,8 @@ class Spawner:
                 place = f" ({error.filename})" if error.filename else ""
                 # Windows' messages have "%1" in place of the program's name.
                 cause = (error.strerror or str(error)).replace("%1", "it")
+                if error.errno in SYSTEM_FAULTS:
+                    raise RunError(f"{spec.name} cannot be started: {cause}") from None
                 raise CannotLaunch(f"cannot be started: {cause}{place}") from None
             engine.stderr_file, engine.cleanup = log, cleanup.pop_all()
             self.running.add(engine)
