@@ -69,7 +69,7 @@ def shown_rows(report: Report) -> Sequence[Row]:
     def order(row: Row) -> tuple[float, float]:
         return (row.rating.group, -round(row.rating.elo, 3)) if row.rating else (inf, 0)
 
-    rows, ranks, sizes = [], dict[tuple[float, float], int](), Counter[float]()
+    rows, ranks, sizes = list[Row](), dict[tuple[float, float], int](), Counter[float]()
     for row in sorted(report.standings, key=order):
         group = order(row)[0]
         sizes[group] += 1
