@@ -6,6 +6,7 @@ so their names and their form must never change. Keys at their defaults are left
 
 import hashlib
 import os
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -15,6 +16,7 @@ from arbiter.config.tables.player import PlayerTable
 from arbiter.errors import InputError
 
 Fingerprint = dict[str, str]
+BOOK = "the openings' content"
 
 # These keys do not decide what is played, or `fingerprint` records them in another form.
 _FREE = (
@@ -44,7 +46,7 @@ def fingerprint(config: Config, book: str) -> Fingerprint:
     players = tables.pop("players")
     facts = {key: value for key, value in _flat(tables) if not any(f"{key}.".startswith(f"{x}.") for x in _FREE)}
     facts["players"] = ", ".join(player.name for player in config.players)
-    facts["the openings' content"] = book
+    facts[BOOK] = book
     if config.adjudication.syzygy:
         facts["adjudication.syzygy"] = "on"
     if config.cluster is not None and config.cluster.reference_nps:
@@ -70,8 +72,14 @@ def fingerprint(config: Config, book: str) -> Fingerprint:
     return facts
 
 
-def differences(old: Fingerprint, new: Fingerprint) -> list[str]:
-    """Describe each fact that changed. If the players did, only that is said, as all their keys changed with them."""
+def differences(old: Fingerprint, new: Fingerprint, changed_opening: Callable[[], str | None] | None) -> list[str]:
+    """Describe each fact that changed. If the players did, only that is said, as all their keys changed with them.
+
+    A book may be mended. If it alone changed, that counts only when `changed_opening` finds a game that it affects.
+    """
+    if changed_opening is not None and old != new and old | {BOOK: new[BOOK]} == new:
+        change = changed_opening()
+        return [f"{BOOK}: {change}"] if change else []
     keys = ["players"] if old.get("players") != new.get("players") else sorted(old.keys() | new.keys())
     return [
         f"{key}: was {old.get(key) or 'not set'}, is now {new.get(key) or 'not set'}"

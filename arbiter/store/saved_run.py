@@ -14,8 +14,9 @@ import hashlib
 import itertools
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 
 import msgspec
 from msgspec.structs import replace
@@ -34,6 +35,7 @@ from arbiter.store.pgn_contents import PgnContents, RunTags
 from arbiter.store.pgn_file import PgnFile, PgnMark
 from arbiter.store.summary import GameSummary
 
+CompareOpenings = Callable[[Store], str | None]  # It describes a stored game to which the book gives another opening.
 _SIDE_FILES = ("-wal", "-shm")
 _ATTEMPTS = 5  # Reconciling starts again if another program writes meanwhile. The second attempt normally only reads.
 
@@ -182,7 +184,14 @@ class SavedRun:
 
 
 @contextmanager
-def open_saved_run(config: Config, book: str, *, fresh: bool = False, extendable: bool = True) -> Iterator[SavedRun]:
+def open_saved_run(
+    config: Config,
+    book: str,
+    changed_opening: CompareOpenings | None = None,
+    *,
+    fresh: bool = False,
+    extendable: bool = True,
+) -> Iterator[SavedRun]:
     """Open a run's files, to begin or to resume.
 
     Raises InputError if the store is in use or holds a different run, or if the PGN cannot be brought in step with it.
@@ -204,7 +213,7 @@ def open_saved_run(config: Config, book: str, *, fresh: bool = False, extendable
             store.check_whole()
             facts = fingerprint(config, book)
             if store.count():
-                _check_resume(store, config, facts, extendable=extendable)
+                _check_resume(store, config, facts, changed_opening, extendable=extendable)
             saved.attach(store, config, facts)
         if output.pgn is not None:
             if not os.path.lexists(output.pgn):
@@ -260,8 +269,11 @@ def _refuse_surplus(contents: PgnContents, store: str, pgn: str) -> None:
         )
 
 
-def _check_resume(store: Store, config: Config, facts: dict[str, str], *, extendable: bool) -> None:
-    changes = differences(store.get("fingerprint", dict[str, str]) or {}, facts)
+def _check_resume(
+    store: Store, config: Config, facts: dict[str, str], changed_opening: CompareOpenings | None, *, extendable: bool
+) -> None:
+    compare = None if changed_opening is None else partial(changed_opening, store)
+    changes = differences(store.get("fingerprint", dict[str, str]) or {}, facts, compare)
     was, now = store.config().match.games, config.match.games
     if now < was or (now > was and not extendable):
         reason = "it may only grow" if now < was else "in this format, later games depend on it"

@@ -7,6 +7,7 @@ A game is saved before it is counted or shown, so the scoreboard never holds a g
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import trio
 from msgspec.structs import replace
@@ -20,6 +21,7 @@ from arbiter.store.saved_run import SavedRun, open_saved_run
 from arbiter.store.summary import GameSummary, summarize
 from arbiter.tournament.observer import RunObserver
 from arbiter.tournament.openings import Book, open_book
+from arbiter.tournament.played_openings import changed_opening, opening_in_run
 from arbiter.tournament.report import Report, build_report
 from arbiter.tournament.run_warnings import RunWarnings
 from arbiter.tournament.schedule import Schedule, ScheduledGame
@@ -102,7 +104,7 @@ class Run:
             black=black,
             key=scheduled.key,
             number=scheduled.number,
-            opening=self.book.opening(scheduled.opening),
+            opening=opening_in_run(self.book, scheduled, resumable=self.saved.store is not None),
             rules=config.rules,
             adjudication=config.adjudication,
             checks=config.checks,
@@ -167,5 +169,8 @@ def open_run(config: Config, *, fresh: bool = False, schedule: Schedule | None =
     schedule = schedule or make_schedule(config.match, len(config.players))
     with open_book(config.openings, config.rules.variant, config.match.seed) as book:
         book.check(schedule.total)
-        with open_saved_run(config, book.fingerprint, fresh=fresh, extendable=can_extend(config.match)) as saved:
+        compare = partial(changed_opening, config, book)
+        with open_saved_run(
+            config, book.fingerprint, compare, fresh=fresh, extendable=can_extend(config.match)
+        ) as saved:
             yield Run(config, book, schedule, saved)

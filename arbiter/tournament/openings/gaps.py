@@ -1,7 +1,7 @@
 """The order of a large book in which some numbers stand for no opening.
 
 Release 365caea counted each piece of an untidy entry, such as a game with a tag over two lines, as an entry of its own,
-and failed only if a run came to a bad piece. `start` and the shuffle depend on that count, and a seeded config must go
+which did no harm until a run came to a piece. `start` and the shuffle depend on that count, and a seeded config must go
 on playing the same games. So the spare numbers stay in the order as *gaps*, which a run passes over.
 """
 
