@@ -59,9 +59,10 @@ def test_a_closed_output_is_refused_and_other_closed_streams_do_no_harm(folder):
     assert (done.returncode, json.loads(done.stdout)["games"]) == (0, 2)
 
 
-@pytest.mark.parametrize("limit", [12, 18])
-def test_too_few_descriptors_are_named(folder, limit):
-    assert_fails_plainly(shell(folder, f"ulimit -n {limit}; arbiter run m.toml"), "Too many open files")
+@pytest.mark.parametrize(("limit", "concurrency"), [(12, 1), (18, 1), (16, 2)])
+def test_too_few_descriptors_are_named(folder, limit, concurrency):
+    done = shell(folder, f"ulimit -n {limit}; arbiter run m.toml --set match.concurrency={concurrency}")
+    assert_fails_plainly(done, "Too many open files")
 
 
 @pytest.mark.parametrize("name", PRECIOUS)

@@ -3,6 +3,7 @@
 import gc
 import signal
 import socket
+import sys
 from collections.abc import AsyncIterator
 from contextlib import aclosing
 
@@ -21,7 +22,10 @@ def serve(connection: socket.socket) -> None:
         # The client decides when to stop. This is a handler and not SIG_IGN, which the engines would inherit.
         signal.signal(number, lambda *_: None)
     gc.freeze()
-    trio.run(_serve, connection)
+    try:
+        trio.run(_serve, connection)
+    except* OSError as errors:  # The system refused something, which is no bug. The client sees that we have gone.
+        print(f"error: a worker process cannot go on: {first_cause(errors)}", file=sys.stderr, flush=True)
 
 
 async def _serve(connection: socket.socket) -> None:

@@ -65,8 +65,7 @@ def history_plots(history: EloHistory) -> Iterator[Markup]:
         yield plot.card("LLR between its bounds, over the games", *bounds, plot.path(ratios, "trace"))
     settled = points[len(points) // 8 :]  # The first intervals are so wide that they would flatten all the rest.
     ends = [end for point in settled for end in (point.honest_elo_lo, point.honest_elo_hi) if end is not None]
-    if not ends:
-        return
+    ends = ends or [-400, 400]  # With too few games, the band fills a plot of any height.
     plot = _Plot(games, min(0, *ends), max(0, *ends))
     outline = [(each.games, _OFF_THE_PLOT if each.honest_elo_hi is None else each.honest_elo_hi) for each in points]
     outline += [
