@@ -7,6 +7,7 @@ import chess
 
 from arbiter.engines.errors import EngineUnfit
 from arbiter.engines.options import checked_option
+from arbiter.engines.quirks import Quirks
 from arbiter.engines.search import Search
 from arbiter.engines.spec import EngineSpec, GameSetup, Identity, Limits, OptionValue
 from arbiter.engines.transport.lines import LineConnection
@@ -33,6 +34,12 @@ class Listener:
 
     def rejected_move(self, token: str, read_ns: int) -> None: ...
 
+    def may_have_claimed(self, result: str, reason: str, read_ns: int) -> None:
+        """The engine wrote what may be a claim, or a mere remark."""
+
+    def may_have_rejected(self, token: str, read_ns: int) -> None:
+        """The engine wrote what may be a complaint about this move, or about something else."""
+
     def warned(self, kind: str, message: str) -> None: ...
 
     def lost(self, cause: str) -> None: ...
@@ -46,6 +53,7 @@ class Engine(ABC):
     """
 
     identity: Identity
+    quirks = Quirks()  # Those that are known before the handshake, from an earlier process of the same command.
     expected: str | None = None  # The reply that the engine predicted with its last move. It may be illegal.
 
     def __init__(self, spec: EngineSpec, connection: LineConnection) -> None:

@@ -15,7 +15,7 @@ from msgspec import Struct
 from arbiter.engines.engine import Engine, Listener, send_init
 from arbiter.engines.errors import EngineError, EngineGone, NoProtocolAnswered
 from arbiter.engines.process.spawner import EngineProcess, Spawner
-from arbiter.engines.quirks import quirks_of_program
+from arbiter.engines.quirks import Quirks, quirks_of_banner, quirks_of_name
 from arbiter.engines.spec import EngineSpec
 from arbiter.engines.timing import now_ns
 from arbiter.engines.transport.lines import LineConnection
@@ -33,6 +33,8 @@ _WINDOWS_FAULTS = {
     0xC00000FD: "a stack overflow",
     0xC0000135: "a missing DLL",
 }
+# The quirks that each command has shown. Finding them can take seconds, so all launchers of a process share them.
+_known_quirks: dict[tuple[str, ...], Quirks] = {}
 
 
 class Evidence(Struct, frozen=True):
@@ -89,8 +91,6 @@ class Launcher:
 
     async def start(self, spec: EngineSpec) -> Engine:
         """Return an engine that has completed its handshake. Raises CannotLaunch or StartFailed."""
-        if uci_flags := quirks_of_program(spec).uci_flags:
-            self._detected[spec.command] = "uci" if set(uci_flags) & set(spec.command) else "xboard"
         while True:
             began_ns = now_ns()
             process = await self._spawner.spawn(spec)
@@ -102,7 +102,9 @@ class Launcher:
                 protocol = spec.protocol or self._detected.get(spec.command)
                 engine = driver_for(protocol, spec, connection) if protocol else await self._detect(spec, connection)
                 if engine is not None:
+                    engine.quirks = _known_quirks.get(spec.command, engine.quirks)
                     await engine.handshake()
+                    _known_quirks[spec.command] = quirks_of_name(engine.identity.name)
                     return engine
             except EngineError as error:
                 evidence = await gather_evidence(connection, began_ns)
@@ -137,6 +139,11 @@ class Launcher:
                 # An XBoard engine shows itself by its features, or by a line like "Error (unknown command): uci".
                 if isinstance(reply, features.Features) or line.rstrip().endswith(": uci"):
                     xboard_signs.add("xboard")
+                elif (quirks := quirks_of_banner(line)).loses_first_input:
+                    engine.quirks = _known_quirks[spec.command] = quirks
+
+        def has_shown_itself() -> bool:
+            return engine.spoke_uci or bool(xboard_signs) or engine.quirks.loses_first_input
 
         connection.on_lines = read_as_both
         engine.greet()
@@ -147,9 +154,13 @@ class Launcher:
         if engine.spoke_uci:
             self._detected[spec.command], connection.on_lines = "uci", read_as_uci
             return engine
+        from arbiter.engines.xboard.features import repeat_xboard
+
+        ends_s = trio.current_time() + deadlines.start_s
         if not xboard_signs:
             connection.send("xboard\nprotover 2")
-        if not await connection.wait(lambda: engine.spoke_uci or xboard_signs, deadlines.start_s):
+            await repeat_xboard(connection, min(deadlines.features_s, deadlines.start_s))
+        if not await connection.wait(has_shown_itself, max(0.0, ends_s - trio.current_time())):
             raise NoProtocolAnswered(deadlines.start_s)
         self._detected[spec.command] = "uci" if engine.spoke_uci else "xboard"
         return None

@@ -10,6 +10,7 @@ and go to the listener with the move, in a `Search` that parses only what is ask
 
 from collections.abc import Sequence
 from enum import Enum, auto
+from functools import partial
 
 import chess
 import trio
@@ -22,6 +23,7 @@ from arbiter.engines.search import Search
 from arbiter.engines.spec import EngineSpec, GameSetup, Identity, Limits
 from arbiter.engines.timing import now_ns
 from arbiter.engines.transport.lines import LineConnection
+from arbiter.engines.uci_prefixed import PrefixedMoves
 from arbiter.protocol.options import Option
 from arbiter.protocol.search import Info
 from arbiter.protocol.uci import commands, replies
@@ -29,6 +31,7 @@ from arbiter.protocol.uci.info import essentials, parse_info
 from arbiter.rules.timecontrol import NS_PER_MS
 from arbiter.rules.variant import STANDARD, Variant
 
+_EMPTY = "<empty>"
 _MOST_OPTIONS = 10_000
 _MOST_INFO_LINES = 512
 _MOST_INFO_CHARACTERS = 8192
@@ -49,7 +52,10 @@ class UciEngine(Engine):
         self.greeted = False  # Whether `uci` has been sent.
         self.spoke_uci = self.said_uciok = False
         self._ids: dict[str, str] = {}
-        self._options: list[Option] = []
+        self._options: dict[str, Option] = {}
+        self._take_empty_word: set[str] = set()  # The options whose declarations have the word `<empty>`.
+        self._prefixed = PrefixedMoves(connection, self._stop_and_wait)
+        self._limits = Limits()
         self._unusable: str | None = None
         self._ready = False
         self._variant = STANDARD
@@ -72,8 +78,12 @@ class UciEngine(Engine):
     async def handshake(self) -> None:
         self.greet()
         await self.connection.expect(lambda: self.said_uciok, self.spec.deadlines.start_s, "`uciok`")
-        name, author, options = self._ids.get("name", ""), self._ids.get("author", ""), tuple(self._options)
-        self.identity = Identity(protocol="uci", name=name, author=author, options=options)
+        wanted = [name for name, _ in self.spec.options] + ["Ponder"] * self.spec.ponder
+        if not self._options or not all(find_option(self._options.values(), name) for name in wanted):
+            # Some engines say `uciok` as they start, or before their options. By `readyok` they have said everything.
+            await self._synchronise("", self.spec.deadlines.start_s)
+        options = tuple(self._options.values())
+        self.identity = Identity(protocol="uci", options=options)
         ponder = find_option(options, "Ponder")
         if ponder is None and self.spec.ponder and self.spec.strict_options:
             raise EngineUnfit("cannot ponder, as it has no Ponder option; set ponder = false")
@@ -81,6 +91,8 @@ class UciEngine(Engine):
             self.set_option("Ponder", self.spec.ponder)
         self.identity = replace(self.identity, warnings=self._set_spec_options())
         await self._synchronise("", self.spec.deadlines.start_s)
+        name, author, options = self._ids.get("name", ""), self._ids.get("author", ""), tuple(self._options.values())
+        self.identity = replace(self.identity, name=name, author=author, options=options)
         if self._unusable is not None:
             raise EngineUnfit(self._unusable)
 
@@ -120,6 +132,7 @@ class UciEngine(Engine):
         self._white_to_move = not self._white_to_move
 
     def go(self, limits: Limits) -> int:
+        self._limits = limits
         if self._state is _State.PONDERING and self._last_move == self.expected:
             self._state = _State.SEARCHING
             return self._interrupt("ponderhit")
@@ -152,7 +165,12 @@ class UciEngine(Engine):
                 raise
 
     def _option_line(self, option: Option, text: str) -> str:
-        return commands.SetOption(option.name, None if option.kind == "button" else text or "<empty>").line()
+        if option.kind == "string" and text in ("", _EMPTY):
+            # An engine may know the word for one option alone: Stockfish 15 takes it for the name of its log file.
+            # Without the word, the last blank stays, because Fruit and its descendants look for "value ".
+            word = _EMPTY if option.name in self._take_empty_word else ""
+            return f"{commands.SetOption(option.name, '').line()} {word}"
+        return commands.SetOption(option.name, None if option.kind == "button" else text).line()
 
     async def _synchronise(self, before: str, within_s: float) -> None:
         self._ready = False
@@ -185,7 +203,7 @@ class UciEngine(Engine):
 
     async def _send_later(self, command: str, due_ns: int, search: int) -> None:
         await trio.sleep_until(due_ns / 1e9)
-        if self._searches == search and self._state is not _State.IDLE:
+        if self._owes_move(search):
             self.connection.send(command)
 
     async def _repeat_stop(self, search: int) -> None:
@@ -231,13 +249,33 @@ class UciEngine(Engine):
                 self.spoke_uci = self.said_uciok = True
             case replies.Id(field, text):
                 self.spoke_uci, self._ids[field] = True, text[:200]
-            case Option() if not self.said_uciok and len(self._options) < _MOST_OPTIONS:
+            case Option(name) if len(self._options) < _MOST_OPTIONS:
                 self.spoke_uci = True
-                self._options.append(reply)
+                self._options.setdefault(name, reply)
+                if _EMPTY in line:
+                    self._take_empty_word.add(name)
+            case replies.PrefixedMove(best) if self._state in (_State.SEARCHING, _State.STOPPING):
+                play, is_due = partial(self._late_move, best, read_ns), partial(self._owes_move, self._searches)
+                self._prefixed.hear(play, is_due, self._limits, self._search_began_ns)
             case replies.Protection("registration"):
                 self.connection.send("register later")
             case replies.Protection():
                 self._unusable = "reports a copy protection error"
+
+    def _owes_move(self, search: int) -> bool:
+        return self._searches == search and self._state is not _State.IDLE
+
+    async def _stop_and_wait(self) -> None:
+        self.listener.warned("stray-move", "wrote `bestmove` behind other words and fell silent, so it was sent `stop`")
+        search, self._ready = self._searches, False
+        self.connection.stop_buffering()
+        self.connection.send("stop\nisready")
+        within_s = self.spec.deadlines.search_s
+        await self.connection.expect(lambda: self._ready or not self._owes_move(search), within_s, "`readyok`")
+
+    def _late_move(self, best: replies.BestMove, read_ns: int) -> None:
+        self.connection.stop_buffering()
+        self._best_move(best, read_ns)
 
     def _best_move(self, best: replies.BestMove, read_ns: int) -> None:
         state, self._state = self._state, _State.IDLE

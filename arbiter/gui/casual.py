@@ -14,6 +14,7 @@ import trio
 from msgspec.structs import replace
 
 from arbiter.config.tables.gui import GuiConfig
+from arbiter.engines.builtin.limits import share_of_clock_ms
 from arbiter.engines.engine import Listener
 from arbiter.engines.engine_side.events import Purpose, SearchRequest
 from arbiter.engines.engine_side.history import History
@@ -333,6 +334,9 @@ def _limits_now(request: SearchRequest) -> Limits:
     """Return the request's limits, less the time that has passed on the GUI's clock since it arrived."""
     if (own := request.limits.own) is None:
         return request.limits
+    if request.nodes_per_s > 0:  # The GUI's clock counts nodes, which the opponent is given in place of time.
+        share_ms = share_of_clock_ms(own.remaining_ns // NS_PER_MS, own.increment_ns // NS_PER_MS, own.moves_to_go)
+        return Limits(nodes=max(1, int(share_ms * request.nodes_per_s / 1000)), depth=request.limits.depth)
     left_ns = max(own.remaining_ns - (now_ns() - request.read_ns), NS_PER_MS)
     return replace(request.limits, own=replace(own, remaining_ns=left_ns))
 

@@ -83,7 +83,7 @@ class Opponent(EngineRunner):
                 option, text = checked_option(identity.options, name, value)
                 options[option.name] = replace(option, default=text)
         if identity.protocol == "xboard":
-            for alias in ("memory", "cores"):
+            for alias in ("memory", "cores", "egtpath syzygy"):
                 options.pop(alias, None)
             if "Hash" in options and not options["Hash"].default:
                 options["Hash"] = replace(options["Hash"], default="16")

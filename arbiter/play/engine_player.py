@@ -42,6 +42,10 @@ def _reading(clock: Clock) -> ClockReading | None:
     )
 
 
+def _rejection(token: str) -> actions.Forfeit:
+    return actions.Forfeit(Ending.FALSE_CLAIM, f"it calls {token} illegal", rejected_move=token)
+
+
 class ActionListener(Listener):
     """Turns what an engine says into the actions of its side in a game."""
 
@@ -61,7 +65,13 @@ class ActionListener(Listener):
         self._act(actions.Claim(read_result(result), reason=reason), read_ns)
 
     def rejected_move(self, token: str, read_ns: int) -> None:
-        self._act(actions.Forfeit(Ending.FALSE_CLAIM, f"it calls {token} illegal", rejected_move=token), read_ns)
+        self._act(_rejection(token), read_ns)
+
+    def may_have_claimed(self, result: str, reason: str, read_ns: int) -> None:
+        self._act(actions.Doubtful(actions.Claim(read_result(result), reason=reason)), read_ns)
+
+    def may_have_rejected(self, token: str, read_ns: int) -> None:
+        self._act(actions.Doubtful(_rejection(token)), read_ns)
 
     def warned(self, kind: str, message: str) -> None:
         self._context.inbox.warn(self._context.side, kind, message)

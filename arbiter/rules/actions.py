@@ -57,6 +57,12 @@ class Forfeit(Struct, frozen=True):
     rejected_move: str = ""
 
 
+class Doubtful(Struct, frozen=True):
+    """An engine's line that may be this action, or may be a mere remark."""
+
+    action: Claim | Forfeit
+
+
 class Adjudicate(Struct, frozen=True):
     outcome: Outcome
 
@@ -76,7 +82,7 @@ class GuiResult(Struct, frozen=True, kw_only=True):
 
 Action = (
     Move | Confirm | TakeBack | Offer | Accept | Decline | Claim | Resign | Abort | TimePasses | Forfeit | Adjudicate
-    | GuiSilent | GuiResult
+    | Doubtful | GuiSilent | GuiResult
 )  # fmt: skip
 # A person names these actions so, in a terminal or through the API.
 PLAIN_ACTIONS: dict[str, Action] = {

@@ -52,6 +52,7 @@ class Game(ReadOnlyGame):
         self._most_occurrences, self._most_quiet_plies = (5, 150) if self._draws_need_claims else (3, 100)
         self._held_offers = {}
         self._held_claim: actions.Claim | None = None
+        self._doubts: dict[chess.Color, tuple[int, actions.Doubtful]] = {}  # Each side's latest, with its ply.
         self._last_offer_ply = -1
         self._was_claimable: Outcome | None = None
         self.outcome = self._automatic_ending()
@@ -82,7 +83,7 @@ class Game(ReadOnlyGame):
         if self.deadline_ns is not None and now_ns > self.deadline_ns:  # Rule 9 comes before whatever arrives late.
             if self._held_claim is not None:
                 return self._false_claim(self.board.turn, self._held_claim, now_ns)
-            return self._lose(self.board.turn, Ending.TIME, now_ns)
+            return self._settle_doubt(now_ns) or self._lose(self.board.turn, Ending.TIME, now_ns)
         if type(action) is actions.Move:  # Moves are by far the most frequent, and a match statement is slow.
             return self._move(action.token, side, now_ns)
         match action:
@@ -94,6 +95,10 @@ class Game(ReadOnlyGame):
                 return self._answer_offer(side, now_ns, accept=isinstance(action, actions.Accept))
             case actions.Claim():
                 return self._claim(action, side, now_ns)
+            case actions.Doubtful():
+                return self._note_doubt(action, side, now_ns)
+            case actions.Forfeit(Ending.STALL) if side == self.board.turn and (effect := self._settle_doubt(now_ns)):
+                return effect
             case actions.Resign():
                 return self._lose(side, Ending.RESIGNATION, now_ns)
             case actions.Forfeit(ending, detail, rejected_move):
@@ -234,6 +239,27 @@ class Game(ReadOnlyGame):
         grace_ends_ns = now_ns + CLAIM_GRACE_NS
         self.deadline_ns = grace_ends_ns if self.deadline_ns is None else min(self.deadline_ns, grace_ends_ns)
         return Effect.HELD
+
+    def _note_doubt(self, doubt: actions.Doubtful, side: chess.Color, now_ns: int) -> Effect | Refusal:
+        """Uphold what may be a claim of a draw if there is ground for it. Anything else waits for `_settle_doubt`."""
+        self._doubts[side] = len(self.plies), doubt
+        claim = doubt.action
+        if isinstance(claim, actions.Claim) and claim.result == "1/2-1/2":
+            return self._uphold_draw(claim, side, now_ns) or Effect.NOTHING
+        return Effect.NOTHING
+
+    def _settle_doubt(self, now_ns: int) -> Effect | Refusal | None:
+        """At a flag or a stall, an engine's doubtful line counts if it has not moved since, as it meant to stop."""
+        side = self.board.turn
+        ply, doubt = self._doubts.get(side, (0, None))
+        if doubt is None or ply < len(self.plies) - 1:
+            return None
+        match doubt.action:
+            case actions.Forfeit(ending, detail, rejected_move):
+                return self._lose(side, ending, now_ns, detail, rejected_move)
+            case claim:
+                effect = self._claim(claim, side, now_ns)
+                return self._false_claim(side, claim, now_ns) if effect is Effect.HELD else effect
 
     def _uphold_draw(self, claim: actions.Claim, side: chess.Color, now_ns: int) -> Effect | Refusal | None:
         """End the game if there is ground for a claim of a draw, and return None if there is none."""

@@ -28,6 +28,8 @@ class ProtocolSwitch:
     def receive(self, text: str, read_ns: int) -> Iterator[Event]:
         if not (line := text.lstrip(BYTE_ORDER_MARK).strip()):
             return
+        if isinstance(self.side, UciSide) and xboard.parse(line) is None:
+            line = uci.skip_unknown_words(line)
         word = line.split(maxsplit=1)[0]
         if word == "quit":
             yield Notice.QUIT

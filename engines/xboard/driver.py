@@ -8,6 +8,7 @@ Engines complain of commands in many ways, and only the quoted command shows wha
 driver waits for a `pong`, and then looks for its own lines among the complaints.
 """
 
+import re
 from collections import deque
 from collections.abc import Sequence
 
@@ -26,13 +27,16 @@ from arbiter.engines.xboard.features import Negotiation
 from arbiter.protocol.options import Option
 from arbiter.protocol.search import Info
 from arbiter.protocol.text import one_line
-from arbiter.protocol.xboard import commands, replies
+from arbiter.protocol.xboard import commands, replies, results
 from arbiter.protocol.xboard.features import Features
+from arbiter.protocol.xboard.thinking import continues_variation
 from arbiter.rules.variant import CHESS960, STANDARD
 
 _PAUSE_S = 0.1  # Without `ping`, only a pause separates one command's output from the next's.
 _CASTLING_TRIAL = "1r2k1r1/pppppppp/8/8/8/8/PPPPPPPP/1R2K1R1 w GBgb - 0 1"
 _MOST_LINE_CHARACTERS = 16_384
+_ILLEGAL_POSITION = "illegal position"
+_WORD = re.compile(r"[\w=+#-]+")
 
 
 class XBoardEngine(Engine):
@@ -60,7 +64,7 @@ class XBoardEngine(Engine):
         self._info: Info | None = None
 
     async def handshake(self) -> None:
-        await self._negotiation.run(self.spec)
+        await self._negotiation.run(self.spec, self.quirks)
         name = self._features["myname"][:200]
         self.identity = Identity(protocol="xboard", name=name, options=self._negotiation.options())
         self.identity = replace(self.identity, warnings=self._set_spec_options())
@@ -91,6 +95,9 @@ class XBoardEngine(Engine):
         for line in position:
             if line.removeprefix("usermove ") in self._complaints:
                 raise EngineRefused(f"refuses `{line}` in setting up the position")
+        if position and _ILLEGAL_POSITION in self._complaints:
+            raise EngineRefused("calls the position illegal")
+        await self._check_control(control)
         if limits.depth is not None:
             await self._limit_depth(limits.depth)
         starts_white = setup.fen is None or setup.fen.split()[1] == "w"
@@ -187,6 +194,15 @@ class XBoardEngine(Engine):
             self._knows_letters = "O-O" not in self._complaints
         return self._knows_letters
 
+    async def _check_control(self, control: list[str]) -> None:
+        """Deal with an engine that has just refused a limit, and would otherwise play under one of its own."""
+        refused = {complaint.partition(" ")[0] for complaint in self._complaints}
+        for word, _, value in (line.partition(" ") for line in control):
+            if word == "nps" and word in refused:
+                raise EngineUnfit("cannot be given a node limit, as it refuses `nps`", "use time")
+            if word == "st" and word in refused:  # The specification has this for engines that predate `st`.
+                self.connection.send(commands.Level(1, max(1, int(value)), 0).line())
+
     async def _limit_depth(self, depth: int) -> None:
         for word in (self._depth_word,) if self._depth_word else ("sd", "depth"):
             self._complaints.clear()
@@ -202,7 +218,7 @@ class XBoardEngine(Engine):
             reply = replies.parse(line[:_MOST_LINE_CHARACTERS])
             match reply:
                 case None:
-                    self._negotiation.hear_noise(line[:_MOST_LINE_CHARACTERS])
+                    self._hear_noise(line[:_MOST_LINE_CHARACTERS], read_ns)
                 case Info():
                     self._note_thinking(reply)
                 case replies.Pong(number):
@@ -211,8 +227,25 @@ class XBoardEngine(Engine):
                     self._negotiation.hear(reply)
                 case replies.IllegalMove(subject) | replies.Error(_, subject):
                     self._complained(subject.removeprefix("usermove "), read_ns)
+                case replies.Tell("tellusererror", text) if text.lower().startswith(_ILLEGAL_POSITION):
+                    self._complaints.append(_ILLEGAL_POSITION)
                 case _ if self._in_game:
                     self._handle_play(reply, read_ns)
+
+    def _hear_noise(self, line: str, read_ns: int) -> None:
+        if not self._in_game:
+            self._negotiation.hear_noise(line)
+        elif self._thinking and self._info is not None and self._info.pv and continues_variation(line):
+            self._info.pv = " ".join([self._info.pv, *line.split()])[:_MOST_LINE_CHARACTERS]
+        elif line.startswith(("Illegal", "Error")):
+            self._doubt_last_move(line, read_ns)
+        elif claim := results.parse_doubtful(line[:200]):
+            self.listener.may_have_claimed(self._result_of(claim), claim.reason, read_ns)
+
+    def _result_of(self, claim: results.Claim) -> str:
+        if claim.result in ("win", "mate", "loss"):
+            return "1-0" if self._plays_white == (claim.result != "loss") else "0-1"
+        return claim.result
 
     def _note_thinking(self, info: Info) -> None:
         if self.listener.wants_thinking and self._in_game:
@@ -226,8 +259,16 @@ class XBoardEngine(Engine):
         """Note an error or an `Illegal move`. Some engines say that of any command, so only its subject counts."""
         self._complaints.append(subject[:200])
         self._negotiation.hear_complaint(subject)
-        if self._thinking and subject and subject == self._awaiting_reply_to:
-            self.listener.rejected_move(subject, read_ns)
+        if self._thinking and self._awaiting_reply_to and subject.strip("'\".!") == self._awaiting_reply_to:
+            self.listener.rejected_move(self._awaiting_reply_to, read_ns)
+        else:
+            self._doubt_last_move(subject, read_ns)
+
+    def _doubt_last_move(self, complaint: str, read_ns: int) -> None:
+        """Pass on a complaint that names the opponent's move among other words, or names nothing."""
+        move = self._awaiting_reply_to
+        if self._thinking and move and (not complaint.strip(".!") or move in _WORD.findall(complaint)):
+            self.listener.may_have_rejected(move, read_ns)
 
     def _handle_play(self, reply: replies.Reply, read_ns: int) -> None:
         match reply:
@@ -241,7 +282,5 @@ class XBoardEngine(Engine):
                 self.listener.offered_draw(read_ns)
             case replies.Resign() | replies.Claim("loss"):
                 self.listener.resigned(read_ns)
-            case replies.Claim("win" | "mate", reason):
-                self.listener.claimed("1-0" if self._plays_white else "0-1", reason, read_ns)
-            case replies.Claim(result, reason):
-                self.listener.claimed(result, reason, read_ns)
+            case replies.Claim():
+                self.listener.claimed(self._result_of(reply), reply.reason, read_ns)

@@ -1,9 +1,11 @@
 """The XBoard handshake: agreeing on features, or finding that there are none."""
 
+import math
+
 import trio
 
 from arbiter.engines.errors import EngineStalled
-from arbiter.engines.quirks import quirks_of_program
+from arbiter.engines.quirks import Quirks, quirks_of_banner
 from arbiter.engines.spec import EngineSpec
 from arbiter.engines.transport.lines import LineConnection
 from arbiter.protocol.options import Option
@@ -19,6 +21,14 @@ _HARMLESS = frozenset({"colors", "sigint", "sigterm", "playother", "pause", "ics
 _MOST_OPTIONS = 10_000
 _AFTER_FEATURES_S = 2.0
 _REPEAT_S = 0.03
+_REPEAT_PROTOVER_S = 0.2
+
+
+async def repeat_xboard(connection: LineConnection, within_s: float) -> None:
+    """Send `xboard` until an engine that has not said a word says one, in case it loses input while it starts."""
+    with trio.move_on_after(within_s):
+        while not await connection.wait(lambda: connection.traffic.received, _REPEAT_S):
+            connection.send("xboard")
 
 
 class Negotiation:
@@ -27,18 +37,16 @@ class Negotiation:
         self.features = dict(_DEFAULTS)
         self._options: dict[str, Option] = {}
         self._commands: dict[Option, str] = {}
-        self._greeting: str | None = None
-        self._heard_features = self._refused_protover = self._heard_greeting = False
+        self._heard_features = self._refused_protover = self._loses_input = False
 
-    async def run(self, spec: EngineSpec) -> None:
+    async def run(self, spec: EngineSpec, quirks: Quirks | None = None) -> None:
+        """Shake hands. `quirks` are those that an earlier process of the same command has shown."""
         connection, features, deadlines = self._connection, self.features, spec.deadlines
-        self._greeting = quirks_of_program(spec).xboard_greeting
-        if self._greeting:
-            await self._repeat_xboard(deadlines.features_s)
-        else:
-            connection.send("xboard")
-        connection.send("protover 2")
-        await connection.wait(lambda: self._heard_features or self._refused_protover, deadlines.features_s)
+        self._loses_input |= quirks is not None and quirks.loses_first_input
+        connection.send("xboard\nprotover 2")
+        with trio.move_on_after(deadlines.features_s):
+            await self._insist(deadlines.detect_s)
+        await connection.wait(self._has_answered, 0)  # The answer may have come while this process was busy.
         if self._heard_features:
             await connection.wait(lambda: features["done"], min(_AFTER_FEATURES_S, deadlines.features_s))
         if features["done"] == "0" and not await connection.wait(lambda: features["done"] == "1", deadlines.start_s):
@@ -53,6 +61,8 @@ class Negotiation:
             self._commands |= {Option(name, "spin", "1", 1, 4096): "cores" for name in ("Threads", "cores")}
         if "syzygy" in features["egt"]:
             self._commands[Option("SyzygyPath", "string")] = "egtpath syzygy"
+        for kind in features["egt"].replace(",", " ").split()[:16]:
+            self._commands[Option(f"egtpath {kind}", "string")] = f"egtpath {kind}"
         declared = {name.lower() for name in self._options}
         return (*self._options.values(), *(option for option in self._commands if option.name.lower() not in declared))
 
@@ -73,17 +83,22 @@ class Negotiation:
             self._connection.send("\n".join(answers))
 
     def hear_noise(self, line: str) -> None:
-        self._heard_greeting |= self._greeting is not None and line.strip().endswith(self._greeting)
+        self._loses_input |= quirks_of_banner(line).loses_first_input
         if self.features["done"] != "1" and " feature " in line:  # It follows a prompt that had no line end.
             self.hear(parse_features(line[line.index(" feature ") :]))
 
     def hear_complaint(self, subject: str) -> None:
         self._refused_protover |= subject.startswith("protover")
 
-    async def _repeat_xboard(self, within_s: float) -> None:
-        """Send `xboard` until the greeting comes, for an engine that loses input while it starts."""
-        with trio.move_on_after(within_s):
-            while True:
-                self._connection.send("xboard")
-                if await self._connection.wait(lambda: self._heard_greeting, _REPEAT_S):
-                    return
+    def _has_answered(self) -> bool:
+        return self._heard_features or self._refused_protover
+
+    async def _insist(self, patience_s: float) -> None:
+        """Wait for the answer to `protover`, and ask again if the engine may have lost the question."""
+        connection = self._connection
+        await connection.wait(lambda: self._has_answered() or self._loses_input, patience_s)
+        if not self._has_answered():
+            await repeat_xboard(connection, math.inf)
+        while not await connection.wait(self._has_answered, _REPEAT_PROTOVER_S):
+            if self._loses_input:
+                connection.send("xboard\nprotover 2")

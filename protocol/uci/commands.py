@@ -6,6 +6,7 @@ from typing import Literal, cast, get_args
 from msgspec import Struct
 
 from arbiter.protocol.text import BYTE_ORDER_MARK, integer, one_line
+from arbiter.protocol.uci.prefix import after_unknown_words
 
 Word = Literal["uci", "isready", "ucinewgame", "stop", "ponderhit", "quit", "debug", "register"]
 
@@ -105,6 +106,11 @@ def parse(line: str) -> Command | None:
         case [word, *_] if word in get_args(Word):
             return Bare(cast(Word, word))
     return None
+
+
+def skip_unknown_words(line: str) -> str:
+    """Return a line from its first command on. Only a line that is known to be UCI may be read so."""
+    return after_unknown_words(line, (*get_args(Word), "position", "go", "setoption")) or line
 
 
 def _parse_go(tokens: list[str]) -> Go:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from arbiter.protocol.search import Info, Score
 from arbiter.protocol.text import BYTE_ORDER_MARK, integer, one_line
+from arbiter.protocol.uci.prefix import REPLY_WORDS, after_unknown_words
 
 _NUMBERS = {
     "depth": "depth",
@@ -29,7 +30,13 @@ _STRING = re.compile(r"\sstring(?:\s|$)")
 
 
 def is_info(line: str) -> bool:
-    return line[:5] == "info " or line.lstrip(BYTE_ORDER_MARK).split(None, 1)[:1] == ["info"]
+    if line[:5] == "info ":
+        return True
+    line = line.lstrip(BYTE_ORDER_MARK)
+    if rest := after_unknown_words(line, REPLY_WORDS):  # Behind other words, "info" may be plain English.
+        word, field, *_ = *rest.split(None, 2), ""
+        return word == "info" and (field in _WORDS or field == "string")
+    return line.split(None, 1)[:1] == ["info"]
 
 
 def parse_info(line: str) -> Info:

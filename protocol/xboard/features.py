@@ -7,8 +7,9 @@ from msgspec import Struct
 from arbiter.protocol.options import Option
 from arbiter.protocol.text import integer, one_line
 
-_PAIR = re.compile(r'(?<!\S)(\w+)=(?:"([^"]*)"?|(\S*))')
-_OPTION = re.compile(r"(.+?) -(spin|slider|check|combo|string|file|path|button|save|reset)(?: (.*))?$")
+# Blanks may surround the equals sign, unless the next word is another key. A comma or semicolon ends a number.
+_PAIR = re.compile(r'(?<![^\s",;])(\w++)\s*+=(?:\s*+"([^"]*)"?|(?:\s++(?!\w++\s*+=))?([0-9]++(?=[,;])|\S*))')
+_OPTION = re.compile(r"(.+?)\s-(spin|slider|check|combo|string|file|path|button|save|reset)(?:\s(.*))?$")
 _QUOTED = ("myname", "variants", "egt", "option")
 
 
@@ -36,7 +37,7 @@ def parse_option(text: str) -> Option | None:
         default, minimum, maximum, *_ = [*str(rest).split(), "", "", ""]
         return Option(name, "spin", default, integer(minimum), integer(maximum))
     if kind == "check":
-        return Option(name, "check", "true" if rest in ("1", "true") else "false")
+        return Option(name, "check", "true" if integer(rest) or rest.lower() == "true" else "false")
     if kind == "combo":
         choices = [choice.strip() for choice in rest.split("///")]
         default = next((choice for choice in choices if choice.startswith("*")), choices[0])

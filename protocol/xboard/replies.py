@@ -1,14 +1,16 @@
 """What an XBoard engine says."""
 
 import re
-from typing import Literal
 
 from msgspec import Struct
 
 from arbiter.protocol.search import Info
-from arbiter.protocol.text import BYTE_ORDER_MARK, STRAY_CHARACTERS, braced, integer, one_line
+from arbiter.protocol.text import BYTE_ORDER_MARK, STRAY_CHARACTERS, integer, one_line
 from arbiter.protocol.xboard.features import Features, parse_features
+from arbiter.protocol.xboard.results import Claim, OfferDraw, Resign, parse_result
 from arbiter.protocol.xboard.thinking import parse_thinking
+
+__all__ = ["Claim", "Error", "IllegalMove", "Move", "OfferDraw", "Pong", "Reply", "Resign", "Tell", "parse"]
 
 
 class Move(Struct, frozen=True):
@@ -23,26 +25,6 @@ class Pong(Struct, frozen=True):
 
     def line(self) -> str:
         return f"pong {self.number}"
-
-
-class Resign(Struct, frozen=True):
-    def line(self) -> str:
-        return "resign"
-
-
-class OfferDraw(Struct, frozen=True):
-    def line(self) -> str:
-        return "offer draw"
-
-
-class Claim(Struct, frozen=True):
-    """A result. The old forms that name no colour give "win" or "loss", for the engine, or "mate"."""
-
-    result: Literal["1-0", "0-1", "1/2-1/2", "*", "win", "loss", "mate"]
-    reason: str = ""
-
-    def line(self) -> str:
-        return f"{self.result} {braced(self.reason)}"
 
 
 class IllegalMove(Struct, frozen=True):
@@ -73,23 +55,10 @@ class Tell(Struct, frozen=True):
 
 Reply = Move | Pong | Resign | OfferDraw | Claim | IllegalMove | Error | Tell | Features | Info
 
-_ILLEGAL = re.compile(r"(?:[Ii]llegal|Invalid) move ?(?:\(([^)]*)\))? ?:? ?(.*)")
+_ILLEGAL = re.compile(r"(?:illegal|invalid) move ?(?:\(([^)]*)\))? ?:? ?(.*)", re.IGNORECASE)
 _ERROR = re.compile(r"Error ?\(([^)]*)\) ?:? ?(.*)")
-_MOVE_NUMBER = re.compile(r"[0-9]+\.?")
-_OLD_RESULTS = {
-    "white resigns": Claim("0-1", "White resigns"),
-    "black resigns": Claim("1-0", "Black resigns"),
-    "computer resigns": Claim("loss", "computer resigns"),
-    "white mates": Claim("1-0", "White mates"),
-    "black mates": Claim("0-1", "Black mates"),
-    "white": Claim("1-0", "White mates"),
-    "black": Claim("0-1", "Black mates"),
-    "computer mates": Claim("win", "computer mates"),
-    "opponent mates": Claim("loss", "opponent mates"),
-    "checkmate": Claim("mate", "checkmate"),
-    "draw": Claim("1/2-1/2", "Draw"),
-    "game is a draw": Claim("1/2-1/2", "game is a draw"),
-}
+_UNKNOWN = re.compile(r"(?:error:? )?((?:unknown|unrecogni[sz]ed|illegal|invalid) command) ?:? ?(.*)", re.IGNORECASE)
+_MOVE_NUMBER = re.compile(r"[0-9]+\.*")
 
 
 def parse(line: str) -> Reply | None:
@@ -99,28 +68,23 @@ def parse(line: str) -> Reply | None:
     match tokens:
         case []:
             return None
-        case ["move", token, *_]:
-            return Move(token.rstrip(STRAY_CHARACTERS))
-        case [number, "...", token] if _MOVE_NUMBER.fullmatch(number):
-            return Move(token.rstrip(STRAY_CHARACTERS))
+        case ["move", token, *rest]:
+            return Move((rest[0] if token == "..." and rest else token).rstrip(STRAY_CHARACTERS))
+        case [number, "...", token, *rest] if _MOVE_NUMBER.fullmatch(number):
+            # With more moves behind it, it is a line of a variation or of a game's record.
+            is_move = not rest or (rest[0][0] in "{([#;" and not line.startswith("    "))
+            return Move(token.rstrip(STRAY_CHARACTERS)) if is_move else None
         case ["pong", number, *_]:
-            return None if (value := integer(number)) is None else Pong(value)
-        case ["resign"]:
-            return Resign()
-        case ["offer", "draw", *_]:
-            return OfferDraw()
-        case ["1-0" | "0-1" | "1/2-1/2" | "*" as result, *words] if not words or words[0].startswith("{"):
-            return Claim(result, " ".join(words).strip("{}"))  # type: ignore[arg-type, unused-ignore]
+            return None if (value := integer(number.rstrip(STRAY_CHARACTERS))) is None else Pong(value)
         case ["feature", *_]:
             return parse_features(line)
         case [word, *words] if word.startswith("tell") or word in ("askuser", "#"):
             return Tell(word, " ".join(words))
-    if tokens[0][0].isdigit():
-        return parse_thinking(line)
-    text = " ".join(tokens)
+    if tokens[0][0].isdigit() and (info := parse_thinking(line)):
+        return info
+    text = " ".join(tokens).rstrip(STRAY_CHARACTERS)
     if found := _ILLEGAL.match(text):
         return IllegalMove(found[2], found[1] or "")
-    if found := _ERROR.match(text):
+    if found := _ERROR.match(text) or _UNKNOWN.match(text):
         return Error(found[1], found[2])
-    # Only a whole line counts, so that "White is thinking" claims nothing.
-    return _OLD_RESULTS.get(text.lower().rstrip(".!"))
+    return parse_result(text)

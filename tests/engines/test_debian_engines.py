@@ -1,5 +1,7 @@
 """Real engines finish games with both colours, and none forfeits."""
 
+import shutil
+
 import pytest
 
 from arbiter.errors import InputError
@@ -111,3 +113,24 @@ def test_xboard_nodes_need_the_nps_feature(tmp_path):
     (tmp_path / "other").mkdir()
     with pytest.raises(InputError, match="fairymax cannot be given a node limit"):
         play(tmp_path / "other", engine("fairymax"), RANDOM, time={"nodes": 500})
+
+
+@pytest.mark.parametrize(("flags", "keys"), [(["--xboard"], {}), ([], {"protocol": "xboard"}), (["--uci"], {})])
+def test_gnu_chess_is_known_under_any_file_name(tmp_path, flags, keys):
+    copy = shutil.copy(program("gnuchess"), tmp_path / "sparrow")
+    player = {"name": "sparrow", "command": [str(copy), *flags], **keys}
+    (record,) = play(tmp_path, player, RANDOM, time={"depth": 2}, deadlines={"detect": 0.3})
+    assert (record.incident, record.white.engine_name[:9]) == (None, "GNU Chess")
+
+
+def test_another_engine_is_not_taken_for_gnu_chess_by_its_file_name(tmp_path):
+    (tmp_path / "gnuchess-dev").symlink_to(program("glaurung"))
+    (record,) = play(tmp_path, {"command": str(tmp_path / "gnuchess-dev")}, RANDOM, time={"depth": 2})
+    assert (record.incident, record.white.engine_name[:8]) == (None, "Glaurung")
+
+
+def test_stockfish_writes_no_file_for_an_empty_option(tmp_path):
+    (folder := tmp_path / "engine").mkdir()
+    player = engine("stockfish", dir=str(folder), options={"Debug Log File": "", "SyzygyPath": ""})
+    assert_clean(play(tmp_path, player, RANDOM, time={"depth": 1}), games=1)
+    assert list(folder.iterdir()) == []

@@ -191,3 +191,32 @@ def test_detection_leaves_an_engine_that_heard_one_protocol(tmp_path, protocol, 
     (record,) = play(tmp_path, player, OTHER, deadlines={"detect": 0.05})
     assert record.incident is None
     assert [line for line in lines_of(tmp_path / "log") if line in ("uci", "xboard")][-1] == greeting
+
+
+def test_options_after_an_early_uciok_count(tmp_path):
+    lines, (record,) = heard(tmp_path, settings={"banner": "uciok", "start": 0.1}, player={"options": {"Hash": 32}})
+    assert "setoption name Hash value 32" in lines
+    assert record.white.engine_name == "Mock"
+
+
+def test_the_word_empty_goes_only_to_an_option_that_was_declared_with_it(tmp_path):
+    declared = {"A": "<empty>", "B": "", "C": "c.bin"}
+    banner = "|".join(f"option name {name} type string default {text}" for name, text in declared.items())
+    lines, _ = heard(tmp_path, settings={"banner": banner}, player={"options": {"A": "", "B": "", "C": "<empty>"}})
+    sent = [line.removeprefix("setoption name ") for line in lines if line.startswith("setoption")]
+    assert sent == ["A value <empty>", "B value", "C value"]
+
+
+def test_a_move_and_a_score_behind_unknown_words_count(tmp_path):
+    settings = {"prefix": "joho ", "say": "joho info depth 3 score cp 20"}
+    lines, (record,) = heard(tmp_path, settings=settings, time={"control": "2", "margin_ms": 20_000})
+    assert (record.outcome.ending, lines.count("stop")) == (Ending.MOVE_LIMIT, 1)
+    assert [move.info.score for move in record.moves[::2]] == [Score(20)] * 5
+
+
+@pytest.mark.parametrize("pause", [0, 0.7], ids=["at once", "after a long silence"])
+def test_a_remark_that_ends_like_a_move_is_not_played(tmp_path, pause):
+    settings = {"say": "current bestmove h2h3", "pause": pause, "moves": "e2e4"}
+    tables = {"time": {"control": "1", "margin_ms": 20_000}, "adjudication": {"max_moves": 1}}
+    _, (record,) = heard(tmp_path, settings=settings, **tables)
+    assert (record.moves[0].uci, record.incident) == ("e2e4", None)

@@ -119,6 +119,7 @@ def test_depth_falls_back_on_the_old_command(tmp_path):
     [
         ("xboard", {}, {"time": {"nodes": 100}}, "cannot be given a node limit"),
         ("xboard", {"features": "nps=1"}, {"time": {"nodes": 100, "control": "9"}}, "both nodes and time"),
+        ("xboard", {"features": "nps=1", "refuse": "nps"}, {"time": {"nodes": 100}}, "refuses `nps`"),
         ("xboard", {}, {"time": {"move_time": 0.1}}, "takes whole seconds"),
         ("xboard", {"refuse": "sd,depth"}, {"time": {"depth": 4}}, "cannot be given a depth"),
         ("xboard", {}, {"rules": {"variant": "chess960"}}, "cannot play Chess960"),
@@ -158,6 +159,8 @@ def test_thinking_gives_the_score(tmp_path):
     [
         ("resign", Ending.RESIGNATION, "0-1"),
         ("0-1 {White resigns}", Ending.RESIGNATION, "0-1"),
+        ("resign { no way out }", Ending.RESIGNATION, "0-1"),
+        ("White mates in 3|Draw by repetition|resign soon|Illegal move|0-1 in the book", Ending.MOVE_LIMIT, "1/2-1/2"),
         ("White resigns", Ending.RESIGNATION, "0-1"),
         ("1-0 {White mates}", Ending.FALSE_CLAIM, "0-1"),
         ("1/2-1/2 {Draw by repetition}", Ending.FALSE_CLAIM, "0-1"),
@@ -174,7 +177,41 @@ def test_a_trusted_claim_is_not_checked(tmp_path):
     assert (record.outcome.ending, record.outcome.result) == (Ending.ADJUDICATION, "1-0")
 
 
-@pytest.mark.parametrize("settings", [{"after": "1/2-1/2 {50}"}, {"say": "1/2-1/2 {50}"}, {"say": "offer draw"}])
+@pytest.mark.parametrize(
+    ("settings", "ending"),
+    [
+        ({"say": "resign no way out"}, Ending.RESIGNATION),
+        ({"say": "Draw by repetition"}, Ending.FALSE_CLAIM),
+        ({"say": "Illegal move", "at": 2}, Ending.FALSE_CLAIM),
+    ],
+)
+def test_a_doubtful_line_counts_if_the_engine_never_moves_again(tmp_path, settings, ending):
+    time = {"time": {"control": "0.7"}}
+    _, (record,) = heard(tmp_path, settings=settings | {"do": "silent"}, player=time)
+    assert (record.outcome.ending, record.outcome.result) == (ending, "0-1")
+
+
+def test_a_variation_goes_on_in_indented_lines(tmp_path):
+    say = "3 15 2 900 e4 e5|     2. Nf3 Nc6|     hash 5% full"
+    _, (record,) = heard(tmp_path, settings={"say": say}, output={"details": ["pv"]})
+    assert record.moves[0].info.pv == "e4 e5 2. Nf3 Nc6"
+
+
+def test_a_refused_st_is_given_as_a_level(tmp_path):
+    lines, _ = heard(tmp_path, settings={"refuse": "st"}, time={"move_time": 20})
+    assert "level 1 0:20 0" in lines
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"after": "1/2-1/2 {50}"},
+        {"say": "1/2-1/2 {50}"},
+        {"say": "offer draw"},
+        {"after": "game is a draw by the 50 move rule"},
+        {"after": "Draw by the fifty move rule"},
+    ],
+)
 def test_a_fifty_move_claim_beside_its_move_is_upheld(tmp_path, settings):
     opening = {"fen": "4k3/8/8/8/8/8/8/R3K3 w - - 99 80"}
     _, (record,) = heard(tmp_path, settings=settings, rules={"draws": "fide"}, openings=opening)

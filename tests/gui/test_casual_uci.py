@@ -168,3 +168,11 @@ def test_every_kind_of_limit_gets_a_move_from_a_real_engine(start, name):
     for go in ("depth 2", "movetime 50", "nodes 2000", "wtime 900 btime 900 movestogo 9", "wtime -2 btime -2"):
         board.push_uci(gui.best(" ".join(move.uci() for move in board.move_stack), f"go {go}"))
     assert all(board.move_stack)
+
+
+def test_unknown_words_are_skipped_and_an_empty_value_stays_empty(start, tmp_path):
+    gui = start(mock("opponent", log=tmp_path / "log", banner="option name Log type string default"))
+    assert "option name Log type string default <empty>" in gui.until("uciok", "uci")
+    gui.until("readyok", "joho setoption name Log value <empty>", "joho isready")
+    gui.until("bestmove", "joho position startpos", "joho go depth 3")
+    assert {"setoption name Log value", "go depth 3"} <= set(lines_of(tmp_path / "log"))

@@ -144,3 +144,9 @@ def test_text_cannot_pass_for_a_failed_start_or_a_claim(start, tmp_path):
     assert line.startswith("tellusererror ")
     assert "No such file" not in line
     assert "{" not in line
+
+
+def test_a_clock_that_counts_nodes_gives_the_opponent_a_node_limit(start, tmp_path):
+    gui = start(mock("opponent", log=tmp_path / "log"))
+    gui.until("move", "xboard", "protover 2", "new", "level 0 1 0", "nps 1000", "time 3060", "otim 3060", "go")
+    assert "go nodes 1000" in lines_of(tmp_path / "log")

@@ -8,6 +8,8 @@ do=DEED      misbehave at its move `at` (1)     once=FILE    only if FILE is mis
 say=TEXT     lines (split at |) before a move   after=TEXT   lines after a move; both from move `at` on
 moves=A,B    play these first                   features=..  more XBoard features
 child=1      start children that sleep          stubborn=1   ignore quit, the end of input and SIGTERM
+prefix=TEXT  words before `bestmove`            banner=TEXT  lines (split at |) as it starts
+pause=S      sleep between `say` and the move
 babble=N     say random scores, with this seed
 """
 
@@ -105,6 +107,7 @@ def move(word):
     late = made >= int(settings.get("at", 1))
     if late and "say" in settings:
         say(*settings["say"].split("|"))
+    time.sleep(float(settings.get("pause", 0)))
     if "babble" in settings:
         babble()
     if deed == "silent":
@@ -173,7 +176,7 @@ def speak_uci():
                 say("bestmove a1a1")
             case ["go", *_] | ["ponderhit"]:
                 pondering = False
-                move("bestmove")
+                move(settings.get("prefix", "") + "bestmove")
 
 
 def edit(lines):
@@ -224,7 +227,7 @@ def speak_xboard():
                 move("move")
             case ["draw"] if "agree" in settings:
                 say("offer draw")
-            case ["sd" | "depth" as word, _] if word in settings.get("refuse", ""):
+            case ["sd" | "depth" | "st" | "nps" as word, _] if word in settings.get("refuse", ""):
                 say(f"Illegal move: {word}")
             case ["uci" | "protover" as word, *_]:
                 say(f"Error (unknown command): {word}")
@@ -244,5 +247,7 @@ if "child" in settings:
     for escapes in (False, True):
         note("pids", subprocess.Popen(["sleep", "120"], start_new_session=escapes).pid)
 note("cwd", f"{os.getcwd()} {os.environ.get('MOCK_VARIABLE')} {os.environ.get('ARBITER_TOKEN')}")
+if "banner" in settings:
+    say(*settings["banner"].split("|"))
 time.sleep(float(settings.get("start", 0)))
 speak_uci() if protocol == "uci" else speak_xboard()

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from arbiter.protocol.options import Option
 from arbiter.protocol.search import Info
-from arbiter.protocol.uci.replies import BestMove, Id, Ok, Protection, option_line, parse
+from arbiter.protocol.uci.replies import BestMove, Id, Ok, PrefixedMove, Protection, option_line, parse
 
 
 @pytest.mark.parametrize(
@@ -29,6 +29,16 @@ def test_round_trip(reply):
         ("\ufeffid name Sharp", Id("name", "Sharp")),
         ("uciok \r", Ok("uciok")),
         ("info depth 3", Info(depth=3)),
+        ("joho uciok", Ok("uciok")),
+        ("> readyok\x00", Ok("readyok")),
+        ("joho id name A", Id("name", "A")),
+        ("a b option name C type button", Option("C", "button")),
+        ("joho info depth 3", Info(depth=3)),
+        ("joho bestmove e2e4 ponder e7e5", PrefixedMove(BestMove("e2e4", "e7e5"))),
+        ("option type spin name A b min 1 default 2 max 3", Option("A b", "spin", "2", 1, 3)),
+        ("option name A default 2 min 1 max 3 type Spin", Option("A", "spin", "2", 1, 3)),
+        ("option name A type filename default a.bin", Option("A", "string", "a.bin")),
+        ("option name A type combo var x var y default y", Option("A", "combo", "y", choices=("x", "y"))),
         ("registration error", Protection("registration")),
         ("copyprotection error", Protection("copyprotection")),
     ],
@@ -46,6 +56,11 @@ def test_lenient_reading(line, reply):
         "No such option: Hsah",
         "registration checking",
         "copyprotection ok",
+        "# bestmove e2e4",
+        "Unknown command: bestmove e2e4",
+        "the bestmove e2e4 has changed",
+        "sending readyok soon",
+        "more info at depth 3",
         "option name Hash",
         "option name Hash type colour",
     ],

@@ -15,6 +15,8 @@ from arbiter.protocol.xboard.features import Features, option_text, parse_featur
         ('option="a done=1 -string x=y" egt=""', [("option", "a done=1 -string x=y"), ("egt", "")]),
         ('myname="never closed', [("myname", "never closed")]),
         ("myname=Two Words san=0", [("myname", "Two"), ("san", "0")]),
+        ('ping = 1 myname ="A b" egt= done= 1', [("ping", "1"), ("myname", "A b"), ("egt", ""), ("done", "1")]),
+        ('ping=1,myname="A"variants=normal,atomic', [("ping", "1"), ("myname", "A"), ("variants", "normal,atomic")]),
         ("", []),
     ],
 )
@@ -39,6 +41,7 @@ def test_a_quote_cannot_end_a_value():
         ("Flags -string -check -x=1", Option("Flags", "string", "-check -x=1")),
         ("Ini -file my engine.ini", Option("Ini", "string", "my engine.ini")),
         ("Tables -path C:\\tb", Option("Tables", "string", "C:\\tb")),
+        ("Resign\t-check\t2", Option("Resign", "check", "true")),
         ("Apply -save", Option("Apply", "button")),
         ("Defaults -reset", Option("Defaults", "button")),
         ("Name -spinner 1", None),

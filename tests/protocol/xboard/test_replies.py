@@ -3,6 +3,7 @@ import pytest
 from arbiter.protocol.search import Info, Score
 from arbiter.protocol.xboard.features import Features
 from arbiter.protocol.xboard.replies import Claim, Error, IllegalMove, Move, OfferDraw, Pong, Resign, Tell, parse
+from arbiter.protocol.xboard.results import parse_doubtful
 
 
 @pytest.mark.parametrize(
@@ -91,3 +92,66 @@ def test_old_results(line, result):
 )
 def test_noise(line):
     assert parse(line) is None
+
+
+@pytest.mark.parametrize(
+    ("line", "reply"),
+    [
+        ("resign { no way out }", Resign()),
+        ("resign{mated}", Resign()),
+        ("resign.\x00", Resign()),
+        ("1-0{White mates}", Claim("1-0", "White mates")),
+        ("0-1 White resigns", Claim("0-1", "White resigns")),
+        ("1/2 { Stalemate }", Claim("1/2-1/2", "Stalemate")),
+        ("White resign", Claim("0-1", "White resign")),
+        ("Black mates {Qh4}", Claim("0-1", "Black mates {Qh4}")),
+        ("computer resigns the game", Claim("loss", "computer resigns the game")),
+        ("game is a draw by the 50 move rule", Claim("1/2-1/2", "game is a draw by the 50 move rule")),
+        *(
+            (line, OfferDraw())
+            for line in ("offer draw {dead}", "I offer a draw.", "Crafty offers a draw", "draw offer")
+        ),
+        ("move ... e7e5", Move("e7e5")),
+        ("1. ... e7e5 (book)", Move("e7e5")),
+        ("1... ... e7e5", Move("e7e5")),
+        ("Illegal Move: e2e5", IllegalMove("e2e5")),
+        ("Illegal move (no matching move)e2e5", IllegalMove("e2e5", "no matching move")),
+        ("illegal move", IllegalMove("")),
+        ("Error: unknown command: sd", Error("unknown command", "sd")),
+        ("Unknown command sd 4", Error("Unknown command", "sd 4")),
+    ],
+)
+def test_forms_that_other_controllers_accept(line, reply):
+    assert parse(line) == reply
+
+
+@pytest.mark.parametrize(
+    ("line", "result"),
+    [
+        ("1-0 White mates", "1-0"),
+        ("1/2-1/2 (repetition)", "1/2-1/2"),
+        ("resign no way out", "loss"),
+        ("White resigns the game", "0-1"),
+        ("White mates in 3", "1-0"),
+        ("Black wins", "0-1"),
+        ("computer mates in 5", "win"),
+        ("opponent mates in 2", "loss"),
+        ("checkmate is near", "mate"),
+        ("Draw by repetition", "1/2-1/2"),
+        ("Drawn game!", "1/2-1/2"),
+        ("The game is a draw.", "1/2-1/2"),
+        ("White is thinking", None),
+        ("White (1) : ", None),
+        ("Draw score: 0", None),
+        ("Draw by repetition avoided", None),
+        ("draw offer declined", None),
+        ("Opponent offers a draw", None),
+        ("resign threshold is 900", None),
+        ("resign -900", None),
+        ("1-0-3 so far", None),
+        ("1. ... e5 2. Nf3 Nc6", None),
+    ],
+)
+def test_what_may_be_a_remark_is_no_certain_reply(line, result):
+    claim = parse_doubtful(line)
+    assert (parse(line), claim and claim.result) == (None, result)
