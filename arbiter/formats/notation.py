@@ -24,6 +24,7 @@ _MENDS = (
     (re.compile(r"^[^ -~\d]+ ?|(?<=[ \d-])[^ -~\d]+$"), "", "stray bytes"),
     (re.compile(r"^((?:\S+ ){3}-)(?=\d+ \d)"), r"\1 ", "no space before the move counters"),
     (re.compile(r"^((?:\S+ ){3}(?:-|[a-h][36])(?: \d+ \d+)?)(?: ?-)++(?![^ ;])"), r"\1", "a stray dash"),
+    (re.compile(r"^(\S+ [wb] (?:-|[KQkq]+))(?= (?:bm|am|dm|id) )"), r"\1 -", "a missing dash"),
 )
 _EN_PASSANT_MARK = re.compile(r"(?:^|(?<=[a-h][36]))[+#]?e\.?p\.?(?=[+#!?]*$)")
 _QUOTED = re.compile(r'"[^"]*"')

@@ -88,6 +88,7 @@ def test_what_leaves_a_doubt_is_refused(read_book, line, cause):
         '- - bm Ra8#; - id "a";',
         "- - ; bm Ra8 + ! ; id a\0",
         "KQ - bm Ra8; id a",
+        "- bm Ra8; id a",
         '- - bm Ra8 id "a";',
         '- - bm Ra8; id "a;',
     ],
