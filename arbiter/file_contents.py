@@ -18,7 +18,7 @@ def precious_content(path: str | os.PathLike[str]) -> str | None:
     """Name what the file holds, if that is games, a store, packed data or a config. Raises OSError."""
     head = _head(path)
     if head.startswith(SQLITE_MAGIC):
-        return "a store"
+        return "games in a store"
     if head.startswith(_PACKED):
         return "packed data"
     if _PGN.match(decode_text(head)):

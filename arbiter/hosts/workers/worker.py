@@ -25,7 +25,7 @@ def serve(connection: socket.socket) -> None:
     try:
         trio.run(_serve, connection)
     except* OSError as errors:  # The system refused something, which is no bug. The client sees that we have gone.
-        print(f"error: a worker process cannot go on: {first_cause(errors)}", file=sys.stderr, flush=True)
+        print(f"error: a worker process cannot go on: {first_cause(errors)}\n", end="", file=sys.stderr, flush=True)
 
 
 async def _serve(connection: socket.socket) -> None:
