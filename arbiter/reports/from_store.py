@@ -5,7 +5,7 @@ from itertools import chain, islice
 from arbiter.store.database import Store
 from arbiter.tournament.report import Report, build_report
 from arbiter.tournament.schedule import replay
-from arbiter.tournament.schedules import make_schedule
+from arbiter.tournament.schedules import make_schedule, recall_rounds
 from arbiter.tournament.scoreboard import Scoreboard
 
 
@@ -18,6 +18,7 @@ def report_from_store(store: Store) -> Report:
     summaries = store.summaries()
     first = list(islice(summaries, 1))
     if first:
+        recall_rounds(schedule, [player.name for player in config.players], store)
         replay(schedule, store.result_of)
     for summary in chain(first, summaries):
         scoreboard.add(summary)

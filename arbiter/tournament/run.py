@@ -25,7 +25,7 @@ from arbiter.tournament.played_openings import changed_opening, opening_in_run
 from arbiter.tournament.report import Report, build_report
 from arbiter.tournament.run_warnings import RunWarnings
 from arbiter.tournament.schedule import Schedule, ScheduledGame
-from arbiter.tournament.schedules import armageddon_times, can_extend, make_schedule
+from arbiter.tournament.schedules import armageddon_times, can_extend, make_schedule, pair_next_round, recall_rounds
 from arbiter.tournament.scoreboard import Scoreboard
 from arbiter.tournament.seeded_hash import seeded_number
 
@@ -78,6 +78,7 @@ class Run:
         try:
             async with trio.open_nursery() as nursery:
                 while not self.decided:
+                    await pair_next_round(self.schedule)
                     while under_way < host.capacity and (scheduled := self._next_game()) is not None:
                         under_way += 1
                         nursery.start_soon(play_one, scheduled)
@@ -117,6 +118,8 @@ class Run:
     def _skip_stored(self) -> None:
         """Give the schedule every stored result, and keep the unplayed games between them in `_waiting`."""
         store, unmatched = self.saved.store, self.resumed_games
+        if store is not None:
+            recall_rounds(self.schedule, [player.name for player in self.players], store)
         while store is not None and unmatched and (scheduled := self.schedule.next_game()) is not None:
             result = store.result_of(scheduled.key)
             if result is None:

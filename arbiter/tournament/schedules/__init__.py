@@ -1,16 +1,17 @@
 """Who plays whom: round robin, gauntlet, knockout and Swiss."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from arbiter.config.like import imitation_of
 from arbiter.config.tables.match import Match
+from arbiter.store.database import Store
 from arbiter.tournament.schedule import Schedule
 from arbiter.tournament.schedules.armageddon import armageddon_times
 from arbiter.tournament.schedules.knockout import Knockout
 from arbiter.tournament.schedules.league import Gauntlet, RoundRobin
 from arbiter.tournament.schedules.swiss import Swiss
 
-__all__ = ["armageddon_times", "can_extend", "make_schedule"]
+__all__ = ["armageddon_times", "can_extend", "make_schedule", "pair_next_round", "recall_rounds"]
 
 _FORMATS: dict[str, Callable[[Match, int], Schedule]] = {
     "round-robin": RoundRobin,
@@ -25,6 +26,18 @@ def make_schedule(match: Match, player_count: int) -> Schedule:
     if match.order is not None:
         return imitation_of(match.order.like).schedule(match, match.order, player_count)
     return _FORMATS[match.format](match, player_count)
+
+
+def recall_rounds(schedule: Schedule, names: Sequence[str], store: Store) -> None:
+    """Spare a fresh schedule the pairing of the rounds that are stored. Only a Swiss is costly to pair."""
+    if isinstance(schedule, Swiss):
+        schedule.recall(names, store.summaries())
+
+
+async def pair_next_round(schedule: Schedule) -> None:
+    """Do in a thread any costly work that `next_game` would do on the caller's loop."""
+    if isinstance(schedule, Swiss):
+        await schedule.pair_in_thread()
 
 
 def can_extend(match: Match) -> bool:

@@ -7,11 +7,11 @@ more important kind always outweighs any amount of the less important ones. A by
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import combinations
 from typing import NamedTuple
 
 from msgspec import Struct
 
+from arbiter.tournament.schedules.matching import cheapest_perfect_matching
 from arbiter.tournament.seeded_hash import seeded_number
 
 _BYE = -1
@@ -44,26 +44,28 @@ class Costs(NamedTuple):
 def pair_round(entries: list[SwissPlayer]) -> tuple[list[tuple[SwissPlayer, SwissPlayer]], SwissPlayer | None]:
     """Return the tables from the top down, and the player who has the bye."""
     ranking = sorted(entries, key=lambda entry: (-entry.half_points, entry.player))
-    # Matching takes cubic time, so a large field first tries opponents near the ideal one alone.
-    tables = _match(_candidates(ranking, nearby_only=True)) if len(ranking) > _SMALL_FIELD else []
-    if 2 * len(tables) < len(ranking):
-        tables = _match(_candidates(ranking, nearby_only=False))
+    # A large field first tries opponents near the ideal one alone, which leaves far fewer tables to weigh.
+    tables = _match(ranking, nearby_only=True) if len(ranking) > _SMALL_FIELD else None
+    tables = tables or _match(ranking, nearby_only=False)
+    assert tables is not None
     with_bye = ranking[tables.pop(0)[1]] if len(ranking) % 2 else None
     return [(ranking[high], ranking[low]) for high, low in tables], with_bye
 
 
-def _match(candidates: Iterator[tuple[int, int, Costs]]) -> list[list[int]]:
-    import networkx  # type: ignore[import-untyped, unused-ignore]
-
-    graph = networkx.Graph()
-    graph.add_weighted_edges_from((high, low, _weight(costs, high, low)) for high, low, costs in candidates)
-    return sorted(sorted(edge) for edge in networkx.max_weight_matching(graph, maxcardinality=True))
+def _match(ranking: list[SwissPlayer], *, nearby_only: bool) -> list[tuple[int, int]] | None:
+    """Return the best tables as places in the ranking, the bye first, or None if they cannot seat everybody."""
+    shift = len(ranking) % 2  # The dummy is vertex 0, if there is one.
+    candidates = _candidates(ranking, nearby_only=nearby_only)
+    edges = ((high + shift, low + shift, _packed(costs, high, low)) for high, low, costs in candidates)
+    pairs = cheapest_perfect_matching(len(ranking) + shift, edges)
+    return pairs and [(high - shift, low - shift) for high, low in pairs]
 
 
 def _candidates(ranking: list[SwissPlayer], *, nearby_only: bool) -> Iterator[tuple[int, int, Costs]]:
     """Yield each possible table, as two places in the ranking and its costs."""
     group_sizes = Counter(entry.half_points for entry in ranking)
-    for (high, one), (low, other) in combinations(enumerate(ranking), 2):
+    for high, low in _places(ranking, group_sizes, _NEARBY_PLACES if nearby_only else len(ranking)):
+        one, other = ranking[high], ranking[low]
         # In a score group the top half meets the bottom half; between groups, neighbours meet.
         ideal_distance = group_sizes[one.half_points] // 2 if one.half_points == other.half_points else 1
         displacement = abs(low - high - ideal_distance)
@@ -83,16 +85,24 @@ def _candidates(ranking: list[SwissPlayer], *, nearby_only: bool) -> Iterator[tu
                 yield _BYE, place, Costs(bye_score=entry.half_points, displacement=(len(ranking) - place) ** 2)
 
 
+def _places(ranking: list[SwissPlayer], group_sizes: Counter[int], reach: int) -> Iterator[tuple[int, int]]:
+    """Yield each two places whose distance is within `reach` of one that may be ideal."""
+    for high, entry in enumerate(ranking):
+        ideals = high + 1, high + group_sizes[entry.half_points] // 2
+        lows = {low for ideal in ideals for low in range(ideal - reach, ideal + reach + 1)}
+        yield from ((high, low) for low in sorted(lows) if high < low < len(ranking))
+
+
 def _forces_colour_imbalance(one: SwissPlayer, other: SwissPlayer) -> bool:
     """Whether one of them would come to have one colour three times more than the other."""
     balances = one.colour_balance, other.colour_balance
     return min(balances) >= 2 or max(balances) <= -2
 
 
-def _weight(costs: Costs, high: int, low: int) -> int:
-    """Pack the costs into one exact integer. It is negative, because the library seeks the greatest weight."""
+def _packed(costs: Costs, high: int, low: int) -> int:
+    """Pack the costs into one exact integer."""
     total = 0
-    # The last term leaves one best matching, so a resumed run pairs alike with any version of the library.
+    # The last term leaves one best matching, so the pairings do not depend on how it is found.
     for cost in (*costs, seeded_number(0, "table", high, low)):
         total = (total << _COST_BITS) + cost
-    return -total
+    return total
