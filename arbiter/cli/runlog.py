@@ -85,6 +85,7 @@ def incident_lines(incident: Incident) -> list[str]:
     is_program = incident.traffic or incident.exit_status is not None
     lines = [
         f"{incident.player}: {incident.cause}",
+        *([incident.answer] if incident.answer else []),
         f"position: {incident.fen}",
         f"clocks: White {seconds(incident.white_clock_ns)}, Black {seconds(incident.black_clock_ns)}; "
         f"time used on the move: {seconds(incident.spent_ns)}",

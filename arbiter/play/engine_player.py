@@ -1,5 +1,8 @@
 """An engine as a `Player`."""
 
+from collections.abc import Callable
+from contextlib import suppress
+
 import chess
 import trio
 
@@ -21,6 +24,7 @@ from arbiter.rules.outcome import Ending, Outcome, read_result
 
 _SHUTDOWN_SIGNALS = (-1, -2, -15)  # These are the exit statuses after SIGHUP, SIGINT and SIGTERM.
 _SHUTDOWN_S = 0.3
+_LATE_MOVE_S = 1.0
 
 
 def limits_of(own: Clock, other: Clock) -> Limits:
@@ -88,7 +92,7 @@ class EnginePlayer(Player, ActionListener):
         self._spec, self._runner = spec, EngineRunner(spec, source)
         self.hears_moves = spec.ponder
         self.patience_ns = round(spec.deadlines.search_s * 1e9)
-        self._playing = False
+        self._playing = self._hung = False
         self._start_failure = "", Evidence()
 
     @property
@@ -140,6 +144,18 @@ class EnginePlayer(Player, ActionListener):
         if self.engine is not None:
             await self.engine.connection.transport.drain()
 
+    async def await_late_move(self, has_come: Callable[[], bool]) -> bool | None:
+        """Leave the engine alone at first, since telling it to stop would hide how late it would have been."""
+        engine, stop_s, asked = self.engine, self._spec.deadlines.stop_s, False
+        if engine is None:
+            return None
+        alone_s = min(_LATE_MOVE_S, stop_s / 2)
+        with suppress(EngineGone):
+            if asked := not await engine.connection.wait(has_come, alone_s):
+                engine.move_now()
+                self._hung = not await engine.connection.wait(has_come, stop_s - alone_s)
+        return asked
+
     async def evidence(self, origin_ns: int) -> tuple[str, Evidence]:
         return self._start_failure if self.engine is None else await explain_forfeit(self.engine, origin_ns)
 
@@ -147,8 +163,9 @@ class EnginePlayer(Player, ActionListener):
         is_sound = self._playing and (outcome.forfeited_by != self._context.side or outcome.ending is Ending.TIME)
         if self.engine is not None and not is_sound:
             self.engine.reusable = False
-        await self._runner.end_game(outcome.result, outcome.reason)
-        await self._runner.release()
+        if not self._hung:
+            await self._runner.end_game(outcome.result, outcome.reason)
+        await self._runner.release(quickly=self._hung)
 
     def abandon(self) -> None:
         self._runner.abandon()

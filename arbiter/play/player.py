@@ -1,6 +1,7 @@
 """The interface between the referee and a player, which may be an engine, a person or a script."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Protocol
 
 import chess
@@ -81,6 +82,10 @@ class Player(ABC):
 
     async def drain(self) -> None:  # noqa: B027
         """Act on all that has arrived, as the flag is about to be called."""
+
+    async def await_late_move(self, has_come: Callable[[], bool]) -> bool | None:
+        """After a loss on time, wait a while for the move. Return whether it was asked for, or None without waiting."""
+        return None
 
     async def evidence(self, origin_ns: int) -> tuple[str, Evidence]:
         """Explain a forfeit, before `finish`: its cause, if the player knows it better, and the evidence."""

@@ -78,6 +78,9 @@ class Incident(Struct, frozen=True, kw_only=True):
     traffic: tuple[str, ...] = ()
     stderr: str = ""
     exit_status: int | None = None  # It is negative for a signal, and None if the engine was still running.
+    # Only an engine's loss on time sets the rest.
+    answer: str = ""  # This says in words whether its move still came, and when.
+    late_ns: int | None = None  # The move came this long after the flag fell. It is None if no move came.
 
 
 class GameWarning(Struct, frozen=True, omit_defaults=True):

@@ -80,6 +80,8 @@ class Referee:
         self._turn_began_ns: int | None = None
         self._turn_clocks_ns: tuple[int | None, int | None] = (None, None)
         self._ended_ns = self._lag_ns = 0
+        self._flag_ns: int | None = None  # This was the deadline of the turn in which the game ended.
+        self._last_move_ns: int | None = None  # The side to move sent a move then, as or after the game ended.
         self._causes = ["", ""]  # These say why a side forfeited, where the referee knows more than the outcome.
         if game.outcome is not None:
             self._warnings.append(GameWarning("finished-opening", "", f"the opening is over: {game.outcome.reason}"))
@@ -137,7 +139,7 @@ class Referee:
                 self._act(*self._deferred.popleft())
         except Exception as bug:
             # The caller may be a reader that other games share, so the error is raised from `play` instead.
-            self._bug, answer = bug, Effect.NOTHING
+            self._bug, answer = self._bug or bug, Effect.NOTHING
             self._alarm.cancel()
         finally:
             self._acting = False
@@ -151,11 +153,13 @@ class Referee:
         game, lag = self._game, self._lag
         if at_ns > lag.late_after_ns:
             lag.check(at_ns)
-        proofs, probed = game.proofs, False
+        proofs, probed, deadline_ns = game.proofs, False, game.deadline_ns
         # A move that was already in the pipe when the flag was due may have come in time, so it counts as in time.
         in_doubt = self._draining is not None and self._draining == side == game.board.turn
         effect = game.apply(action, side, min(at_ns, self._due_ns) if in_doubt else at_ns)
         if isinstance(effect, Refusal):
+            if game.outcome is not None:
+                self._note_last_move(side, action, at_ns)
             return effect
         moved = effect is Effect.MOVED
         if moved:
@@ -165,7 +169,8 @@ class Referee:
         if probed or game.proofs != proofs:  # Tablebases and proofs are slow, and hold up every game of this loop.
             lag.refund(at_ns, now_ns())
         if game.outcome is not None:
-            self._ended_ns = at_ns
+            self._ended_ns, self._flag_ns = at_ns, deadline_ns
+            self._note_last_move(side, action, at_ns)
             self._alarm.cancel()
         elif moved:
             lag_ns = self._next_turn() - at_ns
@@ -181,6 +186,10 @@ class Referee:
         elif effect is not Effect.NOTHING:
             self._announce(side, effect)
         return effect
+
+    def _note_last_move(self, side: chess.Color, action: Action, at_ns: int) -> None:
+        if self._last_move_ns is None and isinstance(action, actions.Move) and side == self._game.board.turn:
+            self._last_move_ns = at_ns
 
     def _announce(self, side: chess.Color, effect: Effect) -> None:
         """Tell of an effect other than a move. One side may resign before the other has been told of the game."""
@@ -318,15 +327,28 @@ class Referee:
             self.act(side, actions.TimePasses(), now_ns())
 
     async def _conclude(self, outcome: Outcome) -> Incident | None:
+        """Let both players finish. The opponent of one who forfeited need not wait for the evidence."""
         culprit = outcome.forfeited_by
-        incident = None if culprit is None else await self._incident(culprit, outcome)
+        last = chess.BLACK if culprit is None else culprit
         async with trio.open_nursery() as nursery:
-            nursery.start_soon(self._players[chess.WHITE].finish, outcome)
-            await self._players[chess.BLACK].finish(outcome)
+            nursery.start_soon(self._players[not last].finish, outcome)
+            incident = None if culprit is None else await self._incident(culprit, outcome)
+            await self._players[last].finish(outcome)
         return incident
 
+    async def _late_answer(self, side: chess.Color, flag_ns: int) -> tuple[str, int | None]:
+        """Find out whether an engine that lost on time was slow or hung. Return that in words, and how late it was."""
+        asked = await self._players[side].await_late_move(lambda: self._last_move_ns is not None)
+        if asked is None:
+            return "", None
+        if self._last_move_ns is None:
+            return f"never answered: no move within {(now_ns() - flag_ns) / 1e9:.1f} s after its flag fell", None
+        late_ns = self._last_move_ns - flag_ns
+        return f"answered {late_ns / 1e9:.3f} s late{', after being told to stop' if asked else ''}", late_ns
+
     async def _incident(self, side: chess.Color, outcome: Outcome) -> Incident:
-        began_ns = self._turn_began_ns
+        began_ns, flag_ns = self._turn_began_ns, self._flag_ns if outcome.ending is Ending.TIME else None
+        answer, late_ns = ("", None) if flag_ns is None else await self._late_answer(side, flag_ns)
         cause, evidence = await self._players[side].evidence(began_ns or self._ended_ns)
         on_move = side == self.game.board.turn
         return Incident(
@@ -339,6 +361,8 @@ class Referee:
             traffic=evidence.traffic,
             stderr=evidence.stderr,
             exit_status=evidence.exit_status,
+            answer=answer,
+            late_ns=late_ns,
         )
 
     def _restore(self, saved: SavedGame) -> None:

@@ -12,6 +12,7 @@ def forfeit_lines(record: GameRecord) -> list[str]:
         return []
     return [
         f"game {record.number}: {incident.player} forfeited: {incident.cause}",
+        *([f"  {incident.answer}"] if incident.answer else []),
         f"  position: {incident.fen}",
         *(f"  {line}" for line in incident.traffic[-_SHOWN_LINES:]),
         *(f"  {line}" for line in stderr_lines(incident.stderr)),

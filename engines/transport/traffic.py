@@ -17,17 +17,27 @@ class Traffic:
     """
 
     def __init__(self) -> None:
-        self.sent: deque[tuple[int, str]] = deque(maxlen=_SENT_WRITES)
-        self.received: deque[tuple[int, Sequence[str] | bytes]] = deque(maxlen=_RECEIVED_LINES)
+        # Each holds one more than is shown, which tells whether anything is left out.
+        self.sent: deque[tuple[int, str]] = deque(maxlen=_SENT_WRITES + 1)
+        self.received: deque[tuple[int, Sequence[str] | bytes]] = deque(maxlen=_RECEIVED_LINES + 1)
 
     def transcript(self, origin_ns: int) -> tuple[str, ...]:
-        """Return the lines in order, each with its seconds since `origin_ns`, and `>` if sent or `<` if received."""
-        received = [(at_ns, "<", line) for at_ns, lines in self.received for line in _split(lines)[-_RECEIVED_LINES:]]
-        sent = [(at_ns, ">", line) for at_ns, text in self.sent for line in text.splitlines()]
-        entries = sorted(sent + received[-_RECEIVED_LINES:], key=lambda entry: entry[0])
-        return tuple(
-            f"{(at_ns - origin_ns) / 1e9:+.3f} {direction} {shortened(line)}" for at_ns, direction, line in entries
-        )
+        """Return the lines in order, each with its seconds since `origin_ns`, and `>` if sent or `<` if received.
+
+        One direction reaches further back than the other, so a mark shows where the kept lines of each begin.
+        """
+        most = _RECEIVED_LINES
+        received = [(at_ns, "<", line) for at_ns, lines in self.received for line in _split(lines)[-most - 1 :]]
+        sent = [(at_ns, ">", line) for at_ns, text in list(self.sent)[-_SENT_WRITES:] for line in text.splitlines()]
+        gaps = {">": "to"} if len(self.sent) > _SENT_WRITES else {}
+        if len(received) > most:
+            gaps["<"] = "from"
+        lines = []
+        for at_ns, direction, line in sorted(sent + received[-most:], key=lambda entry: entry[0]):
+            if direction in gaps:
+                lines.append(f"... earlier lines {gaps.pop(direction)} the engine are left out")
+            lines.append(f"{(at_ns - origin_ns) / 1e9:+.3f} {direction} {shortened(line)}")
+        return tuple(lines)
 
 
 def _split(lines: Sequence[str] | bytes) -> Sequence[str]:

@@ -76,6 +76,8 @@ class IncidentView(Struct, frozen=True, kw_only=True):
     traffic: tuple[str, ...]
     stderr: str
     exit_status: int | None
+    answer: str
+    late_ms: int | None
 
 
 class GameView(BoardView, kw_only=True):
@@ -192,4 +194,6 @@ def _incident_view(incident: Incident) -> IncidentView:
         traffic=incident.traffic,
         stderr=incident.stderr,
         exit_status=incident.exit_status,
+        answer=incident.answer,
+        late_ms=milliseconds(incident.late_ns),
     )

@@ -51,6 +51,7 @@ interface Outcome { result: string; ending: Ending; winner: Color | null; culpri
 interface Incident {
   player: string; cause: string; fen: string; white_clock_ms: number | null; black_clock_ms: number | null;
   spent_ms: number | null; traffic: string[]; stderr: string; exit_status: number | null;
+  answer: string; late_ms: number | null;
 }
 interface Game extends Board {
   start_fen: string; variant: string; controls: Record<Color, string>; outcome: Outcome | null;

@@ -34,7 +34,7 @@ function incidentCard(incident) {
   const clocks = [incident.white_clock_ms, incident.black_clock_ms].map((ms) => (ms === null ? "–" : clockText(ms)));
   const facts = [
     [words.player, incident.player],
-    [words.cause, incident.cause],
+    [words.cause, incident.answer ? `${incident.cause}; ${incident.answer}` : incident.cause],
     [words.position, h("code", {}, incident.fen)],
     [words.clocks, `${words.white} ${clocks[0]}, ${words.black} ${clocks[1]}`],
     [words.spent, incident.spent_ms === null ? null : `${number(incident.spent_ms)} ms`],
