@@ -7,8 +7,10 @@ from arbiter.config.tables.model import Config
 from arbiter.errors import InputError
 from arbiter.hosts.host import HostSetup, OnWarning, OpenHost
 from arbiter.hosts.local import open_local_host
-from arbiter.hosts.workers.launch import start_workers, usable_cpus, worker_count
+from arbiter.hosts.processors import usable_cpus
+from arbiter.hosts.workers.launch import start_workers, worker_count
 from arbiter.play.events import OnEvent, WantedEvents
+from arbiter.play.line_picker import can_interrupt_patterns
 
 
 def prepare_host(
@@ -30,6 +32,8 @@ def prepare_host(
         return partial(open_cluster_host, config, watch=watch, on_traffic=on_traffic, on_warning=on_warning)
     setup = HostSetup(match.concurrency, watch, _pinned_cpus(match.affinity))
     count = worker_count(match, watched=watch.moves or watch.traffic)
+    if config.output.match_lines and not can_interrupt_patterns():
+        count = max(1, count)
     if not count:
         return partial(open_local_host, setup, on_traffic, may_block=may_fork)
     from arbiter.hosts.workers.host import open_worker_host

@@ -1,14 +1,12 @@
 """Records a game's moves, with what the engines reported on them."""
 
-import re
-
 from arbiter.engines.search import Search
 from arbiter.play.adjudication import adjudicator_class
+from arbiter.play.line_picker import picked_lines
 from arbiter.play.record import MoveRecord, SearchRecord
 from arbiter.play.spec import GameSpec
 from arbiter.rules.read_only_game import ReadOnlyGame
 
-_MOST_PICKED_LINES = 16
 _MOST_UNREAD_MOVES = 24  # Reading this many takes under a millisecond, during which other games' clocks run.
 
 
@@ -50,7 +48,7 @@ class ScoreSheet:
                 if (info := search.summary(self._reading)) is not None:
                     move.info = SearchRecord.of(info)
                 if self._patterns:
-                    move.lines = self._picked(search)
+                    move.lines = picked_lines(self._patterns, search.lines())
                 if not self._watched:
                     self._trim(move)
         self._unread.clear()
@@ -62,11 +60,6 @@ class ScoreSheet:
         for move in moves if self._watched else ():
             self._trim(move)
         return moves
-
-    def _picked(self, search: Search) -> tuple[str, ...]:
-        lines = map(str.strip, search.lines())
-        picked = [line for line in lines if any(re.fullmatch(pattern, line) for pattern in self._patterns)]
-        return tuple(picked[-_MOST_PICKED_LINES:])
 
     def _trim(self, move: MoveRecord) -> None:
         """Drop the text that only spectators need, unless the config asks for PVs."""

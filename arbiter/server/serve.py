@@ -11,7 +11,7 @@ import trio
 from arbiter.config.tables.daemon import DaemonConfig
 from arbiter.engines.process.file_limit import raised_file_limit
 from arbiter.errors import InputError
-from arbiter.hosts.workers.launch import usable_cpus
+from arbiter.hosts.processors import cpu_count
 from arbiter.play.lag import LagMonitor
 from arbiter.server.events.store_reader import StoreReader
 from arbiter.server.folder import DataFolder
@@ -49,7 +49,7 @@ async def serve(
             log("warning", "tokens cross the network in the clear; set daemon.certificate to use TLS")
         if port.limits.limit < settings.max_connections:
             log("warning", f"the limit on open files allows only {port.limits.limit} connections; raise it for more")
-        slots, stores, lag = GameSlots(settings.concurrency or len(usable_cpus())), StoreReader(), LagMonitor()
+        slots, stores, lag = GameSlots(settings.concurrency or cpu_count()), StoreReader(), LagMonitor()
         seats = SeatService(stores, settings.grace)
         services = DaemonServices(
             database=database,

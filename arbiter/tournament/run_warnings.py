@@ -5,7 +5,7 @@ from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 
 from arbiter.config.tables.model import Config
-from arbiter.hosts.workers.launch import usable_cpus
+from arbiter.hosts.processors import cpu_count
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import PlayerSpec
 from arbiter.rules.outcome import Ending
@@ -60,7 +60,7 @@ class RunWarnings:
     def _crowded(self, summary: GameSummary) -> Iterator[RunWarning]:
         if summary.ending is not Ending.TIME or not self._games_at_once:
             return
-        games, cpus, self._games_at_once = self._games_at_once, len(usable_cpus()), 0
+        games, cpus, self._games_at_once = self._games_at_once, cpu_count(), 0
         if games > cpus:
             yield (
                 "crowded",

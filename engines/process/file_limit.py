@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 _WANTED_FILES = 65_536  # An engine takes four files, and the usual limit is 1,024.
+_MACOS_OPEN_MAX = 10_240
 
 _lock = threading.Lock()
 _users = 0
@@ -44,6 +45,10 @@ def _raise_limit() -> None:
 
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         wanted = _WANTED_FILES if hard == resource.RLIM_INFINITY else min(hard, _WANTED_FILES)
-        if 0 <= soft < wanted:
+        # macOS reports no hard limit, yet refuses more than a maximum of its own, which may be as low as 10,240.
+        while 0 <= soft < wanted:
             change(soft, wanted)
-            _restore.callback(change, wanted, soft)
+            if resource.getrlimit(resource.RLIMIT_NOFILE)[0] == wanted:
+                _restore.callback(change, wanted, soft)
+                return
+            wanted = _MACOS_OPEN_MAX if wanted // 2 < _MACOS_OPEN_MAX < wanted else wanted // 2

@@ -19,7 +19,7 @@ import chess
 import psutil
 from msgspec.structs import replace
 
-from arbiter.hosts.workers.launch import usable_cpus
+from arbiter.hosts.processors import usable_cpus
 from arbiter.hosts.workers.messages import Done, Play
 from arbiter.play.record import GameRecord, MoveRecord, PlayerRecord, ScoreRecord, SearchRecord
 from arbiter.rules.outcome import Ending, Outcome

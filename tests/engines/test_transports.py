@@ -8,7 +8,7 @@ import trio
 
 from arbiter.engines.timing import now_ns
 from arbiter.engines.transport.stream import CLOSED_INPUT, CLOSED_OUTPUT, INPUT_NOT_READ, StreamTransport
-from arbiter.hosts.workers.launch import usable_cpus
+from arbiter.hosts.processors import usable_cpus
 from tests.support.matches import lines_of, mock, play
 
 

@@ -20,7 +20,7 @@ def test_a_program_that_is_rebuilt_in_mid_run_is_named_once(tmp_path):
 
 @pytest.mark.parametrize(("cpus", "warnings"), [([0], ["crowded"]), ([0, 1], [])])
 def test_a_loss_on_time_with_more_games_than_processors(tmp_path, monkeypatch, cpus, warnings):
-    monkeypatch.setattr("arbiter.tournament.run_warnings.usable_cpus", lambda: cpus)
+    monkeypatch.setattr("arbiter.tournament.run_warnings.cpu_count", lambda: len(cpus))
     slow = mock("slow", think=0.5, player={"time": {"control": "0.05"}})
     match = {"games": 2, "concurrency": 2, "workers": 0}
     played = play_config(write_config(tmp_path, slow, mock("other"), match=match))

@@ -8,15 +8,16 @@ from msgspec.structs import replace
 from arbiter.errors import RunError
 from arbiter.hosts.host import HostSetup
 from arbiter.hosts.workers.launch import WorkerProcess
-from arbiter.hosts.workers.messages import Answer, Cancel, Channel, Check, Done, Live, Play
+from arbiter.hosts.workers.messages import HEARTBEAT_S, Answer, Cancel, Channel, Check, Done, Heartbeat, Live, Play
 from arbiter.play.events import OnEvent, ignore
 
+_MOST_MISSED_HEARTBEATS = 20
 _EXIT_S = 1.5
 _EXIT_POLL_S = 0.002
 
 
 class WorkerDied(RunError):
-    """The worker process closed its connection before it answered."""
+    """The worker process closed its connection, or was killed for its silence, before it answered."""
 
 
 class _Job:
@@ -33,6 +34,7 @@ class WorkerClient:
         self.capacity, self.on_traffic = setup.concurrency, on_traffic
         self.channel: Channel[Answer] = Channel(process.connection, Answer)
         self.gone = trio.Event()
+        self._process, self._missed_heartbeats, self._fate = process, 0, "died"
         self._jobs: dict[int, _Job] = {}
         self._numbers = itertools.count(1)
         self.channel.send(setup)
@@ -45,7 +47,11 @@ class WorkerClient:
         """Send and receive until the worker has gone. It may be cancelled between orders, and run again later."""
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self.channel.send_backlog)
+            nursery.start_soon(self._kill_if_silent, nursery.cancel_scope)
             async for answer in self.channel.receive():
+                self._missed_heartbeats = 0
+                if isinstance(answer, Heartbeat):
+                    continue
                 job = self._jobs.get(answer.job)
                 if isinstance(answer, Live):
                     if job is not None or not answer.job:
@@ -57,6 +63,18 @@ class WorkerClient:
         self.gone.set()
         for job in self._jobs.values():
             job.finished.set()
+
+    async def _kill_if_silent(self, receiving: trio.CancelScope) -> None:
+        """Give up on a worker that is stopped or stuck.
+
+        This counts its own sleeps, and does not read a clock. So a suspension of the whole run, however long, is one.
+        """
+        while self._missed_heartbeats < _MOST_MISSED_HEARTBEATS:
+            await trio.sleep(HEARTBEAT_S)
+            self._missed_heartbeats += 1
+        self._fate = f"was stopped or stuck for {_MOST_MISSED_HEARTBEATS * HEARTBEAT_S:g} s, and has been killed"
+        self._process.kill()
+        receiving.cancel()
 
     async def request(self, order: Play | Check, on_event: OnEvent = ignore) -> Done:
         """Send an order and wait for its answer. Raises WorkerDied. Cancelling this call cancels the job too."""
@@ -72,7 +90,7 @@ class WorkerClient:
         finally:
             del self._jobs[number]
         if job.answer is None:
-            raise WorkerDied("a worker process died; the finished games are saved, so run again to go on")
+            raise WorkerDied(f"a worker process {self._fate}; the finished games are saved, so run again to go on")
         return job.answer
 
 
@@ -85,3 +103,4 @@ async def end_workers(processes: list[WorkerProcess]) -> None:
             await trio.sleep(_EXIT_POLL_S)
     for process in processes:
         process.kill()
+        process.parent_pipe.close()

@@ -17,6 +17,7 @@ from arbiter.play.spec import GameSpec, Opening, PlayerSpec
 from arbiter.rules.ruleset import RuleSet
 
 _LIVE_BACKLOG_BYTES = 8 * 1024 * 1024
+HEARTBEAT_S = 1.0
 
 
 class Check(Struct, tag=True):
@@ -60,8 +61,12 @@ class Live(Struct, tag=True):
     event: GameStarted | MovePlayed | ProtocolLine
 
 
+class Heartbeat(Struct, tag=True):
+    """Shows that the worker's loop still runs."""
+
+
 Order = HostSetup | Check | Play | Cancel | Finish
-Answer = Done | Live
+Answer = Done | Live | Heartbeat
 Received = TypeVar("Received")
 
 
@@ -79,6 +84,8 @@ class Channel(Generic[Received]):
     def send(self, message: Order | Answer) -> None:
         if isinstance(message, Live) and len(self._backlog) > _LIVE_BACKLOG_BYTES:
             return  # Live events are only for show, so they are dropped when the reader is far behind.
+        if isinstance(message, Heartbeat) and self._backlog:
+            return  # Any message shows as much, and a client that is idle reads none.
         data = self._encoder.encode(message)
         self._backlog += len(data).to_bytes(4, "big") + data
         self._wanted.unpark()

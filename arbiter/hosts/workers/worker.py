@@ -12,7 +12,18 @@ import trio
 from arbiter.errors import ArbiterError, InputError, first_cause
 from arbiter.hosts.host import HostSetup
 from arbiter.hosts.local import LocalHost, open_local_host
-from arbiter.hosts.workers.messages import Cancel, Channel, Check, Done, Finish, Live, Order, Play
+from arbiter.hosts.workers.messages import (
+    HEARTBEAT_S,
+    Cancel,
+    Channel,
+    Check,
+    Done,
+    Finish,
+    Heartbeat,
+    Live,
+    Order,
+    Play,
+)
 from arbiter.play.events import Event, GameStarted
 
 
@@ -32,6 +43,7 @@ async def _serve(connection: socket.socket) -> None:
     channel: Channel[Order] = Channel(connection, Order)
     async with aclosing(channel.receive()) as orders, trio.open_nursery() as nursery:
         nursery.start_soon(channel.send_backlog)
+        nursery.start_soon(_send_heartbeats, channel)
         setup = await anext(orders, None)
         if isinstance(setup, HostSetup):
             async with (
@@ -51,6 +63,12 @@ async def _serve(connection: socket.socket) -> None:
                 else:
                     nursery.cancel_scope.cancel()
         nursery.cancel_scope.cancel()
+
+
+async def _send_heartbeats(channel: Channel[Order]) -> None:
+    while True:
+        await trio.sleep(HEARTBEAT_S)
+        channel.send(Heartbeat())
 
 
 async def _hurry_at_the_end(orders: AsyncIterator[Order], closing: trio.CancelScope) -> None:

@@ -142,10 +142,8 @@ class _Matcher:
         for child in children:
             self._make_top(child)
         entry = children.index(self._top[to_parent[0]])
-        if entry % 2:
-            path = [(second, first) for first, second in edges[entry:]]
-        else:
-            path = edges[:entry][::-1]
+        # The path goes the even way round to the base, and each of its edges leads from a child to its parent.
+        path = [(second, first) for first, second in edges[entry:]] if entry % 2 else edges[:entry][::-1]
         for edge in (to_parent, *path[1::2]):
             self._make_inner(self._top[edge[0]], edge)
         self._outer.update(self._top[edge[0]] for edge in path[::2])
