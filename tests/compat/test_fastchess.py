@@ -262,3 +262,10 @@ def test_an_engine_that_never_starts_gets_the_peers_line(fastchess):
     done = fastchess.run(f"{fastchess.mocks('mute=1')} -startup-ms 500")
     assert done.returncode == 1
     assert 'Fatal; A engine startup failure: "Engine didn\'t respond to uciok after startup"' in done.stdout
+
+
+@pytest.mark.parametrize(("fault", "flags", "warned"), [("do=hang", "-ping-ms 400", True), ("think=0.3", "", False)])
+def test_only_an_engine_that_never_answers_is_not_responsive(fastchess, fault, flags, warned):
+    done = fastchess.run(f"{fastchess.mocks(fault, clock='st=0.1')} -rounds 1 -games 1 {flags}")
+    assert "0-1 {White loses on time" in done.stdout
+    assert ("Warning; Engine A is not responsive\n" in done.stdout) == warned

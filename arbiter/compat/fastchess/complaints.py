@@ -68,9 +68,12 @@ def game_complaints(record: GameRecord) -> Iterator[Complaint]:
 
 def _is_unresponsive(record: GameRecord) -> bool:
     """Return whether the engine that lost would have missed the `isready` that fastchess sends around each search."""
-    if record.outcome.ending is Ending.DISCONNECT:
-        return record.incident is not None and record.incident.spent_ns is None
-    return record.outcome.ending is Ending.STALL
+    ending, incident = record.outcome.ending, record.incident
+    if incident is not None and ending is Ending.DISCONNECT:
+        return incident.spent_ns is None  # It died while the other side was to move.
+    if incident is not None and ending is Ending.TIME:
+        return incident.late_ns is None  # It gave no move even when it was told to stop.
+    return ending is Ending.STALL
 
 
 def _warnings(record: GameRecord) -> Iterator[tuple[int, Complaint]]:
