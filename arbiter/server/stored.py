@@ -20,6 +20,7 @@ class MatchEntry(Struct, frozen=True, kw_only=True):
     submitted_by: str  # The role of the token that submitted it.
     tokens: dict[str, str] = {}  # Each seat's token, by the name of its player.
     served: str = ""  # A digest of the config, if `arbiter serve` was started with it.
+    label: str = ""  # If the store is the match's own, this tells its run from other submissions of the config.
 
 
 class ExpectationResult(Struct, frozen=True):

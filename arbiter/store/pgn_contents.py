@@ -30,6 +30,7 @@ class RunTags(Struct, frozen=True, kw_only=True):
     ids: frozenset[str]
     events: frozenset[str]
     players: frozenset[str]
+    always_has_id: bool = False  # If True, the run never wrote a game without a RunId.
 
 
 class PgnContents:
@@ -49,7 +50,7 @@ class PgnContents:
         for entry in entries:
             if entry.tags or entry.moves:
                 self._add(entry)
-        if not self._has_similar_run:
+        if not (self._has_similar_run or run.always_has_id):
             self.unstored += self._similar
 
     def _add(self, entry: PgnEntry) -> None:

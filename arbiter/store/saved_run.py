@@ -56,19 +56,20 @@ class SavedRun:
         self._all_checked = False  # Every byte before the mark was checked, and nothing has been saved since.
         self._broken: RunError | None = None
 
-    def attach(self, store: Store, config: Config, facts: dict[str, str]) -> None:
-        """Take the run's open store, and the config's fingerprint."""
+    def attach(self, store: Store, config: Config, facts: dict[str, str], label: str) -> None:
+        """Take the run's open store, the config's fingerprint, and the label that `open_saved_run` was given."""
         self.store, self._store_status, self._last_id = store, os.stat(store.path), store.count()
-        self.run_id = _run_id(self._output, facts)
+        self.run_id = _run_id(self._output, facts, label)
         ids = {self.run_id}
         if self._last_id:
             self._former_output = titled_output(store.config())
             self._mark = store.get("pgn", PgnMark) or PgnMark()
-            ids.add(_run_id(self._former_output, store.get("fingerprint", dict[str, str]) or {}))
+            ids.add(_run_id(self._former_output, store.get("fingerprint", dict[str, str]) or {}, label))
         self._tags = RunTags(
             ids=frozenset(ids),
             events=frozenset(one_line(output.event or "?") for output in (self._output, self._former_output)),
             players=frozenset(one_line(player.name) for player in config.players),
+            always_has_id=bool(label),
         )
 
     def save(self, games: Sequence[tuple[GameRecord, GameSummary]]) -> None:
@@ -191,9 +192,11 @@ def open_saved_run(
     *,
     fresh: bool = False,
     extendable: bool = True,
+    label: str = "",
 ) -> Iterator[SavedRun]:
     """Open a run's files, to begin or to resume.
 
+    A `label` makes this another run than those of the same config, which may then share its PGN file.
     Raises InputError if the store is in use or holds a different run, or if the PGN cannot be brought in step with it.
     """
     output = titled_output(config)
@@ -214,7 +217,7 @@ def open_saved_run(
             facts = fingerprint(config, book)
             if store.count():
                 _check_resume(store, config, facts, changed_opening, extendable=extendable)
-            saved.attach(store, config, facts)
+            saved.attach(store, config, facts, label)
         if output.pgn is not None:
             if not os.path.lexists(output.pgn):
                 cleanup.callback(_remove_if_empty, output.pgn)
@@ -237,9 +240,11 @@ def titled_output(config: Config) -> Output:
     return replace(config.output, event=config.output.event or config.name)
 
 
-def _run_id(output: Output, facts: dict[str, str]) -> str:
+def _run_id(output: Output, facts: dict[str, str], label: str) -> str:
     """Name a run by its event and its fingerprint, so that the config gives the same id after the store is lost."""
-    return hashlib.blake2b(msgspec.json.encode([output.event, facts], order="sorted"), digest_size=8).hexdigest()
+    return hashlib.blake2b(
+        msgspec.json.encode([output.event, facts, *filter(None, [label])], order="sorted"), digest_size=8
+    ).hexdigest()
 
 
 def _refuse_surplus(contents: PgnContents, store: str, pgn: str) -> None:

@@ -163,17 +163,19 @@ class Run:
 
 
 @contextmanager
-def open_run(config: Config, *, fresh: bool = False, schedule: Schedule | None = None) -> Iterator[Run]:
+def open_run(
+    config: Config, *, fresh: bool = False, schedule: Schedule | None = None, label: str = ""
+) -> Iterator[Run]:
     """Open a config's book, store and PGN file. Raises InputError.
 
     A file whose setting in `[output]` is None is not kept. `fresh` sets a saved run aside, and `schedule` takes the
-    place of the config's own.
+    place of the config's own. `label` is as for `open_saved_run`.
     """
     schedule = schedule or make_schedule(config.match, len(config.players))
     with open_book(config.openings, config.rules.variant, config.match.seed) as book:
         book.check(schedule.total)
         compare = partial(changed_opening, config, book)
         with open_saved_run(
-            config, book.fingerprint, compare, fresh=fresh, extendable=can_extend(config.match)
+            config, book.fingerprint, compare, fresh=fresh, extendable=can_extend(config.match), label=label
         ) as saved:
             yield Run(config, book, schedule, saved)

@@ -80,13 +80,14 @@ def open_match(
     *,
     fresh: bool = False,
     schedule: Schedule | None = None,
+    label: str = "",
     moves: bool = False,
     may_fork: bool = False,
     open_host: OpenHost | None = None,
 ) -> Iterator[MatchRunner]:
     """Open a config's run, and choose its host. Raises InputError.
 
-    `fresh` and `schedule` are as for `open_run`. With `moves`, the observer is told of every move.
+    `fresh`, `schedule` and `label` are as for `open_run`. With `moves`, the observer is told of every move.
     `may_fork` says that this process is ours alone and that trio is not running yet.
     `open_host` takes the place of the host that the config asks for.
     """
@@ -95,7 +96,7 @@ def open_match(
         # A forked worker must not inherit the open store or its lock, so the fork comes first. Workers that are not
         # forked start only when they are needed, or a finished run would leave them in the caller's process tree.
         open_host = prepare(may_fork=True) if may_fork else lambda: prepare()()
-    with open_run(config, fresh=fresh, schedule=schedule) as run:
+    with open_run(config, fresh=fresh, schedule=schedule, label=label) as run:
         yield MatchRunner(run, open_host, observer)
 
 

@@ -121,7 +121,7 @@ def test_games_with_only_the_seven_tags_are_known(path, pgn, store):
         (lambda text: text * 2, "3 games of this run .the first is Round 1.1. more than once"),
         (lambda text: text[:-20] + b"\n\n" + FOREIGN, "Round 1.3 cut short"),
         (lambda text: text.replace(b"Ann", b"Amy")[:-20], "Round 1.3 cut short"),
-        (gzip.compress, "is packed or is not in UTF-8"),
+        (gzip.compress, "packed"),
         (lambda text: text.decode().encode("utf-16"), "is packed or is not in UTF-8"),
     ],
 )

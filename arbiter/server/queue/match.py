@@ -164,13 +164,15 @@ class QueuedMatch:
         A large book takes long, and a shutdown does not wait for it: the thread ends with the process, which the store
         survives as it does a crash. A pause must wait, or the next attempt would find the store locked.
         """
-        config, services = self.status.config, self._services
+        config, services, label = self.status.config, self._services, self.status.entry.label
         host = MatchHost(self.status, self.seats, share, services.database, services.lag, services.engine_checks)
 
         def open_files() -> tuple[MatchRunner, ExitStack]:
             with ExitStack() as opened:
                 observer = RunObservers([self.status, opened.enter_context(services.open_log(config.log)), host])
-                runner = opened.enter_context(open_match(config, observer, open_host=partial(host.open, observer)))
+                runner = opened.enter_context(
+                    open_match(config, observer, label=label, open_host=partial(host.open, observer))
+                )
                 return runner, opened.pop_all()
 
         self._opening = True

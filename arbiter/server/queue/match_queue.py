@@ -41,6 +41,7 @@ class _Pending(Struct):
     number: int = 0
     config: Config | None = None
     made_folder: bool = False
+    label: str = ""  # It becomes the label of the match's entry.
 
 
 class MatchQueue:
@@ -81,7 +82,13 @@ class MatchQueue:
                 config, progress = await self._check(submission, pending, checker)
             tokens = {player.name: new_token() for player in config.players if player.is_seat}
             entry = MatchEntry(
-                id=pending.number, config=config, submitted_ms=now_ms(), submitted_by=role, tokens=tokens, served=served
+                id=pending.number,
+                config=config,
+                submitted_ms=now_ms(),
+                submitted_by=role,
+                tokens=tokens,
+                served=served,
+                label=pending.label,
             )
             await trio.to_thread.run_sync(self._save, entry, progress)
             match = self._add(entry, progress)
@@ -139,7 +146,9 @@ class MatchQueue:
         was_there = await trio.to_thread.run_sync(self._folder.match(number).exists)
         pending.made_folder = not was_there
         fresh = submission.fresh or (was_there and config.output.store == own["store"])
-        return config, await checker.call(partial(try_opening, config_json, fresh=fresh))
+        if config.output.store == own_files(self._folder, pending.number)["store"]:
+            pending.label = f"match {pending.number} at {now_ms()}"
+        return config, await checker.call(partial(try_opening, config_json, fresh=fresh, label=pending.label))
 
     def _save(self, entry: MatchEntry, progress: MatchProgress) -> None:
         config, own = entry.config, own_files(self._folder, entry.id)

@@ -141,10 +141,10 @@ def config_as_json(read: Callable[[], Config]) -> bytes:
     return msgspec.json.encode(read())
 
 
-def try_opening(config_json: bytes, *, fresh: bool) -> MatchProgress:
+def try_opening(config_json: bytes, *, fresh: bool, label: str) -> MatchProgress:
     """Open a match's book and files, and give its progress so far. It blocks on the disk, and raises InputError."""
     progress = MatchProgress()
-    with open_run(msgspec.json.decode(config_json, type=Config), fresh=fresh) as run:
+    with open_run(msgspec.json.decode(config_json, type=Config), fresh=fresh, label=label) as run:
         note_report(progress, run.report())
     return progress
 
