@@ -146,7 +146,7 @@ class MatchQueue:
         was_there = await trio.to_thread.run_sync(self._folder.match(number).exists)
         pending.made_folder = not was_there
         fresh = submission.fresh or (was_there and config.output.store == own["store"])
-        if config.output.store == own_files(self._folder, pending.number)["store"]:
+        if config.output.store == own["store"]:
             pending.label = f"match {pending.number} at {now_ms()}"
         return config, await checker.call(partial(try_opening, config_json, fresh=fresh, label=pending.label))
 
