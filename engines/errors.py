@@ -10,7 +10,11 @@ class EngineGone(EngineError):
 
 
 class EngineStalled(EngineError):
-    """The engine is running but missed a deadline."""
+    """The engine is running but missed a deadline. `awaited` is the reply that it did not send, if it is one word."""
+
+    def __init__(self, message: str, awaited: str = "") -> None:
+        super().__init__(message)
+        self.awaited = awaited
 
 
 class NoProtocolAnswered(EngineStalled):

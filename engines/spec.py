@@ -53,6 +53,7 @@ class Identity(Struct, frozen=True, kw_only=True):
     author: str = ""
     options: tuple[Option, ...] = ()
     warnings: tuple[str, ...] = ()
+    no_nodes_warning: str = ""  # The one of `warnings`, if any, which says that a node limit cannot be given.
 
 
 class ClockReading(Struct, gc=False):

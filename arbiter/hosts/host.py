@@ -7,10 +7,19 @@ from typing import Protocol
 from msgspec import Struct
 
 from arbiter.engines.spec import Identity
+from arbiter.errors import InputError
 from arbiter.play.events import OnEvent, WantedEvents, ignore
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameSpec, Opening, PlayerSpec
 from arbiter.rules.ruleset import RuleSet
+
+
+class CheckFailed(InputError):
+    """An engine failed its check. `awaited` is the reply that it did not send in time, if that is how it failed."""
+
+    def __init__(self, message: str, awaited: str = "") -> None:
+        super().__init__(message)
+        self.awaited = awaited
 
 
 class HostSetup(Struct, frozen=True, tag=True):

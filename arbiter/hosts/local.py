@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 import trio
 
-from arbiter.engines.errors import CannotLaunch, EngineError, EngineUnfit
+from arbiter.engines.errors import CannotLaunch, EngineError, EngineStalled, EngineUnfit
 from arbiter.engines.launcher import Evidence, StartFailed, gather_evidence
 from arbiter.engines.pool import EnginePool, open_pool
 from arbiter.engines.runner import EngineSource
@@ -13,7 +13,7 @@ from arbiter.engines.spec import GameSetup, Identity
 from arbiter.engines.timing import now_ns
 from arbiter.errors import InputError, RunError
 from arbiter.hosts.affinity import Cpus, PinningSource
-from arbiter.hosts.host import HostSetup
+from arbiter.hosts.host import CheckFailed, HostSetup
 from arbiter.play.engine_player import EnginePlayer, limits_of
 from arbiter.play.events import GameStarted, MoveForwarder, OnEvent, ProtocolLine, ignore
 from arbiter.play.lag import LagMonitor
@@ -105,4 +105,4 @@ def _unfit(player: PlayerSpec, error: EngineError, cause: str, evidence: Evidenc
     if not isinstance(error, EngineUnfit):
         lines += evidence.traffic[-_SHOWN_LINES:]
         lines += [f"stderr: {line[:300]}" for line in evidence.stderr.splitlines()[-_SHOWN_LINES:]]
-    return InputError("\n".join(lines))
+    return CheckFailed("\n".join(lines), error.awaited if isinstance(error, EngineStalled) else "")

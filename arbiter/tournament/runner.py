@@ -22,6 +22,7 @@ from arbiter.errors import InputError
 from arbiter.hosts.choice import prepare_host
 from arbiter.hosts.host import Host, OpenHost
 from arbiter.play.plan import player_specs
+from arbiter.rules.variant import VARIANTS
 from arbiter.tournament.observer import RunObserver, RunObservers
 from arbiter.tournament.openings import Book
 from arbiter.tournament.run import Run, open_run
@@ -31,7 +32,7 @@ from arbiter.tournament.schedule import Schedule
 class UnfitPlayers(InputError):
     """Some engines failed their check. `faults` has the reason for each, by its index among the config's players."""
 
-    def __init__(self, faults: dict[int, str], source: str = "") -> None:
+    def __init__(self, faults: dict[int, InputError], source: str = "") -> None:
         super().__init__(faults, source)
         self.faults, self._prefix = faults, f"{source}: " if source else ""
 
@@ -108,7 +109,7 @@ async def check_players(
     if slips := book.slips.take_warning():
         observer.warned("book-slips", slips)
     identities: list[Identity | None] = [None] * len(players)
-    faults: dict[int, str] = {}
+    faults: dict[int, InputError] = {}
     at_once = trio.Semaphore(2 * host.capacity)
 
     async def check(index: int) -> None:
@@ -116,7 +117,7 @@ async def check_players(
             try:
                 identities[index] = await host.check(players[index], config.rules, opening)
             except InputError as fault:
-                faults[index] = str(fault)
+                faults[index] = fault
 
     if config.adjudication.syzygy:
         from arbiter.play.tablebase import open_tablebase
@@ -127,6 +128,9 @@ async def check_players(
             nursery.start_soon(check, index)
     if faults:
         raise UnfitPlayers(dict(sorted(faults.items())), source)
+    if VARIANTS[config.rules.variant].shuffled_start and config.openings.file and opening.fen is None:
+        advice = "for shuffled starts, use a book of FENs, or none"
+        observer.warned("standard-start", f"the book's first opening begins from the standard position; {advice}")
     for player, identity in zip(players, identities, strict=True):
         for warning in identity.warnings if identity else ():
             observer.warned("option", f"{player.name} {warning}")

@@ -82,7 +82,7 @@ class LineConnection:
     async def expect(self, condition: Callable[[], object], within_s: float, what: str) -> None:
         """Wait for the condition, and raise EngineStalled, naming `what`, if it does not come true in time."""
         if not await self.wait(condition, within_s):
-            raise EngineStalled(f"sent no {what} within {within_s:g} s")
+            raise EngineStalled(f"sent no {what} within {within_s:g} s", what.strip("`"))
 
     def _received(self, chunk: bytes, read_ns: int) -> None:
         if (buffer := self._buffer) is not None:

@@ -78,7 +78,10 @@ class XBoardEngine(Engine):
         if variant != STANDARD and variant.xboard_name not in features["variants"].replace(",", " ").split():
             raise EngineUnfit(f"cannot play {variant.title}, as its variants do not list `{variant.xboard_name}`")
         warnings = xboard_setup.check_limits(features, limits, strict=self.spec.strict_limits)
-        self.identity = replace(self.identity, warnings=tuple(dict.fromkeys([*self.identity.warnings, *warnings])))
+        self.identity = replace(
+            self.identity, warnings=tuple(dict.fromkeys([*self.identity.warnings, *warnings.values()]))
+        )
+        self.identity = replace(self.identity, no_nodes_warning=warnings.get("nodes", ""))
         control = xboard_setup.control_lines(features, limits)
         self._counts_nodes = xboard_setup.counts_nodes(features, limits)
         self._letter_castling = variant.shuffled_start and await self._reads_letter_castling()

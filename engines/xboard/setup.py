@@ -73,24 +73,24 @@ def _edit_lines(features: Mapping[str, str], board: chess.Board) -> list[str]:
     return lines + xboard_edit.piece_lines(start) + [move_line(features, uci, san) for uci, san in moves]
 
 
-def check_limits(features: Mapping[str, str], limits: Limits, *, strict: bool) -> list[str]:
+def check_limits(features: Mapping[str, str], limits: Limits, *, strict: bool) -> dict[str, str]:
     """Return a warning for each limit that the engine cannot be told exactly. With `strict`, raise EngineUnfit."""
-    faults = []  # Each has the fault, the advice, and what the engine is told in spite of it.
+    faults = {}  # Each limit has its fault, the advice, and what the engine is told in spite of it.
     time_ns = limits.move_time_ns
     if limits.nodes is not None and not counts_nodes(features, limits):
         fault = "cannot be given a node limit: XBoard has none without the `nps` feature"
-        faults.append((fault, "use time", "it plays without one"))
+        faults["nodes"] = fault, "use time", "it plays without one"
     if counts_nodes(features, limits):
         if limits.own is not None or time_ns is not None:
             fault = "cannot be given both nodes and time, as XBoard counts nodes as time"
-            faults.append((fault, "keep one", "it is told only the nodes, and can still lose on time"))
+            faults["time"] = fault, "keep one", "it is told only the nodes, and can still lose on time"
     elif time_ns is not None and time_ns % NS_PER_S:
         fault = f"cannot be given {time_ns / NS_PER_S:g} s a move, as XBoard's `st` takes whole seconds"
         advice = 'use whole seconds, or a control such as "0.5+0.1"'
-        faults.append((fault, advice, f"it is told `st {time_ns // NS_PER_S}`, and the exact time only by `time`"))
+        faults["time"] = fault, advice, f"it is told `st {time_ns // NS_PER_S}`, and the exact time only by `time`"
     if faults and strict:
-        raise EngineUnfit(*faults[0][:2])
-    return [f"{fault}; {instead}" for fault, _, instead in faults]
+        raise EngineUnfit(*next(iter(faults.values()))[:2])
+    return {limit: f"{fault}; {instead}" for limit, (fault, _, instead) in faults.items()}
 
 
 def counts_nodes(features: Mapping[str, str], limits: Limits) -> bool:

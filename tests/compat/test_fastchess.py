@@ -269,3 +269,9 @@ def test_only_an_engine_that_never_answers_is_not_responsive(fastchess, fault, f
     done = fastchess.run(f"{fastchess.mocks(fault, clock='st=0.1')} -rounds 1 -games 1 {flags}")
     assert "0-1 {White loses on time" in done.stdout
     assert ("Warning; Engine A is not responsive\n" in done.stdout) == warned
+
+
+@pytest.mark.parametrize("concurrency", [1, 2])
+def test_an_engine_that_never_says_uciok_gets_the_peers_line(fastchess, concurrency):
+    done = fastchess.run(f"{fastchess.mocks('mute=1')} -rounds 1 -startup-ms 3000 -concurrency {concurrency}")
+    assert 'Fatal; A engine startup failure: "Engine didn\'t respond to uciok after startup"\n' in done.stdout

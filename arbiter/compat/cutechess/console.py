@@ -142,7 +142,7 @@ def _engine_warnings(name: str, engine: CutechessEngine, identity: Identity) -> 
     faults = list(option_faults(identity, engine.options, is_withheld))
     yield from (_option_warning(name, fault) for fault in faults)
     for warning in identity.warnings:
-        if "`nps` feature" in warning:
+        if warning == identity.no_nodes_warning:
             yield f"{name} doesn't support the nps command"
         elif all(warning != fault.warning for fault in faults):
             yield f"{name} {warning}"

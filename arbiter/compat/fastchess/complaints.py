@@ -9,7 +9,9 @@ import chess
 from arbiter.compat.engine_options import option_faults
 from arbiter.compat.fastchess.settings import FastchessEngine
 from arbiter.engines.spec import Identity
+from arbiter.errors import InputError
 from arbiter.formats.pgn_writer import first_move
+from arbiter.hosts.host import CheckFailed
 from arbiter.play.record import GameRecord, SearchRecord
 from arbiter.protocol.search import Info
 from arbiter.protocol.uci.info import info_line
@@ -43,11 +45,12 @@ def option_complaints(engine: FastchessEngine, identity: Identity) -> Iterator[C
             yield [f"Invalid value for option {name}; {value}"]
 
 
-def start_complaint(engine: FastchessEngine, fault: str) -> str:
+def start_complaint(engine: FastchessEngine, fault: InputError) -> str:
     """Return fastchess's line for an engine that failed its check before the match."""
-    if "`readyok`" in fault.partition("\n")[0]:
+    awaited = fault.awaited if isinstance(fault, CheckFailed) else ""
+    if awaited == "readyok":
         return f"Warning; Engine {engine.name} is not responsive"
-    if "`uciok`" in fault.partition("\n")[0]:
+    if awaited == "uciok":
         return f'Fatal; {engine.name} engine startup failure: "Engine didn\'t respond to uciok after startup"'
     return f'Fatal; {engine.name} engine startup failure: "see standard error"'
 

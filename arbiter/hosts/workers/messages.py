@@ -9,8 +9,8 @@ import trio
 from msgspec import Struct
 
 from arbiter.engines.spec import Identity
-from arbiter.errors import InputError, RunError
-from arbiter.hosts.host import HostSetup
+from arbiter.errors import RunError
+from arbiter.hosts.host import CheckFailed, HostSetup
 from arbiter.play.events import GameStarted, MovePlayed, ProtocolLine
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameSpec, Opening, PlayerSpec
@@ -48,11 +48,12 @@ class Done(Struct, tag=True, kw_only=True):
     identity: Identity | None = None
     error: str | None = None
     bad_input: bool = False
+    awaited: str = ""  # As `CheckFailed` has it.
 
     def unless_failed(self) -> Self:
         """Return this answer, or raise the InputError or RunError that the worker met."""
         if self.error is not None:
-            raise (InputError if self.bad_input else RunError)(self.error)
+            raise CheckFailed(self.error, self.awaited) if self.bad_input else RunError(self.error)
         return self
 
 

@@ -10,7 +10,7 @@ from contextlib import aclosing
 import trio
 
 from arbiter.errors import ArbiterError, InputError, first_cause
-from arbiter.hosts.host import HostSetup
+from arbiter.hosts.host import CheckFailed, HostSetup
 from arbiter.hosts.local import LocalHost, open_local_host
 from arbiter.hosts.workers.messages import (
     HEARTBEAT_S,
@@ -92,5 +92,8 @@ async def _work(
                 channel.send(Done(job=order.job, identity=await host.check(order.player, order.rules, order.opening)))
         except* ArbiterError as group:
             error = first_cause(group)
-            channel.send(Done(job=order.job, error=str(error), bad_input=isinstance(error, InputError)))
+            awaited = error.awaited if isinstance(error, CheckFailed) else ""
+            channel.send(
+                Done(job=order.job, error=str(error), bad_input=isinstance(error, InputError), awaited=awaited)
+            )
     del scopes[order.job]
