@@ -15,6 +15,7 @@ from msgspec import Struct
 from arbiter.engines.engine import Engine, Listener, send_init
 from arbiter.engines.errors import EngineError, EngineGone, NoProtocolAnswered
 from arbiter.engines.process.spawner import EngineProcess, Spawner
+from arbiter.engines.program_files import ProgramChecker, stamp_of
 from arbiter.engines.quirks import Quirks, quirks_of_banner, quirks_of_name
 from arbiter.engines.spec import EngineSpec
 from arbiter.engines.timing import now_ns
@@ -88,10 +89,12 @@ class Launcher:
     def __init__(self, spawner: Spawner, tap: NamedTap | None = None) -> None:
         self._spawner, self._tap = spawner, tap
         self._detected: dict[tuple[str, ...], ProtocolName] = {}
+        self._programs = ProgramChecker()
 
     async def start(self, spec: EngineSpec) -> Engine:
-        """Return an engine that has completed its handshake. Raises CannotLaunch or StartFailed."""
+        """Return an engine that has completed its handshake. Raises CannotLaunch, StartFailed or ProgramChanged."""
         while True:
+            await self._programs.check(spec.name, spec.files)
             began_ns = now_ns()
             process = await self._spawner.spawn(spec)
             connection = LineConnection(
@@ -104,6 +107,10 @@ class Launcher:
                 if engine is not None:
                     engine.quirks = _known_quirks.get(spec.command, engine.quirks)
                     await engine.handshake()
+                    # A script or a network is read only after the start, and may have changed in between. The
+                    # program itself was there to be started, so it does no harm to this game if it is gone by now.
+                    files = [file for file in spec.files if file.path != spec.command[0] or stamp_of(file.path)]
+                    await self._programs.check(spec.name, files)
                     _known_quirks[spec.command] = quirks_of_name(engine.identity.name)
                     return engine
             except EngineError as error:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from arbiter.engines.program_files import ProgramFile
 from arbiter.protocol import ProtocolName
 from arbiter.protocol.options import Option
 from arbiter.rules.variant import STANDARD, Variant
@@ -43,6 +44,7 @@ class EngineSpec(Struct, frozen=True, omit_defaults=True, kw_only=True):
     strict_options: bool = True  # If this is False, an option that cannot be set is a warning.
     strict_limits: bool = True  # If this is False, so is a limit that XBoard cannot carry.
     deadlines: EngineDeadlines = EngineDeadlines()
+    files: tuple[ProgramFile, ...] = ()  # The engine is started only while these are unchanged.
 
 
 class Identity(Struct, frozen=True, kw_only=True):

@@ -48,6 +48,8 @@ class CaseOutput:
             notes = [summary, f"{result.seconds:.1f} s" if result.seconds > 1 else ""]
             note = f" ({'; '.join(filter(None, notes))})" if any(notes) else ""
             print(self._heading(result) + printable(note), flush=True)
+            for line in _cautions(result) if result.status == "passed" else ():  # A fault's are in its explanation.
+                print(f"    {printable(line)}", flush=True)
 
     def finish(self, *, interrupted: bool) -> None:
         counts, seconds = Counter(result.status for result in self.results), seconds_since(self._began_s)
@@ -77,7 +79,12 @@ def explanation(result: CaseResult) -> list[str]:
     faults = [finding.message for finding in result.findings if not finding.passed]
     if len(faults) > _MOST_FINDINGS:
         faults[_MOST_FINDINGS:] = [f"and {len(faults) - _MOST_FINDINGS} more; --json lists them all"]
-    return [printable(line) for line in (*(faults or filter(None, [result.summary])), *result.details)]
+    lines = (*(faults or filter(None, [result.summary])), *_cautions(result), *result.details)
+    return [printable(line) for line in lines]
+
+
+def _cautions(result: CaseResult) -> list[str]:
+    return [f"Caution: {caution.message}" for caution in result.cautions]
 
 
 def _takes_colour() -> bool:

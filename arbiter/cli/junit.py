@@ -49,6 +49,7 @@ def write_junit(
         for total, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
             element.set(total, str(len(element.findall(f".//{tag}"))))
         element.set("time", f"{sum(float(case.attrib['time']) for case in element.iter('testcase')):.3f}")
+    del root.attrib["skipped"]  # The schema that Jenkins checks against allows it only on a suite.
     ElementTree.indent(root)
     with explain_os_error(f"--junit: cannot write {path}", RunError):
         path.write_bytes(ElementTree.tostring(root, encoding="utf-8", xml_declaration=True) + b"\n")

@@ -26,7 +26,8 @@ def print_details(match: Any) -> None:
     print(match_line(match))
     if match["games"]:
         print(f"\n{render_report(with_honest_figures(msgspec.convert(match['report'], Report)))}")
-    lines = [f"warning: {warning}" for warning in match["warnings"]]
+    shown = {caution["message"] for caution in match["report"].get("cautions", ())} if match["games"] else set()
+    lines = [f"warning: {warning}" for warning in match["warnings"] if warning not in shown]
     lines += [f"{'passed' if each['passed'] else 'FAILED'}: {each['message']}" for each in match["expectations"]]
     if lines:
         print("", *map(one_line, lines), sep="\n")

@@ -136,7 +136,10 @@ def play(console: PeerConsole, *, wait_ms: int = 0) -> bool:
             with console.scope:
                 await checked.play()
 
-    with open_match(config, console, schedule=console.schedule, may_fork=True) as runner, console.files:
+    with (
+        open_match(config, console, schedule=console.schedule, fixed_programs=False, may_fork=True) as runner,
+        console.files,
+    ):
         completed = run_until_interrupted(play_games)
         console.save_unfinished()
     return completed

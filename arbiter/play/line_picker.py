@@ -34,8 +34,7 @@ def picked_lines(patterns: Sequence[str], lines: Iterable[str]) -> tuple[str, ..
                         break
     except TimeoutError:
         raise RunError(
-            f'output.match_lines: "{pattern}" is too slow: the lines of one move took over {_MOST_S:g} s; '
-            "simplify it, and run again to go on"
+            f'output.match_lines: "{pattern}" is too slow: the lines of one move took over {_MOST_S:g} s; simplify it'
         ) from None
     return tuple(picked[-_MOST_LINES:])
 

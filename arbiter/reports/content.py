@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from arbiter.stats.ratings import EXACT_INTERVALS_UP_TO
 from arbiter.stats.sprt import SprtStatus
+from arbiter.tournament.forfeits import MANY_FORFEITS
 from arbiter.tournament.report import Report, Row
 from arbiter.tournament.worker_scores import WorkerRow
 
@@ -46,6 +47,14 @@ def count_columns(rows: Sequence[Row | WorkerRow], separator: str = "") -> dict[
 def shown_winner(report: Report) -> str | None:
     """Give the winner to announce. An SPRT has none: its verdict is its outcome, whoever has more points."""
     return report.winner if report.sprt is None else None
+
+
+def forfeits_remark(report: Report) -> str:
+    """Give the words that follow a verdict or a winner if forfeits were many. The caution has the details."""
+    if all(caution.kind != MANY_FORFEITS for caution in report.cautions):
+        return ""
+    forfeits = sum(sum(causes.values()) for causes in report.forfeits.values())
+    return f", with {forfeits} of {report.games} games forfeited"
 
 
 def verdict_text(sprt: SprtStatus, *, ended: bool = False) -> str:

@@ -4,6 +4,7 @@ from itertools import chain, islice
 
 from arbiter.store.database import Store
 from arbiter.tournament.report import Report, build_report
+from arbiter.tournament.run_warnings import RunCautions
 from arbiter.tournament.schedule import replay
 from arbiter.tournament.schedules import make_schedule, recall_rounds
 from arbiter.tournament.scoreboard import Scoreboard
@@ -13,6 +14,7 @@ def report_from_store(store: Store) -> Report:
     config = store.config()
     scoreboard = Scoreboard([player.name for player in config.players], config.sprt)
     schedule = make_schedule(config.match, len(config.players))
+    cautions = RunCautions(config, store.get("fingerprint", dict[str, str]) or {}, store)
     # An open query holds a snapshot of the store. Reading its first row now makes the replay see the same games as the
     # scoreboard, though a run may be adding more.
     summaries = store.summaries()
@@ -22,4 +24,5 @@ def report_from_store(store: Store) -> Report:
         replay(schedule, store.result_of)
     for summary in chain(first, summaries):
         scoreboard.add(summary)
-    return build_report(config.name, scoreboard, schedule)
+        cautions.add_stored(summary)
+    return build_report(config.name, scoreboard, schedule, cautions.all)

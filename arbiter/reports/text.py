@@ -30,10 +30,12 @@ def render_report(report: Report) -> str:
     if report.statistics is not None:
         first, second = map(one_line, report.players)
         figures = render_statistics(report.statistics, report.sprt, ended=report.games == report.scheduled)
+        if report.sprt is not None:  # The verdict is the last line.
+            figures += content.forfeits_remark(report)
         sections.append([f"{first} against {second}", figures])
     sections += [_endings(report), _workers(report)]
     if (winner := content.shown_winner(report)) is not None:
-        sections.append([f"Winner: {one_line(winner)}"])
+        sections.append([f"Winner: {one_line(winner)}{content.forfeits_remark(report)}"])
     sections.append([f"Warning: {warning}" for warning in report.warnings])
     sections.append([f"Caution: {one_line(caution.message)}" for caution in report.cautions])
     return "\n\n".join("\n".join(lines) for lines in sections if lines)

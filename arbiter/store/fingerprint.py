@@ -4,7 +4,6 @@ The facts are the config's keys and the digests of its files, as text that a ref
 so their names and their form must never change. Keys at their defaults are left out, so a new key spoils no old store.
 """
 
-import hashlib
 import os
 from collections.abc import Callable
 from typing import Any
@@ -13,6 +12,7 @@ import msgspec
 
 from arbiter.config.tables.model import Config
 from arbiter.config.tables.player import PlayerTable
+from arbiter.engines.program_files import ProgramFile, digest_of, stamp_of
 from arbiter.errors import InputError
 
 Fingerprint = dict[str, str]
@@ -40,8 +40,11 @@ _FREE_FOR_PLAYERS = (
 _ENGINE_PARTS = (".py", ".jar", ".js", ".sh", ".pl", ".rb", ".lua", ".exe", ".dll", ".nnue", ".onnx", ".pb", ".pb.gz")
 
 
-def fingerprint(config: Config, book: str) -> Fingerprint:
-    """Collect the facts. `book` is the book's fingerprint. Files count by content, so a run may change its folder."""
+def fingerprint(config: Config, book: str, known: dict[str, ProgramFile] | None = None) -> Fingerprint:
+    """Collect the facts. `book` is the book's fingerprint. Files count by content, so a run may change its folder.
+
+    The files in `known` are not read again.
+    """
     tables = msgspec.to_builtins(config)
     players = tables.pop("players")
     facts = {key: value for key, value in _flat(tables) if not any(f"{key}.".startswith(f"{x}.") for x in _FREE)}
@@ -55,7 +58,7 @@ def fingerprint(config: Config, book: str) -> Fingerprint:
         )
     if config.sprt is not None:
         facts["sprt"] = "on"
-    digests: dict[str, str] = {}
+    digests = {} if known is None else known
     for player, table in zip(config.players, players, strict=True):
         control = config.time.overridden_by(player.time).time_control()
         kept = {key: value for key, value in table.items() if key not in _FREE_FOR_PLAYERS}
@@ -70,6 +73,29 @@ def fingerprint(config: Config, book: str) -> Fingerprint:
         kept["options"] = {name.lower(): _part(value, player, digests) for name, value in player.options.items()}
         facts.update(_flat(kept, f"players.{player.name}."))
     return facts
+
+
+def player_files(player: PlayerTable, known: dict[str, ProgramFile]) -> tuple[ProgramFile, ...]:
+    """Return the player's files whose content is in the fingerprint, and add them to `known`."""
+    if not player.command:
+        return ()
+    program, *arguments = (player.command,) if isinstance(player.command, str) else player.command
+    parts = (_part_path(value, player) for value in (*arguments, *player.options.values()))
+    paths = dict.fromkeys([program, *filter(os.path.isfile, player.files), *filter(None, parts)])
+    return tuple(_file(path, known) for path in paths if os.path.isabs(path))
+
+
+def facts_by_player(config: Config, facts: Fingerprint) -> dict[str, Fingerprint]:
+    """Give each player's own facts, under keys that lack its name."""
+    own: dict[str, Fingerprint] = {player.name: {} for player in config.players}
+    for key, value in facts.items():
+        if key.startswith("players."):
+            name = rest = key.removeprefix("players.")
+            while name and name not in own:  # A name may itself hold dots.
+                name = name.rpartition(".")[0]
+            if name:
+                own[name][rest.removeprefix(name)] = value
+    return own
 
 
 def differences(old: Fingerprint, new: Fingerprint, changed_opening: Callable[[], str | None] | None) -> list[str]:
@@ -100,24 +126,31 @@ def _flat(table: dict[str, Any], prefix: str = "") -> list[tuple[str, str]]:
     return facts
 
 
-def _part(value: object, player: PlayerTable, digests: dict[str, str]) -> object:
+def _part(value: object, player: PlayerTable, known: dict[str, ProgramFile]) -> object:
     """Replace an argument or an option that names a part of the engine by the digest of that file."""
+    path = _part_path(value, player)
+    return value if path is None else _digest(path, known)
+
+
+def _part_path(value: object, player: PlayerTable) -> str | None:
     if isinstance(value, str) and value.lower().endswith(_ENGINE_PARTS):
         path = os.path.join(player.dir or "", value)
         if os.path.isfile(path):
-            return _digest(path, digests)
-    return value
+            return path
+    return None
 
 
-def _digest(path: str, known: dict[str, str]) -> str:
+def _digest(path: str, known: dict[str, ProgramFile]) -> str:
     if not os.path.isabs(path):
         return path  # The program is installed on other machines, so only its name is known.
+    return _file(path, known).digest
+
+
+def _file(path: str, known: dict[str, ProgramFile]) -> ProgramFile:
     if path not in known:
         try:
-            with open(path, "rb") as file:
-                known[path] = "sha256:" + hashlib.file_digest(file, "sha256").hexdigest()[:16]
-        except PermissionError:
-            known[path] = f"{os.path.getsize(path)} bytes"  # A program need not be readable.
+            # The stamp is taken first, so that a write during the reading shows as a change.
+            known[path] = ProgramFile(path, stamp_of(path), digest_of(path))
         except OSError as error:
             raise InputError(f"cannot read {path}: {error.strerror}") from None
     return known[path]

@@ -193,8 +193,9 @@ def open_saved_run(
     fresh: bool = False,
     extendable: bool = True,
     label: str = "",
+    facts: dict[str, str] | None = None,
 ) -> Iterator[SavedRun]:
-    """Open a run's files, to begin or to resume.
+    """Open a run's files, to begin or to resume. `facts` is its fingerprint, if the caller has that already.
 
     A `label` makes this another run than those of the same config, which may then share its PGN file.
     Raises InputError if the store is in use or holds a different run, or if the PGN cannot be brought in step with it.
@@ -214,7 +215,7 @@ def open_saved_run(
             # A store that was there already may only seem empty, for want of its -wal file.
             cleanup.callback(_close, store, os.stat(store.path) if is_new else None)
             store.check_whole()
-            facts = fingerprint(config, book)
+            facts = facts or fingerprint(config, book)
             if store.count():
                 _check_resume(store, config, facts, changed_opening, extendable=extendable)
             saved.attach(store, config, facts, label)

@@ -35,8 +35,11 @@ class Case(Struct, frozen=True):
         return bool(self.run or self.run_async)
 
 
-def collect(paths: Sequence[Path], patterns: Sequence[str] = ()) -> list[Case]:
-    """Return the selected tests. Raises one InputError for all mistakes in all files, or if there is no test."""
+def collect(paths: Sequence[Path], patterns: Sequence[str] = (), keep: Path | None = None) -> list[Case]:
+    """Return the selected tests. Raises one InputError for all mistakes in all files, or if there is no test.
+
+    Matches will save their games in the folder `keep`, if there is one.
+    """
 
     def selected(cases: list[Case]) -> list[Case]:
         return [case for case in cases if is_selected(f"{case.file}: {case.name}", patterns)]
@@ -48,7 +51,7 @@ def collect(paths: Sequence[Path], patterns: Sequence[str] = ()) -> list[Case]:
             document = read_document(path)
             # A file that is not selected need not have its engines installed.
             if not patterns or selected(_cases(document, named=named, find_programs=False)):
-                cases += selected(_cases(document, named=named, find_programs=True))
+                cases += selected(_cases(document, named=named, find_programs=True, keep=keep))
         except ConfigError as error:
             problems += error.problems
     if problems:
@@ -101,7 +104,7 @@ def _kind(document: Document, *, named: bool) -> str | None:
     return None
 
 
-def _cases(document: Document, *, named: bool, find_programs: bool) -> list[Case]:
+def _cases(document: Document, *, named: bool, find_programs: bool, keep: Path | None = None) -> list[Case]:
     source, kind = document.source, _kind(document, named=named)
     if kind == "scenarios":
         from arbiter.testing.scenario import play_scenario
@@ -121,7 +124,7 @@ def _cases(document: Document, *, named: bool, find_programs: bool) -> list[Case
         from arbiter.testing.match import judge_match
 
         config = build(Config, document, partial(resolve, find_programs=find_programs))
-        return [Case(source, config.name, run_async=partial(judge_match, config))]
+        return [Case(source, config.name, run_async=partial(judge_match, config, keep, document.stem))]
     if named:
         raise document.error([Problem((), _NO_TEST)])
     return [Case(source, document.stem)] if "players" in document.data else []

@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from arbiter.tournament.caution import Caution
 from arbiter.tournament.finding import Finding
 
 Status = Literal["passed", "failed", "error", "skipped", "breach", "risk"]
@@ -17,6 +18,7 @@ class CaseVerdict(Struct, frozen=True):
     passed: bool
     findings: tuple[Finding, ...] = ()
     details: tuple[str, ...] = ()
+    cautions: tuple[Caution, ...] = ()
 
 
 class CaseResult(Struct, frozen=True, kw_only=True):
@@ -27,6 +29,7 @@ class CaseResult(Struct, frozen=True, kw_only=True):
     summary: str = ""
     findings: tuple[Finding, ...] = ()
     details: tuple[str, ...] = ()  # These lines are evidence, such as the exchange with an engine.
+    cautions: tuple[Caution, ...] = ()
 
 
 def seconds_since(began_s: float) -> float:

@@ -4,12 +4,16 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from msgspec.structs import replace
+
 from arbiter.config.tables.expect import Count, Expect
 from arbiter.stats.wording import TOO_FEW_GAMES, interval_text
 from arbiter.store.summary import GameSummary
 from arbiter.tournament.finding import Finding
-from arbiter.tournament.report import Report, Row
+from arbiter.tournament.forfeits import are_many
+from arbiter.tournament.report import Report, Row, build_report
 from arbiter.tournament.run import Run
+from arbiter.tournament.schedules import make_schedule
 from arbiter.tournament.scoreboard import Scoreboard
 
 
@@ -22,8 +26,7 @@ def check_expectations(run: Run) -> list[Finding]:
     if mismatches := list(expect.mismatches(report.players, has_sprt=report.sprt is not None)):
         return [Finding(each.key, False, f"expect.{each.key}: {each.message}") for each in mismatches]
     player = expect.player or report.players[0]
-    row = next(row for row in report.standings if row.name == player)
-    findings = [*_score(expect, row), *_elo(expect, report, row), *_sprt(expect, report)]
+    findings = _beyond_forfeits(_strength(expect, report, player), run, expect, player)
     findings += _forfeits(expect, report, player)
     if expect.endings:
         findings += _endings(expect, (game for game in run.summaries() if player in (game.white, game.black)))
@@ -31,6 +34,52 @@ def check_expectations(run: Run) -> list[Finding]:
         seen, wanted = moves_digest(run), expect.digest.lower()
         findings.append(Finding("digest", seen == wanted, f"the digest of the moves is {seen}; expected {wanted}"))
     return findings
+
+
+def _strength(expect: Expect, report: Report, player: str) -> list[Finding]:
+    row = next(row for row in report.standings if row.name == player)
+    return [*_score(expect, row), *_elo(expect, report, row), *_sprt(expect, report)]
+
+
+def _beyond_forfeits(findings: list[Finding], run: Run, expect: Expect, player: str) -> list[Finding]:
+    """Where forfeits are many, fail each finding on strength that would not hold without the forfeited games."""
+    if not findings or not run.scoreboard.forfeits:
+        return findings
+    played = [game for game in run.summaries() if player in (game.white, game.black)]
+    forfeits = sum(game.forfeited_by is not None for game in played)
+    if not are_many(forfeits, len(played)):
+        return findings
+    own = sum(game.forfeited_by == (game.white == player) for game in played)
+    share, judged = f"{forfeits} of {len(played)} games were forfeits", []
+    for finding, without in zip(findings, _strength(expect, _without_forfeits(run), player), strict=True):
+        shows_weakness = finding.name == "max_score" or (finding.name == "sprt" and expect.sprt == "H0")
+        helpful = own if shows_weakness else forfeits - own
+        if finding.passed and not without.passed and helpful > (expect.max_forfeits or 0):
+            fault = f"it holds only through forfeits ({share}), which max_forfeits = {helpful} would allow"
+            judged.append(Finding(finding.name, False, f"{finding.message}; but {fault}"))
+        else:
+            judged.append(replace(finding, message=f"{finding.message}; {share}"))
+    return judged
+
+
+def _without_forfeits(run: Run) -> Report:
+    """Report on the run as if its forfeited games had no result."""
+    config, games = run.config, {game.key: game for game in run.summaries()}
+    scoreboard, table = Scoreboard(run.scoreboard.names, config.sprt), Scoreboard(run.scoreboard.names)
+    # The standings leave out play-off games, and only a schedule knows which those are.
+    schedule, playoffs = make_schedule(config.match, len(config.players)), set()
+    while run.schedule.finished and (scheduled := schedule.next_game()) and scheduled.key in games:
+        schedule.record(scheduled, games[scheduled.key].result)
+        if scheduled.playoff:
+            playoffs.add(scheduled.key)
+    for game in games.values():
+        counted = game if game.forfeited_by is None else replace(game, result="*", forfeited_by=None)
+        scoreboard.add(counted)
+        if game.key not in playoffs:
+            table.add(counted)
+    report, rows = build_report("", scoreboard, None), build_report("", table, None).standings
+    ratings = {row.name: row.rating for row in report.standings}
+    return replace(report, standings=tuple(replace(row, rating=ratings[row.name]) for row in rows))
 
 
 def moves_digest(run: Run) -> str:

@@ -11,6 +11,7 @@ from arbiter.stats.sprt import SprtStatus
 from arbiter.stats.summary import Statistics, summarize, with_honest_estimate
 from arbiter.tournament import standings
 from arbiter.tournament.caution import Caution
+from arbiter.tournament.forfeits import forfeit_cautions
 from arbiter.tournament.schedule import Schedule, Tie
 from arbiter.tournament.scoreboard import Scoreboard
 from arbiter.tournament.worker_scores import WorkerRow
@@ -72,8 +73,13 @@ class Report(Struct, frozen=True):
     cautions: tuple[Caution, ...] = ()  # They are reasons to doubt the figures above.
 
 
-def build_report(name: str, scoreboard: Scoreboard, schedule: Schedule | None) -> Report:
-    """Build the report. The schedule, if there is one, must have had the same results as the scoreboard."""
+def build_report(
+    name: str, scoreboard: Scoreboard, schedule: Schedule | None, cautions: Iterable[Caution] = ()
+) -> Report:
+    """Build the report. The schedule, if there is one, must have had the same results as the scoreboard.
+
+    The `cautions` come after those that follow from the scoreboard.
+    """
     names, results, crosstable = scoreboard.names, dict(scoreboard.results), scoreboard.crosstable
     met = [sorted(opponents.items()) for opponents in crosstable.opponents]
     head_to_heads = [
@@ -101,6 +107,7 @@ def build_report(name: str, scoreboard: Scoreboard, schedule: Schedule | None) -
         statistics=_statistics(scoreboard) if len(names) == 2 else None,
         sprt=scoreboard.sprt,
         workers=scoreboard.workers.rows(),
+        cautions=(*forfeit_cautions(scoreboard), *cautions),
     )
 
 

@@ -5,7 +5,7 @@ it feeds the stored results to a fresh schedule, and whatever is handed out with
 A game is saved before it is counted or shown, so the scoreboard never holds a game that the store lacks.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
@@ -13,36 +13,54 @@ import trio
 from msgspec.structs import replace
 
 from arbiter.config.tables.model import Config
+from arbiter.engines.program_files import ProgramChecker, ProgramFile
+from arbiter.errors import RunStopped
 from arbiter.hosts.host import Host
 from arbiter.play.plan import player_specs
 from arbiter.play.record import GameRecord
-from arbiter.play.spec import GameSpec
+from arbiter.play.spec import GameSpec, PlayerSpec
+from arbiter.store.fingerprint import Fingerprint, fingerprint
 from arbiter.store.saved_run import SavedRun, open_saved_run
 from arbiter.store.summary import GameSummary, summarize
 from arbiter.tournament.observer import RunObserver
 from arbiter.tournament.openings import Book, open_book
 from arbiter.tournament.played_openings import changed_opening, opening_in_run
+from arbiter.tournament.programs import play_unchanged, watched_players
 from arbiter.tournament.report import Report, build_report
-from arbiter.tournament.run_warnings import RunWarnings
+from arbiter.tournament.run_warnings import RebuildWarnings, RunCautions
 from arbiter.tournament.schedule import Schedule, ScheduledGame
 from arbiter.tournament.schedules import armageddon_times, can_extend, make_schedule, pair_next_round, recall_rounds
 from arbiter.tournament.scoreboard import Scoreboard
 from arbiter.tournament.seeded_hash import seeded_number
+from arbiter.tournament.sprt_feed import LONG_STREAK
 
 
 class Run:
-    def __init__(self, config: Config, book: Book, schedule: Schedule, saved: SavedRun) -> None:
+    def __init__(
+        self,
+        config: Config,
+        book: Book,
+        schedule: Schedule,
+        saved: SavedRun,
+        players: Sequence[PlayerSpec],
+        facts: Fingerprint | None,
+    ) -> None:
+        """Without `facts`, the run's fingerprint, a program that changes causes only a warning."""
         self.config, self.book, self.schedule, self.saved = config, book, schedule, saved
-        self.players = player_specs(config)
+        self.players = players
+        self.resumable = saved.store is not None  # A caller that always starts afresh sets it to False.
+        self.cautions = RunCautions(config, facts or {}, saved.store)
         self.scoreboard = Scoreboard([player.name for player in self.players], config.sprt)
         for summary in saved.store.summaries() if saved.store is not None else ():
             self.scoreboard.add(summary)
+            self.cautions.add_stored(summary)
         self.resumed_games = self.scoreboard.games
         self.kept_summaries: list[GameSummary] | None = None  # Set it to a list to have `summaries` without a store.
         self._waiting: list[ScheduledGame] = []
         self._numbers = saved.store.unused_numbers() if saved.store is not None and self.resumed_games else None
         self._unsaved: list[tuple[ScheduledGame, GameRecord]] = []
-        self._warnings = RunWarnings(config, self.players)
+        self._rebuilds = RebuildWarnings(players if facts is None else ())
+        self._saved_cautions: int | None = None  # The store has this many of them, if it was written in this session.
         self._skip_stored()
 
     @property
@@ -63,15 +81,20 @@ class Run:
         return self.kept_summaries
 
     def report(self) -> Report:
-        return build_report(self.config.name, self.scoreboard, self.schedule)
+        return build_report(self.config.name, self.scoreboard, self.schedule, self.cautions.all)
 
     async def play(self, host: Host, observer: RunObserver | None = None) -> None:
         """Play the missing games. If this is cancelled, finished games are saved and the others leave no trace."""
         observer = observer or RunObserver()
-        under_way, progress = 0, trio.Event()
+        under_way, progress, programs = 0, trio.Event(), ProgramChecker()
+        feed = self.scoreboard.sprt_feed
+        former_alarms = 0 if feed is None else feed.alarms
+
+        def has_new_streak() -> bool:
+            return feed is not None and feed.alarms > former_alarms
 
         async def play_one(scheduled: ScheduledGame) -> None:
-            record = await host.play(self.game_spec(scheduled), observer.event)
+            record = await play_unchanged(host, self.game_spec(scheduled), observer.event, programs)
             self._unsaved.append((scheduled, replace(record, run_id=self.saved.run_id)))
             progress.set()
 
@@ -79,7 +102,9 @@ class Run:
             async with trio.open_nursery() as nursery:
                 while not self.decided:
                     await pair_next_round(self.schedule)
-                    while under_way < host.capacity and (scheduled := self._next_game()) is not None:
+                    # After a streak of forfeits, the games under way are played out. If they were left as gaps, a
+                    # mended engine would cut the streak into short ones, which the SPRT counts.
+                    while not has_new_streak() and under_way < host.capacity and (scheduled := self._next_game()):
                         under_way += 1
                         nursery.start_soon(play_one, scheduled)
                     if not under_way:
@@ -90,8 +115,10 @@ class Run:
                 nursery.cancel_scope.cancel()
         finally:
             await self._save(observer, alone=host.capacity == 1)
+        if has_new_streak() and not self.decided:
+            raise self._streak_error()
         if self.config.sprt is not None and not self.decided:
-            advice = "; raise it and run again to go on" if can_extend(self.config.match) else ""
+            advice = "; raise it and run again to go on" if self.resumable and can_extend(self.config.match) else ""
             observer.warned("no-verdict", f"the SPRT has no verdict at match.games = {self.config.match.games}{advice}")
 
     def game_spec(self, scheduled: ScheduledGame) -> GameSpec:
@@ -105,7 +132,7 @@ class Run:
             black=black,
             key=scheduled.key,
             number=scheduled.number,
-            opening=opening_in_run(self.book, scheduled, resumable=self.saved.store is not None),
+            opening=opening_in_run(self.book, scheduled, resumable=self.resumable),
             rules=config.rules,
             adjudication=config.adjudication,
             checks=config.checks,
@@ -113,6 +140,18 @@ class Run:
             keep_pv="pv" in config.output.details,
             armageddon=scheduled.armageddon,
             match_lines=config.output.match_lines,
+        )
+
+    def _streak_error(self) -> RunStopped:
+        culprits = [
+            f"{name} has forfeited {causes.total()} ({', '.join(causes)})"
+            for name, causes in self.scoreboard.forfeits.items()
+        ]
+        return RunStopped(
+            f"the SPRT is stopped without a verdict, because {LONG_STREAK} games in a row were forfeited\n"
+            f"Of {self.scoreboard.games} games, {' and '.join(culprits)}.",
+            remedy="Remove the cause and run again to go on; the SPRT leaves those games out. "
+            "If that takes another program or other settings, use --fresh.",
         )
 
     def _skip_stored(self) -> None:
@@ -155,8 +194,12 @@ class Run:
             if self.kept_summaries is not None:
                 self.kept_summaries.append(summary)
             observer.finished(record)
-            for kind, message in self._warnings.after(record, summary):
-                observer.warned(kind, message)
+            for caution in (*self.cautions.after(record, summary), *self._rebuilds.after(summary)):
+                observer.warned(caution.kind, caution.message)
+        if games and self.saved.store is not None and self._saved_cautions != len(self.cautions.all):
+            self._saved_cautions = len(self.cautions.all)
+            with trio.CancelScope(shield=True):
+                await trio.to_thread.run_sync(partial(self.saved.store.save, cautions=self.cautions.all))
         if slips := self.book.slips.take_warning():  # A large book's entries are read only when their turn comes.
             observer.warned("book-slips", slips)
         return len(batch)
@@ -164,18 +207,28 @@ class Run:
 
 @contextmanager
 def open_run(
-    config: Config, *, fresh: bool = False, schedule: Schedule | None = None, label: str = ""
+    config: Config,
+    *,
+    fresh: bool = False,
+    schedule: Schedule | None = None,
+    label: str = "",
+    fixed_programs: bool = True,
 ) -> Iterator[Run]:
     """Open a config's book, store and PGN file. Raises InputError.
 
     A file whose setting in `[output]` is None is not kept. `fresh` sets a saved run aside, and `schedule` takes the
-    place of the config's own. `label` is as for `open_saved_run`.
+    place of the config's own. `label` is as for `open_saved_run`. With `fixed_programs`, the run stops if a file of an
+    engine changes.
     """
     schedule = schedule or make_schedule(config.match, len(config.players))
     with open_book(config.openings, config.rules.variant, config.match.seed) as book:
         book.check(schedule.total)
         compare = partial(changed_opening, config, book)
+        files: dict[str, ProgramFile] = {}
+        players = watched_players(config, files) if fixed_programs else player_specs(config)
+        facts = fingerprint(config, book.fingerprint, files) if fixed_programs else None
+        extendable = can_extend(config.match)
         with open_saved_run(
-            config, book.fingerprint, compare, fresh=fresh, extendable=can_extend(config.match), label=label
+            config, book.fingerprint, compare, fresh=fresh, extendable=extendable, label=label, facts=facts
         ) as saved:
-            yield Run(config, book, schedule, saved)
+            yield Run(config, book, schedule, saved, players, facts)

@@ -9,7 +9,7 @@ The steps have a fixed order: fork the workers, open the book and the store, ope
 A caller that must act between the check and the first game uses `MatchRunner.start` in place of `MatchRunner.play`.
 """
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -18,11 +18,13 @@ import trio
 
 from arbiter.config.tables.model import Config
 from arbiter.engines.spec import Identity
-from arbiter.errors import InputError
+from arbiter.errors import InputError, RunError, RunStopped, first_cause
 from arbiter.hosts.choice import prepare_host
 from arbiter.hosts.host import Host, OpenHost
 from arbiter.play.plan import player_specs
+from arbiter.play.spec import PlayerSpec
 from arbiter.rules.variant import VARIANTS
+from arbiter.tournament.caution import Caution
 from arbiter.tournament.observer import RunObserver, RunObservers
 from arbiter.tournament.openings import Book
 from arbiter.tournament.run import Run, open_run
@@ -69,9 +71,18 @@ class MatchRunner:
     @asynccontextmanager
     async def start(self, *, source: str = "") -> AsyncIterator[CheckedRun]:
         """Open the host and check the players. Raises UnfitPlayers, whose message names the config as `source`."""
-        async with self._open_host() as host:
-            identities = await check_players(self.run.config, self.run.book, host, self._observer, source=source)
-            yield CheckedRun(run=self.run, host=host, observer=self._observer, identities=identities)
+        run, observer = self.run, self._observer
+        try:
+            async with self._open_host() as host:
+                identities = await check_players(run.config, run.book, host, observer, source=source, specs=run.players)
+                for player, identity in zip(run.players, identities, strict=True):
+                    for warning in identity.warnings if identity else ():
+                        run.cautions.add(Caution("option", f"{player.name} {warning}", (player.name,)))
+                yield CheckedRun(run=run, host=host, observer=observer, identities=identities)
+        except Exception as raised:
+            if run.resumable and isinstance(stop := first_cause(raised), RunStopped):
+                raise RunError(f"{stop}\nThe finished games are saved. {stop.remedy}") from None
+            raise
 
 
 @contextmanager
@@ -82,13 +93,15 @@ def open_match(
     fresh: bool = False,
     schedule: Schedule | None = None,
     label: str = "",
+    fixed_programs: bool = True,
     moves: bool = False,
     may_fork: bool = False,
     open_host: OpenHost | None = None,
 ) -> Iterator[MatchRunner]:
     """Open a config's run, and choose its host. Raises InputError.
 
-    `fresh`, `schedule` and `label` are as for `open_run`. With `moves`, the observer is told of every move.
+    `fresh`, `schedule`, `label` and `fixed_programs` are as for `open_run`.
+    With `moves`, the observer is told of every move.
     `may_fork` says that this process is ours alone and that trio is not running yet.
     `open_host` takes the place of the host that the config asks for.
     """
@@ -97,15 +110,18 @@ def open_match(
         # A forked worker must not inherit the open store or its lock, so the fork comes first. Workers that are not
         # forked start only when they are needed, or a finished run would leave them in the caller's process tree.
         open_host = prepare(may_fork=True) if may_fork else lambda: prepare()()
-    with open_run(config, fresh=fresh, schedule=schedule, label=label) as run:
+    with open_run(config, fresh=fresh, schedule=schedule, label=label, fixed_programs=fixed_programs) as run:
         yield MatchRunner(run, open_host, observer)
 
 
 async def check_players(
-    config: Config, book: Book, host: Host, observer: RunObserver, *, source: str = ""
+    config: Config, book: Book, host: Host, observer: RunObserver, *, source: str = "", specs: Sequence[PlayerSpec] = ()
 ) -> list[Identity | None]:
-    """Shake hands with every engine, and return their identities. Raises one UnfitPlayers for all that fail."""
-    players, opening = player_specs(config), book.opening(0)
+    """Shake hands with every engine, and return their identities. Raises one UnfitPlayers for all that fail.
+
+    A run gives its own `specs`, so that its games can reuse the engines that are started here.
+    """
+    players, opening = specs or player_specs(config), book.opening(0)
     if slips := book.slips.take_warning():
         observer.warned("book-slips", slips)
     identities: list[Identity | None] = [None] * len(players)

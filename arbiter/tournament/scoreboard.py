@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from arbiter.config.tables.sprt import Sprt
 from arbiter.rules.outcome import Ending, Result
-from arbiter.stats.sprt import SequentialTest, SprtStatus
+from arbiter.stats.sprt import SprtStatus
 from arbiter.store.summary import GameSummary
+from arbiter.tournament.sprt_feed import SprtFeed
 from arbiter.tournament.standings import Crosstable
 from arbiter.tournament.tally import Tally, half_points
 from arbiter.tournament.worker_scores import WorkerScores
@@ -31,7 +32,7 @@ class Scoreboard:
         self._pairs = Tally()
         self.add_pair = self._pairs.add_pair
         self._open_pairs: dict[tuple[int, int, int], int | None] = {}
-        self._sequence = None if sprt is None else SequentialTest(sprt)
+        self.sprt_feed = None if sprt is None else SprtFeed(sprt)
 
     @property
     def wdl(self) -> tuple[int, int, int]:
@@ -45,7 +46,7 @@ class Scoreboard:
 
     @property
     def sprt(self) -> SprtStatus | None:
-        return None if self._sequence is None else self._sequence.status
+        return None if self.sprt_feed is None else self.sprt_feed.status
 
     def add(self, summary: GameSummary) -> None:
         """Count a game of a run, pair it with its other leg, and feed the SPRT. Each game must be added once."""
@@ -57,16 +58,12 @@ class Scoreboard:
         pair = (key.stage, key.pairing, key.pair)
         score = self.half_points(summary.white, summary.result)
         # The SPRT sees only the main games, not those of a play-off.
-        sequence = self._sequence if key.stage == key.pairing == 0 else None
-        if sequence is not None and self.test is not None and not self.test.pairs:
-            sequence.add(2 * key.pair + key.leg, score)
-            sequence = None
-        if pair not in self._open_pairs:
+        if self.sprt_feed is not None and key.stage == key.pairing == 0:
+            self.sprt_feed.add(2 * key.pair + key.leg, score, forfeited=summary.forfeited_by is not None)
+        if pair in self._open_pairs:
+            self.add_pair(score, self._open_pairs.pop(pair))
+        else:
             self._open_pairs[pair] = score
-            return
-        total = self.add_pair(score, self._open_pairs.pop(pair))
-        if sequence is not None:
-            sequence.add(key.pair, total)
 
     def add_game(
         self, white: str, black: str, result: Result, ending: Ending | None, forfeited_by: bool | None

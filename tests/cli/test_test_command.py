@@ -44,6 +44,7 @@ def test_a_line_a_test_then_details_then_a_summary(folder, capsys):
     assert lines[-1].startswith("1 passed, 1 failed in ")
     root = ElementTree.parse(folder / "out" / "junit.xml").getroot()
     assert [root.get(total) for total in ("tests", "failures", "errors")] == ["2", "1", "0"]
+    assert (root.get("skipped"), root.find("testsuite").get("skipped")) == (None, "0")
     assert root.find(".//testcase[@name='bad']/failure").get("message").startswith("step 2")
 
 

@@ -45,10 +45,10 @@ class Collector(RunObserver):
         self.warnings.append(kind)
 
 
-def play_config(path, *overrides, fresh=False):
+def play_config(path, *overrides, **options):
     config, collector = load_config(path, overrides), Collector()
 
-    with open_match(config, collector, fresh=fresh) as runner:
+    with open_match(config, collector, **options) as runner:
         try:
             trio.run(runner.play)
         except BaseExceptionGroup as group:

@@ -11,6 +11,7 @@ from arbiter.tournament.report import build_report
 from arbiter.tournament.run import open_run
 
 WON, DRAWN, LOST_ON_TIME = ("1-0", Ending.CHECKMATE), ("1/2-1/2", Ending.REPETITION), ("0-1", Ending.TIME)
+LOST = ("0-1", Ending.CHECKMATE)
 MIXED = [WON, WON, DRAWN, LOST_ON_TIME]  # 0.625, or between 88 and 89 Elo.
 SPRT = {"elo0": 0, "elo1": 200}
 
@@ -68,8 +69,9 @@ def judged(tmp_path):
     ],
 )
 def test_each_expectation_holds_and_fails_at_its_edge(judged, holds, fails, message):
-    assert [finding.passed for finding in judged(MIXED, expect=holds)[0]] == [True]
-    (finding,) = judged(MIXED, expect=fails)[0]
+    games = MIXED if holds.keys() & {"max_forfeits", "endings"} else [WON, WON, DRAWN, LOST]
+    assert [finding.passed for finding in judged(games, expect=holds)[0]] == [True]
+    (finding,) = judged(games, expect=fails)[0]
     assert (finding.passed, message in finding.message) == (False, True), finding
 
 
@@ -78,7 +80,8 @@ def test_each_expectation_holds_and_fails_at_its_edge(judged, holds, fails, mess
     [
         ([WON] * 100, "H1", True, "accepted H1"),
         ([WON] * 100, "H0", False, "accepted H1"),
-        ([LOST_ON_TIME] * 100, "H1", False, "accepted H0"),
+        ([LOST] * 100, "H1", False, "accepted H0"),
+        ([LOST_ON_TIME] * 100, "H0", False, "undecided"),
         (MIXED, "H1", False, "undecided"),
         (MIXED, "H0", False, "undecided"),
     ],

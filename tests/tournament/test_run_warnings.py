@@ -9,13 +9,13 @@ from tests.support.matches import MOCK, mock, play_config, write_config
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the engine is a shell script")
-def test_a_program_that_is_rebuilt_in_mid_run_is_named_once(tmp_path):
+def test_a_run_that_plays_on_as_the_stand_ins_do_names_a_rebuilt_program_once(tmp_path):
     program = tmp_path / "dev"
     program.write_text(f'#!/bin/sh\necho "# rebuilt" >> "$0"\nexec "{sys.executable}" "{MOCK}" uci\n')
     program.chmod(0o755)
     dev = {"name": "dev", "command": str(program), "protocol": "uci"}
     config = write_config(tmp_path, dev, mock("base"), match={"games": 2})
-    assert play_config(config).warnings == ["changed-program"]
+    assert play_config(config, fixed_programs=False).warnings == ["changed-program"]
 
 
 @pytest.mark.parametrize(("cpus", "warnings"), [([0], ["crowded"]), ([0, 1], [])])

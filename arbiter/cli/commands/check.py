@@ -21,7 +21,9 @@ from arbiter.hosts.local import open_local_host
 from arbiter.play.events import WantedEvents
 from arbiter.play.plan import player_specs
 from arbiter.protocol.text import one_line
+from arbiter.store.fingerprint import fingerprint
 from arbiter.tournament.openings import open_book
+from arbiter.tournament.run_warnings import same_programs
 from arbiter.tournament.runner import UnfitPlayers, check_players
 from arbiter.tournament.schedules import make_schedule
 
@@ -60,6 +62,8 @@ def command(
                     raise InputError("\n".join(f"{config}: {fault}" for fault in unfit.faults.values())) from None
 
         identities = run_interruptibly(shake_hands)
+        for caution in same_programs(settings, fingerprint(settings, book.fingerprint)) if kind == "match" else ():
+            log.warned(caution.kind, caution.message)
     players = list(zip(player_specs(settings), identities, strict=True))
     if json:
         rows = [{"name": spec.name, "time": str(spec.time), "engine": identity} for spec, identity in players]

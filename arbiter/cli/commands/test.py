@@ -21,9 +21,10 @@ def command(
     *paths: Path,
     select: Annotated[tuple[str, ...], Parameter(name="-k")] = (),
     junit: Path | None = None,
+    keep: Path | None = None,
     json: bool = False,
 ) -> int:
-    """Run scenarios, position suites and matches with expectations. Every game is played afresh, and none is saved.
+    """Run scenarios, position suites and matches with expectations. Every game is played afresh.
 
     Parameters
     ----------
@@ -33,12 +34,14 @@ def command(
         Run only the tests with this text in their file or name. Given several times, any one is enough.
     junit
         Write the results to this file, as JUnit XML.
+    keep
+        Keep the games of each match in this folder, as a PGN file and a store. Otherwise none is saved.
     json
         Print only the results, as JSON.
     """
     if not paths:
         raise InputError("name a test file or a folder, as `arbiter test tests`")
-    cases = collect(paths, select)
+    cases = collect(paths, select, keep)
     for warning in dict.fromkeys(case.warning for case in cases if case.warning):
         print(f"warning: {one_line(warning)}", file=sys.stderr)
     output, status = CaseOutput(json=json, junit=junit), 0
@@ -71,7 +74,6 @@ def _run(case: Case) -> tuple[CaseResult, int]:
         return result(
             status="error", seconds=seconds_since(began_s), summary=first, details=tuple(rest)
         ), error.exit_code
-    ran = partial(
-        result, seconds=seconds_since(began_s), summary=seen.summary, findings=seen.findings, details=seen.details
-    )
+    ran = partial(result, seconds=seconds_since(began_s), summary=seen.summary, findings=seen.findings)
+    ran = partial(ran, details=seen.details, cautions=seen.cautions)
     return (ran(status="passed"), 0) if seen.passed else (ran(status="failed"), 1)

@@ -32,7 +32,9 @@ class Expect(ConfigTable, frozen=True):
     max_score: Annotated[float, doc("The greatest share of the points, from 0 to 1.", ge=0, le=1)] | None = None
     min_elo: Annotated[float | None, doc("The least Elo estimate, against the opponent or the field.")] = None
     sprt: Annotated[Literal["H0", "H1"] | None, doc("The verdict of [sprt]. An undecided test fails.")] = None
-    max_forfeits: Annotated[int, doc("The most games that the player may forfeit.", ge=0)] | None = None
+    max_forfeits: (
+        Annotated[int, doc("The most games that the player may forfeit, or that a pass may rest on.", ge=0)] | None
+    ) = None
     endings: Annotated[
         dict[Ending, Games | Count], doc("The player's games by ending: a number, or { min = ..., max = ... }.")
     ] = {}

@@ -15,7 +15,7 @@ import msgspec
 import trio
 
 from arbiter.config.tables.cluster import Cluster
-from arbiter.errors import InputError, RunError
+from arbiter.errors import InputError, RunError, RunStopped
 from arbiter.hosts.cluster import tasks
 from arbiter.hosts.cluster.bundle import CHUNK_BYTES, FileBundle
 from arbiter.hosts.cluster.connection import DaskConnection, DaskFailed
@@ -30,7 +30,6 @@ _UPLOADS_AT_ONCE = 4
 _SHOWN_REFUSALS = 5
 _VERSION = "arbiter.version:__version__"
 _INSTALL = f'pip install ".[cluster]" in the source folder of Chess Arbiter {__version__}'
-_SAVED = "The finished games are saved, so run again to go on."
 
 
 class RegisteredWorker:
@@ -121,7 +120,7 @@ class WorkerRegistry:
                 return await self._connection.threads()
             except DaskFailed as error:
                 cause = str(error)
-        raise RunError(f"lost the Dask scheduler at {self._connection.address}: {cause}\n{_SAVED}")
+        raise RunStopped(f"lost the Dask scheduler at {self._connection.address}: {cause}")
 
     def _give_up_if_hopeless(self, waited_s: float) -> None:
         workers = list(self._workers.values())
@@ -131,7 +130,7 @@ class WorkerRegistry:
         if waited_s >= self._settings.wait or (workers and self._settings.workers):
             reasons = [f"{worker.name}: {worker.refusal}" for worker in workers[:_SHOWN_REFUSALS]]
             cause = "every worker was refused" if workers else f"no worker came within {self._settings.wait:g} s"
-            raise RunError("\n".join([f"{cause} at {self._connection.address}", *reasons, _SAVED]))
+            raise RunStopped("\n".join([f"{cause} at {self._connection.address}", *reasons]))
 
     async def _admit(self, worker: RegisteredWorker) -> None:
         with worker.scope:

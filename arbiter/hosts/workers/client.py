@@ -5,7 +5,7 @@ import itertools
 import trio
 from msgspec.structs import replace
 
-from arbiter.errors import RunError
+from arbiter.errors import RunStopped
 from arbiter.hosts.host import HostSetup
 from arbiter.hosts.workers.launch import WorkerProcess
 from arbiter.hosts.workers.messages import HEARTBEAT_S, Answer, Cancel, Channel, Check, Done, Heartbeat, Live, Play
@@ -16,7 +16,7 @@ _EXIT_S = 1.5
 _EXIT_POLL_S = 0.002
 
 
-class WorkerDied(RunError):
+class WorkerDied(RunStopped):
     """The worker process closed its connection, or was killed for its silence, before it answered."""
 
 
@@ -90,7 +90,7 @@ class WorkerClient:
         finally:
             del self._jobs[number]
         if job.answer is None:
-            raise WorkerDied(f"a worker process {self._fate}; the finished games are saved, so run again to go on")
+            raise WorkerDied(f"a worker process {self._fate}")
         return job.answer
 
 

@@ -5,7 +5,7 @@ import hashlib
 from collections.abc import Iterator
 from importlib.resources import files
 
-from arbiter.reports.content import NO_VALUE, games_summary, shown_rows, verdict_text
+from arbiter.reports.content import NO_VALUE, forfeits_remark, games_summary, shown_rows, verdict_text
 from arbiter.reports.history import EloHistory
 from arbiter.reports.html import tables
 from arbiter.reports.html.markup import Markup, tag
@@ -68,7 +68,7 @@ def _tiles(report: Report) -> Iterator[Markup]:
         yield _tile("Elo", *elo, " ".join(("nElo", *nelo)))
         yield _tile("Likelihood of superiority", chance_text(figures.honest_los, 1), "", pairs)
     if sprt is not None:
-        verdict = verdict_text(sprt, ended=report.games == report.scheduled)
+        verdict = verdict_text(sprt, ended=report.games == report.scheduled) + forfeits_remark(report)
         note = f"H0 {sprt.elo0:g}, H1 {sprt.elo1:g} {sprt.model} Elo · {verdict}"
         tone = {"H1": "good", "H0": "bad", None: ""}[sprt.verdict]
         yield _tile("SPRT · LLR", f"{sprt.llr:+z.2f}", f"({sprt.lower:+.2f} … {sprt.upper:+.2f})", note, tone)

@@ -134,6 +134,7 @@ class MatchStatus(RunObserver):
             self._count(self._run)
 
     def warned(self, kind: str, message: str) -> None:
+        self._reported_games = -1  # The warning may be one of the report's cautions.
         warnings = self.progress.warnings
         if message not in warnings and len(warnings) < _MOST_WARNINGS:
             warnings.append(message)
