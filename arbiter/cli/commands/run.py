@@ -100,7 +100,7 @@ def _notes(run: Run) -> list[str]:
         notes.append("This run is finished. To play it anew, use --fresh.")
     elif run.resumed_games:
         notes.append(f"Resuming after {run.resumed_games} of {run.schedule.total} games.")
-    if not run.finished:  # It is better to learn of these before the hours of play.
+    if not run.finished and sys.stdout.isatty():  # Somebody who is watching can still save hours of play.
         notes += [f"Caution: {one_line(caution.message)}" for caution in run.cautions.all]
     return notes
 
