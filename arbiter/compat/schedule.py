@@ -14,8 +14,8 @@ from arbiter.errors import InputError
 from arbiter.play.spec import GameKey
 from arbiter.rules.outcome import Result
 from arbiter.tournament.schedule import ScheduledGame, Tie
-from arbiter.tournament.standings import Crosstable, Standing, split_by
-from arbiter.tournament.tiebreaks import DEFAULT_TIEBREAKS
+from arbiter.tournament.scoring.standings import Crosstable, Standing, split_by
+from arbiter.tournament.scoring.tiebreaks import DEFAULT_TIEBREAKS
 
 
 class PeerPairing(Struct):

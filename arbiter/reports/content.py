@@ -10,7 +10,7 @@ from arbiter.stats.ratings import EXACT_INTERVALS_UP_TO
 from arbiter.stats.sprt import SprtStatus
 from arbiter.tournament.forfeits import MANY_FORFEITS
 from arbiter.tournament.report import Report, Row
-from arbiter.tournament.worker_scores import WorkerRow
+from arbiter.tournament.scoring.worker_scores import WorkerRow
 
 LARGEST_CROSSTABLE = 24  # A crosstable of more players fits no screen.
 NO_VALUE = "-"

@@ -12,7 +12,7 @@ from arbiter.formats.pgn_results import UNNAMED, read_results
 from arbiter.reports.repeats import RepeatFinder
 from arbiter.stats.sprt import judge
 from arbiter.tournament.report import Report, build_report
-from arbiter.tournament.scoreboard import Scoreboard
+from arbiter.tournament.scoring.scoreboard import Scoreboard
 
 MAX_PLAYERS = 100_000
 

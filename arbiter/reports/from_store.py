@@ -7,7 +7,7 @@ from arbiter.tournament.report import Report, build_report
 from arbiter.tournament.run_warnings import RunCautions
 from arbiter.tournament.schedule import replay
 from arbiter.tournament.schedules import make_schedule, recall_rounds
-from arbiter.tournament.scoreboard import Scoreboard
+from arbiter.tournament.scoring.scoreboard import Scoreboard
 
 
 def report_from_store(store: Store) -> Report:

@@ -16,7 +16,7 @@ from arbiter.stats.honest import honest_estimate
 from arbiter.stats.sprt import judge
 from arbiter.store.queries import StoreQueries
 from arbiter.tournament.report import Report
-from arbiter.tournament.tally import half_points
+from arbiter.tournament.scoring.tally import half_points
 
 MOST_POINTS = 200
 

@@ -14,7 +14,7 @@ from arbiter.tournament.forfeits import are_many
 from arbiter.tournament.report import Report, Row, build_report
 from arbiter.tournament.run import Run
 from arbiter.tournament.schedules import make_schedule
-from arbiter.tournament.scoreboard import Scoreboard
+from arbiter.tournament.scoring.scoreboard import Scoreboard
 
 
 def check_expectations(run: Run) -> list[Finding]:

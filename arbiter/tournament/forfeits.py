@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from arbiter.tournament.caution import Caution
-from arbiter.tournament.scoreboard import Scoreboard
-from arbiter.tournament.sprt_feed import LONG_STREAK
+from arbiter.tournament.scoring.scoreboard import Scoreboard
+from arbiter.tournament.scoring.sprt_feed import LONG_STREAK
 
 MANY_FORFEITS = "forfeits"
 _USUAL_PERCENT = 5

@@ -9,12 +9,12 @@ from arbiter.rules.outcome import Ending
 from arbiter.stats.ratings import HeadToHead, Rating, rate
 from arbiter.stats.sprt import SprtStatus
 from arbiter.stats.summary import Statistics, summarize, with_honest_estimate
-from arbiter.tournament import standings
 from arbiter.tournament.caution import Caution
 from arbiter.tournament.forfeits import forfeit_cautions
 from arbiter.tournament.schedule import Schedule, Tie
-from arbiter.tournament.scoreboard import Scoreboard
-from arbiter.tournament.worker_scores import WorkerRow
+from arbiter.tournament.scoring import standings
+from arbiter.tournament.scoring.scoreboard import Scoreboard
+from arbiter.tournament.scoring.worker_scores import WorkerRow
 
 UNKNOWN_ENDING = "unknown"
 

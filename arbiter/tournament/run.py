@@ -30,9 +30,9 @@ from arbiter.tournament.report import Report, build_report
 from arbiter.tournament.run_warnings import RebuildWarnings, RunCautions
 from arbiter.tournament.schedule import Schedule, ScheduledGame
 from arbiter.tournament.schedules import armageddon_times, can_extend, make_schedule, pair_next_round, recall_rounds
-from arbiter.tournament.scoreboard import Scoreboard
+from arbiter.tournament.scoring.scoreboard import Scoreboard
+from arbiter.tournament.scoring.sprt_feed import LONG_STREAK
 from arbiter.tournament.seeded_hash import seeded_number
-from arbiter.tournament.sprt_feed import LONG_STREAK
 
 
 class Run:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from arbiter.config.tables.match import Decider
 from arbiter.play.spec import GameKey
 from arbiter.rules.outcome import Result
-from arbiter.tournament.standings import Standing
+from arbiter.tournament.scoring.standings import Standing
 
 # Games start in order, so a run of missing ones is never longer than the number played at once.
 _LONGEST_GAP = 20_000

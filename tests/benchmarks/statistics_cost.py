@@ -9,7 +9,7 @@ from arbiter.play.spec import GameKey
 from arbiter.reports.from_pgn import report_from_pgn
 from arbiter.rules.outcome import Ending
 from arbiter.store.summary import GameSummary
-from arbiter.tournament.scoreboard import Scoreboard
+from arbiter.tournament.scoring.scoreboard import Scoreboard
 
 GAMES = 20_000
 RESULTS = ("1-0", "1/2-1/2", "1/2-1/2", "0-1")

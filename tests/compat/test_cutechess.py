@@ -15,7 +15,7 @@ from arbiter.compat.cutechess.options import read_options
 from arbiter.compat.cutechess.ordered_pgn import OrderedPgn
 from arbiter.compat.cutechess.results import tally_text
 from arbiter.store.pgn_file import PgnFile
-from arbiter.tournament.tally import Tally
+from arbiter.tournament.scoring.tally import Tally
 from tests.support import needs
 from tests.support.matches import MOCK, arbiter, eventually, lines_of
 

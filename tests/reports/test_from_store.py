@@ -18,7 +18,7 @@ from arbiter.store.database import Store
 from arbiter.store.summary import summarize
 from arbiter.tournament.report import build_report
 from arbiter.tournament.schedules import make_schedule
-from arbiter.tournament.scoreboard import Scoreboard
+from arbiter.tournament.scoring.scoreboard import Scoreboard
 
 OUTCOMES = [
     Outcome(Ending.CHECKMATE, winner=True),

@@ -7,7 +7,7 @@ from arbiter.reports.html import render_html
 from arbiter.reports.text import render_report
 from arbiter.stats.sprt import judge
 from arbiter.tournament.report import Report, build_report, with_honest_figures
-from arbiter.tournament.scoreboard import Scoreboard
+from arbiter.tournament.scoring.scoreboard import Scoreboard
 
 
 def report_of(*names):

@@ -15,7 +15,7 @@ from arbiter.config.tables.sprt import Sprt
 from arbiter.errors import InputError, RunError
 from arbiter.reports.from_store import report_from_store
 from arbiter.store.database import Store
-from arbiter.tournament.sprt_feed import SprtFeed
+from arbiter.tournament.scoring.sprt_feed import SprtFeed
 from tests.support.daemon import Daemon
 from tests.support.matches import arbiter as command
 from tests.support.matches import play_config, write_config

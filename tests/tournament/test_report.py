@@ -8,7 +8,7 @@ from arbiter.rules.outcome import Ending
 from arbiter.store.summary import GameSummary
 from arbiter.tournament.report import Cell, Report, build_report
 from arbiter.tournament.schedules import make_schedule
-from arbiter.tournament.scoreboard import Scoreboard
+from arbiter.tournament.scoring.scoreboard import Scoreboard
 
 
 def first_listed_wins(scheduled):

@@ -1,4 +1,4 @@
-from arbiter.tournament.tally import Tally, half_points
+from arbiter.tournament.scoring.tally import Tally, half_points
 
 
 def test_half_points_are_those_of_the_given_side():

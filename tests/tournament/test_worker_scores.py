@@ -9,7 +9,7 @@ from arbiter.rules.outcome import Ending
 from arbiter.stats.outliers import outliers, upper_tail
 from arbiter.store.summary import GameSummary
 from arbiter.tournament.report import build_report
-from arbiter.tournament.scoreboard import Scoreboard
+from arbiter.tournament.scoring.scoreboard import Scoreboard
 
 RESULTS = ("0-1", "1/2-1/2", "1-0")
 EVEN = [(2, 0), (1, 1), (1, 1), (0, 0), (2, 2), (1, 2), (1, 0)]

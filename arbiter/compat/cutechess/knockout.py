@@ -11,7 +11,7 @@ from arbiter.errors import InputError
 from arbiter.play.spec import GameKey
 from arbiter.rules.outcome import Result
 from arbiter.tournament.schedule import ScheduledGame, Tie
-from arbiter.tournament.standings import split_by
+from arbiter.tournament.scoring.standings import split_by
 
 
 class CutechessKnockout(CutechessSchedule):

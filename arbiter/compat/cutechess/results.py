@@ -8,7 +8,7 @@ from arbiter.compat.figures import figures, ratio
 from arbiter.compat.flags import Flag
 from arbiter.rules.outcome import Ending, Outcome
 from arbiter.tournament.schedule import Tie
-from arbiter.tournament.tally import Tally
+from arbiter.tournament.scoring.tally import Tally
 
 # This is cutechess-cli's approximation of the normal quantile. The exact one would change the last printed digit.
 _Z_95 = 1.957161931656

@@ -13,7 +13,7 @@ from arbiter.engines.spec import Identity
 from arbiter.protocol.text import one_line
 from arbiter.rules.timecontrol import NS_PER_MS, seconds_text
 from arbiter.stats.sprt import SprtStatus
-from arbiter.tournament.tally import Tally
+from arbiter.tournament.scoring.tally import Tally
 
 _RULE = "-" * 50
 

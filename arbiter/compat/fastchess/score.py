@@ -5,7 +5,7 @@ from itertools import combinations
 from arbiter.compat.fastchess.settings import PlayedGames, SavedTally, Settings
 from arbiter.errors import InputError
 from arbiter.rules.outcome import Result
-from arbiter.tournament.tally import Tally, half_points
+from arbiter.tournament.scoring.tally import Tally, half_points
 
 
 class FastchessScore:

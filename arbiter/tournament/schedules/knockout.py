@@ -8,7 +8,7 @@ from arbiter.config.tables.match import Match
 from arbiter.tournament.schedule import Tie
 from arbiter.tournament.schedules.playoff import PlayOffs, TiedGroup
 from arbiter.tournament.schedules.stages import Stage, StagedSchedule, with_colours
-from arbiter.tournament.standings import Standing, split_by
+from arbiter.tournament.scoring.standings import Standing, split_by
 
 
 def seeding(rounds: int) -> list[int]:

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from arbiter.errors import InputError
 from arbiter.tournament.schedules.playoff import PlayOffs, TiedGroup
 from arbiter.tournament.schedules.stages import Pairing, Stage, StagedSchedule
+from arbiter.tournament.scoring.standings import Standing, split_by
 from arbiter.tournament.seeded_hash import seeded_number
-from arbiter.tournament.standings import Standing, split_by
 
 
 class League(StagedSchedule):

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from arbiter.config.tables.match import Decider, Match, TieBreak
 from arbiter.tournament.schedules.stages import Stage, with_colours
-from arbiter.tournament.standings import Crosstable, split_by
+from arbiter.tournament.scoring.standings import Crosstable, split_by
 
 
 class TiedGroup(Struct):

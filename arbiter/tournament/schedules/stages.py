@@ -15,9 +15,9 @@ from arbiter.errors import InputError
 from arbiter.play.spec import GameKey
 from arbiter.rules.outcome import Result
 from arbiter.tournament.schedule import ScheduledGame, Tie
+from arbiter.tournament.scoring.standings import Crosstable, Standing
+from arbiter.tournament.scoring.tiebreaks import DEFAULT_TIEBREAKS
 from arbiter.tournament.seeded_hash import seeded_number
-from arbiter.tournament.standings import Crosstable, Standing
-from arbiter.tournament.tiebreaks import DEFAULT_TIEBREAKS
 
 Pairing = tuple[int, int]  # These are White and Black of the first game.
 

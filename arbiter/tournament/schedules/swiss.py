@@ -12,7 +12,7 @@ from arbiter.store.summary import GameSummary
 from arbiter.tournament.schedules.league import League
 from arbiter.tournament.schedules.stages import Pairing, Stage, with_colours
 from arbiter.tournament.schedules.swiss_pairing import SwissPlayer, pair_round
-from arbiter.tournament.standings import Standing
+from arbiter.tournament.scoring.standings import Standing
 
 MOST_PLAYERS = 512
 

@@ -7,10 +7,10 @@ from arbiter.config.tables.sprt import Sprt
 from arbiter.rules.outcome import Ending, Result
 from arbiter.stats.sprt import SprtStatus
 from arbiter.store.summary import GameSummary
-from arbiter.tournament.sprt_feed import SprtFeed
-from arbiter.tournament.standings import Crosstable
-from arbiter.tournament.tally import Tally, half_points
-from arbiter.tournament.worker_scores import WorkerScores
+from arbiter.tournament.scoring.sprt_feed import SprtFeed
+from arbiter.tournament.scoring.standings import Crosstable
+from arbiter.tournament.scoring.tally import Tally, half_points
+from arbiter.tournament.scoring.worker_scores import WorkerScores
 
 
 class Scoreboard:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from arbiter.config.tables.match import TieBreak
 
 if TYPE_CHECKING:
-    from arbiter.tournament.standings import Crosstable
+    from arbiter.tournament.scoring.standings import Crosstable
 
 DEFAULT_TIEBREAKS: tuple[TieBreak, ...] = ("direct-encounter", "sonneborn-berger", "wins")
 

@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from arbiter.config.tables.match import TieBreak
 from arbiter.rules.outcome import Result
-from arbiter.tournament.tally import Tally, half_points
-from arbiter.tournament.tiebreaks import DEFAULT_TIEBREAKS, TIEBREAKS
+from arbiter.tournament.scoring.tally import Tally, half_points
+from arbiter.tournament.scoring.tiebreaks import DEFAULT_TIEBREAKS, TIEBREAKS
 
 
 class Standing(Struct, frozen=True, kw_only=True):

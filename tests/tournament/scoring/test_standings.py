@@ -1,4 +1,4 @@
-from arbiter.tournament.standings import Crosstable
+from arbiter.tournament.scoring.standings import Crosstable
 
 DRAW = "1/2-1/2"
 

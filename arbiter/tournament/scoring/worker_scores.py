@@ -7,7 +7,7 @@ from msgspec import Struct
 from arbiter.rules.outcome import Ending
 from arbiter.stats.outliers import Counts, outliers
 from arbiter.store.summary import GameSummary
-from arbiter.tournament.tally import Tally, half_points
+from arbiter.tournament.scoring.tally import Tally, half_points
 
 FALSE_ALARM_CHANCE = 0.01  # This holds for a whole report: results get one half of it, and time losses the other.
 

@@ -4,7 +4,7 @@ from arbiter.config.tables.sprt import Sprt
 from arbiter.play.spec import GameKey
 from arbiter.rules.outcome import Ending
 from arbiter.store.summary import GameSummary
-from arbiter.tournament.scoreboard import Scoreboard
+from arbiter.tournament.scoring.scoreboard import Scoreboard
 
 RESULTS = {"W": ("1-0", "0-1"), "D": ("1/2-1/2", "1/2-1/2"), "L": ("0-1", "1-0"), "*": ("*", "*")}
 
