@@ -38,7 +38,7 @@ class Verb(IntEnum):
 
 
 class Terms(Struct, frozen=True):
-    """What a challenge or a seek asks for."""
+    """The kind of a game, or what a challenge or a seek asks for."""
 
     minutes: int = 5  # With no minutes and no increment, the game has no clock.
     increment_s: int = 0
@@ -98,7 +98,7 @@ _ANSWERS = {name: (answer,) for answer, names in _LACKING.items() for name in na
 # Clients send these by themselves, and would only show the user an error that means nothing.
 _IGNORED = ("alias", "unalias", "style", "showlist", "news", "date", "follow", "variables", "ivariables", "ping")
 _COLORS = {"w": True, "white": True, "b": False, "black": False}
-_TERMS_HELP = "Write minutes, increment and perhaps a colour, as: 5 3 white. The one variant is: wild fr."
+_TERMS_HELP = "Write minutes, increment and perhaps a colour, as: 5 3 white. There are no variants."
 
 
 def parse(line: str, *, block_mode: bool = False) -> Request:
@@ -144,21 +144,19 @@ def _command(verb: Verb, words: list[str]) -> Command:
 
 def _terms(words: list[str]) -> Terms | None:
     numbers: list[int] = []
-    white, chess960, rated = None, False, False
+    white, rated = None, False
     for word in map(str.lower, words):
         if (number := read_number(word)) is not None:
             numbers.append(number)
         elif word in _COLORS:
             white = _COLORS[word]
-        elif word in ("fr", "wild/fr"):
-            chess960 = True
         elif word in ("r", "rated"):
             rated = True
         elif word == "untimed":
             numbers += [0, 0]
-        elif not re.fullmatch(r"u|unrated|a|auto|m|manual|f|formula|wild|[0-9]+-[0-9]+", word):
+        elif not re.fullmatch(r"u|unrated|a|auto|m|manual|f|formula|[0-9]+-[0-9]+", word):
             return None
-    if len(numbers) > 2 or ("wild" in words and not chess960):
+    if len(numbers) > 2:
         return None
     minutes, increment_s = [*numbers, 0][:2] if numbers else (Terms().minutes, 0)
-    return Terms(minutes, increment_s, white, chess960, rated)
+    return Terms(minutes, increment_s, white, rated=rated)

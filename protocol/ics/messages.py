@@ -171,14 +171,11 @@ def _title(game: GameHeader) -> str:
 
 
 def _pairing(game: GameHeader) -> str:
-    terms = game.terms
-    players = f"{game.white} ({_NO_RATING}) {game.black} ({_NO_RATING})"
-    return f"{players} unrated {game_type(terms)} {terms.minutes} {terms.increment_s}"
+    return f"{game.white} ({_NO_RATING}) {game.black} ({_NO_RATING}) {_offered(game.terms)}"
 
 
 def _offered(terms: Terms) -> str:
-    times = f"{terms.minutes} {terms.increment_s}"
-    return f"unrated wild {times} Loaded from wild/fr" if terms.chess960 else f"unrated {game_type(terms)} {times}"
+    return f"unrated {game_type(terms)} {terms.minutes} {terms.increment_s}"
 
 
 def _color(terms: Terms) -> str:

@@ -65,7 +65,7 @@ def test_nothing_is_read_from_a_long_line_on(end):
         ("P/e2-e4", Move("e2-e4")),
         ("match Bob", Match("Bob", Terms(5, 0))),
         ("match Bob 3 2 r b", Match("Bob", Terms(3, 2, white=False, rated=True))),
-        ("seek 15 5 u w m wild fr 0-9999", Seek(Terms(15, 5, white=True, chess960=True))),
+        ("seek 15 5 u w m 0-9999", Seek(Terms(15, 5, white=True))),
         ("seek untimed", Seek(Terms(0, 0))),
         ("$iset ms 1", Plain(Verb.ISET, ("ms", "1"))),
         ("sough", Plain(Verb.SOUGHT)),
@@ -80,7 +80,7 @@ def test_commands(line, command):
     assert parse(line).command == command
 
 
-@pytest.mark.parametrize("line", ["seek 1 2 3", "seek 3 0 crazyhouse", "seek 3 0 wild", "match", "match Bob -1"])
+@pytest.mark.parametrize("line", ["seek 1 2 3", "seek 3 0 crazyhouse", "seek 3 0 wild fr", "match", "match Bob -1"])
 def test_terms_that_we_lack_get_one_line(line):
     assert len(parse(line).command.lines) == 1
 
