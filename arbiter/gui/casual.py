@@ -4,9 +4,12 @@ A GUI never says that a game begins, who plays which side, or (under UCI) that a
 moves in positions. So each request is compared with the game under way. If it continues that game, its new moves are
 entered. Otherwise that game is closed and saved, and another begins at the request's position. A move reaches the GUI
 only after the referee has accepted it. Pondering and analysis belong to no game, and are never saved.
+
+The record ends where the rule book ends the game, but many GUIs know fewer endings and go on asking for moves. The
+opponent then plays on, outside the record, since a GUI that gets no move waits for ever or scores it as a loss.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 import chess
@@ -14,23 +17,22 @@ import trio
 from msgspec.structs import replace
 
 from arbiter.config.tables.gui import GuiConfig
-from arbiter.engines.builtin.limits import share_of_clock_ms
-from arbiter.engines.engine import Listener
 from arbiter.engines.engine_side.events import Purpose, SearchRequest
 from arbiter.engines.engine_side.history import History
 from arbiter.engines.errors import EngineError, EngineGone, EngineUnfit
 from arbiter.engines.pool import EnginePool
-from arbiter.engines.search import Search
 from arbiter.engines.spec import Limits
 from arbiter.engines.timing import now_ns
 from arbiter.engines.uci import UciEngine
 from arbiter.errors import RunError
 from arbiter.gui.backend import Backend, announce_outcome
 from arbiter.gui.casual_game import CasualGame
+from arbiter.gui.limits import limits_after_move, limits_now
 from arbiter.gui.opponent import Opponent
 from arbiter.gui.position import gui_may_stop_at, moves_in_game, opening_fen
 from arbiter.gui.saving import save_game
 from arbiter.gui.throttle import InfoThrottle
+from arbiter.gui.unrecorded import UnrecordedSearch
 from arbiter.play.plan import player_specs
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameKey, GameSpec, Opening, PlayerSpec
@@ -39,30 +41,16 @@ from arbiter.protocol.search import Info
 from arbiter.protocol.xboard.commands import Result
 from arbiter.rules import actions
 from arbiter.rules.actions import Effect
-from arbiter.rules.outcome import Ending
+from arbiter.rules.outcome import Ending, Outcome
 from arbiter.rules.timecontrol import NS_PER_MS, TimeControl
 
 _QUICK_SEARCH = Limits(move_time_ns=20 * NS_PER_MS)
 # GUIs send these options to every engine, so the person is not told if the opponent lacks one.
 _SENT_UNASKED = ("hash", "threads", "syzygypath", "nalimovpath", "nalimovcache", "ownbook")
-
-
-class _AnalysisListener(Listener):
-    """Hears a search that belongs to no game."""
-
-    wants_thinking = True
-
-    def __init__(self, on_info: Callable[[Info], None], on_end: Callable[[str | None], None]) -> None:
-        self._on_info, self._on_end = on_info, on_end
-
-    def thinking(self, info: Info) -> None:
-        self._on_info(info)
-
-    def moved(self, token: str, search: Search, read_ns: int) -> None:
-        self._on_end(token)
-
-    def lost(self, cause: str) -> None:
-        self._on_end(None)
+_NO_MOVE_LEFT = (Ending.CHECKMATE, Ending.STALEMATE)
+# A GUI that checks claims accepts these draws. It would take a claim of any other for false, and forfeit the engine.
+_CLAIMABLE = (Ending.REPETITION, Ending.FIFTY_MOVES, Ending.INSUFFICIENT_MATERIAL)
+_CLAIM_S = 1.0  # A GUI that has not ended its game this long after a claim ignores claims, as PyChess does.
 
 
 class CasualBackend(Backend):
@@ -146,7 +134,7 @@ class CasualBackend(Backend):
             try:  # The engine has not had time to name a move, so it gets a moment to find one.
                 self._ends_with_move = True
                 await self._opponent.find_move(
-                    request.position, _QUICK_SEARCH, _AnalysisListener(self._on_info, self._end_outside_search)
+                    request.position, _QUICK_SEARCH, UnrecordedSearch(self._on_info, self._end_outside_search)
                 )
             except (RunError, EngineError) as error:
                 await self._fail(request, error)
@@ -172,15 +160,24 @@ class CasualBackend(Backend):
         game = await self._game_at(request)
         if game.state.outcome is not None:
             if self.gui.request is request:
-                announce_outcome(self.gui, game.state.outcome)
+                await self._play_on(request, game.state.outcome)
             return
         game.note_request(request)
         self._searched, self._ends_with_move = request, True
         listener = game.engine_sides[game.state.board.turn]
         await self._opponent.find_move(
-            request.position, _limits_now(request), listener, offer=game.state.offer_by is not None
+            request.position, limits_now(request), listener, offer=game.state.offer_by is not None
         )
         game.use(self._opponent.engine)
+
+    async def _play_on(self, request: SearchRequest, outcome: Outcome) -> None:
+        """Answer a request in a game whose record has ended."""
+        if any(request.position.board.legal_moves):
+            await self._find_unrecorded_move(request, request.position)
+        elif outcome.ending in _NO_MOVE_LEFT:
+            announce_outcome(self.gui, outcome)
+        else:
+            self.gui.refuse("")
 
     async def _game_at(self, request: SearchRequest) -> CasualGame:
         """Return the game that stands at the request's position: the one under way, or else a new one."""
@@ -253,8 +250,30 @@ class CasualBackend(Backend):
         if state.outcome is not None and state.outcome.ending is not Ending.ABORTED:
             self._throttle.flush()
             self._searched = None
-            announce_outcome(self.gui, state.outcome)
+            self._announce(state.outcome)
             self._nursery.start_soon(self._rest_after, game)
+
+    def _announce(self, outcome: Outcome) -> None:
+        """Tell the GUI that the record has ended. A request stays open if the GUI would not accept that ending."""
+        request = self.gui.move_request
+        if outcome.ending in (*_NO_MOVE_LEFT, Ending.AGREEMENT) or outcome.culprit is not None:
+            announce_outcome(self.gui, outcome)
+        elif (
+            self.gui.protocol == "xboard"
+            and outcome.ending in _CLAIMABLE
+            and (request is None or gui_may_stop_at(request.position))
+        ):
+            announce_outcome(self.gui, outcome)
+            if request is not None:
+                self._nursery.start_soon(self._play_on_if_ignored, request)
+        else:
+            self.gui.say(f"Game over: {outcome.result} ({outcome.reason}). You may play on, but no more is saved.")
+
+    async def _play_on_if_ignored(self, request: SearchRequest) -> None:
+        await trio.sleep(_CLAIM_S)
+        async with self._lock:
+            if self._game is not None and self.gui.reopen(request):
+                await self.ask(request)
 
     async def _rest_after(self, game: CasualGame) -> None:
         """Save an ended game and stop the engine, which may be pondering. A UCI GUI may say nothing for hours."""
@@ -278,7 +297,7 @@ class CasualBackend(Backend):
             del moves[1:]  # The position that the GUI ponders on would pass for the person's last move of the game.
         self.gui.move(moves)
         if goes_on and self.gui.protocol == "xboard" and self._opponent.spec.ponder and game.person is not None:
-            self._opponent.ponder(_limits_after_move(request))  # A UCI GUI asks for that itself.
+            self._opponent.ponder(limits_after_move(request))  # A UCI GUI asks for that itself.
 
     async def _fail(self, request: SearchRequest, error: RunError | EngineError) -> None:
         """Answer a request that the engine could not take up. An engine that has broken down forfeits its game."""
@@ -286,7 +305,7 @@ class CasualBackend(Backend):
         message = str(error) if isinstance(error, RunError) else f"{self._player.name} {error}"
         if isinstance(error, EngineError) and not isinstance(error, EngineUnfit):
             await self._opponent.close()
-            if game is not None and request.purpose is Purpose.MOVE:
+            if game is not None and game.state.outcome is None and request.purpose is Purpose.MOVE:
                 ending = Ending.DISCONNECT if isinstance(error, EngineGone) else Ending.STALL
                 game.act(game.state.board.turn, actions.Forfeit(ending), now_ns())
                 return
@@ -302,9 +321,32 @@ class CasualBackend(Backend):
         if request.purpose is Purpose.PONDER and self._opponent.ponder(request.limits, request.position):
             return
         await self._opponent.analyse(
-            request.position, request.limits, _AnalysisListener(self._on_info, self._end_outside_search)
+            request.position, request.limits, UnrecordedSearch(self._on_info, self._end_outside_search)
         )
         self._ends_with_move = isinstance(self._opponent.engine, UciEngine)
+
+    async def _find_unrecorded_move(self, request: SearchRequest, position: History) -> None:
+        def on_decline() -> None:
+            self._nursery.start_soon(self._ask_without_history, request, position)
+
+        self._searched, self._ends_with_move = request, True
+        listener = UnrecordedSearch(self._on_info, self._end_outside_search, on_decline)
+        await self._opponent.find_move(position, limits_now(request), listener)
+
+    async def _ask_without_history(self, request: SearchRequest, declined: History) -> None:
+        """Ask again an XBoard opponent that claims a draw in place of a move, hiding the moves that justify it."""
+        async with self._lock:
+            if self._searched is not request or self.gui.request is not request:
+                return
+            if declined is not request.position:
+                await self._fail(request, RunError(f"{self._player.name} will not play on"))
+                return
+            board = declined.board.copy(stack=False)
+            board.halfmove_clock = 0
+            try:
+                await self._find_unrecorded_move(request, History(board))
+            except (RunError, EngineError) as error:
+                await self._fail(request, error)
 
     def _end_outside_search(self, token: str | None) -> None:
         request, self._searched = self._searched, None
@@ -313,8 +355,10 @@ class CasualBackend(Backend):
             return
         if token is None:
             self.gui.refuse(f"{self._player.name} has exited")
+        elif (moves := request.position.read(token)[:1]) or request.purpose is not Purpose.MOVE:
+            self.gui.move(moves)
         else:
-            self.gui.move(request.position.read(token)[:1])
+            self.gui.refuse(f"{self._player.name} has no legal move to offer")
 
     def _report(self, info: Info) -> None:
         if self.gui.request is not None:
@@ -328,23 +372,3 @@ class CasualBackend(Backend):
         if info.score is not None and self._opponent.spec.white_pov and not request.position.board.turn:
             info.score = -info.score
         self._throttle.put(info)
-
-
-def _limits_now(request: SearchRequest) -> Limits:
-    """Return the request's limits, less the time that has passed on the GUI's clock since it arrived."""
-    if (own := request.limits.own) is None:
-        return request.limits
-    if request.nodes_per_s > 0:  # The GUI's clock counts nodes, which the opponent is given in place of time.
-        share_ms = share_of_clock_ms(own.remaining_ns // NS_PER_MS, own.increment_ns // NS_PER_MS, own.moves_to_go)
-        return Limits(nodes=max(1, int(share_ms * request.nodes_per_s / 1000)), depth=request.limits.depth)
-    left_ns = max(own.remaining_ns - (now_ns() - request.read_ns), NS_PER_MS)
-    return replace(request.limits, own=replace(own, remaining_ns=left_ns))
-
-
-def _limits_after_move(request: SearchRequest) -> Limits:
-    """Return the limits for the next move, as far as they can be foreseen."""
-    limits = _limits_now(request)
-    if (own := limits.own) is not None:
-        own.remaining_ns += own.increment_ns
-        own.moves_to_go = own.moves_to_go and max(own.moves_to_go - 1, 1)
-    return limits

@@ -83,6 +83,10 @@ class EngineSide(ABC):
     @abstractmethod
     def offer_draw(self) -> None: ...
 
+    def reopen(self, request: SearchRequest) -> bool:
+        """Open again a request that was answered with a result, if the controller still waits for the move."""
+        return False
+
     def hint(self, move: chess.Move) -> None:  # noqa: B027
         """Answer a `HintRequest`."""
 

@@ -123,6 +123,11 @@ class XBoardSide(EngineSide):
         if not self._game_is_over:
             self._write(replies.OfferDraw().line())
 
+    def reopen(self, request: SearchRequest) -> bool:
+        if self.request is None and self.position is request.position and self.colour == self.position.board.turn:
+            self.request = request
+        return self.request is request
+
     def hint(self, move: chess.Move) -> None:
         if self.position is not None:
             self._write(f"Hint: {self.position.board.xboard(move)}")
