@@ -78,6 +78,7 @@ class SeatedGui(Player, Backend):
         self._told_offer_at = -1
         self._told_outcome = self._told_needs = self._told_match_end = False
         self._match_end: MatchEnd | None = None
+        self._delay: str | None = None  # Why the game cannot begin yet.
 
     async def serve(self, transport: Transport) -> None:
         """Talk to a GUI until it quits, the transport is lost, or another is served. The caller closes it."""
@@ -133,6 +134,11 @@ class SeatedGui(Player, Backend):
             gui.say("Your opponent plays on.")
         self._answer()
 
+    def hear_of_delay(self, why: str | None) -> None:
+        self._delay = why
+        if why is not None and (gui := self._connected_gui) is not None:
+            gui.say(why)
+
     async def drain(self) -> None:
         if self._connection is not None:
             await self._connection.transport.drain()
@@ -146,7 +152,7 @@ class SeatedGui(Player, Backend):
     def abandon(self) -> None:
         if self._followed is self._context and self._context is not None and self._context.game.outcome is None:
             self._followed = None  # The game may be resumed, with another `PlayerContext`.
-        self._context = None
+        self._context = self._delay = None
 
     # As the GUI's backend
 
@@ -228,6 +234,7 @@ class SeatedGui(Player, Backend):
         elif not self._ready.is_set() and gui.request is None:
             text += " Move when you are ready." if context.side else " When you are ready, let the engine move."
         gui.say(text)
+        self.hear_of_delay(self._delay)
 
     def _compare_clocks(self, request: SearchRequest) -> None:
         context = self._context

@@ -34,6 +34,7 @@ class LagMonitor:
 
     def __init__(self) -> None:
         self.late_after_ns = float("inf")  # A later time stamp shows that the heartbeat was missed.
+        self.refunded_ns = 0  # The sum of all delays so far.
         self._games: dict[ReadOnlyGame, WatchedGame] = {}
         self._joined = trio.lowlevel.ParkingLot()
 
@@ -53,6 +54,12 @@ class LagMonitor:
             watched.refund(from_ns, until_ns)
             watched.longest_lag_ns = max(watched.longest_lag_ns, until_ns - from_ns)
         self.late_after_ns += until_ns - from_ns
+        self.refunded_ns += until_ns - from_ns
+
+    def working_s(self) -> float:
+        """Read a clock that stands still during our own delays."""
+        self.check(at_ns := now_ns())
+        return (at_ns - self.refunded_ns) / 1e9
 
     def check(self, at_ns: int) -> None:
         """Refund the delay, if the heartbeat is overdue at that time."""

@@ -77,6 +77,9 @@ class Player(ABC):
     async def finish(self, outcome: Outcome) -> None:
         """Tell the player that the game is over, even if `prepare` failed or was never called."""
 
+    def hear_of_delay(self, why: str | None) -> None:  # noqa: B027
+        """Tell a person why the game cannot begin yet, in a sentence. None says that the delay is over."""
+
     def abandon(self) -> None:  # noqa: B027
         """Give up whatever is still held. This is called last, even if the game was cancelled."""
 

@@ -45,6 +45,7 @@ class SavedGame(Struct, frozen=True, kw_only=True):
     moves: Sequence[MoveRecord] = ()  # These follow the book, and each has the time that it took.
     offer_by: chess.Color | None = None  # This side's offer of a draw stood.
     outcome: Outcome | None = None
+    spent_ns: int = 0  # The side to move had used this much of its turn.
 
 
 class Referee:
@@ -59,7 +60,10 @@ class Referee:
         lag: LagMonitor | None = None,
         observers: Sequence[GameObserver] = (),
         saved: SavedGame | None = None,
+        save: Callable[[Effect], None] | None = None,
     ) -> None:
+        """`save` is called when an action has changed the game, and before any player or observer is told of it."""
+        self._save = save
         self.spec, self._players = spec, (black, white)
         self._lag, self._observers = lag or LagMonitor(), observers
         white_rules, black_rules = _player_rules(spec.white, white), _player_rules(spec.black, black)
@@ -168,6 +172,8 @@ class Referee:
                 probed = self._adjudicate(self.moves[-1].info if self._adjudicator.needs_scores else None, at_ns)
         if probed or game.proofs != proofs:  # Tablebases and proofs are slow, and hold up every game of this loop.
             lag.refund(at_ns, now_ns())
+        if self._save is not None and effect is not Effect.NOTHING:
+            self._save(effect)
         if game.outcome is not None:
             self._ended_ns, self._flag_ns = at_ns, deadline_ns
             self._note_last_move(side, action, at_ns)
@@ -375,6 +381,7 @@ class Referee:
                 game.apply(actions.Confirm(), side, spent_ns)
             self._sheet.restore(move)
             self._adjudicate(move.info, spent_ns)
+        game.carry(saved.spent_ns)
         if saved.offer_by is not None:
             game.apply(actions.Offer(), saved.offer_by, 0)
         if saved.outcome is not None:

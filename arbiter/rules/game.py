@@ -28,7 +28,7 @@ _QUOTE_LENGTH = 60
 
 
 class Game(ReadOnlyGame):
-    """Only the referee holds a `Game`, and it changes only through `apply` and the two methods for time.
+    """Only the referee holds a `Game`, and it changes only through `apply` and the three methods for time.
 
     No clock runs until `start_turn`, and none runs from a move until the next `start_turn`.
     """
@@ -46,6 +46,7 @@ class Game(ReadOnlyGame):
         self.board = VARIANTS[rules.variant].board(fen)
         self.proofs = 0  # This counts dead-position proofs. They are slow, so the referee refunds their time.
         self.plies = []
+        self.carried_ns = 0
         self.provisional = self.offer_by = self.turn_started_ns = self.deadline_ns = None
         self._provisional_moves = [rules.allow_undo and t.person and not t.confirms_at_once for t in self.player_rules]
         self._draws_need_claims = rules.draws != "automatic"
@@ -67,7 +68,11 @@ class Game(ReadOnlyGame):
         """Start the clock of the player to move."""
         self.turn_started_ns = now_ns
         allowance_ns = self.clocks[self.board.turn].allowance_ns()
-        self.deadline_ns = None if allowance_ns is None else now_ns + allowance_ns
+        self.deadline_ns = None if allowance_ns is None else now_ns + allowance_ns - self.carried_ns
+
+    def carry(self, spent_ns: int) -> None:
+        """Charge the coming turn with the time that it had taken before the game was interrupted."""
+        self.carried_ns = spent_ns
 
     def refund(self, from_ns: int, until_ns: int) -> None:
         """Charge nobody for a span in which the arbiter could not have seen a move."""
@@ -144,6 +149,7 @@ class Game(ReadOnlyGame):
         self._was_claimable = claimable
         self.plies.append(Ply(uci, san, spent_ns, clock.remaining_ns))
         self.provisional = self.turn_started_ns = self.deadline_ns = None
+        self.carried_ns = 0
         self.offer_by = None  # A move declines a standing offer (rule 14).
         self.outcome = self._automatic_ending()
         if self._held_offers or self._held_claim:
@@ -320,6 +326,6 @@ class Game(ReadOnlyGame):
 
     def _end(self, outcome: Outcome, now_ns: int) -> Effect:
         self.clocks[self.board.turn].stop(self.spent_ns(now_ns))
-        self.outcome = outcome
+        self.outcome, self.carried_ns = outcome, 0
         self.provisional = self.offer_by = self.turn_started_ns = self.deadline_ns = None
         return Effect.ENDED

@@ -43,13 +43,14 @@ class ReadOnlyGame:
     provisional: str | None  # A move, in coordinates, that its player has not yet confirmed (rule 17).
     offer_by: chess.Color | None  # Whose offer of a draw stands.
     turn_started_ns: int | None  # None while no clock runs.
+    carried_ns: int  # This much of the present turn was used before the game was interrupted.
     deadline_ns: int | None  # The last moment at which the player to move is in time.
     _held_offers: dict[chess.Color, Offer]  # Offers that wait for their maker's move (rule 14).
 
     def spent_ns(self, now_ns: int) -> int:
         """Return how long the present turn has lasted."""
         started_ns = self.turn_started_ns
-        return 0 if started_ns is None or now_ns < started_ns else now_ns - started_ns
+        return self.carried_ns + (0 if started_ns is None or now_ns < started_ns else now_ns - started_ns)
 
     def time_left_ns(self, side: chess.Color, now_ns: int) -> int | None:
         """Return what a player's clock shows, or None without a limit of time."""

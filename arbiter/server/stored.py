@@ -47,6 +47,7 @@ class SeatedGameStatus(Struct, frozen=True):
     started_ms: int
     offer_by: bool | None = None  # True is White.
     outcome: Outcome | None = None  # If set, the game is over but may not have reached the match's store.
+    spent_ns: int = 0  # The person to move had used this much of the turn when the daemon was stopped.
 
 
 def now_ms() -> int:

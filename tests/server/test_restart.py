@@ -129,3 +129,18 @@ def test_a_game_that_a_restart_broke_off_outlasts_a_pause_and_is_kept_by_a_cance
         black.do("resign")
         assert daemon.until(paused, lambda now: now["games"] == 1)["state"] == "paused"
         assert white.state()["phase"] == "idle"
+
+
+@posix
+def test_a_stop_keeps_the_running_clock_and_a_seat_that_stays_away_loses(tmp_path):
+    with Daemon(tmp_path / "data", "--set", "daemon.grace=0.1") as daemon:
+        _, white, black = daemon.two_people()
+        white.move("e4")
+        before = black.until(lambda state: state["game"]["clocks"]["black_ms"] < 599_500)["game"]["clocks"]
+        assert daemon.stop() == 0
+        daemon.start()
+        clocks = white.state()["game"]["clocks"]
+        assert clocks["white_ms"] == before["white_ms"]
+        assert 590_000 < clocks["black_ms"] < 599_900
+        outcome = white.until(lambda state: state["game"]["outcome"])["game"]["outcome"]
+        assert (outcome["result"], outcome["ending"]) == ("1-0", "disconnect")

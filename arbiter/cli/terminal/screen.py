@@ -5,7 +5,7 @@ from rich.console import Console
 
 from arbiter.cli.terminal.drawing import board_lines, clock_line, last_move, move_text
 from arbiter.protocol.text import one_line
-from arbiter.server.seats.view import SeatView
+from arbiter.server.seats.view import WAITS_FOR_SLOT, SeatView
 
 _TICK_S = 0.1
 _PROMPT = "> "
@@ -89,6 +89,8 @@ def _news(before: SeatView, view: SeatView) -> list[str]:
     news = []
     if view.phase == "waiting" and (before.phase, before.ready) != ("waiting", view.ready):
         news.append("Waiting for your opponent." if view.ready else "Type `ready` to begin.")
+    if view.waits_for_slot and not before.waits_for_slot:
+        news.append(WAITS_FOR_SLOT)
     if view.phase == "playing" and before.phase == "waiting":
         news.append("The game has begun.")
     if view.provisional is not None and view.provisional != before.provisional:

@@ -2,16 +2,21 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 
 import msgspec
+import trio
 
 from arbiter.errors import InputError, RunError
 from arbiter.play.record import MoveRecord
 from arbiter.play.spec import GameKey
+from arbiter.server.log import WriteLog
+from arbiter.server.queue.journal import Journal
 from arbiter.server.stored import MatchEntry, MatchProgress, SeatedGameStatus
 from arbiter.store.file_format import FileFormat
+from arbiter.waiting import Changes
 
 FORMAT_VERSION = 1
 _TABLES = """
@@ -22,29 +27,41 @@ CREATE TABLE moves (
 ) WITHOUT ROWID;
 """
 _FORMAT = FileFormat("queue", b"ARBQ", FORMAT_VERSION, _TABLES)
+_GATHER_S = 0.1  # A change that nobody waits for is committed after this long, with all that came meanwhile.
+_RETRY_S = 10
+_ROWS_A_STATEMENT = 32
 
 
 class QueueDatabase:
-    """Its methods block on the disk, may be called from any thread, and raise RunError."""
+    """Its methods raise RunError. The plain ones, other than `save_game`, block, and may run in any thread."""
 
     def __init__(self, path: str) -> None:
         self._path, self._lock = path, threading.Lock()
+        self._appended, self._committing = Changes(), trio.Lock()
         try:
             with ExitStack() as on_failure:
                 self._connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
-                on_failure.callback(self.close)
+                on_failure.callback(self._connection.close)
                 version = _FORMAT.check(self._connection, path, "name another data folder")
                 self._connection.execute("PRAGMA journal_mode = WAL")
                 # A person's move cannot be played again after a power cut.
                 self._connection.execute("PRAGMA synchronous = FULL")
                 if not version:
                     _FORMAT.create(self._connection)
+                self._connection.execute("CREATE TABLE IF NOT EXISTS journal AS SELECT 0 AS committed")
+                self._journal = Journal(path, *self._connection.execute("SELECT committed FROM journal").fetchone())
+                on_failure.callback(self._journal.close)
+                self._commit_journal()
+                self._journal.clear()
                 on_failure.pop_all()
-        except sqlite3.Error as error:
+        except (sqlite3.Error, OSError) as error:
             raise InputError(f"cannot open the queue {path}: {error}") from None
 
     def close(self) -> None:
         with self._lock:
+            with suppress(sqlite3.Error, OSError):  # The journal then stays, and the next start applies it.
+                self._commit_journal()
+            self._journal.close()
             self._connection.close()
 
     def matches(self) -> list[tuple[MatchEntry, MatchProgress]]:
@@ -85,12 +102,27 @@ class QueueDatabase:
 
     def save_game(
         self, match: int, key: GameKey, status: SeatedGameStatus, after: int, moves: Sequence[MoveRecord]
-    ) -> None:
-        """Save a game's status and its new moves, which follow `after` half-moves."""
-        rows = [(match, str(key), ply, _json(move)) for ply, move in enumerate(moves, after + 1)]
-        with self._transaction() as database:
-            database.execute("REPLACE INTO games VALUES (?, ?, ?)", (match, str(key), _json(status)))
-            database.executemany("REPLACE INTO moves VALUES (?, ?, ?, ?)", rows)
+    ) -> Callable[[], Awaitable[None]]:
+        """Save a game's status and its new moves, which follow `after` half-moves. Call it from the event loop.
+
+        It does not wait for the disk, yet the change survives the end of the process. Await what it returns, and the
+        change survives a power cut as well.
+        """
+        number = self._journal.append(match, str(key), status, after, moves)
+        self._appended.announce()
+        return partial(self._until_committed, number)
+
+    async def keep_committing(self, log: WriteLog) -> None:
+        """Commit the games' changes until cancelled."""
+        journal = self._journal
+        while True:
+            await self._appended.until(lambda: journal.committed < journal.last)
+            await trio.sleep(_GATHER_S)
+            try:
+                await self._until_committed(journal.last)
+            except RunError as error:
+                log("error", str(error))
+                await trio.sleep(_RETRY_S)
 
     def forget_games(self, match: int, keys: Sequence[GameKey]) -> None:
         """Delete games that have reached the match's store."""
@@ -99,14 +131,52 @@ class QueueDatabase:
             database.executemany("DELETE FROM games WHERE match = ? AND game = ?", games)
             database.executemany("DELETE FROM moves WHERE match = ? AND game = ?", games)
 
+    async def _until_committed(self, number: int) -> None:
+        """Commit all changes so far, unless that one is committed. Whoever waits meanwhile shares the next commit."""
+
+        def commit() -> None:
+            with self._transaction():
+                pass
+
+        async with self._committing:
+            if self._journal.committed < number:
+                await trio.to_thread.run_sync(commit)
+
+    def _commit_journal(self) -> None:
+        if not (changes := self._journal.pending()):
+            return
+        statuses = {(change.match, change.game): change.status for change in changes}
+        moves = [
+            (change.match, change.game, ply, _json(move))
+            for change in changes
+            for ply, move in enumerate(change.moves, change.after + 1)
+        ]
+        with self._connection as database:
+            database.execute("BEGIN")
+            _replace(database, "games", [(*game, _json(status)) for game, status in statuses.items()])
+            _replace(database, "moves", moves)
+            database.execute("UPDATE journal SET committed = ?", (changes[-1].number,))
+        self._journal.note_committed(changes[-1].number)
+
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
+        """Run a transaction that follows every change in the journal."""
         try:
-            with self._lock, self._connection:
-                self._connection.execute("BEGIN")
-                yield self._connection
-        except sqlite3.Error as error:
+            with self._lock:
+                self._commit_journal()
+                with self._connection:
+                    self._connection.execute("BEGIN")
+                    yield self._connection
+        except (sqlite3.Error, OSError) as error:
             raise RunError(f"cannot use the queue {self._path}: {error}") from None
+
+
+def _replace(database: sqlite3.Connection, table: str, rows: Sequence[tuple[object, ...]]) -> None:
+    """Write many rows with each statement. After every statement, this thread must win the GIL back from the loop."""
+    for start in range(0, len(rows), _ROWS_A_STATEMENT):
+        some = rows[start : start + _ROWS_A_STATEMENT]
+        values = ", ".join([f"({', '.join('?' * len(some[0]))})"] * len(some))
+        database.execute(f"REPLACE INTO {table} VALUES {values}", [value for row in some for value in row])
 
 
 def _json(value: object) -> str:

@@ -58,6 +58,7 @@ class MatchQueue:
 
     async def restore(self) -> None:
         """Load the saved queue, and go on with its matches."""
+        self._nursery.start_soon(self._services.database.keep_committing, self._services.log)
         for entry, progress in await trio.to_thread.run_sync(self._services.database.matches):
             output = entry.config.output
             files = {key: getattr(output, key) or path for key, path in own_files(self._folder, entry.id).items()}

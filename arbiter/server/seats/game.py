@@ -1,13 +1,16 @@
 """One game with a seat in it. It is refereed in the daemon's own loop, and saved move by move.
 
-An engine's game can be played again after a crash, but a person's cannot. So this observer of the referee counts a new
-revision for everything that both players can see, and a task writes the latest revision to the queue's file. The clocks
-never wait for the disk; only the answer to the client that acted does, through `until_saved`.
+An engine's game can be played again after a crash, but a person's cannot. So the referee has every change that both
+players can see written to the queue's journal, before it tells anybody. The clocks never wait for the disk; only the
+answer to a request does, through `until_saved`.
 
-The invariant: a game that is restored from the file is at least as far as the last action that a client saw answered.
+The invariant: after the process is killed, a restored game has every move that anybody was shown. After a power cut, it
+is at least as far as the last request that was answered.
 """
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 import chess
@@ -15,6 +18,7 @@ import trio
 from msgspec.structs import replace
 
 from arbiter.engines.timing import now_ns
+from arbiter.errors import RunError
 from arbiter.play.events import GameObserver, MovePlayed
 from arbiter.play.lag import LagMonitor
 from arbiter.play.player import Player
@@ -24,6 +28,7 @@ from arbiter.play.spec import GameSpec
 from arbiter.rules.actions import Action, Effect, Refusal
 from arbiter.server.events.live_game import LiveGame
 from arbiter.server.events.match_status import MatchStatus
+from arbiter.server.seats.view import WAITS_FOR_SLOT
 from arbiter.server.stored import SeatedGameStatus, now_ms
 from arbiter.waiting import Changes
 
@@ -32,6 +37,10 @@ if TYPE_CHECKING:
 
 _PRIVATE = (Effect.PROVISIONAL, Effect.TAKEN_BACK, Effect.HELD)  # Only the player who acted may learn of these.
 _START_S = 2
+_SLOT_NOTICE_S = 0.25  # A slot that comes sooner than this is not worth a message.
+RETURN_GRACES = 5  # After a restart, a seat has this many times its grace time to come back.
+
+UntilSaved = Callable[[], Awaitable[None]]
 
 
 class SeatedGame(GameObserver):
@@ -44,12 +53,12 @@ class SeatedGame(GameObserver):
         players: Mapping[chess.Color, Player],
         lag: LagMonitor,
         saved: tuple[SeatedGameStatus | None, Sequence[MoveRecord]],
-        save: Callable[[SeatedGameStatus, int, Sequence[MoveRecord]], None],
+        save: Callable[[SeatedGameStatus, int, Sequence[MoveRecord]], UntilSaved],
         take_slot: Callable[[], Awaitable[None]],
     ) -> None:
         """`saved` is what the queue's file has of this game from before a restart or a pause.
 
-        `save` runs in a thread, and is given the status, the number of half-moves already saved, and the moves since.
+        `save` is given the status, the number of half-moves already saved, and the moves since. It must not block.
         `take_slot` is awaited before a local engine is started.
         """
         self.seats, self._status, self._write, self._take_slot = seats, status, save, take_slot
@@ -57,15 +66,20 @@ class SeatedGame(GameObserver):
         self.resumed = was is not None
         self.ready = dict.fromkeys(chess.COLORS, False)
         self.begun = self.closed = False
+        self.waits_for_slot = False  # The local engine cannot start until another game has ended.
+        self._players, self._lag, self._wants_slot = players, lag, False
         self._changes = Changes()
         self._started_ms = None if was is None else was.started_ms
-        restored = None if was is None else SavedGame(moves=moves, offer_by=was.offer_by, outcome=was.outcome)
+        restored = None
+        if was is not None:
+            restored = SavedGame(moves=moves, offer_by=was.offer_by, outcome=was.outcome, spent_ns=was.spent_ns)
         white, black = players[chess.WHITE], players[chess.BLACK]
-        self._referee = Referee(spec, white, black, lag=lag, observers=[self], saved=restored)
+        self._referee = Referee(spec, white, black, lag=lag, observers=[self], saved=restored, save=self._save_effect)
         self.state = self._referee.game
         self.live = LiveGame(status.id, spec, self._referee)
         self._saved_plies = len(self.state.plies)
-        self._revision = self._saved_revision = 0
+        self._until_saved: UntilSaved | None = None
+        self._save_failed = False
 
     @property
     def waiting(self) -> bool:
@@ -78,7 +92,7 @@ class SeatedGame(GameObserver):
     @property
     def suspended(self) -> bool:
         """Whether the game was closed without a result, as when its match is paused."""
-        return self.closed and self.state.outcome is None
+        return self.closed and (self.state.outcome is None or self._save_failed)
 
     def side_of(self, seat: "Seat") -> chess.Color:
         return self.seats.get(chess.WHITE) is seat
@@ -93,22 +107,28 @@ class SeatedGame(GameObserver):
 
     async def until_saved(self) -> bool:
         """Wait until all that has happened so far is on disk, and return whether it got there."""
-        revision = self._revision
-        await self._changes.until(lambda: self._saved_revision >= revision or self.closed)
-        return self._saved_revision >= revision
+        try:
+            if self._until_saved is not None:
+                await self._until_saved()
+        except RunError:
+            return False
+        return not self._save_failed
 
     async def play(self) -> GameRecord:
         for seat in self.seats.values():
             seat.join(self)
         try:
             async with trio.open_nursery() as nursery:
-                nursery.start_soon(self._keep_saving)
+                nursery.start_soon(self._tell_of_slot)
                 for seat in self.seats.values():
                     nursery.start_soon(self._forfeit_if_away, seat)
                 record = await self._referee.play(self._may_prepare)
-                await self.until_saved()
+                if self._until_saved is not None:
+                    await self._until_saved()
                 nursery.cancel_scope.cancel()
         finally:
+            if self.running and not self._save_failed:
+                self._save_running_clock()
             self.closed = True
             self._announce()
         # The referee's own times include the wait for the players, and leave out what was played before a restart.
@@ -121,6 +141,7 @@ class SeatedGame(GameObserver):
 
     def play_began(self) -> None:
         self._started_ms = self._started_ms or now_ms()
+        self._save(self.state.carried_ns)
         self._status.show(self.live)
         self._revise()
         self.begun = True
@@ -139,15 +160,20 @@ class SeatedGame(GameObserver):
         """Hold a local engine back until its opponent is ready, since a person may never come."""
         if self.state.outcome is None and side not in self.seats:
             await self._changes.until(lambda: self.ready[not side])
-            await self._take_slot()
+            self._wants_slot = True
+            self._changes.announce()
+            try:
+                await self._take_slot()
+            finally:
+                self._wants_slot = False
+                self._changes.announce()
         return self.state.outcome is None
 
     def _revise(self) -> None:
-        """Count a change that must be saved."""
+        """Announce a change that both players can see."""
         if not self.begun:  # The game begins or is resigned now, and the players must be ready anew for the next.
             for seat in self.seats.values():
                 seat.declared_ready = False
-        self._revision += 1
         self._announce()
 
     def _announce(self) -> None:
@@ -155,33 +181,72 @@ class SeatedGame(GameObserver):
         for seat in self.seats.values():
             seat.changes.announce()
 
-    async def _keep_saving(self) -> None:
-        try:
-            while True:
-                await self._changes.until(lambda: self._saved_revision < self._revision)
-                await self._save()
-        except trio.Cancelled:
-            if self._saved_revision < self._revision:
-                with trio.CancelScope(shield=True):
-                    await self._save()
-            raise
+    def _save_effect(self, effect: Effect) -> None:
+        if effect not in _PRIVATE:
+            self._save(self.state.carried_ns)
 
-    async def _save(self) -> None:
-        revision, after, moves = self._revision, self._saved_plies, self._referee.moves[self._saved_plies :]
-        status = SeatedGameStatus(self._started_ms or now_ms(), self.state.offer_by, self.state.outcome)
-        await trio.to_thread.run_sync(self._write, status, after, moves)
-        self._saved_revision, self._saved_plies = revision, after + len(moves)
-        self._changes.announce()
+    def _save(self, spent_ns: int) -> None:
+        after, moves = self._saved_plies, self._referee.moves[self._saved_plies :]
+        status = SeatedGameStatus(self._started_ms or now_ms(), self.state.offer_by, self.state.outcome, spent_ns)
+        try:
+            self._until_saved = self._write(status, after, moves)
+        except RunError:
+            self._save_failed = True
+            raise
+        self._saved_plies += len(moves)
+
+    def _save_running_clock(self) -> None:
+        """Save the time that a person has used on an unfinished move. An engine loses its search, so it starts anew."""
+        if self.state.player_rules[self.state.board.turn].person:
+            stopped_ns = int(min(now_ns(), self._lag.late_after_ns))  # Any time after a missed heartbeat is our own.
+            with suppress(RunError):  # The person is then charged less, and the stop goes on.
+                self._save(self.state.spent_ns(stopped_ns))
+
+    async def _tell_of_slot(self) -> None:
+        await self._changes.until(lambda: self._wants_slot or not self.waiting)
+        if not await self._changes.until(lambda: not self._wants_slot, _SLOT_NOTICE_S):
+            self._set_waits_for_slot(True)
+            await self._changes.until(lambda: not self._wants_slot)
+            self._set_waits_for_slot(False)
+
+    def _set_waits_for_slot(self, waits: bool) -> None:
+        self.waits_for_slot = waits
+        for side in self.seats:
+            self._players[side].hear_of_delay(WAITS_FOR_SLOT if waits else None)
+        self._announce()
 
     async def _forfeit_if_away(self, seat: "Seat") -> None:
-        """End the game when a seat has been away for its grace time. Time before the game began does not count."""
-        await self._changes.until(lambda: self.begun)
-        began = trio.current_time()
-        while True:
-            if seat.away_since is None:
-                await seat.changes.after(seat.changes.count)
-            elif (left_s := max(seat.away_since, began) + seat.grace_s - trio.current_time()) > 0:
-                await seat.changes.after(seat.changes.count, left_s)
-            else:
+        """End the game when a seat has been away for too long. A game that has never begun waits without a limit."""
+        side = self.side_of(seat)
+        opponent = self.seats.get(not side)
+
+        def is_awaited() -> bool:
+            """Whether the opponent is back after a restart, and this seat is not. A local engine is always back."""
+            opponent_is_back = opponent is None or (self.ready[not side] and opponent.away_since is None)
+            return self.waiting and opponent_is_back and not self.ready[side]
+
+        while self.resumed and self.waiting:
+            await seat.changes.until(lambda: is_awaited() or not self.waiting)
+            if await self._lasts(seat, is_awaited, RETURN_GRACES * seat.grace_s):
                 seat.give_up()
                 return
+        await self._changes.until(lambda: self.begun)
+        while True:
+            await seat.changes.until(lambda: seat.away_since is not None)
+            if await self._lasts(seat, partial(_is_away_since, seat, seat.away_since), seat.grace_s):
+                seat.give_up()
+                return
+
+    async def _lasts(self, seat: "Seat", condition: Callable[[], bool], for_s: float) -> bool:
+        """Wait until a condition on a seat fails or has held for that long, and return whether it held.
+
+        Time in which the daemon was suspended or too busy to let anybody in does not count.
+        """
+        due_s = self._lag.working_s() + for_s
+        while condition() and (left_s := due_s - self._lag.working_s()) > 0:
+            await seat.changes.until(lambda: not condition(), left_s)
+        return condition()
+
+
+def _is_away_since(seat: "Seat", since: float | None) -> bool:
+    return seat.away_since == since

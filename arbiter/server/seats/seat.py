@@ -77,6 +77,7 @@ class Seat(ABC):
             view.ready |= game.ready[side]
             view.opponent_ready = opponent is None or game.ready[not side]
             view.opponent_away = opponent is not None and opponent.away_since is not None
+            view.waits_for_slot = game.waits_for_slot
         if game.waiting and self.previous is not None:
             view.previous = outcome_view(self.previous.state.outcome)
         view.set_game(game.live.game(), side)

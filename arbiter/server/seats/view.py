@@ -10,6 +10,7 @@ from arbiter.rules.read_only_game import ReadOnlyGame
 from arbiter.server.events.views import Color, GameView, OutcomeView, color_of
 
 Phase = Literal["idle", "waiting", "playing", "over"]  # Between games, until both are ready, in play, after the match.
+WAITS_FOR_SLOT = "Waiting for a free place: the server is busy with other games. Yours begins when one of them ends."
 
 
 class LegalMove(Struct, frozen=True):
@@ -38,6 +39,7 @@ class SeatView(Struct, kw_only=True):
     color: Color | None = None
     opponent_ready: bool = False
     opponent_away: bool = False
+    waits_for_slot: bool = False
     game: GameView | None = None
     check: bool = False
     legal_moves: list[LegalMove] = []

@@ -1,6 +1,7 @@
 """The seat service by itself, with no port and no protocol."""
 
 import pytest
+import trio
 
 from arbiter.config.tables.model import Config
 from arbiter.config.tables.player import PlayerTable
@@ -43,7 +44,7 @@ async def test_actions_go_in_and_views_and_refusals_come_out(nursery):
         players={True: ann.player(nursery), False: bob.player(nursery)},
         lag=LagMonitor(),
         saved=(None, []),
-        save=lambda _status, _after, moves: saved.extend(move.san for move in moves),
+        save=lambda _status, _after, moves: saved.extend(move.san for move in moves) or trio.lowlevel.checkpoint,
         take_slot=None,
     )
     nursery.start_soon(game.play)
