@@ -1,15 +1,19 @@
 """Reads and writes the files that the peers' flags name, turning each failure into an InputError."""
 
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import partial
 from io import IOBase
 from typing import TypeVar
 
 import msgspec
 
+from arbiter.config.parsing.paths import identity, is_device
+from arbiter.config.parsing.resolve import needed_files
+from arbiter.config.tables.model import Config
 from arbiter.errors import InputError
+from arbiter.file_contents import precious_content
 from arbiter.textfile import decode_text
 
 _Data = TypeVar("_Data")
@@ -27,6 +31,25 @@ def read_json(path: str | os.PathLike[str], kind: type[_Data], *, prefix: str = 
         return msgspec.json.decode(decode_text(content).rstrip() or if_blank, type=kind, strict=False)
     except (OSError, msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"{prefix}cannot read {path}: {getattr(error, 'strerror', error)}") from None
+
+
+def check_written_files(config: Config, paths: Mapping[str, str]) -> None:
+    """Raise InputError if writing a file would ruin one that the match needs or that the user keeps.
+
+    `paths` holds the files that no key of a config names, each under its flag. The config has checked the others.
+    """
+    roles = {identity(path): role for path, role in needed_files(config)}
+    if config.output.pgn:
+        roles[identity(config.output.pgn)] = "the PGN file"
+    for flag, path in paths.items():
+        if not path or is_device(path):
+            continue
+        if role := roles.get(identity(path)):
+            raise InputError(f"{flag}: {path} is also {role}; name another file")
+        with suppress(OSError):  # Opening the file will say what is wrong with it.
+            if content := precious_content(path):
+                raise InputError(f"{flag}: {path} holds {content}, which writing would damage; name another file")
+        roles[identity(path)] = f"the file of {flag}"
 
 
 @contextmanager

@@ -12,10 +12,8 @@ from arbiter.cli.background_writer import BackgroundWriter
 from arbiter.cli.interrupts import run_until_interrupted
 from arbiter.compat.files import text_writer
 from arbiter.compat.imitations import IMITATIONS
-from arbiter.config.parsing.paths import identity
 from arbiter.config.tables.model import Config
 from arbiter.engines.spec import Identity
-from arbiter.errors import InputError
 from arbiter.hosts.host import Host
 from arbiter.play.events import Event, GameStarted, OnEvent, ignore
 from arbiter.play.record import GameRecord
@@ -101,9 +99,6 @@ class PeerConsole(RunObserver, ABC):
             self.out.line("Indexing opening suite...")
 
     def _create(self, path: str, *, append: bool) -> Callable[[str], None]:
-        book = self.config.openings.file
-        if book is not None and identity(path) == identity(book):
-            raise InputError(f"{path} is also the opening book; name another file")
         return self.files.enter_context(text_writer(path, append=append))
 
 

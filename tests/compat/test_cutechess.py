@@ -232,3 +232,11 @@ def test_an_sprt_judges_the_first_engine_against_the_field(cutechess):
     assert "(A vs C)" in done.stdout
     refused = cutechess.run(f"{line} --to-config")
     assert (refused.returncode, refused.stdout, "two players" in refused.stderr) == (1, "", True)
+
+
+def test_final_positions_are_not_written_into_games(cutechess, folder):
+    games = '[Event "a"]\n\n1. e4 *\n'
+    (folder / "out.pgn").write_text(games, encoding="utf-8")
+    done = cutechess.run(f"{cutechess.mocks()} -epdout out.pgn")
+    assert (done.returncode, cutechess.read()) == (1, games)
+    assert "-epdout: out.pgn holds games" in done.stderr

@@ -226,6 +226,29 @@ def test_the_book_is_not_written_over(fastchess):
     assert "also the opening book" in done.stderr
 
 
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("-config outname=old.pgn", "-config outname: old.pgn holds games, which"),
+        ("-config outname=old.sqlite", "-config outname: old.sqlite holds games in a store"),
+        ("-config outname=book.epd", "-config outname: book.epd is also the opening book"),
+        ("-config outname=./new.pgn -pgnout file=new.pgn", "is also the PGN file"),
+        ("-config outname=new.epd -epdout file=new.epd", "is also the file of -epdout"),
+        ("-epdout file=old.pgn append=false", "-epdout: old.pgn holds games, which"),
+        ("-epdout file=engine", "-epdout: engine is also an engine"),
+    ],
+)
+def test_a_file_that_writing_would_ruin_is_refused(fastchess, folder, flags, cause):
+    (folder / "old.pgn").write_bytes(b'[Event "a"]\n\n1. e4 *\n')
+    (folder / "old.sqlite").write_bytes(b"SQLite format 3\0")
+    (folder / "engine").write_bytes(b"#!/bin/sh\n")
+    (folder / "engine").chmod(0o755)
+    before = {file: file.read_bytes() for file in folder.iterdir()}
+    done = fastchess.run(f"-engine cmd=./engine -engine cmd=./engine -each tc=1 {BOOK} {flags}")
+    assert (done.returncode, {file: file.read_bytes() for file in folder.iterdir()}) == (1, before)
+    assert cause in done.stderr
+
+
 def test_a_compressed_log_is_named_with_the_time(fastchess, folder):
     done = fastchess.run(f"{fastchess.mocks()} -rounds 1 -maxmoves 1 -log file=logs/run compress=true engine=true")
     (log,) = (folder / "logs").iterdir()

@@ -7,6 +7,7 @@ from arbiter.cli.main import guarded
 from arbiter.compat.cutechess.console import CutechessConsole
 from arbiter.compat.cutechess.options import FLAGS, read_options
 from arbiter.compat.cutechess.results import formats_help
+from arbiter.compat.files import check_written_files
 from arbiter.compat.flags import TO_CONFIG
 from arbiter.compat.session import play
 from arbiter.compat.translate import print_config
@@ -26,6 +27,7 @@ def _run(arguments: list[str]) -> int:
     if TO_CONFIG in arguments:
         print_config(options.config)
         return 0
+    check_written_files(options.config, {"-epdout": options.epd})
     with BackgroundWriter(sys.stdout) as out, BackgroundWriter(sys.stderr) as errors:
         console = CutechessConsole(options, out, errors)
         completed = play(console, wait_ms=options.wait_ms)

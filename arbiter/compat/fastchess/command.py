@@ -11,6 +11,7 @@ from arbiter.compat.fastchess.log import open_peer_log
 from arbiter.compat.fastchess.options import COMPLIANCE, FLAGS, read_settings
 from arbiter.compat.fastchess.settings import Settings
 from arbiter.compat.fastchess.translation import adjust_settings, translate
+from arbiter.compat.files import check_written_files
 from arbiter.compat.flags import TO_CONFIG
 from arbiter.compat.pgn import duration_text
 from arbiter.compat.session import play
@@ -50,6 +51,7 @@ def _run(arguments: list[str]) -> int:
     if TO_CONFIG in arguments:
         print_config(config)
         return 0
+    check_written_files(config, {"-epdout": settings.epd.file, "-config outname": settings.config_name})
     for note in notes:
         print(one_line(note))
     return _play(settings, config)

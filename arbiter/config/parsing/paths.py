@@ -35,6 +35,11 @@ def identity(path: str) -> object:
     return (status.st_dev, status.st_ino) if status.st_ino else os.path.normcase(os.path.realpath(path))
 
 
+def is_device(path: str) -> bool:
+    """Tell if the path names something like a terminal or a pipe, which keeps nothing that is written to it."""
+    return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
+
+
 def without_suffix(path: str, *suffixes: str) -> str:
     """Remove the path's suffix if it is one of these. Others stay, such as the ".1" of "engine-17.1"."""
     stem, suffix = os.path.splitext(path)

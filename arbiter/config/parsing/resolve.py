@@ -11,7 +11,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from arbiter.config.parsing.document import Document
-from arbiter.config.parsing.paths import absolute, identity, without_suffix
+from arbiter.config.parsing.paths import absolute, identity, is_device, without_suffix
 from arbiter.config.parsing.problems import Key, Problem, printable, shown
 from arbiter.config.parsing.programs import find_program, installed, is_path
 from arbiter.config.parsing.scalars import check_text
@@ -136,7 +136,7 @@ def _names_a_file(value: object, folder: Path) -> bool:
 
 def _with_both_files(output: Output, document: Document) -> Output:
     """Name the PGN file and the store, if they are left out, after each other or after the config."""
-    if output.pgn is not None and not _is_device(output.pgn):
+    if output.pgn is not None and not is_device(output.pgn):
         stem = without_suffix(output.pgn, ".pgn")
     elif output.store is not None:
         stem = without_suffix(output.store, ".sqlite", ".sqlite3", ".db")
@@ -145,15 +145,16 @@ def _with_both_files(output: Output, document: Document) -> Output:
     return replace(output, pgn=output.pgn or f"{stem}.pgn", store=output.store or f"{stem}.sqlite")
 
 
-def _is_device(path: str) -> bool:
-    return os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)
+def needed_files(config: Config) -> list[tuple[str, str]]:
+    """List the programs and the book of a resolved config, each with the words that name it in a message."""
+    programs = {player.command[0] for player in config.players if isinstance(player.command, tuple) and player.command}
+    files = [(program, "an engine") for program in programs if os.path.isabs(program)]
+    return [*files, (config.openings.file, "the opening book")] if config.openings.file else files
 
 
 def _check_written_files(config: Config, document: Document, problems: list[Problem]) -> None:
     """Note a problem for each file that the run would write over a file that it needs."""
-    programs = {player.command[0] for player in config.players if isinstance(player.command, tuple) and player.command}
-    roles = {program: "an engine" for program in programs if os.path.isabs(program)}
-    read = (*roles.items(), (document.path, "this config"), (config.openings.file, "the opening book"))
+    read = (*needed_files(config), (document.path, "this config"))
     kept = {identity(path): role for path, role in read if path}
     written: list[tuple[Key, str | None, str | None]] = [
         (("output", "pgn"), config.output.pgn, "the PGN file"),
@@ -162,7 +163,7 @@ def _check_written_files(config: Config, document: Document, problems: list[Prob
         *((("players", index, "stderr"), player.stderr, None) for index, player in enumerate(config.players)),
     ]
     for key, path, role in written:
-        if path is None or _is_device(path):
+        if path is None or is_device(path):
             continue
         if os.path.isdir(path):
             problems.append(Problem(key, f"{path} is a folder; name a file in it"))
