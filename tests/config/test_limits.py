@@ -95,3 +95,9 @@ def test_names_that_the_pgn_merges_are_refused(refusal, names):
     for one, other in combinations(names, 2):
         message = refusal("", f'players.0.name="{one}"', f'players.1.name="{other}"')
         assert f'players.0 is "{names[0]}" in the PGN too; rename one' in message
+
+
+def test_too_many_players_are_refused_before_any_is_checked(refusal):
+    message = refusal('[[players]]\nbuiltin = "none"\n' * 9_999)  # The fixture adds two.
+    assert message.endswith("players: there may be 10,000 at most, and there are 10,001")
+    assert "none" not in message

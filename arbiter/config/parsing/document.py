@@ -14,6 +14,7 @@ from arbiter.config.parsing.paths import absolute
 from arbiter.config.parsing.problems import ConfigError, Key, Problem
 from arbiter.textfile import decode_text
 
+MOST_PLAYERS = 10_000
 DEFAULT_STEM = "games"
 
 Root = TypeVar("Root", bound=Struct)
@@ -92,6 +93,10 @@ def build(
 
     `resolve` completes the result and appends its own problems. It also sees a root whose bad keys were left out.
     """
+    # Players are counted first, because checking each takes time, and each is later started once.
+    if isinstance(players := document.data.get("players"), list | tuple) and len(players) > MOST_PLAYERS:
+        message = f"there may be {MOST_PLAYERS:,} at most, and there are {len(players):,}"
+        raise document.error([Problem(("players",), message)])
     converter = Converter(root, document.folder)
     built: Root = converter.convert(document.data, root)
     problems = converter.problems
