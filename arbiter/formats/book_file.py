@@ -1,7 +1,9 @@
 """The file of an opening book: random access to its content, and which format it is in."""
 
 import io
+import os
 import re
+import stat
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import PurePath
@@ -28,6 +30,9 @@ class BookFile:
         try:
             with ExitStack() as on_failure:
                 self._stream = on_failure.enter_context(open(path, "rb"))
+                # A device such as /dev/zero can be read at any offset and has no end, so indexing it would never stop.
+                if self._stream.seekable() and not stat.S_ISREG(os.fstat(self._stream.fileno()).st_mode):
+                    raise InputError(f"{path}: cannot read the book: it is a device, not a file")
                 with unpacked(self._stream, path, _SUFFIXES) as (content, self._unpacked_name):
                     if content is not self._stream:
                         self._switch_to_copy(content.read)

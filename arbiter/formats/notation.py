@@ -4,6 +4,7 @@ We do not use `chess.pgn`, which is slow to import and passes over what it canno
 """
 
 import re
+from collections.abc import Callable
 
 import chess
 
@@ -12,16 +13,28 @@ from arbiter.rules.fen import IllegalPosition, read_fen
 from arbiter.rules.notation import IllegalMove, read_move
 from arbiter.rules.variant import Variant
 
+
+def _rights(found: re.Match[str]) -> str:
+    """Rewrite castling rights that have a dash for each missing one, as `K--q`. The first group comes before them."""
+    before, *rights = found.groups("")
+    return before + ("".join(rights) or "-")
+
+
 # The groups are the four fields of a position, the two move counters if there are any, and the rest of the line.
 _POSITION = re.compile(
-    r"(\S+)\s+([wb])\s+(-|[A-Za-z]{1,4})\s+(-|[a-h][1-8])"
+    r"(\S+)(?<!/)\s+([wb])\s+(?![kq]+[KQ])(-|[A-Za-z]{1,4})\s+(-|[a-h][1-8])"
     r"(?:[\s,]+(\d{1,6})(?:\s+(\d{1,6})|(?=\s*(?:;|$))))?"
     r"(?:\s*[;,|#]\s*|\s+(?=[A-Za-z\[\"{])|\s*$)(.*)",
     re.ASCII | re.DOTALL,
 )
 # Each of these mends a line that `_POSITION` does not match, and is named for the warning.
-_MENDS = (
+_MENDS: tuple[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str], str], ...] = (
     (re.compile(r"^[^ -~\d]+ ?|(?<=[ \d-])[^ -~\d]+$"), "", "stray bytes"),
+    (re.compile(r"^(?:position )?fen:? ", re.IGNORECASE), "", 'the word "fen" before a position'),
+    (re.compile(r"^(\S+)/ "), r"\1 ", "a slash after the last rank"),
+    (re.compile(r"^(\S+ [wb] )([kq]{1,2})([KQ]{1,2}) "), r"\1\3\2 ", "Black's castling rights before White's"),
+    (re.compile(r"^(\S+ [wb] )(?=\S{4} )(?=\S*-)(?:(K)|-)(?:(Q)|-)(?:(k)|-)(?:(q)|-)"), _rights, "a stray dash"),
+    (re.compile(r"^((?:\S+ ){3}-)(?=(?:bm|am|dm|id) )"), r"\1 ", "no space before an opcode"),
     (re.compile(r"^((?:\S+ ){3}-)(?=\d+ \d)"), r"\1 ", "no space before the move counters"),
     (re.compile(r"^((?:\S+ ){3}(?:-|[a-h][36])(?: \d+ \d+)?)(?: ?-)++(?![^ ;])"), r"\1", "a stray dash"),
     (re.compile(r"^(\S+ [wb] (?:-|[KQkq]+))(?= (?:bm|am|dm|id) )"), r"\1 -", "a missing dash"),
@@ -30,13 +43,15 @@ _EN_PASSANT_MARK = re.compile(r"(?:^|(?<=[a-h][36]))[+#]?e\.?p\.?(?=[+#!?]*$)")
 _QUOTED = re.compile(r'"[^"]*"')
 _COUNTER = re.compile(r"(?:^|[;\s])(hmvc|fmvn)\s+([^;\s]*)")
 _BOARD = re.compile(r"(?:/[1-8pnbrqkPNBRQK]{1,8}){7}\s+[wb]\s")
-# The tokens that are skipped are remarks, results, and annotations such as `$1`, `!?` and `+=`.
+# The tokens that are skipped are remarks, results, and annotations such as `$1`, `!?` and `+=`. A result in a loose
+# spelling is skipped only at the end, because the scanner does not end a game there and another might follow.
 _TOKEN = re.compile(
     r"""(?P<skip> ;.* | ^%.* | \$\d+ | 1-0 | 0-1 | 1/2-1/2 | \u00bd-\u00bd | \* | [.\u2026!?]+
+                | (?:1\u20130|0\u20131|1/2\u20131/2|\u00bd\u2013\u00bd|1/2|1\ -\ 0|0\ -\ 1|1/2\ -\ 1/2)(?=\s*\Z)
                 | e\.p\. | (?:e\.?p[.+\#]*|\#)(?![^\s(){!?])
                 | (?:[-+=/]{1,3}|[\u00b1\u2213\u2a71\u2a72\u221e])(?<!--)(?![^\s)]) )
       | (?P<comment> \{[^}]*\}? )
-      | (?P<number> [1-9]\d{0,5} ) (?:\.|(?=\s))
+      | (?P<number> [1-9]\d{0,5} ) (?:[.\u2026]|(?=\s))
       | (?P<bracket> [()] )
       | (?P<move> [^\s{();$!?*]+ | \S )""",
     re.VERBOSE | re.MULTILINE,

@@ -16,6 +16,7 @@ from arbiter.textfile import wide_encoding
 
 _GZIP, _BZIP2, _XZ, _ZIP = b"\x1f\x8b\x08", b"BZh", b"\xfd7zXZ", (b"PK\x03\x04", b"PK\x05\x06")
 _UNSUPPORTED = {b"7z\xbc\xaf": "7z", b"\x28\xb5\x2f\xfd": "zstd", b"\x50\x2a\x4d\x18": "zstd", b"Rar!": "rar"}
+_TAR_MARK = slice(257, 265)
 # Real books and games shrink to about a tenth. Below the first limit any ratio is allowed.
 _ALWAYS_UNPACKED_BYTES = 32 << 20
 _MOST_RATIO = 500
@@ -55,6 +56,7 @@ def unpacked(file: io.BufferedReader, name: str, suffixes: Collection[str]) -> I
     if packing := _UNSUPPORTED.get(head[:4]):
         raise InputError(f"{name} is packed with {packing}; unpack it, or use gzip, bzip2, xz or zip")
     if not head.startswith((_GZIP, _BZIP2, _XZ, *_ZIP)):
+        _refuse_tar(head, name)
         yield file, name
         return
     import bz2
@@ -74,11 +76,17 @@ def unpacked(file: io.BufferedReader, name: str, suffixes: Collection[str]) -> I
             content = (gzip if head.startswith(_GZIP) else bz2 if head.startswith(_BZIP2) else lzma).open(file)
         limited: Any = _LimitedContent(content, file, name)
         with content, io.BufferedReader(limited) as stream:
+            _refuse_tar(stream.peek(_TAR_MARK.stop), name)
             yield stream, inner_name
     except MemoryError:
         raise InputError(f"cannot unpack {name}: there is not enough memory") from None
     except (OSError, EOFError, RuntimeError, ValueError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
         raise InputError(f"cannot unpack {name}: {error}") from None
+
+
+def _refuse_tar(head: bytes, name: str) -> None:
+    if head[_TAR_MARK] in (b"ustar\x0000", b"ustar  \0"):
+        raise InputError(f"{name} is a tar archive; take the file out of it")
 
 
 def _only_member(members: list[str], name: str, suffixes: Collection[str]) -> str:

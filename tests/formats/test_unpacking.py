@@ -3,11 +3,14 @@
 import bz2
 import gzip
 import lzma
+import os
+import tarfile
 
 import pytest
 
 from arbiter.cli.main import main
 from arbiter.config.tables.openings import Openings
+from arbiter.errors import InputError
 from arbiter.rules.variant import STANDARD
 from arbiter.testing.epd import read_puzzles
 from arbiter.tournament.openings import open_book
@@ -38,3 +41,19 @@ def test_a_suite_that_is_cut_short_is_a_fault(tmp_path):
     path.write_bytes(lzma.compress(f"{FEN} bm Ra8#;\n".encode())[:-20])
     puzzles, [fault] = read_puzzles(str(path), STANDARD)
     assert (puzzles, fault.startswith(f"cannot unpack {path}")) == ([], True)
+
+
+@pytest.mark.parametrize("mode", ["w", "w:gz"])
+@pytest.mark.parametrize("form", [tarfile.GNU_FORMAT, tarfile.PAX_FORMAT])
+def test_a_tar_archive_is_refused_by_name(tmp_path, mode, form):
+    (tmp_path / "book.epd").write_text(f"{FEN}\n", encoding="utf-8")
+    with tarfile.open(tmp_path / "books", mode, format=form) as archive:
+        archive.add(tmp_path / "book.epd")
+    with pytest.raises(InputError, match="is a tar archive"):
+        open_book(Openings(file=str(tmp_path / "books")), "standard", 0)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no /dev/zero")
+def test_a_device_without_an_end_is_no_book():
+    with pytest.raises(InputError, match="it is a device"):
+        open_book(Openings(file="/dev/zero"), "standard", 0)

@@ -49,6 +49,12 @@ def read_book(tmp_path):
         (f"{ROOK} - -3 9", f"{ROOK} - - 3 9", "no space before"),
         (f"{ROOK} - - 3 9\0\n\0", f"{ROOK} - - 3 9", "stray bytes"),
         (f"{ROOK} - - 3 9 \ufffd", f"{ROOK} - - 3 9", "stray bytes"),
+        (f"position fen {ROOK} Q - 3 9", f"{ROOK} Q - 3 9", 'the word "fen"'),
+        (f"{ROOK.replace(' ', '/ ')} Q -", f"{ROOK} Q - 0 1", "a slash after"),
+        (f"{ODDS} kqK -", f"{ODDS} Kkq - 0 1", "Black's castling rights"),
+        (f"{ODDS} K--q -", f"{ODDS} Kq - 0 1", "a stray dash"),
+        (f"{ODDS} ---- -", f"{ODDS} - - 0 1", "a stray dash"),
+        (f"{ROOK} Q -bm Ra8;", f"{ROOK} Q - 0 1", "no space before an opcode"),
         (f"{ODDS} KQkq -", f"{ODDS} Kkq - 0 1", "a castling right"),
         (f'[FEN "{ODDS} KQkq - 0 1"]\n*', f"{ODDS} Kkq - 0 1", "a castling right"),
         ("2r1k2r/8/8/8/8/8/8/R4RK1 w q -", "2r1k2r/8/8/8/8/8/8/R4RK1 w - - 0 1", "a castling right"),
@@ -60,6 +66,17 @@ def test_a_slip_in_a_book_is_read_with_a_warning(read_book, line, fen, slip):
     openings, warning = read_book(f"\n{line}\n{line}\n", format="pgn" if "FEN" in line else "epd")
     assert openings == [Opening(fen)] * 2
     assert warning.count(slip) == warning.count("first at line 2") == 1
+
+
+@pytest.mark.parametrize("result", ["1\u20130", "0\u20131", "\u00bd\u2013\u00bd", "1/2", "1 - 0", "0 - 1", "1/2 - 1/2"])
+def test_typeset_move_numbers_and_results_are_read(read_book, result):
+    game = f'[Event "a"]\n\n1. e4 {{best}} 1\u2026e5 2. Nf3 {result}\n\n'
+    assert read_book(game * 2)[0] == [Opening(None, ("e2e4", "e7e5", "g1f3"))] * 2
+
+
+def test_a_loose_result_does_not_join_two_openings(read_book):
+    with pytest.raises(InputError, match='cannot play "1/2"'):
+        read_book("e4 e5 1/2 d4 d5\n")
 
 
 def test_a_chess960_book_loses_only_its_stale_right(read_book):
