@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from arbiter.cli.main import guarded
 from arbiter.errors import InputError
+from arbiter.gui.front_process import fork_worker
 from arbiter.version import __version__
 
 _NESTING_VARIABLE = "ARBITER_ENGINE_NESTING"
@@ -26,10 +27,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if given in (["--help"], ["-h"], ["--version"]):
         print(f"Chess Arbiter {__version__}" if given == ["--version"] else _USAGE)
         return 0
-    return guarded(lambda: _run(given))
+    return guarded(lambda: _run(given, owns_process=arguments is None))
 
 
-def _run(arguments: list[str]) -> int:
+def _run(arguments: list[str], *, owns_process: bool) -> int:
     if len(arguments) > 1 or any(argument.startswith("-") for argument in arguments):
         raise InputError("it takes one config or one seat's link, or nothing\nSee `arbiter-engine --help`.")
     _refuse_endless_nesting()
@@ -42,6 +43,8 @@ def _run(arguments: list[str]) -> int:
         endings.append(signal.SIGINT)
     else:  # XBoard sends SIGINT to get an engine's attention.
         signal.signal(signal.SIGINT, lambda _number, _frame: None)
+        if owns_process:
+            fork_worker(endings)
 
     import trio
 

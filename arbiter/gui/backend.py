@@ -48,6 +48,8 @@ class Backend:
                 await self.set_option(name, value)
             case events.PositionShown(position, final) if final or gui_may_stop_at(position):
                 await self.show(position)
+            case events.PositionSet(position):
+                await self.set_up(position)
             case events.DrawOffer(read_ns):
                 await self.offer_draw(read_ns)
             case events.GameOver(result, read_ns):
@@ -83,6 +85,9 @@ class Backend:
     async def show(self, position: History) -> None:
         """Look at the GUI's board, where the person may have made a move to which no answer is wanted."""
 
+    async def set_up(self, position: History) -> None:
+        """Look at a position that the GUI has sent as a FEN."""
+
     async def hurry(self) -> None:
         """Answer the open request at once."""
 
@@ -117,6 +122,7 @@ class Backend:
 
 
 def announce_outcome(gui: EngineSide, outcome: Outcome) -> None:
-    if outcome.ending is Ending.AGREEMENT and gui.protocol == "xboard":
-        gui.offer_draw()  # A GUI that checks claims would take the result alone for a false one.
-    gui.end(outcome.result, outcome.reason)
+    if outcome.ending is Ending.AGREEMENT:
+        gui.agree_draw(outcome.reason)
+    else:
+        gui.end(outcome.result, outcome.reason)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import get_args
 
 import trio
+from msgspec.structs import replace
 
 from arbiter.config.tables.gui import NOT_A_LINK, Castling, GuiConfig
 from arbiter.engines.engine_side.events import Event, Notice, OptionChange, SearchRequest
@@ -12,7 +13,7 @@ from arbiter.engines.pool import EnginePool, open_pool
 from arbiter.engines.transport.stream import Transport
 from arbiter.errors import InputError
 from arbiter.gui.backend import Backend
-from arbiter.gui.casual import CasualBackend
+from arbiter.gui.casual import ANALYSE_MODE, CasualBackend
 from arbiter.gui.connection import GuiConnection
 from arbiter.gui.relay import RelayBackend
 from arbiter.gui.settings import load_settings, with_choices
@@ -39,6 +40,10 @@ async def serve_gui(transport: Transport, config: str | None, seat: str | None) 
     return backend.fault
 
 
+def _alias(name: str) -> str:
+    return name.replace(" ", "")
+
+
 class _BadConfigBackend(Backend):
     """Gives what is wrong with the config in place of each move, because a GUI shows no standard error."""
 
@@ -60,6 +65,8 @@ class _BackendSwitch(Backend):
         self._config = load_settings(None)
         self._open()
         self._own_options = self._describe()
+        # Under XBoard, python-chess cuts an option's name at the first space.
+        self._aliases = [replace(option, name=_alias(option.name)) for option in self._own_options]
 
     @property
     def fault(self) -> str | None:
@@ -80,10 +87,12 @@ class _BackendSwitch(Backend):
         theirs: Sequence[Option] = ()
         with trio.move_on_after(_UCI_HANDSHAKE_S if self.gui.protocol == "uci" else float("inf")):
             theirs = await self._inner.options()
-        return [*self._own_options, *(each for each in theirs if not find_option(self._own_options, each.name))]
+        own = [*self._own_options, *(self._aliases if self.gui.protocol == "xboard" else ())]
+        listed = [*own, *(each for each in theirs if not find_option(own, each.name))]
+        return listed if find_option(listed, ANALYSE_MODE.name) else [*own, ANALYSE_MODE, *listed[len(own) :]]
 
     async def set_option(self, name: str, value: str | None) -> None:
-        option = find_option(self._own_options, name)
+        option = find_option([*self._own_options, *self._aliases], name)
         if option is None:
             await self._inner.set_option(name, value)
             return
@@ -97,7 +106,7 @@ class _BackendSwitch(Backend):
         if text == self._chosen.get(option.name, ""):
             return
         self._chosen[option.name] = text
-        if option.name in (_CONFIG, _SEAT, _OPPONENT):
+        if _alias(option.name) in map(_alias, (_CONFIG, _SEAT, _OPPONENT)):
             await self.handle_all(self.gui.finish_search())
             await self.close()
             self._open()
@@ -107,7 +116,7 @@ class _BackendSwitch(Backend):
             self._inner.config = self._chosen_config()
 
     def _setting(self, name: str) -> str | None:
-        return self._chosen.get(name) or self._given.get(name) or None
+        return self._chosen.get(_alias(name)) or self._chosen.get(name) or self._given.get(name) or None
 
     def _open(self) -> None:
         try:

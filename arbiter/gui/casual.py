@@ -17,6 +17,7 @@ import trio
 from msgspec.structs import replace
 
 from arbiter.config.tables.gui import GuiConfig
+from arbiter.config.tables.player import MAX_NAME_LENGTH
 from arbiter.engines.engine_side.events import Purpose, SearchRequest
 from arbiter.engines.engine_side.history import History
 from arbiter.engines.errors import EngineError, EngineGone, EngineUnfit
@@ -25,25 +26,31 @@ from arbiter.engines.spec import Limits
 from arbiter.engines.timing import now_ns
 from arbiter.engines.uci import UciEngine
 from arbiter.errors import RunError
+from arbiter.formats.pgn_writer import render
 from arbiter.gui.backend import Backend, announce_outcome
 from arbiter.gui.casual_game import CasualGame
+from arbiter.gui.inference import MoveInference
 from arbiter.gui.limits import limits_after_move, limits_now
 from arbiter.gui.opponent import Opponent
 from arbiter.gui.position import gui_may_stop_at, moves_in_game, opening_fen
-from arbiter.gui.saving import save_game
+from arbiter.gui.saving import GameNotSaved, save_game
+from arbiter.gui.settings import UNNAMED_PERSON
 from arbiter.gui.throttle import InfoThrottle
+from arbiter.gui.unfinished import UnfinishedGame, recover_unfinished
 from arbiter.gui.unrecorded import UnrecordedSearch
 from arbiter.play.plan import player_specs
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameKey, GameSpec, Opening, PlayerSpec
 from arbiter.protocol.options import Option
 from arbiter.protocol.search import Info
+from arbiter.protocol.text import one_line
 from arbiter.protocol.xboard.commands import Result
 from arbiter.rules import actions
 from arbiter.rules.actions import Effect
 from arbiter.rules.outcome import Ending, Outcome
 from arbiter.rules.timecontrol import NS_PER_MS, TimeControl
 
+ANALYSE_MODE = Option("UCI_AnalyseMode", "check", "false")
 _QUICK_SEARCH = Limits(move_time_ns=20 * NS_PER_MS)
 # GUIs send these options to every engine, so the person is not told if the opponent lacks one.
 _SENT_UNASKED = ("hash", "threads", "syzygypath", "nalimovpath", "nalimovcache", "ownbook")
@@ -66,12 +73,22 @@ class CasualBackend(Backend):
         self._opponent = Opponent(self._player.engine, pool, nursery)
         self._throttle = InfoThrottle(nursery, self._report)
         self._game: CasualGame | None = None
+        self._last_game: CasualGame | None = None  # The latest one since the GUI began a new game, even if closed.
+        # A GUI that quits after one request from the start of chess, and never spoke of analysis, has begun a game.
+        self._sole_game: CasualGame | None = None
+        self._unfinished = UnfinishedGame(config.output.pgn)
+        self._inference = MoveInference()
+        self._name_in_gui = ""
+        self._analyse_mode = False
         self._games = 0
         self._searched: SearchRequest | None = None  # What the opponent is thinking about.
         self._best_line = ""
         self._ends_with_move = False  # Whether the present search gives a move when it is stopped.
+        recover_unfinished(config.output.pgn)
 
     async def close(self) -> None:
+        if self._game is not None and self._game is self._sole_game:
+            self._game.worth_saving = True
         await self._close_game("the GUI quit")
         await self._opponent.close()
 
@@ -83,6 +100,10 @@ class CasualBackend(Backend):
             return ()
 
     async def set_option(self, name: str, value: str | None) -> None:
+        if name.lower() == ANALYSE_MODE.name.lower():
+            self._analyse_mode = (value or "").lower() == "true"
+        elif name.lower() == "uci_opponent":  # Its value is a title, a rating, `human` or `computer`, and the name.
+            self._name_in_gui = one_line(" ".join((value or "").split()[3:]))[:MAX_NAME_LENGTH]
         try:
             await self._opponent.set_option(name, value)
         except EngineUnfit as error:
@@ -98,6 +119,7 @@ class CasualBackend(Backend):
 
     async def new_game(self) -> None:
         await self._close_game("the GUI began another game")
+        self._inference, self._last_game = MoveInference(), None
 
     async def took_back(self) -> None:
         await self._close_game("a move was taken back")
@@ -115,8 +137,23 @@ class CasualBackend(Backend):
         game = self._game
         if game is None or game.state.outcome is not None or game.state.board.turn != game.person:
             return
-        if (new_moves := game.new_moves_in(position)) is not None and len(new_moves) == 1:
+        if (new_moves := game.new_moves_in(self._inference.complete(position))) is not None and len(new_moves) == 1:
+            game.worth_saving = game.worth_saving or not self._analyse_mode
             game.enter(new_moves, now_ns())
+            self._write_unfinished(game)
+
+    async def set_up(self, position: History) -> None:
+        """Enter the moves that the GUI has played from its book, if that is how it came to this FEN."""
+        position, game = self._inference.complete(position), self._game
+        engine_side = not position.board.turn
+        if game is None and self._last_game is None and 0 < position.ply_count <= 2:
+            with suppress(RunError, EngineError):
+                game = await self._open_game(position, {engine_side}, now_ns())
+                game.worth_saving = True
+        elif game is not None and game.person == position.board.turn:
+            game.enter(game.new_moves_in(position) or (), now_ns())
+        if game is not None and game.state.outcome is None:
+            self._write_unfinished(game)
 
     async def hurry(self) -> None:
         request, engine = self.gui.request, self._opponent.engine
@@ -157,12 +194,17 @@ class CasualBackend(Backend):
 
     async def _ask_for_move(self, request: SearchRequest) -> None:
         await self._opponent.start()
-        game = await self._game_at(request)
+        before, game = self._game, await self._game_at(request)
+        if game is not before:
+            game.worth_saving = not self._may_be_analysis(request, game)
+            if self._games == 1 and request.position.first_fen == chess.STARTING_FEN and not self._analyse_mode:
+                self._sole_game = game
         if game.state.outcome is not None:
             if self.gui.request is request:
                 await self._play_on(request, game.state.outcome)
             return
         game.note_request(request)
+        self._write_unfinished(game)
         self._searched, self._ends_with_move = request, True
         listener = game.engine_sides[game.state.board.turn]
         await self._opponent.find_move(
@@ -181,35 +223,57 @@ class CasualBackend(Backend):
 
     async def _game_at(self, request: SearchRequest) -> CasualGame:
         """Return the game that stands at the request's position: the one under way, or else a new one."""
-        position, game = request.position, self._game
+        position, game = self._inference.complete(request.position), self._game
         turn = position.board.turn
         new_moves = None if game is None else game.new_moves_in(position)
         if game is None or new_moves is None:
             is_earlier = game is not None and position.plies and moves_in_game(position, game.state) is not None
+            self._forget_unless_searched()
             await self._close_game("a move was taken back" if is_earlier else "the GUI began another game")
-            return await self._open_game(request, {turn})
+            return await self._open_game(position, {turn}, request.read_ns)
         if game.state.outcome is not None or (turn in game.engine_sides and not (new_moves and game.person is None)):
+            if new_moves and game.state.outcome is None:
+                game.worth_saving = True  # The person has answered a move, so this is no analysis.
             game.enter(new_moves, request.read_ns)
             return game
         # The GUI has given the engine another side. If nobody has moved since the engine's own move, it now has both.
         # Such a match of the engine with itself begins as a game of a move or two, which is not worth saving.
-        plays_itself = not new_moves
-        game.worth_saving = not plays_itself or len(game.state.plies) - game.state.book_plies > 2
+        plays_itself = not new_moves and game.searches > 0
+        if plays_itself and len(game.state.plies) - game.state.book_plies <= 2:
+            game.worth_saving = False
+        self._forget_unless_searched()
         await self._close_game("the players changed sides")
-        return await self._open_game(request, set(chess.COLORS) if plays_itself else {turn})
+        return await self._open_game(position, set(chess.COLORS) if plays_itself else {turn}, request.read_ns)
 
-    async def _open_game(self, request: SearchRequest, engine_sides: set[chess.Color]) -> CasualGame:
-        position, config = request.position, self.config
-        moves = [uci for uci, _ in position.plies]
-        own_moves = moves[-1:] if len(engine_sides) == 1 else []  # The person's last move is no book move.
-        person = PlayerSpec(name=config.players[0].name, time=TimeControl())
+    def _may_be_analysis(self, request: SearchRequest, game: CasualGame) -> bool:
+        """Return whether a game's first request may be no more than the analysis of a position.
+
+        UCI has one `go` for both, but analysis has no clock. A GUI that goes through a game in which the engine's
+        choices were played looks like a match of the engine with itself, unless it says so or sends bare FENs.
+        """
+        if self.gui.protocol != "uci" or request.limits.own is not None:
+            return False
+        return game.person is not None or self._analyse_mode or request.position.ply_count == 0
+
+    def _forget_unless_searched(self) -> None:
+        """Drop a game that was opened for a FEN, which now proves not to have come from the GUI's book."""
+        if self._game is not None and self._game.searches == 0 and self._game.state.outcome is None:
+            self._game.worth_saving = False
+
+    async def _open_game(self, position: History, engine_sides: set[chess.Color], read_ns: int) -> CasualGame:
+        config, moves = self.config, [uci for uci, _ in position.plies]
+        own_plies = 0  # The person's last move is no book move.
+        if len(engine_sides) == 1:
+            own_plies = min(len(moves), 1 if position.board.turn in engine_sides else 2)
+        name = config.players[0].name
+        person = PlayerSpec(name=self._name_in_gui or name if name == UNNAMED_PERSON else name, time=TimeControl())
         white, black = (self._player if side in engine_sides else person for side in chess.COLORS)
         spec = GameSpec(
             white=white,
             black=black,
             key=GameKey(pair=self._games),
             number=self._games + 1,
-            opening=Opening(opening_fen(position), tuple(moves[: len(moves) - len(own_moves)])),
+            opening=Opening(opening_fen(position), tuple(moves[: len(moves) - own_plies])),
             rules=replace(config.rules, variant=position.variant.name),
             adjudication=config.adjudication,
             keep_pv="pv" in config.output.details,
@@ -218,8 +282,13 @@ class CasualBackend(Backend):
         await self._opponent.begin_game(config.match.seed + self._games if self._player.seeded else None)
         self._games += 1
         self._game = game = CasualGame(spec, self._opponent, self._on_effect, self._on_info)
+        game.worth_saving = False  # It is not written to disk until the caller has seen that it is a game.
+        if self._last_game is not None:
+            game.inherit(self._last_game)
+        self._last_game, self._unfinished = game, UnfinishedGame(config.output.pgn)
+        recover_unfinished(config.output.pgn)
         await self._nursery.start(game.run, self._save)
-        game.enter(own_moves, request.read_ns)
+        game.enter(moves[len(moves) - own_plies :], read_ns)
         return game
 
     async def _close_game(self, reason: str) -> None:
@@ -229,11 +298,18 @@ class CasualBackend(Backend):
             assert game.state.outcome is not None
             await self._opponent.rest(game.state.outcome.result, game.state.outcome.reason)
 
-    def _save(self, record: GameRecord) -> None:
+    def _write_unfinished(self, game: CasualGame) -> None:
+        if (record := game.record_so_far()) is not None:
+            self._unfinished.write(render(record, self.config.output))
+
+    def _save(self, record: GameRecord | None) -> None:
         try:
-            save_game(record, self.config.output)
+            if record is not None:
+                save_game(record, self.config.output)
         except RunError as error:
+            self._unfinished.close(keep=isinstance(error, GameNotSaved))
             self.gui.say(str(error))
+        self._unfinished.close()
 
     def _on_effect(self, side: chess.Color, effect: Effect) -> None:
         """Pass on what the referee has accepted: to the GUI if the engine did it, and otherwise to the engine."""
@@ -285,8 +361,10 @@ class CasualBackend(Backend):
     def _pass_move_on(self, game: CasualGame, request: SearchRequest) -> None:
         state, engine, self._searched = game.state, self._opponent.engine, None
         game.note_answer()
+        self._write_unfinished(game)
         position = request.position.after(state.plies[-1].uci)
         self._opponent.played(position)
+        self._inference.complete(position)
         self._throttle.flush()
         if state.offer_by is not None:
             self.gui.offer_draw()
@@ -314,6 +392,9 @@ class CasualBackend(Backend):
     # Searches outside a game
 
     async def _search_outside_game(self, request: SearchRequest) -> None:
+        if request.purpose is Purpose.ANALYSIS and self._game is not None and self._game.searches == 0:
+            self._forget_unless_searched()
+            await self._close_game("")
         if not any(request.position.board.legal_moves):
             self.gui.refuse("")
             return

@@ -1,5 +1,6 @@
 """One casual game under the referee. The GUI says whose move it is, and keeps the clocks."""
 
+import time
 from collections.abc import Callable, Sequence
 
 import chess
@@ -16,18 +17,19 @@ from arbiter.engines.timing import now_ns
 from arbiter.gui.position import common_plies, moves_in_game
 from arbiter.play.engine_player import ActionListener, describe_engine, explain_forfeit
 from arbiter.play.player import Player, PlayerContext
-from arbiter.play.record import GameRecord, PlayerRecord
+from arbiter.play.record import GameRecord, MoveRecord, PlayerRecord
 from arbiter.play.referee import Referee
 from arbiter.play.spec import GameSpec, PlayerSpec
 from arbiter.protocol.search import Info
 from arbiter.protocol.xboard.commands import Result
 from arbiter.rules import actions
 from arbiter.rules.actions import Action, Effect, Refusal
-from arbiter.rules.outcome import Outcome
+from arbiter.rules.outcome import Ending, Outcome
 from arbiter.rules.timecontrol import Period, TimeControl
 
 OnEffect = Callable[[chess.Color, Effect], None]
 OnInfo = Callable[[Info], None]
+_UNFINISHED = Outcome(Ending.ABORTED, detail="the game was not finished")
 
 
 class _Side(Player):
@@ -89,25 +91,66 @@ class CasualGame:
             if player.engine is not None
         }
         white, black = (self.engine_sides.get(side) or _Person(on_effect, self._begun) for side in chess.COLORS)
-        self._referee = Referee(spec, white, black)
+        self._players, self._referee = (white, black), Referee(spec, white, black)
+        self._started_ms, self._began_ns = time.time_ns() // 1_000_000, now_ns()
+        self._inherited: list[MoveRecord] = []
+        self.searches = 0  # So many moves has the GUI asked for.
         self.state = self._referee.game
         self.worth_saving = True
         self._controls: dict[chess.Color, TimeControl] = {}
         self._asked: SearchRequest | None = None
 
-    async def run(self, save: Callable[[GameRecord], None], *, task_status: trio.TaskStatus[None]) -> None:
+    async def run(self, save: Callable[[GameRecord | None], None], *, task_status: trio.TaskStatus[None]) -> None:
+        """Play the game, and call `save` at its end, with None if it is not to be kept."""
+
         async def play() -> None:
             record = await self._referee.play()
             self._begun.set()
-            if self.worth_saving and len(self.state.plies) > self.state.book_plies:
-                white, black = (self._controls.get(side, TimeControl()) for side in chess.COLORS)
-                save(replace(record, white=replace(record.white, time=white), black=replace(record.black, time=black)))
+            save(self._to_keep(record))
             self._over.set()
 
         async with trio.open_nursery() as nursery:
             nursery.start_soon(play)
             await self._begun.wait()
             task_status.started()
+
+    def record_so_far(self) -> GameRecord | None:
+        """Return the game as it stands, or None if it is not to be kept."""
+        spec, board, (white, black) = self._referee.spec, self.state.board, self._players
+        record = GameRecord(
+            key=spec.key,
+            number=spec.number,
+            white=white.describe(spec.white),
+            black=black.describe(spec.black),
+            opening=spec.opening,
+            moves=self._referee.moves,
+            outcome=self.state.outcome or _UNFINISHED,
+            final_fen=board.variant.shredder_fen(board.position()),
+            started_ms=self._started_ms,
+            duration_ns=now_ns() - self._began_ns,
+            variant=spec.rules.variant,
+        )
+        return self._to_keep(record)
+
+    def _to_keep(self, record: GameRecord) -> GameRecord | None:
+        if not self.worth_saving or len(self.state.plies) <= self.state.book_plies:
+            return None
+        white, black = (self._controls.get(side, TimeControl()) for side in chess.COLORS)
+        return replace(
+            record,
+            white=replace(record.white, time=white),
+            black=replace(record.black, time=black),
+            moves=self._moves(),
+        )
+
+    def _moves(self) -> list[MoveRecord]:
+        return [*self._inherited, *self._referee.moves[len(self._inherited) :]]
+
+    def inherit(self, earlier: "CasualGame") -> None:
+        """Keep the times and scores of the opening moves that were played in an earlier game, as before a takeback."""
+        if earlier._referee.spec.opening.fen == self._referee.spec.opening.fen:
+            moves = earlier._moves()[: self.state.book_plies]
+            self._inherited = moves[: common_plies([move.san for move in moves], self.state)]
 
     async def close(self, reason: str) -> None:
         """Abort the game unless it is over, and return once it is saved."""
@@ -138,6 +181,7 @@ class CasualGame:
     def note_request(self, request: SearchRequest) -> None:
         """Copy the GUI's clocks into the record."""
         self._asked, limits, side = request, request.limits, request.position.board.turn
+        self.searches += 1
         if not self._controls:  # UCI names no time control, but the engine's first clock reading shows it.
             self._controls = {side: _control(limits), not side: _control(Limits(limits.own))}
         if limits.other is not None and len(self.state.plies) > self.state.book_plies:

@@ -8,6 +8,10 @@ from arbiter.rules.outcome import side_name
 from arbiter.rules.timecontrol import NS_PER_S, Period, TimeControl
 from arbiter.rules.variant import STANDARD
 
+BOOK_HAS_MOVED = (
+    "The GUI has moved for your opponent. Switch its opening book off (in PyChess, set the book's depth to 0 under "
+    "Preferences, Hints) and start again"
+)
 _CLOCK_SLACK_NS = NS_PER_S  # XBoard's `level` has whole seconds, and some GUIs' increments too.
 
 
@@ -36,6 +40,8 @@ def wrong_start(context: PlayerContext, position: History) -> str:
     board = context.game.board
     if board.variant.shuffled_start and position.variant != board.variant:
         return f"This game is Chess960, and the GUI's is not. Choose that variant, and set up {board.fen()}"
+    if position.board.ply() > board.position().ply() and (context.game.plies or not context.spec.opening.fen):
+        return f"{BOOK_HAS_MOVED}, or set up {board.fen()}"
     return f"That is not this game. Set up {board.fen()}"
 
 

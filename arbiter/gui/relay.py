@@ -8,6 +8,7 @@ answers. Under XBoard it sends a `ping` with each change, and takes no move unti
 """
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 import chess
 import trio
@@ -33,12 +34,17 @@ from arbiter.protocol.uci import commands as uci
 from arbiter.protocol.uci import replies as uci_replies
 from arbiter.protocol.xboard import commands as xboard
 from arbiter.protocol.xboard import replies as xboard_replies
+from arbiter.rules.outcome import Ending, Outcome
 from arbiter.rules.timecontrol import NS_PER_S
 
 _FIRST_RETRY_S = 0.1
 _LAST_RETRY_S = 2.0
 _QUIT_S = 1.0
 _MOST_UNSENT = 100
+_MOST_UNANSWERED = 2
+_NO_MORE_MOVES = (
+    "There is no move to give. Stop the game in this GUI: the page at your seat's link shows how it stands."
+)
 _SEAT_FEATURES = {"setboard": "1", "san": "0", "usermove": "0"}  # A seat reads positions and moves in this way.
 
 
@@ -55,6 +61,7 @@ class RelayBackend(Backend):
         self._was_seated = self._leaving = False
         self._left = trio.Event()
         self._pings = self._last_pong = self._game_ping = 0
+        self._unanswered = 0  # So many UCI requests in a row, in one game of the GUI, have had no move.
         self._stale_moves = 0  # So many UCI answers are still to come for requests that were withdrawn.
 
     async def close(self) -> None:
@@ -79,7 +86,7 @@ class RelayBackend(Backend):
 
     async def new_game(self) -> None:
         await self._connect_again()
-        self._position = None
+        self._position, self._unanswered = None, 0
         if self._protocol == "uci":
             self._tell("ucinewgame")
         else:
@@ -87,6 +94,13 @@ class RelayBackend(Backend):
             self._game_ping = self._pings
 
     async def ask(self, request: SearchRequest) -> None:
+        if self.gui.protocol == "uci" and request.purpose is Purpose.MOVE:
+            same = self._position is None or request.position.board.board_fen() == self._position.board.board_fen()
+            self._unanswered = self._unanswered + 1 if same else 1
+            if self._unanswered > _MOST_UNANSWERED:
+                # UCI cannot end a game, and Scid answers each `bestmove 0000` with another `go`. So this one waits.
+                self.gui.say(_NO_MORE_MOVES)
+                return
         await self._connect_again()
         if request.purpose is Purpose.ANALYSIS:
             self.gui.refuse(NO_ANALYSIS)
@@ -103,7 +117,8 @@ class RelayBackend(Backend):
 
     async def hurry(self) -> None:
         if self.gui.protocol == "uci":
-            if self._connection is not None and self.gui.move_request:
+            was_sent, self._unanswered = self._unanswered <= _MOST_UNANSWERED, 0
+            if self._connection is not None and self.gui.move_request and was_sent:
                 self._stale_moves += 1
                 self._connection.send("stop")
             self.gui.refuse("" if self._connection is not None else NOT_MOVED_YET)
@@ -189,7 +204,7 @@ class RelayBackend(Backend):
         self._tell(line)
 
     def _send_position(self) -> None:
-        if self._connection is not None and self._position is not None:
+        if self._connection is not None and self._position is not None and self._unanswered <= _MOST_UNANSWERED:
             self._connection.send(self._position_lines(self._position, ask=self.gui.move_request is not None))
 
     def _position_lines(self, position: History, *, ask: bool) -> str:
@@ -211,7 +226,9 @@ class RelayBackend(Backend):
         return "\n".join([*lines, *control_lines(_SEAT_FEATURES, limits), "go"] if ask else [*lines, "playother"])
 
     def _hear(self, lines: Sequence[str]) -> None:
-        for line in lines:
+        for line, following in zip_longest(lines, lines[1:], fillvalue=""):
+            if line == xboard_replies.OfferDraw().line() and following.startswith("1/2-1/2"):
+                continue  # The two lines are one agreement, which each GUI is told of in its own way.
             if isinstance(answer := parse_answer(line), Refused):
                 self._closed_with = answer
             elif self._protocol == "uci":
@@ -245,11 +262,13 @@ class RelayBackend(Backend):
                 self._position = None
                 if result == "*":  # The daemon has already sent the reason as a message.
                     self.gui.refuse("")
+                elif reason == Outcome(Ending.AGREEMENT).reason:
+                    self.gui.agree_draw(reason)
                 else:
                     self.gui.end(result, reason)
 
     def _pass_move_on(self, token: str) -> None:
         if (request := self.gui.move_request) is not None:
             if moves := request.position.read(token)[:1]:
-                self._position = request.position.after(moves[0])
+                self._position, self._unanswered = request.position.after(moves[0]), 0
             self.gui.move(moves)

@@ -11,20 +11,25 @@ from arbiter.play.record import GameRecord
 from arbiter.store.pgn_file import PgnFile
 
 
+class GameNotSaved(RunError):
+    """No PGN file has taken the game."""
+
+
 def save_game(record: GameRecord, output: Output) -> None:
     """Append a game to the config's PGN file, or failing that to the default one.
 
     On any failure it raises RunError, which names the other file or holds the moves, so that the game is never lost.
     """
     text, path = render(record, output), output.pgn or default_pgn()
-    if (fault := _append(path, text)) is None:
+    if (fault := append_games(path, text)) is None:
         return
-    if path != default_pgn() and _append(default_pgn(), text) is None:
+    if path != default_pgn() and append_games(default_pgn(), text) is None:
         raise RunError(f"{fault}; the game is in {default_pgn()}")
-    raise RunError(f"{fault}; the game went {' '.join(move.san for move in record.moves)} {record.outcome.result}")
+    moves = " ".join(move.san for move in record.moves)
+    raise GameNotSaved(f"{fault}; the game went {moves} {record.outcome.result}")
 
 
-def _append(path: str, text: str) -> str | None:
+def append_games(path: str, text: str) -> str | None:
     """Append, and return what went wrong if anything. The file is not kept open, as the GUI may use it too."""
     try:
         os.makedirs(os.path.dirname(path), exist_ok=True)

@@ -348,8 +348,11 @@ def _fault(context: PlayerContext, moves: Sequence[str], turn: chess.Color) -> s
         return f"You play {side_name(context.side)} in this game: give the engine {side_name(not context.side)}"
     agreed = common_plies(moves, game)
     if agreed < min(len(moves), len(game.plies)):
+        is_opponents = (game.board.turn == context.side) == ((len(game.plies) - agreed) % 2 == 1)
+        if is_opponents and agreed >= game.book_plies:
+            return messages.BOOK_HAS_MOVED
         lead = "The opening is set" if agreed < game.book_plies else _NO_TAKEBACK
         return f"{lead}: it went {game.plies[agreed].san}, and stands at {game.board.fen()}"
     if len(moves) > len(game.plies) + 1:
-        return "The GUI has moved for your opponent. Switch its opening book off, and start again"
+        return messages.BOOK_HAS_MOVED
     return ""

@@ -19,7 +19,8 @@ from arbiter.user_folders import games_folder, settings_folder
 CONFIG_VARIABLE = "ARBITER_ENGINE_CONFIG"
 SEAT_VARIABLE = "ARBITER_SEAT"
 _FILE_NAME = "arbiter-engine.toml"
-_PERSON = PlayerTable(name="Player", human=True)
+UNNAMED_PERSON = "Player"
+_PERSON = PlayerTable(name=UNNAMED_PERSON, human=True)
 _OPPONENT = PlayerTable(name="Chess Arbiter search", builtin="search")
 
 

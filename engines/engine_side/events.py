@@ -59,6 +59,12 @@ class PositionShown(Struct, frozen=True):
     final: bool  # False while more moves or a request are likely to follow.
 
 
+class PositionSet(Struct, frozen=True):
+    """An XBoard controller has sent `setboard`. PyChess tells of its own book's moves in no other way."""
+
+    position: History
+
+
 class Replaying(Struct, frozen=True):
     """A long list of moves has been played up to here. A caller that shares its thread can let others run now."""
 
@@ -99,5 +105,5 @@ class GameOver(Struct, frozen=True):
 
 Event = (
     Notice | SearchRequest | CancelSearch | OptionChange | PositionShown | Replaying | BadMove | BadPosition
-    | DrawOffer | HintRequest | GameOver
+    | PositionSet | DrawOffer | HintRequest | GameOver
 )  # fmt: skip

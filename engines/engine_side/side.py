@@ -72,6 +72,10 @@ class EngineSide(ABC):
     def end(self, result: str, reason: str) -> None:
         """Announce a result. That also answers a request for a move."""
 
+    def agree_draw(self, reason: str) -> None:
+        """Announce a draw by agreement."""
+        self.end("1/2-1/2", reason)
+
     @abstractmethod
     def say(self, text: str) -> None:
         """Show a message to the person at the controller."""

@@ -16,6 +16,7 @@ from arbiter.engines.engine_side.events import Event, Notice, OptionChange, Purp
 from arbiter.engines.engine_side.history import History
 from arbiter.engines.engine_side.side import CHESS960_OPTION, EngineSide, SideSettings, write_moves
 from arbiter.engines.engine_side.xboard_clock import XBoardClock
+from arbiter.engines.engine_side.xboard_dialect import Dialect
 from arbiter.engines.engine_side.xboard_edit import PositionEditor
 from arbiter.engines.spec import Limits
 from arbiter.protocol.options import Option
@@ -26,6 +27,7 @@ from arbiter.protocol.xboard.commands import Bare, Number, Text
 from arbiter.protocol.xboard.features import Features, option_text
 from arbiter.protocol.xboard.thinking import thinking_line
 from arbiter.rules.notation import IllegalMove
+from arbiter.rules.outcome import loss_for
 from arbiter.rules.variant import CHESS960, STANDARD, VARIANTS
 
 _FEATURES_ON = ("ping", "setboard", "usermove", "playother", "time", "draw", "analyze", "name", "nps", "reuse")
@@ -35,6 +37,7 @@ _SET_BY_COMMANDS = ("Ponder", CHESS960_OPTION.name, "UCI_Opponent", "UCI_Analyse
 _VARIANTS = {variant.xboard_name: variant for variant in VARIANTS.values()}
 _ECHOED_CHARACTERS = 200
 _MOST_DUE_PONGS = 1000
+_EMPTY_BOARD = "8/8/8/8/8/8/8/8"
 # XBoard looks for these anywhere in a line, and takes them for a claim or for an engine that did not start.
 _TRIGGERS = re.compile(
     r"not found|No such file|No remote|Permission denied|unknown host|can't alloc"
@@ -50,7 +53,7 @@ class XBoardSide(EngineSide):
         self.position: History | None = History.start()  # None after a position that cannot be played.
         self.colour: chess.Color | None = chess.BLACK  # The colour that the engine plays. None is force mode.
         self.analysing = self._posting = False
-        self._clock = XBoardClock()
+        self._clock, self._dialect = XBoardClock(), Dialect()
         self._variant = STANDARD
         self._editor: PositionEditor | None = None
         self._named_turn: chess.Color | None = None  # The side to move, as `white` or `black` has named it.
@@ -102,6 +105,8 @@ class XBoardSide(EngineSide):
         if reason and self.request is not None and self._asked_by is not None:
             self.position = self.request.position.previous  # The controller takes a rejected move back.
             self.reject_move(self._asked_by, re.sub("[()]", "", reason))
+            if self._dialect.is_xboard or self._dialect.is_pychess:  # XBoard cuts the reason off. PyChess hides it.
+                self._tell("tellusererror", reason)
         elif reason:
             self._tell("tellusererror", reason)
         self.move(())
@@ -110,8 +115,17 @@ class XBoardSide(EngineSide):
         self.move(())
         self._write_result(result, reason)
 
+    def agree_draw(self, reason: str) -> None:
+        # A GUI that checks claims would take the result alone for a false one. XBoard checks them only between engines,
+        # and would show a person a box that says that a draw is on offer.
+        self.move(())
+        if self._game_is_over or (self._dialect.is_xboard and not self._dialect.faces_engine):
+            self._write_result("1/2-1/2", reason)
+        else:
+            self._write_result("1/2-1/2", reason, replies.OfferDraw().line())
+
     def say(self, text: str) -> None:
-        self._tell("telluser", text)
+        self._tell("tellusererror" if self._dialect.is_pychess else "telluser", text)
 
     def report(self, info: Info, pv: Sequence[chess.Move]) -> None:
         if self.request is not None and (self._posting or self.analysing):
@@ -160,6 +174,10 @@ class XBoardSide(EngineSide):
             case Text("setboard", fen):
                 yield self._cancel()
                 self._set_up(fen)
+                if self.position is not None and not self.analysing:
+                    yield events.PositionSet(self.position)
+            case Text("accepted" | "rejected" as word, feature):
+                self._dialect.note(feature, accepted=word == "accepted")
             case Text("variant", name) if name in _VARIANTS:
                 yield self._cancel()
                 self._variant = _VARIANTS[name]
@@ -189,6 +207,7 @@ class XBoardSide(EngineSide):
                 yield Notice.NEW_GAME
                 self._variant, self.colour = STANDARD, chess.BLACK
                 self._clock.reset()
+                self._dialect.faces_engine = False
                 self._set_up(None)
             case "force" | "analyze" | "exit":
                 yield self._cancel()
@@ -206,6 +225,8 @@ class XBoardSide(EngineSide):
                 self._editor = PositionEditor(self.position, self._named_turn)
             case "?" if self.move_request is not None:
                 yield Notice.MOVE_NOW
+            case "computer":
+                self._dialect.faces_engine = True
             case "post" | "nopost":
                 self._posting = word == "post"
             case "hard" | "easy":
@@ -218,14 +239,18 @@ class XBoardSide(EngineSide):
 
     def _tell(self, word: str, text: str) -> None:
         text = _TRIGGERS.sub(lambda found: found[0].upper(), text)
-        self._write(replies.Tell(word, braced(text)[1:-1]).line())
+        self._write(replies.Tell(word, self._dialect.fit_to_box(braced(text)[1:-1])).line())
 
-    def _write_result(self, result: str, reason: str) -> None:
+    def _write_result(self, result: str, reason: str, *lines_before: str) -> None:
         if self._game_is_over:
             return
         if result == "*":  # GUIs do not show the reason for this result.
             self.say(reason)
-        self._write(f"{result} {braced(reason)}")
+        self._write(*lines_before, f"{result} {braced(reason)}")
+        if self._dialect.is_pychess and result != "*" and self.position and any(self.position.board.legal_moves):
+            self.say(f"Game over: {result} ({reason})")
+            if self.colour is not None and result == loss_for(self.colour):
+                self._write("resign")
 
     def _set_up(self, fen: str | None) -> None:
         self._named_turn = self._expected = None
@@ -234,7 +259,8 @@ class XBoardSide(EngineSide):
             self.position = self._settings.start(fen, self._variant)
         except ValueError:
             self.position = None
-            self._tell("tellusererror", "Illegal position")
+            if not (self._dialect.is_pychess and (fen or "").startswith(_EMPTY_BOARD)):  # So it stops an analysis.
+                self._tell("tellusererror", "Illegal position")
 
     def _apply_named_turn(self) -> None:
         """Obey `white` or `black`, which changes the side to move and so begins a new history.

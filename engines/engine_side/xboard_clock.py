@@ -19,6 +19,7 @@ class XBoardClock:
         """Begin a new game, which keeps the time control and drops `sd` and `nps`."""
         self._depth: int | None = None
         self.nodes_per_s = 0
+        self._own_ns = self._other_ns = None
         self._set_control(self._control, ply=0)
 
     def obey(self, command: Number | Level | MoveTime, ply: int) -> None:
@@ -49,9 +50,10 @@ class XBoardClock:
             if self.nodes_per_s > 0:
                 return Limits(nodes=max(1, control.time_ms * self.nodes_per_s // 1000), depth=depth)
             return Limits(move_time_ns=max(control.time_ms, 1) * NS_PER_MS, depth=depth)
-        if self._own_ns is None:
-            return Limits(move_time_ns=None if depth else DEFAULT_MOVE_MS * NS_PER_MS, depth=depth)
         level = control or Level(0, 0, 0)
+        if self._own_ns is None:
+            move_ms = min(level.increment_ms // 2 or DEFAULT_MOVE_MS, DEFAULT_MOVE_MS)
+            return Limits(move_time_ns=None if depth else move_ms * NS_PER_MS, depth=depth)
         own, other = (
             ClockReading(
                 max(left_ns, NS_PER_MS), level.increment_ms * NS_PER_MS, self._moves_to_go(ply), level.base_s * NS_PER_S
@@ -62,7 +64,10 @@ class XBoardClock:
 
     def _set_control(self, control: Level | MoveTime | None, ply: int) -> None:
         self._control, self.first_ply = control, ply  # The periods of a control are counted from this ply.
-        self._own_ns = self._other_ns = control.base_s * NS_PER_S if isinstance(control, Level) else None
+        if not isinstance(control, Level):
+            self._own_ns = self._other_ns = None
+        elif control.base_s:  # Knights sends `level 40 0 0` whatever its clock shows, and then only `time` tells.
+            self._own_ns = self._other_ns = control.base_s * NS_PER_S
 
     def _moves_to_go(self, ply: int) -> int | None:
         if not isinstance(self._control, Level) or not self._control.moves:
