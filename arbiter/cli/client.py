@@ -56,6 +56,9 @@ class DaemonClient:
     def post(self, path: str, body: object = None) -> Any:
         return self._request("POST", path, body)
 
+    def delete(self, path: str) -> Any:
+        return self._request("DELETE", path, None)
+
     def _request(self, method: str, path: str, body: object) -> Any:
         url, certificate = (self._url, None) if self._url else self._find()
         return send_request(url, self._token(), method, path, body=body, certificate=certificate)

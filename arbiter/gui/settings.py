@@ -79,7 +79,7 @@ def _resolve(config: GuiConfig, document: Document, problems: list[Problem]) -> 
     resolved = resolve(replace(config, players=named), document, problems)
     assert isinstance(resolved, GuiConfig)
     person = next((player for player in resolved.players if player.human), _PERSON)
-    engines = [player for player in resolved.players if not player.human and not player.remote]
+    engines = [player for player in resolved.players if not player.is_seat]
     return replace(
         resolved,
         players=(person, *(engines or [_OPPONENT])),

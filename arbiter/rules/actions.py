@@ -45,6 +45,10 @@ class Abort(Struct, frozen=True):
     reason: str = ""
 
 
+class CallOff(Struct, frozen=True):
+    """A player ends the game with no result, which is allowed only until both have moved."""
+
+
 class TimePasses(Struct, frozen=True):
     """Does nothing but let the game see the time, so that a flag can fall."""
 
@@ -82,7 +86,7 @@ class GuiResult(Struct, frozen=True, kw_only=True):
 
 Action = (
     Move | Confirm | TakeBack | Offer | Accept | Decline | Claim | Resign | Abort | TimePasses | Forfeit | Adjudicate
-    | Doubtful | GuiSilent | GuiResult
+    | Doubtful | GuiSilent | GuiResult | CallOff
 )  # fmt: skip
 # A person names these actions so, in a terminal or through the API.
 PLAIN_ACTIONS: dict[str, Action] = {
@@ -117,6 +121,7 @@ class RefusalReason(StrEnum):
     ALREADY_OFFERED = "already-offered"
     NO_OFFER = "no-offer"
     UNFOUNDED_CLAIM = "unfounded-claim"
+    TOO_LATE = "too-late"
 
 
 class Refusal(Struct, frozen=True):

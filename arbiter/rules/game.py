@@ -110,6 +110,10 @@ class Game(ReadOnlyGame):
                 return self._lose(side, ending, now_ns, detail, rejected_move)
             case actions.Abort(reason):
                 return self._end(Outcome(Ending.ABORTED, detail=reason), now_ns)
+            case actions.CallOff() if self.both_have_moved():
+                return Refusal(RefusalReason.TOO_LATE, "both players have moved; resign, or offer a draw")
+            case actions.CallOff():
+                return self._end(Outcome(Ending.ABORTED, detail=f"aborted by {side_name(side)}"), now_ns)
             case actions.Adjudicate(outcome):
                 return self._end(outcome, now_ns)
             case actions.GuiSilent() if side == self.board.turn and self._has_ending_move():

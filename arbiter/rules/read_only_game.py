@@ -56,6 +56,9 @@ class ReadOnlyGame:
         """Return what a player's clock shows, or None without a limit of time."""
         return self.clocks[side].left_after_ns(self.spent_ns(now_ns) if side == self.board.turn else 0)
 
+    def both_have_moved(self) -> bool:
+        return len(self.plies) >= self.book_plies + 2
+
     def holds_offer(self, side: chess.Color) -> bool:
         return side in self._held_offers
 

@@ -92,6 +92,11 @@ class Connections:
                 self._release(connection, caller)
             self._count_claims(connection, -1)
 
+    def drop_all(self, caller: Caller) -> None:
+        """Close every connection that is claimed for a caller."""
+        for connection in list(self._claims.get(caller, ())):
+            self._drop(connection)
+
     def _make_room(self, connection: Connection, caller: Caller) -> None:
         own = self._claims.get(caller, [])
         if caller.role not in TOKEN_ROLES and len(own) >= MOST_PER_PLAYER:

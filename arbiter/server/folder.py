@@ -18,6 +18,11 @@ class DataFolder:
         self.queue = self.path / "queue.sqlite"
         self.files = self.path / "files"  # A submitter can name only files in here, so the tokens are outside it.
         self.address = self.path / "daemon.json"
+        self.origin = self.path / "origin.txt"  # It outlasts the daemon, for links that are made while none runs.
+
+    def last_origin(self) -> str | None:
+        with explain_os_error(f"cannot read {self.origin}"):
+            return self.origin.read_text(encoding="utf-8", errors="replace").strip() if self.origin.exists() else None
 
     def match(self, number: int) -> Path:
         return self.path / "matches" / str(number)

@@ -13,6 +13,7 @@ from arbiter.server.listener import ClientStream
 from arbiter.server.log import WriteLog
 from arbiter.server.seats.seat import Seat
 from arbiter.server.seats.service import SeatService
+from arbiter.server.stored import LOBBY
 from arbiter.server.tokens import TokenRegistry
 
 _FLUSH_S = 0.1
@@ -48,7 +49,7 @@ async def serve_seat(
 
 async def _connect(stream: ClientStream, seat: Seat, greeting: Greeting, log: WriteLog) -> None:
     await stream.send_all(f"{Seated(seat.name).line()}\n".encode())
-    log("info", f"{seat.name} is connected to match {seat.status.id}")
+    log("info", f"{seat.name} is connected to {'the lobby' if seat.status.id == LOBBY else f'match {seat.status.id}'}")
     async with trio.open_nursery() as nursery:
         transport = StreamTransport(nursery, stream, stream)
         if (dismissal := await seat.connect(transport, nursery, greeting.protocol)) is not None:

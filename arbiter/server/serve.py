@@ -18,8 +18,9 @@ from arbiter.server.folder import DataFolder
 from arbiter.server.greeting import serve_seat
 from arbiter.server.http.app import build_app
 from arbiter.server.http.middleware import is_loopback
-from arbiter.server.http.routes import matches, metrics, queue, seat
+from arbiter.server.http.routes import matches, members, metrics, queue, seat
 from arbiter.server.listener import SharedPort
+from arbiter.server.lobby.lobby import Lobby
 from arbiter.server.log import WriteLog
 from arbiter.server.queue.database import QueueDatabase
 from arbiter.server.queue.match import DaemonServices, OpenLog, QueuedMatch
@@ -75,16 +76,21 @@ async def serve(
                 tokens.add(token, Caller(role))
             nursery.start_soon(lag.beat)
             nursery.start_soon(hub.publish)
+            seats.members = lobby = Lobby(
+                config, services, hub=hub, tokens=tokens, connections=port.limits, nursery=nursery
+            )
+            await lobby.restore()
             await match_queue.restore()
             match = None if initial is None else await match_queue.submit_initial(initial)
             read_routes = matches.routes(hub, stores) + metrics.routes(hub, gauges)
-            app = build_app(
-                read_routes + queue.routes(match_queue) + seat.routes(seats), tokens, settings, read_only=False
-            )
+            routes = read_routes + queue.routes(match_queue) + seat.routes(seats)
+            routes += members.routes(lobby.people, settings.url, log)
+            app = build_app(routes, tokens, settings, read_only=False)
             greet = partial(
                 serve_seat, seats=seats, tokens=tokens, connections=port.limits, log=log, within_s=settings.idle
             )
             nursery.start_soon(port.serve, app, log, greet)
+            await trio.to_thread.run_sync(folder.write_private, folder.origin, f"{settings.url or port.origin}\n")
             address = {"url": port.origin, "pid": os.getpid(), "certificate": settings.certificate}
             await trio.to_thread.run_sync(folder.write_private, folder.address, msgspec.json.encode(address).decode())
             on_ready(port.origin, match)

@@ -6,9 +6,10 @@ from typing import Literal
 from msgspec import Raw, Struct
 
 from arbiter.config.tables.model import Config
-from arbiter.rules.outcome import Outcome
+from arbiter.rules.outcome import Outcome, Result
 
 MatchState = Literal["queued", "running", "paused", "finished", "cancelled", "failed"]
+LOBBY = 0  # The lobby's games have this in the place of a match's number.
 
 
 class MatchEntry(Struct, frozen=True, kw_only=True):
@@ -48,6 +49,31 @@ class SeatedGameStatus(Struct, frozen=True):
     offer_by: bool | None = None  # True is White.
     outcome: Outcome | None = None  # If set, the game is over but may not have reached the match's store.
     spent_ns: int = 0  # The person to move had used this much of the turn when the daemon was stopped.
+
+
+class LobbyPlayer(Struct, frozen=True):
+    name: str
+    person: int | None = None  # The id in `people`. A listed engine has None.
+
+
+class LobbyGameEntry(Struct, frozen=True):
+    """A game of the lobby that has not ended."""
+
+    white: LobbyPlayer
+    black: LobbyPlayer
+    time: str
+    allow_undo: bool
+    seed: int
+
+
+class PastGameSummary(Struct, frozen=True, kw_only=True):
+    white: str
+    black: str
+    time: str
+    result: Result
+    reason: str
+    plies: int
+    started_ms: int
 
 
 def now_ms() -> int:

@@ -23,13 +23,18 @@ MOST_TICKETS = 10_000  # Each token may have this many at once.
 
 
 class Caller(Struct, frozen=True):
-    role: TokenRole | Literal["seat"]
-    match: int = 0  # Only a seat has a match and a player.
-    player: str = ""
+    role: TokenRole | Literal["seat", "member"]
+    match: int = 0  # Only a seat has a match.
+    player: str = ""  # The name of a seat's player, or of a member.
 
 
 def new_token() -> str:
     return secrets.token_hex(16)  # Hex never starts with a dash, which a command line would take for a flag.
+
+
+def hashed(secret: str) -> bytes:
+    """Give the form in which a member's secret is stored."""
+    return hashlib.sha256(secret.encode("utf-8", "replace")).digest()
 
 
 class TokenRegistry:
@@ -43,6 +48,15 @@ class TokenRegistry:
 
     def add(self, token: str, caller: Caller) -> None:
         self._callers[self._digest(token)] = caller
+
+    def add_hashed(self, token_hash: bytes, caller: Caller) -> None:
+        self._callers[self._keyed(token_hash)] = caller
+
+    def remove(self, token_hash: bytes) -> None:
+        """Make a token void, and the tickets that were given for it."""
+        caller = self._callers.pop(self._keyed(token_hash))
+        if self._ticket_counts.pop(caller, 0):
+            self._tickets = {key: ticket for key, ticket in self._tickets.items() if ticket[0] != caller}
 
     def holder_of(self, token: str) -> Caller | None:
         return self._callers.get(self._digest(token))
@@ -62,7 +76,10 @@ class TokenRegistry:
         caller, expires = self._tickets.get(self._digest(ticket), (None, 0.0))
         if caller is None or trio.current_time() > expires:
             return None
-        return caller if caller.role == "seat" else Caller("spectator")
+        return Caller("spectator") if caller.role in TOKEN_ROLES else caller
 
     def _digest(self, token: str) -> bytes:
-        return hmac.digest(self._key, token.encode("utf-8", "replace"), hashlib.sha256)
+        return self._keyed(hashed(token))
+
+    def _keyed(self, token_hash: bytes) -> bytes:
+        return hmac.digest(self._key, token_hash, hashlib.sha256)

@@ -28,5 +28,9 @@ class FileFormat(Struct, frozen=True):
 
     def create(self, connection: sqlite3.Connection) -> None:
         """Make the tables and mark the file, in one transaction."""
+        self.migrate(connection, self.tables)
+
+    def migrate(self, connection: sqlite3.Connection, statements: str) -> None:
+        """Run the statements that bring a file to this version, and mark it, in one transaction."""
         marks = f"PRAGMA application_id = {int.from_bytes(self.mark, 'big')}; PRAGMA user_version = {self.version};"
-        connection.executescript(f"BEGIN; {self.tables} {marks} COMMIT;")
+        connection.executescript(f"BEGIN; {statements} {marks} COMMIT;")

@@ -104,7 +104,7 @@ def unique_names(players: Sequence[tuple[str, str | Sequence[str] | None]]) -> l
 
 
 def _seat_kind(player: PlayerTable) -> str | None:
-    return "human" if player.human else "remote" if player.remote else None
+    return player.member or ("human" if player.human else "remote" if player.remote else None)
 
 
 def _with_program(player: PlayerTable, folder: Path, find: bool) -> PlayerTable:

@@ -26,10 +26,12 @@ class Daemon(ConfigTable, frozen=True):
     data: Annotated[str | None, path_doc("The folder of the queue, the tokens and the games.")] = None
     concurrency: Annotated[int, doc("Engine games at once, over all matches.", ge=1, le=4096)] | None = None
     grace: Annotated[float, doc("Seconds within which a dropped seat may come back.", gt=0, le=10**7)] = 120
+    guests: Annotated[bool, doc("Let anyone into the lobby, under a name of their choice.")] = False
     url: Annotated[str | None, line_doc('How others reach the daemon, as "https://chess.example.org".')] = None
     certificate: Annotated[str | None, path_doc("A PEM certificate chain, which turns TLS on.")] = None
     key: Annotated[str | None, path_doc("Its private key, unless that is in the same file.")] = None
     max_connections: Annotated[int, doc("Connections in use, apart from the admin's.", ge=1, le=10**5)] = 4000
+    max_guests: Annotated[int, doc("Guests who hold a name at once.", ge=1, le=10**5)] = 1000
     max_matches: Annotated[int, doc("Matches that have not ended.", ge=1, le=10**5)] = 1000
     max_requests: Annotated[int, doc("Requests a second, for each token from each address.", ge=1, le=10**6)] = 200
     idle: Annotated[float, doc("Seconds for a greeting, a request's head, or its body.", gt=0, le=3600)] = 15
@@ -53,7 +55,8 @@ class ListedEngine(PlayerTable, frozen=True):
 
     def mistakes(self) -> Iterator[Mistake]:
         if self.is_seat:
-            yield Mistake("human" if self.human else "remote", "a seat cannot be listed; it belongs in a match")
+            key = "human" if self.human else "remote" if self.remote else "member"
+            yield Mistake(key, "a seat cannot be listed; it belongs in a match")
         else:
             yield from super().mistakes()
 

@@ -29,6 +29,9 @@ class PlayerTable(ConfigTable, frozen=True):
     ] = None
     builtin: Annotated[Literal["random", "search"] | None, doc("A built-in engine, in place of a command.")] = None
     human: Annotated[bool, doc("A seat at the daemon for a person, in place of a command.")] = False
+    member: Annotated[
+        str | None, line_doc("A member of the daemon who plays here, in place of a command.", min_length=1)
+    ] = None
     remote: Annotated[bool, doc("A seat at the daemon for an engine on another machine.")] = False
     protocol: Annotated[ProtocolName | None, doc("Left out, it is detected.")] = None
     options: Annotated[dict[str, OptionValue], line_doc("The engine's options; true presses a button.")] = {}
@@ -54,10 +57,12 @@ class PlayerTable(ConfigTable, frozen=True):
 
     @property
     def is_seat(self) -> bool:
-        return self.human or self.remote
+        return self.human or self.remote or self.member is not None
 
     def mistakes(self) -> Iterator[Mistake]:
         kinds = [key for key in ("command", "builtin", "human", "remote") if getattr(self, key) not in (None, False)]
+        if self.member is not None and not self.human:  # A member is a person, so `human` may stand beside it.
+            kinds.append("member")
         if len(kinds) > 1:
             yield Mistake(kinds[1], f"it takes the place of {kinds[0]}; keep one of the two")
         elif self.is_seat:
@@ -74,7 +79,7 @@ class PlayerTable(ConfigTable, frozen=True):
     def _inapplicable_keys(self) -> Iterator[Mistake]:
         """Yield a mistake for each key that is set although it means nothing for this kind of seat."""
         plain = PlayerTable()
-        for key in _PROCESS_KEYS + (_ENGINE_KEYS if self.human else ()):
+        for key in _PROCESS_KEYS + (() if self.remote else _ENGINE_KEYS):
             if getattr(self, key) != getattr(plain, key):
                 holder = "an engine" if key in _ENGINE_KEYS else "a program that the arbiter starts"
                 yield Mistake(key, f"only {holder} has it; remove it")

@@ -1,5 +1,6 @@
 """A game under way, as far as its events tell."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import chess
@@ -10,6 +11,7 @@ from arbiter.play.events import MovePlayed
 from arbiter.play.referee import Referee
 from arbiter.play.spec import GameSpec
 from arbiter.rules.clock import Clock
+from arbiter.rules.outcome import Outcome
 from arbiter.rules.read_only_game import ReadOnlyGame
 from arbiter.server.events import views
 from arbiter.server.events.views import BoardView, ClocksView, GameView, MoveView, milliseconds
@@ -23,6 +25,8 @@ class LiveGame:
         self.shown = 0  # How many of those have been sent in an event.
         self.over = False  # The game has ended, and is about to be stored.
         self.refereed: ReadOnlyGame | None = None
+        self.on_move: Callable[[], None] | None = None  # The lobby sets these two for the games that it shows.
+        self.on_end: Callable[[Outcome | None], None] | None = None  # A game that was cut off has no outcome.
         self._start_fen = spec.opening.fen or chess.STARTING_FEN
         self._last: MovePlayed | None = None
         self._moved_ns = 0
@@ -34,6 +38,12 @@ class LiveGame:
     def add(self, event: MovePlayed) -> None:
         self.played.append(views.move_view(event.ply, event.move, event.fen))
         self._last, self._moved_ns = event, now_ns()
+        if self.on_move is not None:
+            self.on_move()
+
+    def end(self, outcome: Outcome | None) -> None:
+        if self.on_end is not None:
+            self.on_end(outcome)
 
     def board(self, moves: list[MoveView] | None = None) -> BoardView:
         """Show the board with the given moves, or else with the last move alone."""

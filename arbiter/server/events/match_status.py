@@ -68,6 +68,7 @@ class MatchStatus(RunObserver):
         self._run = None
         for game in self.live.values():
             self._hub.game_dropped(game)
+            game.end(None)
         self.live.clear()
         self._changed()
 
@@ -129,7 +130,9 @@ class MatchStatus(RunObserver):
 
     def finished(self, record: GameRecord) -> None:
         self.interrupted.discard(str(record.key))
-        self._hub.game_finished(self.id, record, self.live.pop(record.key, None))
+        if (game := self.live.pop(record.key, None)) is not None:
+            game.end(record.outcome)
+        self._hub.game_finished(self.id, record, game)
         if self._run is not None:
             self._count(self._run)
 

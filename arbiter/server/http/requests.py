@@ -24,7 +24,7 @@ def caller_of(request: Request) -> Caller:
 def require(request: Request, least: TokenRole) -> Caller:
     """Return the caller, who must have that role or a higher one."""
     caller = caller_of(request)
-    if caller.role == "seat" or TOKEN_ROLES.index(caller.role) < TOKEN_ROLES.index(least):
+    if caller.role not in TOKEN_ROLES or TOKEN_ROLES.index(caller.role) < TOKEN_ROLES.index(least):
         raise Rejected(ErrorCode.FORBIDDEN, f"this needs the role {least}, and the token has the role {caller.role}")
     return caller
 

@@ -18,15 +18,30 @@ from arbiter.server.stored import MatchEntry, MatchProgress, SeatedGameStatus
 from arbiter.store.file_format import FileFormat
 from arbiter.waiting import Changes
 
-FORMAT_VERSION = 1
-_TABLES = """
+FORMAT_VERSION = 2
+_FIRST_TABLES = """
 CREATE TABLE matches (id INTEGER PRIMARY KEY, entry TEXT NOT NULL, progress TEXT NOT NULL);
 CREATE TABLE games (match INTEGER, game TEXT, status TEXT NOT NULL, PRIMARY KEY (match, game)) WITHOUT ROWID;
 CREATE TABLE moves (
     match INTEGER, game TEXT, ply INTEGER, move TEXT NOT NULL, PRIMARY KEY (match, game, ply)
 ) WITHOUT ROWID;
 """
-_FORMAT = FileFormat("queue", b"ARBQ", FORMAT_VERSION, _TABLES)
+# With AUTOINCREMENT no id is used twice, so a new guest never gets the games of an earlier one.
+_LOBBY_TABLES = """
+CREATE TABLE people (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE COLLATE NOCASE, kind TEXT NOT NULL,
+    token_hash BLOB, password_hash BLOB
+);
+CREATE TABLE lobby_games (id INTEGER PRIMARY KEY AUTOINCREMENT, entry TEXT NOT NULL);
+CREATE TABLE past_games (
+    id INTEGER PRIMARY KEY, match INTEGER NOT NULL, game TEXT NOT NULL, white INTEGER, black INTEGER,
+    summary TEXT NOT NULL, pgn TEXT NOT NULL, UNIQUE (match, game)
+);
+CREATE INDEX past_games_by_white ON past_games (white);
+CREATE INDEX past_games_by_black ON past_games (black);
+"""
+_MIGRATIONS = (_FIRST_TABLES, _LOBBY_TABLES)  # The one at index N leads from format N to the next.
+_FORMAT = FileFormat("queue", b"ARBQ", FORMAT_VERSION, "".join(_MIGRATIONS))
 _GATHER_S = 0.1  # A change that nobody waits for is committed after this long, with all that came meanwhile.
 _RETRY_S = 10
 _ROWS_A_STATEMENT = 32
@@ -46,8 +61,8 @@ class QueueDatabase:
                 self._connection.execute("PRAGMA journal_mode = WAL")
                 # A person's move cannot be played again after a power cut.
                 self._connection.execute("PRAGMA synchronous = FULL")
-                if not version:
-                    _FORMAT.create(self._connection)
+                if version < FORMAT_VERSION:
+                    _FORMAT.migrate(self._connection, "".join(_MIGRATIONS[version:]))
                 self._connection.execute("CREATE TABLE IF NOT EXISTS journal AS SELECT 0 AS committed")
                 self._journal = Journal(path, *self._connection.execute("SELECT committed FROM journal").fetchone())
                 on_failure.callback(self._journal.close)
@@ -65,7 +80,7 @@ class QueueDatabase:
             self._connection.close()
 
     def matches(self) -> list[tuple[MatchEntry, MatchProgress]]:
-        with self._transaction() as database:
+        with self.transaction() as database:
             rows = database.execute("SELECT entry, progress FROM matches ORDER BY id").fetchall()
         try:
             return [
@@ -75,11 +90,11 @@ class QueueDatabase:
             raise InputError(f"cannot read a match in {self._path} ({error}); upgrade Chess Arbiter") from None
 
     def add(self, entry: MatchEntry, progress: MatchProgress) -> None:
-        with self._transaction() as database:
+        with self.transaction() as database:
             database.execute("INSERT INTO matches VALUES (?, ?, ?)", (entry.id, _json(entry), _json(progress)))
 
     def update(self, match: int, progress: MatchProgress) -> None:
-        with self._transaction() as database:
+        with self.transaction() as database:
             database.execute("UPDATE matches SET progress = ? WHERE id = ?", (_json(progress), match))
             if progress.state == "finished":
                 database.execute("DELETE FROM games WHERE match = ?", (match,))
@@ -88,7 +103,7 @@ class QueueDatabase:
     def game(self, match: int, key: GameKey) -> tuple[SeatedGameStatus | None, list[MoveRecord]]:
         """Read a seat's game: its status, or None if it never began, and its moves after the book."""
         game = (match, str(key))
-        with self._transaction() as database:
+        with self.transaction() as database:
             row = database.execute("SELECT status FROM games WHERE match = ? AND game = ?", game).fetchone()
             rows = database.execute("SELECT move FROM moves WHERE match = ? AND game = ? ORDER BY ply", game)
             moves = [msgspec.json.decode(move, type=MoveRecord) for (move,) in rows]
@@ -96,7 +111,7 @@ class QueueDatabase:
 
     def unfinished(self, match: int) -> set[str]:
         """Give the keys of the seats' games that were interrupted."""
-        with self._transaction() as database:
+        with self.transaction() as database:
             rows = database.execute("SELECT game, status FROM games WHERE match = ?", (match,)).fetchall()
         return {game for game, status in rows if msgspec.json.decode(status, type=SeatedGameStatus).outcome is None}
 
@@ -127,7 +142,7 @@ class QueueDatabase:
     def forget_games(self, match: int, keys: Sequence[GameKey]) -> None:
         """Delete games that have reached the match's store."""
         games = [(match, str(key)) for key in keys]
-        with self._transaction() as database:
+        with self.transaction() as database:
             database.executemany("DELETE FROM games WHERE match = ? AND game = ?", games)
             database.executemany("DELETE FROM moves WHERE match = ? AND game = ?", games)
 
@@ -135,7 +150,7 @@ class QueueDatabase:
         """Commit all changes so far, unless that one is committed. Whoever waits meanwhile shares the next commit."""
 
         def commit() -> None:
-            with self._transaction():
+            with self.transaction():
                 pass
 
         async with self._committing:
@@ -159,7 +174,7 @@ class QueueDatabase:
         self._journal.note_committed(changes[-1].number)
 
     @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
+    def transaction(self) -> Iterator[sqlite3.Connection]:
         """Run a transaction that follows every change in the journal."""
         try:
             with self._lock:

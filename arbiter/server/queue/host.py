@@ -32,13 +32,15 @@ from arbiter.server.queue.database import QueueDatabase
 from arbiter.server.queue.on_demand import OnDemand
 from arbiter.server.queue.slots import SlotShare
 from arbiter.server.seats.game import SeatedGame
+from arbiter.server.seats.member import MemberSeat
 from arbiter.server.seats.seat import Seat
+from arbiter.server.seats.service import SeatService
 from arbiter.tournament.observer import RunObserver
 
 IDLE_S = 1.0
 
 
-class _LateSource:
+class LateSource:
     """The `EngineSource` of a seat's opponent. Its player is made at once, and gets the pool only with a slot."""
 
     pool: EnginePool
@@ -68,13 +70,14 @@ class MatchHost(RunObserver):
         self,
         status: MatchStatus,
         seats: Mapping[str, Seat],
+        service: SeatService,
         share: SlotShare,
         database: QueueDatabase,
         lag: LagMonitor,
         engine_checks: trio.CapacityLimiter,
     ) -> None:
         self._status, self._seats, self._share, self._database, self._lag = status, seats, share, database, lag
-        self._engine_checks = engine_checks
+        self._service, self._engine_checks = service, engine_checks
         self._cluster: Host | None = None
         self._asked: dict[GameKey, GameSpec] = {}
         self._under_way: dict[GameKey, GameSpec] = {}
@@ -140,6 +143,10 @@ class MatchHost(RunObserver):
         if not self._seats:
             return await self._play_engines(spec, on_event)
         async with self._turn(spec):
+            seats = (self._seats.get(player.name) for player in (spec.white, spec.black))
+            if members := [seat for seat in seats if isinstance(seat, MemberSeat)]:
+                resumed = str(spec.key) in self._status.interrupted
+                return await self._service.bookings.play(members, partial(self._play_seated, spec), firm=resumed)
             if spec.white.engine is None or spec.black.engine is None:
                 return await self._play_seated(spec)
             return await self._play_engines(spec, on_event)
@@ -162,7 +169,7 @@ class MatchHost(RunObserver):
         saved = await trio.to_thread.run_sync(database.game, match, spec.key)
         sides = {chess.WHITE: spec.white, chess.BLACK: spec.black}
         seats = {side: self._seats[player.name] for side, player in sides.items() if player.engine is None}
-        source = _LateSource()
+        source = LateSource()
         async with AsyncExitStack() as held, trio.open_nursery() as nursery:
 
             async def take_slot() -> None:
@@ -184,9 +191,11 @@ class MatchHost(RunObserver):
             nursery.cancel_scope.cancel()
         if record.outcome.ending is Ending.ABORTED and not game.begun and not game.resumed:
             await trio.sleep_forever()  # The match is being cancelled, and a game that never began leaves no record.
+        if any(isinstance(seat, MemberSeat) for seat in seats.values()):
+            await self._service.members.remember(game, record)
         return record
 
-    def _player(self, player: PlayerSpec, source: _LateSource, nursery: trio.Nursery) -> Player:
+    def _player(self, player: PlayerSpec, source: LateSource, nursery: trio.Nursery) -> Player:
         if player.engine is None:
             return self._seats[player.name].player(nursery)
         return EnginePlayer(player.engine, source)

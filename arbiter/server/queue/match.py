@@ -96,7 +96,12 @@ class QueuedMatch:
         """Wait until a seat has a game or the match has stopped, so that a client's first look finds that game."""
         status, seats = self.status, self.seats.values()
         await status.changes.until(
-            lambda: not seats or status.state not in ("queued", "running") or any(seat.game for seat in seats), within_s
+            lambda: (
+                not seats
+                or status.state not in ("queued", "running")
+                or any(seat.game is not None and seat.game.status is status for seat in seats)
+            ),
+            within_s,
         )
 
     async def catch_up(self) -> None:
@@ -165,7 +170,9 @@ class QueuedMatch:
         survives as it does a crash. A pause must wait, or the next attempt would find the store locked.
         """
         config, services, label = self.status.config, self._services, self.status.entry.label
-        host = MatchHost(self.status, self.seats, share, services.database, services.lag, services.engine_checks)
+        host = MatchHost(
+            self.status, self.seats, services.seats, share, services.database, services.lag, services.engine_checks
+        )
 
         def open_files() -> tuple[MatchRunner, ExitStack]:
             with ExitStack() as opened:
@@ -210,7 +217,7 @@ class QueuedMatch:
         )
         if status.state == "cancelled":
             for seat in self.seats.values():
-                if seat.game is not None and not seat.game.closed:
+                if seat.game is not None and seat.game.status is status and not seat.game.closed:
                     seat.game.act(chess.WHITE, actions.Abort("the match was cancelled"))
             await status.changes.until(
                 lambda: not status.interrupted and not any(game.refereed for game in status.live.values()), _ABORT_S

@@ -81,7 +81,7 @@ class MatchQueue:
                 pending.number = max((*self.matches, *self._pending), default=0) + 1
                 self._pending[pending.number] = pending
                 config, progress = await self._check(submission, pending, checker)
-            tokens = {player.name: new_token() for player in config.players if player.is_seat}
+            tokens = {each.name: new_token() for each in config.players if each.is_seat and each.member is None}
             entry = MatchEntry(
                 id=pending.number,
                 config=config,
@@ -139,6 +139,7 @@ class MatchQueue:
         read = partial(read_submission, submission, self.engines, self._folder, number, trusted=trusted)
         config_json = await checker.call(partial(config_as_json, read))
         config = msgspec.json.decode(config_json, type=Config)
+        self._services.seats.check_members(config)
         # Nothing is awaited between listing the others and joining them, so of two rivals the later one is refused.
         others = {key: match.status.config for key, match in self.matches.items() if not match.status.ended}
         others |= {key: other.config for key, other in self._pending.items() if other.config is not None}

@@ -27,7 +27,7 @@ _KEYS = {
     ),
     "output": ("comments", "details", "event", "site"),
 }  # fmt: skip
-_PLAYER_KEYS = ("name", "engine", "builtin", "human", "remote", "options", "time")
+_PLAYER_KEYS = ("name", "engine", "builtin", "human", "member", "remote", "options", "time")
 PATH_KEYS = (("openings", "file"), ("adjudication", "syzygy"))
 MAX_PLAYERS = 256
 

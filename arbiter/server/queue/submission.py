@@ -19,6 +19,7 @@ from arbiter.config.parsing.problems import Problem, either, shown
 from arbiter.config.parsing.resolve import unique_names
 from arbiter.config.tables.daemon import DAEMON_TABLES, DaemonConfig, ListedEngine
 from arbiter.config.tables.model import Config
+from arbiter.config.tables.time import Time
 from arbiter.config.write import to_data
 from arbiter.server.errors import ErrorCode, Rejected
 from arbiter.server.events.match_status import note_report
@@ -27,7 +28,7 @@ from arbiter.server.queue.policy import takes_path, violations
 from arbiter.server.stored import MatchProgress
 from arbiter.tournament.run import open_run
 
-_UNTIMED_MOVE_S = 1
+UNTIMED_ENGINE = Time(move_time=1, margin_ms=10_000)  # An engine has this against a person with no clock.
 
 
 class Submission(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -74,7 +75,7 @@ class NewGame(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         if self.engine is not None:
             other = {"name": self.engine, "engine": self.engine}
             if self.time.strip() == "inf":
-                other["time"] = {"move_time": _UNTIMED_MOVE_S, "margin_ms": 10_000}
+                other["time"] = to_data(UNTIMED_ENGINE)
         if other["name"] == name:
             other["name"] += "-2"
         players = [{"name": name, "human": True}, other]
@@ -163,7 +164,7 @@ def _with_listed(players: list[Any], engines: Mapping[str, ListedEngine], docume
             if listed is None:
                 choices = either([shown(name) for name in engines][:20])
                 problems.append(Problem(key, f"{shown(player['engine'])} is not a listed engine; write {choices}"))
-            elif clash := {"command", "builtin", "human", "remote"} & player.keys():
+            elif clash := {"command", "builtin", "human", "member", "remote"} & player.keys():
                 problems.append(Problem(key, f"it takes the place of {min(clash)}; keep one of the two"))
             else:
                 player = _merged(listed, player, document.folder) | {"name": names[index]}
@@ -191,6 +192,6 @@ def _player_names(players: list[Any]) -> list[str]:
     for player in players:
         table = player if isinstance(player, Mapping) else {}
         seat = next((kind for kind in ("human", "remote") if table.get(kind)), "")
-        source = table.get("engine") or table.get("command") or table.get("builtin") or seat
+        source = table.get("engine") or table.get("command") or table.get("builtin") or table.get("member") or seat
         pairs.append((str(table.get("name") or ""), str(source[0] if isinstance(source, list) else source)))
     return unique_names(pairs)

@@ -21,8 +21,9 @@ SeatAction = (
     | actions.Decline
     | actions.Claim
     | actions.Resign
+    | actions.CallOff
 )
-ACTION_NAMES = ("ready", "move", "claim", *actions.PLAIN_ACTIONS)
+ACTION_NAMES = ("ready", "move", "claim", *actions.PLAIN_ACTIONS, "abort")
 
 
 def named_action(name: str, move: str | None) -> SeatAction:
@@ -31,4 +32,6 @@ def named_action(name: str, move: str | None) -> SeatAction:
         return actions.Move((move or "").strip())
     if name == "claim":
         return actions.Claim(move=move)
+    if name == "abort":
+        return actions.CallOff()
     return Ready() if name == "ready" else cast(SeatAction, actions.PLAIN_ACTIONS[name])

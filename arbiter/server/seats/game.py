@@ -61,7 +61,7 @@ class SeatedGame(GameObserver):
         `save` is given the status, the number of half-moves already saved, and the moves since. It must not block.
         `take_slot` is awaited before a local engine is started.
         """
-        self.seats, self._status, self._write, self._take_slot = seats, status, save, take_slot
+        self.seats, self.status, self._write, self._take_slot = seats, status, save, take_slot
         was, moves = saved
         self.resumed = was is not None
         self.ready = dict.fromkeys(chess.COLORS, False)
@@ -142,12 +142,12 @@ class SeatedGame(GameObserver):
     def play_began(self) -> None:
         self._started_ms = self._started_ms or now_ms()
         self._save(self.state.carried_ns)
-        self._status.show(self.live)
+        self.status.show(self.live)
         self._revise()
         self.begun = True
 
     def moved(self, event: MovePlayed) -> None:
-        self._status.event(event)
+        self.status.event(event)
         self._revise()
 
     def acted(self, side: chess.Color, effect: Effect) -> None:

@@ -18,7 +18,7 @@ from arbiter.play.player import Player
 from arbiter.protocol import ProtocolName
 from arbiter.protocol.seat import Role
 from arbiter.rules import actions
-from arbiter.rules.actions import Refusal, RefusalReason
+from arbiter.rules.actions import Effect, Refusal, RefusalReason
 from arbiter.rules.outcome import Ending
 from arbiter.server.errors import ErrorCode, Rejected
 from arbiter.server.events.match_status import MatchStatus
@@ -26,7 +26,7 @@ from arbiter.server.events.views import GameView, outcome_view
 from arbiter.server.seats.actions import Ready, SeatAction
 from arbiter.server.seats.game import SeatedGame
 from arbiter.server.seats.view import SeatView
-from arbiter.server.stored import now_ms
+from arbiter.server.stored import LOBBY, now_ms
 from arbiter.waiting import Changes
 
 MATCH_ENDINGS = {"finished": "is finished", "cancelled": "was cancelled", "failed": "failed"}
@@ -71,9 +71,13 @@ class Seat(ABC):
                 view.set_game(self.stored_game, self.stored_game.white == self.name)
             return view
         side = game.side_of(self)
+        if game.status is not status:  # A member's seat serves many matches.
+            view.match, view.match_state = game.status.id, game.status.state
+        view.allow_undo = game.state.rules.allow_undo
         if game.waiting or game.running:
             opponent = game.seats.get(not side)
             view.phase = "playing" if game.running else "waiting"
+            view.can_abort = game.status.id == LOBBY and not game.state.both_have_moved()
             view.ready |= game.ready[side]
             view.opponent_ready = opponent is None or game.ready[not side]
             view.opponent_away = opponent is not None and opponent.away_since is not None
@@ -90,8 +94,10 @@ class Seat(ABC):
             raise Rejected(ErrorCode.FORBIDDEN, "an engine plays over its connection; here it can only resign")
         if self.status.ended:
             raise Rejected(RefusalReason.GAME_OVER, "the match is over")
+        if isinstance(action, actions.CallOff) and (self.game or self).status.id != LOBBY:
+            raise Rejected(ErrorCode.FORBIDDEN, "only a game of the lobby can be aborted, and this is a match's")
 
-    async def act(self, action: SeatAction, ply: int | None = None) -> None:
+    async def act(self, action: SeatAction, ply: int | None = None) -> Effect:
         """Take an action, and wait until it is saved. Raises Rejected.
 
         `ply` is the number of half-moves that the client has seen. It keeps a repeated request from counting twice.
@@ -102,17 +108,18 @@ class Seat(ABC):
         if self.game is not None:
             await self.game.let_begin()
         if isinstance(action, Ready):
-            return
+            return Effect.NOTHING
         if (game := self.game) is None or game.suspended:
             raise Rejected(RefusalReason.NOT_STARTED, "you have no game just now")
         if ply not in (None, plies := len(game.state.plies)) and game.state.outcome is None:
             raise Rejected(RefusalReason.NOT_YOUR_TURN, f"{plies} half-moves have been played, not {ply}")
-        if game.waiting and not isinstance(action, actions.Resign):
+        if game.waiting and not isinstance(action, actions.Resign | actions.CallOff):
             raise Rejected(RefusalReason.NOT_STARTED, "the game begins when both players are ready")
         if isinstance(answer := game.act(game.side_of(self), action), Refusal):
             raise Rejected(answer.reason, answer.message)
         if not await game.until_saved():
             raise Rejected(ErrorCode.UNAVAILABLE, "the game could not be saved")
+        return answer
 
     def declare_ready(self) -> None:
         """Note that the player is ready. During a game it means nothing, and does not carry over to the next."""
@@ -162,7 +169,7 @@ class Seat(ABC):
             self.previous = self.game
         self.game = game
         self.changes.announce()
-        self.status.changes.announce()
+        game.status.changes.announce()
 
     def give_up(self) -> None:
         """Forfeit the present game, as the player has been away for longer than the grace time."""

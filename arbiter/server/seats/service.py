@@ -1,12 +1,20 @@
 """The way in to the seats: a protocol finds its client's `Seat` here, and then calls that seat."""
 
+from typing import Protocol
+
 from msgspec.structs import replace
 
+from arbiter.config.parsing.problems import shown
+from arbiter.config.tables.model import Config
 from arbiter.play.plan import engine_spec
+from arbiter.play.record import GameRecord
 from arbiter.server.errors import ErrorCode, Rejected
 from arbiter.server.events import views
 from arbiter.server.events.match_status import MatchStatus
 from arbiter.server.events.store_reader import LAST_ID, StoreReader
+from arbiter.server.seats.bookings import Bookings
+from arbiter.server.seats.game import SeatedGame
+from arbiter.server.seats.member import MemberSeat
 from arbiter.server.seats.person import PersonSeat
 from arbiter.server.seats.remote_engine import RemoteEngineSeat
 from arbiter.server.seats.seat import Seat
@@ -14,16 +22,48 @@ from arbiter.server.tokens import Caller
 from arbiter.store.queries import Filter, StoreQueries
 
 
+class Members(Protocol):
+    """What matches need of the lobby."""
+
+    def seat_of(self, caller: Caller) -> MemberSeat:
+        """Find the seat of a member's or a guest's token. Raises Rejected."""
+
+    def member_seat(self, name: str) -> MemberSeat | None:
+        """Find a member's seat. A guest has none here."""
+
+    async def remember(self, game: SeatedGame, record: GameRecord) -> None:
+        """Put a match's game among its members' past games."""
+
+
 class SeatService:
+    members: Members  # The lobby is made after this service, which it uses too.
+
     def __init__(self, stores: StoreReader, grace_s: float) -> None:
         self._stores, self._grace_s = stores, grace_s
         self._seats: dict[int, dict[str, Seat]] = {}
+        self.bookings = Bookings()
+
+    def check_members(self, config: Config) -> None:
+        """Check that each `member` of a config has been invited, and is named only once. Raises Rejected."""
+        seen = set()
+        for name in (player.member for player in config.players if player.member is not None):
+            if (seat := self.members.member_seat(name)) is None:
+                raise Rejected(
+                    ErrorCode.BAD_CONFIG, f"no member is called {shown(name)}; make one with `arbiter invite`"
+                )
+            if seat in seen:
+                raise Rejected(ErrorCode.BAD_CONFIG, f"two players are the member {seat.name}; keep one")
+            seen.add(seat)
 
     def add_match(self, status: MatchStatus) -> dict[str, Seat]:
         """Make a seat for each person and remote engine of a match, and return them by the player's name."""
         seats = self._seats[status.id] = {}
         for player in status.config.players:
-            if player.human:
+            if player.member is not None:
+                seat = self.members.member_seat(player.member)
+                assert seat is not None  # It was checked at submission, and a member is never deleted.
+                seats[player.name] = seat
+            elif player.human:
                 seats[player.name] = PersonSeat(status, player.name, self._grace_s)
             elif player.remote:
                 # Only a player with a command gets an `EngineSpec`, so the name stands in for one for a moment.
@@ -34,6 +74,8 @@ class SeatService:
 
     async def seat_of(self, caller: Caller) -> Seat:
         """Find the caller's seat. Raises Rejected."""
+        if caller.role == "member":
+            return self.members.seat_of(caller)
         if caller.role != "seat":
             raise Rejected(ErrorCode.FORBIDDEN, f"this needs a seat's token, and the token has the role {caller.role}")
         seat = self._seats[caller.match][caller.player]

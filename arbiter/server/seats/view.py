@@ -48,6 +48,7 @@ class SeatView(Struct, kw_only=True):
     offer: Color | None = None
     offer_held: bool = False
     can_claim: bool = False
+    can_abort: bool = False
     previous: OutcomeView | None = None
 
     @property
