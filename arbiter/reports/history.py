@@ -1,8 +1,11 @@
 """The history of a match between two players: Elo and the SPRT's ratio over its games, from a store or a PGN."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain
+from math import isclose
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -13,9 +16,10 @@ from arbiter.formats.pgn_results import read_results
 from arbiter.reports.repeats import RepeatFinder
 from arbiter.stats.elo import estimate
 from arbiter.stats.honest import honest_estimate
-from arbiter.stats.sprt import judge
+from arbiter.stats.sprt import SprtStatus, judge
 from arbiter.store.queries import StoreQueries
 from arbiter.tournament.report import Report
+from arbiter.tournament.scoring.sprt_feed import in_long_streaks
 from arbiter.tournament.scoring.tally import half_points
 
 MOST_POINTS = 200
@@ -37,13 +41,39 @@ class EloHistory(Struct, frozen=True):
     upper: float | None
 
 
-def history_of_store(config: Config, store: StoreQueries | None, most_pairs: int | None = None) -> EloHistory:
-    """Trace a run in the order in which the SPRT judges it. `most_pairs` is how many pairs the SPRT has counted."""
+class _Unit(NamedTuple):
+    """A game or a pair."""
+
+    score: int  # These are the first player's half points.
+    judged: bool = True  # It is False if the SPRT leaves the unit out, which the Elo never does.
+
+
+def history_of_store(config: Config, store: StoreQueries | None, status: SprtStatus | None = None) -> EloHistory:
+    """Trace a run in the order in which its SPRT judges it, and only as far as the SPRT's `status`."""
     size = 2 if config.sprt is None or config.sprt.pairs else 1
-    scores = []
+    units = []
     if store is not None and len(config.players) == 2:
-        scores = store.scores(config.players[0].name, pairs=size == 2)[:most_pairs]
-    return _trace(scores, size, config.sprt)
+        left_out = set() if config.sprt is None else in_long_streaks(store.forfeited_places())
+        scores = store.scores(config.players[0].name, pairs=size == 2)
+        units = [_Unit(score, left_out.isdisjoint(range(place, place + size))) for place, score in scores]
+    if config.sprt is not None and status is not None:
+        units = units[: _reached(units, config.sprt, status)]
+    return _trace(units, size, config.sprt)
+
+
+def _reached(units: Sequence[_Unit], test: Sprt, status: SprtStatus) -> int:
+    """Count the units up to the test's status. Others may have finished ahead of their turn, or after the verdict."""
+    judged = [index for index, unit in enumerate(units) if unit.judged]
+    if status.pairs is not None:
+        return judged[status.pairs] if status.pairs < len(judged) else len(units)
+    if status.verdict:
+        # A test on single games does not say how many it judged, so games are taken off until the ratio is its own.
+        counts = Counter(units[index].score for index in judged)
+        for index in reversed(judged):
+            if isclose(judge(test, [counts[score] for score in range(3)]).llr, status.llr):
+                return index + 1
+            counts[units[index].score] -= 1
+    return len(units)
 
 
 def history_of_pgn(path: Path, report: Report, test: Sprt | None) -> EloHistory:
@@ -57,18 +87,19 @@ def history_of_pgn(path: Path, report: Report, test: Sprt | None) -> EloHistory:
         if by_pairs:
             units = chain(filter(None, map(finder.add, games)), finder.across_rounds())
         points = ([half_points(game.result, as_white=game.white == first) for game in unit] for unit in units)
-        scores = [sum(filter(None, each)) for each in points if None not in each]
+        scores = [_Unit(sum(filter(None, each))) for each in points if None not in each]
     return _trace(scores, 2 if by_pairs else 1, test)
 
 
-def _trace(scores: Sequence[int], size: int, test: Sprt | None) -> EloHistory:
-    """Work out the figures at evenly spaced points. Each score is the first player's half points from `size` games."""
-    counts, points = [0] * (2 * size + 1), []
-    step = -(-len(scores) // MOST_POINTS)
-    for done, score in enumerate(scores, 1):
+def _trace(units: Sequence[_Unit], size: int, test: Sprt | None) -> EloHistory:
+    """Work out the figures at evenly spaced points. Each unit has `size` games."""
+    counts, judged_counts, points = [0] * (2 * size + 1), [0] * (2 * size + 1), []
+    step = -(-len(units) // MOST_POINTS)
+    for done, (score, judged) in enumerate(units, 1):
         counts[score] += 1
-        if (done % step == 0 or done == len(scores)) and (elo := estimate(counts)) is not None:
-            llr = None if test is None else judge(test, counts).llr
+        judged_counts[score] += judged
+        if (done % step == 0 or done == len(units)) and (elo := estimate(counts)) is not None:
+            llr = None if test is None else judge(test, judged_counts).llr
             honest = honest_estimate(counts)
             point = Point(
                 games=size * done,

@@ -10,6 +10,7 @@ from arbiter.store.summary import GameSummary
 
 # This expression gives the half points that the player in parameter 1 got from a game.
 _POINTS = "CASE result WHEN '1/2-1/2' THEN 1 WHEN '1-0' THEN 2 * (white = ?1) WHEN '0-1' THEN 2 * (black = ?1) END"
+_PLACE = "2 * pair + leg"  # This is a game's place in its pairing, from 0.
 # This condition takes a Filter's fields as parameters 1 to 3. A field that is NULL lets every game pass.
 _PASSES = f"""(?1 IS NULL OR ?1 IN (white, black)) AND (?3 IS NULL OR ending = ?3) AND CASE ?2
     WHEN 'win' THEN {_POINTS} = 2 WHEN 'loss' THEN {_POINTS} = 0 WHEN 'draw' THEN result = '1/2-1/2'
@@ -40,12 +41,20 @@ class StoreQueries(Store):
         clauses = f"WHERE id < ?4 AND {_PASSES} ORDER BY id DESC LIMIT ?5"
         return list(self._summaries(clauses, *wanted.parameters, before_id, limit))
 
-    def scores(self, player: str, *, pairs: bool) -> list[int]:
-        """List a player's half points in the first stage of a match of two, for each game or each whole pair."""
+    def scores(self, player: str, *, pairs: bool) -> list[tuple[int, int]]:
+        """List the place and a player's half points for each game or whole pair in the first stage of a match of two.
+
+        A pair has the place of its first game.
+        """
         unit, size = ("pair", 2) if pairs else ("pair, leg", 1)
         rows = self._rows(
-            f"SELECT sum({_POINTS}) FROM games WHERE stage = 0 AND result != '*' "
+            f"SELECT min({_PLACE}), sum({_POINTS}) FROM games WHERE stage = 0 AND result != '*' "
             f"GROUP BY {unit} HAVING count(*) = {size} ORDER BY {unit}",
             player,
         )
-        return [score for (score,) in rows]
+        return [(place, score) for place, score in rows]
+
+    def forfeited_places(self) -> list[int]:
+        """List the places of the forfeited games in the first stage of a match of two, in order."""
+        rows = self._rows(f"SELECT {_PLACE} FROM games WHERE stage = 0 AND forfeited_by IS NOT NULL ORDER BY pair, leg")
+        return [place for (place,) in rows]

@@ -157,4 +157,10 @@ def _statistics(scoreboard: Scoreboard) -> Statistics:
     """
     paired = 2 * sum(scoreboard.pentanomial)
     on_pairs = paired and (scoreboard.sprt or paired >= _LEAST_PAIRED_SHARE * (sum(scoreboard.wdl) - 1))
-    return summarize(pentanomial=scoreboard.pentanomial if on_pairs else None, wdl=scoreboard.wdl, test=scoreboard.test)
+    pentanomial = scoreboard.pentanomial if on_pairs else None
+    figures = summarize(pentanomial=pentanomial, wdl=scoreboard.wdl, test=scoreboard.test)
+    feed = scoreboard.sprt_feed
+    if feed is not None and (feed.left_out or feed.holds_back):
+        # A ratio on all counts could lie beyond a bound through the very forfeits that the test refuses to go by.
+        return replace(figures, llr=feed.status.llr)
+    return figures

@@ -34,7 +34,7 @@ def test_the_report_is_one_file_with_standings_and_plots(folder, visit, tmp_path
 def test_the_history_is_the_same_from_a_pgn_and_ends_at_the_reports_figures(folder):
     with StoreQueries.read(folder / "match.sqlite") as store, open(folder / "match.pgn", "rb") as file:
         stored, written = report_from_store(store), report_from_pgn(file, "match", Sprt(elo0=0, elo1=5))
-        history = history_of_store(store.config(), store, stored.sprt.pairs)
+        history = history_of_store(store.config(), store, stored.sprt)
     assert history == history_of_pgn(folder / "match.pgn", written, Sprt(elo0=0, elo1=5))
     last = history.points[-1]
     assert (last.games, last.elo, last.llr) == (8, stored.statistics.elo, stored.sprt.llr)

@@ -83,7 +83,7 @@ def _write_page(target: Path, source: Path, report: Report, test: Sprt | None) -
         if report.statistics is not None and source.is_file():  # A pipe cannot be read again.
             if _is_store(source):
                 with StoreQueries.read(source) as store:
-                    history = history_of_store(store.config(), store, report.sprt.pairs if report.sprt else None)
+                    history = history_of_store(store.config(), store, report.sprt)
             else:
                 history = history_of_pgn(source, report, test)
         target.write_bytes(render_html(report, history).encode("utf-8"))

@@ -7,12 +7,22 @@ is copied when one begins, and is put back if it grows long. Until then, a verdi
 All of this follows from the games in the order of the schedule, so neither concurrency nor a resume changes it.
 """
 
+from collections.abc import Iterable
 from copy import deepcopy
+from itertools import groupby
 
 from arbiter.config.tables.sprt import Sprt
 from arbiter.stats.sprt import SequentialTest
 
 LONG_STREAK = 10
+
+
+def in_long_streaks(forfeited: Iterable[int]) -> set[int]:
+    """Given the places of all forfeited games in rising order, return those that `SprtFeed` leaves out."""
+    # Within a streak, a game's place and its index among the forfeits rise together.
+    groups = groupby(enumerate(forfeited), key=lambda each: each[1] - each[0])
+    streaks = ([place for _, place in group] for _, group in groups)
+    return {place for streak in streaks if len(streak) >= LONG_STREAK for place in streak}
 
 
 class SprtFeed:
@@ -25,6 +35,11 @@ class SprtFeed:
         self._next_place = self._streak = 0
         self._first_leg: int | None = None
         self._before_streak: tuple[SequentialTest, int | None] = self._test, None
+
+    @property
+    def holds_back(self) -> bool:
+        """Whether a verdict waits for the end of a streak."""
+        return self._test.status.verdict != self.status.verdict
 
     def add(self, place: int, half_points: int | None, *, forfeited: bool) -> None:
         """Take game 0, 1, 2... of the schedule, in any order. Its score is None if it has no result."""

@@ -22,6 +22,7 @@ from arbiter.server.events.match_status import MatchStatus
 from arbiter.server.events.store_reader import LAST_ID, Answer, StoreReader
 from arbiter.server.http.replies import Streamed, as_json
 from arbiter.server.http.requests import caller_of, query_as, require
+from arbiter.stats.sprt import SprtStatus
 from arbiter.store.queries import Filter, StoreQueries
 from arbiter.store.saved_run import titled_output
 
@@ -80,8 +81,9 @@ def routes(hub: EventHub, stores: StoreReader) -> list[Route]:
         status = visible_match(request)
         games, known = status.progress.games, histories.get(status.id)
         if known is None or known[0] != games:
-            pairs = (msgspec.json.decode(status.report())["sprt"] or {}).get("pairs")
-            known = games, await stores.ask(status, lambda store: history_of_store(status.config, store, pairs))
+            sprt = msgspec.json.decode(status.report())["sprt"]
+            sprt = None if sprt is None else msgspec.convert(sprt, SprtStatus)
+            known = games, await stores.ask(status, lambda store: history_of_store(status.config, store, sprt))
             histories[status.id] = known
         return as_json(known[1])
 
