@@ -11,6 +11,8 @@ from arbiter.formats.pgn_pairs import PairedGame, PairFinder
 from arbiter.formats.pgn_results import UNNAMED, read_results
 from arbiter.reports.repeats import RepeatFinder
 from arbiter.stats.sprt import judge
+from arbiter.store.run_id import players_digest
+from arbiter.tournament.caution import Caution
 from arbiter.tournament.report import Report, build_report
 from arbiter.tournament.scoring.scoreboard import Scoreboard
 
@@ -32,6 +34,7 @@ def report_from_pgn(file: io.BufferedReader, name: str, test: Sprt | None = None
     oddities: Counter[str] = Counter()
     first_lines: dict[str, int] = {}
     first_is_missing = first is not None
+    setups: dict[str, int] = {}  # Each digest of the players in a RunId tag has the line of its first game.
 
     def count_pair(legs: tuple[PairedGame, PairedGame]) -> None:
         scoreboard.add_pair(*(scoreboard.half_points(leg.white, leg.result) for leg in legs))
@@ -49,6 +52,8 @@ def report_from_pgn(file: io.BufferedReader, name: str, test: Sprt | None = None
         scoreboard.add_game(game.white, game.black, game.result, game.ending, game.forfeited_by)
         if len(scoreboard.names) > MAX_PLAYERS:
             raise InputError(f"{name}, line {game.line}: a report can hold {MAX_PLAYERS:,} players at most")
+        if len(setups) < 2 and (setup := players_digest(game.tags.get("runid", ""))):
+            setups.setdefault(setup, game.line)
         if len(scoreboard.names) == 2 and (legs := finder.add(game)):
             count_pair(legs)
     if event is None:
@@ -69,6 +74,11 @@ def report_from_pgn(file: io.BufferedReader, name: str, test: Sprt | None = None
     if test is not None and first is None:
         warnings += ("The SPRT is from the side of the first game's White; --player chooses the side.",)
     scoreboard.test = test
-    report = build_report(event or name, scoreboard, None)
+    cautions = []
+    # With more players, the digests also differ between tournaments that merely had different fields.
+    if len(setups) > 1 and len(scoreboard.names) == 2:
+        message = "Counted together, though their players had other programs, options or limits: the games of two runs"
+        cautions.append(Caution("mixed-runs", f"{message} or more, the second from line {max(setups.values())}."))
+    report = build_report(event or name, scoreboard, None, cautions)
     status = judge(test, report.statistics.counts) if test and report.statistics else None
     return replace(report, sprt=status, warnings=warnings, cautions=(*repeats.cautions(), *report.cautions))

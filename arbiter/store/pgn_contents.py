@@ -18,6 +18,7 @@ from arbiter.formats.pgn_writer import date_text, start_time_text
 from arbiter.play.spec import GameKey
 from arbiter.protocol.text import one_line
 from arbiter.store.database import GameOrigin, Store
+from arbiter.store.run_id import is_among
 from arbiter.store.summary import GameSummary
 
 _GAME_ID = re.compile(r"(\d{1,9})\.(\d{1,9})\.(\d{1,9})\.(\d{1,9})")
@@ -61,7 +62,7 @@ class PgnContents:
         label = one_line(tags.get("Round", "?"))[:20]
         origin, is_same = self._stored_game(tags)
         if origin is None or not is_same:
-            if tags.get("RunId") in self._run.ids:
+            if self._has_our_id(tags):
                 self.unstored.append(label)
             elif entry.has_result and "RunId" not in tags and self._has_our_names(tags):
                 self._similar.append(label)
@@ -82,13 +83,16 @@ class PgnContents:
             if origin is None or tags.get("RunId", origin.run_id) != origin.run_id:
                 return origin, False
             return origin, tags["GameStartTime"] == start_time_text(origin.started_ms)
-        if not (tags.get("RunId") in self._run.ids or ("RunId" not in tags and self._has_our_names(tags))):
+        if not (self._has_our_id(tags) or ("RunId" not in tags and self._has_our_names(tags))):
             return None, False
         game = self._by_round.get(tags.get("Round", ""))
         if game is None or (origin := self._store.origin(game.key)) is None:
             return None, False
         written = date_text(origin.started_ms), one_line(game.white), one_line(game.black), game.result
         return origin, written == tuple(tags.get(name) for name in ("Date", "White", "Black", "Result"))
+
+    def _has_our_id(self, tags: dict[str, str]) -> bool:
+        return is_among(tags.get("RunId", ""), self._run.ids)
 
     def _has_our_names(self, tags: dict[str, str]) -> bool:
         return (

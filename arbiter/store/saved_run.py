@@ -10,7 +10,6 @@ A game is committed to the store first, then appended to the PGN, and only then 
 PGN is complete. While the bytes before that mark are unchanged, only those after it are searched for games.
 """
 
-import hashlib
 import itertools
 import os
 import time
@@ -18,7 +17,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 
-import msgspec
 from msgspec.structs import replace
 
 from arbiter.config.tables.model import Config
@@ -33,6 +31,7 @@ from arbiter.store.fingerprint import differences, fingerprint
 from arbiter.store.lock import locked
 from arbiter.store.pgn_contents import PgnContents, RunTags
 from arbiter.store.pgn_file import PgnFile, PgnMark
+from arbiter.store.run_id import make_run_id
 from arbiter.store.summary import GameSummary
 
 CompareOpenings = Callable[[Store], str | None]  # It describes a stored game to which the book gives another opening.
@@ -56,15 +55,16 @@ class SavedRun:
         self._all_checked = False  # Every byte before the mark was checked, and nothing has been saved since.
         self._broken: RunError | None = None
 
-    def attach(self, store: Store, config: Config, facts: dict[str, str], label: str) -> None:
-        """Take the run's open store, the config's fingerprint, and the label that `open_saved_run` was given."""
+    def attach(self, store: Store, config: Config, facts: dict[str, str], first_opening: str, label: str) -> None:
+        """Take the run's open store and the config's fingerprint. The rest is as for `open_saved_run`."""
         self.store, self._store_status, self._last_id = store, os.stat(store.path), store.count()
-        self.run_id = _run_id(self._output, facts, label)
+        self.run_id = make_run_id(self._output, facts, first_opening, label)
         ids = {self.run_id}
         if self._last_id:
             self._former_output = titled_output(store.config())
             self._mark = store.get("pgn", PgnMark) or PgnMark()
-            ids.add(_run_id(self._former_output, store.get("fingerprint", dict[str, str]) or {}, label))
+            former_facts = store.get("fingerprint", dict[str, str]) or {}
+            ids.add(make_run_id(self._former_output, former_facts, first_opening, label))
         self._tags = RunTags(
             ids=frozenset(ids),
             events=frozenset(one_line(output.event or "?") for output in (self._output, self._former_output)),
@@ -192,11 +192,13 @@ def open_saved_run(
     *,
     fresh: bool = False,
     extendable: bool = True,
+    first_opening: str = "",
     label: str = "",
     facts: dict[str, str] | None = None,
 ) -> Iterator[SavedRun]:
     """Open a run's files, to begin or to resume. `facts` is its fingerprint, if the caller has that already.
 
+    `first_opening` is any text that stands for the first game's opening, which mending the book cannot change.
     A `label` makes this another run than those of the same config, which may then share its PGN file.
     Raises InputError if the store is in use or holds a different run, or if the PGN cannot be brought in step with it.
     """
@@ -218,7 +220,7 @@ def open_saved_run(
             facts = facts or fingerprint(config, book)
             if store.count():
                 _check_resume(store, config, facts, changed_opening, extendable=extendable)
-            saved.attach(store, config, facts, label)
+            saved.attach(store, config, facts, first_opening, label)
         if output.pgn is not None:
             if not os.path.lexists(output.pgn):
                 cleanup.callback(_remove_if_empty, output.pgn)
@@ -241,13 +243,6 @@ def titled_output(config: Config) -> Output:
     return replace(config.output, event=config.output.event or config.name)
 
 
-def _run_id(output: Output, facts: dict[str, str], label: str) -> str:
-    """Name a run by its event and its fingerprint, so that the config gives the same id after the store is lost."""
-    return hashlib.blake2b(
-        msgspec.json.encode([output.event, facts, *filter(None, [label])], order="sorted"), digest_size=8
-    ).hexdigest()
-
-
 def _refuse_surplus(contents: PgnContents, store: str, pgn: str) -> None:
     """Raise InputError if the PGN has games of the run that only cutting could put right."""
 
@@ -264,7 +259,7 @@ def _refuse_surplus(contents: PgnContents, store: str, pgn: str) -> None:
             "Put the whole store back, with its -wal file if it has one. "
             f"Or {move}, and the games that the store lacks are played again. "
             "Or use --fresh, which sets both files aside and deletes nothing. "
-            "If those games are another run's, give this run another name."
+            "If those games are another run's, give this run another name and another store."
         )
     if contents.repeated:
         raise InputError(f"{pgn} holds {some(contents.repeated)} more than once.\nRemove the repeats, or {move}.")

@@ -228,7 +228,15 @@ def open_run(
         players = watched_players(config, files) if fixed_programs else player_specs(config)
         facts = fingerprint(config, book.fingerprint, files) if fixed_programs else None
         extendable = can_extend(config.match)
+        first = book.opening(0)
         with open_saved_run(
-            config, book.fingerprint, compare, fresh=fresh, extendable=extendable, label=label, facts=facts
+            config,
+            book.fingerprint,
+            compare,
+            fresh=fresh,
+            extendable=extendable,
+            first_opening=" ".join((first.fen or "", *first.moves)),
+            label=label,
+            facts=facts,
         ) as saved:
             yield Run(config, book, schedule, saved, players, facts)

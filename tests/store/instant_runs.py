@@ -31,7 +31,9 @@ class InstantHost:
     async def play(self, spec, _on_event):
         self._before_game(spec.number)
         white, black = (replace(MATE.white, name=player.name) for player in (spec.white, spec.black))
-        return replace(MATE, key=spec.key, number=spec.number, white=white, black=black, started_ms=next(_start_times))
+        facts = {"key": spec.key, "number": spec.number, "white": white, "black": black}
+        opening = spec.opening if spec.opening.moves else MATE.opening
+        return replace(MATE, **facts, opening=opening, started_ms=next(_start_times))
 
 
 def instant_config(folder, games=6, names=("Ann", "Bob")):

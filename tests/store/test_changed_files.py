@@ -12,6 +12,7 @@ import pytest
 
 from arbiter.config.load import load_config
 from arbiter.errors import InputError, RunError
+from arbiter.reports.from_pgn import report_from_pgn
 from arbiter.store import saved_run
 from arbiter.store.database import Store
 from arbiter.store.pgn_file import PgnFile
@@ -152,6 +153,49 @@ def test_a_deleted_store_is_refused_until_fresh(path, pgn, store, edit):
     assert (pgn.read_bytes(), store.exists()) == (written, False)
     assert play(path, fresh=True)
     assert_each_game_once(pgn, store, 6)
+
+
+def with_book(folder, *lines):
+    (folder / "book.pgn").write_text("".join(f"1. {line}\n" for line in lines), "utf-8")
+    return "openings.file=book.pgn"
+
+
+@pytest.mark.parametrize("resumed", [False, True])
+@pytest.mark.parametrize("change", ["name=Other", "output.event=Final", "output.store=moved.sqlite", "book", "both"])
+def test_a_lost_store_is_refused_after_a_change_that_keeps_the_run(path, pgn, store, change, resumed):
+    settings = [with_book(path.parent, "e4", "d4", "c4", "a3")]
+    play(path, *settings)
+    if change in ("book", "both"):
+        with_book(path.parent, "e4", "d4", "c4", "b3")
+    settings += {"book": [], "both": ["name=Other"]}.get(change, [change])
+    if "moved" in change:
+        store = store.rename(store.with_stem("moved"))
+    if resumed:
+        assert play(path, *settings)
+    store.unlink()
+    with pytest.raises(InputError, match=r"(?s)holds 6 games of this run.*another name and another store"):
+        play(path, *settings)
+    assert len(games_in(pgn)) == 6
+    assert play(path, *settings, "name=Third", "output.store=third.sqlite")
+    assert len(games_in(pgn)) == 12
+
+
+@pytest.mark.parametrize(("store_name", "first"), [("other", "e4"), ("match", "g3")])
+def test_a_run_on_another_book_may_add_to_the_pgn(path, pgn, store, store_name, first):
+    play(path, with_book(path.parent, "e4", "d4", "c4"))
+    store.unlink()
+    assert play(path, with_book(path.parent, first, "b3", "a3"), f"output.store={store_name}.sqlite")
+    assert len(games_in(pgn)) == 12
+
+
+@pytest.mark.parametrize(("change", "mixed"), [("players.Ann.time.depth=2", True), ("match.seed=2", False)])
+def test_a_report_says_if_a_pgn_mixes_different_players_of_one_name(path, pgn, store, change, mixed):
+    play(path)
+    store.unlink()
+    play(path, change)
+    with pgn.open("rb") as file:
+        report = report_from_pgn(file, pgn.name)
+    assert (report.games, "mixed-runs" in [caution.kind for caution in report.cautions]) == (12, mixed)
 
 
 def test_an_older_copy_of_the_store_is_refused(path, pgn, store):
