@@ -29,9 +29,7 @@ class PlayerTable(ConfigTable, frozen=True):
     ] = None
     builtin: Annotated[Literal["random", "search"] | None, doc("A built-in engine, in place of a command.")] = None
     human: Annotated[bool, doc("A seat at the daemon for a person, in place of a command.")] = False
-    member: Annotated[
-        str | None, line_doc("A member of the daemon who plays here, in place of a command.", min_length=1)
-    ] = None
+    member: Annotated[str | None, line_doc("A member of the daemon who plays here, in place of a command.")] = None
     remote: Annotated[bool, doc("A seat at the daemon for an engine on another machine.")] = False
     protocol: Annotated[ProtocolName | None, doc("Left out, it is detected.")] = None
     options: Annotated[dict[str, OptionValue], line_doc("The engine's options; true presses a button.")] = {}
