@@ -34,8 +34,6 @@ from arbiter.rules.outcome import Ending, Outcome
 from arbiter.rules.read_only_game import PlayerRules, ReadOnlyGame
 
 MAX_WARNINGS = 100
-# Only slow checks of variations are refunded: with many games at once, small refunds would add up to free time.
-_SLOW_CHECK_NS = 1_000_000
 _NEVER_NS = 2**62
 
 
@@ -156,7 +154,7 @@ class Referee:
     def _act(self, side: chess.Color, action: Action, at_ns: int, search: Search | None) -> Effect | Refusal:
         game, lag = self._game, self._lag
         if at_ns > lag.late_after_ns:
-            lag.check(at_ns)
+            lag.check(game, at_ns)
         proofs, probed, deadline_ns = game.proofs, False, game.deadline_ns
         # A move that was already in the pipe when the flag was due may have come in time, so it counts as in time.
         in_doubt = self._draining is not None and self._draining == side == game.board.turn
@@ -171,7 +169,7 @@ class Referee:
             if self._adjudicator is not None:
                 probed = self._adjudicate(self.moves[-1].info if self._adjudicator.needs_scores else None, at_ns)
         if probed or game.proofs != proofs:  # Tablebases and proofs are slow, and hold up every game of this loop.
-            lag.refund(at_ns, now_ns())
+            lag.refund_if_slow(at_ns)
         if self._save is not None and effect is not Effect.NOTHING:
             self._save(effect)
         if game.outcome is not None:
@@ -257,8 +255,7 @@ class Referee:
         player = self.spec.white if side else self.spec.black
         self._warnings += check_search(self._game.board, search.lines(), self.spec.checks, player.name)
         del self._warnings[MAX_WARNINGS:]
-        if (ended_ns := now_ns()) - began_ns > _SLOW_CHECK_NS:
-            self._lag.refund(began_ns, ended_ns)
+        self._lag.refund_if_slow(began_ns)
 
     async def _prepare(self, may_prepare: Callable[[chess.Color], Awaitable[bool]] | None) -> None:
         """Get both players ready at once. If the game ends meanwhile, the alarm cancels the wait."""
@@ -312,7 +309,7 @@ class Referee:
         game, at_ns = self.game, now_ns()
         if game.outcome is not None:
             return
-        self._lag.check(at_ns)
+        self._lag.check(game, at_ns)
         if game.deadline_ns is not None:
             self._due_ns = game.deadline_ns  # A refund of lag may have moved the deadline.
         side, plies = game.board.turn, len(game.plies)

@@ -191,3 +191,21 @@ async def test_a_bug_reaches_the_game_and_not_the_reader(autojump_clock, nursery
 
     with pytest.raises(ZeroDivisionError):
         await Referee(spec("60"), Thinker(nursery, (1, "e4")), Buggy(nursery)).play()
+
+
+async def test_a_stall_is_refunded_once_to_each_game_whoever_finds_it(autojump_clock, nursery):
+    lag, refunds = LagMonitor(), {"early": [], "late": []}
+    early, late = (Referee(spec("600"), Thinker(nursery), Thinker(nursery)).game for _ in refunds)
+    nursery.start_soon(lag.beat)
+    with (
+        lag.watch(early, lambda start, end: refunds["early"].append(end - start)),
+        lag.watch(late, lambda start, end: refunds["late"].append(end - start)),
+    ):
+        await trio.sleep(0.05)
+        for _ in range(2):
+            autojump_clock.jump(5)
+            lag.check(early, now_ns())
+        assert refunds["late"] == []
+        autojump_clock.jump(5)
+        await trio.sleep(1)
+    assert sum(refunds["early"]) == sum(refunds["late"]) == pytest.approx(14.95e9)

@@ -1,11 +1,16 @@
 """`arbiter serve`."""
 
+import gc
 import json
 import sys
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
+
+# Each garbage collection stops all games while it walks their waiting tasks, and moves make no cycles for it to find.
+# With 500 games, Python's default would bring one several times a second.
+_OBJECTS_A_COLLECTION = 50_000
 
 
 def command(
@@ -66,5 +71,6 @@ def command(
                 print(f'For its seats\' links: arbiter status {match.status.id} --links --data "{folder.path}"')
         sys.stdout.flush()
 
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
     with open_log(settings.log) as log:
         run_until_interrupted(lambda: serve(settings, initial, log=log.log, open_log=open_log, on_ready=announce))

@@ -232,7 +232,7 @@ class SeatedGame(GameObserver):
                 return
         await self._changes.until(lambda: self.begun)
         while True:
-            await seat.changes.until(lambda: seat.away_since is not None)
+            await seat.presence.until(lambda: seat.away_since is not None)
             if await self._lasts(seat, partial(_is_away_since, seat, seat.away_since), seat.grace_s):
                 seat.give_up()
                 return

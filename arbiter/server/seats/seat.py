@@ -46,6 +46,7 @@ class Seat(ABC):
         self.declared_ready = False  # The person is ready for the game that waits, or else for the next one.
         self.on_traffic: OnEvent = ignore
         self.changes = Changes(now_ms())  # Counting on from the time means that no version recurs after a restart.
+        self.presence = Changes()  # Unlike `changes`, it is announced only when `away_since` is set.
         self._clients = 0
         self._connection: trio.CancelScope | None = None
 
@@ -196,5 +197,6 @@ class Seat(ABC):
 
     def _set_away(self, since: float | None) -> None:
         self.away_since = since
+        self.presence.announce()
         for seat in (self,) if self.game is None else self.game.seats.values():  # The opponent's view shows it too.
             seat.changes.announce()
