@@ -36,7 +36,7 @@ async def serve_seat(
         return
     with ExitStack() as claimed:
         try:
-            if (caller := tokens.holder_of(greeting.token)) is None:
+            if (caller := await tokens.find(greeting.token)) is None:
                 raise Rejected(ErrorCode.UNAUTHORIZED, "no seat has that token")
             claimed.enter_context(connections.claim(stream, caller))
             seat = await seats.seat_of(caller)

@@ -8,6 +8,7 @@ import hashlib
 import hmac
 import secrets
 from collections import Counter
+from collections.abc import Awaitable, Callable
 from typing import Literal
 
 import trio
@@ -45,6 +46,7 @@ class TokenRegistry:
         self._callers: dict[bytes, Caller] = {}
         self._tickets: dict[bytes, tuple[Caller, float]] = {}  # Who asked for each, and when it expires.
         self._ticket_counts: Counter[Caller] = Counter()
+        self.load_missing: Callable[[str], Awaitable[None]] | None = None  # It adds a token that is only on disk.
 
     def add(self, token: str, caller: Caller) -> None:
         self._callers[self._digest(token)] = caller
@@ -60,6 +62,18 @@ class TokenRegistry:
 
     def holder_of(self, token: str) -> Caller | None:
         return self._callers.get(self._digest(token))
+
+    async def find(self, token: str) -> Caller | None:
+        """Give a token's holder, also if that is a seat of an ended match which is not loaded."""
+        if self.holder_of(token) is None and self.load_missing is not None:
+            await self.load_missing(token)
+        return self.holder_of(token)
+
+    def unload(self, token: str) -> None:
+        """Let go of a token that `load_missing` can add again."""
+        caller = self._callers.pop(self._digest(token))
+        if not self._ticket_counts[caller]:
+            del self._ticket_counts[caller]
 
     def issue_ticket(self, caller: Caller) -> str:
         now = trio.current_time()

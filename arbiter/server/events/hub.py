@@ -11,9 +11,10 @@ The invariant: nothing is queued for any one client, so none can hold up a game 
 import itertools
 import secrets
 from collections import Counter, deque
+from collections.abc import Mapping
 
 import trio
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 from arbiter.play.record import GameRecord
 from arbiter.rules.outcome import Ending
@@ -34,9 +35,25 @@ class _EventBatch(Struct, frozen=True):
     text: bytes  # The same events joined, for clients that follow every match.
 
 
+class StoredMatches:
+    """The matches that are on disk and not in the hub. This class has none, as for a run outside a daemon."""
+
+    def states(self) -> Counter[str]:
+        """Count them by state."""
+        return Counter()
+
+    async def load(self, number: int) -> None:
+        """Add that match to the hub, if it is one of them."""
+
+    async def summaries(self) -> Mapping[int, Raw]:
+        """Give their summaries by number. Matches that are in the hub may be among them, and out of date."""
+        return {}
+
+
 class EventHub:
     def __init__(self) -> None:
         self.matches: dict[int, MatchStatus] = {}
+        self.stored = StoredMatches()
         self.watchers = 0
         self.endings: Counter[Ending] = Counter()  # This and the lag cover the games since the process started.
         self.longest_lag_ns = 0
@@ -52,6 +69,14 @@ class EventHub:
     def add(self, status: MatchStatus) -> None:
         self.matches[status.id] = status
         self.match_changed(status)
+
+    async def find(self, number: int) -> MatchStatus | None:
+        await self.stored.load(number)
+        return self.matches.get(number)
+
+    async def summaries(self) -> list[object]:
+        """Give the summary of every match, the oldest first."""
+        return self._summaries(None, await self.stored.summaries())
 
     def match_changed(self, status: MatchStatus) -> None:
         self._changed_matches[status.id] = status
@@ -99,7 +124,10 @@ class EventHub:
         try:
             written = trio.current_time()
             while True:
-                text, seen = self._since(seen, match), self._published.count
+                stored = await self.stored.summaries() if match is None else {}
+                if match is not None and not self._can_catch_up(seen):
+                    await self.stored.load(match)
+                text, seen = self._since(seen, match, stored), self._published.count
                 if text or trio.current_time() >= written + HEARTBEAT_S:
                     await write(text + f"id: {self._epoch}-{seen}\n\n".encode() if text else HEARTBEAT)
                     written = trio.current_time()
@@ -108,15 +136,20 @@ class EventHub:
             self.watchers -= 1
             self._watched_until = trio.current_time() + _KEPT_UNWATCHED_S
 
-    def _since(self, seen: int | None, match: int | None) -> bytes:
-        missed = -1 if seen is None else self._published.count - seen
-        if not 0 <= missed <= len(self._batches):
-            matches = [status.summary() for status in self._chosen(match)]
-            return event_text("snapshot", {"matches": matches, "games": self.boards(match)})
-        batches = list(itertools.islice(reversed(self._batches), missed))[::-1]
+    def _can_catch_up(self, seen: int | None) -> bool:
+        return seen is not None and 0 <= self._published.count - seen <= len(self._batches)
+
+    def _since(self, seen: int | None, match: int | None, stored: Mapping[int, Raw]) -> bytes:
+        if seen is None or not self._can_catch_up(seen):
+            return event_text("snapshot", {"matches": self._summaries(match, stored), "games": self.boards(match)})
+        batches = list(itertools.islice(reversed(self._batches), self._published.count - seen))[::-1]
         if match is None:
             return b"\n".join(batch.text for batch in batches if batch.text)
         return b"\n".join(text for batch in batches for owner, text in batch.events if owner == match)
+
+    def _summaries(self, match: int | None, stored: Mapping[int, Raw]) -> list[object]:
+        summaries: dict[int, object] = {**stored, **{status.id: status.summary() for status in self._chosen(match)}}
+        return [summaries[number] for number in sorted(summaries)]
 
     def _gather(self) -> _EventBatch:
         """Encode the marked changes. A dropped game may start again, so drops come before boards, and ends after."""

@@ -68,6 +68,8 @@ class SecurityMiddleware:
                 if not self._limiter.admits((request.client and request.client.host, caller)):
                     most = self._settings.max_requests
                     raise Rejected(ErrorCode.TOO_MANY, f"over {most} requests a second; slow down")
+                if caller is None and (token := _bearer(request)):  # This reads the disk, so it follows the limit.
+                    scope["caller"] = caller = await self._tokens.find(token)
                 if caller is not None:
                     # The claim is for one request, since a proxy may send the next client's on the same connection.
                     claimed.enter_context(scope["state"]["claim"](caller, watching=scope["path"] == "/api/events"))
@@ -104,12 +106,16 @@ class SecurityMiddleware:
             return False
 
     def _identify(self, request: Request) -> Caller | None:
-        scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        if scheme.lower() == "bearer":
-            return self._tokens.holder_of(token.strip())
+        if (token := _bearer(request)) is not None:
+            return self._tokens.holder_of(token)
         if request.method in ("GET", "HEAD") and (ticket := request.query_params.get("ticket")):
             return self._tokens.holder_of_ticket(ticket)
         return None
+
+
+def _bearer(request: Request) -> str | None:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else None
 
 
 class _BufferedBody:

@@ -1,5 +1,6 @@
 """One SQLite file holds a daemon's queue, and its seats' games move by move. docs/daemon.md describes its schema."""
 
+import math
 import sqlite3
 import threading
 from collections.abc import Awaitable, Callable, Iterator, Sequence
@@ -14,7 +15,8 @@ from arbiter.play.record import MoveRecord
 from arbiter.play.spec import GameKey
 from arbiter.server.log import WriteLog
 from arbiter.server.queue.journal import Journal
-from arbiter.server.stored import MatchEntry, MatchProgress, SeatedGameStatus
+from arbiter.server.stored import MatchProgress, SeatedGameStatus
+from arbiter.server.tokens import hashed
 from arbiter.store.file_format import FileFormat
 from arbiter.waiting import Changes
 
@@ -40,9 +42,19 @@ CREATE TABLE past_games (
 CREATE INDEX past_games_by_white ON past_games (white);
 CREATE INDEX past_games_by_black ON past_games (black);
 """
-_MIGRATIONS = (_FIRST_TABLES, _LOBBY_TABLES)  # The one at index N leads from format N to the next.
+_JOURNAL_TABLE = "CREATE TABLE IF NOT EXISTS journal AS SELECT 0 AS committed;"
+# With these, a match can be found without reading the others.
+_MATCH_INDEXES = """
+CREATE INDEX matches_by_state ON matches (json_extract(progress, '$.state'));
+CREATE INDEX matches_by_served ON matches (json_extract(entry, '$.served'));
+CREATE TABLE seat_tokens (hash BLOB PRIMARY KEY, match INTEGER NOT NULL) WITHOUT ROWID;
+INSERT INTO seat_tokens SELECT hashed(token.value), matches.id FROM matches, json_each(entry, '$.tokens') AS token;
+"""
+# The one at index N leads from format N to the next.
+_MIGRATIONS = (_FIRST_TABLES, _LOBBY_TABLES + _JOURNAL_TABLE + _MATCH_INDEXES)
 _FORMAT = FileFormat("queue", b"ARBQ", FORMAT_VERSION, "".join(_MIGRATIONS))
 _GATHER_S = 0.1  # A change that nobody waits for is committed after this long, with all that came meanwhile.
+_PAUSE_S = 0.02  # Commits that are waited for begin at least this far apart, so that they take little processor time.
 _RETRY_S = 10
 _ROWS_A_STATEMENT = 32
 
@@ -53,6 +65,7 @@ class QueueDatabase:
     def __init__(self, path: str) -> None:
         self._path, self._lock = path, threading.Lock()
         self._appended, self._committing = Changes(), trio.Lock()
+        self._next_commit_at = -math.inf
         try:
             with ExitStack() as on_failure:
                 self._connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
@@ -62,8 +75,8 @@ class QueueDatabase:
                 # A person's move cannot be played again after a power cut.
                 self._connection.execute("PRAGMA synchronous = FULL")
                 if version < FORMAT_VERSION:
+                    self._connection.create_function("hashed", 1, hashed)
                     _FORMAT.migrate(self._connection, "".join(_MIGRATIONS[version:]))
-                self._connection.execute("CREATE TABLE IF NOT EXISTS journal AS SELECT 0 AS committed")
                 self._journal = Journal(path, *self._connection.execute("SELECT committed FROM journal").fetchone())
                 on_failure.callback(self._journal.close)
                 self._commit_journal()
@@ -78,20 +91,6 @@ class QueueDatabase:
                 self._commit_journal()
             self._journal.close()
             self._connection.close()
-
-    def matches(self) -> list[tuple[MatchEntry, MatchProgress]]:
-        with self.transaction() as database:
-            rows = database.execute("SELECT entry, progress FROM matches ORDER BY id").fetchall()
-        try:
-            return [
-                (msgspec.json.decode(e, type=MatchEntry), msgspec.json.decode(p, type=MatchProgress)) for e, p in rows
-            ]
-        except msgspec.DecodeError as error:
-            raise InputError(f"cannot read a match in {self._path} ({error}); upgrade Chess Arbiter") from None
-
-    def add(self, entry: MatchEntry, progress: MatchProgress) -> None:
-        with self.transaction() as database:
-            database.execute("INSERT INTO matches VALUES (?, ?, ?)", (entry.id, _json(entry), _json(progress)))
 
     def update(self, match: int, progress: MatchProgress) -> None:
         with self.transaction() as database:
@@ -155,6 +154,8 @@ class QueueDatabase:
 
         async with self._committing:
             if self._journal.committed < number:
+                await trio.sleep_until(self._next_commit_at)
+                self._next_commit_at = trio.current_time() + _PAUSE_S
                 await trio.to_thread.run_sync(commit)
 
     def _commit_journal(self) -> None:

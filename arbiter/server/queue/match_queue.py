@@ -1,6 +1,7 @@
 """The queue of matches: it takes submissions, and runs a task for each match."""
 
 import shutil
+from collections import deque
 from collections.abc import Iterator, Mapping
 from functools import partial
 
@@ -18,7 +19,9 @@ from arbiter.server.events.hub import EventHub
 from arbiter.server.events.match_status import MatchStatus
 from arbiter.server.folder import DataFolder
 from arbiter.server.queue.checker import CheckerProcess, Checkers
+from arbiter.server.queue.ended_matches import EndedMatches
 from arbiter.server.queue.match import DaemonServices, QueuedMatch
+from arbiter.server.queue.match_table import MatchTable
 from arbiter.server.queue.submission import (
     InitialMatch,
     Submission,
@@ -31,6 +34,7 @@ from arbiter.server.queue.submission import (
 from arbiter.server.stored import MatchEntry, MatchProgress, now_ms
 from arbiter.server.tokens import Caller, TokenRegistry, new_token
 
+MOST_ENDED = 100  # So many finished or cancelled matches stay in memory.
 _SEATING_S = 3  # An answer waits this long at most for a match's seats to be given a game.
 
 
@@ -51,25 +55,28 @@ class MatchQueue:
         self.settings, self._services = settings, services
         self.hub, self.tokens = EventHub(), TokenRegistry()
         self.engines = listed_engines(settings)
-        self.matches: dict[int, QueuedMatch] = {}
+        self.matches: dict[int, QueuedMatch] = {}  # Those that have not ended, and the ended ones that are loaded.
+        self._table, self._last_number = MatchTable(services.database), 0
+        self._done: deque[QueuedMatch] = deque()  # The loaded matches that will never change again, the oldest first.
+        self.hub.stored = self._ended = EndedMatches(self._table, self.hub, self._load_ended)
+        self.tokens.load_missing, services.seats.load_match = self._ended.load_for_token, self._ended.load
         self._folder, self._nursery = folder, nursery
         self._checkers = Checkers(nursery)
         self._pending: dict[int, _Pending] = {}
 
     async def restore(self) -> None:
-        """Load the saved queue, and go on with its matches."""
+        """Load the matches that have not ended, and go on with them."""
         self._nursery.start_soon(self._services.database.keep_committing, self._services.log)
-        for entry, progress in await trio.to_thread.run_sync(self._services.database.matches):
-            output = entry.config.output
-            files = {key: getattr(output, key) or path for key, path in own_files(self._folder, entry.id).items()}
-            match = self._add(replace(entry, config=replace(entry.config, output=replace(output, **files))), progress)
-            if not match.status.ended:
-                await match.catch_up()
-        for match in self.matches.values():
-            self._nursery.start_soon(match.run)
+        await self._ended.count()
+        self._last_number = await trio.to_thread.run_sync(self._table.last_number)
+        matches = [self._add_stored(*each) for each in await trio.to_thread.run_sync(self._table.unended)]
+        for match in matches:
+            await match.catch_up()
+        for match in matches:
+            self._nursery.start_soon(self._run, match)
             await trio.lowlevel.checkpoint()  # Each match claims its slots before the next one does.
         with trio.move_on_after(_SEATING_S):
-            for match in self.matches.values():
+            for match in matches:
                 await match.until_seated(_SEATING_S)
 
     async def submit(self, submission: Submission, role: str, *, served: str = "") -> QueuedMatch:
@@ -78,7 +85,7 @@ class MatchQueue:
         try:
             async with self._checkers.lend(role) as checker:
                 self._check_room(role)
-                pending.number = max((*self.matches, *self._pending), default=0) + 1
+                pending.number = max((self._last_number, *self._pending)) + 1
                 self._pending[pending.number] = pending
                 config, progress = await self._check(submission, pending, checker)
             tokens = {each.name: new_token() for each in config.players if each.is_seat and each.member is None}
@@ -93,19 +100,21 @@ class MatchQueue:
             )
             await trio.to_thread.run_sync(self._save, entry, progress)
             match = self._add(entry, progress)
+            self._last_number = max(self._last_number, entry.id)
         finally:
             if match is None and pending.made_folder:
                 remove = partial(shutil.rmtree, self._folder.match(pending.number), ignore_errors=True)
                 with trio.CancelScope(shield=True):
                     await trio.to_thread.run_sync(remove)
             self._pending.pop(pending.number, None)
-        self._nursery.start_soon(match.run)
+        self._nursery.start_soon(self._run, match)
         self._services.log("info", f"match {entry.id} was submitted: {config.name}")
         await match.until_seated(_SEATING_S)
         return match
 
     async def submit_initial(self, initial: InitialMatch) -> QueuedMatch:
         """Queue the match that the daemon was started with, unless an earlier start has. Raises InputError."""
+        await self._ended.load_served(initial.digest)
         match = next((each for each in self.matches.values() if each.status.entry.served == initial.digest), None)
         if match is None:
             try:
@@ -115,6 +124,26 @@ class MatchQueue:
         if match.status.state == "failed":  # The cause may have been mended.
             await match.change_state("resume")
         return match
+
+    async def _run(self, match: QueuedMatch) -> None:
+        """Run a match until it is finished or cancelled, and then unload the one that has been so for longest."""
+        await match.run()
+        self._done.append(match)
+        if len(self._done) > MOST_ENDED:
+            status = self._done.popleft().status
+            del self.matches[status.id], self.hub.matches[status.id]
+            self._services.seats.remove_match(status.id)
+            for token in status.entry.tokens.values():
+                self.tokens.unload(token)
+            self._ended.note_unloaded(status)
+
+    def _load_ended(self, entry: MatchEntry, progress: MatchProgress) -> None:
+        self._nursery.start_soon(self._run, self._add_stored(entry, progress))  # A failed match may be resumed.
+
+    def _add_stored(self, entry: MatchEntry, progress: MatchProgress) -> QueuedMatch:
+        output = entry.config.output
+        files = {key: getattr(output, key) or path for key, path in own_files(self._folder, entry.id).items()}
+        return self._add(replace(entry, config=replace(entry.config, output=replace(output, **files))), progress)
 
     def _add(self, entry: MatchEntry, progress: MatchProgress) -> QueuedMatch:
         status = MatchStatus(entry, progress, self.hub)
@@ -154,11 +183,11 @@ class MatchQueue:
 
     def _save(self, entry: MatchEntry, progress: MatchProgress) -> None:
         config, own = entry.config, own_files(self._folder, entry.id)
-        # The match's own files are saved as None, so that the data folder can be moved. `restore` fills them in.
+        # The match's own files are saved as None, so that the data folder can be moved. `_add_stored` names them.
         movable = replace(
             config.output, **{key: None for key, path in own.items() if getattr(config.output, key) == path}
         )
-        self._services.database.add(replace(entry, config=replace(config, output=movable)), progress)
+        self._table.add(replace(entry, config=replace(config, output=movable)), progress)
 
 
 def _check_unshared(config: Config, own: dict[str, str], others: Mapping[int, Config]) -> None:

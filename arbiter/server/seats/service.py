@@ -1,5 +1,6 @@
 """The way in to the seats: a protocol finds its client's `Seat` here, and then calls that seat."""
 
+from collections.abc import Awaitable, Callable
 from typing import Protocol
 
 from msgspec.structs import replace
@@ -37,6 +38,7 @@ class Members(Protocol):
 
 class SeatService:
     members: Members  # The lobby is made after this service, which it uses too.
+    load_match: Callable[[int], Awaitable[None]]  # The queue sets it. It has an ended match added again.
 
     def __init__(self, stores: StoreReader, grace_s: float) -> None:
         self._stores, self._grace_s = stores, grace_s
@@ -72,12 +74,17 @@ class SeatService:
                 seats[player.name] = RemoteEngineSeat(status, replace(spec, command=()), self._grace_s)
         return seats
 
+    def remove_match(self, number: int) -> None:
+        del self._seats[number]
+
     async def seat_of(self, caller: Caller) -> Seat:
         """Find the caller's seat. Raises Rejected."""
         if caller.role == "member":
             return self.members.seat_of(caller)
         if caller.role != "seat":
             raise Rejected(ErrorCode.FORBIDDEN, f"this needs a seat's token, and the token has the role {caller.role}")
+        if caller.match not in self._seats:
+            await self.load_match(caller.match)
         seat = self._seats[caller.match][caller.player]
 
         def last_game(store: StoreQueries | None) -> views.GameView | None:

@@ -42,12 +42,12 @@ class _LiveQuery(Struct):
 def routes(hub: EventHub, stores: StoreReader) -> list[Route]:
     histories: dict[int, tuple[int, EloHistory]] = {}  # Each match's last history, with its number of games by then.
 
-    def visible_match(request: Request) -> MatchStatus:
+    async def visible_match(request: Request) -> MatchStatus:
         """Find the match in the path. A seat's token may read its own match, and no other."""
         caller = caller_of(request)
         if caller.role != "seat" or request.path_params["match"] != str(caller.match):
             require(request, "spectator")
-        return requested_match(hub, request)
+        return await requested_match(hub, request)
 
     async def finished_game(status: MatchStatus, key: GameKey, show: Callable[[GameRecord], Answer]) -> Answer:
         def find(store: StoreQueries | None) -> Answer:
@@ -69,16 +69,16 @@ def routes(hub: EventHub, stores: StoreReader) -> list[Route]:
 
     async def matches(request: Request) -> Response:
         require(request, "spectator")
-        return as_json({"matches": [hub.matches[number].summary() for number in sorted(hub.matches)]})
+        return as_json({"matches": await hub.summaries()})
 
     async def match(request: Request) -> Response:
-        return as_json(visible_match(request).details())
+        return as_json((await visible_match(request)).details())
 
     async def standings(request: Request) -> Response:
-        return as_json(visible_match(request).report())
+        return as_json((await visible_match(request)).report())
 
     async def elo_history(request: Request) -> Response:
-        status = visible_match(request)
+        status = await visible_match(request)
         games, known = status.progress.games, histories.get(status.id)
         if known is None or known[0] != games:
             sprt = msgspec.json.decode(status.report())["sprt"]
@@ -88,7 +88,8 @@ def routes(hub: EventHub, stores: StoreReader) -> list[Route]:
         return as_json(known[1])
 
     async def games(request: Request) -> Response:
-        status, wanted, paging = visible_match(request), query_as(request, Filter), query_as(request, _PageQuery)
+        status = await visible_match(request)
+        wanted, paging = query_as(request, Filter), query_as(request, _PageQuery)
         if wanted.result in ("win", "loss") and wanted.player is None:
             raise Rejected(ErrorCode.BAD_REQUEST, f"result={wanted.result} needs a player")
 
@@ -103,19 +104,19 @@ def routes(hub: EventHub, stores: StoreReader) -> list[Route]:
         return as_json(await stores.ask(status, page))
 
     async def game(request: Request) -> Response:
-        status, key = visible_match(request), _requested_key(request)
+        status, key = await visible_match(request), _requested_key(request)
         if (live_game := status.live.get(key)) is not None:
             require(request, "spectator")  # A player must not see the engines' scores.
             return as_json(live_game.game())
         return as_json(await finished_game(status, key, partial(views.finished_game, status.id)))
 
     async def game_pgn(request: Request) -> Response:
-        status, key = visible_match(request), _requested_key(request)
+        status, key = await visible_match(request), _requested_key(request)
         text = await finished_game(status, key, partial(_pgn_text, status))
         return Response(text, media_type=_PGN, headers=_attachment(f"match-{status.id}-game-{key}"))
 
     async def match_pgn(request: Request) -> Response:
-        status = visible_match(request)
+        status = await visible_match(request)
         export = partial(stores.export, status, partial(_pgn_text, status))
         return Streamed(export, _PGN, _attachment(f"match-{status.id}"))
 
@@ -133,10 +134,10 @@ def routes(hub: EventHub, stores: StoreReader) -> list[Route]:
     ]
 
 
-def requested_match(hub: EventHub, request: Request) -> MatchStatus:
+async def requested_match(hub: EventHub, request: Request) -> MatchStatus:
     """Find the match that the path names. The caller checks who may see it."""
     text = request.path_params["match"]
-    status = hub.matches.get(int(text)) if re.fullmatch(r"[0-9]{1,18}", text) else None
+    status = await hub.find(int(text)) if re.fullmatch(r"[0-9]{1,18}", text) else None
     if status is None:
         raise Rejected(ErrorCode.NOT_FOUND, f"there is no match {text[:40]}")
     return status

@@ -26,7 +26,7 @@ def routes(hub: EventHub, more: Callable[[], Gauges] = dict) -> list[Route]:
 
 def _render(hub: EventHub, more: Gauges) -> str:
     matches = hub.matches.values()
-    states = Counter(status.state for status in matches)
+    states = Counter(status.state for status in matches) + hub.stored.states()
     by_state = {f'{{state="{state}"}}': states[state] for state in get_args(MatchState)}
     by_ending = {f'{{ending="{ending}"}}': hub.endings[ending] for ending in Ending}
     gauges = {

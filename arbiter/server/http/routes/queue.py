@@ -17,8 +17,8 @@ from arbiter.textfile import decode_text
 
 
 def routes(queue: MatchQueue) -> list[Route]:
-    def own_match(request: Request) -> QueuedMatch:
-        role, status = require(request, "submitter").role, requested_match(queue.hub, request)
+    async def own_match(request: Request) -> QueuedMatch:
+        role, status = require(request, "submitter").role, await requested_match(queue.hub, request)
         if role not in ("admin", status.entry.submitted_by):
             raise Rejected(ErrorCode.FORBIDDEN, f"match {status.id} is an admin's")
         return queue.matches[status.id]
@@ -48,10 +48,11 @@ def routes(queue: MatchQueue) -> list[Route]:
         return as_json(match.status.details() | {"links": own_first}, 201)
 
     async def seats(request: Request) -> Response:
-        return as_json({"links": links(own_match(request), request)})
+        return as_json({"links": links(await own_match(request), request)})
 
     async def change_state(command: str, request: Request) -> Response:
-        await (match := own_match(request)).change_state(command)
+        match = await own_match(request)
+        await match.change_state(command)
         return as_json(match.status.details())
 
     return [
