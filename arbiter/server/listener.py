@@ -1,4 +1,4 @@
-"""The daemon's one port, which serves both HTTP and seats.
+"""The daemon's port, which serves both HTTP and seats, and its ICS port, whose connections count with them.
 
 An HTTP method is in capitals and a seat's greeting is in lower case, so a connection's first byte tells them apart.
 We accept connections ourselves, look at that byte, put it back, and hand the stream to hypercorn or to the seat.
@@ -85,6 +85,7 @@ class ClientStream(trio.abc.Stream):
 class SharedPort:
     def __init__(self, listeners: list[trio.SocketListener], settings: Daemon, tls: ssl.SSLContext | None) -> None:
         self._listeners, self._settings, self._tls = listeners, settings, tls
+        self._ics_listeners: list[trio.SocketListener] = []
         self.connections: set[ClientStream] = set()
         self.limits = Connections(settings.max_connections)
         address, port = listeners[0].socket.getsockname()[:2]
@@ -95,14 +96,21 @@ class SharedPort:
     async def open(cls, settings: Daemon) -> "SharedPort":
         """Start to listen. Raises InputError."""
         tls = await trio.to_thread.run_sync(_tls_context, settings)
-        try:
-            return cls(await trio.open_tcp_listeners(settings.port, host=settings.host), settings, tls)
-        except (OSError, UnicodeError) as error:
-            cause = getattr(error, "strerror", None) or error
-            raise InputError(f"cannot listen on {settings.host}, port {settings.port}: {cause}") from None
+        port = cls(await _listen(settings.host, settings.port), settings, tls)
+        if settings.ics is not None:
+            try:
+                port._ics_listeners = await _listen(settings.host, settings.ics)
+            except InputError:
+                port.close()
+                raise
+        return port
+
+    @property
+    def ics_port(self) -> int | None:
+        return self._ics_listeners[0].socket.getsockname()[1] if self._ics_listeners else None
 
     def close(self) -> None:
-        for listener in self._listeners:
+        for listener in self._listeners + self._ics_listeners:
             listener.socket.close()
 
     async def serve(
@@ -135,8 +143,20 @@ class SharedPort:
             elif connection.unread:
                 await serve_http(connection)
 
+        await self._accept(self._listeners, self._tls, talk, log)
+
+    async def serve_ics(self, talk: Callable[[ClientStream], Awaitable[None]], log: WriteLog) -> None:
+        await self._accept(self._ics_listeners, None, talk, log)
+
+    async def _accept(
+        self,
+        listeners: list[trio.SocketListener],
+        tls: ssl.SSLContext | None,
+        talk: Callable[[ClientStream], Awaitable[None]],
+        log: WriteLog,
+    ) -> None:
         async def handle(stream: trio.SocketStream) -> None:
-            connection = ClientStream(stream, self._tls)
+            connection = ClientStream(stream, tls)
             try:
                 self.connections.add(connection)
                 with self.limits.accept(connection):
@@ -151,10 +171,18 @@ class SharedPort:
 
         async with trio.open_nursery() as handlers:
             try:
-                await trio.serve_listeners(handle, self._listeners, handler_nursery=handlers)
+                await trio.serve_listeners(handle, listeners, handler_nursery=handlers)
             finally:
                 for connection in self.connections:  # hypercorn's writes cannot be cancelled.
                     connection.drop()
+
+
+async def _listen(host: str, port: int) -> list[trio.SocketListener]:
+    try:
+        return await trio.open_tcp_listeners(port, host=host)
+    except (OSError, UnicodeError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"cannot listen on {host}, port {port}: {cause}") from None
 
 
 def _is_seat(first_bytes: bytes) -> bool:

@@ -26,3 +26,7 @@ class RateLimiter:
         if len(self._paid_at) > _MOST_CLIENTS:
             del self._paid_at[next(iter(self._paid_at))]
         return admitted
+
+    async def until_admitted(self, client: Hashable) -> None:
+        while not self.admits(client):  # noqa: ASYNC110  Only time pays a debt, so there is no event to wait for.
+            await trio.sleep(self._cost_s)

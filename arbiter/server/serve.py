@@ -19,6 +19,7 @@ from arbiter.server.greeting import serve_seat
 from arbiter.server.http.app import build_app
 from arbiter.server.http.middleware import is_loopback
 from arbiter.server.http.routes import matches, members, metrics, queue, seat
+from arbiter.server.ics.service import IcsService
 from arbiter.server.listener import SharedPort
 from arbiter.server.lobby.lobby import Lobby
 from arbiter.server.log import WriteLog
@@ -38,9 +39,12 @@ async def serve(
     *,
     log: WriteLog,
     open_log: OpenLog,
-    on_ready: Callable[[str, QueuedMatch | None], None],
+    on_ready: Callable[[str, int | None, QueuedMatch | None], None],
 ) -> None:
-    """Run the daemon until cancelled. `on_ready` is given its address and the initial match. Raises InputError."""
+    """Run the daemon until cancelled. Raises InputError.
+
+    `on_ready` is given its address, its ICS port and the initial match.
+    """
     settings, folder = config.daemon, DataFolder(config.daemon.data)
     with raised_file_limit(), _open_database(folder) as database, closing(await SharedPort.open(settings)) as port:
         role_tokens = {role: folder.token(role) for role in TOKEN_ROLES}
@@ -48,6 +52,8 @@ async def serve(
             raise InputError(f"two token files in {folder.path} hold the same token; remove one for a new token")
         if settings.certificate is None and not is_loopback(settings.host):
             log("warning", "tokens cross the network in the clear; set daemon.certificate to use TLS")
+        if settings.ics is not None and not is_loopback(settings.host):
+            log("warning", "ICS passwords cross the network in the clear")
         if port.limits.limit < settings.max_connections:
             log("warning", f"the limit on open files allows only {port.limits.limit} connections; raise it for more")
         slots, stores, lag = GameSlots(settings.concurrency or cpu_count()), StoreReader(), LagMonitor()
@@ -91,9 +97,16 @@ async def serve(
             )
             nursery.start_soon(port.serve, app, log, greet)
             await trio.to_thread.run_sync(folder.write_private, folder.origin, f"{settings.url or port.origin}\n")
-            address = {"url": port.origin, "pid": os.getpid(), "certificate": settings.certificate}
+            if port.ics_port is not None:
+                nursery.start_soon(port.serve_ics, IcsService(lobby, port.limits, settings).serve, log)
+            address = {
+                "url": port.origin,
+                "pid": os.getpid(),
+                "certificate": settings.certificate,
+                "ics": port.ics_port,
+            }
             await trio.to_thread.run_sync(folder.write_private, folder.address, msgspec.json.encode(address).decode())
-            on_ready(port.origin, match)
+            on_ready(port.origin, port.ics_port, match)
 
 
 @contextmanager

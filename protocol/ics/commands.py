@@ -96,7 +96,20 @@ _LACKING = {
 }
 _ANSWERS = {name: (answer,) for answer, names in _LACKING.items() for name in names.split()}
 # Clients send these by themselves, and would only show the user an error that means nothing.
-_IGNORED = ("alias", "unalias", "style", "showlist", "news", "date", "follow", "variables", "ivariables", "ping")
+_IGNORED = [
+    "alias",
+    "unalias",
+    "style",
+    "showlist",
+    "news",
+    "date",
+    "follow",
+    "variables",
+    "ivariables",
+    "ping",
+    "primary",
+    "allob",
+]
 _COLORS = {"w": True, "white": True, "b": False, "black": False}
 _TERMS_HELP = "Write minutes, increment and perhaps a colour, as: 5 3 white. There are no variants."
 

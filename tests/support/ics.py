@@ -1,7 +1,13 @@
-"""A client of the daemon's ICS port."""
+"""A daemon with an ICS port, and a client of it."""
 
+import json
 import re
 import socket
+
+import tomli_w
+
+from arbiter.server.folder import DataFolder
+from tests.support.daemon import Daemon
 
 _KEY = b"Timestamp (FICS) v1.0 - programmed by Henrik Gram."
 
@@ -69,3 +75,44 @@ class IcsClient:
             return False
         self.unread += data.decode("ascii").replace("\r", "")
         return bool(data)
+
+
+class Club(Daemon):
+    """A daemon with an ICS port, which takes guests and lists an engine."""
+
+    def __init__(self, folder, **settings):
+        config = folder / "daemon.toml"
+        tables = {"daemon": {"ics": 0, "guests": True} | settings, "engines": [{"name": "r-2", "builtin": "random"}]}
+        config.write_text(tomli_w.dumps(tables), encoding="utf-8")
+        self.invitations, self._clients = {}, []
+        super().__init__(folder / "data", config)
+
+    @property
+    def ics_port(self):
+        return json.loads(DataFolder(self.data).address.read_text(encoding="utf-8"))["ics"]
+
+    def start(self):
+        super().start()
+        assert self.process.stdout.readline().startswith("Data")
+        assert self.process.stdout.readline().startswith("ICS")
+
+    def password(self, name):
+        """A name is invited when it is first used."""
+        if name not in self.invitations:
+            self.invitations[name] = self.post("/api/members", name=name)
+        return self.invitations[name]["password"]
+
+    def connect(self, **options):
+        self._clients.append(IcsClient(self.ics_port, **options))
+        return self._clients[-1]
+
+    def member(self, name, **options):
+        password = self.password(name)
+        client = self.connect(**options).login(name, password)
+        client.send("iset ms 1", "iset lock 1")
+        return client
+
+    def __exit__(self, *details):
+        for client in self._clients:
+            client.close()
+        super().__exit__(*details)

@@ -18,6 +18,7 @@ def command(
     /,
     *,
     port: int | None = None,
+    ics: int | None = None,
     host: str | None = None,
     data: Path | None = None,
     overrides: Annotated[tuple[str, ...], Parameter(name="--set")] = (),
@@ -30,6 +31,8 @@ def command(
         A TOML file with the daemon's settings, a match to queue, or both. A restart goes on with that match.
     port
         The port, in place of 7864; 0 is any free one.
+    ics
+        Also let chess GUIs in over ICS, on this port; 5000 is usual.
     host
         The address to listen on, in place of 127.0.0.1.
     data
@@ -48,7 +51,7 @@ def command(
     from arbiter.server.serve import serve
 
     document = parse_document("", folder=Path.cwd(), source="flags") if config is None else read_document(config)
-    flags = {"port": port, "host": host, "data": data and str(data.absolute())}
+    flags = {"port": port, "ics": ics, "host": host, "data": data and str(data.absolute())}
     given = [
         f"daemon.{key}={json.dumps(value, ensure_ascii=False)}" for key, value in flags.items() if value is not None
     ]
@@ -56,9 +59,11 @@ def command(
     initial = InitialMatch.of(document, overrides) if "players" in document.data else None
     folder = DataFolder(settings.daemon.data)
 
-    def announce(origin: str, match: QueuedMatch | None) -> None:
+    def announce(origin: str, ics_port: int | None, match: QueuedMatch | None) -> None:
         may_show_tokens = sys.stdout.isatty()  # Any other output may be a log file, which must hold no token.
         print(f"Listening on {origin}\nData and tokens: {folder.path}")
+        if ics_port is not None:
+            print(f"ICS for chess GUIs: port {ics_port}")
         if may_show_tokens:
             print(f"Open: {origin}/#token={folder.token('admin')}")
         if match is not None:

@@ -23,6 +23,7 @@ class Daemon(ConfigTable, frozen=True):
 
     host: Annotated[str, line_doc('The address to listen on; "0.0.0.0" is every one.', min_length=1)] = "127.0.0.1"
     port: Annotated[int, doc("For HTTP and for seats; 0 is any free one.", ge=0, le=65535)] = DEFAULT_PORT
+    ics: Annotated[int, doc("A port for chess GUIs that speak ICS; 0 is any free one.", ge=0, le=65535)] | None = None
     data: Annotated[str | None, path_doc("The folder of the queue, the tokens and the games.")] = None
     concurrency: Annotated[int, doc("Engine games at once, over all matches.", ge=1, le=4096)] | None = None
     grace: Annotated[float, doc("Seconds within which a dropped seat may come back.", gt=0, le=10**7)] = 120
