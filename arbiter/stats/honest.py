@@ -43,6 +43,10 @@ def honest_estimate(counts: Sequence[int]) -> HonestEstimate | None:
         means.append(mean)
         errors.append(sqrt(variance / sample.size))
         nelo_ends += _nelo_interval(sample, mean, sqrt(variance))
+    if max(counts) == sum(counts) != counts[len(counts) // 2]:
+        # All results are alike and not level, so the plain sample's deviation is only that of the 0.001 which stands
+        # for a count of 0. Its nearer end would lie far on the wrong side of 0, so the padded sample alone gives it.
+        del nelo_ends[0]
     error = max(errors)
     low, high = min(means) - Z_95 * error, max(means) + Z_95 * error
     return HonestEstimate(
@@ -55,7 +59,7 @@ def honest_estimate(counts: Sequence[int]) -> HonestEstimate | None:
 
 
 def _nelo_interval(sample: Sample, mean: float, deviation: float) -> tuple[float, float]:
-    """Give the ends of normalized Elo's interval, allowing for the errors of both the mean and the deviation.
+    """Give the ends of normalized Elo's interval, the nearer to 0 first, with the errors of the mean and deviation.
 
     fishtest allows only for the first, which is right for players who are nearly equal. By the delta method, a score
     that lies d deviations from the mean moves the estimate in proportion to d - lead (d² - 1) / 2.

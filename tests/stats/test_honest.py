@@ -86,6 +86,13 @@ def test_intervals_of_pairs_cover_the_truth(chances):
         assert min(coverage(chances, weighted)) >= LEAST_COVERAGE, pairs
 
 
+@pytest.mark.parametrize("counts", [(0, 0, 20), (0, 0, 1000), (0, 0, 0, 0, 20), (0, 0, 0, 50, 0)])
+def test_a_clear_lead_with_all_results_alike_is_one_in_normalized_elo_too(counts):
+    ahead, behind = honest_estimate(counts), honest_estimate(counts[::-1])
+    assert min(ahead.honest_elo_lo, ahead.honest_nelo_lo) > 0
+    assert behind.honest_nelo_hi == pytest.approx(-ahead.honest_nelo_lo)
+
+
 @pytest.mark.parametrize("bins", [3, 5])
 def test_only_the_number_of_games_decides_that_they_are_too_few(bins):
     for size in range(1, 12):
