@@ -4,6 +4,8 @@ import http.client
 import json
 import os
 import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import urlsplit
@@ -97,13 +99,43 @@ def send_request(
 
     `certificate` is the file of a local daemon's own certificate, which is then the only one trusted.
     """
+    with _response(url, token, method, path, body, certificate, timeout_s) as response:
+        return msgspec.json.decode(response.read(_MOST_ANSWER_BYTES), type=shape)
+
+
+def read_text(url: str, token: str, path: str) -> str:
+    """Get an answer that is not JSON. It blocks and raises as `send_request` does."""
+    with _response(url, token, "GET", path, None, None, _TIMEOUT_S) as response:
+        return response.read(_MOST_ANSWER_BYTES).decode()
+
+
+def read_events(url: str, token: str, path: str, *, timeout_s: float) -> Iterator[tuple[str, bytes]]:
+    """Give the name and data of each server-sent event. It blocks and raises as `send_request` does."""
+    with _response(url, token, "GET", path, None, None, timeout_s) as response:
+        name = ""
+        while (line := response.readline(_MOST_ANSWER_BYTES)).endswith(b"\n"):
+            field, _, value = line.rstrip().partition(b": ")
+            if field == b"event":
+                name = value.decode()
+            elif field == b"data":
+                yield name, value
+
+
+@contextmanager
+def _response(
+    url: str, token: str, method: str, path: str, body: object, certificate: str | None, timeout_s: float
+) -> Iterator[http.client.HTTPResponse]:
+    """Give a successful response. What goes wrong while the block reads it is explained too."""
     headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
     connection, place = _connection(url, certificate, timeout_s), url.partition("#")[0]  # A token may follow the `#`.
     try:
         connection.request(method, path, None if body is None else json.dumps(body).encode(), headers)
         response = connection.getresponse()
-        status = response.status
-        answer = msgspec.json.decode(response.read(_MOST_ANSWER_BYTES), type=shape if status < 300 else dict)
+        if (status := response.status) < 300:
+            with response:
+                yield response
+            return
+        answer = msgspec.json.decode(response.read(_MOST_ANSWER_BYTES), type=dict)
     except ssl.SSLCertVerificationError as error:
         advice = "name a certificate to trust in ARBITER_CA_FILE"
         raise RunError(f"cannot trust {place}: {error.verify_message}; {advice}") from None
@@ -113,8 +145,6 @@ def send_request(
         raise Unreachable(f"what answers at {place} is not a Chess Arbiter daemon") from None
     finally:
         connection.close()
-    if status < 300:
-        return answer
     message = str(answer.get("message", status))
     raise Unreachable(message) if status >= 429 else RequestRefused(status, message)
 

@@ -18,6 +18,7 @@ from arbiter.server.folder import DataFolder
 from arbiter.server.greeting import serve_seat
 from arbiter.server.http.app import build_app
 from arbiter.server.http.middleware import is_loopback
+from arbiter.server.http.routes import lobby as lobby_routes
 from arbiter.server.http.routes import matches, members, metrics, queue, seat
 from arbiter.server.ics.service import IcsService
 from arbiter.server.listener import SharedPort
@@ -90,7 +91,7 @@ async def serve(
             match = None if initial is None else await match_queue.submit_initial(initial)
             read_routes = matches.routes(hub, stores) + metrics.routes(hub, gauges)
             routes = read_routes + queue.routes(match_queue) + seat.routes(seats)
-            routes += members.routes(lobby.people, settings.url, log)
+            routes += lobby_routes.routes(lobby) + members.routes(lobby.people, settings.url, log)
             app = build_app(routes, tokens, settings, read_only=False)
             greet = partial(
                 serve_seat, seats=seats, tokens=tokens, connections=port.limits, log=log, within_s=settings.idle

@@ -20,12 +20,13 @@ def command(
     pgn: Path | None = None,
     overrides: Annotated[tuple[str, ...], Parameter(name="--set")] = (),
 ) -> None:
-    """Play in the terminal: against an engine, or at a seat of a daemon.
+    """Play in the terminal: against an engine, at a seat of a daemon, or in its lobby.
 
     Parameters
     ----------
     config_or_link
-        A TOML file that names the opponent, or a seat's link. With neither, ARBITER_SEAT or the built-in engine.
+        A TOML file that names the opponent, or a seat's or a member's link.
+        With neither, ARBITER_SEAT or the built-in engine.
     color
         Your colour.
     time
@@ -38,7 +39,7 @@ def command(
         KEY=VALUE, as rules.allow_undo=true. It may be given several times.
     """
     from arbiter.cli.terminal.local import LocalSeat
-    from arbiter.cli.terminal.remote import DaemonSeat
+    from arbiter.cli.terminal.member import seat_by_link
     from arbiter.cli.terminal.session import play_at
     from arbiter.config.tables.gui import NOT_A_LINK
     from arbiter.gui.settings import SEAT_VARIABLE, load_settings, with_choices
@@ -62,4 +63,8 @@ def command(
         raise InputError(NOT_A_LINK)
     if color != "lot" or time or name or pgn or overrides:
         raise InputError("at a seat, the match's config governs; leave out --color, --time, --name, --pgn and --set")
-    run_interruptibly(lambda: play_at(DaemonSeat(link)))
+
+    async def play_by_link() -> None:
+        await play_at(await seat_by_link(link, typed=os.isatty(0)))
+
+    run_interruptibly(play_by_link)

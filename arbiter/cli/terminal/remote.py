@@ -6,12 +6,12 @@ from functools import partial
 import trio
 
 from arbiter.cli.client import RequestRefused, Unreachable, send_request
-from arbiter.cli.terminal.seat import TerminalSeat
+from arbiter.cli.terminal.seat import TerminalSeat, is_same_game
 from arbiter.errors import InputError, RunError
 from arbiter.protocol.seat import SeatLink
 from arbiter.server.seats.view import SeatView
 
-_ANSWER_S = 40.0  # The daemon holds a long poll for up to 25 s.
+ANSWER_S = 40.0  # The daemon holds a long poll for up to 25 s, and no stream is silent for so long.
 _RETRY_S = 0.5
 _GIVE_UP_S = 600.0
 
@@ -53,7 +53,7 @@ class DaemonSeat(TerminalSeat):
     async def _request(self, method: str, path: str, body: object = None) -> None:
         """Call a route under /api/seat, and show the view that it answers with."""
         link = self._link
-        send = partial(send_request, link.origin, link.token, body=body, shape=SeatView, timeout_s=_ANSWER_S)
+        send = partial(send_request, link.origin, link.token, body=body, shape=SeatView, timeout_s=ANSWER_S)
         try:
             view = await trio.to_thread.run_sync(send, method, f"/api/seat{path}", abandon_on_cancel=True)
         except RequestRefused as refusal:
@@ -62,10 +62,13 @@ class DaemonSeat(TerminalSeat):
             if method == "GET":  # A daemon always shows a seat its view, so this came from a proxy in front of it.
                 raise Unreachable(str(refusal)) from None
             raise
+        self._take(view)
+
+    def _take(self, view: SeatView) -> None:
         if self._version is not None and view.version < self._version:
-            return  # The answer to an action has overtaken this answer to a long poll.
+            return  # The answer to an action has overtaken this view.
         self._version, shown = view.version, self.view.game
-        if view.previous and view.game and shown and shown.id != view.game.id and shown.outcome is None:
+        if view.previous and view.game and shown and not is_same_game(shown, view.game) and shown.outcome is None:
             self.notes.append(f"Game over: {view.previous}")  # The next game came before we saw the end of this one.
         self._publish(view)
 

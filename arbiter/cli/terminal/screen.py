@@ -4,7 +4,9 @@ import trio
 from rich.console import Console
 
 from arbiter.cli.terminal.drawing import board_lines, clock_line, last_move, move_text
+from arbiter.cli.terminal.seat import is_same_game
 from arbiter.protocol.text import one_line
+from arbiter.server.events.views import GameView
 from arbiter.server.seats.view import WAITS_FOR_SLOT, SeatView
 
 _TICK_S = 0.1
@@ -30,7 +32,7 @@ class Screen:
         before, self._view, self._seen_s = self._view, view, seen_s
         if (game := view.game) is None:
             return
-        if before.game is None or before.game.id != game.id:
+        if before.game is None or not is_same_game(before.game, game):
             before = SeatView(phase="idle")
             color, opponent = ("White", game.black) if view.color == "white" else ("Black", game.white)
             self.say(f"You play {color} against {opponent}.")
@@ -40,17 +42,26 @@ class Screen:
             self.say(text)
 
     def draw(self) -> None:
-        view, console = self._view, self._console
-        if not view.game:
-            return
+        if self._view.game:
+            self._draw_board(self._view)
+            if not self._live:
+                self._console.print(self._clock_line())
+
+    def show_watched(self, game: GameView) -> None:
+        view = SeatView(phase="playing", color="white", game=game)
+        self._draw_board(view)
+        self._console.print(clock_line(view, 0))
+        if game.outcome is not None:
+            self.say(f"{game.white} against {game.black}: {game.outcome}")
+
+    def _draw_board(self, view: SeatView) -> None:
+        console = self._console
         self.say("")
         if move := last_move(view):
             self.say(move_text(move))
         colours = console.color_system in ("256", "truecolor") and not console.no_color
         for line in board_lines(view, colours=colours, figures=console.encoding.startswith("utf")):
             console.print(line)
-        if not self._live:
-            console.print(self._clock_line())
 
     def prompt(self) -> None:
         if self._live and self._clocks is None:

@@ -48,7 +48,7 @@ class _Session:
         self._seat, self.screen, self._typed = seat, screen, typed
 
     async def follow(self) -> None:
-        self.screen.say("Type a move, or `help`.")
+        self.screen.say("Type `help` for the commands." if self._seat.lobby_help else "Type a move, or `help`.")
         while True:
             self.refresh()
             await self._seat.changes.after(self._seat.changes.count)
@@ -61,10 +61,13 @@ class _Session:
         for note in notes:
             self.screen.say(note)
         self.screen.show(view, seen_s)
+        if (watched := self._seat.watched) is not None:
+            self._seat.watched = None
+            self.screen.show_watched(watched)
         self.screen.prompt()
 
     async def obey_input(self, scope: trio.CancelScope) -> None:
-        await self._until(lambda view: view.game or self._typed)
+        await self._until(lambda view: view.game or self._typed or self._seat.lobby_help)
         async with aclosing(_input_lines()) as lines:
             async for line in lines:
                 self.screen.entered()
@@ -79,11 +82,17 @@ class _Session:
     async def _obey(self, line: str) -> bool:
         """Carry out one line, and return whether to go on."""
         first, *rest = line.split() or [""]
-        match word := _SYNONYMS.get(first.lower(), first.lower()):
+        word = _SYNONYMS.get(first.lower(), first.lower())
+        if (answer := await self._seat.command(word, rest)) is not None:
+            self.refresh()
+            for text in answer:
+                self.screen.say(text)
+            return True
+        match word:
             case "quit":
                 return False
             case "help":
-                for text in _HELP:
+                for text in _HELP + self._seat.lobby_help:
                     self.screen.say(text)
             case "" | "board":
                 self.screen.draw()
@@ -108,7 +117,8 @@ class _Session:
                 await self._until(lambda view: view.is_own_turn or view.outcome is not None)
             self.refresh()
         if not seat.view.game:
-            self.screen.say("The game has not begun yet.")
+            lobby = "You have no game, and that is no command of the lobby; `help` lists them."
+            self.screen.say(lobby if seat.lobby_help else "The game has not begun yet.")
         elif (refusal := await seat.act(action, move)) is not None:
             self.screen.say(f"Refused: {refusal}.")
 

@@ -10,6 +10,7 @@ from starlette.types import Receive, Scope, Send
 from arbiter.server.errors import ErrorCode, Rejected
 from arbiter.server.events.sse import Write
 
+PGN = "application/x-chess-pgn; charset=utf-8"
 _STATUS_CODES: dict[str, int] = {
     ErrorCode.BAD_REQUEST: 400,
     ErrorCode.BAD_CONFIG: 400,
@@ -37,6 +38,10 @@ def as_json(value: object, status: int = 200) -> Response:
 
 def as_error(rejection: Rejected) -> Response:
     return as_json({"error": rejection.code, "message": str(rejection)}, status_code(rejection))
+
+
+def pgn_attachment(stem: str) -> dict[str, str]:
+    return {"Content-Disposition": f'attachment; filename="{stem}.pgn"'}
 
 
 async def unless_hung_up(receive: Receive, work: Callable[[], Awaitable[object]]) -> bool:

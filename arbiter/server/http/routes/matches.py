@@ -20,13 +20,11 @@ from arbiter.server.events import views
 from arbiter.server.events.hub import EventHub
 from arbiter.server.events.match_status import MatchStatus
 from arbiter.server.events.store_reader import LAST_ID, Answer, StoreReader
-from arbiter.server.http.replies import Streamed, as_json
+from arbiter.server.http.replies import PGN, Streamed, as_json, pgn_attachment
 from arbiter.server.http.requests import caller_of, query_as, require
 from arbiter.stats.sprt import SprtStatus
 from arbiter.store.queries import Filter, StoreQueries
 from arbiter.store.saved_run import titled_output
-
-_PGN = "application/x-chess-pgn; charset=utf-8"
 
 
 class _PageQuery(Struct):
@@ -113,12 +111,12 @@ def routes(hub: EventHub, stores: StoreReader) -> list[Route]:
     async def game_pgn(request: Request) -> Response:
         status, key = await visible_match(request), _requested_key(request)
         text = await finished_game(status, key, partial(_pgn_text, status))
-        return Response(text, media_type=_PGN, headers=_attachment(f"match-{status.id}-game-{key}"))
+        return Response(text, media_type=PGN, headers=pgn_attachment(f"match-{status.id}-game-{key}"))
 
     async def match_pgn(request: Request) -> Response:
         status = await visible_match(request)
         export = partial(stores.export, status, partial(_pgn_text, status))
-        return Streamed(export, _PGN, _attachment(f"match-{status.id}"))
+        return Streamed(export, PGN, pgn_attachment(f"match-{status.id}"))
 
     return [
         Route("/api/events", events),
@@ -152,7 +150,3 @@ def _requested_key(request: Request) -> GameKey:
 
 def _pgn_text(status: MatchStatus, record: GameRecord) -> str:
     return pgn_writer.render(record, titled_output(status.config))
-
-
-def _attachment(stem: str) -> dict[str, str]:
-    return {"Content-Disposition": f'attachment; filename="{stem}.pgn"'}

@@ -17,12 +17,13 @@ export class Refusal extends Error {
 /** @param {Holder} holder */
 export const tokenOf = (holder) => sessionStorage.getItem(holder);
 
-/** Move a link's token out of the address bar and the history. */
+/** Move a link's token out of the address bar and the history, and return whether there was one. */
 export function takeToken() {
   const [, holder, token] = /^#(token|seat)=([!-~]*)$/.exec(location.hash) ?? [];
-  if (!holder) return;
+  if (!holder) return false;
   sessionStorage.setItem(holder, token);
   history.replaceState(null, "", holder === "seat" ? "#/play" : "#/");
+  return true;
 }
 
 /** @param {string} path @param {Holder} holder @param {RequestInit} init */
@@ -53,6 +54,13 @@ export async function post(path, body = {}, holder = "token") {
 export async function download(path, holder = "token") {
   const { ticket } = await post("tickets", {}, holder);
   h("a", { href: `api/${path}?${new URLSearchParams({ ticket })}`, download: true }).click();
+}
+
+/** For a member's own games, which are few enough to hold in memory. @param {string} path @param {string} name */
+export async function saveAs(path, name) {
+  const href = URL.createObjectURL(await (await request(path, "seat", {})).blob());
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), READ_WITHIN_MS);
 }
 
 /** @param {unknown} error */

@@ -2,8 +2,10 @@
 
 import { Refusal, get, messageOf, takeToken, tokenOf } from "./api.js";
 import { button, fixture, h, icon, render, setTitle } from "./dom.js";
+import { LobbyFeed } from "./lobby-feed.js";
 import { gameView } from "./views/game.js";
 import { matchView } from "./views/match.js";
+import { memberView } from "./views/member.js";
 import { newGameView } from "./views/new-game.js";
 import { playView } from "./views/play.js";
 import { queueView } from "./views/queue.js";
@@ -26,8 +28,23 @@ async function currentSession() {
   return known.session;
 }
 
+/** @type {{token: string | null, feed?: LobbyFeed}} The seat's token, with its feed if it is a member's. */
+let seated = { token: null };
+
+/** A member's link looks like a seat's, so the server is asked which it is. */
+async function identifySeat() {
+  const token = tokenOf("seat");
+  if (token === seated.token) return;
+  const session = token && (await get("session", "seat"));
+  if (token === seated.token || token !== tokenOf("seat")) return; // A later call has overtaken this one.
+  seated.feed?.close();
+  seated = { token, feed: session?.role === "member" ? new LobbyFeed() : undefined };
+}
+
 /** @param {Session | null} session @param {string} path @param {URLSearchParams} query @param {AbortSignal} signal */
 function viewOf(session, path, query, signal) {
+  const forMember = seated.feed && memberView(seated.feed, path, signal);
+  if (forMember) return forMember;
   if (path === "/play" && tokenOf("seat")) return playView(session, signal);
   if (!session) return signInView("");
   if (path === "/") return session.read_only ? matchView(session, 1, null, signal) : queueView(session, signal);
@@ -51,38 +68,50 @@ function navigation(session, path) {
   const signOutLook = { class: "quiet sign-out", "aria-label": words.signOut };
   return [
     inDaemon && link("/", words.matches),
-    tokenOf("seat") && link("/play", words.myGame),
+    seated.feed && link("/lobby", words.lobby),
+    tokenOf("seat") && (!seated.feed || seated.feed.latest.seat?.game) && link("/play", words.myGame),
+    seated.feed && link("/history", words.pastGames),
     inDaemon && session.role !== "spectator" && link("/new", words.newGame),
     inDaemon && button([icon("leave"), h("span", "minor", words.signOut)], signOut, signOutLook),
   ];
 }
 
+/** @returns {Promise<void>} */
 async function show() {
-  takeToken();
+  const byLink = takeToken();
   leaving.abort();
   const { signal } = (leaving = new AbortController());
   const [address, query] = location.hash.slice(1).split("?");
   const path = address || "/";
   setTitle();
+  /** @type {import("./api.js").Holder} Whose token is being checked. */
+  let holder = "token";
   try {
     const session = await currentSession();
+    holder = "seat";
+    await identifySeat();
     if (signal.aborted) return;
-    if (session?.role === "seat") return location.replace(seatLinkFromToken());
+    if (session?.role === "seat" || session?.role === "member") return location.replace(seatLinkFromToken());
+    const atHome = (!session && path === "/") || (byLink && path === "/play");
+    if (atHome && seated.feed) return location.replace("#/lobby");
     if (!session && path === "/" && tokenOf("seat")) return location.replace("#/play");
-    render(fixture("nav"), navigation(session, path));
+    const drawNavigation = () => render(fixture("nav"), navigation(session, path));
+    drawNavigation();
+    seated.feed?.on("seat", drawNavigation, signal);
     main.replaceChildren(viewOf(session, path, new URLSearchParams(query), signal));
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     if (signal.aborted) return;
-    if (error.status === 401) sessionStorage.removeItem("token");
+    if (error.status === 401) sessionStorage.removeItem(holder);
     else setTimeout(() => signal.aborted || show(), RETRY_MS);
+    if (error.status === 401 && holder === "seat" && tokenOf("token") && path !== "/play") return show();
     main.replaceChildren(error.status === 401 ? signInView(words.badToken) : h("p", "empty", messageOf(error)));
   }
   scrollTo(0, 0);
   main.focus({ preventScroll: true });
 }
 
-/** A seat's token was given where a viewer's belongs. */
+/** A seat's or a member's token was given where a viewer's belongs. */
 function seatLinkFromToken() {
   const token = tokenOf("token");
   sessionStorage.removeItem("token");

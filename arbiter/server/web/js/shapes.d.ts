@@ -4,7 +4,7 @@ type Color = "white" | "black";
 type Ending = keyof typeof import("./words/en.js").en.endings;
 type MatchState = "queued" | "running" | "paused" | "finished" | "cancelled" | "failed";
 
-interface Session { role: "spectator" | "submitter" | "admin" | "seat"; read_only: boolean }
+interface Session { role: "spectator" | "submitter" | "admin" | "seat" | "member"; read_only: boolean }
 interface SeatLink { player: string; kind: "human" | "remote"; token: string; link: string }
 
 interface Match {
@@ -69,5 +69,17 @@ interface Seat {
   phase: "idle" | "waiting" | "playing" | "over"; color: Color | null; ready: boolean; connected: boolean;
   opponent_ready: boolean; opponent_away: boolean; allow_undo: boolean; game: Game | null; legal_moves: Choice[];
   provisional: (Choice & { fen: string }) | null; offer: Color | null; offer_held: boolean; can_claim: boolean;
-  claiming_moves: Choice[]; previous: Outcome | null;
+  claiming_moves: Choice[]; previous: Outcome | null; can_abort: boolean; waits_for_slot: boolean;
+}
+
+interface Terms { time: string; color: Color | "lot"; allow_undo: boolean }
+interface Proposal { number: number; by: string; to: string | null; terms: Terms; rematch: boolean }
+interface Person { name: string; kind: "member" | "guest"; game: number | null }
+interface ListedGame { number: number; white: string; black: string; base_s: number; increment_s: number }
+interface Lobby {
+  you: Person; online: Person[]; engines: { name: string }[]; seeks: Proposal[]; challenges: Proposal[];
+  games: ListedGame[]; rematch: string | null;
+}
+interface PastGame {
+  id: number; white: string; black: string; color: Color; time: string; result: string; started_ms: number;
 }

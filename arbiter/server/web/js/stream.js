@@ -8,7 +8,7 @@ const SILENCE_MS = 35_000; // The server says something every 15 s.
 const RETRY_MS = [250, 500, 1000, 2000, 3000];
 
 /**
- * Each connection begins with the whole state, so nothing is missed.
+ * Each connection begins with the whole state, so nothing is missed. It ends if what it follows is not there.
  * @param {string} path
  * @param {import("./api.js").Holder} holder
  * @param {(name: string, data: any) => void} onEvent
@@ -33,6 +33,7 @@ export async function follow(path, holder, onEvent, signal, goneMessage) {
       }
     } catch (error) {
       if (error instanceof Refusal && error.status === 401) return notify(words.badToken);
+      if (error instanceof Refusal && error.code === "not-found") return notify("");
       if (!(error instanceof Refusal)) reportError(error);
     } finally {
       clearTimeout(watchdog);

@@ -72,6 +72,10 @@ export function copyable(link, label) {
   return h("div", "joined", input, copy);
 }
 
+/** @param {HTMLFormElement} element */
+export const valuesOf = (element) =>
+  Object.fromEntries([...new FormData(element)].map(([name, value]) => [name, String(value)]));
+
 /**
  * A form that shows why it was refused, and keeps what was typed.
  * @param {string} title @param {string} label @param {(values: Record<string, string>) => Promise<void>} send
@@ -84,8 +88,7 @@ export function form(title, label, send, ...fields) {
     event.preventDefault();
     submit.disabled = true;
     problem.textContent = "";
-    const values = Object.fromEntries([...new FormData(element)].map(([name, value]) => [name, String(value)]));
-    await send(values).catch((error) => (problem.textContent = messageOf(error)));
+    await send(valuesOf(element)).catch((error) => (problem.textContent = messageOf(error)));
     submit.disabled = false;
   }
   const element = h("form", { class: "card form", onsubmit }, h("h1", {}, title), fields, problem, submit);

@@ -2,14 +2,15 @@
 
 import { complain, download } from "../api.js";
 import { button, h, icon } from "../dom.js";
+import { saveLastGame } from "../views/history.js";
 import { localMove, outcomeText, resultText, words } from "../words.js";
 import { askFirst } from "./controls.js";
 import { gamePath } from "./viewer.js";
 
 /** @typedef {(action: string, body?: object) => unknown} Act */
 
-/** A headline, and lines below it. @param {Seat} seat @returns {(string | false | null)[]} */
-export function situation(seat) {
+/** A headline, and lines below it. @param {Seat} seat @param {boolean} inLobby @returns {(string | false | null)[]} */
+export function situation(seat, inLobby) {
   const { phase, game, color, provisional } = seat;
   const gui = seat.connected && words.guiConnected;
   if (game?.outcome) {
@@ -22,11 +23,12 @@ export function situation(seat) {
         ? words.noResult
         : words.draw;
     const headline = result === "*" ? verdict : `${verdict} · ${resultText(result)}`;
-    return [headline, outcomeText(game.outcome), phase === "idle" && words.waitingForGame];
+    return [headline, outcomeText(game.outcome), phase === "idle" && !inLobby && words.waitingForGame];
   }
   if (phase === "waiting" && color) {
     const previous = seat.previous && words.lastGame(outcomeText(seat.previous));
-    return [seat.ready ? words.waitingForOpponent : words.youPlay(words[color]), words.readyHint, previous, gui];
+    const hint = seat.waits_for_slot ? words.waitsForSlot : words.readyHint;
+    return [seat.ready ? words.waitingForOpponent : words.youPlay(words[color]), hint, previous, gui];
   }
   if (phase !== "playing")
     return [seat.match_state === "running" ? words.waitingForGame : words.states[seat.match_state]];
@@ -74,6 +76,7 @@ export function otherButtons(seat, act, mayStartGames) {
   if (seat.phase !== "playing") return [];
   const resign = button(words.resign, () => askFirst(words.resignQuestion, words.resign, () => act("resign")));
   if (seat.kind !== "human") return [resign];
+  const abort = seat.can_abort && button(words.abort, () => act("abort"));
   const claims = seat.can_claim
     ? [button(words.claim, () => act("claim"))]
     : seat.claiming_moves.map(({ uci, san }) =>
@@ -82,6 +85,18 @@ export function otherButtons(seat, act, mayStartGames) {
   return [
     button(words.offer, () => act("offer"), { disabled: seat.offer !== null || seat.offer_held }),
     resign,
+    abort,
     ...claims,
+  ];
+}
+
+/** What a member can do after a game. @param {Seat} seat @param {import("../lobby-feed.js").LobbyFeed} feed */
+export function lobbyButtons({ game }, feed) {
+  const { rematch, challenges = [], you } = feed.latest.lobby ?? {};
+  const asked = challenges.some(({ by, to }) => by === you?.name && to === rematch);
+  return [
+    rematch && button(words.rematch, () => feed.ask("rematch"), { class: "primary", disabled: asked }),
+    h("a", { class: "button", href: "#/lobby" }, words.lobby),
+    game?.outcome?.result !== "*" && button([icon("download"), "PGN"], saveLastGame),
   ];
 }

@@ -6,11 +6,15 @@ import { BoardPanel, squaresOf } from "../parts/board.js";
 import { copyable } from "../parts/controls.js";
 import { MoveList } from "../parts/moves.js";
 import { askPromotion } from "../parts/promotion.js";
-import { drawOffer, mainButtons, otherButtons, situation } from "../parts/seat-panel.js";
+import { drawOffer, lobbyButtons, mainButtons, otherButtons, situation } from "../parts/seat-panel.js";
 import { follow } from "../stream.js";
 import { englishMove, words } from "../words.js";
 
 /** @import { Key } from "../libraries.js" */
+/** @import { LobbyFeed } from "../lobby-feed.js" */
+
+/** A member's seat has the games of many matches. @param {Seat | null} seat */
+const gameKey = (seat) => `${seat?.game?.match} ${seat?.game?.id} ${seat?.color}`;
 
 /** @param {unknown} error */
 function refusalText(error) {
@@ -19,8 +23,8 @@ function refusalText(error) {
   return general ? `${general} ${reason}`.trim() : messageOf(error);
 }
 
-/** @param {Session | null} session @param {AbortSignal} signal */
-export function playView(session, signal) {
+/** @param {Session | null} session @param {AbortSignal} signal @param {LobbyFeed} [feed] A member has one. */
+export function playView(session, signal, feed) {
   /** @type {Seat | null} */
   let seat = null;
   /** @type {HTMLElement | undefined} */
@@ -94,16 +98,17 @@ export function playView(session, signal) {
     draw();
   }
 
-  /** @param {Seat} state */
-  function take(state) {
-    const isNewGame = state.game?.id !== seat?.game?.id || state.color !== seat?.color;
+  /** @param {Seat} state @param {number} [at] When its clocks were read. */
+  function take(state, at = performance.now()) {
+    if (feed && !state.game) return location.replace("#/lobby");
+    const isNewGame = gameKey(state) !== gameKey(seat);
     if (isNewGame) board.orient(state.color ?? "white");
     if (isNewGame || state.game?.ply !== seat?.game?.ply || state.provisional) {
       moves.keepUp();
       problem.textContent = "";
     }
     seat = state;
-    heardAt = performance.now();
+    heardAt = at;
     draw();
   }
 
@@ -114,7 +119,7 @@ export function playView(session, signal) {
     const last = (moves.atEnd && provisional) || game.moves[moves.ply - 1];
     const fen = last?.fen ?? game.start_fen;
     const choices = moves.atEnd && kind === "human" ? legal_moves : [];
-    const position = `${game.id} ${fen} ${choices.length}`;
+    const position = `${gameKey(seat)} ${fen} ${choices.length}`;
     if (position === shownPosition) return; // News of another kind must not knock a piece out of the hand.
     shownPosition = position;
     promotion?.remove();
@@ -131,7 +136,7 @@ export function playView(session, signal) {
     if (!seat) return;
     element.hidden = false;
     if (seat.game) drawBoard(seat, seat.game);
-    const [headline, ...notes] = situation(seat);
+    const [headline, ...notes] = situation(seat, Boolean(feed));
     setTitle(headline || "");
     render(
       status,
@@ -141,13 +146,16 @@ export function playView(session, signal) {
     status.classList.toggle("yours", seat.phase === "playing" && seat.game?.turn === seat.color);
     render(offer, drawOffer(seat, act));
     render(chief, mainButtons(seat, act));
-    render(lesser, otherButtons(seat, act, session !== null && session.role !== "spectator"));
+    const mayStartGames = session !== null && session.role !== "spectator";
+    render(lesser, feed && seat.game?.outcome ? lobbyButtons(seat, feed) : otherButtons(seat, act, mayStartGames));
     entry.hidden = seat.phase !== "playing" || seat.kind !== "human";
     const link = sessionStorage.getItem(`invitation ${sessionStorage.getItem("seat")}`);
     if (link && !invitation.firstChild) invitation.append(h("span", {}, words.invite), copyable(link, words.invite));
     invitation.hidden = !link || seat.phase !== "waiting" || seat.opponent_ready;
   }
 
-  follow("seat/events", "seat", (name, state) => name === "seat" && take(state), signal);
+  feed?.on("seat", (state) => take(state, feed.seatHeardAt), signal);
+  feed?.on("lobby", draw, signal);
+  if (!feed) follow("seat/events", "seat", (name, state) => name === "seat" && take(state), signal);
   return element;
 }

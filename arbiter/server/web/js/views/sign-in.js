@@ -1,6 +1,21 @@
+import { get, request } from "../api.js";
 import { field, h, setTitle } from "../dom.js";
+import { lobbyRefusal } from "../lobby-feed.js";
 import { form } from "../parts/controls.js";
 import { words } from "../words.js";
+
+function guestForm() {
+  /** @param {Record<string, string>} values */
+  async function enter({ name }) {
+    const path = `guests?${new URLSearchParams({ name: name.trim() })}`;
+    const response = await request(path, "seat", { method: "POST" }).catch((error) => {
+      throw new Error(lobbyRefusal(error));
+    });
+    location.replace(`#seat=${(await response.json()).token}`);
+  }
+  const name = h("input", { name: "name", required: true, maxlength: 17, autocomplete: "nickname" });
+  return form(words.playAsGuest, words.enterLobby, enter, field(words.yourName, name), h("p", "muted", words.nameRule));
+}
 
 /** @param {string} problem */
 export function signInView(problem) {
@@ -11,7 +26,7 @@ export function signInView(problem) {
     if (!/^[!-~]+$/.test(bare)) throw new Error(words.badToken);
     location.hash = `#token=${bare}`;
   }
-  return form(
+  const byToken = form(
     words.signIn,
     words.signIn,
     signIn,
@@ -19,4 +34,8 @@ export function signInView(problem) {
     field(words.token, h("input", { name: "token", type: "password", required: true, autocomplete: "off" })),
     h("p", { class: "problem", role: "alert" }, problem),
   );
+  const element = h("div", {}, byToken);
+  // A run that is watched outside a daemon has no such route.
+  get("guests").then(({ allowed }) => allowed && element.prepend(guestForm()), () => {});
+  return element;
 }

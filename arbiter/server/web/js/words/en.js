@@ -195,6 +195,46 @@ export const en = {
   resign: "Resign",
   resignQuestion: "Resign this game?",
 
+  lobby: "Lobby",
+  /** @type {Phrase} */
+  youAre: (name) => `You are ${name}`,
+  playAsGuest: "Play as a guest",
+  enterLobby: "Enter the lobby",
+  nameRule: "2 to 17 letters from A to Z.",
+  guest: "Guest",
+  guestLink: "If you close this tab, come back by this link",
+  termsHint: "These terms also count when you challenge a person or an engine.",
+  seek: "Seek a game",
+  seeks: "Seeks",
+  noSeeks: "Nobody seeks a game.",
+  yourSeek: "You seek a game",
+  withdraw: "Withdraw",
+  colorsByLot: "Colours by lot",
+  withUndo: "With undo",
+  online: "Online",
+  nobodyOnline: "Nobody else is here.",
+  playing: "Playing",
+  challenge: "Challenge",
+  engines: "Engines",
+  play: "Play",
+  /** @type {Phrase} */
+  challengesYou: (name) => `${name} challenges you`,
+  /** @type {Phrase} */
+  wantsRematch: (name) => `${name} wants a rematch`,
+  /** @type {Phrase} */
+  waitingFor: (name) => `Waiting for ${name} to answer`,
+  /** @type {Phrase} */
+  declinedBy: (name) => `${name} has declined.`,
+  waitsForSlot: "The engine has no free place. The game begins when another has ended.",
+  rematch: "Rematch",
+  abort: "Abort",
+  gamesUnderWay: "Games under way",
+  noGamesUnderWay: "Nobody is playing.",
+  watch: "Watch",
+  gameGone: "This game is no longer under way.",
+  pastGames: "Past games",
+  noPastGames: "You have not finished a game yet.",
+
   /** @type {Phrase} */
   wins: (side) => `${side} wins.`,
   /** @type {Phrase} */
@@ -232,4 +272,6 @@ export const en = {
   refusals: {},
   /** @type {[RegExp, string][]} Why a move is illegal, found in the server's message. */
   illegalities: [],
+  /** @type {[RegExp, string][]} What replaces the whole of a refusal by the lobby. */
+  lobbyRefusals: [[/^you have no offer \d+ to answer$/, "That game is no longer on offer."]],
 };

@@ -1,0 +1,62 @@
+// The terms of a game: the fields that ask for them, and the words that state them.
+
+import { field, h } from "../dom.js";
+import { number, words } from "../words.js";
+
+const MINUTES_AND_INCREMENTS = [
+  [1, 0],
+  [3, 2],
+  [5, 3],
+  [10, 5],
+  [15, 10],
+  [30, 20],
+];
+
+/** @param {string} legend @param {string} name @param {string[][]} choices @param {string} chosen */
+function radios(legend, name, choices, chosen) {
+  const labels = choices.map(([value, label]) =>
+    h("label", {}, h("input", { type: "radio", name, value, checked: value === chosen }), h("span", {}, label)),
+  );
+  return h("fieldset", "field", h("legend", {}, legend), h("div", `choices of-${name}`, labels));
+}
+
+export function colorAndTimeFields() {
+  const colors = [
+    ["white", words.white],
+    ["lot", words.byLot],
+    ["black", words.black],
+  ];
+  const times = MINUTES_AND_INCREMENTS.map(([minutes, seconds]) => [
+    `${minutes * 60}+${seconds}`,
+    `${minutes} + ${seconds}`,
+  ]);
+  const time = radios(words.timeControl, "time", [...times, ["inf", words.noClock], ["", words.otherTime]], "600+5");
+  const otherTime = field(words.otherTimeHint, h("input", { name: "other_time", value: "90+1" }));
+  otherTime.hidden = true;
+  time.onchange = () => (otherTime.hidden = !time.querySelector("[value='']:checked"));
+  return [radios(words.yourColor, "color", colors, "lot"), time, otherTime];
+}
+
+export const undoField = () =>
+  h("label", "check", h("input", { type: "checkbox", name: "allow_undo" }), words.allowUndo);
+
+/** @param {Record<string, string>} values Those of a form with the fields above. @returns {Terms} */
+export const termsOf = ({ color, time, other_time, allow_undo }) => ({
+  color: /** @type {Terms["color"]} */ (color),
+  time: time || other_time,
+  allow_undo: Boolean(allow_undo),
+});
+
+/** A control of several periods, or with a delay, is shown as it was written. @param {string} control */
+export function timeText(control) {
+  const [, base, increment = "0"] = /^([\d.]+)(?:\+([\d.]+))?$/.exec(control) ?? [];
+  if (!base) return control === "inf" ? words.noClock : control;
+  const seconds = Number(base);
+  return `${seconds % 60 ? `${number(seconds)} s` : `${number(seconds / 60)} min`} + ${number(Number(increment))} s`;
+}
+
+/** From the side of the one who reads them. @param {Terms} terms @param {boolean} own */
+export function termsText({ time, color, allow_undo }, own) {
+  const side = color !== "lot" && words.youPlay((color === "white") === own ? words.white : words.black);
+  return [timeText(time), side || words.colorsByLot, allow_undo && words.withUndo].filter(Boolean).join(" · ");
+}
