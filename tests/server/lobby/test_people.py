@@ -86,7 +86,8 @@ async def test_a_revoked_member_is_dismissed_and_keeps_the_games_for_a_new_invit
 
 
 @pytest.mark.parametrize(
-    ("name", "handle"), [("Zoë 2.1", "Zoe"), ("42", "Player"), ("Ann", "AnnB"), ("x\n<12> y", "xy"), ("z" * 30, "z" * 17)]
+    ("name", "handle"),
+    [("Zoë 2.1", "Zoe"), ("42", "Player"), ("Ann", "AnnB"), ("x\n<12> y", "xy"), ("z" * 30, "z" * 17)],
 )
 def test_any_name_has_a_handle_of_letters(name, handle):
     assert handle_for(name, lambda each: each == "Ann") == handle
