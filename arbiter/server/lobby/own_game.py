@@ -107,7 +107,7 @@ class OwnGame:
         self._tell(lambda side: events.GameBegan(self.table, _color(side)))
 
     def _end(self) -> None:
-        outcome = outcome_view(self.game.state.outcome)
+        outcome = None if self.game.suspended else outcome_view(self.game.state.outcome)
         if self.offer is not None:
             self._remove_offer("game-over")
         for person in self.people.values():
