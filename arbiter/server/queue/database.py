@@ -64,8 +64,8 @@ class QueueDatabase:
 
     def __init__(self, path: str) -> None:
         self._path, self._lock = path, threading.Lock()
-        self._appended, self._committing = Changes(), trio.Lock()
-        self._next_commit_at = -math.inf
+        self._appended, self._commits = Changes(), Changes()
+        self._committing, self._next_commit_at = False, -math.inf
         try:
             with ExitStack() as on_failure:
                 self._connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
@@ -146,17 +146,25 @@ class QueueDatabase:
             database.executemany("DELETE FROM moves WHERE match = ? AND game = ?", games)
 
     async def _until_committed(self, number: int) -> None:
-        """Commit all changes so far, unless that one is committed. Whoever waits meanwhile shares the next commit."""
+        """Commit all changes so far, unless that one is committed. Whoever waits meanwhile shares a commit.
+
+        They all wake together. A lock would let one through in each round of the loop, which is too few under load.
+        """
 
         def commit() -> None:
             with self.transaction():
                 pass
 
-        async with self._committing:
-            if self._journal.committed < number:
+        await self._commits.until(lambda: self._journal.committed >= number or not self._committing)
+        if self._journal.committed < number:
+            self._committing = True
+            try:
                 await trio.sleep_until(self._next_commit_at)
                 self._next_commit_at = trio.current_time() + _PAUSE_S
                 await trio.to_thread.run_sync(commit)
+            finally:
+                self._committing = False
+                self._commits.announce()
 
     def _commit_journal(self) -> None:
         if not (changes := self._journal.pending()):

@@ -3,6 +3,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+import trio
 
 from arbiter.errors import InputError
 from arbiter.play.record import MoveRecord
@@ -22,6 +23,21 @@ def test_a_game_is_kept_move_by_move_until_it_is_forgotten(tmp_path):
         assert queue.game(2, key) == (None, [])
         queue.forget_games(1, [key])
         assert queue.game(1, key) == (None, [])
+
+
+async def test_many_games_that_wait_for_the_disk_share_one_commit(tmp_path):
+    with closing(QueueDatabase(str(tmp_path / "queue"))) as queue:
+        statements = []
+        with queue.transaction() as database:
+            database.set_trace_callback(statements.append)
+        async with trio.open_nursery() as nursery:
+            for match in range(100):
+                nursery.start_soon(
+                    queue.save_game(match, GameKey(), SeatedGameStatus(1), 0, [MoveRecord("e2e4", "e4")])
+                )
+        assert sum(statement.startswith("UPDATE journal") for statement in statements) == 1
+        with closing(sqlite3.connect(tmp_path / "queue")) as reader:
+            assert reader.execute("SELECT count(*) FROM moves").fetchone() == (100,)
 
 
 def as_after_a_kill(folder):
