@@ -141,6 +141,11 @@ def processor_s(daemon):
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
+def starved_s(daemon):
+    """Give the time for which the daemon's loop was ready to run, but had no processor."""
+    return int(Path(f"/proc/{daemon.process.pid}/schedstat").read_text(encoding="utf-8").split()[1]) / 1e9
+
+
 def memory_mib(daemon):
     pages = Path(f"/proc/{daemon.process.pid}/statm").read_text(encoding="utf-8").split()[1]
     return int(pages) * os.sysconf("SC_PAGESIZE") / 2**20
@@ -176,9 +181,9 @@ def play(options):
     models = [random_game(seed, options.seconds + 2) for seed in range(50)]
     scripts = [models[game % len(models)] for game in range(options.games)]
     with open_club(options.games) as (daemon, club):
-        used_s = processor_s(daemon)
+        used_s, waited_s = processor_s(daemon), starved_s(daemon)
         relays = keep_moving(club, scripts, options.seconds)
-        used_s, memory = processor_s(daemon) - used_s, memory_mib(daemon)
+        used_s, waited_s, memory = processor_s(daemon) - used_s, starved_s(daemon) - waited_s, memory_mib(daemon)
         # The kill comes in the midst of one more move in every game, so that it finds moves at each stage.
         before = [max(white.ply, black.ply) for white, black in club.pairs]
         for pair, script, ply in zip(club.pairs, scripts, before, strict=True):
@@ -200,6 +205,7 @@ def play(options):
     print(f"relay: median {1000 * percentiles[49]:.1f} ms, 99% {1000 * percentiles[98]:.1f} ms, ", end="")
     print(f"longest {1000 * max(relays):.0f} ms; {sum(each <= 0.05 for each in relays) / len(relays):.2%} within 50 ms")
     print(f"the daemon: {1000 * used_s / len(relays):.2f} ms of processor time a move, {memory:.0f} MiB")
+    print(f"it waited for a processor {waited_s / options.seconds:.0%} of the time; on a quiet machine that is near 0")
     print(f"kill -9: {sum(shown)} moves had been shown, {lost} lost, {wrong} games wrong; up in {started_s:.2f} s")
     return not lost and not wrong
 
