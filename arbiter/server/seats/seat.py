@@ -96,7 +96,7 @@ class Seat(ABC):
         if self.status.ended:
             raise Rejected(RefusalReason.GAME_OVER, "the match is over")
         if isinstance(action, actions.CallOff) and (self.game or self).status.id != LOBBY:
-            raise Rejected(ErrorCode.FORBIDDEN, "only a game of the lobby can be aborted, and this is a match's")
+            raise Rejected(ErrorCode.NOT_FOUND, "only a game of the lobby can be aborted, and this is a match's")
 
     async def act(self, action: SeatAction, ply: int | None = None) -> Effect:
         """Take an action, and wait until it is saved. Raises Rejected.

@@ -45,6 +45,8 @@ def test_members_are_invited_play_across_a_kill_and_are_revoked(tmp_path, capsys
         assert bob.until(phase="playing")["game"]["ply"] == 1
 
         with bob.connect("gui", "xboard") as gui:
+            gui.send("xboard", "protover 2", "new", "go")
+            assert gui.expect("move ") == "move e2e4"
             assert invite("bob", "--revoke") == {"name": "Bob", "revoked": True}
             gui.rest()
         assert daemon.request("GET", "/api/seat", bob.token).status_code == 401
