@@ -9,6 +9,7 @@ front, so a GUI that has stopped its engine hears nothing, as it expects: PyChes
 a move arrived. The front passes signals on, and exits with the worker's status. It needs `fork`, as SIGSTOP does POSIX.
 """
 
+import atexit
 import os
 import select
 import signal
@@ -42,6 +43,7 @@ def fork_worker(endings: Sequence[signal.Signals]) -> None:
     os.dup2(worker_output, 1)
     for descriptor in (answers, worker_output, held_by_front):
         os.close(descriptor)
+    atexit.register(_wake, front)
     threading.Thread(target=_watch_front, args=(front, front_is_alive, os.dup(0)), daemon=True).start()
     signal.pthread_sigmask(signal.SIG_UNBLOCK, endings)
 
@@ -66,9 +68,14 @@ def _watch_front(front: int, front_is_alive: int, gui_input: int) -> None:
         if closed:
             watched.unregister(gui_input)
         if closed or _has_pending_sigterm(front):
-            with suppress(OSError):
-                os.kill(front, signal.SIGCONT)
+            _wake(front)
     os.kill(os.getpid(), signal.SIGTERM)
+
+
+def _wake(front: int) -> None:
+    if sys.platform != "win32" and os.getppid() == front:
+        with suppress(OSError):
+            os.kill(front, signal.SIGCONT)
 
 
 def _has_pending_sigterm(pid: int) -> bool:

@@ -65,7 +65,7 @@ def test_a_mate_counts_although_pychess_has_stopped_the_process(start, seats):
 
 
 @posix
-@pytest.mark.parametrize("ending", ["input ends", "SIGTERM", "SIGKILL"])
+@pytest.mark.parametrize("ending", ["input ends", "quit", "SIGTERM", "SIGKILL"])
 def test_a_stopped_process_is_silent_and_its_game_is_saved(start, tmp_path, ending):
     if ending == "SIGTERM" and not os.path.exists("/proc/self/status"):
         pytest.skip("only Linux shows a stopped process's signals")
@@ -78,6 +78,8 @@ def test_a_stopped_process_is_silent_and_its_game_is_saved(start, tmp_path, endi
     assert gui.heard[-1] == "pong 7"
     if ending == "input ends":
         gui.process.stdin.close()
+    elif ending == "quit":
+        gui.send("quit")
     else:
         gui.process.send_signal(getattr(signal, ending))
     gui.ended()
