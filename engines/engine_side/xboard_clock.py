@@ -53,7 +53,8 @@ class XBoardClock:
         level = control or Level(0, 0, 0)
         if self._own_ns is None:
             move_ms = min(level.increment_ms // 2 or DEFAULT_MOVE_MS, DEFAULT_MOVE_MS)
-            return Limits(move_time_ns=None if depth else move_ms * NS_PER_MS, depth=depth)
+            # After any `level` a clock is running, so a depth alone might lose on time.
+            return Limits(move_time_ns=None if depth and control is None else move_ms * NS_PER_MS, depth=depth)
         own, other = (
             ClockReading(
                 max(left_ns, NS_PER_MS), level.increment_ms * NS_PER_MS, self._moves_to_go(ply), level.base_s * NS_PER_S

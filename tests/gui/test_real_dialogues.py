@@ -194,6 +194,7 @@ def test_python_chess_sets_the_name_by_its_alias(tmp_path):
         (("level 40 0 0", "time 30000"), "btime 29"),
         (("time 30000", "level 40 0 0"), "btime 29"),
         (("level 40 0 0",), "go movetime 1000"),
+        (("sd 8", "level 40 0 0"), "movetime 1000"),
     ],
 )
 def test_a_level_without_time_from_knights_is_no_clock_of_zero(start, tmp_path, lines, go):
