@@ -102,6 +102,10 @@ class Club(Daemon):
             self.invitations[name] = self.post("/api/members", name=name)
         return self.invitations[name]["password"]
 
+    def seat(self, name):
+        """A member's game, as the API shows it."""
+        return self.get("/api/seat", self.invitations[name]["link"].rpartition("=")[2])
+
     def connect(self, **options):
         self._clients.append(IcsClient(self.ics_port, **options))
         return self._clients[-1]

@@ -239,8 +239,7 @@ class Games:
         return "now observing" in answer
 
     def _until_offer(self, gui, color):
-        token = self.club.invitations[gui.name]["link"].rpartition("=")[2]
-        eventually(lambda: self.club.get("/api/seat", token)["offer"] == color, 20)
+        eventually(lambda: self.club.seat(gui.name)["offer"] == color, 20)
         self.settle()
 
     def settle(self, seconds=0.5):

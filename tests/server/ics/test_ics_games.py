@@ -138,8 +138,11 @@ def test_a_listed_engine_is_an_opponent(member):
     engine = ann.ask("who", r"---- ([A-Za-z]+)\(C\)")[1]
     ann.send(f"match {engine} 0 0 b")
     ann.expect("Creating unrated untimed match")
-    while ann.board()[19] != "1":
-        pass
+    # PyChess needs a board for every move, however quickly the engine answers.
+    assert [ann.board()[9], ann.board()[9]] == ["W", "B"]
+    for move in ("Nf6", "Ng8"):
+        ann.send(move)
+        assert [ann.board()[29], ann.board()[9]] == [move, "B"]
     ann.ask("resign", "resigns} 1-0")
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.browser import Visitor, chromium
 from tests.support.gui import read_games
 from tests.support.ics import Club
 from tests.support.ics_guis import Games, XBoard
@@ -85,11 +86,27 @@ def test_zippy_plays_a_whole_game_while_xboard_watches(room, tmp_path):
         person.board(), person.board()
         ann.observe("Zippy")
         eventually(lambda: "You are now observing" in "".join(lines_of(ann.log)), 20)
-        token = games.club.invitations["Cid"]["link"].rpartition("=")[2]
-        while (seat := games.club.get("/api/seat", token))["game"]["outcome"] is None:
+        while (seat := games.club.seat("Cid"))["game"]["outcome"] is None:
             if seat["legal_moves"]:
                 person.send(max(move["uci"] for move in seat["legal_moves"]))
             person.expect("<12> |{Game ")
         moves = " ".join(move["uci"] for move in seat["game"]["moves"])
         for gui in (zippy, ann):
             assert_saved(gui, seat["game"]["outcome"]["result"], moves)
+
+
+def test_xboard_plays_a_person_on_the_page(room):
+    games, _, bob = room
+    games.wait_for(bob)
+    match = games.club.submit({"name": "Paul", "human": True}, {"name": "Bob", "member": "Bob"})
+    with chromium() as browser:
+        paul = Visitor(browser, match["links"][0]["link"])
+        paul.press("Ready")
+        for theirs, ours in ((("f2", "f3"), "e7e5"), (("g2", "g4"), "d8h4")):
+            paul.sees("Your move")
+            paul.click(*theirs)
+            eventually(lambda: games.club.seat("Bob")["legal_moves"], 20)
+            games.settle()
+            bob.move(ours, white=False)
+        paul.sees("Qh4#")
+    assert_saved(bob, "0-1", "f2f3 e7e5 g2g4 d8h4")
