@@ -3,6 +3,7 @@
 Every GUI is given the loopback host and a home of its own, since by default it would call a public server.
 """
 
+import shutil
 import subprocess
 import time
 
@@ -73,6 +74,7 @@ class XBoard(Gui):
 
 class Eboard(Gui):
     def open(self):
+        shutil.rmtree(self.home / ".eboard", ignore_errors=True)  # The clicks below are those of a first start.
         self.process = self.start(program("eboard"))
         self.main = self.window("^eboard$")
         time.sleep(1)
@@ -93,6 +95,7 @@ class Eboard(Gui):
 
     def command(self, line):
         self.click(self.main, 400, 550)
+        time.sleep(0.5)  # The window may only now be getting the keyboard.
         self.do("type", line)
         self.do("key", "Return")
 
