@@ -185,7 +185,9 @@ class Games:
         challenger.command(f"match {other.name} {control} {'w' if challenger is white else 'b'}")
         self.settle()
         other.accept_challenge()
-        eventually(lambda: self._observe(white.name), 20)
+        eventually(lambda: self.club.seat(white.name)["phase"] == "playing", 20)
+        self.watcher.ask(f"observe {white.name}", "You are now observing")
+        self.watcher.board()
         self.settle()
 
     def play(self, moves):
@@ -235,11 +237,6 @@ class Games:
         self.play("c2c4 d5c4")
         gui.resign()
         self.ends("resignation", f"{gui.name} resigns}} {'0-1' if gui is self.white else '1-0'}")
-
-    def _observe(self, name):
-        self.watcher.unread = ""
-        answer = self.watcher.ask(f"observe {name}", r"(?s)\n(.+?)\nfics% ")[1]
-        return "now observing" in answer
 
     def _until_offer(self, gui, color):
         eventually(lambda: self.club.seat(gui.name)["offer"] == color, 20)
