@@ -1,0 +1,106 @@
+// The words of playing a game, and of the lobby.
+
+/** @typedef {(...parts: string[]) => string} Phrase */
+
+export const playing = {
+  newGame: "New game",
+  myGame: "My game",
+  opponent: "Opponent",
+  aFriend: "A friend, by link",
+  yourName: "Your name",
+  friendsName: "Your friend's name",
+  friend: "Friend",
+  yourColor: "Your colour",
+  byLot: "By lot",
+  timeControl: "Minutes + seconds a move",
+  noClock: "No clock",
+  otherTime: "Other",
+  otherTimeHint: "As in a config, in seconds: 90+1, 40/5400+30",
+  allowUndo: "Allow undo: a move counts only after “Done”",
+  startPosition: "Start position as FEN (optional)",
+  start: "Start",
+  invite: "Send your friend this link",
+  copy: "Copy",
+  copied: "Copied",
+  ready: "Ready",
+  /** @type {Phrase} */
+  youPlay: (color) => `You play ${color}`,
+  readyHint: "The clocks start when both players are ready.",
+  waitingForOpponent: "Waiting for your opponent",
+  waitingForGame: "Waiting for your next game",
+  /** @type {Phrase} */
+  lastGame: (text) => `Last game: ${text}`,
+  yourMove: "Your move",
+  opponentsMove: "Your opponent's move",
+  /** @type {Phrase} */
+  confirmMove: (move) => `Confirm ${move}`,
+  confirmHint: "Your clock runs until you press “Done”.",
+  opponentAway: "Your opponent has lost the connection.",
+  guiConnected: "A program is connected to this seat.",
+  youWon: "You won",
+  youLost: "You lost",
+  draw: "Draw",
+  typeMove: "Type a move: Nf3 or g1f3",
+  move: "Move",
+  promoteTo: "Promote to",
+  done: "Done",
+  undo: "Undo",
+  offer: "Offer a draw",
+  offered: "You have offered a draw.",
+  offerHeld: "Your draw offer goes out with your move.",
+  opponentOffers: "Your opponent offers a draw.",
+  accept: "Accept",
+  decline: "Decline",
+  claim: "Claim a draw",
+  /** @type {Phrase} */
+  claimWith: (move) => `Claim a draw with ${move}`,
+  resign: "Resign",
+  resignQuestion: "Resign this game?",
+
+  lobby: "Lobby",
+  /** @type {Phrase} */
+  youAre: (name) => `You are ${name}`,
+  playAsGuest: "Play as a guest",
+  enterLobby: "Enter the lobby",
+  nameRule: "2 to 17 letters from A to Z.",
+  guest: "Guest",
+  guestLink: "If you close this tab, come back by this link",
+  termsHint: "These terms also count when you challenge a person or an engine.",
+  seek: "Seek a game",
+  seeks: "Seeks",
+  noSeeks: "Nobody seeks a game.",
+  yourSeek: "You seek a game",
+  withdraw: "Withdraw",
+  colorsByLot: "Colours by lot",
+  withUndo: "With undo",
+  online: "Online",
+  nobodyOnline: "Nobody else is here.",
+  playing: "Playing",
+  challenge: "Challenge",
+  engines: "Engines",
+  play: "Play",
+  /** @type {Phrase} */
+  challengesYou: (name) => `${name} challenges you`,
+  /** @type {Phrase} */
+  wantsRematch: (name) => `${name} wants a rematch`,
+  /** @type {Phrase} */
+  waitingFor: (name) => `Waiting for ${name} to answer`,
+  /** @type {Phrase} */
+  declinedBy: (name) => `${name} has declined.`,
+  waitsForSlot: "The engine has no free place. The game begins when another has ended.",
+  rematch: "Rematch",
+  abort: "Abort",
+  gamesUnderWay: "Games under way",
+  noGamesUnderWay: "Nobody is playing.",
+  watch: "Watch",
+  gameGone: "This game is no longer under way.",
+  pastGames: "Past games",
+  noPastGames: "You have not finished a game yet.",
+
+  /** @type {Record<string, string | undefined>} The server's own messages are English. */
+  refusals: {},
+  /** @type {[RegExp, string][]} Why a move is illegal, found in the server's message. */
+  illegalities: [],
+  /** @type {[RegExp, string][]} What replaces the whole of a refusal by the lobby. */
+  lobbyRefusals: [[/^you have no offer \d+ to answer$/, "That game is no longer on offer."]],
+};

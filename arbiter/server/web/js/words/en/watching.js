@@ -1,0 +1,179 @@
+// The words of the frame of the page, and of matches and their games.
+
+/** @typedef {(...parts: string[]) => string} Phrase */
+
+export const watching = {
+  pieceLetters: "KQRBN",
+  white: "White",
+  black: "Black",
+  pieces: { queen: "Queen", rook: "Rook", bishop: "Bishop", knight: "Knight" },
+
+  unreachable: "The server cannot be reached.",
+  reconnecting: "The connection is lost. Trying again…",
+  runOver: "The run has ended. Run it again with --watch to look through its games.",
+  badToken: "This link or token is not valid here.",
+  notFound: "There is nothing at this address.",
+  signIn: "Sign in",
+  signOut: "Sign out",
+  signInHint: "Open the link that the arbiter printed, or paste a token from its data folder.",
+  token: "Token",
+
+  matches: "Matches",
+  underWay: "In the queue",
+  ended: "Ended",
+  noMatches: "No matches yet",
+  noMatchesHint: "Matches appear here as soon as they are submitted.",
+  showMore: "Show more",
+  states: {
+    queued: "Queued",
+    running: "Running",
+    paused: "Paused",
+    finished: "Finished",
+    cancelled: "Cancelled",
+    failed: "Failed",
+  },
+  formats: { "round-robin": "Round robin", gauntlet: "Gauntlet", knockout: "Knockout", swiss: "Swiss" },
+  /** @type {Phrase} */
+  versus: (first, second) => `${first} against ${second}`,
+  /** @type {Phrase} */
+  playerCount: (count) => `${count} players`,
+  /** @type {Phrase} */
+  progress: (done, all) => `${done} of ${all} ${all === "1" ? "game" : "games"}`,
+  /** @type {Phrase} */
+  timeLeft: (time) => `${time} left`,
+  passed: "Passed",
+  notPassed: "Not passed",
+  pause: "Pause",
+  resume: "Resume",
+  cancel: "Cancel",
+  cancelMatch: "Cancel the match",
+  /** @type {Phrase} */
+  cancelQuestion: (name) => `Cancel “${name}”? Its finished games are kept.`,
+  goBack: "Go back",
+  submit: "Submit",
+  submitMatch: "Submit a match",
+  config: "Config (TOML)",
+  configFile: "Or read it from a file",
+  folder: "Folder for relative paths, on the daemon's machine (optional)",
+
+  overview: "Overview",
+  games: "Games",
+  boards: "All boards",
+  /** @type {Phrase} */
+  moreBoards: (count) => `Not shown: ${count}`,
+  live: "Live",
+  seats: "Seats",
+  takeSeat: "Play here",
+  standings: "Standings",
+  crosstable: "Crosstable",
+  bracket: "Bracket",
+  /** @type {Phrase} */
+  round: (count) => `Round ${count}`,
+  final: "Final",
+  bye: "Bye",
+  /** @type {Record<string, string | undefined>} */
+  deciders: {
+    tiebreaks: "By tie-break",
+    "extra-games": "By extra games",
+    armageddon: "By Armageddon",
+    seed: "By seed",
+  },
+  winner: "Winner",
+  player: "Player",
+  points: "Points",
+  won: "Won",
+  drawn: "Drawn",
+  lost: "Lost",
+  score: "Score",
+  tiebreaks: { "direct-encounter": "Direct", "sonneborn-berger": "SB", buchholz: "Buchholz" },
+  /** @type {Phrase} */
+  scoreOf: (name) => `Score of ${name}`,
+  /** @type {Phrase} */
+  record: (won, drawn, lost) => `${won} won, ${drawn} drawn, ${lost} lost`,
+  superiority: "Likelihood of superiority",
+  pairs: "Pairs",
+  tooFewGames: "too few games",
+  orMore: "or more",
+  orLess: "or less",
+  /** @type {Phrase} */
+  accepted: (hypothesis) => `${hypothesis} accepted`,
+  noVerdict: "no verdict yet",
+  llrChart: "LLR between its bounds",
+  eloChart: "Elo with its 95% interval",
+  /** @type {Phrase} */
+  afterGames: (count) => `after ${count} games`,
+  howGamesEnded: "How the games ended",
+  /** @type {Phrase} */
+  forfeits: (name) => `Forfeits by ${name}`,
+
+  result: "Result",
+  ending: "Ending",
+  moves: "Moves",
+  any: "Any",
+  noResult: "No result",
+  noGames: "No finished game fits.",
+  /** @type {Phrase} */
+  gameCount: (count) => `${count} ${count === "1" ? "game" : "games"}`,
+  newer: "Newer",
+  older: "Older",
+  allPgn: "All as PGN",
+  /** @type {Phrase} */
+  game: (count) => `Game ${count}`,
+  gameDropped: "This game was broken off.",
+  steps: {
+    first: "Start (Home)",
+    back: "Back (←)",
+    forward: "Forward (→)",
+    last: "End (End)",
+    flip: "Flip the board (F)",
+  },
+  /** @type {Phrase} */
+  board: (fen) => `Chessboard: ${fen}`,
+  noMoves: "No moves yet",
+  evaluation: "Evaluation",
+  /** @type {Phrase} */
+  depth: (count) => `depth ${count}`,
+  book: "Book move",
+  incident: "Incident",
+  cause: "Cause",
+  position: "Position",
+  clocks: "Clocks",
+  spent: "Spent on the move",
+  exitStatus: "Exit status",
+  traffic: "The last lines to and from the engine",
+  stderr: "Standard error",
+
+  /** @type {Phrase} */
+  wins: (side) => `${side} wins.`,
+  /** @type {Phrase} */
+  drawnBy: (cause) => `Draw by ${cause.toLowerCase().replace(/^fifty/, "the fifty")}.`,
+  cannotMate: "It is a draw, as the opponent cannot mate.",
+  endings: {
+    checkmate: "Checkmate",
+    resignation: "Resignation",
+    time: "Time forfeit",
+    "illegal-move": "Illegal move",
+    "false-claim": "False claim",
+    disconnect: "Disconnect",
+    stall: "Stall",
+    stalemate: "Stalemate",
+    repetition: "Repetition",
+    "fifty-moves": "Fifty-move rule",
+    "insufficient-material": "Insufficient material",
+    "dead-position": "Dead position",
+    agreement: "Agreement",
+    adjudication: "Adjudication",
+    "move-limit": "Move limit",
+    tablebase: "Tablebase",
+    aborted: "Aborted",
+  },
+  /** @type {Record<string, Phrase | undefined>} */
+  faults: {
+    resignation: (side) => `${side} resigned`,
+    time: (side) => `${side} ran out of time`,
+    "illegal-move": (side) => `${side} made an illegal move`,
+    "false-claim": (side) => `${side} made a false claim`,
+    disconnect: (side) => `${side} disconnected`,
+    stall: (side) => `${side} stopped answering`,
+  },
+};
