@@ -37,7 +37,7 @@ class Verb(IntEnum):
     UNDO = 401
 
 
-class Terms(Struct, frozen=True):
+class IcsTerms(Struct, frozen=True):
     """The kind of a game, or what a challenge or a seek asks for."""
 
     minutes: int = 5  # With no minutes and no increment, the game has no clock.
@@ -53,11 +53,11 @@ class Move(Struct, frozen=True):
 
 class Match(Struct, frozen=True):
     opponent: str
-    terms: Terms
+    terms: IcsTerms
 
 
 class Seek(Struct, frozen=True):
-    terms: Terms
+    terms: IcsTerms
 
 
 class Plain(Struct, frozen=True):
@@ -155,7 +155,7 @@ def _command(verb: Verb, words: list[str]) -> Command:
     return Plain(verb, tuple(words))
 
 
-def _terms(words: list[str]) -> Terms | None:
+def _terms(words: list[str]) -> IcsTerms | None:
     numbers: list[int] = []
     white, rated = None, False
     for word in map(str.lower, words):
@@ -171,5 +171,5 @@ def _terms(words: list[str]) -> Terms | None:
             return None
     if len(numbers) > 2:
         return None
-    minutes, increment_s = [*numbers, 0][:2] if numbers else (Terms().minutes, 0)
-    return Terms(minutes, increment_s, white, rated=rated)
+    minutes, increment_s = [*numbers, 0][:2] if numbers else (IcsTerms().minutes, 0)
+    return IcsTerms(minutes, increment_s, white, rated=rated)

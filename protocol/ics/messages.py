@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
 
-from arbiter.protocol.ics.commands import Terms
+from arbiter.protocol.ics.commands import IcsTerms
 from arbiter.protocol.ics.style12 import GameHeader, PlayedMove, Position, Relation, clock_text, move_time, style12
 
 LONGEST_HANDLE = 17
@@ -42,7 +42,7 @@ def remark(text: str) -> str:
     return text[:1].upper() + text[1:] + ("" if text.endswith(".") else ".")
 
 
-def game_type(terms: Terms) -> str:
+def game_type(terms: IcsTerms) -> str:
     if terms.chess960:
         return "wild/fr"
     expected_s = terms.minutes * 60 + terms.increment_s * 40
@@ -115,7 +115,7 @@ def game_list(games: Iterable[tuple[GameHeader, Position]]) -> list[str]:
 # Offers and seeks. The lines with a tag are for clients that have set `pendinfo` or `seekinfo`.
 
 
-def challenge_text(sender: str, receiver: str, terms: Terms) -> str:
+def challenge_text(sender: str, receiver: str, terms: IcsTerms) -> str:
     return f"{sender} ({_NO_RATING}) {_color(terms)}{receiver} ({_NO_RATING}) {_offered(terms)}"
 
 
@@ -127,7 +127,7 @@ def offer_removed_tag(number: int) -> str:
     return f"<pr> {number}"
 
 
-def seek_tag(number: int, name: str, terms: Terms, *, own: bool = False) -> str:
+def seek_tag(number: int, name: str, terms: IcsTerms, *, own: bool = False) -> str:
     color = {None: "?", True: "W", False: "B"}[terms.white]
     return (
         f"<s{'n' * own}> {number} w={name} ti=00 rt=0P t={terms.minutes} i={terms.increment_s} r=u "
@@ -139,14 +139,14 @@ def seek_removed_tag(number: int) -> str:
     return f"<sr> {number}"
 
 
-def seek_text(number: int, name: str, terms: Terms) -> str:
+def seek_text(number: int, name: str, terms: IcsTerms) -> str:
     return (
         f"{name} ({_NO_RATING}) seeking {terms.minutes} {terms.increment_s} unrated {game_type(terms)} "
         f'{_color(terms)}("play {number}" to respond)'
     )
 
 
-def seek_list(seeks: Iterable[tuple[int, str, Terms]]) -> list[str]:
+def seek_list(seeks: Iterable[tuple[int, str, IcsTerms]]) -> list[str]:
     lines = [
         f"{number:3} {_NO_RATING} {name:17} {terms.minutes:3} {terms.increment_s:3} unrated "
         f"{game_type(terms):10} {_color(terms):8} 0-9999"
@@ -174,9 +174,9 @@ def _pairing(game: GameHeader) -> str:
     return f"{game.white} ({_NO_RATING}) {game.black} ({_NO_RATING}) {_offered(game.terms)}"
 
 
-def _offered(terms: Terms) -> str:
+def _offered(terms: IcsTerms) -> str:
     return f"unrated {game_type(terms)} {terms.minutes} {terms.increment_s}"
 
 
-def _color(terms: Terms) -> str:
+def _color(terms: IcsTerms) -> str:
     return {None: "", True: "[white] ", False: "[black] "}[terms.white]

@@ -4,7 +4,7 @@ from enum import IntEnum
 
 from msgspec import Struct
 
-from arbiter.protocol.ics.commands import Terms
+from arbiter.protocol.ics.commands import IcsTerms
 
 _EMPTY_SQUARES = str.maketrans({"/": " "} | {str(count): "-" * count for count in range(1, 9)})
 _VALUES = {"p": 1, "n": 3, "b": 3, "r": 5, "q": 9}
@@ -25,7 +25,7 @@ class GameHeader(Struct, frozen=True):
     number: int
     white: str
     black: str
-    terms: Terms
+    terms: IcsTerms
 
 
 class PlayedMove(Struct, frozen=True, gc=False):

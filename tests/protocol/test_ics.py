@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arbiter.protocol.ics import framing, messages
-from arbiter.protocol.ics.commands import Answered, Match, Move, Plain, Request, Seek, Terms, Verb, parse
+from arbiter.protocol.ics.commands import Answered, IcsTerms, Match, Move, Plain, Request, Seek, Verb, parse
 from arbiter.protocol.ics.framing import MAX_LINE_BYTES, LineReader
 from arbiter.protocol.ics.style12 import GameHeader, PlayedMove, Position, Relation, style12
 from tests.support.ics import sealed
 
-GAME = GameHeader(7, "Ann", "Bob", Terms(3, 2))
+GAME = GameHeader(7, "Ann", "Bob", IcsTerms(3, 2))
 WORDS = [verb.name.lower() for verb in Verb] + ["$", "5", "0", "9" * 5000, "²", "w", "wild", "fr", "e2e4", "o-o", "-"]
 
 
@@ -63,10 +63,10 @@ def test_nothing_is_read_from_a_long_line_on(end):
     [
         *((move, Move(move)) for move in ("e2e4", "e2-e4", "e7e8=q", "Nbxd7+", "bxc3", "o-o-o", "0-0", "e8Q")),
         ("P/e2-e4", Move("e2-e4")),
-        ("match Bob", Match("Bob", Terms(5, 0))),
-        ("match Bob 3 2 r b", Match("Bob", Terms(3, 2, white=False, rated=True))),
-        ("seek 15 5 u w m 0-9999", Seek(Terms(15, 5, white=True))),
-        ("seek untimed", Seek(Terms(0, 0))),
+        ("match Bob", Match("Bob", IcsTerms(5, 0))),
+        ("match Bob 3 2 r b", Match("Bob", IcsTerms(3, 2, white=False, rated=True))),
+        ("seek 15 5 u w m 0-9999", Seek(IcsTerms(15, 5, white=True))),
+        ("seek untimed", Seek(IcsTerms(0, 0))),
         ("$iset ms 1", Plain(Verb.ISET, ("ms", "1"))),
         ("sough", Plain(Verb.SOUGHT)),
         ("OBS 3", Plain(Verb.OBSERVE, ("3",))),

@@ -8,7 +8,7 @@ from arbiter.server.events.sse import HEARTBEAT, HEARTBEAT_S, Write, event_text
 from arbiter.server.lobby import events
 from arbiter.server.lobby.lobby import Lobby
 from arbiter.server.lobby.person import Person
-from arbiter.server.lobby.table import Table
+from arbiter.server.lobby.tables.table import Table
 from arbiter.waiting import Changes
 
 _EVENT_GAP_S = 0.02  # Changes that come closer together than this are sent as one event.

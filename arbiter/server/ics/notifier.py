@@ -10,7 +10,7 @@ from arbiter.server.events.views import Color
 from arbiter.server.ics import translate
 from arbiter.server.ics.client import Client
 from arbiter.server.lobby import events
-from arbiter.server.lobby.table import Table
+from arbiter.server.lobby.tables.table import Table
 from arbiter.server.lobby.views import Proposal
 
 

@@ -14,7 +14,7 @@ from arbiter.server.ics import translate
 from arbiter.server.ics.client import Client, Hangup
 from arbiter.server.ics.notifier import Notifier
 from arbiter.server.lobby.lobby import Lobby
-from arbiter.server.lobby.table import Table
+from arbiter.server.lobby.tables.table import Table
 from arbiter.server.lobby.visit import Visit
 
 _SWITCHES = {Verb.ISET: ("ms", "block", "pendinfo", "seekinfo", "seekremove"), Verb.SET: ("seek", "undo")}

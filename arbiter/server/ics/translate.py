@@ -3,7 +3,7 @@
 import math
 
 from arbiter.protocol.ics import messages
-from arbiter.protocol.ics.commands import Terms
+from arbiter.protocol.ics.commands import IcsTerms
 from arbiter.protocol.ics.style12 import GameHeader, PlayedMove, Position, Relation, style12
 from arbiter.rules.outcome import Ending
 from arbiter.server.events.views import BoardView, Color, MoveView, OutcomeView
@@ -75,12 +75,12 @@ def opponent(game: views.ListedGame, color: Color | None) -> str:
     return _names(header(game), color)[1]
 
 
-def proposed_terms(proposal: views.Proposal) -> Terms:
+def proposed_terms(proposal: views.Proposal) -> IcsTerms:
     white = {"white": True, "black": False, "lot": None}[proposal.terms.color]
     return _terms(proposal.base_s, proposal.increment_s, white, "standard")
 
 
-def lobby_terms(terms: Terms, *, allow_undo: bool) -> views.Terms:
+def lobby_terms(terms: IcsTerms, *, allow_undo: bool) -> views.Terms:
     timed = terms.minutes or terms.increment_s
     return views.Terms(
         time=f"{terms.minutes * 60 or _ONLY_INCREMENT_S}+{terms.increment_s}" if timed else "inf",
@@ -89,9 +89,9 @@ def lobby_terms(terms: Terms, *, allow_undo: bool) -> views.Terms:
     )
 
 
-def _terms(base_s: float, increment_s: float, white: bool | None, variant: str) -> Terms:
+def _terms(base_s: float, increment_s: float, white: bool | None, variant: str) -> IcsTerms:
     """Minutes are rounded up, since a client shows no clocks in a game of no minutes. Each board has the true times."""
-    return Terms(math.ceil(base_s / 60), round(increment_s), white, chess960=variant == "chess960")
+    return IcsTerms(math.ceil(base_s / 60), round(increment_s), white, chess960=variant == "chess960")
 
 
 def _names(game: GameHeader, first: Color | None) -> tuple[str, str]:

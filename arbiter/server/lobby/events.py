@@ -12,7 +12,7 @@ from arbiter.server.events.views import Color, OutcomeView
 from arbiter.server.lobby.views import Proposal
 
 if TYPE_CHECKING:
-    from arbiter.server.lobby.table import Table
+    from arbiter.server.lobby.tables.table import Table
 
 # "lapsed" means that one of the two has left, or has begun another game.
 Removal = Literal["accepted", "declined", "withdrawn", "lapsed"]

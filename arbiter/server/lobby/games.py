@@ -28,7 +28,7 @@ from arbiter.rules.outcome import Ending
 from arbiter.rules.ruleset import RuleSet
 from arbiter.server.errors import ErrorCode, Rejected
 from arbiter.server.lobby.database import LobbyDatabase, game_key
-from arbiter.server.lobby.history import History
+from arbiter.server.lobby.past_games import PastGames
 from arbiter.server.lobby.person import Person
 from arbiter.server.lobby.status import LobbyStatus
 from arbiter.server.lobby.terms import time_control
@@ -51,11 +51,11 @@ class LobbyGames:
         status: LobbyStatus,
         engines: Mapping[str, ListedEngine],
         database: LobbyDatabase,
-        history: History,
+        past_games: PastGames,
         services: DaemonServices,
         nursery: trio.Nursery,
     ) -> None:
-        self._status, self._engines, self._database, self._history = status, engines, database, history
+        self._status, self._engines, self._database, self._past_games = status, engines, database, past_games
         self._services, self._nursery = services, nursery
 
     async def restore(self, people: Mapping[int, Person]) -> None:
@@ -108,7 +108,7 @@ class LobbyGames:
             await booking.granted.wait()
             record = await self._play(self._spec(game, entry), people, made, is_new=is_new)
             if record is not None and (record.outcome.ending is not Ending.ABORTED or len(record.moves) >= 2):
-                await self._history.add(LOBBY, _EVENT, record, entry.white.person, entry.black.person)
+                await self._past_games.add(LOBBY, _EVENT, record, entry.white.person, entry.black.person)
             await trio.to_thread.run_sync(self._database.remove_game, game)
         except Exception as raised:
             cause = first_cause(raised)

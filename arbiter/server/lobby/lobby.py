@@ -18,14 +18,14 @@ from arbiter.server.events.hub import EventHub
 from arbiter.server.lobby.database import LobbyDatabase
 from arbiter.server.lobby.events import Hear, Proposed
 from arbiter.server.lobby.games import LobbyGames, Opponent
-from arbiter.server.lobby.history import History
 from arbiter.server.lobby.numbers import SmallNumbers
+from arbiter.server.lobby.past_games import PastGames
 from arbiter.server.lobby.people import People
 from arbiter.server.lobby.person import Person
 from arbiter.server.lobby.proposals import OpenProposal, Proposals
 from arbiter.server.lobby.status import LobbyStatus
-from arbiter.server.lobby.table import Table
-from arbiter.server.lobby.tables import Tables
+from arbiter.server.lobby.tables.table import Table
+from arbiter.server.lobby.tables.tables import Tables
 from arbiter.server.lobby.terms import for_opponent, normalized
 from arbiter.server.lobby.views import EngineView, ListedGame, LobbyView, PastGame, PersonView, Proposal, Terms
 from arbiter.server.lobby.visit import Visit
@@ -63,8 +63,8 @@ class Lobby:
         )
         self._proposals = Proposals(numbers, self.people.online, self.changes)
         self._tables = Tables(hub, self.people, numbers, nursery, self.changes, self._note_game)
-        self._history = History(database)
-        self._games = LobbyGames(self._status, self._listed, database, self._history, services, nursery)
+        self._past_games = PastGames(database)
+        self._games = LobbyGames(self._status, self._listed, database, self._past_games, services, nursery)
         self._limiter = RateLimiter(PROPOSALS_PER_S)
 
     async def restore(self) -> None:
@@ -131,11 +131,11 @@ class Lobby:
 
     async def history(self, person: Person, limit: int = 50, before: int | None = None) -> list[PastGame]:
         """Give the person's finished games, the newest first. `before` is the id of the last one already seen."""
-        return await self._history.games(person, limit, before)
+        return await self._past_games.games(person, limit, before)
 
     async def pgn(self, person: Person, game: int | None = None) -> str:
         """Give one of the person's finished games by its id, or else the latest thousand."""
-        return await self._history.pgn(person, game)
+        return await self._past_games.pgn(person, game)
 
     # Finding a game
 
@@ -205,7 +205,7 @@ class Lobby:
         seats = (game.seats.get(side) for side in chess.COLORS)
         people = (self.people.find(seat.name) if isinstance(seat, MemberSeat) else None for seat in seats)
         white, black = (None if person is None else person.account.id for person in people)
-        await self._history.add(game.status.id, game.status.config.name, record, white, black)
+        await self._past_games.add(game.status.id, game.status.config.name, record, white, black)
 
     async def _challenge(self, person: Person, opponent: Opponent, terms: Terms, *, rematch: bool) -> Proposal | None:
         self._check_may_propose(person)

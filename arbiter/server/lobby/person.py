@@ -9,7 +9,7 @@ from arbiter.server.seats.member import MemberSeat
 from arbiter.server.tokens import Caller
 
 if TYPE_CHECKING:
-    from arbiter.server.lobby.table import Table
+    from arbiter.server.lobby.tables.table import Table
     from arbiter.server.lobby.visit import Visit
 
 

@@ -3,8 +3,8 @@
 from arbiter.server.errors import ErrorCode, Rejected
 from arbiter.server.lobby.events import Hear
 from arbiter.server.lobby.person import Person
-from arbiter.server.lobby.table import Table
-from arbiter.server.lobby.tables import Tables
+from arbiter.server.lobby.tables.table import Table
+from arbiter.server.lobby.tables.tables import Tables
 
 MOST_WATCHED = 30
 

@@ -18,10 +18,10 @@ from arbiter.server.events.live_game import LiveGame
 from arbiter.server.events.views import outcome_view
 from arbiter.server.lobby.names import handle_for
 from arbiter.server.lobby.numbers import SmallNumbers
-from arbiter.server.lobby.own_game import OwnGame
 from arbiter.server.lobby.people import People
 from arbiter.server.lobby.person import Person
-from arbiter.server.lobby.table import Table
+from arbiter.server.lobby.tables.own_game import OwnGame
+from arbiter.server.lobby.tables.table import Table
 from arbiter.server.seats.game import SeatedGame
 from arbiter.waiting import Changes
 

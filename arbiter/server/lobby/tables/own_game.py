@@ -13,7 +13,7 @@ from arbiter.server.events.views import Color, outcome_view
 from arbiter.server.lobby import events
 from arbiter.server.lobby.numbers import SmallNumbers
 from arbiter.server.lobby.person import Person
-from arbiter.server.lobby.table import Table
+from arbiter.server.lobby.tables.table import Table
 from arbiter.server.seats.game import SeatedGame
 
 

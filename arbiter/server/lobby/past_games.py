@@ -16,7 +16,7 @@ MOST_GAMES = 1000  # One answer has no more.
 _SAVING_S = 5
 
 
-class History:
+class PastGames:
     def __init__(self, database: LobbyDatabase) -> None:
         self._database = database
 
