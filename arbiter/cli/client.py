@@ -156,7 +156,7 @@ def _connection(url: str, certificate: str | None, timeout_s: float) -> http.cli
             raise ValueError
         if parts.scheme == "http":
             return http.client.HTTPConnection(parts.hostname, parts.port or 80, timeout=timeout_s)
-        from arbiter.gui.seat_client import tls_context
+        from arbiter.gui.seated.seat_client import tls_context
 
         context = tls_context() if certificate is None else _pinned(certificate)
         return http.client.HTTPSConnection(parts.hostname, parts.port or 443, timeout=timeout_s, context=context)

@@ -12,7 +12,7 @@ from arbiter.engines.process.spawner import Spawner, open_spawner
 from arbiter.engines.spec import EngineSpec
 from arbiter.engines.transport.stream import StreamTransport
 from arbiter.errors import InputError, RunError
-from arbiter.gui.seat_client import SeatRefused, take_seat
+from arbiter.gui.seated.seat_client import SeatRefused, take_seat
 from arbiter.protocol import ProtocolName
 from arbiter.protocol.seat import MATCH_OVER, SeatLink
 from arbiter.protocol.text import LineSplitter, one_line

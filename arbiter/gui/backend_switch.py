@@ -13,9 +13,9 @@ from arbiter.engines.pool import EnginePool, open_pool
 from arbiter.engines.transport.stream import Transport
 from arbiter.errors import InputError
 from arbiter.gui.backend import Backend
-from arbiter.gui.casual import ANALYSE_MODE, CasualBackend
+from arbiter.gui.casual.backend import ANALYSE_MODE, CasualBackend
 from arbiter.gui.connection import GuiConnection
-from arbiter.gui.relay import RelayBackend
+from arbiter.gui.seated.relay import RelayBackend
 from arbiter.gui.settings import load_settings, with_choices
 from arbiter.protocol.options import Option
 from arbiter.protocol.seat import parse_link

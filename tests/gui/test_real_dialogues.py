@@ -8,7 +8,7 @@ import chess.engine
 import pytest
 
 from arbiter.engines.engine_side.history import History
-from arbiter.gui.inference import MoveInference
+from arbiter.gui.casual.inference import MoveInference
 from tests.support.daemon import Daemon
 from tests.support.gui import ENGINE, moves_of, private_environment, read_games, write_gui_config
 from tests.support.matches import eventually, lines_of, mock

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 import trio
 
 from arbiter.engines.transport.stream import Transport
-from arbiter.gui.seated import MatchEnd, SeatedGui
+from arbiter.gui.seated.backend import MatchEnd, SeatedGui
 from arbiter.play.player import Player, PlayerContext
 from arbiter.protocol import ProtocolName
 from arbiter.server.events.match_status import MatchStatus

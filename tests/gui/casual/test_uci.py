@@ -3,7 +3,7 @@
 import chess
 import pytest
 
-from arbiter.gui.throttle import BURST_LINES
+from arbiter.gui.casual.throttle import BURST_LINES
 from tests.support.gui import moves_of
 from tests.support.matches import eventually, lines_of, mock
 from tests.support.needs import program

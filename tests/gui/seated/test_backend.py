@@ -8,7 +8,7 @@ import trio
 from trio.testing import wait_all_tasks_blocked
 
 from arbiter.engines.timing import now_ns
-from arbiter.gui.seated import SeatedGui
+from arbiter.gui.seated.backend import SeatedGui
 from arbiter.play.referee import Referee
 from arbiter.play.spec import GameSpec, Opening, PlayerSpec
 from arbiter.rules import actions

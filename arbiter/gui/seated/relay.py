@@ -24,8 +24,8 @@ from arbiter.engines.uci import go_line
 from arbiter.engines.xboard.setup import control_lines, position_lines
 from arbiter.errors import InputError
 from arbiter.gui.backend import Backend
-from arbiter.gui.seat_client import take_seat
-from arbiter.gui.seated import NO_ANALYSIS, NOT_MOVED_YET
+from arbiter.gui.seated.backend import NO_ANALYSIS, NOT_MOVED_YET
+from arbiter.gui.seated.seat_client import take_seat
 from arbiter.protocol import ProtocolName
 from arbiter.protocol.options import Option
 from arbiter.protocol.search import Info

@@ -28,16 +28,16 @@ from arbiter.engines.uci import UciEngine
 from arbiter.errors import RunError
 from arbiter.formats.pgn_writer import render
 from arbiter.gui.backend import Backend, announce_outcome
-from arbiter.gui.casual_game import CasualGame
-from arbiter.gui.inference import MoveInference
-from arbiter.gui.limits import limits_after_move, limits_now
-from arbiter.gui.opponent import Opponent
+from arbiter.gui.casual.game import CasualGame
+from arbiter.gui.casual.inference import MoveInference
+from arbiter.gui.casual.limits import limits_after_move, limits_now
+from arbiter.gui.casual.opponent import Opponent
+from arbiter.gui.casual.throttle import InfoThrottle
+from arbiter.gui.casual.unfinished import UnfinishedGame, recover_unfinished
+from arbiter.gui.casual.unrecorded import UnrecordedSearch
 from arbiter.gui.position import gui_may_stop_at, moves_in_game, opening_fen
 from arbiter.gui.saving import GameNotSaved, save_game
 from arbiter.gui.settings import UNNAMED_PERSON
-from arbiter.gui.throttle import InfoThrottle
-from arbiter.gui.unfinished import UnfinishedGame, recover_unfinished
-from arbiter.gui.unrecorded import UnrecordedSearch
 from arbiter.play.plan import player_specs
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameKey, GameSpec, Opening, PlayerSpec

@@ -17,10 +17,10 @@ from arbiter.engines.engine_side.history import History
 from arbiter.engines.engine_side.side import CHESS960_OPTION, EngineSide
 from arbiter.engines.timing import now_ns
 from arbiter.engines.transport.stream import Transport
-from arbiter.gui import messages
 from arbiter.gui.backend import Backend, announce_outcome
 from arbiter.gui.connection import GuiConnection
 from arbiter.gui.position import common_plies, moves_in_game
+from arbiter.gui.seated import messages
 from arbiter.play.player import Player, PlayerContext
 from arbiter.protocol.options import Option
 from arbiter.protocol.xboard.commands import Result

@@ -1,0 +1,1 @@
+"""Casual play: a GUI's games against an engine of ours, refereed and saved in this process."""
