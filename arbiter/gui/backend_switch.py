@@ -113,7 +113,7 @@ class _BackendSwitch(Backend):
             if self.fault is not None:
                 self.gui.say(self.fault)
         elif isinstance(self._inner, CasualBackend):
-            self._inner.config = self._chosen_config()
+            self._inner.games.config = self._chosen_config()
 
     def _setting(self, name: str) -> str | None:
         return self._chosen.get(_alias(name)) or self._chosen.get(name) or self._given.get(name) or None
