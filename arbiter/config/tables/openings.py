@@ -29,6 +29,9 @@ class Openings(ConfigTable, frozen=True):
         | None
     ) = None
     double_chess960: Annotated[bool, doc("Draw White's and Black's Chess960 start separately.")] = False
+    random_plies: Annotated[
+        int, doc("Add this many random half-moves to the start, or to each opening of the book.", ge=0, le=100)
+    ] = 0
 
     def mistakes(self) -> Iterator[Mistake]:
         given = [key for key in ("fen", "moves") if getattr(self, key) is not None]

@@ -37,7 +37,12 @@ def open_book(openings: Openings, variant_name: VariantName, seed: int) -> Book:
         order = _shuffle(source.size + len(gaps), seed, openings) if shuffle and source.size else None
         if gaps and source.size:
             first, order = 0, OrderWithGaps(source.size, gaps, first, order).entry_at
-        book = Book(source, slips, first=first, shuffle=order, count=openings.count)
+        random_plies = None
+        if openings.random_plies:
+            from arbiter.tournament.openings.random_plies import RandomPlies
+
+            random_plies = RandomPlies(variant, openings.random_plies, seed)
+        book = Book(source, slips, first=first, shuffle=order, count=openings.count, random_plies=random_plies)
         book.push(on_failure.pop_all())  # From here on, closing the book closes its file.
     return book
 
