@@ -8,7 +8,10 @@ from arbiter.protocol.text import one_line
 
 
 def match_line(match: Any) -> str:
-    text = f"Match {match['id']} ({match['name']}): {match['state']}, {match['games']} of {match['scheduled']} games"
+    total = f" of {match['scheduled']}"
+    if match.get("open_ended"):  # A daemon of an earlier release does not send this key.
+        total = f" of about {match['expected_games']}" if match["expected_games"] else ""
+    text = f"Match {match['id']} ({match['name']}): {match['state']}, {match['games']}{total} games"
     if match["playing"] and match["state"] != "cancelled":
         text += f", {match['playing']} under way"
     if match["time_left_s"] is not None:

@@ -8,16 +8,22 @@ from typing import IO, cast
 from arbiter.cli.background_writer import BackgroundWriter
 from arbiter.play.record import GameRecord
 from arbiter.protocol.text import one_line
+from arbiter.tournament.length import expected_games, is_open_ended
 from arbiter.tournament.observer import RunObserver
 from arbiter.tournament.run import Run
 
 _REDRAW_S = 0.1
 
 
-def game_line(record: GameRecord, total: int) -> str:
+def of_total(run: Run) -> str:
+    """Return the words that follow a count of games. An SPRT without `match.games` has no total to name."""
+    return "" if is_open_ended(run.config) else f" of {run.schedule.total}"
+
+
+def game_line(record: GameRecord, run: Run) -> str:
     outcome = record.outcome
     players = f"{record.white.name} vs {record.black.name}"
-    return one_line(f"Game {record.number} of {total}: {players} {outcome.result} ({outcome.reason})")
+    return one_line(f"Game {record.number}{of_total(run)}: {players} {outcome.result} ({outcome.reason})")
 
 
 def score_line(run: Run) -> str:
@@ -38,7 +44,7 @@ class PlainProgress(RunObserver):
 
     def finished(self, record: GameRecord) -> None:
         score = score_line(self._run)
-        self.say(game_line(record, self._run.schedule.total) + (f"  [{score}]" if score else ""))
+        self.say(game_line(record, self._run) + (f"  [{score}]" if score else ""))
 
 
 class LiveProgress(RunObserver):
@@ -51,7 +57,7 @@ class LiveProgress(RunObserver):
         self._run, self._drawn_s = run, 0.0
         self.bar = progress.Progress(
             progress.BarColumn(bar_width=24),
-            progress.MofNCompleteColumn(),
+            progress.MofNCompleteColumn(separator="/" if run.config.sprt is None else " of about "),
             progress.TimeRemainingColumn(),
             progress.TextColumn("{task.description}", markup=False),
             console=Console(file=cast(IO[str], writer)),
@@ -61,7 +67,7 @@ class LiveProgress(RunObserver):
             redirect_stderr=False,
             speed_estimate_period=3600,
         )
-        self._task = self.bar.add_task(score_line(run), total=run.schedule.total, completed=run.scoreboard.games)
+        self._task = self.bar.add_task(score_line(run), total=expected_games(run), completed=run.scoreboard.games)
         self._lines: list[str] = []
 
     def say(self, line: str) -> None:
@@ -69,14 +75,14 @@ class LiveProgress(RunObserver):
         self.draw()
 
     def finished(self, record: GameRecord) -> None:
-        self._lines.append(game_line(record, self._run.schedule.total))
+        self._lines.append(game_line(record, self._run))
         if time.monotonic() - self._drawn_s >= _REDRAW_S or record.duration_ns >= _REDRAW_S * 1e9:
             self.draw()
 
     def draw(self) -> None:
         run, lines, self._lines = self._run, self._lines, []
         self.bar.update(
-            self._task, description=score_line(run), total=run.schedule.total, completed=run.scoreboard.games
+            self._task, description=score_line(run), total=expected_games(run), completed=run.scoreboard.games
         )
         if lines:
             self.bar.console.out("\n".join(lines), highlight=False)

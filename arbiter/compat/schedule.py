@@ -36,6 +36,7 @@ class PeerSchedule(ABC):
         self.players = range(player_count)
         self.scores = Crosstable(player_count)
         self.total = self.started = self.recorded = 0
+        self.decided_by = None  # The peers have no play-offs.
         # A stand-in has no store, so when it resumes it sets this to say which game numbers to skip.
         self.already_played: Callable[[int], bool] = lambda _number: False
 

@@ -6,6 +6,7 @@ from math import inf
 
 from msgspec.structs import replace
 
+from arbiter.config.tables.sprt import SPRT_GAMES
 from arbiter.stats.ratings import EXACT_INTERVALS_UP_TO
 from arbiter.stats.sprt import SprtStatus
 from arbiter.tournament.forfeits import MANY_FORFEITS
@@ -18,6 +19,7 @@ NO_VALUE = "-"
 _COUNTS = {"Games": "games", "Won": "wins", "Drawn": "draws", "Lost": "losses"}
 # The tie-break by wins is left out, as the wins have a column already.
 _TIEBREAKS = {"direct-encounter": "DE", "sonneborn-berger": "SB", "buchholz": "Buchholz"}
+_DECIDERS = {"tiebreaks": "tie-break", "extra-games": "extra games", "armageddon": "Armageddon"}
 
 
 def number_text(value: float, separator: str = "") -> str:
@@ -33,7 +35,7 @@ def games_summary(report: Report, separator: str = "") -> str:
     """Say how many games were played, and how they ended by colour."""
     white, black, drawn, unfinished = (f"{report.results[key]:{separator}}" for key in ("1-0", "0-1", "1/2-1/2", "*"))
     games = counted(report.games, "game", separator)
-    if report.scheduled not in (None, report.games):
+    if report.scheduled not in (None, report.games) and not (report.sprt and report.scheduled == SPRT_GAMES):
         games = f"{report.games:{separator}} of {report.scheduled:{separator}} games"
     text = f"{games}: White won {white}, Black won {black}, {drawn} drawn"
     return f"{text}, {unfinished} without a result" if report.results["*"] else text
@@ -110,6 +112,8 @@ def standings_table(report: Report, separator: str = "") -> tuple[dict[str, list
         notes.append("No games link the groups, so Elo compares players only within one.")
     if max(Counter(row.rating.group for row in rows if row.rating).values(), default=0) > EXACT_INTERVALS_UP_TO:
         notes.append(f"Among over {EXACT_INTERVALS_UP_TO} players, a margin leaves out the doubt about the opponents.")
+    if report.decided_by and shown_winner(report):
+        notes.append(f"First place was decided by {_DECIDERS[report.decided_by]}.")
     if report.playoff_games:
         notes.append(f"This table leaves out {counted(report.playoff_games, 'play-off game', separator)}.")
     return columns, notes

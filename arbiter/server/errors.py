@@ -25,10 +25,11 @@ class ErrorCode(StrEnum):
 class Rejected(Exception):
     """A request was turned down. A `RefusalReason` as the code means that the state of a game forbids it."""
 
-    def __init__(self, code: ErrorCode | RefusalReason, message: str) -> None:
+    def __init__(self, code: ErrorCode | RefusalReason, message: str, keys: tuple[str, ...] = ()) -> None:
+        """`keys` are those of a config that are at fault, so that a form can name its own fields instead."""
         super().__init__(message)
-        self.code = code
+        self.code, self.keys = code, keys
 
     def __reduce__(self) -> tuple[object, ...]:
         """Let it be pickled, as it is when a submission is refused in a child process."""
-        return Rejected, (self.code, str(self))
+        return Rejected, (self.code, str(self), self.keys)

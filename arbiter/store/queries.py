@@ -14,14 +14,15 @@ _PLACE = "2 * pair + leg"  # This is a game's place in its pairing, from 0.
 # This condition takes a Filter's fields as parameters 1 to 3. A field that is NULL lets every game pass.
 _PASSES = f"""(?1 IS NULL OR ?1 IN (white, black)) AND (?3 IS NULL OR ending = ?3) AND CASE ?2
     WHEN 'win' THEN {_POINTS} = 2 WHEN 'loss' THEN {_POINTS} = 0 WHEN 'draw' THEN result = '1/2-1/2'
+    WHEN 'forfeit' THEN ?1 = CASE forfeited_by WHEN 'white' THEN white WHEN 'black' THEN black END
     ELSE ?2 IS NULL OR result = ?2 END"""
 
 
 class Filter(Struct, frozen=True):
-    """Which games a viewer wants. A win or a loss is that of `player`."""
+    """Which games a viewer wants. A win, a loss or a forfeit is that of `player`."""
 
     player: str | None = None
-    result: Literal["1-0", "0-1", "1/2-1/2", "*", "win", "loss", "draw"] | None = None
+    result: Literal["1-0", "0-1", "1/2-1/2", "*", "win", "loss", "draw", "forfeit"] | None = None
     ending: Ending | None = None
 
     @property

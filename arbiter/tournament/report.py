@@ -71,6 +71,7 @@ class Report(Struct, frozen=True):
     warnings: tuple[str, ...] = ()
     workers: tuple[WorkerRow, ...] = ()  # Only a run on a cluster has workers.
     cautions: tuple[Caution, ...] = ()  # They are reasons to doubt the figures above.
+    decided_by: str | None = None  # This method of `match.playoff` gave the winner a first place that was shared.
 
 
 def build_report(
@@ -108,6 +109,7 @@ def build_report(
         sprt=scoreboard.sprt,
         workers=scoreboard.workers.rows(),
         cautions=(*forfeit_cautions(scoreboard), *cautions),
+        decided_by=None if schedule is None else schedule.decided_by,
     )
 
 

@@ -54,6 +54,10 @@ class Schedule(Protocol):
     def winner(self) -> int | None:
         """The winner's index. It is None until the end, and if first place stays shared."""
 
+    @property
+    def decided_by(self) -> Decider | None:
+        """What parted the winner from players who were level with it. A knockout has this in its bracket instead."""
+
     def next_game(self) -> ScheduledGame | None:
         """Return the next game, or None if it must wait for results. With no game under way, None is the end."""
 

@@ -13,7 +13,7 @@ from cyclopts import Parameter
 from arbiter.cli.background_writer import BackgroundWriter
 from arbiter.cli.interrupts import run_until_interrupted
 from arbiter.cli.main import INTERRUPTED, is_closed_pipe
-from arbiter.cli.progress import open_progress
+from arbiter.cli.progress import of_total, open_progress
 from arbiter.cli.runlog import RunLog, open_log
 from arbiter.config.load import load_config
 from arbiter.config.parsing.resolve import refuse_seats
@@ -26,7 +26,7 @@ from arbiter.tournament.observer import RunObserver
 from arbiter.tournament.run import Run
 from arbiter.tournament.runner import MatchRunner, open_match
 
-_LINGER_S = 2  # An open page of --watch gets this long to fetch the final standings.
+_LINGER_S = 2  # A program that polls the API of --watch gets this long to fetch the final standings.
 
 
 def command(
@@ -99,7 +99,7 @@ def _notes(run: Run) -> list[str]:
     if run.finished:
         notes.append("This run is finished. To play it anew, use --fresh.")
     elif run.resumed_games:
-        notes.append(f"Resuming after {run.resumed_games} of {run.schedule.total} games.")
+        notes.append(f"Resuming after {run.resumed_games}{of_total(run)} games.")
     if not run.finished and sys.stdout.isatty():  # Somebody who is watching can still save hours of play.
         notes += [f"Caution: {one_line(caution.message)}" for caution in run.cautions.all]
     return notes
@@ -138,8 +138,7 @@ async def _show_live(run: Run, log: RunLog, notes: BackgroundWriter) -> AsyncIte
     async with watch_run(run, log.log) as watched:
         notes.line(f"Watch: {watched.link}")
         yield watched.status
-        watched.status.detach()
-        watched.status.set_state("finished")
+        watched.finish()
         await trio.sleep(_LINGER_S)
 
 
@@ -148,6 +147,6 @@ async def _show_finished(run: Run, log: RunLog, notes: BackgroundWriter) -> None
     from arbiter.server.watch import watch_run
 
     async with watch_run(run, log.log) as watched:
-        watched.status.set_state("finished")
+        watched.finish()
         notes.line(f"Watch: {watched.link}\nPress Ctrl-C to stop.")
         await trio.sleep_forever()

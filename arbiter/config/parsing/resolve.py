@@ -18,11 +18,9 @@ from arbiter.config.parsing.scalars import check_text
 from arbiter.config.tables.model import Config
 from arbiter.config.tables.output import Output
 from arbiter.config.tables.player import MAX_NAME_LENGTH, PlayerTable, name_in_pgn
+from arbiter.config.tables.sprt import SPRT_GAMES
 from arbiter.errors import InputError
 from arbiter.file_contents import GAMES, precious_content
-
-# This is the default number of games with an SPRT, which is meant to go on until it has a verdict.
-SPRT_GAMES = 1_000_000
 
 
 def resolve(config: Config, document: Document, problems: list[Problem], *, find_programs: bool = True) -> Config:

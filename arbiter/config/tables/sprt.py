@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from arbiter.config.tables.table import ConfigTable, Mistake, doc
 
 MAX_ELO = 100_000  # Not far beyond this, the weaker player's expected score is too small for a float.
+SPRT_GAMES = 1_000_000  # This is the default of `match.games` with an SPRT, which is meant to go on to its verdict.
 
 Model = Literal["normalized", "logistic", "bayesian", "cutechess"]
 

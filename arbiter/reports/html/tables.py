@@ -7,14 +7,17 @@ from arbiter.reports.html.markup import Content, Markup, card, tag
 from arbiter.tournament.report import BracketTie, Report, Row
 
 _HEADINGS = {"Rank": "#", "Name": "Player", "DE": "Direct"}  # The page heads these columns otherwise than the text.
-_CLASSES = {"Rank": "rank", "Name": "text", "Points": "", "Games": "", "Elo": "", "Group": ""}
+_CLASSES = {"Rank": "rank", "Name": "text", "Points": "points"}
 
 
 def _table(columns: Mapping[str, Sequence[Content]], other_class: str) -> Markup:
     """Write a table from its cells by heading. A column that is not in `_CLASSES` gets `other_class`."""
     classes = {name: _CLASSES.get(name, other_class) for name in columns}
     head = tag("tr", (tag("th", _HEADINGS.get(name, name), css=css, scope="col") for name, css in classes.items()))
-    cells = ([tag("td", cell, css=classes[name]) for cell in column] for name, column in columns.items())
+    cells = (
+        [tag("td", cell, css=classes[name], data_label=_HEADINGS.get(name, name)) for cell in column]
+        for name, column in columns.items()
+    )
     body = (tag("tr", row) for row in zip(*cells, strict=True))
     return tag("div", tag("table", tag("thead", head), tag("tbody", body)), css="scroll")
 
@@ -31,7 +34,8 @@ def standings(report: Report) -> Markup:
     columns["Points"] = [tag("strong", points) for points in texts["Points"]]
     if columns.pop("+/-", None):  # The page shows a rating and its interval in one cell.
         columns["Elo"] = [_rating(row) for row in shown_rows(report)]
-    return card("Standings", _table(columns, "minor"), (tag("p", note, css="muted") for note in notes))
+    table = tag("div", _table(columns, "detail"), css="standings")
+    return card("Standings", table, (tag("p", note, css="muted") for note in notes))
 
 
 def crosstable(report: Report) -> Markup | None:

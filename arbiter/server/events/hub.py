@@ -61,7 +61,7 @@ class EventHub:
         self._marked, self._published = Changes(), Changes()
         self._changed_matches: dict[int, MatchStatus] = {}
         self._changed_boards: dict[LiveGame, None] = {}
-        self._departures: list[tuple[int, str, object]] = []  # The events of games that finished or were dropped.
+        self._departures: list[tuple[int, str, object]] = []  # The events of games that left the boards, or of the end.
         self._batches: deque[_EventBatch] = deque()
         self._kept_bytes = 0
         self._watched_until = -float("inf")
@@ -98,6 +98,11 @@ class EventHub:
     def game_dropped(self, game: LiveGame) -> None:
         self._changed_boards.pop(game, None)
         self._departures.append((game.match, "game-dropped", {"match": game.match, "id": str(game.spec.key)}))
+        self._marked.announce()
+
+    def run_ended(self, match: int, last: object) -> None:
+        """Send the last event of a run outside a daemon."""
+        self._departures.append((match, "run-ended", last))
         self._marked.announce()
 
     def boards(self, match: int | None) -> list[BoardView]:
@@ -157,7 +162,7 @@ class EventHub:
         for game in self._changed_boards:
             news.append((game.match, "board", game.board(game.played[game.shown :])))
             game.shown = len(game.played)
-        news += [each for each in self._departures if each[1] == "game-finished"]
+        news += [each for each in self._departures if each[1] != "game-dropped"]
         news += [(status.id, "match", status.summary()) for status in self._changed_matches.values()]
         events = [(match, event_text(name, data)) for match, name, data in news]
         return _EventBatch(events, b"\n".join(text for _, text in events))

@@ -11,6 +11,7 @@ from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameKey
 from arbiter.server.events.live_game import LiveGame
 from arbiter.server.stored import MatchEntry, MatchProgress, MatchState
+from arbiter.tournament.length import expected_games, is_open_ended
 from arbiter.tournament.observer import RunObserver
 from arbiter.tournament.report import Report, with_honest_figures
 from arbiter.tournament.run import Run
@@ -89,6 +90,7 @@ class MatchStatus(RunObserver):
 
     def summary(self) -> dict[str, object]:
         config, progress = self.config, self.progress
+        expected = None if self._run is None or self.ended else expected_games(self._run)
         return {
             "id": self.id,
             "name": config.name,
@@ -98,8 +100,10 @@ class MatchStatus(RunObserver):
             "seats": [player.name for player in config.players if player.is_seat],
             "games": progress.games,
             "scheduled": progress.scheduled,
+            "open_ended": is_open_ended(config),
+            "expected_games": expected,
             "playing": len(self.playing),
-            "time_left_s": self._time_left_s(),
+            "time_left_s": self._time_left_s(expected),
             "submitted_ms": self.entry.submitted_ms,
             "submitted_by": self.entry.submitted_by,
             "error": progress.error,
@@ -151,12 +155,12 @@ class MatchStatus(RunObserver):
         self.changes.announce()
         self._hub.match_changed(self)
 
-    def _time_left_s(self) -> int | None:
+    def _time_left_s(self, expected: int | None) -> int | None:
         (since, games_then), progress = self._rate_from, self.progress
-        if progress.state != "running" or self._run is None or progress.games <= games_then:
+        if progress.state != "running" or expected is None or progress.games <= games_then:
             return None
         each_s = (trio.current_time() - since) / (progress.games - games_then)
-        return round(each_s * max(0, progress.scheduled - progress.games))
+        return round(each_s * max(0, expected - progress.games))
 
 
 def note_report(progress: MatchProgress, report: Report) -> None:

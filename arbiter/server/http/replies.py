@@ -37,7 +37,8 @@ def as_json(value: object, status: int = 200) -> Response:
 
 
 def as_error(rejection: Rejected) -> Response:
-    return as_json({"error": rejection.code, "message": str(rejection)}, status_code(rejection))
+    keys = {"keys": rejection.keys} if rejection.keys else {}
+    return as_json({"error": rejection.code, "message": str(rejection), **keys}, status_code(rejection))
 
 
 def pgn_attachment(stem: str) -> dict[str, str]:

@@ -21,6 +21,7 @@ from typing import Any, TypeVar, cast
 
 import trio
 
+from arbiter.config.parsing.problems import MAX_LISTED, ConfigError, key_text
 from arbiter.errors import ArbiterError, InputError, RunError
 from arbiter.server.errors import ErrorCode, Rejected
 from arbiter.server.queue.on_demand import OnDemand
@@ -175,7 +176,8 @@ def _outcome(call: bytes) -> tuple[object, Exception | None]:
     except Rejected as rejection:
         return None, rejection
     except InputError as error:
-        return None, Rejected(ErrorCode.BAD_CONFIG, str(error))
+        problems = error.problems[:MAX_LISTED] if isinstance(error, ConfigError) else ()
+        return None, Rejected(ErrorCode.BAD_CONFIG, str(error), tuple(key_text(each.key) for each in problems))
     except ArbiterError as error:
         return None, RunError(str(error))
     except MemoryError:

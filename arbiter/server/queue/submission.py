@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from arbiter.config.load import config_from
 from arbiter.config.parsing.document import Document, parse_document
 from arbiter.config.parsing.overrides import with_overrides
-from arbiter.config.parsing.problems import Problem, either, shown
+from arbiter.config.parsing.problems import MAX_LISTED, Problem, either, key_text, shown
 from arbiter.config.parsing.resolve import unique_names
 from arbiter.config.tables.daemon import DAEMON_TABLES, DaemonConfig, ListedEngine
 from arbiter.config.tables.model import Config
@@ -123,7 +123,8 @@ def read_submission(
     except RecursionError:
         raise Rejected(ErrorCode.BAD_CONFIG, "the config is nested too deeply") from None
     if not trusted and (problems := list(violations(document.data, engines, folder.files))):
-        raise Rejected(ErrorCode.FORBIDDEN, str(document.error(problems)))
+        keys = tuple(key_text(problem.key) for problem in problems[:MAX_LISTED])
+        raise Rejected(ErrorCode.FORBIDDEN, str(document.error(problems)), keys)
     data = dict(document.data)
     if isinstance(data.get("players"), list):
         data["players"] = _with_listed(data["players"], engines, document)

@@ -33,6 +33,7 @@ class League(StagedSchedule):
         yield from PlayOffs(self.match, self.scores, self.tiebreaks, played).decide([first_place])
         self._leaders = frozenset(first_place.players)
         self.winner = None if first_place.undecided else first_place.players[0]
+        self.decided_by = first_place.decided_by
 
     def standings(self) -> list[Standing]:
         rows = self.scores.table(self.levels(), self.tiebreaks)

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 
 from msgspec import Struct
 
-from arbiter.config.tables.match import Match, TieBreak
+from arbiter.config.tables.match import Decider, Match, TieBreak
 from arbiter.errors import InputError
 from arbiter.play.spec import GameKey
 from arbiter.rules.outcome import Result
@@ -63,6 +63,7 @@ class StagedSchedule(ABC):
         self.scores = Crosstable(player_count)
         self.total = self.pairing_total() * match.games
         self.winner: int | None = None
+        self.decided_by: Decider | None = None
         self._earlier_games = 0
         self._earlier_openings = 0
         self._stages = self.stages()

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Annotated
 
-import msgspec
 from msgspec import Meta, Struct
 from starlette.requests import Request
 from starlette.responses import Response
@@ -14,15 +13,13 @@ from starlette.routing import Route
 from arbiter.formats import pgn_writer
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameKey
-from arbiter.reports.history import EloHistory, history_of_store
 from arbiter.server.errors import ErrorCode, Rejected
 from arbiter.server.events import views
 from arbiter.server.events.hub import EventHub
 from arbiter.server.events.match_status import MatchStatus
-from arbiter.server.events.store_reader import LAST_ID, Answer, StoreReader
+from arbiter.server.events.store_reader import LAST_ID, Answer, StoreReader, game_page
 from arbiter.server.http.replies import PGN, Streamed, as_json, pgn_attachment
 from arbiter.server.http.requests import caller_of, query_as, require
-from arbiter.stats.sprt import SprtStatus
 from arbiter.store.queries import Filter, StoreQueries
 from arbiter.store.saved_run import titled_output
 
@@ -38,8 +35,6 @@ class _LiveQuery(Struct):
 
 
 def routes(hub: EventHub, stores: StoreReader) -> list[Route]:
-    histories: dict[int, tuple[int, EloHistory]] = {}  # Each match's last history, with its number of games by then.
-
     async def visible_match(request: Request) -> MatchStatus:
         """Find the match in the path. A seat's token may read its own match, and no other."""
         caller = caller_of(request)
@@ -76,30 +71,14 @@ def routes(hub: EventHub, stores: StoreReader) -> list[Route]:
         return as_json((await visible_match(request)).report())
 
     async def elo_history(request: Request) -> Response:
-        status = await visible_match(request)
-        games, known = status.progress.games, histories.get(status.id)
-        if known is None or known[0] != games:
-            sprt = msgspec.json.decode(status.report())["sprt"]
-            sprt = None if sprt is None else msgspec.convert(sprt, SprtStatus)
-            known = games, await stores.ask(status, lambda store: history_of_store(status.config, store, sprt))
-            histories[status.id] = known
-        return as_json(known[1])
+        return as_json(await stores.history(await visible_match(request)))
 
     async def games(request: Request) -> Response:
         status = await visible_match(request)
         wanted, paging = query_as(request, Filter), query_as(request, _PageQuery)
-        if wanted.result in ("win", "loss") and wanted.player is None:
+        if wanted.result in ("win", "loss", "forfeit") and wanted.player is None:
             raise Rejected(ErrorCode.BAD_REQUEST, f"result={wanted.result} needs a player")
-
-        def page(store: StoreQueries | None) -> object:
-            rows = [] if store is None else store.page(wanted, paging.before, paging.limit + 1)
-            return {
-                "total": 0 if store is None else store.matching(wanted),
-                "next": rows[-2][0] if len(rows) > paging.limit else None,
-                "games": [views.list_entry(status.id, game) for _, game in rows[: paging.limit]],
-            }
-
-        return as_json(await stores.ask(status, page))
+        return as_json(await stores.ask(status, partial(game_page, status.id, wanted, paging.before, paging.limit)))
 
     async def game(request: Request) -> Response:
         status, key = await visible_match(request), _requested_key(request)
