@@ -47,6 +47,12 @@ class Search(Struct, gc=False):
         """Return the UCI `info` lines that were kept, the oldest first."""
         return [*filter(is_info, whole_lines(self.unsplit)), *self.infos]
 
+    def output(self) -> bytes | bytearray:
+        """Return all that was kept, as whole lines of bytes. Usually this copies nothing."""
+        if not self.infos:
+            return self.unsplit
+        return self.unsplit + "\n".join([*self.infos, ""]).encode("utf-8", "replace")
+
     def __reversed__(self) -> Iterator[str]:
         return chain(reversed(self.infos), filter(is_info, reversed(whole_lines(self.unsplit))))
 

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.boards import use_board
 from tests.support.replay import assert_our_files_replay
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
@@ -18,6 +19,12 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("the public test data is not beside the checkout")
     return folder
+
+
+@pytest.fixture(params=["compiled", "reference"])
+def each_board(request, monkeypatch):
+    use_board(request.param, monkeypatch)
+    return request.param
 
 
 @pytest.fixture(autouse=True)

@@ -98,7 +98,8 @@ def _dispatch(arguments: list[str]) -> int:
     app = cyclopts.App(
         name="arbiter",
         help="A referee for chess engines and people.",
-        version=f"Chess Arbiter {__version__}",
+        version=_version,
+        version_format="plaintext",
         default_parameter=cyclopts.Parameter(negative=()),
         result_action="return_value",
     )
@@ -109,6 +110,12 @@ def _dispatch(arguments: list[str]) -> int:
     except cyclopts.CycloptsError as error:
         raise InputError(f"{error}\nSee `arbiter --help`.") from None
     return status if isinstance(status, int) else 0
+
+
+def _version() -> str:
+    from arbiter.rules.boards.choice import board_in_use
+
+    return f"Chess Arbiter {__version__}\nboard: {board_in_use()}"
 
 
 def _command_names() -> list[str]:

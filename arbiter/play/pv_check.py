@@ -1,4 +1,8 @@
-"""Checks the principal variations (PVs) that an engine reported for a move."""
+"""Checks the principal variations (PVs) that an engine reported for a move.
+
+The referee first asks `Board.is_surely_sound`, and comes here only in doubt. So a new kind of fault must also be made a
+reason for doubt in `rules/boards/c/variations.c`.
+"""
 
 import re
 from collections.abc import Sequence

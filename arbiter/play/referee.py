@@ -251,6 +251,9 @@ class Referee:
             observer.moved(event)
 
     def _check_variations(self, side: chess.Color, search: Search) -> None:
+        # This test takes microseconds. To refund it when the system interrupts it would give the opponent free time.
+        if self._game.board.is_surely_sound(search.output(), mates=self.spec.checks.mate_pv):
+            return
         began_ns = now_ns()
         player = self.spec.white if side else self.spec.black
         self._warnings += check_search(self._game.board, search.lines(), self.spec.checks, player.name)

@@ -11,6 +11,7 @@ from typing import Protocol
 import chess
 from msgspec import Struct
 
+from arbiter.rules.bitboards import Bitboards
 from arbiter.rules.outcome import Outcome
 from arbiter.rules.variant import Variant
 
@@ -41,6 +42,7 @@ class ReadOnlyBoard(Protocol):
     moves: list[str]  # In coordinates.
     occurrences: int  # How often the present position has stood, in the sense of rule 11.
     halfmove_clock: int  # Plies since the last capture or pawn move.
+    bitboards: Bitboards  # The present position. It is no copy, and changes with each move.
 
     @property
     def fullmove_number(self) -> int: ...
@@ -62,6 +64,12 @@ class ReadOnlyBoard(Protocol):
 
     def counts_after(self, move: str) -> tuple[int, int]:
         """What `occurrences` and `halfmove_clock` would be after a legal move in coordinates."""
+
+    def is_surely_sound(self, output: bytes | bytearray, *, mates: bool) -> bool:
+        """Whether `play/pv_check.py` would find no fault in the UCI output of the search that chose the last move.
+
+        This spares decoding the lines. False proves nothing, and a board with no quick test always says False.
+        """
 
     def variation_faults(self, variations: Sequence[Variation]) -> dict[int, tuple[VariationFault, str]]:
         """Walk the variations of the search that chose the last move, from the position before that move.

@@ -28,9 +28,9 @@ class Variant(Struct, frozen=True, kw_only=True):
 
     def board(self, fen: str | None = None) -> "Board":
         """The board on which a game is refereed. The FEN must have passed `read_fen`."""
-        from arbiter.rules.boards.quick import QuickBoard  # Its dead-position tables would slow an engine's start.
+        from arbiter.rules.boards.choice import new_board  # Its dead-position tables would slow an engine's start.
 
-        return QuickBoard(self, fen)
+        return new_board(self, fen)
 
     def position(self, fen: str | None = None) -> "chess.Board":
         """A python-chess board, to search, draw or list moves with. Raises ValueError for text that is no FEN."""

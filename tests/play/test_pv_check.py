@@ -6,10 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arbiter.config.tables.refereeing import Checks
+from arbiter.engines.search import Search
 from arbiter.play.pv_check import check_search
 from arbiter.play.record import GameWarning
 from arbiter.rules.boards.reference import ReferenceBoard
 from arbiter.rules.variant import VARIANTS
+from tests.support.boards import use_board
 from tests.support.matches import mock, play
 
 FOOLS_MATE = "f2f3 e7e5 g2g4 d8h4"
@@ -22,13 +24,13 @@ def findings(played, *lines, fen=None, mates=True, variant="standard"):
     for board in (ReferenceBoard(VARIANTS[variant], fen), VARIANTS[variant].board(fen)):
         for token in played.split():
             board.play(token)
-        before = board.fen(), board._before_last_move().fen()
-        results.append(
-            check_search(board, [f"info depth 3 {line}" for line in lines], Checks(pv=True, mate_pv=mates), "a")
-        )
-        assert (board.fen(), board._before_last_move().fen()) == before
-    found, by_quick_board = results
-    assert by_quick_board == found
+        before = board.fen(), board.position(-1).fen()
+        search = Search(infos=[f"info depth 3 {line}" for line in lines])
+        results.append(check_search(board, search.lines(), Checks(pv=True, mate_pv=mates), "a"))
+        assert not (results[-1] and board.is_surely_sound(search.output(), mates=mates))
+        assert (board.fen(), board.position(-1).fen()) == before
+    found, by_board_in_use = results
+    assert by_board_in_use == found
     return [(warning.kind, warning.move) for warning in found]
 
 
@@ -110,3 +112,56 @@ def test_a_finding_is_a_warning_and_changes_no_result(tmp_path):
         GameWarning("illegal-pv", "bad", message, ply=1, move="e2e4", line="info depth 1 score cp 0 pv e2e4 e2e4"),
     )
     assert record.outcome.result == "1/2-1/2"
+
+
+SEARCH = [
+    "info string NNUE évaluation enabled, score 5 pv a1a1",
+    "info depth 1 seldepth 1 multipv 1 score cp 20 nodes 20 pv d2d4",
+    "info depth 2 currmove e2e4",
+    "info depth 2 multipv 1 score cp -31 nodes 90 pv e2e4 e7e5 g1f3",
+    "info depth 2 multipv 2 score mate 9 nodes 90 pv c2c4 c7c5",
+]
+
+
+@pytest.fixture
+def board(monkeypatch):
+    use_board("compiled", monkeypatch)
+    board = VARIANTS["standard"].board()
+    board.play("e2e4")
+    return board
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_the_compiled_board_passes_a_usual_search_without_decoding_it(board, end):
+    search = Search("".join(line + end for line in SEARCH[:3]).encode(), SEARCH[3:])
+    assert board.is_surely_sound(search.output(), mates=False)
+
+
+def test_output_that_is_passed_undecoded_has_no_fault(board):
+    lots, passed = random.Random(1), 0
+    words = [
+        *" ".join(SEARCH).split(),
+        "lowerbound",
+        "+4",
+        "01",
+        "12",
+        "1x",
+        "e7e8q",
+        "",
+        "\t",
+        "\r",
+        "\n",
+        "\xa0",
+        "\0",
+    ]
+    for _ in range(4000):
+        lines = [line.split() for line in lots.sample(SEARCH, lots.randrange(1, 4))]
+        for _ in range(lots.randrange(4)):
+            line = lots.choice(lines)
+            place = lots.randrange(len(line) + 1)
+            line[place : place + lots.randrange(2)] = [lots.choice(words) + lots.choice(["", "", lots.choice(words)])]
+        search, mates = Search("".join(" ".join(line) + "\n" for line in lines).encode()), lots.random() < 0.3
+        if board.is_surely_sound(search.output(), mates=mates):
+            passed += 1
+            assert check_search(board, search.lines(), Checks(pv=True, mate_pv=mates), "a") == [], search
+    assert passed > 400

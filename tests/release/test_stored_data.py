@@ -46,7 +46,7 @@ def test_a_half_played_store_resumes_to_the_same_games(config, released):
 
 
 @each_run
-def test_a_seeded_config_plays_the_same_games(config, released):
+def test_a_seeded_config_plays_the_same_games(config, released, each_board):
     skip_scripts_on_windows(config)
     assert arbiter.run(arbiter.load_config(config)).digest == released["end"]["result"]["digest"]
 

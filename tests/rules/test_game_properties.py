@@ -1,24 +1,17 @@
 """Hypothesis drives the state machine, with python-chess as the second opinion."""
 
-import random
-
 import chess
-import pytest
-from hypothesis import given, settings
+from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from arbiter.rules import actions as do
 from arbiter.rules.actions import Effect, Refusal
-from arbiter.rules.boards.quick import QuickBoard
-from arbiter.rules.boards.reference import ReferenceBoard
 from arbiter.rules.game import Game
-from arbiter.rules.notation import IllegalMove
 from arbiter.rules.outcome import Ending
 from arbiter.rules.read_only_game import PlayerRules
 from arbiter.rules.ruleset import RuleSet
 from arbiter.rules.timecontrol import TimeControl, parse_stages
-from arbiter.rules.variant import CHESS960, STANDARD
 
 STARTS = [
     chess.STARTING_FEN,
@@ -109,48 +102,3 @@ class Games(RuleBasedStateMachine):
 
 TestGames = Games.TestCase
 TestGames.settings = settings(max_examples=120, stateful_step_count=30)
-
-TOKENS = [
-    chess.square_name(origin) + chess.square_name(target) + promotion
-    for origin in chess.SQUARES
-    for target in chess.SQUARES
-    for promotion in ("", "q", "n")
-    if not promotion or target < 8 or target > 55
-]
-
-
-@pytest.mark.parametrize(("kind", "most_plies"), [(QuickBoard, 250), (ReferenceBoard, 30)])
-@settings(max_examples=30)
-@given(fen=st.sampled_from(STARTS) | st.integers(0, 959), seed=st.integers(0, 2**32))
-def test_a_board_agrees_with_python_chess_on_every_move(kind, most_plies, fen, seed):
-    chess960, chance = isinstance(fen, int), random.Random(seed)
-    board = chess.Board.from_chess960_pos(fen) if chess960 else chess.Board(fen)
-    variant = CHESS960 if chess960 else STANDARD
-    position = kind(variant, board.fen())
-    while board.ply() < most_plies and not board.is_game_over(claim_draw=board.halfmove_clock >= 100):
-        legal = {move.uci(): move for move in board.legal_moves}
-        for token in [*(move.uci() for move in board.pseudo_legal_moves), *chance.sample(TOKENS, 10)]:
-            trial, expected = kind(variant, board.fen()), board.copy(stack=False)
-            try:
-                uci, san = trial.play(token)
-            except IllegalMove:
-                assert token not in legal
-            else:
-                assert uci == token or (token not in legal and board.is_castling(legal[uci]))
-                assert san == expected.san_and_push(legal[uci])
-            assert bits(trial.position()) == bits(expected)
-        token = chance.choice(list(legal))
-        assert position.play(token) == (token, board.san_and_push(legal[token]))
-        assert position.position().fen(en_passant="fen") == board.fen(en_passant="fen")
-        assert board.is_repetition(position.occurrences)
-        assert not board.is_repetition(position.occurrences + 1)
-    over = board.is_checkmate() or board.is_stalemate() or board.is_insufficient_material()
-    assert (position.ending() is not None) == over
-    assert position.moves == [move.uci() for move in board.move_stack]
-    assert position.position(-1).move_stack == board.move_stack[:-1]
-    assert position.position(0) == board.root()
-
-
-def bits(board):
-    pieces = board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings
-    return pieces, board.occupied, board.occupied_co, board.turn, board.castling_rights, board.halfmove_clock

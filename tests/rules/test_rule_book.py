@@ -12,6 +12,8 @@ from arbiter.rules.read_only_game import PlayerRules
 from arbiter.rules.ruleset import RuleSet
 from arbiter.rules.timecontrol import TimeControl, parse_stages
 
+pytestmark = pytest.mark.usefixtures("each_board")
+
 S = 1_000_000_000
 SHUFFLE = "Nf3 Nf6 Ng1 Ng8 "
 CASTLES = "r3k2r/8/8/8/8/8/8/R3K2R w KQkq - 0 1"

@@ -15,13 +15,11 @@ from arbiter.rules.variant import Variant
 class ReferenceBoard(Board):
     def __init__(self, variant: Variant, fen: str | None = None) -> None:
         self.variant, self.moves = variant, []
-        # Keeping a move stack costs more than making the move, so the present position has none. A second
-        # position, with a stack, catches up with the game only when variations are to be checked.
-        self._position = variant.position(fen)
-        self._position.castling_rights = self._position.clean_castling_rights()
-        self._trailing = self._position.copy()
+        self.bitboards = self._position = position = variant.position(fen)
+        if position.castling_rights != position.clean_castling_rights():  # Stale rights would hide a repetition.
+            position.set_castling_fen(position.castling_shredder_fen())
         self._seen: dict[Hashable, int] = {}
-        self._note_position()
+        self._note_position(in_check=position.is_check())
 
     @property
     def fullmove_number(self) -> int:
@@ -32,16 +30,11 @@ class ReferenceBoard(Board):
         return self._position.occupied.bit_count()
 
     def play(self, token: str) -> tuple[str, str]:
-        san = self._make_quickly(self._position, token, self._in_check)
-        if san is None:
-            position = self._position
-            move = read_move(position, token)
-            token, san = move.uci(), position.san_and_push(move).rstrip("+#")
-            position.clear_stack()
-            position.promoted = chess.BB_EMPTY
-        self.moves.append(token)
-        self._note_position()
-        return token, san if not self._in_check else san + "+" if self._can_move else san + "#"
+        move = read_move(self._position, token)
+        uci, san = move.uci(), self._position.san_and_push(move)
+        self.moves.append(uci)
+        self._note_position(in_check=san[-1] in "+#")
+        return uci, san
 
     def read(self, token: str) -> str:
         return read_move(self._position, token).uci()
@@ -51,7 +44,7 @@ class ReferenceBoard(Board):
 
     def ending(self) -> Outcome | None:
         position = self._position
-        if not self._can_move:
+        if not any(position.generate_legal_moves()):
             return Outcome(Ending.CHECKMATE, not self.turn) if self._in_check else Outcome(Ending.STALEMATE)
         if not (position.pawns or position.rooks or position.queens) and position.is_insufficient_material():
             return Outcome(Ending.INSUFFICIENT_MATERIAL)
@@ -65,42 +58,28 @@ class ReferenceBoard(Board):
         after.push(chess.Move.from_uci(move))
         return self._seen.get(position_key(after), 0) + 1, after.halfmove_clock
 
+    def is_surely_sound(self, output: bytes | bytearray, *, mates: bool) -> bool:
+        return False
+
     def variation_faults(self, variations: Sequence[Variation]) -> dict[int, tuple[VariationFault, str]]:
-        return walk_variations(self._before_last_move(), dict(enumerate(variations)))
+        last_move = self._position.pop()
+        try:
+            return walk_variations(self._position, variations)
+        finally:
+            self._position.push(last_move)
 
     def position(self, plies: int | None = None) -> chess.Board:
         if plies is None:
             return self._position.copy(stack=False)
-        position = self._trailing.root()
-        for move in self.moves[:plies]:
-            position.push(chess.Move.from_uci(move))
+        position = self._position.root()
+        for move in self._position.move_stack[:plies]:
+            position.push(move)
         return position
 
-    @staticmethod
-    def _make_quickly(position: chess.Board, token: str, in_check: bool, /) -> str | None:
-        """A subclass may make the move by its own means, and return its SAN without a sign for check."""
-        return None
-
-    @staticmethod
-    def _surely_can_move(position: chess.Board, king: chess.Square, in_check: bool, /) -> bool:
-        """A subclass may spare the search for a legal move."""
-        return False
-
-    def _before_last_move(self) -> chess.Board:
-        """The trailing position itself, which the caller must leave as it finds it."""
-        trailing = self._trailing
-        for move in self.moves[len(trailing.move_stack) : -1]:
-            trailing.push(chess.Move.from_uci(move))
-        return trailing
-
-    def _note_position(self) -> None:
+    def _note_position(self, *, in_check: bool) -> None:
         position, seen = self._position, self._seen
-        self.turn = turn = position.turn
-        self.halfmove_clock = position.halfmove_clock
+        self.turn, self.halfmove_clock, self._in_check = position.turn, position.halfmove_clock, in_check
         if not position.halfmove_clock:  # No earlier position can come back after a capture or a pawn move.
             seen.clear()
         key = position_key(position)
         self.occurrences = seen[key] = seen.get(key, 0) + 1
-        king = (position.kings & position.occupied_co[turn]).bit_length() - 1
-        self._in_check = in_check = position.attackers_mask(not turn, king) != 0
-        self._can_move = self._surely_can_move(position, king, in_check) or any(position.generate_legal_moves())

@@ -5,7 +5,7 @@ position, so that a shared beginning is played once. The position is put back af
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Sequence
 from functools import cache
 from itertools import takewhile
 
@@ -13,7 +13,7 @@ import chess
 
 from arbiter.rules.board import Variation, VariationFault
 
-LEAST_REPEATING_PLIES = 8  # A position cannot stand for the third time in fewer.
+_LEAST_REPEATING_PLIES = 8  # A position cannot stand for the third time in fewer.
 
 _COORDINATES = re.compile(r"[a-h][1-8][a-h][1-8][qrbn]?")
 _move = cache(chess.Move.from_uci)
@@ -24,15 +24,23 @@ def leading_moves(words: list[str]) -> list[str]:
     return list(takewhile(_COORDINATES.fullmatch, words))
 
 
-def walk_variations(
-    position: chess.Board, variations: Mapping[int, Variation]
-) -> dict[int, tuple[VariationFault, str]]:
+def mate_fault(plies: int, mate: int, ends_in_mate: bool) -> VariationFault | None:
+    """Hold a legal variation against the mate that its engine announced."""
+    needed = 2 * mate - 1 if mate > 0 else -2 * mate
+    if plies != needed:
+        return VariationFault.SHORT_MATE if plies < needed else VariationFault.LONG_MATE
+    return None if ends_in_mate else VariationFault.NO_MATE
+
+
+def walk_variations(position: chess.Board, variations: Sequence[Variation]) -> dict[int, tuple[VariationFault, str]]:
     walk, faults = _Walk(position), {}
     try:
-        for moves, index in sorted((leading_moves(each.words), index) for index, each in variations.items()):
+        for moves, index in sorted((leading_moves(each.words), index) for index, each in enumerate(variations)):
             mate = variations[index].mate
-            if moves and (fault := walk.follow(moves) or (mate is not None and walk.mate_fault(moves, mate))):
-                faults[index] = fault
+            if found := walk.follow(moves):
+                faults[index] = found
+            elif moves and mate is not None and (fault := mate_fault(len(moves), mate, walk.mates_after(len(moves)))):
+                faults[index] = fault, ""
     finally:
         walk.go_back()
     return faults
@@ -57,18 +65,15 @@ class _Walk:
             token = pv[place]
             if token[:2] == token[2:4] or not position.is_legal(_move(token)):
                 return self._why_no_move(), token
-            if place and position.halfmove_clock >= LEAST_REPEATING_PLIES and (draw := self._draw()):
+            if place and position.halfmove_clock >= _LEAST_REPEATING_PLIES and (draw := self._draw()):
                 return draw, token
             path.append(token)
         return None
 
-    def mate_fault(self, pv: list[str], mate: int) -> tuple[VariationFault, str] | None:
-        """Hold the variation that was last followed against the mate that its engine announced."""
-        plies = 2 * mate - 1 if mate > 0 else -2 * mate
-        if len(pv) != plies:
-            return VariationFault.SHORT_MATE if len(pv) < plies else VariationFault.LONG_MATE, ""
+    def mates_after(self, plies: int) -> bool:
+        """Whether so many moves of the variation that was last followed end in mate."""
         self._stand_after(plies)
-        return None if self._position.is_checkmate() else (VariationFault.NO_MATE, "")
+        return self._position.is_checkmate()
 
     def go_back(self) -> None:
         self._stand_after(0)

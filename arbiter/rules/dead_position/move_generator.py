@@ -14,6 +14,7 @@ from typing import Final
 import chess
 from chess import BB_KING_ATTACKS, BB_KNIGHT_ATTACKS, BB_PAWN_ATTACKS, BB_RAYS, BB_SQUARES, scan_reversed
 
+from arbiter.rules.bitboards import Bitboards
 from arbiter.rules.dead_position.geometry import (
     Squares,
     castling_squares,
@@ -43,7 +44,7 @@ EN_PASSANT: Final = 9
 CASTLING: Final = 10
 
 
-def from_board(board: chess.Board) -> PositionTuple:
+def from_board(board: Bitboards) -> PositionTuple:
     turn = board.turn
     us, them = board.occupied_co[turn], board.occupied_co[not turn]
     en_passant = 0 if board.ep_square is None else 1 << board.ep_square

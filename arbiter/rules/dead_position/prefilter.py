@@ -11,6 +11,7 @@ which nobody can then win on the board.
 import chess
 from chess import BB_KING_ATTACKS, BISHOP, KING, KNIGHT, ROOK
 
+from arbiter.rules.bitboards import Bitboards
 from arbiter.rules.dead_position.geometry import STEPS, Squares, flood_fill, pawn_attacks, straight_attacks
 from arbiter.rules.dead_position.mate_conditions import lacks_material
 from arbiter.rules.dead_position.move_generator import PositionTuple, from_board, successors
@@ -23,7 +24,7 @@ _FORCED_CHOICES = 2
 _FORCED_PLIES = 4
 
 
-def may_be_dead(board: chess.Board, plies: int) -> bool:
+def may_be_dead(board: Bitboards, plies: int) -> bool:
     """Return whether `is_dead` is worth calling for this position, which is `plies` half-moves into its game."""
     # Only a pawn move or a capture completes a wall or confines a king. So these two kinds are looked for after such a
     # move, after the reply to it, and at the start of a game.
@@ -48,7 +49,7 @@ def may_be_dead(board: chess.Board, plies: int) -> bool:
     return _is_forced_to_end(from_board(board), _FORCED_PLIES) if cramped else False
 
 
-def _may_be_blocked(board: chess.Board, blocked_pawns: Squares) -> bool:
+def _may_be_blocked(board: Bitboards, blocked_pawns: Squares) -> bool:
     """Return whether there seems to be a pawn wall or a confined king.
 
     `blocked_pawns` are the black pawns that stand directly in front of a white one.
@@ -69,13 +70,13 @@ def _may_be_blocked(board: chess.Board, blocked_pawns: Squares) -> bool:
     )
 
 
-def _has_mobile_rook(board: chess.Board) -> bool:
+def _has_mobile_rook(board: Bitboards) -> bool:
     """Return whether one rook or queen has many moves, which is the commonest and cheapest sign of a live position."""
     heavy = board.rooks | board.queens
     return bool(heavy) and straight_attacks(heavy.bit_length() - 1, board.occupied).bit_count() > _MOBILE_ROOK_SQUARES
 
 
-def _can_attack_blocked_pawns(board: chess.Board, blocked_pawns: Squares) -> bool:
+def _can_attack_blocked_pawns(board: Bitboards, blocked_pawns: Squares) -> bool:
     """Return whether a piece or a king can plainly get to attack a blocked pawn of the other side."""
     pawns, empty = board.pawns, chess.BB_ALL ^ board.occupied
     guarded = [0, 0]
@@ -94,11 +95,11 @@ def _can_attack_blocked_pawns(board: chess.Board, blocked_pawns: Squares) -> boo
     return False
 
 
-def _has_fixed_pieces(board: chess.Board) -> bool:
+def _has_fixed_pieces(board: Bitboards) -> bool:
     return bool(reach_of(from_board(board)).fixed)
 
 
-def _is_confined(board: chess.Board, color: chess.Color) -> bool:
+def _is_confined(board: Bitboards, color: chess.Color) -> bool:
     """Return whether pawns shut in this side's king, so that it cannot be attacked or may run out of moves."""
     us = board.occupied_co[color]
     king = board.kings & us
@@ -113,7 +114,7 @@ def _is_confined(board: chess.Board, color: chess.Color) -> bool:
     return flood_fill(KING, king, open_squares & ~us).bit_count() <= _CONFINED_KING_SQUARES
 
 
-def _pieces(board: chess.Board) -> tuple[tuple[int, Squares], ...]:
+def _pieces(board: Bitboards) -> tuple[tuple[int, Squares], ...]:
     """Return the pieces of both sides by the way that they move. A queen counts as a rook and as a bishop."""
     return (ROOK, board.rooks | board.queens), (KNIGHT, board.knights), (BISHOP, board.bishops | board.queens)
 

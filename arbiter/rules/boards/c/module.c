@@ -1,0 +1,238 @@
+/* The Python type `Core`: one game's positions. _compiled.pyi describes its methods, and compiled.py is its only user.
+ *
+ * It keeps to the limited API of Python 3.11, so one build serves that version and all later ones.
+ */
+#define PY_SSIZE_T_CLEAN
+#define Py_LIMITED_API 0x030B0000
+#include <Python.h>
+#include <string.h>
+#include <structmember.h>
+
+#include "board.h"
+
+enum { MOST_PERFT_DEPTH = 12 }; /* Each level keeps its moves on the stack. */
+
+typedef struct {
+    PyObject_HEAD
+    Position now;
+    History earlier; /* The position before each move. */
+    size_t capacity;
+    char last_move[MOVE_TEXT_SIZE];
+} Core;
+
+static PyObject *fail(const char *message) {
+    PyErr_SetString(PyExc_ValueError, message);
+    return NULL;
+}
+
+static PyObject *core_new(PyTypeObject *type, PyObject *args, PyObject *Py_UNUSED(keywords)) {
+    unsigned long long sets[10];
+    int chess960;
+    Position p;
+    if (!PyArg_ParseTuple(args, "(KKKKKK)(KK)KKpiip", &sets[0], &sets[1], &sets[2], &sets[3], &sets[4], &sets[5],
+                          &sets[6], &sets[7], &sets[8], &sets[9], &p.turn, &p.halfmove_clock, &p.fullmove_number,
+                          &chess960))
+        return NULL;
+    for (int kind = PAWN; kind <= KING; kind++) p.pieces[kind] = sets[kind];
+    p.colors[BLACK] = sets[6];
+    p.colors[WHITE] = sets[7];
+    p.castling = sets[8];
+    p.en_passant = sets[9];
+    p.chess960 = chess960 != 0;
+    if (!is_playable(&p)) return fail("the position cannot be played");
+    Core *core = (Core *)PyType_GenericAlloc(type, 0); /* It comes filled with zeros. */
+    if (core) core->now = p;
+    return (PyObject *)core;
+}
+
+static void core_dealloc(PyObject *self) {
+    PyObject *type = (PyObject *)Py_TYPE(self);
+    PyMem_Free(((Core *)self)->earlier.positions);
+    PyObject_Free(self);
+    Py_DECREF(type);
+}
+
+/* Return 1 if a str is a legal move in coordinates, 0 if it is not, and -1 with an exception set. */
+static int read_token(const Core *core, PyObject *token, Move *move) {
+    Py_ssize_t length = PyUnicode_GetLength(token);
+    char letters[5];
+    if (length < 0) return -1;
+    if (length > (Py_ssize_t)sizeof letters) return 0;
+    for (Py_ssize_t i = 0; i < length; i++) { /* Encoding the str would fail on a lone surrogate. */
+        Py_UCS4 letter = PyUnicode_ReadChar(token, i);
+        if (letter > 127) return 0;
+        letters[i] = (char)letter;
+    }
+    Text word = {letters, letters + length};
+    return read_coordinates(&core->now, word, move);
+}
+
+/* Add the present position to the earlier ones. On failure nothing has changed. */
+static bool remember(Core *core) {
+    if (core->earlier.count == core->capacity) {
+        size_t capacity = core->capacity ? 2 * core->capacity : 128;
+        Position *grown = PyMem_Realloc(core->earlier.positions, capacity * sizeof(Position));
+        if (!grown) return false;
+        core->earlier.positions = grown;
+        core->capacity = capacity;
+    }
+    core->earlier.positions[core->earlier.count++] = core->now;
+    return true;
+}
+
+static PyObject *core_play(PyObject *self, PyObject *token) {
+    Core *core = (Core *)self;
+    Move move;
+    char san[MOVE_TEXT_SIZE];
+    int legal = read_token(core, token, &move);
+    if (legal <= 0) return legal ? NULL : Py_NewRef(Py_None);
+    if (!remember(core)) return PyErr_NoMemory();
+    Position *p = &core->now;
+    write_coordinates(p, move, core->last_move);
+    write_san(p, move, san);
+    *p = after(p, move);
+    return Py_BuildValue("ssOiii", core->last_move, san, p->turn ? Py_True : Py_False, p->halfmove_clock,
+                         count_in(core->earlier, p) + 1, (int)ending(p));
+}
+
+static PyObject *core_counts_after(PyObject *self, PyObject *token) {
+    Core *core = (Core *)self;
+    Move move;
+    int legal = read_token(core, token, &move);
+    if (legal <= 0) return legal ? NULL : fail("the move is not legal");
+    Position next = after(&core->now, move); /* It cannot repeat the present position, where the other side moves. */
+    return Py_BuildValue("ii", count_in(core->earlier, &next) + 1, next.halfmove_clock);
+}
+
+static PyObject *core_ending(PyObject *self, PyObject *Py_UNUSED(none)) {
+    return PyLong_FromLong(ending(&((Core *)self)->now));
+}
+
+static PyObject *core_is_check(PyObject *self, PyObject *Py_UNUSED(none)) {
+    return PyBool_FromLong(in_check(&((Core *)self)->now));
+}
+
+static PyObject *core_castling(PyObject *self, PyObject *Py_UNUSED(none)) {
+    return PyLong_FromUnsignedLongLong(((Core *)self)->now.castling);
+}
+
+static PyObject *core_has_legal_en_passant(PyObject *self, PyObject *Py_UNUSED(none)) {
+    return PyBool_FromLong(legal_en_passant(&((Core *)self)->now) != 0);
+}
+
+static PyObject *core_fen(PyObject *self, PyObject *args) {
+    const Position *p = &((Core *)self)->now;
+    char fen[FEN_SIZE];
+    int any_en_passant = 0;
+    if (!PyArg_ParseTuple(args, "|p", &any_en_passant)) return NULL;
+    write_fen(p, any_en_passant ? p->en_passant : legal_en_passant(p), fen);
+    return PyUnicode_FromString(fen);
+}
+
+static PyObject *core_walk(PyObject *self, PyObject *args) {
+    Core *core = (Core *)self;
+    const char *start;
+    Py_ssize_t length;
+    if (!PyArg_ParseTuple(args, "s#", &start, &length)) return NULL;
+    if (!core->earlier.count) return fail("no move has been played");
+    Text words = {start, start + length};
+    Walk walk = walk_variation(core->earlier, words);
+    PyObject *mates = ending(&walk.last) == CHECKMATE ? Py_True : Py_False;
+    return Py_BuildValue("inO", (int)walk.fault, (Py_ssize_t)walk.plies, mates);
+}
+
+static PyObject *core_is_surely_sound(PyObject *self, PyObject *args) {
+    Core *core = (Core *)self;
+    Py_buffer buffer;
+    int check_mates;
+    if (!PyArg_ParseTuple(args, "y*p", &buffer, &check_mates)) return NULL;
+    bool sound = false;
+    if (core->earlier.count && buffer.len) {
+        Text output = {buffer.buf, (const char *)buffer.buf + buffer.len};
+        sound = is_surely_sound(core->earlier, output, core->last_move, check_mates != 0);
+    }
+    PyBuffer_Release(&buffer);
+    return PyBool_FromLong(sound);
+}
+
+static PyObject *core_perft(PyObject *self, PyObject *args) {
+    int depth;
+    if (!PyArg_ParseTuple(args, "i", &depth)) return NULL;
+    if (depth < 0 || depth > MOST_PERFT_DEPTH) return fail("the depth is out of range");
+    return PyLong_FromUnsignedLongLong(perft(&((Core *)self)->now, depth));
+}
+
+static PyObject *get_turn(PyObject *self, void *Py_UNUSED(closure)) {
+    return PyBool_FromLong(((Core *)self)->now.turn);
+}
+
+static PyObject *get_occupied(PyObject *self, void *Py_UNUSED(closure)) {
+    return PyLong_FromUnsignedLongLong(occupied(&((Core *)self)->now));
+}
+
+static PyObject *get_occupied_co(PyObject *self, void *Py_UNUSED(closure)) {
+    const Squares *colors = ((Core *)self)->now.colors;
+    return Py_BuildValue("KK", (unsigned long long)colors[BLACK], (unsigned long long)colors[WHITE]);
+}
+
+static PyObject *get_ep_square(PyObject *self, void *Py_UNUSED(closure)) {
+    Squares passed = ((Core *)self)->now.en_passant;
+    return passed ? PyLong_FromLong(square_number(passed)) : Py_NewRef(Py_None);
+}
+
+static PyMethodDef methods[] = {
+    {"play", core_play, METH_O, NULL},
+    {"counts_after", core_counts_after, METH_O, NULL},
+    {"ending", core_ending, METH_NOARGS, NULL},
+    {"is_check", core_is_check, METH_NOARGS, NULL},
+    {"clean_castling_rights", core_castling, METH_NOARGS, NULL},
+    {"has_legal_en_passant", core_has_legal_en_passant, METH_NOARGS, NULL},
+    {"fen", core_fen, METH_VARARGS, NULL},
+    {"walk", core_walk, METH_VARARGS, NULL},
+    {"is_surely_sound", core_is_surely_sound, METH_VARARGS, NULL},
+    {"perft", core_perft, METH_VARARGS, NULL},
+    {NULL, NULL, 0, NULL},
+};
+
+#define PIECES(name, kind) {name, T_ULONGLONG, offsetof(Core, now.pieces) + (kind) * sizeof(Squares), READONLY, NULL}
+
+static PyMemberDef members[] = {
+    PIECES("pawns", PAWN),
+    PIECES("knights", KNIGHT),
+    PIECES("bishops", BISHOP),
+    PIECES("rooks", ROOK),
+    PIECES("queens", QUEEN),
+    PIECES("kings", KING),
+    {"halfmove_clock", T_INT, offsetof(Core, now.halfmove_clock), READONLY, NULL},
+    {"fullmove_number", T_INT, offsetof(Core, now.fullmove_number), READONLY, NULL},
+    {NULL, 0, 0, 0, NULL},
+};
+
+static PyGetSetDef getters[] = {
+    {"turn", get_turn, NULL, NULL, NULL},
+    {"occupied", get_occupied, NULL, NULL, NULL},
+    {"occupied_co", get_occupied_co, NULL, NULL, NULL},
+    {"ep_square", get_ep_square, NULL, NULL, NULL},
+    {NULL, NULL, NULL, NULL, NULL},
+};
+
+static PyType_Slot type_slots[] = {
+    {Py_tp_new, (void *)core_new}, {Py_tp_dealloc, (void *)core_dealloc}, {Py_tp_methods, methods},
+    {Py_tp_members, members},      {Py_tp_getset, getters},               {0, NULL},
+};
+
+static PyType_Spec type_spec = {
+    "arbiter.rules.boards._compiled.Core", sizeof(Core), 0, Py_TPFLAGS_DEFAULT | Py_TPFLAGS_IMMUTABLETYPE, type_slots,
+};
+
+static int add_type(PyObject *module) {
+    PyObject *type = PyType_FromSpec(&type_spec);
+    int status = PyModule_AddObjectRef(module, "Core", type);
+    Py_XDECREF(type);
+    return status;
+}
+
+static PyModuleDef_Slot module_slots[] = {{Py_mod_exec, (void *)add_type}, {0, NULL}};
+static PyModuleDef module_def = {PyModuleDef_HEAD_INIT, .m_name = "_compiled", .m_slots = module_slots};
+
+PyMODINIT_FUNC PyInit__compiled(void) { return PyModuleDef_Init(&module_def); }

@@ -1,0 +1,162 @@
+/* Moves and positions as text, spelled as python-chess spells them.
+ *
+ * Only exact coordinates are read here. Every other spelling, and the reason why a move is illegal, is left to
+ * rules/notation.py.
+ */
+#include <stdio.h>
+#include <string.h>
+
+#include "board.h"
+
+static const char LETTERS[2][7] = {"pnbrqk", "PNBRQK"}; /* By colour and kind. */
+
+int square_number(Square square) {
+    int number = 0;
+    for (int half = 32; half; half /= 2)
+        if (square >> (number + half)) number += half;
+    return number;
+}
+
+static int file_of(Square square) { return square_number(square) % 8; }
+static int rank_of(Square square) { return square_number(square) / 8; }
+static char file_name(Square square) { return (char)('a' + file_of(square)); }
+static char rank_name(Square square) { return (char)('1' + rank_of(square)); }
+static Square square_at(int file, int rank) { return (Square)1 << (8 * rank + file); }
+
+static char *write_square(char *out, Square square) {
+    *out++ = file_name(square);
+    *out++ = rank_name(square);
+    return out;
+}
+
+static bool is_square_name(const char *name) {
+    return name[0] >= 'a' && name[0] <= 'h' && name[1] >= '1' && name[1] <= '8';
+}
+
+static int promotion_named(char letter) {
+    for (int kind = KNIGHT; kind <= QUEEN; kind++)
+        if (letter == LETTERS[BLACK][kind]) return kind;
+    return NO_PIECE;
+}
+
+/* Whether a word has the form of e2e4 or e7e8q. */
+bool is_coordinates(Text word) {
+    ptrdiff_t length = word.end - word.start;
+    return (length == 4 || (length == 5 && promotion_named(word.start[4]) != NO_PIECE)) &&
+           is_square_name(word.start) && is_square_name(word.start + 2);
+}
+
+/* Return whether a word is a legal move in coordinates, and if so, set `move`. */
+bool read_coordinates(const Position *p, Text word, Move *move) {
+    if (!is_coordinates(word)) return false;
+    const char *text = word.start;
+    move->from = square_at(text[0] - 'a', text[1] - '1');
+    move->to = square_at(text[2] - 'a', text[3] - '1');
+    move->promotion = word.end - text == 5 ? promotion_named(text[4]) : NO_PIECE;
+    if (!p->chess960 && move->from == (own(p, KING) & FILE_SQUARES(4))) {
+        /* Standard chess writes castling as the king's move by two files. */
+        if (move->to == move->from << 2 && (p->castling & move->from << 3)) move->to = move->from << 3;
+        if (move->to == move->from >> 2 && (p->castling & move->from >> 4)) move->to = move->from >> 4;
+    }
+    return is_legal(p, *move);
+}
+
+void write_coordinates(const Position *p, Move move, char out[MOVE_TEXT_SIZE]) {
+    if (!p->chess960 && is_castling(p, move)) move.to = move.to > move.from ? move.from << 2 : move.from >> 2;
+    out = write_square(write_square(out, move.from), move.to);
+    if (move.promotion != NO_PIECE) *out++ = LETTERS[BLACK][move.promotion];
+    *out = '\0';
+}
+
+/* Tell the mover from other pieces of its kind that may go to the same square: by file, else by rank, else by both. */
+static char *write_origin(char *out, const Position *p, Move move, int kind) {
+    Squares rivals = 0;
+    for (Squares others = own(p, kind) & ~move.from; others; others &= others - 1) {
+        Move rival = {lowest(others), move.to, NO_PIECE};
+        if (is_legal(p, rival)) rivals |= rival.from;
+    }
+    if (!rivals) return out;
+    bool shares_file = (rivals & FILE_SQUARES(file_of(move.from))) != 0;
+    bool shares_rank = (rivals & RANK_SQUARES(rank_of(move.from))) != 0;
+    if (!shares_file || shares_rank) *out++ = file_name(move.from);
+    if (shares_file) *out++ = rank_name(move.from);
+    return out;
+}
+
+void write_san(const Position *p, Move move, char out[MOVE_TEXT_SIZE]) {
+    if (is_castling(p, move)) {
+        size_t length = move.to > move.from ? 3 : 5;
+        memcpy(out, "O-O-O", length);
+        out += length;
+    } else {
+        int kind = piece_at(p, move.from);
+        bool takes = (move.to & occupied(p)) || (kind == PAWN && move.to == p->en_passant);
+        if (kind != PAWN) {
+            *out++ = LETTERS[WHITE][kind];
+            out = write_origin(out, p, move, kind);
+        } else if (takes) {
+            *out++ = file_name(move.from);
+        }
+        if (takes) *out++ = 'x';
+        out = write_square(out, move.to);
+        if (move.promotion != NO_PIECE) {
+            *out++ = '=';
+            *out++ = LETTERS[WHITE][move.promotion];
+        }
+    }
+    Position next = after(p, move);
+    if (in_check(&next)) *out++ = ending(&next) == CHECKMATE ? '#' : '+';
+    *out = '\0';
+}
+
+static char *write_rank(char *out, const Position *p, int rank) {
+    int empty = 0;
+    for (int file = 0; file < 8; file++) {
+        Square square = square_at(file, rank);
+        int kind = piece_at(p, square);
+        if (kind == NO_PIECE) {
+            empty++;
+            continue;
+        }
+        if (empty) *out++ = (char)('0' + empty);
+        empty = 0;
+        *out++ = LETTERS[(square & p->colors[WHITE]) != 0][kind];
+    }
+    if (empty) *out++ = (char)('0' + empty);
+    return out;
+}
+
+/* X-FEN writes a right as K or Q if it belongs to the outermost rook on that side, and else as the rook's file. */
+static char *write_castling(char *out, const Position *p, int color) {
+    Squares home = back_rank(color) & p->colors[color];
+    for (int file = 7; file >= 0; file--) {
+        Square rook = p->castling & home & FILE_SQUARES(file);
+        if (!rook) continue;
+        bool kingside = rook > (p->pieces[KING] & home);
+        Squares further_out = kingside ? ~(rook | (rook - 1)) : rook - 1;
+        if (p->pieces[ROOK] & home & further_out)
+            *out++ = (char)((color == WHITE ? 'A' : 'a') + file);
+        else
+            *out++ = LETTERS[color][kingside ? KING : QUEEN];
+    }
+    return out;
+}
+
+/* The caller chooses the en passant square, since some want it only where a pawn may take. */
+void write_fen(const Position *p, Squares en_passant, char out[FEN_SIZE]) {
+    const char *end = out + FEN_SIZE;
+    for (int rank = 7; rank >= 0; rank--) {
+        out = write_rank(out, p, rank);
+        *out++ = rank ? '/' : ' ';
+    }
+    *out++ = p->turn == WHITE ? 'w' : 'b';
+    *out++ = ' ';
+    out = write_castling(write_castling(out, p, WHITE), p, BLACK);
+    if (!p->castling) *out++ = '-';
+    *out++ = ' ';
+    if (en_passant)
+        out = write_square(out, en_passant);
+    else
+        *out++ = '-';
+    snprintf(out, (size_t)(end - out), " %d %d", p->halfmove_clock, p->fullmove_number);
+}
