@@ -54,6 +54,7 @@ class Engine(ABC):
 
     identity: Identity
     quirks = Quirks()  # Those that are known before the handshake, from an earlier process of the same command.
+    plays_again = True  # It is False if the engine says that a process of it can play only one game.
     expected: str | None = None  # The reply that the engine predicted with its last move. It may be illegal.
 
     def __init__(self, spec: EngineSpec, connection: LineConnection) -> None:

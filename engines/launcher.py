@@ -59,7 +59,7 @@ class Evidence(Struct, frozen=True):
 
 
 class StartFailed(Exception):
-    """An engine's process was started, but did not complete the handshake."""
+    """An engine's process was started, but did not complete the handshake or the warm-up."""
 
     def __init__(self, error: EngineError, evidence: Evidence) -> None:
         super().__init__(evidence.exit_reason or str(error) if isinstance(error, EngineGone) else str(error))
@@ -92,7 +92,7 @@ class Launcher:
         self._programs = ProgramChecker()
 
     async def start(self, spec: EngineSpec) -> Engine:
-        """Return an engine that has completed its handshake. Raises CannotLaunch, StartFailed or ProgramChanged."""
+        """Return an engine that is ready for a game. Raises CannotLaunch, StartFailed or ProgramChanged."""
         while True:
             await self._programs.check(spec.name, spec.files)
             began_ns = now_ns()
@@ -107,6 +107,10 @@ class Launcher:
                 if engine is not None:
                     engine.quirks = _known_quirks.get(spec.command, engine.quirks)
                     await engine.handshake()
+                    if spec.warmup is not None:
+                        from arbiter.engines.warmup import warm_up
+
+                        await warm_up(engine, spec.warmup)
                     # A script or a network is read only after the start, and may have changed in between. The
                     # program itself was there to be started, so it does no harm to this game if it is gone by now.
                     files = [file for file in spec.files if file.path != spec.command[0] or stamp_of(file.path)]

@@ -26,6 +26,14 @@ class EngineDeadlines(Struct, frozen=True, omit_defaults=True, kw_only=True):
     terminate_s: float = 0.5
 
 
+class WarmupLimits(Struct, frozen=True, omit_defaults=True, kw_only=True):
+    """What bounds the search that a new process makes before its first game."""
+
+    nodes: int | None = None
+    depth: int | None = None
+    move_time_ns: int | None = None
+
+
 class EngineSpec(Struct, frozen=True, omit_defaults=True, kw_only=True):
     """How to start and set up an engine. Engines with equal specs are interchangeable, so the pool reuses by spec."""
 
@@ -45,6 +53,7 @@ class EngineSpec(Struct, frozen=True, omit_defaults=True, kw_only=True):
     strict_limits: bool = True  # If this is False, so is a limit that XBoard cannot carry.
     deadlines: EngineDeadlines = EngineDeadlines()
     files: tuple[ProgramFile, ...] = ()  # The engine is started only while these are unchanged.
+    warmup: WarmupLimits | None = None
 
 
 class Identity(Struct, frozen=True, kw_only=True):

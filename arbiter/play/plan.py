@@ -55,4 +55,5 @@ def engine_spec(player: PlayerTable, deadlines: Deadlines) -> EngineSpec | None:
         strict_options=player.strict_options,
         strict_limits=player.strict_limits,
         deadlines=deadlines.for_engine(),
+        warmup=None if player.warmup is None else player.warmup.limits(),
     )

@@ -7,6 +7,7 @@ from math import inf
 from msgspec.structs import replace
 
 from arbiter.config.tables.sprt import SPRT_GAMES
+from arbiter.protocol.text import one_line
 from arbiter.stats.ratings import EXACT_INTERVALS_UP_TO
 from arbiter.stats.sprt import SprtStatus
 from arbiter.tournament.forfeits import MANY_FORFEITS
@@ -39,6 +40,11 @@ def games_summary(report: Report, separator: str = "") -> str:
         games = f"{report.games:{separator}} of {report.scheduled:{separator}} games"
     text = f"{games}: White won {white}, Black won {black}, {drawn} drawn"
     return f"{text}, {unfinished} without a result" if report.results["*"] else text
+
+
+def self_play_note(report: Report) -> list[str]:
+    """Give what stands in the place of the standings if one player had both sides."""
+    return [f"Self-play: {one_line(report.players[0])} had both sides."] if len(report.players) == 1 else []
 
 
 def count_columns(rows: Sequence[Row | WorkerRow], separator: str = "") -> dict[str, list[str]]:

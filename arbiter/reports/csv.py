@@ -31,6 +31,13 @@ _AFTER_SEMICOLON = re.compile(r'(?<=;)(?=[\s"]*[=+\-@])')
 def render_csv(report: Report) -> str:
     """Write a row for each player. The statistics of a match are in its first player's row."""
     rows = [_cells(row, report) for row in report.standings]
+    if len(report.players) == 1:  # Self-play has no standings, so its one row counts by colour.
+        counts = {
+            "white_wins": report.results["1-0"],
+            "draws": report.results["1/2-1/2"],
+            "black_wins": report.results["0-1"],
+        }
+        rows = [{"name": _as_text(report.players[0]), "games": report.games, **counts}]
     text = io.StringIO()
     writer = csv.DictWriter(text, list({column: None for row in rows for column in row}))
     writer.writeheader()

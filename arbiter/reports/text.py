@@ -23,7 +23,7 @@ def render_report(report: Report) -> str:
     columns, notes = content.standings_table(report)
     sections = [
         [*heading, content.games_summary(report)],
-        _table(columns, left="Name") + notes,
+        _table(columns, left="Name") + notes if report.standings else content.self_play_note(report),
         _crosstable(report),
         _bracket(report),
     ]
@@ -121,7 +121,8 @@ def _workers(report: Report) -> list[str]:
     if odd:
         columns["Stands out"] = [", ".join(row.stands_out) for row in rows]
         notes.append("A worker that stands out differs from the others by more than chance explains.")
-    return [*_table(columns, left="Worker"), f"Won, drawn and lost by {one_line(report.players[0])}.", *notes]
+    scorer = "White" if len(report.players) == 1 else report.players[0]
+    return [*_table(columns, left="Worker"), f"Won, drawn and lost by {one_line(scorer)}.", *notes]
 
 
 def _listed(counts: Mapping[str, int]) -> str:

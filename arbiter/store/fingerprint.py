@@ -35,6 +35,7 @@ _FREE_FOR_PLAYERS = (
     "strict_limits",
     "files",
     "installed",
+    "warmup",
 )
 # Files with these suffixes are part of an engine. Other files that it is given, such as logs, may change.
 _ENGINE_PARTS = (".py", ".jar", ".js", ".sh", ".pl", ".rb", ".lua", ".exe", ".dll", ".nnue", ".onnx", ".pb", ".pb.gz")

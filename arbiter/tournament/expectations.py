@@ -37,6 +37,8 @@ def check_expectations(run: Run) -> list[Finding]:
 
 
 def _strength(expect: Expect, report: Report, player: str) -> list[Finding]:
+    if not report.standings:  # Self-play has none, and its config may expect nothing of strength.
+        return []
     row = next(row for row in report.standings if row.name == player)
     return [*_score(expect, row), *_elo(expect, report, row), *_sprt(expect, report)]
 

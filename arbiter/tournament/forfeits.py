@@ -20,7 +20,7 @@ def forfeit_cautions(scoreboard: Scoreboard) -> Iterator[Caution]:
     counts = {name: causes.total() for name, causes in scoreboard.forfeits.items()}
     total, opponents = sum(counts.values()), scoreboard.crosstable.opponents
     games = {
-        name: max(counts[name], sum(sum(tally.wdl) for tally in opponents[index].values()))
+        name: max(counts[name], min(scoreboard.games, sum(sum(tally.wdl) for tally in opponents[index].values())))
         for index, name in enumerate(scoreboard.names)
         if name in counts
     }

@@ -88,13 +88,15 @@ def build_report(
     ]
     ratings = rate(head_to_heads) if len(names) > 2 else {}
     table = crosstable.standings() if schedule is None else schedule.standings()
+    if len(names) == 1:  # In self-play, a table would count each game twice, and always show 50%.
+        table, met = [], [[]]
     bracket = [] if schedule is None else schedule.bracket()
     return Report(
         name=name,
         players=tuple(names),
         games=scoreboard.games,
         scheduled=None if schedule is None else schedule.total,
-        playoff_games=max(scoreboard.games - results["*"] - sum(row.games for row in table) // 2, 0),
+        playoff_games=max(scoreboard.games - results["*"] - sum(row.games for row in table) // 2, 0) if table else 0,
         results=results,
         standings=tuple(_row(row, names[row.player], ratings.get(row.player)) for row in table),
         winner=None if schedule is None else _name(schedule.winner, names),

@@ -23,8 +23,8 @@ from arbiter.store.fingerprint import Fingerprint, fingerprint
 from arbiter.store.saved_run import SavedRun, open_saved_run
 from arbiter.store.summary import GameSummary, summarize
 from arbiter.tournament.observer import RunObserver
-from arbiter.tournament.openings import Book, open_book
-from arbiter.tournament.played_openings import changed_opening, opening_in_run
+from arbiter.tournament.openings import Book, engine_openings, open_book
+from arbiter.tournament.played_openings import changed_opening, opening_in_run, refuse_repeats
 from arbiter.tournament.programs import play_unchanged, watched_players
 from arbiter.tournament.report import Report, build_report
 from arbiter.tournament.run_warnings import RebuildWarnings, RunCautions
@@ -61,6 +61,7 @@ class Run:
         self._unsaved: list[tuple[ScheduledGame, GameRecord]] = []
         self._rebuilds = RebuildWarnings(players if facts is None else ())
         self._saved_cautions: int | None = None  # The store has this many of them, if it was written in this session.
+        self._engine_openings = engine_openings(config, book, players[0])
         self._skip_stored()
 
     @property
@@ -94,7 +95,10 @@ class Run:
             return feed is not None and feed.alarms > former_alarms
 
         async def play_one(scheduled: ScheduledGame) -> None:
-            record = await play_unchanged(host, self.game_spec(scheduled), observer.event, programs)
+            spec = self.game_spec(scheduled)
+            if (source := self._engine_openings) is not None:
+                spec = replace(spec, opening=await source.opening(scheduled.opening, host, observer.warned))
+            record = await play_unchanged(host, spec, observer.event, programs)
             self._unsaved.append((scheduled, replace(record, run_id=self.saved.run_id)))
             progress.set()
 
@@ -156,7 +160,7 @@ class Run:
 
     def _skip_stored(self) -> None:
         """Give the schedule every stored result, and keep the unplayed games between them in `_waiting`."""
-        store, unmatched = self.saved.store, self.resumed_games
+        store, unmatched, scheduled = self.saved.store, self.resumed_games, None
         if store is not None:
             recall_rounds(self.schedule, [player.name for player in self.players], store)
         while store is not None and unmatched and (scheduled := self.schedule.next_game()) is not None:
@@ -166,6 +170,8 @@ class Run:
             else:
                 self.schedule.record(scheduled, result)
                 unmatched -= 1
+        if store is not None and scheduled is not None and self._engine_openings is not None:
+            self._engine_openings.recall(store, [*self._waiting, scheduled])
         self._waiting.reverse()
 
     def _next_game(self) -> ScheduledGame | None:
@@ -223,6 +229,7 @@ def open_run(
     schedule = schedule or make_schedule(config.match, len(config.players))
     with open_book(config.openings, config.rules.variant, config.match.seed) as book:
         book.check(schedule.total)
+        refuse_repeats(config, book)
         compare = partial(changed_opening, config, book)
         files: dict[str, ProgramFile] = {}
         players = watched_players(config, files) if fixed_programs else player_specs(config)

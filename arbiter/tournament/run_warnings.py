@@ -25,6 +25,7 @@ class RunCautions:
         has_games = store is not None and store.count()
         self.all = (store.get("cautions", list[Caution]) or []) if store and has_games else []
         self._store = store
+        self._is_self_play = config.match.format == "self-play"
         self._seen: OrderedDict[tuple[str, str, str], int] | None = None
         if not self._has("repeated-game"):
             self._seen = OrderedDict()
@@ -62,10 +63,15 @@ class RunCautions:
         record = record or (self._store.record(summary.key) if self._store else None)
         if record is not None and summary.plies - len(record.opening.moves) >= _LEAST_REPEATED_PLIES:
             self._seen = None
+            advice = (
+                "self-play gains nothing by a repeat; use more openings, as with more random_plies"
+                if self._is_self_play
+                else "repeats make the statistics look surer than they are; "
+                "use an opening book with at least one opening for each pair of games"
+            )
             yield Caution(
                 "repeated-game",
-                f"game {summary.number} repeats game {first} move for move, and repeats make the statistics "
-                "look surer than they are; use an opening book with at least one opening for each pair of games",
+                f"game {summary.number} repeats game {first} move for move, and {advice}",
             )
 
     def _crowded(self, summary: GameSummary) -> Iterator[Caution]:

@@ -68,7 +68,8 @@ class XBoardEngine(Engine):
         name = self._features["myname"][:200]
         self.identity = Identity(protocol="xboard", name=name, options=self._negotiation.options())
         self.identity = replace(self.identity, warnings=self._set_spec_options())
-        self.reusable &= self._features["reuse"] == "1"
+        self.plays_again = self._features["reuse"] == "1"
+        self.reusable &= self.plays_again
         if lines := quirks_of_name(name).after_xboard_handshake:
             self.connection.send("\n".join(lines))
         await self._synchronise(self.spec.deadlines.start_s)

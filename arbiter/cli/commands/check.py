@@ -23,6 +23,8 @@ from arbiter.play.plan import player_specs
 from arbiter.protocol.text import one_line
 from arbiter.store.fingerprint import fingerprint
 from arbiter.tournament.openings import open_book
+from arbiter.tournament.openings.genfens import GenfensFailed, generate_openings
+from arbiter.tournament.played_openings import refuse_repeats
 from arbiter.tournament.run_warnings import same_programs
 from arbiter.tournament.runner import UnfitPlayers, check_players
 from arbiter.tournament.schedules import make_schedule
@@ -51,6 +53,7 @@ def command(
         open_log(settings.log) as log,
     ):
         book.check_all()
+        refuse_repeats(settings, book)
 
         async def shake_hands() -> Sequence[Identity | None]:
             async with open_local_host(HostSetup(watch=WantedEvents(traffic=settings.log.traffic)), log.event) as host:
@@ -62,6 +65,11 @@ def command(
                     raise InputError("\n".join(f"{config}: {fault}" for fault in unfit.faults.values())) from None
 
         identities = run_interruptibly(shake_hands)
+        if settings.openings.genfens:
+            try:
+                run_interruptibly(lambda: generate_openings(settings, player_specs(settings)[0], first=0, count=1))
+            except GenfensFailed as failure:
+                raise InputError(f"{config}: {failure}") from None
         for caution in same_programs(settings, fingerprint(settings, book.fingerprint)) if kind == "match" else ():
             log.warned(caution.kind, caution.message)
     players = list(zip(player_specs(settings), identities, strict=True))

@@ -31,6 +31,8 @@ class GuiConfig(Config, frozen=True):
 
     def mistakes(self) -> Iterator[Mistake]:
         yield from (mistake for mistake in super().mistakes() if mistake.key != "players")
+        if (key := self.openings.engine_key) and not any(player.is_seat for player in self.players):
+            yield Mistake(f"openings.{key}", "it is for games between engines; remove it")
         needs_daemon = sum(player.human for player in self.players) > 1 or any(each.remote for each in self.players)
         if needs_daemon and self.gui.seat is None:
             yield Mistake(

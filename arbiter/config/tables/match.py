@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from arbiter.config.tables.table import ConfigTable, Mistake, doc
 from arbiter.config.tables.time import Time
 
-Format = Literal["round-robin", "gauntlet", "knockout", "swiss", "pyramid"]
+Format = Literal["round-robin", "gauntlet", "knockout", "swiss", "pyramid", "self-play"]
 TieBreak = Literal["direct-encounter", "sonneborn-berger", "buchholz", "wins"]
 Decider = Literal["tiebreaks", "extra-games", "armageddon"]
 
@@ -38,7 +38,7 @@ class Match(ConfigTable, frozen=True):
     """The format and its size."""
 
     format: Annotated[Format, doc("Who meets whom.")] = "round-robin"
-    games: Annotated[int, doc("Games for each pairing.", ge=1, le=10**9)] = 2
+    games: Annotated[int, doc("Games for each pairing; in self-play, in all.", ge=1, le=10**9)] = 2
     seed: Annotated[int, doc("Decides every lot: colours, random openings, built-in engines.", ge=0)] = 0
     concurrency: Annotated[int, doc("Games at once.", ge=1, le=4096)] = 1
     workers: (
@@ -88,6 +88,10 @@ class Match(ConfigTable, frozen=True):
             )
         if self.challengers != 1 and self.format != "gauntlet":
             yield Mistake("challengers", 'only format = "gauntlet" has them', depends_on=("format",))
+        if self.format == "self-play":
+            for key in ("tiebreaks", "playoff"):
+                if getattr(self, key):
+                    yield Mistake(key, "self-play has no ranking; remove it")
         for key, names in (("tiebreaks", self.tiebreaks or ()), ("playoff", self.deciders)):
             if len(set(names)) < len(names):
                 yield Mistake(key, "it names the same method twice; keep one")
@@ -108,7 +112,9 @@ class Match(ConfigTable, frozen=True):
             if self.format == "pyramid":
                 yield Mistake("format", 'a pyramid needs order = { like = "cutechess" }', depends_on=("order",))
             return
-        if self.format == "swiss" or (order.like == "fastchess" and self.format in ("knockout", "pyramid")):
+        if self.format in ("swiss", "self-play") or (
+            order.like == "fastchess" and self.format in ("knockout", "pyramid")
+        ):
             yield Mistake("order.like", f'{order.like} has no format "{self.format}"')
         if self.games % order.encounter_games:
             yield Mistake(

@@ -19,7 +19,7 @@ from arbiter.rules.ruleset import RuleSet
 class Config(ConfigTable, frozen=True):
     """A match or tournament."""
 
-    players: Annotated[tuple[PlayerTable, ...], doc("Two or more players.")]
+    players: Annotated[tuple[PlayerTable, ...], doc("Two or more players; one for self-play.")]
     name: Annotated[str, line_doc("The run's name; by default the file's.", max_length=200)] = ""
     time: Time = Time()
     match: Match = Match()
@@ -35,11 +35,35 @@ class Config(ConfigTable, frozen=True):
     log: Log = Log()
 
     def mistakes(self) -> Iterator[Mistake]:
-        if len(self.players) < 2:
-            yield Mistake("players", "a match needs two players; add a [[players]] table")
+        if self.match.format == "self-play":
+            yield from self._self_play_mistakes()
+        elif len(self.players) < 2:
+            yield Mistake("players", "a match needs two players; add a [[players]] table", depends_on=("match",))
+        yield from self._engine_opening_mistakes()
         yield from self._delays_without_clock()
         if self.sprt is not None and len(self.players) > 2:
             yield Mistake("sprt", f"it compares two players, and there are {len(self.players)}")
+
+    def _self_play_mistakes(self) -> Iterator[Mistake]:
+        if len(self.players) != 1:
+            yield Mistake("match.format", f"self-play has one player, and there are {len(self.players)}")
+        elif self.players[0].is_seat:
+            yield Mistake("match.format", "a seat cannot play both sides; name an engine")
+        if self.sprt is not None:
+            yield Mistake("sprt", "it compares two players, and self-play has one")
+        for key in ("min_score", "max_score", "min_elo"):
+            if self.expect is not None and getattr(self.expect, key) is not None:
+                yield Mistake(f"expect.{key}", "a player has no score against itself; remove it")
+
+    def _engine_opening_mistakes(self) -> Iterator[Mistake]:
+        if (key := self.openings.engine_key) is None:
+            return
+        if any(player.is_seat for player in self.players):
+            yield Mistake(f"openings.{key}", "it is for games between engines, and a player is a seat")
+        elif key == "genfens" and self.players and self.players[0].builtin is not None:
+            yield Mistake("openings.genfens", "the built-in engines have no such command; use random_plies")
+        if self.match.order is not None:
+            yield Mistake(f"openings.{key}", "match.order follows a runner that does not have it; keep one of the two")
 
     def _delays_without_clock(self) -> Iterator[Mistake]:
         """Yield a mistake for each delay that has no clock. The two may be set in different `time` tables."""

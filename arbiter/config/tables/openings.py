@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
-from arbiter.config.tables.table import ConfigTable, Mistake, doc, path_doc
+from arbiter.config.tables.table import ConfigTable, Mistake, doc, line_doc, path_doc
+from arbiter.config.tables.time import Time
 
 BookFormat = Literal["epd", "pgn", "polyglot"]
 
@@ -32,6 +33,19 @@ class Openings(ConfigTable, frozen=True):
     random_plies: Annotated[
         int, doc("Add this many random half-moves to the start, or to each opening of the book.", ge=0, le=100)
     ] = 0
+    max_score: (
+        Annotated[int, doc("Draw the random plies again if the first player's score is beyond this.", ge=0, le=10_000)]
+        | None
+    ) = None
+    score_time: Annotated[Time | None, doc("The limits of the search for max_score; by default the player's.")] = None
+    genfens: Annotated[
+        bool | str, line_doc("Have the first player make the openings, as in OpenBench. Text is added to the command.")
+    ] = False
+
+    @property
+    def engine_key(self) -> str | None:
+        """The key, if any, by which the openings need the first player's engine."""
+        return "genfens" if self.genfens else "max_score" if self.max_score is not None else None
 
     def mistakes(self) -> Iterator[Mistake]:
         given = [key for key in ("fen", "moves") if getattr(self, key) is not None]
@@ -44,3 +58,12 @@ class Openings(ConfigTable, frozen=True):
             yield Mistake("shuffle_like", 'nothing is shuffled; add order = "random"', depends_on=("order",))
         if self.double_chess960 and (given or self.file is not None):
             yield Mistake("double_chess960", "it takes the place of file, fen and moves; keep one of them")
+        if self.max_score is not None and not self.random_plies:
+            yield Mistake("max_score", "it chooses among random plies; add random_plies", depends_on=("random_plies",))
+        if self.score_time is not None and self.max_score is None:
+            yield Mistake("score_time", "no opening is scored; add max_score", depends_on=("max_score",))
+        if self.genfens:
+            plain = Openings()
+            for key in ("fen", "moves", "double_chess960", "random_plies", "order", "start", "count", "plies"):
+                if getattr(self, key) != getattr(plain, key):
+                    yield Mistake(key, "with genfens the engine decides this; keep one of the two")

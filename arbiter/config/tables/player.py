@@ -6,18 +6,35 @@ from typing import Annotated, Literal
 
 from arbiter.config.tables.table import ConfigTable, Mistake, doc, line_doc, path_doc
 from arbiter.config.tables.time import Time
-from arbiter.engines.spec import OptionValue
+from arbiter.engines.spec import OptionValue, WarmupLimits
 from arbiter.protocol import ProtocolName
 from arbiter.protocol.text import one_line
+from arbiter.rules.timecontrol import NS_PER_S
 
 MAX_NAME_LENGTH = 200
-_PROCESS_KEYS = ("dir", "temp_dir", "env", "stderr", "files", "installed")
+_PROCESS_KEYS = ("dir", "temp_dir", "env", "stderr", "files", "installed", "warmup")
 _ENGINE_KEYS = ("protocol", "options", "init", "ponder", "reuse", "white_pov", "trust_claims", "castling_fen")
 
 
 def name_in_pgn(name: str) -> str:
     """Return a player's name as it is after being written to a PGN file and read back."""
     return unicodedata.normalize("NFC", one_line(name)).replace("\xa0", " ").strip() or "?"
+
+
+class Warmup(ConfigTable, frozen=True):
+    """The limits of a search that each new process of an engine makes off the clock."""
+
+    nodes: Annotated[int, doc("Nodes to search.", ge=1, le=10**15)] | None = None
+    depth: Annotated[int, doc("Plies to search.", ge=1, le=1000)] | None = None
+    move_time: Annotated[float, doc("Seconds to search.", ge=0.001, le=3600)] | None = None
+
+    def mistakes(self) -> Iterator[Mistake]:
+        if self == Warmup():
+            yield Mistake("", "the search needs a limit, as warmup = { nodes = 1 }")
+
+    def limits(self) -> WarmupLimits:
+        move_time_ns = None if self.move_time is None else round(self.move_time * NS_PER_S)
+        return WarmupLimits(nodes=self.nodes, depth=self.depth, move_time_ns=move_time_ns)
 
 
 class PlayerTable(ConfigTable, frozen=True):
@@ -52,6 +69,7 @@ class PlayerTable(ConfigTable, frozen=True):
     installed: Annotated[
         str | None, line_doc("On a cluster: where workers already have the program, which is then not sent.")
     ] = None
+    warmup: Annotated[Warmup | None, doc("A search off the clock, for an engine whose first one is slow.")] = None
 
     @property
     def is_seat(self) -> bool:

@@ -2,7 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from arbiter.reports.content import LARGEST_CROSSTABLE, number_text, shown_rows, shown_winner, standings_table
+from arbiter.reports.content import (
+    LARGEST_CROSSTABLE,
+    number_text,
+    self_play_note,
+    shown_rows,
+    shown_winner,
+    standings_table,
+)
 from arbiter.reports.html.markup import Content, Markup, card, tag
 from arbiter.tournament.report import BracketTie, Report, Row
 
@@ -27,6 +34,8 @@ def _rating(row: Row) -> Content:
 
 
 def standings(report: Report) -> Markup:
+    if note := self_play_note(report):
+        return tag("p", note, css="muted")
     texts, notes = standings_table(report, ",")
     columns: dict[str, Sequence[Content]] = {**texts}
     badge = tag("span", "Winner", css="badge good")

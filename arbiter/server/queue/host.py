@@ -95,7 +95,7 @@ class MatchHost(RunObserver):
             self._pools = OnDemand(nursery, self._open_pool, idle_s=IDLE_S, most_users=1)
             opened.callback(self._workers.close)
             opened.callback(self._pools.close)
-            if config.cluster is not None and len(config.players) - len(seats) >= 2:
+            if config.cluster is not None and (not seats or len(config.players) - len(seats) >= 2):
                 self._cluster = await opened.enter_async_context(self._workers.use())
             yield self
 

@@ -20,7 +20,10 @@ _KEYS = {
         "format", "games", "seed", "concurrency", "first_white", "repeat", "challengers", "rounds", "tiebreaks",
         "playoff", "extra_pairs", "armageddon",
     ),
-    "openings": ("file", "format", "order", "start", "plies", "fen", "moves", "double_chess960", "random_plies"),
+    "openings": (
+        "file", "format", "order", "start", "plies", "fen", "moves", "double_chess960", "random_plies",
+        "max_score", "score_time",
+    ),
     "adjudication": (
         "resign", "draw", "max_moves", "max_moves_from", "syzygy", "syzygy_pieces", "syzygy_fifty_moves",
         "syzygy_results", "syzygy_when",

@@ -3,19 +3,25 @@
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
+from typing import TYPE_CHECKING
 
 from arbiter.config.like import imitation_of
+from arbiter.config.tables.model import Config
 from arbiter.config.tables.openings import Openings
 from arbiter.errors import InputError
 from arbiter.formats.book_file import BookFile
 from arbiter.formats.slips import Slips
+from arbiter.play.spec import PlayerSpec
 from arbiter.rules.variant import CHESS960, VARIANTS, Variant, VariantName
 from arbiter.tournament.openings.book import SMALL_BOOK, Book, Source
 from arbiter.tournament.openings.gaps import OrderWithGaps
 from arbiter.tournament.openings.starts import Chess960Starts, SingleOpening
 from arbiter.tournament.seeded_hash import shuffled
 
-__all__ = ["Book", "open_book"]
+if TYPE_CHECKING:
+    from arbiter.tournament.openings.from_engine import EngineOpenings
+
+__all__ = ["Book", "engine_openings", "open_book"]
 
 
 def open_book(openings: Openings, variant_name: VariantName, seed: int) -> Book:
@@ -45,6 +51,15 @@ def open_book(openings: Openings, variant_name: VariantName, seed: int) -> Book:
         book = Book(source, slips, first=first, shuffle=order, count=openings.count, random_plies=random_plies)
         book.push(on_failure.pop_all())  # From here on, closing the book closes its file.
     return book
+
+
+def engine_openings(config: Config, book: Book, player: PlayerSpec) -> "EngineOpenings | None":
+    """Give what takes the place of the book's openings if this player, the first, makes or approves them."""
+    if config.openings.engine_key is None:
+        return None
+    from arbiter.tournament.openings.from_engine import EngineOpenings
+
+    return EngineOpenings(config, book, player)
 
 
 def _shuffle(size: int, seed: int, openings: Openings) -> Callable[[int], int]:

@@ -1,4 +1,4 @@
-"""Who plays whom: round robin, gauntlet, knockout and Swiss."""
+"""Who plays whom: round robin, gauntlet, knockout, Swiss and self-play."""
 
 from collections.abc import Callable, Sequence
 
@@ -9,6 +9,7 @@ from arbiter.tournament.schedule import Schedule
 from arbiter.tournament.schedules.armageddon import armageddon_times
 from arbiter.tournament.schedules.knockout import Knockout
 from arbiter.tournament.schedules.league import Gauntlet, RoundRobin
+from arbiter.tournament.schedules.self_play import SelfPlay
 from arbiter.tournament.schedules.swiss import Swiss
 
 __all__ = ["armageddon_times", "can_extend", "make_schedule", "pair_next_round", "recall_rounds"]
@@ -18,6 +19,7 @@ _FORMATS: dict[str, Callable[[Match, int], Schedule]] = {
     "gauntlet": Gauntlet,
     "knockout": Knockout,
     "swiss": Swiss,
+    "self-play": SelfPlay,
 }
 
 
@@ -42,4 +44,4 @@ async def pair_next_round(schedule: Schedule) -> None:
 
 def can_extend(match: Match) -> bool:
     """Return whether every game of this run is also a game of the run with a larger `games`."""
-    return match.format in ("round-robin", "gauntlet") and set(match.deciders) <= {"tiebreaks"}
+    return match.format in ("round-robin", "gauntlet", "self-play") and set(match.deciders) <= {"tiebreaks"}
