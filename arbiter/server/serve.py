@@ -74,6 +74,7 @@ async def serve(
                 "concurrency": ("Engine games that may be played at once.", slots.size),
                 "concurrency_used": ("Engine games that hold a slot.", slots.in_use),
                 "connections": ("Open connections.", len(port.limits)),
+                "people_online": ("Members and guests in the lobby.", len(lobby.people.online)),
             }
 
         async with trio.open_nursery() as nursery:
@@ -89,7 +90,7 @@ async def serve(
             await lobby.restore()
             await match_queue.restore()
             match = None if initial is None else await match_queue.submit_initial(initial)
-            read_routes = matches.routes(hub, stores) + metrics.routes(hub, gauges)
+            read_routes = matches.routes(hub, stores) + metrics.routes(hub, gauges, lambda: lobby.own_games_playing)
             routes = read_routes + queue.routes(match_queue) + seat.routes(seats)
             routes += lobby_routes.routes(lobby) + members.routes(lobby.people, settings.url, log)
             app = build_app(routes, tokens, settings, read_only=False)

@@ -22,6 +22,7 @@ BOOK = "the openings' content"
 _FREE = (
     "name", "output", "log", "deadlines", "checks", "expect", "cluster", "time",
     "match.concurrency", "match.workers", "match.affinity", "match.games", "openings.file", "adjudication.syzygy",
+    "match.default_time",
 )  # fmt: skip
 _FREE_FOR_PLAYERS = (
     "name",

@@ -56,8 +56,11 @@ def game_type(terms: IcsTerms) -> str:
 
 def game_start(game: GameHeader, *, continued: bool) -> list[str]:
     """The lines before a player's first board."""
-    verb = "Continuing" if continued else "Creating"
-    return [f"Creating: {_pairing(game)}", f"{{{_title(game)} {verb} unrated {game_type(game.terms)} match.}}", ""]
+    return [f"Creating: {_pairing(game)}", game_notice(game, continued=continued), ""]
+
+
+def game_notice(game: GameHeader, *, continued: bool = False) -> str:
+    return f"{{{_title(game)} {'Continuing' if continued else 'Creating'} unrated {game_type(game.terms)} match.}}"
 
 
 def game_end(game: GameHeader, reason: str, result: str) -> str:
@@ -164,6 +167,15 @@ def player_list(players: Iterable[tuple[str, bool, bool]], *, for_program: bool)
         for name, playing, engine in players
     ]
     return [*lines, "", f"{len(lines)} players displayed."]
+
+
+def player_available(name: str, *, is_engine: bool) -> list[str]:
+    ratings = ", ".join(f"{kind}({_NO_RATING})" for kind in ("Blitz ", "Std ", "Wild ", "Light", "Bug"))
+    return [f"{name}{'(C)' * is_engine} {ratings}", "  is now available for matches."]
+
+
+def player_left_tag(name: str) -> str:
+    return f"<wd> {name}"
 
 
 def _title(game: GameHeader) -> str:

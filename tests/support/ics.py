@@ -22,8 +22,8 @@ def sealed(text, *, stamp=1234, offset=0):
 
 
 class IcsClient:
-    def __init__(self, port, *, timeseal=False):
-        self.socket = socket.create_connection(("127.0.0.1", port), timeout=20)
+    def __init__(self, port, *, timeseal=False, host="127.0.0.1"):
+        self.socket = socket.create_connection((host, port), timeout=20)
         self.timeseal, self.stamp, self.unread = timeseal, 0, ""
         if timeseal:
             self.send("TIMESTAMP|someone|somewhere|")
@@ -85,6 +85,7 @@ class Club(Daemon):
         tables = {"daemon": {"ics": 0, "guests": True} | settings, "engines": [{"name": "r-2", "builtin": "random"}]}
         config.write_text(tomli_w.dumps(tables), encoding="utf-8")
         self.invitations, self._clients = {}, []
+        self.host = settings.get("host", "127.0.0.1")
         super().__init__(folder / "data", config)
 
     @property
@@ -107,7 +108,7 @@ class Club(Daemon):
         return self.get("/api/seat", self.invitations[name]["link"].rpartition("=")[2])
 
     def connect(self, **options):
-        self._clients.append(IcsClient(self.ics_port, **options))
+        self._clients.append(IcsClient(self.ics_port, host=self.host, **options))
         return self._clients[-1]
 
     def member(self, name, **options):

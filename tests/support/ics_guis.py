@@ -11,8 +11,6 @@ from tests.support.matches import eventually
 from tests.support.needs import program
 from tests.support.screen import Screen, end
 
-LOOPBACK = "127.0.0.1"
-
 
 class Gui(Screen):
     """A subclass has `open`, `board_place`, `command`, and a person's way to offer, answer and resign."""
@@ -20,6 +18,8 @@ class Gui(Screen):
     def __init__(self, club, name, home):
         super().__init__(home)
         self.club, self.name, self.password = club, name, club.password(name)
+        self.host = club.host
+        assert self.host.startswith("127.")
 
     def reconnect(self):
         end(self.process)
@@ -44,7 +44,7 @@ class XBoard(Gui):
     def open(self, *flags):
         (self.home / "logon").write_text(f"{self.name}\n{self.password}\n", encoding="utf-8")
         self.process = self.start(
-            *(program("xboard"), "-ics", "-icshost", LOOPBACK, "-icsport", self.club.ics_port, "-icslogon", "logon"),
+            *(program("xboard"), "-ics", "-icshost", self.host, "-icsport", self.club.ics_port, "-icslogon", "logon"),
             *("-size", "Medium", "-autoSaveGames", "true", "-sgf", "games.pgn", "-saveSettingsOnExit", "false"),
             *("-soundProgram", "", *flags),
             stdin=subprocess.PIPE,
@@ -82,7 +82,7 @@ class Eboard(Gui):
         time.sleep(0.5)
         self.click(self.main, 120, 86)  # Peer > Connect to Other Server.
         dialog = self.window("Connect to ICS Server")
-        for height, text in ((39, LOOPBACK), (89, self.club.ics_port)):
+        for height, text in ((39, self.host), (89, self.club.ics_port)):
             self.click(dialog, 94, height)
             self.do("key", "ctrl+a", "type", text)
         self.click(dialog, 331, 256)
@@ -118,20 +118,22 @@ class PyChess(Gui):
         config.parent.mkdir(parents=True, exist_ok=True)
         settings = "[General]\nshow_tip_at_startup = False\ndont_show_externals_at_startup = True\n"
         config.write_text(f"{settings}[FICS]\nhostEntry = localhost\n", encoding="utf-8")
-        flags = ("--no-version-check", "--ics-host", LOOPBACK, "--ics-port", self.club.ics_port)
+        flags = ("--no-version-check", "--ics-host", self.host, "--ics-port", self.club.ics_port)
         # With no engines on its path, it does not spend its first minute on trying them.
         self.process = self.start("env", "PATH=/usr/bin", program("pychess"), *flags)
         self.main = self.window("Welcome - PyChess")
         self.do("windowmove", self.main, 0, 0, "windowsize", self.main, 1276, 870, "sleep", 3)
         self.keys(self.main, "ctrl+i")
         dialog = self.window("Connect to Internet Chess")
-        time.sleep(1)
+        time.sleep(4)
         self.click(dialog, 350, 50)  # This clears "Log on as Guest".
         for height, text in ((82, self.name), (120, self.password)):
             self.click(dialog, 450, height)
             self.do("key", "ctrl+a", "type", text)
         self.click(dialog, 500, 312)
         time.sleep(4)
+        if self.host != "127.0.0.1" and not self.club.get("/api/guests")["allowed"]:
+            self.do("mousemove", 766, 528, "sleep", 2, "click", 1)  # Yes, it may keep its lists over this connection.
 
     def board_place(self):
         return 210, 162, 46.4
@@ -159,7 +161,7 @@ class PyChess(Gui):
 
     def resign(self):
         self.keys(self.main, "alt+a")
-        time.sleep(0.5)
+        time.sleep(2)
         self.click(self.main, 148, 214)
 
 

@@ -68,6 +68,10 @@ class Match(ConfigTable, frozen=True):
     extra_pairs: Annotated[int, doc("The most pairs of extra games; they stop once a player leads.", ge=1, le=1000)] = 1
     armageddon: Armageddon | None = None
     order: Order | None = None
+    default_time: (
+        Annotated[float, doc("Seconds after which a seat that is not ready for its game loses it.", gt=0, le=10**7)]
+        | None
+    ) = None
 
     @property
     def deciders(self) -> tuple[Decider, ...]:

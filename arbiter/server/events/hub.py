@@ -86,9 +86,13 @@ class EventHub:
         self._changed_boards[game] = None
         self._marked.announce()
 
-    def game_finished(self, match: int, record: GameRecord, game: LiveGame | None) -> None:
+    def count(self, record: GameRecord) -> None:
+        """Put a finished game into the metrics."""
         self.endings[record.outcome.ending] += 1
         self.longest_lag_ns = max(self.longest_lag_ns, record.lag_ns)
+
+    def game_finished(self, match: int, record: GameRecord, game: LiveGame | None) -> None:
+        self.count(record)
         if game is not None and not game.shown and game.refereed is None:  # It was over before anyone saw a move.
             self._changed_boards.pop(game, None)
         entry = list_entry(match, summarize(record)) | {"reason": record.outcome.reason}

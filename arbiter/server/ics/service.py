@@ -8,6 +8,7 @@ from arbiter.protocol.ics.commands import Answered, Command, Match, Plain, Seek,
 from arbiter.protocol.ics.messages import remark
 from arbiter.server.connections import Connections
 from arbiter.server.errors import Rejected
+from arbiter.server.ics import lists
 from arbiter.server.ics.client import Client, Hangup
 from arbiter.server.ics.login import log_in
 from arbiter.server.ics.notifier import Notifier
@@ -63,6 +64,7 @@ class IcsService:
             )
             session = Session(client, self._lobby, visit, notifier)
             nursery.start_soon(start_after_setup)
+            keeps_lists = False
             while True:
                 request = parse(await client.read_line(), block_mode="block" in client.switches)
                 await self._wait_for_turn(person, request.command)
@@ -72,6 +74,9 @@ class IcsService:
                     lines = await session.run(request.command)
                     number = request.number
                     client.send(framing.output(lines) if number is None else framing.block(number, request.code, lines))
+                if not keeps_lists and not client.switches.isdisjoint(lists.SWITCHES):
+                    keeps_lists = True
+                    nursery.start_soon(lists.keep_lists, client, self._lobby, person.name)
 
     async def _wait_for_turn(self, person: Person, command: Command) -> None:
         """Slow a person down to the allowed rates. To refuse a command might lose a move."""

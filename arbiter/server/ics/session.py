@@ -10,14 +10,17 @@ from arbiter.protocol.ics.commands import Verb
 from arbiter.rules import actions
 from arbiter.rules.actions import Effect, RefusalReason
 from arbiter.server.errors import ErrorCode, Rejected
-from arbiter.server.ics import translate
+from arbiter.server.ics import lists, translate
 from arbiter.server.ics.client import Client, Hangup
 from arbiter.server.ics.notifier import Notifier
 from arbiter.server.lobby.lobby import Lobby
 from arbiter.server.lobby.tables.table import Table
 from arbiter.server.lobby.visit import Visit
 
-_SWITCHES = {Verb.ISET: ("ms", "block", "pendinfo", "seekinfo", "seekremove"), Verb.SET: ("seek", "undo")}
+_SWITCHES = {
+    Verb.ISET: ("ms", "block", "pendinfo", "seekinfo", "seekremove", "pin"),
+    Verb.SET: ("seek", "undo", *lists.SWITCHES),
+}
 _TO_LAST_RANK = re.compile(r"([a-h]7)-?[a-h]8|([a-h]2)-?[a-h]1")
 _HELP = [
     "Find a game:  who, sought, seek 5 3, unseek, play NUMBER, match NAME 5 3, withdraw, accept, decline, rematch",

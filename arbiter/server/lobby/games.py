@@ -29,6 +29,7 @@ from arbiter.rules.ruleset import RuleSet
 from arbiter.server.errors import ErrorCode, Rejected
 from arbiter.server.lobby.database import LobbyDatabase, game_key
 from arbiter.server.lobby.past_games import PastGames
+from arbiter.server.lobby.people import People
 from arbiter.server.lobby.person import Person
 from arbiter.server.lobby.status import LobbyStatus
 from arbiter.server.lobby.terms import time_control
@@ -41,6 +42,7 @@ from arbiter.server.seats.game import SeatedGame
 from arbiter.server.stored import LOBBY, LobbyGameEntry, LobbyPlayer
 
 Opponent = Person | str  # A string is the name of a listed engine.
+_Endings = Mapping[chess.Color, actions.Action]  # What ends a restored game at once, by the side that cannot play on.
 _EVENT = "Lobby game"
 _BEGIN_S = 2  # The answer to whoever makes a game waits this long at most for it to begin.
 
@@ -58,15 +60,24 @@ class LobbyGames:
         self._status, self._engines, self._database, self._past_games = status, engines, database, past_games
         self._services, self._nursery = services, nursery
 
-    async def restore(self, people: Mapping[int, Person]) -> None:
-        """Go on with the games that were under way. `people` has everybody by id."""
+    async def restore(self, people: People) -> None:
+        """Go on with the games that were under way. That of a removed guest ends, and is kept for the opponent."""
+        by_id = {person.account.id: person for person in people}
+        # A guest who was revoked has left the game. One who is shut out with all other guests is not to blame.
+        ending: actions.Action = actions.Abort("guests are no longer let in")
+        if people.guests_allowed:
+            ending = actions.Forfeit(Ending.DISCONNECT)
         for game, entry in (await trio.to_thread.run_sync(self._database.games)).items():
             ids = {side: player.person for side, player in _sides(entry).items() if player.person is not None}
-            if all(each in people for each in ids.values()):
-                players = {side: people[each] for side, each in ids.items()}
-                self._nursery.start_soon(self._run, game, entry, players, self._book(entry, players), trio.Event())
-            else:  # A guest was revoked, or guests are no longer let in.
+            if by_id.keys().isdisjoint(ids.values()):  # Nobody is left who could ask for this game.
                 await trio.to_thread.run_sync(self._database.remove_game, game)
+                continue
+            players = {
+                side: by_id.get(each) or people.removed_guest(each, _sides(entry)[side].name)
+                for side, each in ids.items()
+            }
+            endings = {side: ending for side, each in ids.items() if each not in by_id}
+            self._nursery.start_soon(self._run, game, entry, players, self._book(entry, players), trio.Event(), endings)
 
     async def start(self, person: Person, opponent: Opponent, terms: Terms) -> None:
         """Make a game on the person's terms. Both are busy from before the first `await`. Raises Rejected."""
@@ -79,7 +90,7 @@ class LobbyGames:
         entry = LobbyGameEntry(white, black, terms.time, terms.allow_undo, secrets.randbelow(2**31))
         people = {side: each for side, each in both.items() if isinstance(each, Person)}
         booking, made = self._book(entry, people), trio.Event()
-        self._nursery.start_soon(self._run, None, entry, people, booking, made)
+        self._nursery.start_soon(self._run, None, entry, people, booking, made, {})
         await made.wait()
         if person.seat.game is None or person.seat.game.status is not self._status or person.seat.game.suspended:
             raise Rejected(ErrorCode.UNAVAILABLE, "the game could not be saved")
@@ -99,6 +110,7 @@ class LobbyGames:
         people: Mapping[chess.Color, Person],
         booking: Booking,
         made: trio.Event,
+        endings: _Endings,
     ) -> None:
         """Play a game, which is new if it has no id yet. A failure breaks it off until the next start of the daemon."""
         try:
@@ -106,7 +118,9 @@ class LobbyGames:
             if game is None:
                 game = await trio.to_thread.run_sync(self._database.add_game, entry)
             await booking.granted.wait()
-            record = await self._play(self._spec(game, entry), people, made, is_new=is_new)
+            record = await self._play(self._spec(game, entry), people, made, endings, is_new=is_new)
+            if record is not None:
+                self._status.finished(record)
             if record is not None and (record.outcome.ending is not Ending.ABORTED or len(record.moves) >= 2):
                 await self._past_games.add(LOBBY, _EVENT, record, entry.white.person, entry.black.person)
             await trio.to_thread.run_sync(self._database.remove_game, game)
@@ -119,7 +133,7 @@ class LobbyGames:
             self._services.seats.bookings.release(booking)
 
     async def _play(
-        self, spec: GameSpec, people: Mapping[chess.Color, Person], made: trio.Event, *, is_new: bool
+        self, spec: GameSpec, people: Mapping[chess.Color, Person], made: trio.Event, endings: _Endings, *, is_new: bool
     ) -> GameRecord | None:
         """Return None for a game from before a restart that had not begun, as its people may be long gone."""
         queue, source = self._database.queue, LateSource()
@@ -154,6 +168,8 @@ class LobbyGames:
             for side in sides.keys() - people.keys():
                 if sides[side].name not in self._engines:
                     game.act(side, actions.Abort(f"{sides[side].name} is no longer listed"))
+            for side, ending in endings.items():
+                game.act(side, ending)
             made.set()  # Nobody wakes before `play` has put the game on its seats.
             try:
                 return await game.play()

@@ -70,7 +70,7 @@ class Lobby:
     async def restore(self) -> None:
         """Load the people, and go on with their games."""
         await self.people.restore(self._listed)
-        await self._games.restore({person.account.id: person for person in self.people})
+        await self._games.restore(self.people)
         self._nursery.start_soon(self._keep_expiring)
 
     # Being there, and looking around
@@ -123,7 +123,15 @@ class Lobby:
         return [each.view for each in proposals if each.to is not None]
 
     def games(self) -> list[ListedGame]:
-        return [table.listed for table in self._tables.under_way()]
+        return [table.listed for table in self.tables()]
+
+    def tables(self) -> list[Table]:
+        return self._tables.under_way()
+
+    @property
+    def own_games_playing(self) -> int:
+        """Count the games under way that were made in the lobby, and so belong to no match."""
+        return len(self._status.playing)
 
     def table(self, game: int | str) -> Table:
         """Find a game under way by its number, or by the name or the handle of a player."""

@@ -92,6 +92,10 @@ class People:
             raise Rejected(ErrorCode.UNAUTHORIZED, "the token was revoked")
         return person
 
+    def removed_guest(self, person: int, name: str) -> Person:
+        """Make a guest who was removed in the midst of a game, only for ending it. No name or secret leads to them."""
+        return Person(Account(person, name, "guest", None, None), self._make_seat(name, lambda: None))
+
     def member_seat(self, name: str) -> MemberSeat | None:
         person = self.find(name)
         return person.seat if person is not None and person.kind == "member" else None
@@ -129,6 +133,7 @@ class People:
             if name is None or name.lower() == ANY_GUEST:
                 name = handle_for(guest_name(), self._is_taken)
             self._check_not_engine(name)
+            self._check_not_password(name)
             with trio.CancelScope(shield=True):
                 await self._free_name(name)
                 if len(self._guests) >= self._most_guests:
@@ -203,6 +208,12 @@ class People:
 
     def _is_taken(self, name: str) -> bool:
         return self.find(name) is not None or any(each.handle.lower() == name.lower() for each in self.engines)
+
+    def _check_not_password(self, name: str) -> None:
+        """A password has the form of a name. If it was typed in the wrong place, everybody would be shown it."""
+        given = hashed(name)
+        if any(person.account.password_hash == given for person in self):
+            raise Rejected(ErrorCode.BAD_REQUEST, "that is a password; give your name first")
 
     def _check_not_engine(self, name: str) -> None:
         if self.find(name) is None and self.engine(name) is not None:

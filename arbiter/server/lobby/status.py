@@ -2,6 +2,7 @@
 
 from arbiter.config.tables.model import Config
 from arbiter.play.events import Event, MovePlayed
+from arbiter.play.record import GameRecord
 from arbiter.server.events.hub import EventHub
 from arbiter.server.events.live_game import LiveGame
 from arbiter.server.events.match_status import MatchStatus
@@ -17,6 +18,9 @@ class LobbyStatus(MatchStatus):
 
     def show(self, game: LiveGame) -> None:
         self.live[game.spec.key] = game
+
+    def finished(self, record: GameRecord) -> None:
+        self._hub.count(record)
 
     def event(self, event: Event) -> None:
         if isinstance(event, MovePlayed):

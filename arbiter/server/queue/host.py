@@ -81,6 +81,7 @@ class MatchHost(RunObserver):
         self._cluster: Host | None = None
         self._asked: dict[GameKey, GameSpec] = {}
         self._under_way: dict[GameKey, GameSpec] = {}
+        self._defaults_at: dict[GameKey, float] = {}  # On the clock of `LagMonitor.working_s`.
         self._stored: list[GameKey] = []  # These games are in the store, and still in the queue's file too.
 
     @asynccontextmanager
@@ -146,7 +147,9 @@ class MatchHost(RunObserver):
             seats = (self._seats.get(player.name) for player in (spec.white, spec.black))
             if members := [seat for seat in seats if isinstance(seat, MemberSeat)]:
                 resumed = str(spec.key) in self._status.interrupted
-                return await self._service.bookings.play(members, partial(self._play_seated, spec), firm=resumed)
+                timed = self._status.config.match.default_time is not None
+                game = partial(self._play_seated, spec)
+                return await self._service.bookings.play(members, game, firm=resumed, has_default_time=timed)
             if spec.white.engine is None or spec.black.engine is None:
                 return await self._play_seated(spec)
             return await self._play_engines(spec, on_event)
@@ -185,15 +188,27 @@ class MatchHost(RunObserver):
                 saved=saved,
                 save=partial(database.save_game, match, spec.key),
                 take_slot=take_slot,
+                default_in_s=self._default_in_s(spec.key, min(seat.grace_s for seat in seats.values())),
             )
             record = await game.play()
             self._status.game_over(spec.key)
             nursery.cancel_scope.cancel()
-        if record.outcome.ending is Ending.ABORTED and not game.begun and not game.resumed:
+        if record.outcome.ending is Ending.ABORTED and not (game.begun or game.resumed or game.defaulted):
             await trio.sleep_forever()  # The match is being cancelled, and a game that never began leaves no record.
         if any(isinstance(seat, MemberSeat) for seat in seats.values()):
             await self._service.members.remember(game, record)
         return record
+
+    def _default_in_s(self, key: GameKey, grace_s: float) -> float | None:
+        """Give the time that a game's seats have left to get ready.
+
+        The default time runs on while a game gives way, so that a member may play in the lobby while waiting. When the
+        game comes back, its players have at least the grace time, as they could not get ready for it meanwhile.
+        """
+        if (whole_s := self._status.config.match.default_time) is None:
+            return None
+        now_s = self._lag.working_s()
+        return max(self._defaults_at.setdefault(key, now_s + whole_s) - now_s, min(whole_s, grace_s))
 
     def _player(self, player: PlayerSpec, source: LateSource, nursery: trio.Nursery) -> Player:
         if player.engine is None:
@@ -213,6 +228,7 @@ class MatchHost(RunObserver):
         finally:
             del self._asked[spec.key]
             self._under_way.pop(spec.key, None)
+            self._defaults_at.pop(spec.key, None)
             changes.announce()
 
     def _may_start(self, spec: GameSpec) -> bool:

@@ -19,9 +19,9 @@ Result = TypeVar("Result")
 
 
 class Booking:
-    def __init__(self, seats: Iterable["MemberSeat"], *, firm: bool) -> None:
+    def __init__(self, seats: Iterable["MemberSeat"], *, firm: bool, has_default_time: bool) -> None:
         self.seats = list(seats)
-        self._firm = firm
+        self._firm, self._has_default_time = firm, has_default_time
         self.granted = trio.Event()
         self.scope = trio.CancelScope()  # It is cancelled to make the game give way.
 
@@ -33,17 +33,20 @@ class Booking:
 
     @property
     def urgency(self) -> int:
-        """A game gives way only to one that is more urgent."""
-        return 2 if self.firm else int(all(seat.online for seat in self.seats))
+        """A game gives way only to one that is more urgent.
+
+        A default time runs only once its game has the seats, so that game goes before one that may wait for ever.
+        """
+        return 3 if self.firm else 2 if all(seat.online for seat in self.seats) else int(self._has_default_time)
 
 
 class Bookings:
     def __init__(self) -> None:
         self._waiting: list[Booking] = []
 
-    def request(self, seats: Iterable["MemberSeat"], *, firm: bool) -> Booking:
+    def request(self, seats: Iterable["MemberSeat"], *, firm: bool, has_default_time: bool = False) -> Booking:
         """Ask for the seats. The booking must be released, whether it was granted or not."""
-        self._waiting.append(booking := Booking(seats, firm=firm))
+        self._waiting.append(booking := Booking(seats, firm=firm, has_default_time=has_default_time))
         self.share_out()
         return booking
 
@@ -55,10 +58,12 @@ class Bookings:
             self._waiting.remove(booking)
         self.share_out()
 
-    async def play(self, seats: list["MemberSeat"], game: Callable[[], Awaitable[Result]], *, firm: bool) -> Result:
+    async def play(
+        self, seats: list["MemberSeat"], game: Callable[[], Awaitable[Result]], *, firm: bool, has_default_time: bool
+    ) -> Result:
         """Play a match's game when its members are free, and start it again each time that it has given way."""
         while True:
-            booking = self.request(seats, firm=firm)
+            booking = self.request(seats, firm=firm, has_default_time=has_default_time)
             try:
                 await booking.granted.wait()
                 with booking.scope:

@@ -25,7 +25,8 @@ from arbiter.play.player import Player
 from arbiter.play.record import GameRecord, MoveRecord
 from arbiter.play.referee import Referee, SavedGame
 from arbiter.play.spec import GameSpec
-from arbiter.rules.actions import Action, Effect, Refusal
+from arbiter.rules.actions import Abort, Action, Effect, Forfeit, Refusal
+from arbiter.rules.outcome import Ending
 from arbiter.server.events.live_game import LiveGame
 from arbiter.server.events.match_status import MatchStatus
 from arbiter.server.seats.view import WAITS_FOR_SLOT
@@ -55,17 +56,21 @@ class SeatedGame(GameObserver):
         saved: tuple[SeatedGameStatus | None, Sequence[MoveRecord]],
         save: Callable[[SeatedGameStatus, int, Sequence[MoveRecord]], UntilSaved],
         take_slot: Callable[[], Awaitable[None]],
+        default_in_s: float | None = None,
     ) -> None:
         """`saved` is what the queue's file has of this game from before a restart or a pause.
 
         `save` is given the status, the number of half-moves already saved, and the moves since. It must not block.
         `take_slot` is awaited before a local engine is started.
+        `default_in_s` is what is left of the match's default time, if it has one.
         """
         self.seats, self.status, self._write, self._take_slot = seats, status, save, take_slot
         was, moves = saved
         self.resumed = was is not None
         self.ready = dict.fromkeys(chess.COLORS, False)
         self.begun = self.closed = False
+        self.defaulted = False  # The game was ended because a seat was not ready at the default time.
+        self._default_in_s = default_in_s
         self.waits_for_slot = False  # The local engine cannot start until another game has ended.
         self._players, self._lag, self._wants_slot = players, lag, False
         self._changes = Changes()
@@ -120,6 +125,8 @@ class SeatedGame(GameObserver):
         try:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(self._tell_of_slot)
+                if self._default_in_s is not None and not self.resumed:
+                    nursery.start_soon(self._default_if_absent, self._default_in_s)
                 for seat in self.seats.values():
                     nursery.start_soon(self._forfeit_if_away, seat)
                 record = await self._referee.play(self._may_prepare)
@@ -215,8 +222,27 @@ class SeatedGame(GameObserver):
             self._players[side].hear_of_delay(WAITS_FOR_SLOT if waits else None)
         self._announce()
 
+    async def _default_if_absent(self, after_s: float) -> None:
+        """End a game that has never begun against whoever is not ready in time. If neither is, nobody scores."""
+
+        def absent() -> list[chess.Color]:
+            return [side for side, seat in self.seats.items() if not (self.ready[side] or seat.declared_ready)]
+
+        any_seat = next(iter(self.seats.values()))
+        while await self._lasts(any_seat, lambda: self.waiting, after_s):
+            if self.status.state == "running" and (sides := absent()):
+                self.defaulted = True
+                if len(sides) == 1:
+                    self.act(sides[0], Forfeit(Ending.DISCONNECT, "absent at the default time"))
+                else:
+                    self.act(chess.WHITE, Abort("both players were absent at the default time"))
+                return
+            # Either the match is paused, which is nobody's fault, or all are ready and an engine has yet to start.
+            await self.status.changes.until(lambda: self.status.state == "running")
+            after_s = self.status.config.match.default_time or after_s
+
     async def _forfeit_if_away(self, seat: "Seat") -> None:
-        """End the game when a seat has been away for too long. A game that has never begun waits without a limit."""
+        """End the game when a seat has been away for too long. A game that has never begun is not ended here."""
         side = self.side_of(seat)
         opponent = self.seats.get(not side)
 

@@ -91,3 +91,10 @@ async def test_a_revoked_member_is_dismissed_and_keeps_the_games_for_a_new_invit
 )
 def test_any_name_has_a_handle_of_letters(name, handle):
     assert handle_for(name, lambda each: each == "Ann") == handle
+
+
+async def test_a_password_typed_as_a_name_does_not_become_a_guest(club):
+    password = (await club.lobby.people.invite("Dee")).password
+    with pytest.raises(Rejected, match="that is a password"):
+        await club.lobby.people.admit_guest(password, by_link=False)
+    assert club.lobby.people.find(password) is None

@@ -16,21 +16,21 @@ from arbiter.server.stored import MatchState
 Gauges = Mapping[str, tuple[str, float]]  # Each gauge's description and value, by its name.
 
 
-def routes(hub: EventHub, more: Callable[[], Gauges] = dict) -> list[Route]:
+def routes(hub: EventHub, more: Callable[[], Gauges] = dict, lobby_games: Callable[[], int] = int) -> list[Route]:
     async def metrics(request: Request) -> Response:
         require(request, "spectator")
-        return Response(_render(hub, more()), media_type="text/plain; version=0.0.4")
+        return Response(_render(hub, more(), lobby_games()), media_type="text/plain; version=0.0.4")
 
     return [Route("/metrics", metrics), Route("/api/metrics", metrics)]
 
 
-def _render(hub: EventHub, more: Gauges) -> str:
+def _render(hub: EventHub, more: Gauges, lobby_games: int) -> str:
     matches = hub.matches.values()
     states = Counter(status.state for status in matches) + hub.stored.states()
     by_state = {f'{{state="{state}"}}': states[state] for state in get_args(MatchState)}
     by_ending = {f'{{ending="{ending}"}}': hub.endings[ending] for ending in Ending}
     gauges = {
-        "games_playing": ("Games under way.", sum(len(status.playing) for status in matches)),
+        "games_playing": ("Games under way.", lobby_games + sum(len(status.playing) for status in matches)),
         "watchers": ("Open event streams.", hub.watchers),
         "longest_lag_seconds": ("The longest that a move waited on the arbiter.", hub.longest_lag_ns / 1e9),
         **more,

@@ -97,7 +97,9 @@ class OwnGame:
             return f"Your game against {opponent} begins when the engine has a free place and has started."
         if seat.declared_ready or game.ready[not side]:
             return ""
-        return f"Your game against {opponent} {'goes on' if game.resumed else 'begins'} when {opponent} is ready."
+        why = f"Your game against {opponent} {'goes on' if game.resumed else 'begins'} when {opponent} is ready."
+        default_s = None if game.resumed else game.status.config.match.default_time
+        return why if default_s is None else f"{why} Whoever is {default_s:g} s late loses by default."
 
     def _begin(self) -> None:
         self._begun, self._plies = True, len(self.game.state.plies)
