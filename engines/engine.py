@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import chess
 
 from arbiter.engines.errors import EngineUnfit
-from arbiter.engines.options import checked_option
+from arbiter.engines.options import OptionsByName, checked_option
 from arbiter.engines.quirks import Quirks
 from arbiter.engines.search import Search
-from arbiter.engines.spec import EngineSpec, GameSetup, Identity, Limits, OptionValue
+from arbiter.engines.spec import EngineSpec, GameSetup, Identity, Limits, NumericOptions, OptionValue
 from arbiter.engines.transport.lines import LineConnection
 from arbiter.protocol.options import Option
 from arbiter.protocol.search import Info
@@ -61,6 +61,8 @@ class Engine(ABC):
         self.spec, self.connection = spec, connection
         self.listener = Listener()
         self.reusable = spec.reuse
+        self._tuned: NumericOptions = ((), ())  # These were the last to be sent.
+        self._tuned_lines: list[str] = []  # These are the lines that set them, each without its value.
         connection.on_lines = self._handle
         connection.on_loss = lambda cause: self.listener.lost(cause)
 
@@ -104,6 +106,20 @@ class Engine(ABC):
 
     @abstractmethod
     def _option_line(self, option: Option, text: str) -> str: ...
+
+    def _set_game_options(self, setup: GameSetup) -> None:
+        """Set the options of one game. Raises EngineUnfit."""
+        for name, value in setup.options:
+            self.set_option(name, value)
+        names, values = setup.tuned
+        if not names or setup.tuned == self._tuned:
+            return
+        if names != self._tuned[0]:
+            declared = OptionsByName(self.identity.options)
+            self._tuned_lines = [self._option_line(declared.required(name), "0")[:-1] for name in names]
+        # Unchanged values are sent too, as Stockfish can be built to take them all in when its last parameter is set.
+        self.connection.send("\n".join([f"{line}{each}" for line, each in zip(self._tuned_lines, values, strict=True)]))
+        self._tuned = setup.tuned
 
     def _set_spec_options(self) -> tuple[str, ...]:
         """Set the spec's options, and return a warning for each that could not be set."""

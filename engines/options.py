@@ -10,9 +10,22 @@ from arbiter.protocol.text import integer, one_line
 _BOOLEANS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
 
+class OptionsByName:
+    """An engine's options, for a caller that looks up many."""
+
+    def __init__(self, options: tuple[Option, ...]) -> None:
+        self._options, self._by_name = options, {option.name.lower(): option for option in reversed(options)}
+
+    def required(self, name: str) -> Option:
+        """Return the option that `find_option` would. Raises EngineUnfit."""
+        if (option := self._by_name.get(_folded(name))) is None:
+            raise _missing(self._options, name)
+        return option
+
+
 def find_option(options: Iterable[Option], name: str) -> Option | None:
     """Return the option of this name, ignoring case and extra spaces."""
-    wanted = " ".join(name.lower().split())
+    wanted = _folded(name)
     return next((option for option in options if option.name.lower() == wanted), None)
 
 
@@ -23,7 +36,7 @@ def checked_option(options: tuple[Option, ...], name: str, value: OptionValue) -
     """
     option = find_option(options, name)
     if option is None:
-        raise EngineUnfit(f'has no option "{name}"; {_suggestion(name, [option.name for option in options])}')
+        raise _missing(options, name)
     text = str(value).lower() if isinstance(value, bool) else str(value)
     if isinstance(value, float) and value.is_integer() and option.kind == "spin":
         text = str(int(value))
@@ -48,6 +61,14 @@ def checked_option(options: tuple[Option, ...], name: str, value: OptionValue) -
             raise EngineUnfit(f"{complaint}; {_suggestion(text, list(option.choices))}")
         case "string":
             return option, text
+
+
+def _folded(name: str) -> str:
+    return " ".join(name.lower().split())
+
+
+def _missing(options: tuple[Option, ...], name: str) -> EngineUnfit:
+    return EngineUnfit(f'has no option "{name}"; {_suggestion(name, [option.name for option in options])}')
 
 
 def _suggestion(wrong: str, known: list[str]) -> str:

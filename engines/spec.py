@@ -11,6 +11,7 @@ from arbiter.protocol.options import Option
 from arbiter.rules.variant import STANDARD, Variant
 
 OptionValue = bool | int | float | str
+NumericOptions = tuple[tuple[str, ...], tuple[float, ...]]  # These are names, and a value for each.
 
 
 class EngineDeadlines(Struct, frozen=True, omit_defaults=True, kw_only=True):
@@ -103,3 +104,4 @@ class GameSetup(Struct, kw_only=True):
     opponent: str = ""
     opponent_is_person: bool = False
     options: tuple[tuple[str, OptionValue], ...] = ()  # These options, such as a seed, are set for this game.
+    tuned: NumericOptions = ((), ())  # So are these, which may be many, and whose ranges were checked beforehand.

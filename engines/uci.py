@@ -103,8 +103,7 @@ class UciEngine(Engine):
         if setup.opponent and find_option(options, "UCI_Opponent") and "UCI_Opponent" not in dict(self.spec.options):
             kind = "human" if setup.opponent_is_person else "computer"
             self.set_option("UCI_Opponent", f"none none {kind} {setup.opponent}")
-        for name, value in setup.options:
-            self.set_option(name, value)
+        self._set_game_options(setup)
         self.set_position(setup)
         await self._synchronise("ucinewgame\n", self.spec.deadlines.ready_s)
 

@@ -9,8 +9,10 @@ from arbiter.cli.background_writer import BackgroundWriter
 from arbiter.play.record import GameRecord
 from arbiter.protocol.text import one_line
 from arbiter.tournament.length import expected_games, is_open_ended
+from arbiter.reports.tune import value_text
 from arbiter.tournament.observer import RunObserver
 from arbiter.tournament.run import Run
+from arbiter.tournament.schedules import tuner_of
 
 _REDRAW_S = 0.1
 
@@ -27,8 +29,13 @@ def game_line(record: GameRecord, run: Run) -> str:
 
 
 def score_line(run: Run) -> str:
-    """Return the score of the first of two players, or an empty text if there are more players."""
+    """Return the score of the first of two players, or an empty text if there are more players.
+
+    A tune has the values that have moved most in its place.
+    """
     scoreboard = run.scoreboard
+    if (tuner := tuner_of(run.schedule)) is not None:
+        return one_line(", ".join(f"{name} {value_text(value)}" for name, value in tuner.most_moved))
     if len(scoreboard.names) != 2:
         return ""
     text = "{} +{} ={} -{}".format(one_line(scoreboard.names[0]), *scoreboard.wdl)

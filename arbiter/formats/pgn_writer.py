@@ -129,6 +129,10 @@ def _tags(record: GameRecord, output: Output) -> list[tuple[str, str]]:
         others.append(("Variant", variant.pgn_name))
     if record.armageddon:
         others.append(("Armageddon", "1"))
+    if (tuned := record.tuned) is not None:
+        for side, values in (("White", tuned.white), ("Black", tuned.black)):
+            settings = [f"{name}={value}" for name, value in zip(tuned.names, values, strict=True)]
+            others.append((f"{side}Options", ", ".join(settings)))
     if record.run_id:
         others.append(("RunId", record.run_id))
     if record.worker:

@@ -109,6 +109,8 @@ class EnginePlayer(Player, ActionListener):
             opponent=context.opponent.name,
             opponent_is_person=game.player_rules[not context.side].person,
         )
+        if (tuned := context.spec.tuned) is not None:
+            setup.tuned = tuned.names, tuned.white if context.side else tuned.black
         seed = context.spec.seed + context.side if context.own.seeded else None
         try:
             engine = await self._runner.new_game(setup, seed)

@@ -6,7 +6,7 @@ The store keeps these structs, so a field is never renamed, moved or removed, an
 
 from msgspec import Struct
 
-from arbiter.play.spec import GameKey, Opening
+from arbiter.play.spec import GameKey, Opening, TunedValues
 from arbiter.protocol.search import Info, Score
 from arbiter.rules.outcome import Outcome
 from arbiter.rules.timecontrol import TimeControl
@@ -114,3 +114,4 @@ class GameRecord(Struct, frozen=True, kw_only=True, omit_defaults=True):
     worker: str = ""  # This names the machine that played the game, unless it was the local one.
     time_scale: float = 1.0  # That machine's clocks were multiplied by this.
     run_id: str = ""  # A run that has a store sets it, so that it can tell its games from others in a PGN file.
+    tuned: TunedValues | None = None

@@ -128,6 +128,7 @@ class Referee:
             lag_ns=lag_ns,
             incident=incident,
             warnings=tuple(self._warnings),
+            tuned=spec.tuned,
         )
 
     def act(self, side: chess.Color, action: Action, at_ns: int, search: Search | None = None) -> Effect | Refusal:

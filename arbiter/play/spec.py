@@ -35,6 +35,14 @@ class PlayerSpec(Struct, frozen=True, kw_only=True, omit_defaults=True):
     limits_itself: bool = False  # If True, it may play without any limit, and must then end each search by itself.
 
 
+class TunedValues(Struct, frozen=True, array_like=True):
+    """The options that a tune sets for one game. Each side has a value for each name."""
+
+    names: tuple[str, ...]
+    white: tuple[int | float, ...]
+    black: tuple[int | float, ...]
+
+
 class GameSpec(Struct, frozen=True, kw_only=True, omit_defaults=True):
     white: PlayerSpec
     black: PlayerSpec
@@ -48,3 +56,4 @@ class GameSpec(Struct, frozen=True, kw_only=True, omit_defaults=True):
     keep_pv: bool = False
     armageddon: bool = False  # The schedule counts a draw for Black.
     match_lines: tuple[str, ...] = ()
+    tuned: TunedValues | None = None

@@ -6,14 +6,14 @@ from arbiter.store.database import Store
 from arbiter.tournament.report import Report, build_report
 from arbiter.tournament.run_warnings import RunCautions
 from arbiter.tournament.schedule import replay
-from arbiter.tournament.schedules import make_schedule, recall_rounds
+from arbiter.tournament.schedules import recall_rounds, schedule_of
 from arbiter.tournament.scoring.scoreboard import Scoreboard
 
 
 def report_from_store(store: Store) -> Report:
     config = store.config()
     scoreboard = Scoreboard([player.name for player in config.players], config.sprt)
-    schedule = make_schedule(config.match, len(config.players))
+    schedule = schedule_of(config)
     cautions = RunCautions(config, store.get("fingerprint", dict[str, str]) or {}, store)
     # An open query holds a snapshot of the store. Reading its first row now makes the replay see the same games as the
     # scoreboard, though a run may be adding more.

@@ -6,11 +6,13 @@ from itertools import groupby
 from arbiter.protocol.text import one_line
 from arbiter.reports import content
 from arbiter.reports.content import LARGEST_CROSSTABLE, NO_VALUE, counted, number_text
+from arbiter.reports.tune import TOOLS, iterations_summary, parameter_columns
 from arbiter.stats.honest import FEWEST_GAMES
 from arbiter.stats.sprt import SprtStatus
 from arbiter.stats.summary import Statistics
 from arbiter.stats.wording import TOO_FEW_GAMES, chance_text, estimate_text
 from arbiter.tournament.report import BracketTie, Report, Row
+from arbiter.tuning.report import TuneReport
 
 MOST_WORKERS = 24  # If there are more workers, only those that stand out are listed.
 
@@ -21,9 +23,10 @@ def render_report(report: Report) -> str:
     """Write a report as text, without a final line end."""
     heading = [one_line(report.name)] if report.name else []
     columns, notes = content.standings_table(report)
+    standings = _table(columns, left="Name") + notes if report.standings else content.self_play_note(report)
     sections = [
         [*heading, content.games_summary(report)],
-        _table(columns, left="Name") + notes if report.standings else content.self_play_note(report),
+        standings if report.tune is None else _parameters(report.tune),
         _crosstable(report),
         _bracket(report),
     ]
@@ -38,6 +41,8 @@ def render_report(report: Report) -> str:
         sections.append([f"Winner: {one_line(winner)}{content.forfeits_remark(report)}"])
     sections.append([f"Warning: {warning}" for warning in report.warnings])
     sections.append([f"Caution: {one_line(caution.message)}" for caution in report.cautions])
+    if report.tune is not None:
+        sections += _tuned_values(report.tune)
     return "\n\n".join("\n".join(lines) for lines in sections if lines)
 
 
@@ -66,6 +71,19 @@ def _figures(figures: Statistics, sprt: SprtStatus | None, ended: bool) -> Itera
         after = "" if sprt.pairs is None else f" after {counted(sprt.pairs, 'pair')}"
         yield "LLR", f"{sprt.llr:z.2f} (bounds {sprt.lower:.2f}, {sprt.upper:.2f}){after}"
         yield "SPRT", f"{content.verdict_text(sprt, ended=ended)} ({hypotheses})"
+
+
+def _parameters(tune: TuneReport) -> list[str]:
+    return [*_table(parameter_columns(tune), left="Parameter"), f"After {iterations_summary(tune)}."]
+
+
+def _tuned_values(tune: TuneReport) -> list[list[str]]:
+    from arbiter.tuning.results import as_options, as_parameter_file
+
+    return [
+        [f"In {TOOLS[tune.rule]}'s format:", as_parameter_file(tune)],
+        ["For an SPRT against the start:", as_options(tune)],
+    ]
 
 
 def _crosstable(report: Report) -> list[str]:

@@ -11,6 +11,7 @@ from typing import Any, Self, TypeVar
 from urllib.parse import quote
 
 import msgspec
+from msgspec.structs import replace
 
 from arbiter.config.tables.model import Config
 from arbiter.errors import InputError, RunError
@@ -62,6 +63,7 @@ class Store:
     def __init__(self, path: str, connection: sqlite3.Connection) -> None:
         self.path, self._connection = path, connection
         self._version = 0  # The format that the file had when it was opened, or 0 if it was new.
+        self._tuned_names: tuple[str, ...] = ()
 
     @classmethod
     def open(cls, path: str) -> Self:
@@ -143,10 +145,21 @@ class Store:
                 row = (*_key_row(game.key), game.number, game.white, game.black, game.result, game.ending.value)
                 facts = (_SIDES[game.forfeited_by], game.plies, game.digest, game.worker)
                 added = execute(f"INSERT INTO games ({_COLUMNS}) VALUES (?{', ?' * 12})", row + facts)
-                packed = zlib.compress(msgspec.json.encode(record), 1)
+                packed = zlib.compress(msgspec.json.encode(self._without_tuned_names(record)), 1)
                 execute("INSERT INTO records VALUES (?, ?)", (added.lastrowid, packed))
             for name, value in meta.items():
                 execute("REPLACE INTO meta VALUES (?, ?)", (name, msgspec.json.encode(value).decode()))
+
+    def _without_tuned_names(self, record: GameRecord) -> GameRecord:
+        """Leave the names of a tune's parameters out of a record. They are in the config, which `save` has had."""
+        return record if record.tuned is None else replace(record, tuned=replace(record.tuned, names=()))
+
+    def _with_tuned_names(self, record: GameRecord) -> GameRecord:
+        if record.tuned is None:
+            return record
+        if not self._tuned_names and (tune := self.config().tune) is not None:
+            self._tuned_names = tuple(tune.by_name)
+        return replace(record, tuned=replace(record.tuned, names=self._tuned_names))
 
     def count(self) -> int:
         """Count the games. That is also the last id."""
@@ -172,7 +185,7 @@ class Store:
     def origin(self, key: GameKey) -> GameOrigin | None:
         query = f"SELECT id, number, record FROM games JOIN records USING (id) WHERE {_BY_KEY}"
         for row_id, number, packed in self._rows(query, *_key_row(key)):
-            return msgspec.structs.replace(self._unpack(number, packed, _decode_origin), id=row_id)
+            return replace(self._unpack(number, packed, _decode_origin), id=row_id)
         return None
 
     def unused_numbers(self) -> Iterator[int]:
@@ -217,7 +230,7 @@ class Store:
     def _records(self, clauses: str, *values: object) -> Iterator[GameRecord]:
         query = f"SELECT number, record FROM games JOIN records USING (id) {clauses}"
         for number, packed in self._rows(query, *values):
-            yield self._unpack(number, packed, _decode_record)
+            yield self._with_tuned_names(self._unpack(number, packed, _decode_record))
 
     def _unpack(self, number: int, packed: bytes, decode: Callable[[bytes], Value]) -> Value:
         try:

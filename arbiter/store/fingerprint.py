@@ -4,6 +4,7 @@ The facts are the config's keys and the digests of its files, as text that a ref
 so their names and their form must never change. Keys at their defaults are left out, so a new key spoils no old store.
 """
 
+import hashlib
 import os
 from collections.abc import Callable
 from typing import Any
@@ -12,6 +13,7 @@ import msgspec
 
 from arbiter.config.tables.model import Config
 from arbiter.config.tables.player import PlayerTable
+from arbiter.config.tables.tune import Tune
 from arbiter.engines.program_files import ProgramFile, digest_of, stamp_of
 from arbiter.errors import InputError
 
@@ -20,7 +22,7 @@ BOOK = "the openings' content"
 
 # These keys do not decide what is played, or `fingerprint` records them in another form.
 _FREE = (
-    "name", "output", "log", "deadlines", "checks", "expect", "cluster", "time",
+    "name", "output", "log", "deadlines", "checks", "expect", "cluster", "time", "tune",
     "match.concurrency", "match.workers", "match.affinity", "match.games", "openings.file", "adjudication.syzygy",
     "match.default_time",
 )  # fmt: skip
@@ -60,6 +62,8 @@ def fingerprint(config: Config, book: str, known: dict[str, ProgramFile] | None 
         )
     if config.sprt is not None:
         facts["sprt"] = "on"
+    if config.tune is not None:
+        facts |= _tune_facts(config.tune)
     digests = {} if known is None else known
     for player, table in zip(config.players, players, strict=True):
         control = config.time.overridden_by(player.time).time_control()
@@ -114,6 +118,17 @@ def differences(old: Fingerprint, new: Fingerprint, changed_opening: Callable[[]
         for key in keys
         if old.get(key) != new.get(key)
     ]
+
+
+def _tune_facts(tune: Tune) -> Fingerprint:
+    settings = {"rule": tune.rule or "openbench", "pairs": tune.iteration_pairs, "overlap": tune.iterations_at_once}
+    facts = {f"tune.{key}": str(value) for key, value in (settings | tune.constants).items()}
+    # A parameter's place decides its signs, and which of a game's stored values is its own.
+    facts["the parameters' order"] = hashlib.blake2b("\n".join(tune.by_name).encode(), digest_size=4).hexdigest()
+    for name, each in tune.by_name.items():
+        numbers = (f"{number:.15g}" for number in (each.start, each.min, each.max, each.perturbation, each.r_end))
+        facts[f"tune.parameters.{name}"] = ", ".join((each.type, *numbers))
+    return facts
 
 
 def _flat(table: dict[str, Any], prefix: str = "") -> list[tuple[str, str]]:

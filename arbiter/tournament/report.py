@@ -12,9 +12,11 @@ from arbiter.stats.summary import Statistics, summarize, with_honest_estimate
 from arbiter.tournament.caution import Caution
 from arbiter.tournament.forfeits import forfeit_cautions
 from arbiter.tournament.schedule import Schedule, Tie
+from arbiter.tournament.schedules import tuner_of
 from arbiter.tournament.scoring import standings
 from arbiter.tournament.scoring.scoreboard import Scoreboard
 from arbiter.tournament.scoring.worker_scores import WorkerRow
+from arbiter.tuning.report import TuneReport
 
 UNKNOWN_ENDING = "unknown"
 
@@ -72,6 +74,7 @@ class Report(Struct, frozen=True):
     workers: tuple[WorkerRow, ...] = ()  # Only a run on a cluster has workers.
     cautions: tuple[Caution, ...] = ()  # They are reasons to doubt the figures above.
     decided_by: str | None = None  # This method of `match.playoff` gave the winner a first place that was shared.
+    tune: TuneReport | None = None  # A tune has no winner and no statistics, as its sides change all the time.
 
 
 def build_report(
@@ -91,6 +94,7 @@ def build_report(
     if len(names) == 1:  # In self-play, a table would count each game twice, and always show 50%.
         table, met = [], [[]]
     bracket = [] if schedule is None else schedule.bracket()
+    tuner = tuner_of(schedule)
     return Report(
         name=name,
         players=tuple(names),
@@ -99,7 +103,7 @@ def build_report(
         playoff_games=max(scoreboard.games - results["*"] - sum(row.games for row in table) // 2, 0) if table else 0,
         results=results,
         standings=tuple(_row(row, names[row.player], ratings.get(row.player)) for row in table),
-        winner=None if schedule is None else _name(schedule.winner, names),
+        winner=None if schedule is None or tuner else _name(schedule.winner, names),
         bracket=tuple(tuple(_tie(tie, names) for tie in ties) for ties in bracket),
         crosstable={
             name: {names[other]: Cell(tally.points, *tally.wdl) for other, tally in row}
@@ -107,11 +111,12 @@ def build_report(
         },
         endings=_ranked(scoreboard.endings.items()),
         forfeits={name: _ranked(scoreboard.forfeits[name].items()) for name in names if name in scoreboard.forfeits},
-        statistics=_statistics(scoreboard) if len(names) == 2 else None,
+        statistics=_statistics(scoreboard) if len(names) == 2 and not tuner else None,
         sprt=scoreboard.sprt,
         workers=scoreboard.workers.rows(),
         cautions=(*forfeit_cautions(scoreboard), *cautions),
         decided_by=None if schedule is None else schedule.decided_by,
+        tune=tuner.report() if tuner else None,
     )
 
 

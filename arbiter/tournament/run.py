@@ -18,7 +18,7 @@ from arbiter.errors import RunStopped
 from arbiter.hosts.host import Host
 from arbiter.play.plan import player_specs
 from arbiter.play.record import GameRecord
-from arbiter.play.spec import GameSpec, PlayerSpec
+from arbiter.play.spec import GameSpec, PlayerSpec, TunedValues
 from arbiter.store.fingerprint import Fingerprint, fingerprint
 from arbiter.store.saved_run import SavedRun, open_saved_run
 from arbiter.store.summary import GameSummary, summarize
@@ -29,7 +29,14 @@ from arbiter.tournament.programs import play_unchanged, watched_players
 from arbiter.tournament.report import Report, build_report
 from arbiter.tournament.run_warnings import RebuildWarnings, RunCautions
 from arbiter.tournament.schedule import Schedule, ScheduledGame
-from arbiter.tournament.schedules import armageddon_times, can_extend, make_schedule, pair_next_round, recall_rounds
+from arbiter.tournament.schedules import (
+    armageddon_times,
+    can_extend,
+    pair_next_round,
+    recall_rounds,
+    schedule_of,
+    tuner_of,
+)
 from arbiter.tournament.scoring.scoreboard import Scoreboard
 from arbiter.tournament.scoring.sprt_feed import LONG_STREAK
 from arbiter.tournament.seeded_hash import seeded_number
@@ -144,7 +151,14 @@ class Run:
             keep_pv="pv" in config.output.details,
             armageddon=scheduled.armageddon,
             match_lines=config.output.match_lines,
+            tuned=self._tuned_values(scheduled),
         )
+
+    def _tuned_values(self, scheduled: ScheduledGame) -> TunedValues | None:
+        if (tuner := tuner_of(self.schedule)) is None:
+            return None
+        sides = tuner.sides(scheduled.key.pair)
+        return TunedValues(tuner.names, sides[scheduled.white], sides[scheduled.black])
 
     def _streak_error(self) -> RunStopped:
         culprits = [
@@ -226,7 +240,7 @@ def open_run(
     place of the config's own. `label` is as for `open_saved_run`. With `fixed_programs`, the run stops if a file of an
     engine changes.
     """
-    schedule = schedule or make_schedule(config.match, len(config.players))
+    schedule = schedule or schedule_of(config)
     with open_book(config.openings, config.rules.variant, config.match.seed) as book:
         book.check(schedule.total)
         refuse_repeats(config, book)
@@ -234,7 +248,8 @@ def open_run(
         files: dict[str, ProgramFile] = {}
         players = watched_players(config, files) if fixed_programs else player_specs(config)
         facts = fingerprint(config, book.fingerprint, files) if fixed_programs else None
-        extendable = can_extend(config.match)
+        # A tune's steps depend on its length, except by weather-factory's rule.
+        extendable = can_extend(config.match) and (config.tune is None or config.tune.rule == "weather-factory")
         first = book.opening(0)
         with open_saved_run(
             config,

@@ -88,6 +88,8 @@ class RunCautions:
 
 def same_programs(config: Config, facts: Fingerprint) -> Iterator[Caution]:
     """Yield a caution for each group of engines that the fingerprint cannot tell apart."""
+    if config.tune is not None:  # Its two sides are meant to be the same program.
+        return
     own_facts, groups = facts_by_player(config, facts), defaultdict(list)
     for player in config.players:
         if not player.is_seat and own_facts[player.name]:

@@ -17,6 +17,7 @@ from functools import partial
 import trio
 
 from arbiter.config.tables.model import Config
+from arbiter.config.tables.tune import Tune
 from arbiter.engines.spec import Identity
 from arbiter.errors import InputError, RunError, RunStopped, first_cause
 from arbiter.hosts.choice import prepare_host
@@ -142,6 +143,8 @@ async def check_players(
     async with trio.open_nursery() as nursery:
         for index in range(len(players)):
             nursery.start_soon(check, index)
+    if config.tune is not None:
+        _check_tune(config.tune, players[0].name, identities[0], faults)
     if faults:
         raise UnfitPlayers(dict(sorted(faults.items())), source)
     if VARIANTS[config.rules.variant].shuffled_start and config.openings.file and opening.fen is None:
@@ -150,4 +153,18 @@ async def check_players(
     for player, identity in zip(players, identities, strict=True):
         for warning in identity.warnings if identity else ():
             observer.warned("option", f"{player.name} {warning}")
+    if config.tune is not None and config.cluster is None:
+        most = 2 * config.tune.iteration_pairs * config.tune.iterations_at_once
+        if config.match.concurrency > most:
+            observer.warned("tune-overlap", f"this tune plays only {most} games at once; for more, raise tune.overlap")
     return identities
+
+
+def _check_tune(tune: Tune, name: str, identity: Identity | None, faults: dict[int, InputError]) -> None:
+    """Add the parameters that the engine cannot take to `faults`, and report a fault of both sides only once."""
+    from arbiter.tuning.handshake import unfit_parameters
+
+    if identity is not None and (unfit := list(unfit_parameters(tune, identity.options))):
+        faults[0] = InputError(f"{name.removesuffix('+')} " + "\nand ".join(unfit))
+    if 0 in faults:
+        faults.pop(1, None)

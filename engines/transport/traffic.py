@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from arbiter.protocol.text import one_line, whole_lines
 
 _SENT_WRITES = 12
+_LINES_OF_A_WRITE = 100
 _RECEIVED_LINES = 30
 _LINE_LENGTH = 600
 
@@ -28,7 +29,7 @@ class Traffic:
         """
         most = _RECEIVED_LINES
         received = [(at_ns, "<", line) for at_ns, lines in self.received for line in _split(lines)[-most - 1 :]]
-        sent = [(at_ns, ">", line) for at_ns, text in list(self.sent)[-_SENT_WRITES:] for line in text.splitlines()]
+        sent = [(at_ns, ">", line) for at_ns, text in list(self.sent)[-_SENT_WRITES:] for line in _ends(text)]
         gaps = {">": "to"} if len(self.sent) > _SENT_WRITES else {}
         if len(received) > most:
             gaps["<"] = "from"
@@ -38,6 +39,12 @@ class Traffic:
                 lines.append(f"... earlier lines {gaps.pop(direction)} the engine are left out")
             lines.append(f"{(at_ns - origin_ns) / 1e9:+.3f} {direction} {shortened(line)}")
         return tuple(lines)
+
+
+def _ends(text: str) -> list[str]:
+    """Return the lines of one write, without the middle of a long one, such as a tune's options."""
+    lines, half = text.splitlines(), _LINES_OF_A_WRITE // 2
+    return lines if len(lines) <= _LINES_OF_A_WRITE else [*lines[:half], "...", *lines[-half:]]
 
 
 def _split(lines: Sequence[str] | bytes) -> Sequence[str]:

@@ -87,8 +87,7 @@ class XBoardEngine(Engine):
         self._counts_nodes = xboard_setup.counts_nodes(features, limits)
         self._letter_castling = variant.shuffled_start and await self._reads_letter_castling()
         position = xboard_setup.position_lines(features, setup, self._fen, letter_castling=self._letter_castling)
-        for name, value in setup.options:
-            self.set_option(name, value)
+        self._set_game_options(setup)
         lines = ["new", *xboard_setup.variant_lines(variant), "force", *position, *control, "post"]
         lines += ["hard"] if self.spec.ponder else ["hard", "easy"]  # In old engines `easy` is a toggle.
         if features["name"] == "1" and setup.opponent:

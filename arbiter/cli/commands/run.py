@@ -17,6 +17,7 @@ from arbiter.cli.progress import of_total, open_progress
 from arbiter.cli.runlog import RunLog, open_log
 from arbiter.config.load import load_config
 from arbiter.config.parsing.resolve import refuse_seats
+from arbiter.config.tables.model import Config
 from arbiter.errors import RunError
 from arbiter.protocol.text import one_line
 from arbiter.reports.text import render_report
@@ -55,7 +56,11 @@ def command(
     watch
         Print a link at which a browser shows the games live. A finished run is shown until Ctrl-C.
     """
-    settings = load_config(config, overrides)
+    return play_config(load_config(config, overrides), str(config), fresh=fresh, json=json, watch=watch)
+
+
+def play_config(settings: Config, source: str, *, fresh: bool, json: bool, watch: bool) -> int:
+    """Play a loaded config, print its report, and return the exit code. Messages call the config `source`."""
     refuse_seats(settings)
     with BackgroundWriter(sys.stdout) as out, open_log(settings.log) as log:
         with open_match(settings, log, fresh=fresh, moves=watch, may_fork=True) as runner:
@@ -64,13 +69,15 @@ def command(
                 notes.line(note)
             if watch and run.finished:
                 run_until_interrupted(lambda: _show_finished(run, log, notes))
-            completed = run.finished or _play(runner, log, None if json else out, notes if watch else None, str(config))
+            completed = run.finished or _play(runner, log, None if json else out, notes if watch else None, source)
             findings = check_expectations(run) if completed else []
             digest = moves_digest(run) if completed else None
             if json:
                 notes.close()
                 out.encoding = "utf-8"
-                whole = msgspec.structs.asdict(run.report()) | {"digest": digest, "findings": findings}
+                report = run.report()
+                whole = msgspec.structs.asdict(report) | {"digest": digest, "findings": findings}
+                whole |= {"parameters": report.tune.values} if report.tune else {}
                 out.write(msgspec.json.format(msgspec.json.encode(whole)).decode() + "\n", may_drop=False)
             else:
                 out.write(_text(run, digest, findings) + "\n", may_drop=False)

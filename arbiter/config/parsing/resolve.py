@@ -25,6 +25,7 @@ from arbiter.file_contents import GAMES, precious_content
 
 def resolve(config: Config, document: Document, problems: list[Problem], *, find_programs: bool = True) -> Config:
     """Return the completed config, and append what is wrong with it to `problems`."""
+    parameter_file = config.tune.parameters if config.tune and isinstance(config.tune.parameters, str) else None
     config = replace(
         config,
         name=config.name.strip() or printable(document.stem)[:MAX_NAME_LENGTH],
@@ -35,11 +36,15 @@ def resolve(config: Config, document: Document, problems: list[Problem], *, find
     counted = isinstance(written, Mapping) and written.get("games") is not None
     if config.sprt is not None and not counted and config.match.format in ("round-robin", "gauntlet"):
         config = replace(config, match=replace(config.match, games=SPRT_GAMES))
+    if config.tune is not None:
+        from arbiter.config.parsing.tune import resolve_tune
+
+        config = resolve_tune(config, config.tune, problems, has_length=counted)
     if config.expect is not None:
         names = [player.name for player in config.players]
         mismatches = config.expect.mismatches(names, has_sprt=config.sprt is not None)
         problems += [Problem(("expect", each.key), each.message) for each in mismatches]
-    _check_written_files(config, document, problems)
+    _check_written_files(config, document, parameter_file, problems)
     return config
 
 
@@ -150,9 +155,11 @@ def needed_files(config: Config) -> list[tuple[str, str]]:
     return [*files, (config.openings.file, "the opening book")] if config.openings.file else files
 
 
-def _check_written_files(config: Config, document: Document, problems: list[Problem]) -> None:
+def _check_written_files(
+    config: Config, document: Document, parameter_file: str | None, problems: list[Problem]
+) -> None:
     """Note a problem for each file that the run would write over a file that it needs."""
-    read = (*needed_files(config), (document.path, "this config"))
+    read = (*needed_files(config), (document.path, "this config"), (parameter_file, "the parameter file"))
     kept = {identity(path): role for path, role in read if path}
     written: list[tuple[Key, str | None, str | None]] = [
         (("output", "pgn"), config.output.pgn, "the PGN file"),

@@ -13,6 +13,7 @@ from arbiter.config.tables.refereeing import Adjudication, Checks, Deadlines
 from arbiter.config.tables.sprt import Sprt
 from arbiter.config.tables.table import ConfigTable, Mistake, doc, line_doc
 from arbiter.config.tables.time import Time
+from arbiter.config.tables.tune import Tune
 from arbiter.rules.ruleset import RuleSet
 
 
@@ -33,11 +34,12 @@ class Config(ConfigTable, frozen=True):
     cluster: Cluster | None = None
     output: Output = Output()
     log: Log = Log()
+    tune: Tune | None = None
 
     def mistakes(self) -> Iterator[Mistake]:
         if self.match.format == "self-play":
             yield from self._self_play_mistakes()
-        elif len(self.players) < 2:
+        elif len(self.players) < 2 and self.tune is None:
             yield Mistake("players", "a match needs two players; add a [[players]] table", depends_on=("match",))
         yield from self._engine_opening_mistakes()
         yield from self._delays_without_clock()

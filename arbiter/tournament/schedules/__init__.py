@@ -1,9 +1,11 @@
 """Who plays whom: round robin, gauntlet, knockout, Swiss and self-play."""
 
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from arbiter.config.like import imitation_of
 from arbiter.config.tables.match import Match
+from arbiter.config.tables.model import Config
 from arbiter.store.database import Store
 from arbiter.tournament.schedule import Schedule
 from arbiter.tournament.schedules.armageddon import armageddon_times
@@ -12,7 +14,18 @@ from arbiter.tournament.schedules.league import Gauntlet, RoundRobin
 from arbiter.tournament.schedules.self_play import SelfPlay
 from arbiter.tournament.schedules.swiss import Swiss
 
-__all__ = ["armageddon_times", "can_extend", "make_schedule", "pair_next_round", "recall_rounds"]
+if TYPE_CHECKING:
+    from arbiter.tuning.tuner import Tuner
+
+__all__ = [
+    "armageddon_times",
+    "can_extend",
+    "make_schedule",
+    "pair_next_round",
+    "recall_rounds",
+    "schedule_of",
+    "tuner_of",
+]
 
 _FORMATS: dict[str, Callable[[Match, int], Schedule]] = {
     "round-robin": RoundRobin,
@@ -28,6 +41,20 @@ def make_schedule(match: Match, player_count: int) -> Schedule:
     if match.order is not None:
         return imitation_of(match.order.like).schedule(match, match.order, player_count)
     return _FORMATS[match.format](match, player_count)
+
+
+def schedule_of(config: Config) -> Schedule:
+    """Return the schedule of a config, which may be a tune. Raises InputError."""
+    if config.tune is None:
+        return make_schedule(config.match, len(config.players))
+    from arbiter.tournament.schedules.tune import TuneSchedule
+
+    return TuneSchedule(config.match, config.tune)
+
+
+def tuner_of(schedule: Schedule | None) -> "Tuner | None":
+    """Return the tuner of a tune's schedule, and None for any other."""
+    return getattr(schedule, "tuner", None)
 
 
 def recall_rounds(schedule: Schedule, names: Sequence[str], store: Store) -> None:
