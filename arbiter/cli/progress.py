@@ -8,8 +8,8 @@ from typing import IO, cast
 from arbiter.cli.background_writer import BackgroundWriter
 from arbiter.play.record import GameRecord
 from arbiter.protocol.text import one_line
-from arbiter.tournament.length import expected_games, is_open_ended
 from arbiter.reports.tune import value_text
+from arbiter.tournament.length import expected_games, is_open_ended
 from arbiter.tournament.observer import RunObserver
 from arbiter.tournament.run import Run
 from arbiter.tournament.schedules import tuner_of

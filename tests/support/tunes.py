@@ -13,13 +13,14 @@ def tune_tables(folder, text=FAR_AWAY, *, protocol="uci", count=2, log=None, gam
     """Write the parameter file, and give the config's data."""
     (folder / "spsa.txt").write_text(text, encoding="utf-8")
     command = [sys.executable, ENGINE, protocol, str(count), *([str(log)] if log else [])]
+    tune = {"parameters": str(folder / "spsa.txt"), "pairs": 1, "overlap": 4, **tune}
     return {
         "players": [{"name": "dev", "command": command, "protocol": protocol}],
         "time": {"depth": 1},
         "match": {"games": games, "seed": 1},
         "openings": {"random_plies": 4},
         "adjudication": {"max_moves": 1, "max_moves_from": "book", "resign": {"score": 500, "moves": 1}},
-        "tune": {"parameters": str(folder / "spsa.txt"), "pairs": 1, "overlap": 4, **tune},
+        "tune": {key: value for key, value in tune.items() if value is not None},
     }
 
 

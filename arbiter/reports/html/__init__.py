@@ -10,6 +10,7 @@ from arbiter.reports.history import EloHistory
 from arbiter.reports.html import tables
 from arbiter.reports.html.markup import Markup, tag
 from arbiter.reports.html.plots import history_plots, rating_plot
+from arbiter.reports.html.tune import tune_cards
 from arbiter.stats.wording import TOO_FEW_GAMES, chance_text, estimate_text
 from arbiter.tournament.report import Report
 from arbiter.version import __version__
@@ -27,7 +28,7 @@ def render_html(report: Report, history: EloHistory | None) -> str:
         tag("div", _tiles(report), css="tiles"),
         tag("div", history_plots(history) if history else None, css="plots"),
         tables.bracket(report),
-        tables.standings(report),
+        tables.standings(report) if report.tune is None else tune_cards(report.tune),
         rating_plot(shown_rows(report)),
         tables.crosstable(report),
         tables.endings(report),

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from arbiter.reports.history import EloHistory
 from arbiter.reports.html.markup import Markup, card, tag
 from arbiter.tournament.report import Row
+from arbiter.tuning.report import ParameterReport
 
 _WIDTH, _HEIGHT = 480, 220
 _LEFT, _RIGHT, _TOP, _BOTTOM = 44, 24, 8, 24
@@ -73,6 +74,14 @@ def history_plots(history: EloHistory) -> Iterator[Markup]:
     ]
     middle = plot.path(((point.games, point.elo) for point in points), "trace")
     yield plot.card("Elo with its 95% interval, over the games", plot.path(outline, "band"), middle)
+
+
+def course_plot(parameter: ParameterReport, games: Sequence[int]) -> Markup:
+    """Plot a tuned parameter. The axis is at least one perturbation high, so that noise does not look like a move."""
+    course, reach = parameter.course, parameter.c_end / 2
+    plot = _Plot(games[-1], min(parameter.start - reach, *course), max(parameter.start + reach, *course))
+    trace = plot.path(zip(games, course, strict=True), "trace")
+    return plot.card(f"{parameter.name}, over the games", plot.level(parameter.start, "bound start"), trace)
 
 
 def rating_plot(rows: Sequence[Row]) -> Markup | None:

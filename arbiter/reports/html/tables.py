@@ -11,7 +11,9 @@ from arbiter.reports.content import (
     standings_table,
 )
 from arbiter.reports.html.markup import Content, Markup, card, tag
+from arbiter.reports.tune import iterations_summary, parameter_columns
 from arbiter.tournament.report import BracketTie, Report, Row
+from arbiter.tuning.report import TuneReport
 
 _HEADINGS = {"Rank": "#", "Name": "Player", "DE": "Direct"}  # The page heads these columns otherwise than the text.
 _CLASSES = {"Rank": "rank", "Name": "text", "Points": "points"}
@@ -45,6 +47,13 @@ def standings(report: Report) -> Markup:
         columns["Elo"] = [_rating(row) for row in shown_rows(report)]
     table = tag("div", _table(columns, "detail"), css="standings")
     return card("Standings", table, (tag("p", note, css="muted") for note in notes))
+
+
+def parameters(tune: TuneReport) -> Markup:
+    columns = parameter_columns(tune)
+    return card(
+        "Parameters", _table(columns, "minor"), tag("p", f"After {iterations_summary(tune, ',')}.", css="muted")
+    )
 
 
 def crosstable(report: Report) -> Markup | None:
