@@ -16,7 +16,7 @@ from arbiter.tournament.report import BracketTie, Report, Row
 from arbiter.tuning.report import TuneReport
 
 _HEADINGS = {"Rank": "#", "Name": "Player", "DE": "Direct"}  # The page heads these columns otherwise than the text.
-_CLASSES = {"Rank": "rank", "Name": "text", "Points": "points"}
+_CLASSES = {"Rank": "rank", "Name": "text", "Points": "points", "Parameter": "text"}
 
 
 def _table(columns: Mapping[str, Sequence[Content]], other_class: str) -> Markup:
@@ -51,9 +51,7 @@ def standings(report: Report) -> Markup:
 
 def parameters(tune: TuneReport) -> Markup:
     columns = parameter_columns(tune)
-    return card(
-        "Parameters", _table(columns, "minor"), tag("p", f"After {iterations_summary(tune, ',')}.", css="muted")
-    )
+    return card("Parameters", _table(columns, ""), tag("p", f"After {iterations_summary(tune, ',')}.", css="muted"))
 
 
 def crosstable(report: Report) -> Markup | None:
