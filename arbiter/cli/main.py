@@ -3,10 +3,12 @@
 import errno
 import importlib
 import os
+import shlex
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
+from arbiter.cli.commands import GROUPS
 from arbiter.cli.startup import quick_imports
 from arbiter.errors import ArbiterError, InputError, RunError, first_cause
 from arbiter.protocol.text import one_line
@@ -88,6 +90,7 @@ def is_closed_pipe(error: BaseException) -> bool:
 
 
 def _dispatch(arguments: list[str]) -> int:
+    groups = {name: group for group, names in GROUPS.items() for name in names}
     names = _command_names()
     # Importing every command would double the time to the first move.
     wanted = arguments[:1] if arguments and arguments[0] in names else names
@@ -100,15 +103,24 @@ def _dispatch(arguments: list[str]) -> int:
         help="A referee for chess engines and people.",
         version=_version,
         version_format="plaintext",
-        default_parameter=cyclopts.Parameter(negative=()),
+        default_parameter=cyclopts.Parameter(negative=(), show_default=_default_text),
         result_action="return_value",
     )
+    panels = {title: cyclopts.Group(title, sort_key=place) for place, title in enumerate(GROUPS)}
     for name, module in modules.items():
-        app.command(module.command, name=name)
+        group = groups.get(name, "Other")
+        place = GROUPS[group].index(name) if name in groups else len(groups)
+        app.command(module.command, name=name, group=panels[group], sort_key=place)
+    for flag in ("--help", "--version"):
+        app[flag].group = panels["Other"]
     try:
         status = app(arguments, print_error=False, exit_on_error=False)
     except cyclopts.CycloptsError as error:
-        raise InputError(f"{error}\nSee `arbiter --help`.") from None
+        message = str(error)
+        if isinstance(error, cyclopts.UnusedCliTokensError):
+            message = f"too many arguments: {shlex.join(error.unused_tokens or ())}"
+        command = f"{wanted[0]} " if len(wanted) == 1 else ""
+        raise InputError(f"{message}\nSee `arbiter {command}--help`.") from None
     return status if isinstance(status, int) else 0
 
 
@@ -116,6 +128,13 @@ def _version() -> str:
     from arbiter.rules.boards.choice import board_in_use
 
     return f"Chess Arbiter {__version__}\nboard: {board_in_use()}"
+
+
+def _default_text(default: object) -> str | None:
+    """Word a default for the help. An empty one, or that of a flag, says nothing and is left out."""
+    if default is None or default is False or default in ((), ""):
+        return None
+    return " ".join(map(str, default)) if isinstance(default, tuple) else str(default)
 
 
 def _command_names() -> list[str]:

@@ -9,6 +9,7 @@ from arbiter.cli.background_writer import BackgroundWriter
 from arbiter.play.record import GameRecord
 from arbiter.protocol.text import one_line
 from arbiter.reports.tune import value_text
+from arbiter.stats.wording import estimate_text
 from arbiter.tournament.length import expected_games, is_open_ended
 from arbiter.tournament.observer import RunObserver
 from arbiter.tournament.run import Run
@@ -44,6 +45,20 @@ def score_line(run: Run) -> str:
     return text
 
 
+def elo_line(run: Run) -> str:
+    """Return the first of two players' Elo so far, as the report would give it, or an empty text if there is none."""
+    if len(run.scoreboard.names) != 2 or run.config.tune is not None:
+        return ""
+    report = run.report()
+    figures = report.statistics
+    if figures is None or figures.elo is None or figures.honest_los is None:
+        return ""
+    estimate = " ".join(estimate_text(figures.elo, figures.honest_elo_lo, figures.honest_elo_hi))
+    kinds = ", ".join(dict.fromkeys(caution.kind for caution in report.cautions))
+    text = f"Elo of {report.players[0]} after {report.games} games: {estimate}"
+    return one_line(f"{text}; caution: {kinds}" if kinds else text)
+
+
 class PlainProgress(RunObserver):
     def __init__(self, run: Run, writer: BackgroundWriter) -> None:
         self._run = run
@@ -52,6 +67,10 @@ class PlainProgress(RunObserver):
     def finished(self, record: GameRecord) -> None:
         score = score_line(self._run)
         self.say(game_line(record, self._run) + (f"  [{score}]" if score else ""))
+        scoreboard = self._run.scoreboard
+        # An interval takes longer to work out than a very short game to play, so a long run gets it less often.
+        if scoreboard.games % (20 if scoreboard.games <= 1000 else 100) == 0 and (elo := elo_line(self._run)):
+            self.say(elo)
 
 
 class LiveProgress(RunObserver):

@@ -7,7 +7,8 @@ To load another root table, use `read_document` or `parse_document`, then `with_
 """
 
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -23,11 +24,37 @@ def load_config(path: str | os.PathLike[str], overrides: Sequence[str] = (), *, 
 
 def config_from(document: Document, overrides: Sequence[str] = (), *, find_programs: bool = True) -> Config:
     """Load a document that has already been read, or was made from text or data."""
+    document = with_changes(*with_includes(document, overrides), _player_names)
+    return build(Config, document, partial(resolve, find_programs=find_programs))
+
+
+def with_includes(document: Document, overrides: Sequence[str]) -> tuple[Document, Sequence[str]]:
+    """Join the files that the document includes, after any override of `include`, and return the other overrides too.
+
+    It reads any file that the document names, so it is not for a document from somebody who may not.
+    """
+    own = [each for each in overrides if re.split("[.=]", each)[0].strip() == "include"]
+    if not own and "include" not in document.data:
+        return document, overrides
+    from arbiter.config.parsing.include import join_includes
+    from arbiter.config.parsing.overrides import with_overrides
+
+    return join_includes(with_overrides(document, own)), [each for each in overrides if each not in own]
+
+
+def with_changes(
+    document: Document, overrides: Sequence[str], names: Callable[[list[Any]], list[str]] | None = None
+) -> Document:
+    """Apply the overrides, and then `[each]`, which they may have changed. `names` gives the players' names."""
     if overrides:
         from arbiter.config.parsing.overrides import with_overrides
 
-        document = with_overrides(document, overrides, _player_names)
-    return build(Config, document, partial(resolve, find_programs=find_programs))
+        document = with_overrides(document, overrides, names)
+    if "each" in document.data:
+        from arbiter.config.parsing.defaults import apply_each
+
+        document = apply_each(document)
+    return document
 
 
 def _player_names(items: list[Any]) -> list[str]:

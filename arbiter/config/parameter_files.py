@@ -72,7 +72,7 @@ def _read(path: str) -> str:
 
 def _converted(values: dict[str, Any], table: type[Struct], place: str, own_keys: dict[str, str]) -> Any:
     """Check values as if they stood in a config. `own_keys` has the file's names for our keys, where they differ."""
-    converter = Converter(table, Path())
+    converter = Converter(table, lambda _key: Path())
     built = converter.convert(values, table)
     for problem in converter.problems:
         key = str(problem.key[0])

@@ -23,8 +23,26 @@ _BOUNDS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum", "lt": "ex
 def schema_text(root: type[Struct] = Config) -> str:
     """Return the schema. It has only the plain spelling of each value, though the loader also takes "UCI" or "100"."""
     tables: dict[str, Schema] = {}
-    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **_table(root, tables), "$defs": tables}
+    schema: Schema = {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        **_table(root, tables),
+        "$defs": tables,
+    }
+    if root is Config:
+        _add_joined_keys(schema)
     return json.dumps(schema, indent=2) + "\n"
+
+
+def _add_joined_keys(schema: Schema) -> None:
+    """Add `include` and `[each]`, which are gone by the time that a `Config` is built."""
+    schema["properties"] |= {
+        "include": {
+            "description": "Files with more players, or any other tables.",
+            "anyOf": [{"type": "array", "items": {"type": "string"}}, {"type": "string"}],
+        },
+        "each": {"description": "Defaults for every player.", "$ref": "#/$defs/Player"},
+    }
+    schema["required"].remove("players")  # They may be in another file.
 
 
 def _table(table: type[Struct], tables: dict[str, Schema]) -> Schema:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from arbiter.config.load import with_changes, with_includes
 from arbiter.config.parsing.document import Document, build, read_document
 from arbiter.config.parsing.problems import Problem
 from arbiter.config.parsing.resolve import resolve
@@ -54,11 +55,7 @@ def load_settings(path: str | None, overrides: Sequence[str] = ()) -> GuiConfig:
 
 
 def settings_from(document: Document, overrides: Sequence[str]) -> GuiConfig:
-    if overrides:
-        from arbiter.config.parsing.overrides import with_overrides
-
-        document = with_overrides(document, overrides)
-    return build(GuiConfig, document, _resolve)
+    return build(GuiConfig, with_changes(*with_includes(document, overrides)), _resolve)
 
 
 def with_choices(config: GuiConfig, name: str | None, opponent: str | None, pgn: str | None) -> GuiConfig:

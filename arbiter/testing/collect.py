@@ -8,11 +8,10 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from arbiter.config.parsing.document import Document, build, read_document
+from arbiter.config.load import config_from
+from arbiter.config.parsing.document import Document, read_document
 from arbiter.config.parsing.problems import ConfigError, Problem
-from arbiter.config.parsing.resolve import resolve
 from arbiter.config.parsing.suggest import closest
-from arbiter.config.tables.model import Config
 from arbiter.errors import InputError
 from arbiter.testing.results import CaseVerdict
 
@@ -123,7 +122,7 @@ def _cases(document: Document, *, named: bool, find_programs: bool, keep: Path |
     if kind == "match":
         from arbiter.testing.match import judge_match
 
-        config = build(Config, document, partial(resolve, find_programs=find_programs))
+        config = config_from(document, find_programs=find_programs)
         return [Case(source, config.name, run_async=partial(judge_match, config, keep, document.stem))]
     if named:
         raise document.error([Problem((), _NO_TEST)])

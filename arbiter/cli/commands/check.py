@@ -9,7 +9,7 @@ from cyclopts import Parameter
 from arbiter.cli.interrupts import run_interruptibly
 from arbiter.cli.json_output import print_json
 from arbiter.cli.runlog import open_log
-from arbiter.config.load import config_from
+from arbiter.config.load import config_from, with_includes
 from arbiter.config.parsing.document import Document, read_document
 from arbiter.config.tables.daemon import DAEMON_TABLES, read_daemon
 from arbiter.config.tables.model import Config
@@ -85,14 +85,15 @@ def command(
 
 def _load(document: Document, overrides: Sequence[str]) -> tuple[str, Config]:
     """Return the kind of config ("match", "daemon" or "gui") and its settings. A daemon's engines become players."""
-    data = document.data
+    joined, others = with_includes(document, overrides)
+    data = joined.data
     if "gui" in data or document.stem == "arbiter-engine":
         return "gui", settings_from(document, overrides)
     if data.keys() & DAEMON_TABLES:
         from arbiter.server.folder import DataFolder
         from arbiter.server.queue.submission import InitialMatch, listed_engines, read_submission
 
-        served = read_daemon(document, overrides)
+        served = read_daemon(joined, others)
         if "players" not in data:
             return "daemon", Config(served.engines, document.stem, log=served.log)
         submission, folder = InitialMatch.of(document, overrides).submission, DataFolder(served.daemon.data)

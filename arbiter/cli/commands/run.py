@@ -38,6 +38,7 @@ def command(
     fresh: bool = False,
     json: bool = False,
     watch: bool = False,
+    quiet: bool = False,
 ) -> int:
     """Play a match or tournament. Run again, it plays only the games that are missing.
 
@@ -55,21 +56,24 @@ def command(
         Print only the final report, as JSON.
     watch
         Print a link at which a browser shows the games live. A finished run is shown until Ctrl-C.
+    quiet
+        Print no progress, only the final report.
     """
-    return play_config(load_config(config, overrides), str(config), fresh=fresh, json=json, watch=watch)
+    return play_config(load_config(config, overrides), str(config), fresh=fresh, json=json, watch=watch, quiet=quiet)
 
 
-def play_config(settings: Config, source: str, *, fresh: bool, json: bool, watch: bool) -> int:
+def play_config(settings: Config, source: str, *, fresh: bool, json: bool, watch: bool, quiet: bool = False) -> int:
     """Play a loaded config, print its report, and return the exit code. Messages call the config `source`."""
     refuse_seats(settings)
     with BackgroundWriter(sys.stdout) as out, open_log(settings.log) as log:
         with open_match(settings, log, fresh=fresh, moves=watch, may_fork=True) as runner:
             run, notes = runner.run, BackgroundWriter(sys.stderr) if json else out
-            for note in _notes(run):
+            for note in () if quiet else _notes(run):
                 notes.line(note)
             if watch and run.finished:
                 run_until_interrupted(lambda: _show_finished(run, log, notes))
-            completed = run.finished or _play(runner, log, None if json else out, notes if watch else None, source)
+            progress = None if json or quiet else out
+            completed = run.finished or _play(runner, log, progress, notes if watch else None, source)
             findings = check_expectations(run) if completed else []
             digest = moves_digest(run) if completed else None
             if json:

@@ -43,6 +43,7 @@ def command(
     from arbiter.cli.interrupts import run_until_interrupted
     from arbiter.cli.match_text import link_lines, match_line
     from arbiter.cli.runlog import open_log
+    from arbiter.config.load import with_includes
     from arbiter.config.parsing.document import parse_document, read_document
     from arbiter.config.tables.daemon import read_daemon
     from arbiter.server.folder import DataFolder
@@ -55,8 +56,9 @@ def command(
     given = [
         f"daemon.{key}={json.dumps(value, ensure_ascii=False)}" for key, value in flags.items() if value is not None
     ]
-    settings = read_daemon(document, [*overrides, *given])
-    initial = InitialMatch.of(document, overrides) if "players" in document.data else None
+    joined, others = with_includes(document, overrides)
+    settings = read_daemon(joined, [*others, *given])
+    initial = InitialMatch.of(document, overrides) if "players" in joined.data else None
     folder = DataFolder(settings.daemon.data)
 
     def announce(origin: str, ics_port: int | None, match: QueuedMatch | None) -> None:

@@ -5,7 +5,7 @@ These modules report all mistakes at once, each with its line and a likely fix. 
 
 - document.py reads the text into plain data, and syntax.py explains text that is not TOML;
 - limits.py refuses text and data that are too large or too deep;
-- overrides.py applies `--set`;
+- include.py joins the included files, overrides.py applies `--set`, and defaults.py applies `[each]`;
 - convert.py builds the tables from their annotations (shapes.py), reading single values with scalars.py;
 - resolve.py fills in names, programs (programs.py) and output files (paths.py).
 

@@ -7,7 +7,7 @@ The invariant is that `INVALID` is returned, or a key left out, only after a pro
 problems is complete.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -26,9 +26,9 @@ INVALID: Any = object()
 class Converter:
     """Converts the data of one document, and collects its `problems`."""
 
-    def __init__(self, root: type[Struct], folder: Path) -> None:
+    def __init__(self, root: type[Struct], folder_of: Callable[[Key], Path]) -> None:
         self._root = root
-        self._folder = folder
+        self._folder_of = folder_of
         self.problems: list[Problem] = []
 
     def convert(self, value: object, annotation: Any, key: Key = (), marks: frozenset[str] = frozenset()) -> Any:
@@ -61,7 +61,7 @@ class Converter:
         elif scalars:
             scalar = read_scalar(value, scalars, marks)
             is_path = "path" in marks.union(*(shape.marks for shape in scalars))
-            return absolute(scalar, self._folder) if is_path and isinstance(scalar, str) else scalar
+            return absolute(scalar, self._folder_of(key)) if is_path and isinstance(scalar, str) else scalar
         elif lists and not _holds_tables(lists[0]):  # A single value stands for a list of one.
             return self._items([value], lists[0], key, marks | lists[0].marks)
         expected = either([described(shape) for shape in alternatives])

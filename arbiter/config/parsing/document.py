@@ -1,7 +1,8 @@
 """Reads a config into plain data, and builds a typed root table from that data."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,6 +21,13 @@ DEFAULT_STEM = "games"
 Root = TypeVar("Root", bound=Struct)
 
 
+class Origin(Struct, frozen=True):
+    """Where a part of a document's data was written, if not at its own key in the document's own text."""
+
+    file: "Document | None"  # None is the document's own text.
+    key: Key
+
+
 class Document(Struct, frozen=True, kw_only=True):
     """A config's unchecked data, with what is needed to resolve its paths and to say where a mistake is."""
 
@@ -30,6 +38,9 @@ class Document(Struct, frozen=True, kw_only=True):
     text: str = ""
     path: str | None = None
     overridden: tuple[Key, ...] = ()  # The values of these keys come from `--set`, and not from the text.
+    included: tuple[str, ...] = ()  # These are the paths of the files whose data was joined with the text's.
+    origins: Mapping[Key, Origin] = {}  # An entry holds for its key and for all below it.
+    inherited: Mapping[Key, Key] = {}  # A player's key that `[each]` gave it maps to the key in that table.
 
     def __post_init__(self) -> None:
         """Raise ConfigError if the data is past the limits, so that whatever walks it later is safe."""
@@ -42,17 +53,44 @@ class Document(Struct, frozen=True, kw_only=True):
         """Return an error that lists the problems in the file's order, each with its source and line."""
         from arbiter.config.parsing.locate import key_lines
 
-        lines, overridden = key_lines(self.text), set(self.overridden)
-        located = []
+        lines_of, overridden = cache(key_lines), set(self.overridden)
+        located: dict[Problem, None] = {}  # A mistake in `[each]` is found in every player, and reported once.
         for problem in problems:
-            key = problem.key
+            file, key = self._written_at(problem.key, overridden)
+            if file is None:
+                located[replace(problem, key=key, source="--set")] = None
+                continue
+            lines = lines_of(file.text)
             # A key that is absent is reported at its table.
             line = next((lines[key[:end]] for end in range(len(key), 0, -1) if key[:end] in lines), None)
-            if any(key[: end + 1] in overridden for end in range(len(key))):
-                located.append(replace(problem, source="--set"))
-            else:
-                located.append(replace(problem, source=self.source, line=line))
-        return ConfigError(sorted(located, key=lambda problem: (problem.line is None, problem.line or 0)))
+            located[replace(problem, key=key, source=file.source, line=line)] = None
+
+        def order(problem: Problem) -> tuple[bool, str, int]:
+            is_included = problem.line is not None and problem.source != self.source
+            return problem.line is None, problem.source if is_included else "", problem.line or 0
+
+        return ConfigError(sorted(located, key=order))
+
+    def folder_finder(self) -> Callable[[Key], Path]:
+        """Return a function that gives the folder from which the relative path at a key counts."""
+        overridden = set(self.overridden)
+        return lambda key: (self._written_at(key, overridden)[0] or self).folder if self.included else self.folder
+
+    def _written_at(self, key: Key, overridden: Container[Key]) -> "tuple[Document | None, Key]":
+        """Return the file in which a value was written, or None for `--set`, and its key there."""
+        if start := _longest_start(key, self.inherited):
+            key = self.inherited[start] + key[len(start) :]
+        if _longest_start(key, overridden):
+            return None, key
+        if not (start := _longest_start(key, self.origins)):
+            return self, key
+        origin = self.origins[start]
+        key = origin.key + key[len(start) :]
+        return (self, key) if origin.file is None else origin.file._written_at(key, ())
+
+
+def _longest_start(key: Key, known: Container[Key]) -> Key:
+    return next((key[:end] for end in range(len(key), 0, -1) if key[:end] in known), ())
 
 
 def read_document(path: str | os.PathLike[str]) -> Document:
@@ -97,7 +135,7 @@ def build(
     if isinstance(players := document.data.get("players"), list | tuple) and len(players) > MOST_PLAYERS:
         message = f"there may be {MOST_PLAYERS:,} at most, and there are {len(players):,}"
         raise document.error([Problem(("players",), message)])
-    converter = Converter(root, document.folder)
+    converter = Converter(root, document.folder_finder())
     built: Root = converter.convert(document.data, root)
     problems = converter.problems
     if built is not INVALID and resolve is not None:

@@ -10,7 +10,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from arbiter.config.parsing.document import Document
+from arbiter.config.parsing.document import Document, Origin
 from arbiter.config.parsing.limits import (
     MAX_BYTES,
     MAX_DEPTH,
@@ -46,12 +46,12 @@ def _own_names(items: list[Any]) -> list[str]:
     return [str(item.get("name", "")) if isinstance(item, dict) else "" for item in items]
 
 
-def with_overrides(document: Document, overrides: Sequence[str], names: Namer = _own_names) -> Document:
+def with_overrides(document: Document, overrides: Sequence[str], names: Namer | None = None) -> Document:
     """Return the document with each override applied in turn. `names` gives the names of a list's items."""
     if len(overrides) > _MAX_OVERRIDES or sum(map(len, overrides)) > MAX_BYTES:
         raise ConfigError([Problem((), f"the limit is {_MAX_OVERRIDES} overrides, and 1 MiB in all", "--set")])
     data, work = copy.deepcopy(dict(document.data)), _Work()
-    changed: list[Key] = []
+    changed, origins = list(document.overridden), dict(document.origins)
     problems: list[Problem] = []
     for override in overrides:
         try:
@@ -61,7 +61,13 @@ def with_overrides(document: Document, overrides: Sequence[str], names: Namer = 
             if len(path) > MAX_WORD_LENGTH:
                 raise OverLimit(f"the key is too long; the limit is {MAX_WORD_LENGTH} characters")
             work.value_length = len(text)
-            changed += _assign(data, path.strip(), _value(text.strip()), (), names, work)
+            value = _value(text.strip())
+            keys = list(_assign(data, path.strip(), value, (), names or _own_names, work))
+            if value is _REMOVE and keys and len(keys[0]) == 2 and isinstance(keys[0][1], int):
+                work.add(len(changed) + len(origins))
+                changed, origins = _after_removal(keys, len(data[str(keys[0][0])]), changed, origins)
+            else:
+                changed += keys
         except OverLimit as error:
             raise ConfigError([*problems, Problem((), str(error), f"--set {shown(override)}")]) from None
         except ValueError as error:
@@ -72,7 +78,19 @@ def with_overrides(document: Document, overrides: Sequence[str], names: Namer = 
         check_data(data)
     except OverLimit as error:
         raise ConfigError([Problem((), str(error), "--set")]) from None
-    return replace(document, data=data, overridden=(*document.overridden, *changed))
+    return replace(document, data=data, overridden=tuple(changed), origins=origins)
+
+
+def _after_removal(
+    removed: list[Key], remaining: int, changed: list[Key], origins: dict[Key, Origin]
+) -> tuple[list[Key], dict[Key, Origin]]:
+    """Renumber what is known of a list's items, such as the players, after some of them were removed."""
+    name, gone = removed[0][0], set(removed)
+    former = [key for index in range(remaining + len(gone)) if (key := (name, index)) not in gone]
+    now: dict[Key, Key] = {key: (name, index) for index, key in enumerate(former)}
+    changed = [now.get(key[:2], key[:2]) + key[2:] for key in changed if key[:2] not in gone]
+    others = {key: origin for key, origin in origins.items() if key[0] != name}
+    return changed, others | {now[key]: origins.get(key, Origin(None, key)) for key in former}
 
 
 def _value(text: str) -> Any:

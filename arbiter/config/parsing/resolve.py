@@ -4,7 +4,7 @@ The result says everything outright, so it means the same when it is written out
 """
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -29,7 +29,7 @@ def resolve(config: Config, document: Document, problems: list[Problem], *, find
     config = replace(
         config,
         name=config.name.strip() or printable(document.stem)[:MAX_NAME_LENGTH],
-        players=resolve_players(config.players, document.folder, problems, find_programs=find_programs),
+        players=resolve_players(config.players, document.folder_finder(), problems, find_programs=find_programs),
         output=_with_both_files(config.output, document),
     )
     written = document.data.get("match")
@@ -59,7 +59,7 @@ def refuse_seats(config: Config) -> None:
 
 def resolve_players(
     players: Sequence[PlayerTable],
-    folder: Path,
+    folder: Path | Callable[[Key], Path],
     problems: list[Problem],
     *,
     find_programs: bool,
@@ -77,7 +77,9 @@ def resolve_players(
             cause = "is not a folder" if os.path.exists(player.dir) else "does not exist"
             problems.append(Problem((*key, index, "dir"), f"{player.dir} {cause}"))
         try:
-            player = _with_program(player, folder, find_programs)
+            # With `include`, a program's folder is that of the file which names it.
+            base = folder if isinstance(folder, Path) else folder((*key, index, "command" if player.command else "git"))
+            player = _with_program(player, base, find_programs)
         except ValueError as error:
             problems.append(Problem((*key, index, "command"), str(error)))
         resolved.append(replace(player, name=name))
@@ -161,6 +163,7 @@ def _check_written_files(
     """Note a problem for each file that the run would write over a file that it needs."""
     read = (*needed_files(config), (document.path, "this config"), (parameter_file, "the parameter file"))
     kept = {identity(path): role for path, role in read if path}
+    kept |= {identity(path): "included in this config" for path in document.included}
     written: list[tuple[Key, str | None, str | None]] = [
         (("output", "pgn"), config.output.pgn, "the PGN file"),
         (("output", "store"), config.output.store, "the store"),

@@ -12,8 +12,8 @@ from arbiter.protocol.text import one_line
 from arbiter.rules.timecontrol import NS_PER_S
 
 MAX_NAME_LENGTH = 200
-_PROCESS_KEYS = ("dir", "temp_dir", "env", "stderr", "files", "installed", "warmup")
-_ENGINE_KEYS = ("protocol", "options", "init", "ponder", "reuse", "white_pov", "trust_claims", "castling_fen")
+PROCESS_KEYS = ("dir", "temp_dir", "env", "stderr", "files", "installed", "warmup")
+ENGINE_KEYS = ("protocol", "options", "init", "ponder", "reuse", "white_pov", "trust_claims", "castling_fen")
 
 
 def name_in_pgn(name: str) -> str:
@@ -95,7 +95,7 @@ class PlayerTable(ConfigTable, frozen=True):
     def _inapplicable_keys(self) -> Iterator[Mistake]:
         """Yield a mistake for each key that is set although it means nothing for this kind of seat."""
         plain = PlayerTable()
-        for key in _PROCESS_KEYS + (() if self.remote else _ENGINE_KEYS):
+        for key in PROCESS_KEYS + (() if self.remote else ENGINE_KEYS):
             if getattr(self, key) != getattr(plain, key):
-                holder = "an engine" if key in _ENGINE_KEYS else "a program that the arbiter starts"
+                holder = "an engine" if key in ENGINE_KEYS else "a program that the arbiter starts"
                 yield Mistake(key, f"only {holder} has it; remove it")

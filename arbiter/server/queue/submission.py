@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from arbiter.config.load import config_from
+from arbiter.config.load import config_from, with_changes, with_includes
 from arbiter.config.parsing.document import Document, parse_document
 from arbiter.config.parsing.overrides import with_overrides
 from arbiter.config.parsing.problems import MAX_LISTED, Problem, either, key_text, shown
@@ -51,7 +51,7 @@ class InitialMatch(Struct, frozen=True):
     def of(cls, document: Document, overrides: Sequence[str]) -> "InitialMatch":
         """Take the match out of the daemon's config. Raises InputError."""
         overrides = (*overrides, *(f"{table}=" for table in DAEMON_TABLES))
-        settings = with_overrides(document, overrides, _player_names).data
+        settings = with_overrides(*with_includes(document, overrides), _player_names).data
         facts = json.dumps([document.path and os.path.realpath(document.path), settings], sort_keys=True, default=str)
         submission = Submission(config=document.text, set=overrides, file=document.source, folder=str(document.folder))
         return cls(submission, hashlib.sha256(facts.encode()).hexdigest())
@@ -119,7 +119,9 @@ def read_submission(
     else:
         document = Document(data=submission.config, folder=base, source=source, stem=stem)
     try:
-        document = with_overrides(document, submission.set, _player_names) if submission.set else document
+        # A submitter's `include` is left as it is, so that the policy refuses it before any file is read.
+        document, overrides = with_includes(document, submission.set) if trusted else (document, submission.set)
+        document = with_changes(document, overrides, _player_names)
     except RecursionError:
         raise Rejected(ErrorCode.BAD_CONFIG, "the config is nested too deeply") from None
     if not trusted and (problems := list(violations(document.data, engines, folder.files))):
