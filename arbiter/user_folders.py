@@ -38,5 +38,13 @@ def daemon_folder() -> Path:
     return Path(base, _APPLICATION).expanduser()
 
 
+def cache_folder() -> Path:
+    """Return the folder of what can be made again, such as engines that were built from git."""
+    from platformdirs import user_cache_dir
+
+    base = _variable(windows="LOCALAPPDATA", other="XDG_CACHE_HOME") or user_cache_dir()
+    return Path(base, _APPLICATION).absolute()
+
+
 def _variable(*, windows: str, other: str) -> str | None:
     return os.environ.get(windows if sys.platform == "win32" else other)

@@ -108,3 +108,8 @@ def open_log(settings: Log) -> Iterator[RunLog]:
         yield RunLog(settings, cleanup.enter_context(writer).line)
     if settings.file is not None and writer.failure is not None:
         print(f"warning: the log {settings.file} is incomplete: {writer.failure.strerror}", file=sys.stderr)
+
+
+def print_note(text: str) -> None:
+    """Tell the user something before a run has opened its own output."""
+    print(one_line(text), file=sys.stderr, flush=True)

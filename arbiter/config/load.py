@@ -13,7 +13,7 @@ from functools import partial
 from typing import Any
 
 from arbiter.config.parsing.document import Document, build, read_document
-from arbiter.config.parsing.resolve import resolve, unique_names
+from arbiter.config.parsing.resolve import git_name, resolve, unique_names
 from arbiter.config.tables.model import Config
 
 
@@ -61,6 +61,6 @@ def _player_names(items: list[Any]) -> list[str]:
     """Return the names that the players will have, so that an override can pick one before the data is checked."""
     if not all(isinstance(item, dict) for item in items):
         return [""] * len(items)
-    commands = [item.get("command") or item.get("builtin") or "" for item in items]
+    commands = [item.get("command") or item.get("builtin") or git_name(item.get("git")) for item in items]
     programs = [command[0] if isinstance(command, list | tuple) else command for command in commands]
     return unique_names([(str(item.get("name") or ""), str(each)) for item, each in zip(items, programs, strict=True)])

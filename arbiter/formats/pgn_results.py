@@ -30,6 +30,7 @@ _TERMINATORS = frozenset({"1-0", "0-1", "1/2-1/2", "½-½", "*"})
 _COMMENT = re.compile(r"(\{[^}]*\}?|;[^\n]*)")
 _BRACKET = re.compile(r"([()])")
 _MOVE = re.compile(r"[KQRBN]?[a-h]?[1-8]?x?[a-h][1-8](?:=?[QRBNqrbn])?#?|O-O(?:-O)?#?")
+_MOVE_OR_BRACKET = re.compile(rf"[()]|{_MOVE.pattern}|0-0(?:-0)?|--")
 _ENDING_NAMES = {ending.value: ending for ending in Ending}
 # The first ending whose words match counts: "time forfeit, but insufficient material" is a flag fall.
 _ENDING_WORDS = [
@@ -82,6 +83,24 @@ class PgnResult(Struct, frozen=True, kw_only=True):
     tags: dict[str, str]  # The names are in lower case.
     moves: str  # This is the main line, without numbers, marks or blanks.
     comments: str
+    pieces: list[str]  # This is the movetext, with moves at the even indexes and comments at the odd ones.
+
+    def move_comments(self) -> Iterator[tuple[bool, str]]:
+        """Yield the comments of each move of the main line that has any, with whether the move is White's."""
+        white = self.tags.get("fen", "").split()[1:2] == ["b"]  # Before the first move, it is the other side.
+        depth, comment, has_moved = 0, "", False
+        for moves, following in zip(self.pieces[::2], self.pieces[1::2], strict=False):
+            for token in _MOVE_OR_BRACKET.findall(moves):
+                if token in ("(", ")"):
+                    depth = depth + 1 if token == "(" else max(depth - 1, 0)
+                elif not depth:
+                    if comment:
+                        yield white, comment
+                    white, comment, has_moved = not white, "", True
+            if has_moved and not depth:
+                comment += following
+        if comment:
+            yield white, comment
 
 
 def read_results(file: io.BufferedReader, name: str) -> Iterator[PgnResult]:
@@ -126,6 +145,7 @@ def _result_of(game: RawGame) -> PgnResult:
         tags=tags,
         moves="".join(_MOVE.findall(" ".join(tokens))).replace("#", ""),
         comments="".join(comments),
+        pieces=pieces,
     )
 
 

@@ -3,6 +3,8 @@
 import time
 from collections.abc import Iterable, Sequence
 
+from msgspec.structs import replace
+
 from arbiter.config.tables.output import Detail, Output
 from arbiter.play.record import GameRecord, MoveRecord, PlayerRecord, ScoreRecord, SearchRecord
 from arbiter.protocol.search import Score
@@ -12,6 +14,7 @@ from arbiter.rules.timecontrol import TimeControl, seconds_text
 from arbiter.rules.variant import VARIANTS
 
 _WIDTH = 79
+_LONGEST_ID = 200  # PGN allows 255 characters in a line.
 TERMINATIONS = {
     Ending.TIME: "time forfeit",
     Ending.ILLEGAL_MOVE: "rules infraction",
@@ -114,6 +117,7 @@ def _tags(record: GameRecord, output: Output) -> list[tuple[str, str]]:
         *([("TimeControl", "?")] if len(controls) > 1 else []),
         *_limit_tags("White", record.white),
         *_limit_tags("Black", record.black),
+        *_id_tags(record),
         ("Ending", outcome.ending.value),
         ("GameId", str(key)),
         ("GameDuration", f"{record.duration_ns / 1e9:.3f}"),
@@ -140,6 +144,17 @@ def _tags(record: GameRecord, output: Output) -> list[tuple[str, str]]:
     if record.time_scale != 1:
         others.append(("TimeScale", f"{record.time_scale:.4g}"))
     return tags + sorted(others)
+
+
+def without_ids(record: GameRecord) -> GameRecord:
+    """Give a record that is written as the first release wrote it, which was without the engines' ids."""
+    return replace(record, white=replace(record.white, engine_name=""), black=replace(record.black, engine_name=""))
+
+
+def _id_tags(record: GameRecord) -> list[tuple[str, str]]:
+    """Write the names that the engines give themselves, in the tags that other match runners have for them."""
+    ids = (("EngineWhiteName", record.white.engine_name), ("EngineBlackName", record.black.engine_name))
+    return [(tag, name[:_LONGEST_ID]) for tag, name in ids if name]
 
 
 def _control_text(control: TimeControl) -> str:

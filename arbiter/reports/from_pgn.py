@@ -9,11 +9,12 @@ from arbiter.config.tables.sprt import Sprt
 from arbiter.errors import InputError
 from arbiter.formats.pgn_pairs import PairedGame, PairFinder
 from arbiter.formats.pgn_results import UNNAMED, read_results
+from arbiter.reports.pgn_searches import SearchReader
 from arbiter.reports.repeats import RepeatFinder
 from arbiter.stats.sprt import judge
 from arbiter.store.run_id import players_digest
 from arbiter.tournament.caution import Caution
-from arbiter.tournament.report import Report, build_report
+from arbiter.tournament.report import Report, build_report, with_engines
 from arbiter.tournament.scoring.scoreboard import Scoreboard
 
 MAX_PLAYERS = 100_000
@@ -29,7 +30,7 @@ _WARNINGS = {
 def report_from_pgn(file: io.BufferedReader, name: str, test: Sprt | None = None, first: str | None = None) -> Report:
     """Report on a PGN file. Two players' statistics are from the side of `first`, or else of the first White."""
     scoreboard = Scoreboard([] if first is None else [first])
-    finder, repeats = PairFinder(), RepeatFinder()
+    finder, repeats, searches = PairFinder(), RepeatFinder(), SearchReader()
     event: str | None = None
     oddities: Counter[str] = Counter()
     first_lines: dict[str, int] = {}
@@ -50,6 +51,7 @@ def report_from_pgn(file: io.BufferedReader, name: str, test: Sprt | None = None
             continue
         first_is_missing &= first not in (game.white, game.black)
         scoreboard.add_game(game.white, game.black, game.result, game.ending, game.forfeited_by)
+        searches.add(game)
         if len(scoreboard.names) > MAX_PLAYERS:
             raise InputError(f"{name}, line {game.line}: a report can hold {MAX_PLAYERS:,} players at most")
         if len(setups) < 2 and (setup := players_digest(game.tags.get("runid", ""))):
@@ -79,6 +81,6 @@ def report_from_pgn(file: io.BufferedReader, name: str, test: Sprt | None = None
     if len(setups) > 1 and len(scoreboard.names) == 2:
         message = "Counted together, though their players had other programs, options or limits: the games of two runs"
         cautions.append(Caution("mixed-runs", f"{message} or more, the second from line {max(setups.values())}."))
-    report = build_report(event or name, scoreboard, None, cautions)
+    report = with_engines(build_report(event or name, scoreboard, None, cautions), searches.totals)
     status = judge(test, report.statistics.counts) if test and report.statistics else None
     return replace(report, sprt=status, warnings=warnings, cautions=(*repeats.cautions(), *report.cautions))

@@ -3,11 +3,12 @@
 from itertools import chain, islice
 
 from arbiter.store.database import Store
-from arbiter.tournament.report import Report, build_report
+from arbiter.tournament.report import Report, build_report, with_engines
 from arbiter.tournament.run_warnings import RunCautions
 from arbiter.tournament.schedule import replay
 from arbiter.tournament.schedules import recall_rounds, schedule_of
 from arbiter.tournament.scoring.scoreboard import Scoreboard
+from arbiter.tournament.scoring.searches import SearchTotals
 
 
 def report_from_store(store: Store) -> Report:
@@ -19,10 +20,11 @@ def report_from_store(store: Store) -> Report:
     # scoreboard, though a run may be adding more.
     summaries = store.summaries()
     first = list(islice(summaries, 1))
+    searches = SearchTotals.of(store) if first else SearchTotals()
     if first:
         recall_rounds(schedule, [player.name for player in config.players], store)
         replay(schedule, store.result_of)
     for summary in chain(first, summaries):
         scoreboard.add(summary)
         cautions.add_stored(summary)
-    return build_report(config.name, scoreboard, schedule, cautions.all)
+    return with_engines(build_report(config.name, scoreboard, schedule, cautions.all), searches)

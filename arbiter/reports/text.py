@@ -6,6 +6,7 @@ from itertools import groupby
 from arbiter.protocol.text import one_line
 from arbiter.reports import content
 from arbiter.reports.content import LARGEST_CROSSTABLE, NO_VALUE, counted, number_text
+from arbiter.reports.engine_table import engine_table
 from arbiter.reports.tune import TOOLS, iterations_summary, parameter_columns
 from arbiter.stats.honest import FEWEST_GAMES
 from arbiter.stats.sprt import SprtStatus
@@ -36,7 +37,7 @@ def render_report(report: Report) -> str:
         if report.sprt is not None:  # The verdict is the last line.
             figures += content.forfeits_remark(report)
         sections.append([f"{first} against {second}", figures])
-    sections += [_endings(report), _workers(report)]
+    sections += [_engines(report), _endings(report), _workers(report)]
     if (winner := content.shown_winner(report)) is not None:
         sections.append([f"Winner: {one_line(winner)}{content.forfeits_remark(report)}"])
     sections.append([f"Warning: {warning}" for warning in report.warnings])
@@ -48,10 +49,11 @@ def render_report(report: Report) -> str:
 
 def render_statistics(statistics: Statistics, sprt: SprtStatus | None, *, ended: bool = False) -> str:
     """Write the figures of a match between two players, one to a line."""
-    return "\n".join(f"{label:<7}{text}" for label, text in _figures(statistics, sprt, ended))
+    return "\n".join(f"{label:<7}{text}" for label, text in statistics_lines(statistics, sprt, ended=ended))
 
 
-def _figures(figures: Statistics, sprt: SprtStatus | None, ended: bool) -> Iterator[tuple[str, str]]:
+def statistics_lines(figures: Statistics, sprt: SprtStatus | None, *, ended: bool) -> Iterator[tuple[str, str]]:
+    """Word each figure, and give it with its label."""
     if figures.wins is not None and figures.draws is not None and figures.losses is not None:
         games = figures.wins + figures.draws + figures.losses
         share = f" ({(figures.wins + figures.draws / 2) / games:.1%})" if games else ""
@@ -119,6 +121,11 @@ def _tie(tie: BracketTie) -> str:
     if tie.winner is None:
         return f"{score}, undecided"
     return score if tie.decided_by == "games" else f"{score}, won by {tie.winner} ({tie.decided_by})"
+
+
+def _engines(report: Report) -> list[str]:
+    columns, notes = engine_table(report)
+    return (_table(columns, left="Engine") if columns else []) + notes
 
 
 def _endings(report: Report) -> list[str]:

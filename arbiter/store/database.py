@@ -165,6 +165,10 @@ class Store:
         """Count the games. That is also the last id."""
         return next(self._rows("SELECT max(id) FROM games"))[0] or 0
 
+    def plies(self, last_id: int) -> int:
+        """Count the plies of the games up to an id."""
+        return next(self._rows("SELECT sum(plies) FROM games WHERE id <= ?", last_id))[0] or 0
+
     def check_whole(self) -> None:
         """Raise InputError if the tables disagree, as they may if the file was cut or has another copy's -wal file."""
         counts = (

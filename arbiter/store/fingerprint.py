@@ -39,6 +39,7 @@ _FREE_FOR_PLAYERS = (
     "files",
     "installed",
     "warmup",
+    "git",
 )
 # Files with these suffixes are part of an engine. Other files that it is given, such as logs, may change.
 _ENGINE_PARTS = (".py", ".jar", ".js", ".sh", ".pl", ".rb", ".lua", ".exe", ".dll", ".nnue", ".onnx", ".pb", ".pb.gz")

@@ -22,7 +22,7 @@ from msgspec.structs import replace
 from arbiter.config.tables.model import Config
 from arbiter.config.tables.output import Output
 from arbiter.errors import ArbiterError, InputError, RunError
-from arbiter.formats.pgn_writer import render
+from arbiter.formats.pgn_writer import render, without_ids
 from arbiter.os_errors import explain_os_error
 from arbiter.play.record import GameRecord
 from arbiter.protocol.text import one_line
@@ -151,8 +151,10 @@ class SavedRun:
         """
         if torn:
             for game_id, record in zip(missing, store.records_with(missing), strict=True):
-                for output in (self._former_output, self._output):
-                    if (data := render(record, output).encode("utf-8", "replace")).startswith(torn):
+                for output, each in itertools.product(
+                    (self._former_output, self._output), (record, without_ids(record))
+                ):
+                    if (data := render(each, output).encode("utf-8", "replace")).startswith(torn):
                         return game_id, data[len(torn) :]
         return None, b""
 

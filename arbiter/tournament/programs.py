@@ -4,7 +4,7 @@ Each host's launcher checks an engine's files when it starts the engine. This mo
 stops before the next game, even if that would reuse a process, and it drops a forfeit that a rebuild may have caused.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
@@ -17,6 +17,24 @@ from arbiter.play.plan import player_specs
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameSpec, PlayerSpec
 from arbiter.store.fingerprint import player_files
+
+
+def with_builds(
+    config: Config,
+    *,
+    fresh: bool = False,
+    tell: Callable[[str], object] = str,
+    check: Callable[[], None] = lambda: None,
+) -> Config:
+    """Give a program to each player that is to be built from git. It blocks, and raises InputError.
+
+    `tell` takes lines for the user. `check` is called now and then, and may raise to stop a build.
+    """
+    if all(player.git is None or player.command for player in config.players):
+        return config
+    from arbiter.tournament import builds
+
+    return builds.build(builds.pin(config, fresh=fresh, tell=tell), tell, check)
 
 
 def watched_players(config: Config, known: dict[str, ProgramFile]) -> list[PlayerSpec]:

@@ -15,6 +15,7 @@ from arbiter.tournament.schedule import Schedule, Tie
 from arbiter.tournament.schedules import tuner_of
 from arbiter.tournament.scoring import standings
 from arbiter.tournament.scoring.scoreboard import Scoreboard
+from arbiter.tournament.scoring.searches import EngineRatios, EngineRow, SearchTotals, ratios_of
 from arbiter.tournament.scoring.worker_scores import WorkerRow
 from arbiter.tuning.report import TuneReport
 
@@ -75,6 +76,8 @@ class Report(Struct, frozen=True):
     cautions: tuple[Caution, ...] = ()  # They are reasons to doubt the figures above.
     decided_by: str | None = None  # This method of `match.playoff` gave the winner a first place that was shared.
     tune: TuneReport | None = None  # A tune has no winner and no statistics, as its sides change all the time.
+    engines: tuple[EngineRow, ...] = ()
+    engine_ratios: EngineRatios | None = None  # Only two engines have them.
 
 
 def build_report(
@@ -118,6 +121,12 @@ def build_report(
         decided_by=None if schedule is None else schedule.decided_by,
         tune=tuner.report() if tuner else None,
     )
+
+
+def with_engines(report: Report, searches: SearchTotals) -> Report:
+    """Add the table of the engines' searches."""
+    rows = searches.rows(report.players, {name: sum(causes.values()) for name, causes in report.forfeits.items()})
+    return replace(report, engines=rows, engine_ratios=ratios_of(rows))
 
 
 def with_honest_figures(report: Report) -> Report:

@@ -26,7 +26,7 @@ from arbiter.tournament.observer import RunObserver
 from arbiter.tournament.openings import Book, engine_openings, open_book
 from arbiter.tournament.played_openings import changed_opening, opening_in_run, refuse_repeats
 from arbiter.tournament.programs import play_unchanged, watched_players
-from arbiter.tournament.report import Report, build_report
+from arbiter.tournament.report import Report, build_report, with_engines
 from arbiter.tournament.run_warnings import RebuildWarnings, RunCautions
 from arbiter.tournament.schedule import Schedule, ScheduledGame
 from arbiter.tournament.schedules import (
@@ -38,8 +38,11 @@ from arbiter.tournament.schedules import (
     tuner_of,
 )
 from arbiter.tournament.scoring.scoreboard import Scoreboard
+from arbiter.tournament.scoring.searches import SearchTotals
 from arbiter.tournament.scoring.sprt_feed import LONG_STREAK
 from arbiter.tournament.seeded_hash import seeded_number
+
+_SEARCHES_SAVED_EVERY = 100  # A reader of the store unpacks the games since then.
 
 
 class Run:
@@ -61,6 +64,8 @@ class Run:
         for summary in saved.store.summaries() if saved.store is not None else ():
             self.scoreboard.add(summary)
             self.cautions.add_stored(summary)
+        self.searches = SearchTotals() if saved.store is None else SearchTotals.of(saved.store)
+        self._searches_due = 0  # The totals are saved again when they reach this game.
         self.resumed_games = self.scoreboard.games
         self.kept_summaries: list[GameSummary] | None = None  # Set it to a list to have `summaries` without a store.
         self._waiting: list[ScheduledGame] = []
@@ -89,7 +94,8 @@ class Run:
         return self.kept_summaries
 
     def report(self) -> Report:
-        return build_report(self.config.name, self.scoreboard, self.schedule, self.cautions.all)
+        report = build_report(self.config.name, self.scoreboard, self.schedule, self.cautions.all)
+        return with_engines(report, self.searches)
 
     async def play(self, host: Host, observer: RunObserver | None = None) -> None:
         """Play the missing games. If this is cancelled, finished games are saved and the others leave no trace."""
@@ -211,6 +217,7 @@ class Run:
         for (scheduled, record), (_, summary) in zip(batch, games, strict=True):
             self.schedule.record(scheduled, summary.result)
             self.scoreboard.add(summary)
+            self.searches.add(record)
             if self.kept_summaries is not None:
                 self.kept_summaries.append(summary)
             observer.finished(record)
@@ -220,6 +227,10 @@ class Run:
             self._saved_cautions = len(self.cautions.all)
             with trio.CancelScope(shield=True):
                 await trio.to_thread.run_sync(partial(self.saved.store.save, cautions=self.cautions.all))
+        if games and self.saved.store is not None and self.searches.last_id >= self._searches_due:
+            self._searches_due = self.searches.last_id + _SEARCHES_SAVED_EVERY
+            with trio.CancelScope(shield=True):
+                await trio.to_thread.run_sync(partial(self.saved.store.save, searches=self.searches))
         if slips := self.book.slips.take_warning():  # A large book's entries are read only when their turn comes.
             observer.warned("book-slips", slips)
         return len(batch)

@@ -28,6 +28,7 @@ from arbiter.rules.variant import VARIANTS
 from arbiter.tournament.caution import Caution
 from arbiter.tournament.observer import RunObserver, RunObservers
 from arbiter.tournament.openings import Book
+from arbiter.tournament.programs import with_builds
 from arbiter.tournament.run import Run, open_run
 from arbiter.tournament.schedule import Schedule
 
@@ -77,6 +78,8 @@ class MatchRunner:
             async with self._open_host() as host:
                 identities = await check_players(run.config, run.book, host, observer, source=source, specs=run.players)
                 for player, identity in zip(run.players, identities, strict=True):
+                    if identity is not None:
+                        run.searches.note_identity(player.name, identity)
                     for warning in identity.warnings if identity else ():
                         run.cautions.add(Caution("option", f"{player.name} {warning}", (player.name,)))
                 yield CheckedRun(run=run, host=host, observer=observer, identities=identities)
@@ -99,13 +102,14 @@ def open_match(
     may_fork: bool = False,
     open_host: OpenHost | None = None,
 ) -> Iterator[MatchRunner]:
-    """Open a config's run, and choose its host. Raises InputError.
+    """Build the players that need it, open a config's run, and choose its host. Raises InputError.
 
     `fresh`, `schedule`, `label` and `fixed_programs` are as for `open_run`.
     With `moves`, the observer is told of every move.
     `may_fork` says that this process is ours alone and that trio is not running yet.
     `open_host` takes the place of the host that the config asks for.
     """
+    config = with_builds(config, fresh=fresh)
     prepare = partial(prepare_host, config, moves=moves, on_traffic=observer.event, on_warning=observer.warned)
     if open_host is None:
         # A forked worker must not inherit the open store or its lock, so the fork comes first. Workers that are not

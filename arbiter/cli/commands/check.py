@@ -8,7 +8,7 @@ from cyclopts import Parameter
 
 from arbiter.cli.interrupts import run_interruptibly
 from arbiter.cli.json_output import print_json
-from arbiter.cli.runlog import open_log
+from arbiter.cli.runlog import open_log, print_note
 from arbiter.config.load import config_from, with_includes
 from arbiter.config.parsing.document import Document, read_document
 from arbiter.config.tables.daemon import DAEMON_TABLES, read_daemon
@@ -25,6 +25,7 @@ from arbiter.store.fingerprint import fingerprint
 from arbiter.tournament.openings import open_book
 from arbiter.tournament.openings.genfens import GenfensFailed, generate_openings
 from arbiter.tournament.played_openings import refuse_repeats
+from arbiter.tournament.programs import with_builds
 from arbiter.tournament.run_warnings import same_programs
 from arbiter.tournament.runner import UnfitPlayers, check_players
 from arbiter.tournament.schedules import make_schedule
@@ -47,6 +48,7 @@ def command(
         Print JSON, with each engine's options.
     """
     kind, settings = _load(read_document(config), overrides)
+    settings = with_builds(settings, tell=print_note)
     games = make_schedule(settings.match, len(settings.players)).total if kind == "match" else None
     with (
         open_book(settings.openings, settings.rules.variant, settings.match.seed) as book,

@@ -5,11 +5,13 @@ from pathlib import Path
 
 from arbiter.cli.json_output import print_json
 from arbiter.cli.statistics_flags import Model, sprt_from_flags
+from arbiter.config.tables.model import Config
 from arbiter.config.tables.sprt import Sprt
 from arbiter.errors import InputError
 from arbiter.file_contents import GAMES, SQLITE_MAGIC, is_blank_or_markup, precious_content
 from arbiter.os_errors import explain_os_error
 from arbiter.reports.csv import render_csv
+from arbiter.reports.sprt_block import render_block
 from arbiter.reports.text import render_report
 from arbiter.tournament.report import Report
 
@@ -56,7 +58,7 @@ def command(
     if json and csv:
         raise InputError("give either --json or --csv")
     test = sprt_from_flags(elo0=elo0, elo1=elo1, model=model, alpha=alpha, beta=beta)
-    report = _read(file, test, player)
+    report, config = _read(file, test, player)
     if html is not None:
         _write_page(html, file, report, test)
     # Programs read JSON and CSV as UTF-8, whatever the console's code page is.
@@ -65,7 +67,7 @@ def command(
     elif csv:
         sys.stdout.buffer.write(render_csv(report).encode("utf-8"))
     else:
-        print(render_report(report))
+        print(*filter(None, (render_report(report), render_block(report, config))), sep="\n\n")
     sys.stdout.flush()
     if csv:
         for warning in (*(caution.message for caution in report.cautions), *report.warnings):
@@ -101,13 +103,13 @@ def _is_store(path: Path) -> bool:
         return file.read(len(SQLITE_MAGIC)) == SQLITE_MAGIC
 
 
-def _read(path: Path, test: Sprt | None, player: str | None) -> Report:
+def _read(path: Path, test: Sprt | None, player: str | None) -> tuple[Report, Config | None]:
     from arbiter.reports.from_pgn import report_from_pgn
 
     with explain_os_error(f"cannot read {path}"), open(path, "rb") as file:
         if not file.peek(len(SQLITE_MAGIC)).startswith(SQLITE_MAGIC):
             # A file name that is not in the system's encoding holds surrogates, which JSON cannot carry.
-            return report_from_pgn(file, str(path).encode("utf-8", "replace").decode(), test, player)
+            return report_from_pgn(file, str(path).encode("utf-8", "replace").decode(), test, player), None
     if test is not None or player is not None:
         raise InputError(
             f"{path} is a store, whose config sets the first player and the SPRT\n"
@@ -117,4 +119,4 @@ def _read(path: Path, test: Sprt | None, player: str | None) -> Report:
     from arbiter.store.database import Store
 
     with Store.read(path) as store:
-        return report_from_store(store)
+        return report_from_store(store), store.config()

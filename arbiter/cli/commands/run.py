@@ -14,16 +14,18 @@ from arbiter.cli.background_writer import BackgroundWriter
 from arbiter.cli.interrupts import run_until_interrupted
 from arbiter.cli.main import INTERRUPTED, is_closed_pipe
 from arbiter.cli.progress import of_total, open_progress
-from arbiter.cli.runlog import RunLog, open_log
+from arbiter.cli.runlog import RunLog, open_log, print_note
 from arbiter.config.load import load_config
 from arbiter.config.parsing.resolve import refuse_seats
 from arbiter.config.tables.model import Config
 from arbiter.errors import RunError
 from arbiter.protocol.text import one_line
+from arbiter.reports.sprt_block import render_block
 from arbiter.reports.text import render_report
 from arbiter.tournament.expectations import check_expectations, moves_digest
 from arbiter.tournament.finding import Finding
 from arbiter.tournament.observer import RunObserver
+from arbiter.tournament.programs import with_builds
 from arbiter.tournament.run import Run
 from arbiter.tournament.runner import MatchRunner, open_match
 
@@ -62,9 +64,15 @@ def command(
     return play_config(load_config(config, overrides), str(config), fresh=fresh, json=json, watch=watch, quiet=quiet)
 
 
-def play_config(settings: Config, source: str, *, fresh: bool, json: bool, watch: bool, quiet: bool = False) -> int:
-    """Play a loaded config, print its report, and return the exit code. Messages call the config `source`."""
+def play_config(
+    settings: Config, source: str, *, fresh: bool, json: bool, watch: bool, quiet: bool = False, needs_h1: bool = False
+) -> int:
+    """Play a loaded config, print its report, and return the exit code. Messages call the config `source`.
+
+    With `needs_h1`, the report ends with the SPRT's block, and the exit code is 1 for any other verdict.
+    """
     refuse_seats(settings)
+    settings = with_builds(settings, fresh=fresh, tell=print_note)
     with BackgroundWriter(sys.stdout) as out, open_log(settings.log) as log:
         with open_match(settings, log, fresh=fresh, moves=watch, may_fork=True) as runner:
             run, notes = runner.run, BackgroundWriter(sys.stderr) if json else out
@@ -76,15 +84,17 @@ def play_config(settings: Config, source: str, *, fresh: bool, json: bool, watch
             completed = run.finished or _play(runner, log, progress, notes if watch else None, source)
             findings = check_expectations(run) if completed else []
             digest = moves_digest(run) if completed else None
+            block = render_block(run.report(), run.config) if needs_h1 else None
             if json:
                 notes.close()
                 out.encoding = "utf-8"
                 report = run.report()
                 whole = msgspec.structs.asdict(report) | {"digest": digest, "findings": findings}
                 whole |= {"parameters": report.tune.values} if report.tune else {}
+                whole |= {"block": block, "store": run.config.output.store} if block else {}
                 out.write(msgspec.json.format(msgspec.json.encode(whole)).decode() + "\n", may_drop=False)
             else:
-                out.write(_text(run, digest, findings) + "\n", may_drop=False)
+                out.write(_text(run, digest, findings) + (f"\n\n{block}\n" if block else "\n"), may_drop=False)
         out.close(hurry=not completed)
     # A reader of the text may leave when it has seen enough, as `head` does. JSON is of use only whole.
     if completed and out.failure is not None and (json or not is_closed_pipe(out.failure)):
@@ -92,7 +102,8 @@ def play_config(settings: Config, source: str, *, fresh: bool, json: bool, watch
             f"cannot write the output: {out.failure.strerror}\nThe games are saved: run it again for the report."
         )
     if completed:
-        return 0 if all(finding.passed for finding in findings) else 1
+        is_accepted = run.scoreboard.sprt is not None and run.scoreboard.sprt.verdict == "H1"
+        return 0 if all(finding.passed for finding in findings) and (is_accepted or not needs_h1) else 1
     print(f"Interrupted, with {run.scoreboard.games} games saved. Run it again to go on.", file=sys.stderr)
     return INTERRUPTED
 

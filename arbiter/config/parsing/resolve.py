@@ -15,6 +15,7 @@ from arbiter.config.parsing.paths import absolute, identity, is_device, without_
 from arbiter.config.parsing.problems import Key, Problem, printable, shown
 from arbiter.config.parsing.programs import find_program, installed, is_path
 from arbiter.config.parsing.scalars import check_text
+from arbiter.config.tables.git import WORKING_TREE
 from arbiter.config.tables.model import Config
 from arbiter.config.tables.output import Output
 from arbiter.config.tables.player import MAX_NAME_LENGTH, PlayerTable, name_in_pgn
@@ -26,10 +27,13 @@ from arbiter.file_contents import GAMES, precious_content
 def resolve(config: Config, document: Document, problems: list[Problem], *, find_programs: bool = True) -> Config:
     """Return the completed config, and append what is wrong with it to `problems`."""
     parameter_file = config.tune.parameters if config.tune and isinstance(config.tune.parameters, str) else None
+    builds = type(config) is Config  # A GUI's config extends it, and a GUI cannot wait for a build.
     config = replace(
         config,
         name=config.name.strip() or printable(document.stem)[:MAX_NAME_LENGTH],
-        players=resolve_players(config.players, document.folder_finder(), problems, find_programs=find_programs),
+        players=resolve_players(
+            config.players, document.folder_finder(), problems, find_programs=find_programs, builds=builds
+        ),
         output=_with_both_files(config.output, document),
     )
     written = document.data.get("match")
@@ -64,9 +68,13 @@ def resolve_players(
     *,
     find_programs: bool,
     key: Key = ("players",),
+    builds: bool = False,
 ) -> tuple[PlayerTable, ...]:
-    """Return the players with their names, programs and folders filled in, and append to `problems`."""
-    names = unique_names([(player.name, player.command or player.builtin or _seat_kind(player)) for player in players])
+    """Return the players with their names, programs and folders filled in, and append to `problems`.
+
+    Only with `builds` may a player be built from git.
+    """
+    names = unique_names([(player.name, player.command or player.builtin or _stem(player)) for player in players])
     first_with: dict[str, int] = {}
     resolved = []
     for index, (player, name) in enumerate(zip(players, names, strict=True)):
@@ -76,6 +84,8 @@ def resolve_players(
         if find_programs and player.dir is not None and not os.path.isdir(player.dir):
             cause = "is not a folder" if os.path.exists(player.dir) else "does not exist"
             problems.append(Problem((*key, index, "dir"), f"{player.dir} {cause}"))
+        if player.git is not None and not builds:
+            problems.append(Problem((*key, index, "git"), "only a match builds its players; name a command"))
         try:
             # With `include`, a program's folder is that of the file which names it.
             base = folder if isinstance(folder, Path) else folder((*key, index, "command" if player.command else "git"))
@@ -108,12 +118,25 @@ def unique_names(players: Sequence[tuple[str, str | Sequence[str] | None]]) -> l
     return names
 
 
-def _seat_kind(player: PlayerTable) -> str | None:
+def git_name(table: object) -> str:
+    """Return what a player is called after, given its `git` table as data that may be unchecked."""
+    if not isinstance(table, Mapping):
+        return ""
+    ref = str(table.get("ref", "HEAD"))
+    return "working-tree" if ref == WORKING_TREE else ref
+
+
+def _stem(player: PlayerTable) -> str | None:
+    if player.git is not None:
+        return git_name({"ref": player.git.ref})
     return player.member or ("human" if player.human else "remote" if player.remote else None)
 
 
 def _with_program(player: PlayerTable, folder: Path, find: bool) -> PlayerTable:
     """Return the player with its program's path and its working directory settled. Raises ValueError."""
+    if player.git is not None:
+        player = replace(player, git=replace(player.git, repo=player.git.repo or str(folder)))
+        return _with_folder(player, folder, needs_it=False)
     if not player.command:
         return player
     written, *arguments = (player.command,) if isinstance(player.command, str) else player.command
@@ -124,12 +147,15 @@ def _with_program(player: PlayerTable, folder: Path, find: bool) -> PlayerTable:
         program = find_program(written, folder=folder, directory=player.dir)
     else:
         program = absolute(written, folder) if is_path(written) else written
-    player = replace(player, command=(program, *arguments))
+    nearby = is_path(written) or (find and program != installed(written))
+    return _with_folder(replace(player, command=(program, *arguments)), folder, needs_it=nearby or bool(arguments))
+
+
+def _with_folder(player: PlayerTable, folder: Path, *, needs_it: bool) -> PlayerTable:
     if player.dir is not None or player.temp_dir:
         return player
     # An engine that may need files from beside the config runs in that folder. Any other runs in a temporary one.
-    nearby = is_path(written) or (find and program != installed(written))
-    if nearby or arguments or any(_names_a_file(value, folder) for value in player.options.values()):
+    if needs_it or any(_names_a_file(value, folder) for value in player.options.values()):
         return replace(player, dir=str(folder))
     # The command is now a path, which would imply the config's folder on reloading, so `temp_dir` is set outright.
     return replace(player, temp_dir=True)

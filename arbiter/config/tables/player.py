@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
+from arbiter.config.tables.git import GitSource
 from arbiter.config.tables.table import ConfigTable, Mistake, doc, line_doc, path_doc
 from arbiter.config.tables.time import Time
 from arbiter.engines.spec import OptionValue, WarmupLimits
@@ -70,22 +71,26 @@ class PlayerTable(ConfigTable, frozen=True):
         str | None, line_doc("On a cluster: where workers already have the program, which is then not sent.")
     ] = None
     warmup: Annotated[Warmup | None, doc("A search off the clock, for an engine whose first one is slow.")] = None
+    git: GitSource | None = None
 
     @property
     def is_seat(self) -> bool:
         return self.human or self.remote or self.member is not None
 
     def mistakes(self) -> Iterator[Mistake]:
-        kinds = [key for key in ("command", "builtin", "human", "remote") if getattr(self, key) not in (None, False)]
+        keys = ("command", "builtin", "git", "human", "remote")
+        kinds = [key for key in keys if getattr(self, key) not in (None, False)]
         if self.member is not None and not self.human:  # A member is a person, so `human` may stand beside it.
             kinds.append("member")
         if len(kinds) > 1:
             yield Mistake(kinds[1], f"it takes the place of {kinds[0]}; keep one of the two")
         elif self.is_seat:
             yield from self._inapplicable_keys()
-        elif not self.command and self.builtin is None:
+        elif not self.command and self.builtin is None and self.git is None:
             yield Mistake(
-                "command", 'a player needs one, as command = "stockfish" or builtin = "search"', depends_on=("builtin",)
+                "command",
+                'a player needs one, as command = "stockfish" or builtin = "search"',
+                depends_on=("builtin", "git"),
             )
         if self.temp_dir and self.dir is not None:
             yield Mistake("temp_dir", "it takes the place of dir; keep one of the two")

@@ -8,6 +8,7 @@ from importlib.resources import files
 from arbiter.reports.content import NO_VALUE, forfeits_remark, games_summary, shown_rows, verdict_text
 from arbiter.reports.history import EloHistory
 from arbiter.reports.html import tables
+from arbiter.reports.html.engines import engines_card
 from arbiter.reports.html.markup import Markup, tag
 from arbiter.reports.html.plots import history_plots, rating_plot
 from arbiter.reports.html.tune import tune_cards
@@ -31,6 +32,7 @@ def render_html(report: Report, history: EloHistory | None) -> str:
         tables.standings(report) if report.tune is None else tune_cards(report.tune),
         rating_plot(shown_rows(report)),
         tables.crosstable(report),
+        engines_card(report),
         tables.endings(report),
         tag("footer", f"Chess Arbiter {__version__}", css="muted"),
         css="stack",

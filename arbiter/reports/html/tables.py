@@ -16,10 +16,10 @@ from arbiter.tournament.report import BracketTie, Report, Row
 from arbiter.tuning.report import TuneReport
 
 _HEADINGS = {"Rank": "#", "Name": "Player", "DE": "Direct"}  # The page heads these columns otherwise than the text.
-_CLASSES = {"Rank": "rank", "Name": "text", "Points": "points", "Parameter": "text"}
+_CLASSES = {"Rank": "rank", "Name": "text", "Points": "points", "Parameter": "text", "Engine": "text", "Id": "text"}
 
 
-def _table(columns: Mapping[str, Sequence[Content]], other_class: str) -> Markup:
+def column_table(columns: Mapping[str, Sequence[Content]], other_class: str) -> Markup:
     """Write a table from its cells by heading. A column that is not in `_CLASSES` gets `other_class`."""
     classes = {name: _CLASSES.get(name, other_class) for name in columns}
     head = tag("tr", (tag("th", _HEADINGS.get(name, name), css=css, scope="col") for name, css in classes.items()))
@@ -45,13 +45,15 @@ def standings(report: Report) -> Markup:
     columns["Points"] = [tag("strong", points) for points in texts["Points"]]
     if columns.pop("+/-", None):  # The page shows a rating and its interval in one cell.
         columns["Elo"] = [_rating(row) for row in shown_rows(report)]
-    table = tag("div", _table(columns, "detail"), css="standings")
+    table = tag("div", column_table(columns, "detail"), css="standings")
     return card("Standings", table, (tag("p", note, css="muted") for note in notes))
 
 
 def parameters(tune: TuneReport) -> Markup:
     columns = parameter_columns(tune)
-    return card("Parameters", _table(columns, ""), tag("p", f"After {iterations_summary(tune, ',')}.", css="muted"))
+    return card(
+        "Parameters", column_table(columns, ""), tag("p", f"After {iterations_summary(tune, ',')}.", css="muted")
+    )
 
 
 def crosstable(report: Report) -> Markup | None:
@@ -68,7 +70,7 @@ def crosstable(report: Report) -> Markup | None:
 
     columns = {"Rank": [str(place + 1) for place in range(len(rows))], "Name": [row.name for row in rows]}
     columns |= {str(place): [cell(opponent, row) for row in rows] for place, opponent in enumerate(rows, 1)}
-    return card("Crosstable", _table(columns, "cross"))
+    return card("Crosstable", column_table(columns, "cross"))
 
 
 def bracket(report: Report) -> Markup | None:

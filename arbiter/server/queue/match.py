@@ -20,7 +20,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from arbiter.config.tables.output import Log as LogSettings
-from arbiter.errors import ArbiterError, InputError, first_cause
+from arbiter.errors import ArbiterError, InputError, RunError, first_cause
 from arbiter.play.lag import LagMonitor
 from arbiter.reports.from_store import report_from_store
 from arbiter.rules import actions
@@ -35,6 +35,7 @@ from arbiter.server.stored import ExpectationResult, MatchState
 from arbiter.store.database import Store
 from arbiter.tournament.expectations import check_expectations
 from arbiter.tournament.observer import RunObserver, RunObservers
+from arbiter.tournament.programs import with_builds
 from arbiter.tournament.report import Report
 from arbiter.tournament.runner import MatchRunner, open_match
 
@@ -169,12 +170,18 @@ class QueuedMatch:
         A large book takes long, and a shutdown does not wait for it: the thread ends with the process, which the store
         survives as it does a crash. A pause must wait, or the next attempt would find the store locked.
         """
-        config, services, label = self.status.config, self._services, self.status.entry.label
+        services, label = self._services, self.status.entry.label
         host = MatchHost(
             self.status, self.seats, services.seats, share, services.database, services.lag, services.engine_checks
         )
 
+        def stop_if_cancelled() -> None:
+            if self.status.state == "cancelled":
+                raise RunError("the match was cancelled during a build")
+
         def open_files() -> tuple[MatchRunner, ExitStack]:
+            # The host reads the config too. The queue's file keeps it with its commits, but without their programs.
+            self.status.config = config = with_builds(self.status.config, check=stop_if_cancelled)
             with ExitStack() as opened:
                 observer = RunObservers([self.status, opened.enter_context(services.open_log(config.log)), host])
                 runner = opened.enter_context(

@@ -16,7 +16,7 @@ from arbiter.config.load import config_from, with_changes, with_includes
 from arbiter.config.parsing.document import Document, parse_document
 from arbiter.config.parsing.overrides import with_overrides
 from arbiter.config.parsing.problems import MAX_LISTED, Problem, either, key_text, shown
-from arbiter.config.parsing.resolve import unique_names
+from arbiter.config.parsing.resolve import git_name, unique_names
 from arbiter.config.tables.daemon import DAEMON_TABLES, DaemonConfig, ListedEngine
 from arbiter.config.tables.model import Config
 from arbiter.config.tables.time import Time
@@ -26,6 +26,7 @@ from arbiter.server.events.match_status import note_report
 from arbiter.server.folder import DataFolder
 from arbiter.server.queue.policy import takes_path, violations
 from arbiter.server.stored import MatchProgress
+from arbiter.tournament.builds import pin
 from arbiter.tournament.run import open_run
 
 UNTIMED_ENGINE = Time(move_time=1, margin_ms=10_000)  # An engine has this against a person with no clock.
@@ -134,7 +135,7 @@ def read_submission(
     if isinstance(output, Mapping):
         named = {key: value for key, value in output.items() if value is not None}
         data["output"] = own_files(folder, number) | named
-    return config_from(replace(document, data=data))
+    return pin(config_from(replace(document, data=data)), fresh=submission.fresh)
 
 
 def config_as_json(read: Callable[[], Config]) -> bytes:
@@ -147,8 +148,11 @@ def config_as_json(read: Callable[[], Config]) -> bytes:
 
 def try_opening(config_json: bytes, *, fresh: bool, label: str) -> MatchProgress:
     """Open a match's book and files, and give its progress so far. It blocks on the disk, and raises InputError."""
-    progress = MatchProgress()
-    with open_run(msgspec.json.decode(config_json, type=Config), fresh=fresh, label=label) as run:
+    progress, config = MatchProgress(), msgspec.json.decode(config_json, type=Config)
+    if not fresh and any(player.git for player in config.players):
+        # Only the programs can tell whether the store holds this run, and they are built when the match begins.
+        config = replace(config, output=replace(config.output, pgn=None, store=None))
+    with open_run(config, fresh=fresh, label=label) as run:
         note_report(progress, run.report())
     return progress
 
@@ -167,7 +171,7 @@ def _with_listed(players: list[Any], engines: Mapping[str, ListedEngine], docume
             if listed is None:
                 choices = either([shown(name) for name in engines][:20])
                 problems.append(Problem(key, f"{shown(player['engine'])} is not a listed engine; write {choices}"))
-            elif clash := {"command", "builtin", "human", "member", "remote"} & player.keys():
+            elif clash := {"command", "builtin", "git", "human", "member", "remote"} & player.keys():
                 problems.append(Problem(key, f"it takes the place of {min(clash)}; keep one of the two"))
             else:
                 player = _merged(listed, player, document.folder) | {"name": names[index]}
@@ -194,7 +198,7 @@ def _player_names(players: list[Any]) -> list[str]:
     pairs = []
     for player in players:
         table = player if isinstance(player, Mapping) else {}
-        seat = next((kind for kind in ("human", "remote") if table.get(kind)), "")
-        source = table.get("engine") or table.get("command") or table.get("builtin") or table.get("member") or seat
+        other = next((kind for kind in ("human", "remote") if table.get(kind)), git_name(table.get("git")))
+        source = table.get("engine") or table.get("command") or table.get("builtin") or table.get("member") or other
         pairs.append((str(table.get("name") or ""), str(source[0] if isinstance(source, list) else source)))
     return unique_names(pairs)

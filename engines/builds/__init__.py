@@ -1,0 +1,1 @@
+"""Internal: building an engine from a git repository, away from the user's checkout, which is only ever read."""
