@@ -73,7 +73,7 @@ def command(
     watch
         Print a link at which a browser shows the games live.
     quiet
-        Print no line for each game.
+        Print no progress, only the final report.
     """
     if fresh and resume:
         raise InputError("give either --fresh or --resume")
