@@ -63,7 +63,7 @@ def config_of(name: str, tables: dict[str, Any], overrides: Sequence[str]) -> Co
     openings, time = config.openings, config.time
     # These defaults depend on what `--set` says. They come before it, so that it can still change them.
     defaults = [f"match.concurrency={max(1, cpu_count() // _threads(config))}"]
-    if openings.file is None and openings.fen is None and openings.moves is None:
+    if openings.file is None and openings.fen is None and openings.moves is None and not openings.genfens:
         defaults.append(f"openings.random_plies={RANDOM_PLIES}")
     if (time.control, time.move_time, time.nodes, time.depth) == (None,) * 4:
         defaults.append(f"time.control={CONTROL}")

@@ -29,7 +29,7 @@ def engine_table(report: Report, separator: str = "") -> tuple[dict[str, list[st
         texts = _cells((ratios.nps, ratios.depth, ratios.move_time), ".3f")
         last = {"Engine": "Ratio", **dict(zip(("Nodes/s", "Depth", "Time/move"), texts, strict=True))}
         columns = {heading: [*cells, last.get(heading, "")] for heading, cells in columns.items()}
-    measured = sum(row.games for row in rows) // 2
+    measured = sum(row.games for row in rows) // min(2, len(rows))
     is_sample = len(rows) == len(report.players) and measured < report.games
     notes = [f"All but the forfeits are from {measured:{separator}} of the {report.games:{separator}} games."]
     return columns, notes if is_sample else []

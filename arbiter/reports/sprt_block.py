@@ -58,7 +58,8 @@ def _of_both(values: Sequence[str]) -> str:
 def _book(openings: Openings) -> str:
     start = os.path.basename(openings.file or "") or " ".join(filter(None, (openings.fen, openings.moves)))
     plies = f"{openings.random_plies} random plies" if openings.random_plies else ""
-    return " and ".join(filter(None, (start, plies))) or "none"
+    plies += "" if openings.max_score is None else f" within {openings.max_score} cp"
+    return " and ".join(filter(None, (start, "genfens" if openings.genfens else "", plies))) or "none"
 
 
 def _players(report: Report, config: Config | None) -> Iterator[tuple[str, str]]:

@@ -10,4 +10,4 @@ def engines_card(report: Report) -> Markup | None:
     columns, notes = engine_table(report, ",")
     if not columns:
         return None
-    return card("Engines", column_table(columns, ""), (tag("p", note, css="muted") for note in notes))
+    return card("Speed and time", column_table(columns, ""), (tag("p", note, css="muted") for note in notes))

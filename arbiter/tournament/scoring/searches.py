@@ -116,6 +116,9 @@ class SearchTotals(Struct):
         """Add the game that was saved next."""
         self.last_id += 1
         self.plies += len(record.moves)
+        if record.white.name == record.black.name:  # In self-play, every move is the one player's.
+            self.of_player(record.white.name).add_game(record.white.engine_name, map(_facts, record.moves))
+            return
         black_begins = record.opening.fen is not None and record.opening.fen.split()[1] == "b"
         for player, first in ((record.white, black_begins), (record.black, not black_begins)):
             self.of_player(player.name).add_game(player.engine_name, map(_facts, record.moves[first::2]))

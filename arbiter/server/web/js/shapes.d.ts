@@ -28,7 +28,12 @@ interface Statistics {
   honest_elo_lo: number | null; honest_elo_hi: number | null; honest_nelo_lo: number | null; honest_nelo_hi: number | null;
 }
 interface Sprt { elo0: number; elo1: number; llr: number; lower: number; upper: number; verdict: "H0" | "H1" | null }
+interface EngineRow {
+  name: string; id: string; nps: number | null; depth: number | null; move_time_s: number | null;
+  lowest_clock_s: number | null; forfeits: number;
+}
 interface Results {
+  engines?: EngineRow[]; engine_ratios?: { nps: number | null; depth: number | null; move_time: number | null } | null;
   players: string[]; games: number; standings: Standing[]; winner: string | null; bracket: Tie[][];
   crosstable: Record<string, Record<string, Score>>; endings: Record<Ending, number>;
   forfeits: Record<string, Record<Ending, number>>; statistics: Statistics | null; sprt: Sprt | null;

@@ -5,6 +5,7 @@ import { card, h, render, setTitle } from "../dom.js";
 import { MatchFeed, hasEnded } from "../match-feed.js";
 import { throttled } from "../throttle.js";
 import { badges, copyable, lineUp, matchButtons, mayControl, progress } from "../parts/controls.js";
+import { enginesCard } from "../parts/engines.js";
 import { historyCharts, tiles } from "../parts/figures.js";
 import { gameList } from "../parts/game-list.js";
 import { liveGames } from "../parts/live.js";
@@ -77,7 +78,7 @@ function overview(feed, id, signal) {
       warnings.map((warning) => h("p", "note", warning)),
     );
     render(figures, report && report.games > 1 && tiles(report));
-    render(results, report && resultCards(report, link));
+    render(results, report && [...resultCards(report, link), enginesCard(report)]);
     if (report?.winner && !report.statistics && stage.previousSibling !== results) stage.before(results);
   }
 

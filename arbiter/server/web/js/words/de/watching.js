@@ -97,6 +97,15 @@ export const watching = {
   afterGames: (count) => `nach ${count} Partien`,
   howGamesEnded: "Wie die Partien endeten",
   forfeits: (name) => `Verwirkt von ${name}`,
+  engineTable: {
+    title: "Tempo und Zeit",
+    ratio: "Verhältnis",
+    nps: "Knoten/s",
+    depth: "Tiefe",
+    move_time_s: "Zeit/Zug",
+    lowest_clock_s: "Knappste Zeit",
+    forfeits: "Verwirkt",
+  },
 
   result: "Ergebnis",
   ending: "Ende",

@@ -105,6 +105,15 @@ export const watching = {
   howGamesEnded: "How the games ended",
   /** @type {Phrase} */
   forfeits: (name) => `Forfeits by ${name}`,
+  engineTable: {
+    title: "Speed and time",
+    ratio: "Ratio",
+    nps: "Nodes/s",
+    depth: "Depth",
+    move_time_s: "Time/move",
+    lowest_clock_s: "Lowest clock",
+    forfeits: "Forfeits",
+  },
 
   result: "Result",
   ending: "Ending",
