@@ -2,6 +2,7 @@ import pytest
 
 from tests.support.browser import Visitor, chromium
 from tests.support.daemon import Daemon
+from tests.support.matches import start_arbiter
 
 
 # Not for the whole session: while Playwright runs, it keeps an asyncio loop going that other tests would meet.
@@ -40,3 +41,17 @@ def sign_in(daemon, visit):
         return visitor
 
     return open_page
+
+
+@pytest.fixture
+def start_watched():
+    processes = []
+
+    def start(config):
+        processes.append(process := start_arbiter("run", config, "--watch", "--json"))
+        return process, next(line for line in process.stderr if line.startswith("Watch: ")).split()[1]
+
+    yield start
+    for process in processes:
+        process.kill()
+        process.communicate()

@@ -4,11 +4,10 @@ import re
 import signal
 
 import chess
-import pytest
 from playwright.sync_api import expect
 
 from tests.support.daemon import Daemon
-from tests.support.matches import arbiter, eventually, lines_of, mock, start_arbiter, write_config
+from tests.support.matches import arbiter, eventually, lines_of, mock, write_config
 
 MARKUP = "<img src=x onerror=alert(1)>"
 RANDOM = [{"name": name, "builtin": "random"} for name in "abcd"]
@@ -133,20 +132,6 @@ def test_an_admin_signs_in_submits_pauses_and_cancels(daemon, visit):
     assert not any(daemon.token("admin") in url.partition("#")[0] for url in admin.requests)
 
 
-@pytest.fixture
-def start_watched():
-    processes = []
-
-    def start(config):
-        processes.append(process := start_arbiter("run", config, "--watch", "--json"))
-        return process, next(line for line in process.stderr if line.startswith("Watch: ")).split()[1]
-
-    yield start
-    for process in processes:
-        process.kill()
-        process.communicate()
-
-
 def test_a_lone_run_is_watched_to_its_end_and_again_when_finished(start_watched, visit, tmp_path):
     config = write_config(tmp_path, mock("a"), mock("b", think=600, pids=tmp_path / "pids"), time={"control": "6000"})
     process, link = start_watched(config)
@@ -175,6 +160,9 @@ def test_a_small_board_is_picked_and_ctrl_c_ends_a_watched_run(start_watched, vi
         spectator.sees(f"Game {number}", ".heading")
     process.send_signal(signal.SIGINT)
     assert process.wait(60) == 130
+    spectator.sees("The run was stopped")
+    spectator.sees("Cancelled", "h1")
+    spectator.sees("This game was broken off.")
 
 
 def test_a_run_without_the_flag_imports_no_server(tmp_path, monkeypatch):

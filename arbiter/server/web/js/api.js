@@ -7,10 +7,11 @@ import { words } from "./words.js";
 
 export class Refusal extends Error {
   /** @param {number} status 0 if there was no answer. @param {string} code @param {string} message */
-  constructor(status, code, message) {
+  constructor(status, code, message, keys = /** @type {string[]} */ ([])) {
     super(message);
     this.status = status;
     this.code = code;
+    this.keys = keys; // These keys of a config are at fault.
   }
 }
 
@@ -33,8 +34,8 @@ export async function request(path, holder, init) {
     throw new Refusal(0, "unreachable", words.unreachable);
   });
   if (response.ok) return response;
-  const { error = "", message = response.statusText } = await response.json().catch(() => ({}));
-  throw new Refusal(response.status, error, message);
+  const { error = "", message = response.statusText, keys } = await response.json().catch(() => ({}));
+  throw new Refusal(response.status, error, message, keys);
 }
 
 const READ_WITHIN_MS = 30_000;

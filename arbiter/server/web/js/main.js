@@ -3,6 +3,7 @@
 import { Refusal, get, messageOf, takeToken, tokenOf } from "./api.js";
 import { button, fixture, h, icon, render, setTitle } from "./dom.js";
 import { LobbyFeed } from "./lobby-feed.js";
+import { startWithTokens } from "./tabs.js";
 import { gameView } from "./views/game.js";
 import { matchView } from "./views/match.js";
 import { memberView } from "./views/member.js";
@@ -47,7 +48,7 @@ function viewOf(session, path, query, signal) {
   if (forMember) return forMember;
   if (path === "/play" && tokenOf("seat")) return playView(session, signal);
   if (!session) return signInView("");
-  if (path === "/") return session.read_only ? matchView(session, 1, null, signal) : queueView(session, signal);
+  if (path === "/") return session.read_only ? matchView(session, 1, null, signal) : queueView(session, query, signal);
   if (path === "/new") return newGameView();
   if (path === "/submit") return submitView(session);
   const [, match, games, game] = /^\/matches\/(\d+)(\/games(?:\/([\d.]+))?)?$/.exec(path) ?? [];
@@ -120,4 +121,4 @@ function seatLinkFromToken() {
 
 document.documentElement.lang = language;
 addEventListener("hashchange", show);
-show();
+startWithTokens(show);

@@ -8,9 +8,9 @@ interface Session { role: "spectator" | "submitter" | "admin" | "seat" | "member
 interface SeatLink { player: string; kind: "human" | "remote"; token: string; link: string }
 
 interface Match {
-  id: number; name: string; state: MatchState; format: "round-robin" | "gauntlet" | "knockout" | "swiss";
+  id: number; name: string; state: MatchState; format: "round-robin" | "gauntlet" | "knockout" | "swiss" | "pyramid";
   players: string[]; seats: string[]; games: number; scheduled: number; playing: number; time_left_s: number | null;
-  submitted_by: string; error: string | null; passed: boolean | null;
+  open_ended: boolean; expected_games: number | null; submitted_by: string; error: string | null; passed: boolean | null;
 }
 interface MatchDetails extends Match {
   report: Results | null; expectations: { passed: boolean; message: string }[]; warnings: string[];
@@ -37,7 +37,9 @@ interface Results {
   players: string[]; games: number; standings: Standing[]; winner: string | null; bracket: Tie[][];
   crosstable: Record<string, Record<string, Score>>; endings: Record<Ending, number>;
   forfeits: Record<string, Record<Ending, number>>; statistics: Statistics | null; sprt: Sprt | null;
+  playoff_games: number; decided_by?: string | null; cautions?: Caution[];
 }
+interface Caution { kind: string; message: string; players: string[] }
 interface Course {
   points: { games: number; elo: number; honest_elo_lo: number | null; honest_elo_hi: number | null; llr: number | null }[];
   lower: number | null; upper: number | null;
@@ -67,6 +69,7 @@ interface GameEntry {
   forfeited_by: Color | null; plies: number;
 }
 interface GamePage { total: number; next: number | null; games: GameEntry[] }
+interface RunEnd { match: MatchDetails; history: Course; games: GamePage; game: Game | null }
 
 interface Choice { uci: string; san: string }
 interface Seat {

@@ -1,11 +1,13 @@
-import { complainIfRefused } from "./api.js";
+import { Refusal, complainIfRefused } from "./api.js";
 
 const REST_PER_WORK = 10;
 const LONGEST_REST_MS = 8000;
+const RETRY_MS = 1000;
+const NO_ANSWER = [0, 502, 504]; // The last two come from a proxy.
 
 /**
  * Run a reading whenever asked, but one at a time and with rests, which grow with the time that it takes.
- * So a long run is asked less often, and watching does not slow it.
+ * So a long run is asked less often, and watching does not slow it. A reading that gets no answer is tried again.
  * @param {() => Promise<unknown>} read
  * @param {number} leastRestMs
  * @param {AbortSignal} signal
@@ -22,12 +24,18 @@ export function throttled(read, leastRestMs, signal) {
     while (wanted && !signal.aborted) {
       wanted = hurried = false;
       const started = performance.now();
-      await read().catch((error) => signal.aborted || complainIfRefused(error));
+      const isLost = await read().then(
+        () => false,
+        (error) => {
+          if (error instanceof Refusal && NO_ANSWER.includes(error.status)) return (wanted = true);
+          if (!signal.aborted) complainIfRefused(error);
+        },
+      );
       if (hurried) continue;
       await new Promise((resolve) => {
         wake = () => resolve(null);
         const earnedMs = Math.min(LONGEST_REST_MS, REST_PER_WORK * (performance.now() - started));
-        setTimeout(wake, Math.max(leastRestMs, earnedMs));
+        setTimeout(wake, isLost ? RETRY_MS : Math.max(leastRestMs, earnedMs));
       });
     }
     busy = false;

@@ -1,49 +1,8 @@
-// What the queue and a match's own view share, and small pieces of forms.
+// Dialogs, and small pieces of forms.
 
-import { complain, messageOf, post } from "../api.js";
+import { Refusal, messageOf } from "../api.js";
 import { button, h } from "../dom.js";
-import { hasEnded } from "../match-feed.js";
-import { duration, number, words } from "../words.js";
-
-/** @param {Match} match */
-export const badges = ({ state, passed }) => [
-  h("span", `badge ${state}`, words.states[state]),
-  passed !== null && h("span", `badge ${passed ? "good" : "bad"}`, passed ? words.passed : words.notPassed),
-];
-
-/** @param {Match} match */
-export function lineUp({ id, name, players, format }) {
-  if (players.length > 2) return `#${id} · ${words.formats[format]} · ${words.playerCount(number(players.length))}`;
-  const isInName = players.every((player) => name.includes(player));
-  return `#${id} · ${isInName ? words.playerCount("2") : words.versus(...players)}`;
-}
-
-/** @param {Match} match */
-export function progress({ games, scheduled, time_left_s, state }) {
-  const count = words.progress(number(games), number(scheduled));
-  const left = h("span", {}, time_left_s !== null && words.timeLeft(duration(time_left_s)));
-  const bar = h("progress", { value: games, max: scheduled || 1, "aria-label": count });
-  return h("div", `progress is-${state}`, bar, h("div", "spread muted", h("span", {}, count), left));
-}
-
-/** @param {Session} session @param {Match} match */
-export const mayControl = (session, match) =>
-  !session.read_only && ["admin", match.submitted_by].includes(session.role);
-
-/** @param {Session} session @param {Match} match */
-export function matchButtons(session, match) {
-  if (hasEnded(match) || !mayControl(session, match)) return h("div", "actions");
-  /** @param {string} action */
-  const act = (action) => post(`matches/${match.id}/${action}`).catch(complain);
-  const toggle = match.state === "paused" ? "resume" : "pause";
-  const cancel = () => askFirst(words.cancelQuestion(match.name), words.cancelMatch, () => act("cancel"));
-  return h(
-    "div",
-    "actions",
-    button(words[toggle], () => act(toggle)),
-    button(words.cancel, cancel),
-  );
-}
+import { words } from "../words.js";
 
 /** @param {string} question @param {string} label @param {() => unknown} action One that cannot be undone. */
 export function askFirst(question, label, action) {
@@ -77,6 +36,25 @@ export const valuesOf = (element) =>
   Object.fromEntries([...new FormData(element)].map(([name, value]) => [name, String(value)]));
 
 /**
+ * Say what a form tells its user if the server finds fault with a key of the config that this input stands for.
+ * @template {HTMLElement} Input @param {string} key A table stands for its keys. @param {string} problem @param {Input} input
+ */
+export function blamedFor(key, problem, input) {
+  Object.assign(input.dataset, { key, problem });
+  return input;
+}
+
+/** @param {HTMLFormElement} element @param {unknown} error */
+function explain(element, error) {
+  if (!(error instanceof Refusal)) return messageOf(error);
+  const inputs = /** @type {HTMLElement[]} */ ([...element.querySelectorAll("[data-key]:enabled")]);
+  const blamed = inputs.filter(({ dataset }) => error.keys.some((key) => `${key}.`.startsWith(`${dataset.key}.`)));
+  blamed[0]?.focus();
+  const problems = new Set(blamed.map(({ dataset }) => dataset.problem));
+  return [...problems].join("\n") || (words.formRefusals[error.code] ?? error.message);
+}
+
+/**
  * A form that shows why it was refused, and keeps what was typed.
  * @param {string} title @param {string} label @param {(values: Record<string, string>) => Promise<void>} send
  * @param {...import("../dom.js").Child} fields
@@ -88,7 +66,7 @@ export function form(title, label, send, ...fields) {
     event.preventDefault();
     submit.disabled = true;
     problem.textContent = "";
-    await send(valuesOf(element)).catch((error) => (problem.textContent = messageOf(error)));
+    await send(valuesOf(element)).catch((error) => (problem.textContent = explain(element, error)));
     submit.disabled = false;
   }
   const element = h("form", { class: "card form", onsubmit }, h("h1", {}, title), fields, problem, submit);

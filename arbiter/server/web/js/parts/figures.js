@@ -3,6 +3,7 @@
 import { card, h, render } from "../dom.js";
 import { fixed, number, percent, signed, words } from "../words.js";
 import { chart, line, themed } from "./chart.js";
+import { verdictText, verdictTone } from "./match/notes.js";
 
 /** @param {string} label @param {import("../dom.js").Child[]} value @param {string} note @param {string} [tone] */
 const tile = (label, value, note, tone = "") =>
@@ -23,8 +24,8 @@ function estimate(value, low, high) {
 /** Words a chance without rounding it to a certainty. @param {number} share */
 const chance = (share) => (share > 0.999 ? `>${percent(0.999)}` : share < 0.001 ? `<${percent(0.001)}` : percent(share));
 
-/** @param {Results} results */
-export function tiles({ statistics: figures, sprt, players }) {
+/** @param {Results} results @param {boolean} ended */
+export function tiles({ statistics: figures, sprt, players }, ended) {
   if (!figures || figures.elo === null) return [];
   const { wins, draws, losses, p0, p1, p2, p3, p4 } = figures;
   const record = words.record(number(wins), number(draws), number(losses));
@@ -37,15 +38,16 @@ export function tiles({ statistics: figures, sprt, players }) {
     tile(words.scoreOf(players[0]), [percent((wins + draws / 2) / (wins + draws + losses))], record),
     tile("Elo", [elo, h("small", {}, ` ${beside}`)], los === null ? "" : `nElo ${nelo}`),
     tile(words.superiority, [los === null ? "–" : chance(los)], pairs),
-    sprt && sprtTile(sprt),
+    sprt && sprtTile(sprt, ended),
   ];
 }
 
-/** @param {Sprt} sprt */
-function sprtTile({ llr, lower, upper, elo0, elo1, verdict }) {
+/** @param {Sprt} sprt @param {boolean} ended */
+function sprtTile(sprt, ended) {
+  const { llr, lower, upper, elo0, elo1 } = sprt;
   const value = [signed(llr, 2), h("small", {}, ` (${signed(lower, 2)} … ${signed(upper, 2)})`)];
-  const note = `H0 ${number(elo0)}, H1 ${number(elo1)} · ${verdict ? words.accepted(verdict) : words.noVerdict}`;
-  return tile("SPRT · LLR", value, note, verdict === "H1" ? "good" : verdict === "H0" ? "bad" : "");
+  const note = `H0 ${number(elo0)}, H1 ${number(elo1)} · ${verdictText(sprt, ended)}`;
+  return tile("SPRT · LLR", value, note, verdictTone(sprt));
 }
 
 /** @param {AbortSignal} signal */

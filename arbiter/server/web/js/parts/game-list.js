@@ -1,7 +1,8 @@
 // A match's finished games, filtered, a page at a time.
 
-import { complain, download, get } from "../api.js";
+import { complain, download } from "../api.js";
 import { button, field, h, icon, options, render } from "../dom.js";
+import { read } from "../match-feed.js";
 import { throttled } from "../throttle.js";
 import { number, resultText, words } from "../words.js";
 import { table } from "./standings.js";
@@ -11,7 +12,7 @@ const PAGE_GAMES = 25;
 
 /**
  * @param {Match} match
- * @param {URLSearchParams} query The filter, which the address keeps.
+ * @param {URLSearchParams} query The filter and the page, which the address keeps.
  * @param {AbortSignal} signal
  */
 export function gameList({ id, players }, query, signal) {
@@ -22,6 +23,7 @@ export function gameList({ id, players }, query, signal) {
       ? [
           ["win", words.won],
           ["loss", words.lost],
+          ["forfeit", words.forfeited],
         ]
       : []),
     ...["1-0", "1/2-1/2", "0-1"].map((result) => [result, resultText(result)]),
@@ -34,7 +36,8 @@ export function gameList({ id, players }, query, signal) {
   const ending = select("ending", [any, ...Object.entries(words.endings)]);
   const [list, pager] = [h("div", "games"), h("div", "pager")];
   /** @type {number[]} Where each page after the first begins. */
-  let trail = [];
+  let trail = (query.get("pages") ?? "").split("-").map(Number).filter((id) => Number.isSafeInteger(id) && id > 0);
+  query.delete("pages");
 
   function refilter() {
     query.set("player", player.value);
@@ -42,26 +45,29 @@ export function gameList({ id, players }, query, signal) {
     query = new URLSearchParams(
       [player, result, ending].filter((each) => each.value).map((each) => [each.name, each.value]),
     );
-    history.replaceState(null, "", `#/matches/${id}/games?${query}`);
     turnTo([]);
   }
 
   /** @param {number[]} pages */
   function turnTo(pages) {
     trail = pages;
+    const address = new URLSearchParams(pages.length ? [...query, ["pages", pages.join("-")]] : query);
+    history.replaceState(null, "", `#/matches/${id}/games?${address}`);
     load(true);
   }
 
   const load = throttled(
     async () => {
+      const path = `matches/${id}/games?${query}&limit=${PAGE_GAMES}&before=${trail.at(-1) ?? ""}`;
       /** @type {GamePage} */
-      const { games, total, next } = await get(
-        `matches/${id}/games?${query}&limit=${PAGE_GAMES}&before=${trail.at(-1) ?? ""}`,
-      );
-      render(list, games.length ? gameTable(games) : h("p", "empty", words.noGames));
+      const { games, total, next } = await read(path, (end) => !query.size && !trail.length && end.games).catch((error) => {
+        if (error.code === "gone") return { games: null, total: null, next: null };
+        throw error;
+      });
+      render(list, games?.length ? gameTable(games) : h("p", "empty", games ? words.noGames : words.runOver));
       render(
         pager,
-        h("span", "muted", words.gameCount(number(total))),
+        h("span", "muted", games && words.gameCount(number(total))),
         button(words.newer, () => turnTo(trail.slice(0, -1)), { disabled: !trail.length }),
         button(words.older, () => next && turnTo([...trail, next]), { disabled: !next }),
       );
@@ -81,10 +87,10 @@ export function gameList({ id, players }, query, signal) {
     save,
   );
   let behind = false;
-  /** Rows must not move under a pointer or a focus that is about to pick one. */
-  const refresh = () => {
+  /** Rows must not move under a pointer or a focus that is about to pick one. A match's end is shown at once. */
+  const refresh = (hurry = false) => {
     behind = trail.length > 0 || list.matches(":focus-within") || list.querySelector("tbody:hover") !== null;
-    if (!behind) load();
+    if (!behind || hurry) load(hurry);
   };
   list.onpointerleave = () => setTimeout(() => behind && refresh());
   return { element: h("section", "card", filters, list, pager), refresh };

@@ -1,7 +1,8 @@
 // A match's games under way: one large, which hands over to the next when it ends, and all of them small.
 
-import { complainIfRefused, get } from "../api.js";
+import { complainIfRefused } from "../api.js";
 import { button, card, h } from "../dom.js";
+import { read } from "../match-feed.js";
 import { number, words } from "../words.js";
 import { BoardPanel } from "./board.js";
 import { Viewer } from "./viewer.js";
@@ -57,7 +58,7 @@ export function liveGames(feed, match, signal) {
       element.classList.toggle("over", !feed.boards.has(id));
       if (!feed.boards.has(id)) panel.setClocks({ white_ms: null, black_ms: null, running: null });
     }
-    all.hidden = slots.length < 2 || feed.matches.get(match)?.state !== "running";
+    all.hidden = slots.length < 2 || (feed.matches.get(match)?.state !== "running" && !feed.boards.size);
     more.textContent =
       feed.boards.size > MOST_BOARDS ? words.moreBoards(number(feed.boards.size - MOST_BOARDS)) : "";
   }
@@ -73,7 +74,7 @@ export function liveGames(feed, match, signal) {
     const newest = [...feed.boards.keys()].at(-1);
     if (!newest && state.games === gamesWhenAsked) return;
     seenLiveAt = performance.now();
-    const id = newest ?? (await get(`matches/${match}/games?limit=1`)).games[0]?.id;
+    const id = newest ?? (await read(`matches/${match}/games?limit=1`, (end) => end.games)).games[0]?.id;
     gamesWhenAsked = newest ? 0 : state.games;
     if (id && id !== viewer.id) viewer.open(id);
   }

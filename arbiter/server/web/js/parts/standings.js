@@ -5,14 +5,14 @@ import { fixed, number, percent, signed, words } from "../words.js";
 
 /** @import { Child } from "../dom.js" */
 /** @typedef {(filter: Record<string, string>) => string} GamesLink */
+/**
+ * @template Row
+ * @typedef {[Child, (row: Row, index: number) => Child | Child[], string?]} Column Heading, cell and class.
+ */
 
 const LARGEST_CROSSTABLE = 24;
 
-/**
- * @template Row
- * @param {Row[]} rows
- * @param {([Child, (row: Row, index: number) => Child | Child[], string?] | false)[]} columns Heading, cell and class.
- */
+/** @template Row @param {Row[]} rows @param {(Column<Row> | false)[]} columns */
 export function table(rows, columns) {
   const shown = columns.filter((column) => column !== false);
   const head = h(
@@ -24,7 +24,9 @@ export function table(rows, columns) {
     h(
       "tr",
       {},
-      shown.map(([, cell, kind]) => h("td", { class: kind }, cell(row, index))),
+      shown.map(([heading, cell, kind]) =>
+        h("td", { class: kind, "data-label": kind === "detail" && heading }, cell(row, index)),
+      ),
     ),
   );
   return h("div", "scroll", h("table", {}, h("thead", {}, head), h("tbody", {}, body)));
@@ -42,35 +44,40 @@ export function resultCards(results, link) {
   ];
 }
 
-/** @param {Results} results @param {GamesLink} link */
-function standings({ standings: rows, winner, sprt }, link) {
+/** On a phone, a player's details go below the name. @param {Results} results @param {GamesLink} link */
+function standings({ standings: rows, winner, sprt, playoff_games }, link) {
   const many = rows.length > 2;
-  /** @type {[Child, (row: Standing) => Child, string][]} */
-  const tiebreaks = Object.entries(words.tiebreaks)
-    .filter(([method]) => many && method in rows[0].tiebreaks)
-    .map(([method, label]) => [label, (row) => number(row.tiebreaks[method]), "minor"]);
+  /** @param {string} heading @param {(row: Standing) => Child | Child[]} cell @returns {Column<Standing>} */
+  const detail = (heading, cell) => [heading, cell, "detail"];
+  // They are in the order in which they apply. The wins have a column already.
+  const tiebreaks = Object.keys(many ? rows[0].tiebreaks : {}).flatMap((method) => {
+    const heading = words.tiebreaks[method];
+    return heading ? [detail(heading, (row) => number(row.tiebreaks[method]))] : [];
+  });
   /** @param {Standing} row */
   const name = (row) => [
     h("a", { href: link({ player: row.name }) }, row.name),
     // An SPRT's outcome is its verdict, whoever has more points.
     !sprt && row.name === winner && h("span", "badge good", words.winner),
   ];
-  return table(rows, [
+  /** @param {Standing} row */
+  const elo = ({ rating }) =>
+    rating ? [signed(rating.elo, 0), h("small", {}, ` ± ${fixed(rating.honest_elo95, 0)}`)] : "–";
+  const element = table(rows, [
     ["#", (row) => row.rank, "rank"],
     [words.player, name, "text"],
-    [words.points, (row) => h("strong", {}, number(row.points))],
-    [words.games, (row) => number(row.games)],
-    [words.won, (row) => number(row.wins), "minor"],
-    [words.drawn, (row) => number(row.draws), "minor"],
-    [words.lost, (row) => number(row.losses), "minor"],
-    rows.some((row) => row.byes) && [words.bye, (row) => row.byes, "minor"],
-    [words.score, (row) => (row.games ? percent((row.wins + row.draws / 2) / row.games) : "–"), many ? "minor" : ""],
+    [words.points, (row) => h("strong", {}, number(row.points)), "points"],
+    detail(words.games, (row) => number(row.games)),
+    detail(words.won, (row) => number(row.wins)),
+    detail(words.drawn, (row) => number(row.draws)),
+    detail(words.lost, (row) => number(row.losses)),
+    rows.some((row) => row.byes) && detail(words.bye, (row) => row.byes),
+    detail(words.score, (row) => (row.games ? percent((row.wins + row.draws / 2) / row.games) : "–")),
     ...tiebreaks,
-    many && [
-      "Elo",
-      ({ rating }) => rating && [signed(rating.elo, 0), h("small", {}, ` ± ${fixed(rating.honest_elo95, 0)}`)],
-    ],
+    many && detail("Elo", elo),
   ]);
+  const note = playoff_games > 0 && h("p", "muted", words.withoutPlayOff(number(playoff_games)));
+  return h("div", "standings", element, note);
 }
 
 /** @param {Results} results */
@@ -132,7 +139,7 @@ function endings({ endings: counts, forfeits, games }, link) {
     const links = Object.entries(kinds).map(([ending, count]) =>
       h(
         "a",
-        { class: "badge bad", href: link({ player, result: "loss", ending }) },
+        { class: "badge bad", href: link({ player, result: "forfeit", ending }) },
         `${label(ending)} ${number(count)}`,
       ),
     );

@@ -1,7 +1,12 @@
 // One game for a spectator: it follows a game under way, and replays a finished one.
+//
+// While a game is under way, the feed alone says how far it is and how the clocks stand. The game is fetched only for
+// the moves before those of the feed, and for its ending. So a late answer cannot hold the board up or set it back, and
+// a game that is played anew after a restart replaces the old one at once.
 
-import { Refusal, complain, download, get } from "../api.js";
+import { Refusal, complain, download } from "../api.js";
 import { button, h, icon, render } from "../dom.js";
+import { read } from "../match-feed.js";
 import { throttled } from "../throttle.js";
 import { number, outcomeText, resultText, words } from "../words.js";
 import { analysis } from "./analysis.js";
@@ -27,7 +32,9 @@ export class Viewer {
   id = "";
   /** @type {(game: Game) => void} */
   onLoad = () => {};
-  #heardAt = 0;
+  /** Why the server had no game with this id when it was last asked. */
+  #absence = "";
+  #feed;
   #heading = h("div", "heading");
   #outcome = h("div", { class: "outcome", role: "status" });
   #board;
@@ -36,6 +43,7 @@ export class Viewer {
 
   /** @param {import("../match-feed.js").MatchFeed} feed @param {number} match @param {AbortSignal} signal */
   constructor(feed, match, signal) {
+    this.#feed = feed;
     this.#board = new BoardPanel(signal);
     this.moves = new MoveList(
       () => this.#draw(),
@@ -46,10 +54,18 @@ export class Viewer {
     const parts = [this.#heading, this.#analysis.element, this.moves.element, this.#outcome, this.moves.controls];
     this.element = h("section", "card table", this.#board.element, h("div", "side", parts));
     this.#load = throttled(() => this.#fetch(match), 300, signal);
-    feed.on("snapshot", () => this.id && !this.game?.outcome && this.#load(true));
-    feed.on("board", (board) => board.id === this.id && this.#extend(board));
-    feed.on("game-finished", ({ id }) => id === this.id && this.#load(true));
-    feed.on("game-dropped", ({ id }) => id === this.id && this.#load(true));
+    const reload = () => {
+      this.#draw();
+      this.#load(true);
+    };
+    feed.on("snapshot", () => this.id && !this.game?.outcome && reload());
+    feed.on("game-finished", ({ id }) => id === this.id && reload());
+    feed.on("game-dropped", ({ id }) => id === this.id && reload());
+    feed.on("board", ({ id }) => {
+      if (id !== this.id) return;
+      this.#draw();
+      if (this.#absence || this.#lacksMoves) this.#load(true);
+    });
   }
 
   /** @param {string} id */
@@ -58,19 +74,29 @@ export class Viewer {
     this.#load(true);
   }
 
+  get #live() {
+    return this.game && !this.game.outcome ? this.#feed.boards.get(this.game.id) : undefined;
+  }
+
+  /** Whether there is a gap between the moves that were fetched and those of the feed. */
+  get #lacksMoves() {
+    const live = this.#live;
+    return Boolean(this.game && live && this.game.moves.length < live.ply - live.moves.length);
+  }
+
   /** @param {number} match */
   async #fetch(match) {
     const { id, game: old } = this;
-    /** @type {Game | null} */
-    const game = await get(gamePath({ match, id })).catch((error) => {
-      if (error instanceof Refusal && error.status === 404) return null;
+    const kept = (/** @type {RunEnd} */ end) => end.game?.id === id && end.game;
+    /** @type {Game | Refusal} */
+    const game = await read(gamePath({ match, id }), kept).catch((error) => {
+      if (error instanceof Refusal && [404, 410].includes(error.status)) return error;
       throw error;
     });
     if (id !== this.id) return;
-    if (!game) {
-      if (old) old.clocks.running = null;
-      this.#draw();
-      return render(this.#outcome, h("p", "muted", old ? words.gameDropped : words.notFound));
+    if (game instanceof Refusal) {
+      this.#absence = game.status === 410 ? game.message : old ? words.gameDropped : words.notFound;
+      return old ? this.#draw() : render(this.#outcome, h("p", "muted", this.#absence));
     }
     if (old?.id !== id) this.moves.keepUp();
     // The store may not keep the lines that were seen live.
@@ -78,31 +104,22 @@ export class Viewer {
       game.moves.forEach(
         (move, index) => (move.pv ??= old.moves[index]?.fen === move.fen ? old.moves[index].pv : null),
       );
-    this.game = game;
-    this.#heardAt = performance.now();
+    [this.game, this.#absence] = [game, ""];
     this.#draw();
     this.onLoad(game);
   }
 
-  /** @param {Board} board */
-  #extend(board) {
-    const { game } = this;
-    if (game?.id !== board.id) return this.#load();
-    if (game.outcome || board.ply < game.ply) return;
-    for (const move of board.moves) if (move.ply === game.moves.length + 1) game.moves.push(move);
-    if (game.moves.length !== board.ply || (game.moves.at(-1)?.fen ?? board.fen) !== board.fen) return this.#load();
-    Object.assign(game, { ply: board.ply, fen: board.fen, turn: board.turn, clocks: board.clocks });
-    this.#heardAt = performance.now();
-    this.#draw();
-  }
-
   #draw() {
-    const { game } = this;
+    const [game, live] = [this.game, this.#live];
     if (!game) return;
+    if (live && !this.#lacksMoves) game.moves = [...game.moves.slice(0, live.ply - live.moves.length), ...live.moves];
+    if (live) game.clocks = live.clocks;
+    else game.clocks = { ...game.clocks, running: null };
     this.moves.show(game);
     const { ply, atEnd } = this.moves;
-    this.#board.show(game, game.moves[ply - 1]?.fen ?? game.start_fen, game.moves[ply - 1]);
-    this.#board.setClocks(atEnd ? game.clocks : clocksAt(game.moves, ply), this.#heardAt);
+    const last = atEnd && live ? live.moves.at(-1) : game.moves[ply - 1];
+    this.#board.show(game, last?.fen ?? game.start_fen, last);
+    this.#board.setClocks(atEnd ? game.clocks : clocksAt(game.moves, ply), live?.heardAt);
     this.#analysis.show(game, ply);
     const save = () => download(`${gamePath(game)}/pgn`).catch(complain);
     render(
@@ -111,11 +128,12 @@ export class Viewer {
       h("span", "muted", [...new Set(Object.values(game.controls))].map(withUnit).join("\n")),
       game.outcome
         ? button([icon("download"), "PGN"], save, { class: "small" })
-        : h("span", "badge running", words.live),
+        : live && h("span", "badge running", words.live),
     );
     const { outcome, incident } = game;
     render(
       this.#outcome,
+      !outcome && !live && this.#absence && h("p", "muted", this.#absence),
       outcome && h("strong", {}, resultText(outcome.result)),
       outcome && h("span", {}, outcomeText(outcome)),
       incident && h("a", { href: `#/${gamePath(game)}?incident` }, words.incident),

@@ -2,13 +2,15 @@
 
 import { complainIfRefused, get } from "../api.js";
 import { card, h, render, setTitle } from "../dom.js";
-import { MatchFeed, hasEnded } from "../match-feed.js";
+import { MatchFeed, hasEnded, read } from "../match-feed.js";
 import { throttled } from "../throttle.js";
-import { badges, copyable, lineUp, matchButtons, mayControl, progress } from "../parts/controls.js";
+import { copyable } from "../parts/controls.js";
 import { enginesCard } from "../parts/engines.js";
 import { historyCharts, tiles } from "../parts/figures.js";
 import { gameList } from "../parts/game-list.js";
 import { liveGames } from "../parts/live.js";
+import { matchNotes } from "../parts/match/notes.js";
+import { badges, lineUp, matchButtons, mayControl, progress } from "../parts/match/summary.js";
 import { resultCards } from "../parts/standings.js";
 import { words } from "../words.js";
 
@@ -19,13 +21,22 @@ import { words } from "../words.js";
  * @param {AbortSignal} signal
  */
 export function matchView(session, id, filter, signal) {
-  const feed = new MatchFeed(session, id, signal);
-  const header = h("header", "match");
-  const element = h("div", "stack", header);
-  /** @type {{element: HTMLElement, refresh: (hurry: boolean) => void} | undefined} */
+  const feed = new MatchFeed(session, id, signal, session.read_only); // A run's end is told only once.
+  const [header, notes] = [h("header", "match"), h("div", "notes")];
+  const element = h("div", "stack", header, notes);
+  /** @type {{element: HTMLElement, refresh: (hurry: boolean) => void, show?: (match: MatchDetails) => void} | undefined} */
   let body = filter ? undefined : overview(feed, id, signal);
   /** @type {Match | undefined} */
   let before;
+  /** @type {HTMLElement | undefined} */
+  let links;
+
+  async function showDetails() {
+    const details = await read(`matches/${id}`, (end) => end.match);
+    render(notes, matchNotes(details));
+    body?.show?.(details);
+  }
+  const readDetails = throttled(showDetails, 1000, signal);
 
   /** @param {string} path @param {string} label @param {boolean} isCurrent */
   const tab = (path, label, isCurrent) =>
@@ -45,12 +56,12 @@ export function matchView(session, id, filter, signal) {
       h("nav", "tabs", tab("", words.overview, !filter), tab("/games", words.games, Boolean(filter))),
     );
     body ??= gameList(match, filter ?? new URLSearchParams(), signal);
-    if (!before) {
-      if (!filter && match.seats.length && !hasEnded(match) && mayControl(session, match)) element.append(seats(id));
-      element.append(body.element);
-    }
+    if (!before) element.append(body.element);
+    const hasLinks = !filter && match.seats.length > 0 && !hasEnded(match) && mayControl(session, match);
+    if (hasLinks && !links) notes.after((links = seats(id)));
+    if (links) links.hidden = !hasLinks;
     const hurry = afresh || match.state !== before?.state;
-    if (hurry || match.games !== before?.games) body.refresh(hurry);
+    if (hurry || match.games !== before?.games) for (const refresh of [readDetails, body.refresh]) refresh(hurry);
     before = match;
   }
 
@@ -61,36 +72,24 @@ export function matchView(session, id, filter, signal) {
 
 /** @param {MatchFeed} feed @param {number} id @param {AbortSignal} signal */
 function overview(feed, id, signal) {
-  const [notes, figures, results] = [h("div", "notes"), h("div", "tiles"), h("div", "stack")];
+  const [figures, results] = [h("div", "tiles"), h("div", "stack")];
   const live = liveGames(feed, id, signal);
   const charts = historyCharts(signal);
   const stage = h("div", "stage", live.featured, charts.element);
   /** @type {import("../parts/standings.js").GamesLink} */
   const link = (filter) => `#/matches/${id}/games?${new URLSearchParams(filter)}`;
 
-  async function readDetails() {
-    /** @type {MatchDetails} */
-    const { report, error, expectations, warnings } = await get(`matches/${id}`);
-    render(
-      notes,
-      error && h("p", "note bad", error),
-      expectations.map(({ passed, message }) => h("p", `note ${passed ? "good" : "bad"}`, message)),
-      warnings.map((warning) => h("p", "note", warning)),
-    );
-    render(figures, report && report.games > 1 && tiles(report));
+  /** @param {MatchDetails} match */
+  function show(match) {
+    const { report } = match;
+    render(figures, report && report.games > 1 && tiles(report, hasEnded(match)));
     render(results, report && [...resultCards(report, link), enginesCard(report)]);
     if (report?.winner && !report.statistics && stage.previousSibling !== results) stage.before(results);
   }
 
-  const readings = [
-    throttled(readDetails, 1000, signal),
-    throttled(async () => charts.show(await get(`matches/${id}/history`)), 2000, signal),
-  ];
-  return {
-    element: h("div", "stack", notes, figures, stage, live.all, results),
-    /** @param {boolean} hurry */
-    refresh: (hurry) => readings.forEach((read) => read(hurry)),
-  };
+  const showHistory = async () => charts.show(await read(`matches/${id}/history`, (end) => end.history));
+  const element = h("div", "stack", figures, stage, live.all, results);
+  return { element, show, refresh: throttled(showHistory, 2000, signal) };
 }
 
 /** @param {number} id */

@@ -1,17 +1,17 @@
 import { button, h, render, setTitle } from "../dom.js";
 import { MatchFeed, hasEnded } from "../match-feed.js";
 import { throttled } from "../throttle.js";
-import { badges, lineUp, matchButtons, progress } from "../parts/controls.js";
+import { badges, lineUp, matchButtons, progress } from "../parts/match/summary.js";
 import { words } from "../words.js";
 
 const PAGE_MATCHES = 30;
 
-/** @param {Session} session @param {AbortSignal} signal */
-export function queueView(session, signal) {
+/** @param {Session} session @param {URLSearchParams} query @param {AbortSignal} signal */
+export function queueView(session, query, signal) {
   setTitle(words.matches);
   const feed = new MatchFeed(session, null, signal);
   const lists = h("div", "stack");
-  let most = PAGE_MATCHES;
+  let most = Math.max(PAGE_MATCHES, Number(query.get("most")) || 0);
 
   /** @param {Match} match */
   function row(match) {
@@ -24,6 +24,7 @@ export function queueView(session, signal) {
   function list(title, matches) {
     const showMore = () => {
       most += PAGE_MATCHES;
+      history.replaceState(null, "", `#/?most=${most}`);
       draw(true);
     };
     const rows = h("ul", "card queue", matches.slice(0, most).map(row));

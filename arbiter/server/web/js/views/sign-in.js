@@ -24,7 +24,9 @@ export function signInView(problem) {
   async function signIn({ token }) {
     const bare = token.trim().replace(/^.*#(token|seat)=/, "");
     if (!/^[!-~]+$/.test(bare)) throw new Error(words.badToken);
-    location.hash = `#token=${bare}`;
+    // The address stays as it is, so that the view that was asked for comes next.
+    sessionStorage.setItem("token", bare);
+    dispatchEvent(new HashChangeEvent("hashchange"));
   }
   const byToken = form(
     words.signIn,

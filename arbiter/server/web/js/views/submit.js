@@ -1,41 +1,51 @@
-import { post } from "../api.js";
-import { field, h, setTitle } from "../dom.js";
+// Submitting a match: fields, and beside them the config that is sent. Editing that by hand sets the fields aside.
+
+import { get, messageOf, post } from "../api.js";
+import { button, field, h, setTitle } from "../dom.js";
 import { form } from "../parts/controls.js";
+import { matchSettings } from "../parts/match/settings.js";
 import { words } from "../words.js";
-
-const EXAMPLE = `name = "search against random"
-
-[[players]]
-engine = "search"
-
-[[players]]
-engine = "random"
-
-[time]
-control = "10+0.1"
-
-[match]
-games = 10
-`;
 
 /** @param {Session} session */
 export function submitView(session) {
   setTitle(words.submitMatch);
-  const text = h("textarea", { name: "config", rows: 15, required: true, spellcheck: "false" }, EXAMPLE);
+  const element = h("div", "submit");
+  get("engines").then(
+    (/** @type {{engines: {name: string}[]}} */ { engines }) =>
+      element.append(submitForm(session, engines.map(({ name }) => name))),
+    (error) => element.append(h("p", "empty", messageOf(error))),
+  );
+  return element;
+}
+
+/** @param {Session} session @param {string[]} engines */
+function submitForm(session, engines) {
+  const settings = matchSettings(engines);
+  const text = h("textarea", { name: "config", rows: 18, required: true, spellcheck: "false" });
   const picker = h("input", { type: "file", accept: ".toml" });
-  picker.onchange = async () => (text.value = (await picker.files?.[0]?.text()) ?? text.value);
+  const byHand = h("p", "note spread", words.editedByHand, button(words.useFields, useFields));
+
+  function useFields() {
+    [settings.element.disabled, byHand.hidden, picker.value, text.value] = [false, true, "", settings.update()];
+  }
+  function useText() {
+    [settings.element.disabled, byHand.hidden] = [true, false];
+  }
+  settings.element.oninput = useFields;
+  text.oninput = useText;
+  picker.onchange = async () => {
+    if (!picker.files?.length) return;
+    text.value = await picker.files[0].text();
+    useText();
+  };
+  useFields();
+
   /** @param {Record<string, string>} values */
   async function submit({ config, folder }) {
     const { id } = await post("matches", { config, file: picker.files?.[0]?.name, folder: folder || null });
     location.hash = `#/matches/${id}`;
   }
   const folder = session.role === "admin" && field(words.folder, h("input", { name: "folder", spellcheck: "false" }));
-  return form(
-    words.submitMatch,
-    words.submit,
-    submit,
-    field(words.config, text),
-    field(words.configFile, picker),
-    folder,
-  );
+  const config = h("div", "settings", field(words.config, text), byHand, field(words.configFile, picker), folder);
+  return form(words.submitMatch, words.submit, submit, h("div", "columns", settings.element, config));
 }

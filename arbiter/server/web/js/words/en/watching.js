@@ -11,6 +11,7 @@ export const watching = {
   unreachable: "The server cannot be reached.",
   reconnecting: "The connection is lost. Trying again…",
   runOver: "The run has ended. Run it again with --watch to look through its games.",
+  runStopped: "The run was stopped before its end. Run it again to go on.",
   badToken: "This link or token is not valid here.",
   notFound: "There is nothing at this address.",
   signIn: "Sign in",
@@ -32,7 +33,7 @@ export const watching = {
     cancelled: "Cancelled",
     failed: "Failed",
   },
-  formats: { "round-robin": "Round robin", gauntlet: "Gauntlet", knockout: "Knockout", swiss: "Swiss" },
+  formats: { "round-robin": "Round robin", gauntlet: "Gauntlet", knockout: "Knockout", swiss: "Swiss", pyramid: "Pyramid" },
   /** @type {Phrase} */
   versus: (first, second) => `${first} against ${second}`,
   /** @type {Phrase} */
@@ -41,6 +42,8 @@ export const watching = {
   progress: (done, all) => `${done} of ${all} ${all === "1" ? "game" : "games"}`,
   /** @type {Phrase} */
   timeLeft: (time) => `${time} left`,
+  /** @type {Phrase} */
+  about: (count) => `about ${count}`,
   passed: "Passed",
   notPassed: "Not passed",
   pause: "Pause",
@@ -49,12 +52,36 @@ export const watching = {
   cancelMatch: "Cancel the match",
   /** @type {Phrase} */
   cancelQuestion: (name) => `Cancel “${name}”? Its finished games are kept.`,
+  hasEnded: "This match has already ended.",
   goBack: "Go back",
   submit: "Submit",
   submitMatch: "Submit a match",
   config: "Config (TOML)",
   configFile: "Or read it from a file",
   folder: "Folder for relative paths, on the daemon's machine (optional)",
+  editedByHand: "The config is sent as you have written it.",
+  useFields: "Back to the fields",
+  matchName: "Name (optional)",
+  engine: "Engine",
+  addEngine: "Add an engine",
+  removeEngine: "Remove this engine",
+  format: "Format",
+  gamesPerPairing: "Games for each pairing",
+  gamesAtOnce: "Games at once",
+  timeLimit: "Time control",
+  minutesAndSeconds: "Minutes + seconds",
+  openingBook: "Opening book, a file in the daemon's folder “files” (optional)",
+  useSprt: "SPRT: play until it is clear whether the first engine is stronger",
+  /** @type {Phrase} */
+  eloUnder: (hypothesis) => `Normalized Elo under ${hypothesis}`,
+  problems: {
+    name: "This name cannot be used.",
+    time: "Write the time as minutes + seconds, such as 10 + 5.",
+    book: "The daemon has no opening book of this name that it can read.",
+    sprt: "The Elo under H1 must be greater than the Elo under H0.",
+  },
+  /** @type {Record<string, string | undefined>} By the code of a refusal that concerns no field. */
+  formRefusals: { "too-large": "This is more text than the daemon takes." },
 
   overview: "Overview",
   games: "Games",
@@ -78,6 +105,12 @@ export const watching = {
     armageddon: "By Armageddon",
     seed: "By seed",
   },
+  /** @type {Phrase} */
+  withoutPlayOff: (count) => `This table leaves out ${count} play-off ${count === "1" ? "game" : "games"}.`,
+  caution: "Caution",
+  warning: "Warning",
+  /** @type {Record<string, ((caution: Caution, results: Results) => string) | undefined>} The server's own are English. */
+  cautions: {},
   winner: "Winner",
   player: "Player",
   points: "Points",
@@ -85,6 +118,7 @@ export const watching = {
   drawn: "Drawn",
   lost: "Lost",
   score: "Score",
+  /** @type {Record<string, string | undefined>} */
   tiebreaks: { "direct-encounter": "Direct", "sonneborn-berger": "SB", buchholz: "Buchholz" },
   /** @type {Phrase} */
   scoreOf: (name) => `Score of ${name}`,
@@ -98,6 +132,7 @@ export const watching = {
   /** @type {Phrase} */
   accepted: (hypothesis) => `${hypothesis} accepted`,
   noVerdict: "no verdict yet",
+  endedWithoutVerdict: "ended with no verdict",
   llrChart: "LLR between its bounds",
   eloChart: "Elo with its 95% interval",
   /** @type {Phrase} */
@@ -119,6 +154,7 @@ export const watching = {
   ending: "Ending",
   moves: "Moves",
   any: "Any",
+  forfeited: "Forfeited",
   noResult: "No result",
   noGames: "No finished game fits.",
   /** @type {Phrase} */
