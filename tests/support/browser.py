@@ -47,7 +47,7 @@ class Visitor:
 
     def _asked(self, request):
         self.requests.append(request.url)
-        if not request.url.startswith(("http://127.0.0.1:", "data:", "file:")):
+        if not request.url.startswith(("http://127.0.0.1:", "https://127.0.0.1:", "blob:", "data:", "file:")):
             self.faults.append(request.url)
 
     def sees(self, text, within="body"):

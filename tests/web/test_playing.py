@@ -156,7 +156,7 @@ def test_a_game_against_an_engine(sign_in):
     person.page.get_by_label("Opponent").select_option("random")
     person.page.get_by_label("Black").check()
     person.page.get_by_label("Other").check()
-    person.page.get_by_label("As in a config").fill("soon")
+    person.page.get_by_label("Minutes + seconds, as").fill("soon")
     person.press("Start")
     person.sees("soon", ".problem")
     person.page.get_by_label("No clock").check()
@@ -164,6 +164,7 @@ def test_a_game_against_an_engine(sign_in):
     person.sees("Your move")
     person.click("g8", "f6")
     expect(person.page.locator(".moves button")).to_have_count(3)
+    assert person.page.locator(".clock").all_text_contents() == ["", ""]
 
 
 def test_a_game_goes_on_after_the_daemon_is_killed(sit_down, tmp_path):
@@ -172,10 +173,9 @@ def test_a_game_goes_on_after_the_daemon_is_killed(sit_down, tmp_path):
         play(white, black, "f3 e5")
         own.kill()
         white.sees("The connection is lost")
-        white.drag("g2", "g4")
-        white.sees("cannot be reached", ".problem")
-        assert shows(white, "f3 e5")
+        expect(white.page.locator(".clock.unknown")).to_have_count(2)
         own.start()
-        expect(white.page.locator("#connection")).to_be_hidden()
+        expect(white.page.locator(".clock.running")).to_have_count(1)
+        expect(black.page.locator(".clock.running")).to_have_count(1)
         play(white, black, "g4 Qh4")
         white.sees("Checkmate.")

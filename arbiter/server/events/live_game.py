@@ -13,6 +13,7 @@ from arbiter.play.spec import GameSpec
 from arbiter.rules.clock import Clock
 from arbiter.rules.outcome import Outcome
 from arbiter.rules.read_only_game import ReadOnlyGame
+from arbiter.rules.timecontrol import NS_PER_MS
 from arbiter.server.events import views
 from arbiter.server.events.views import BoardView, ClocksView, GameView, MoveView, milliseconds
 
@@ -81,7 +82,9 @@ class LiveGame:
         """Read the clocks from the referee, or else estimate them from the last move and the time since."""
         if (game := self.refereed) is not None:
             white_ms, black_ms = (milliseconds(game.time_left_ns(side, now_ns())) for side in chess.COLORS)
-            return ClocksView(white_ms, black_ms, None if game.turn_started_ns is None else turn)
+            if game.turn_started_ns is None:
+                return ClocksView(white_ms, black_ms, None)
+            return ClocksView(white_ms, black_ms, turn, self._delay_left_ms(turn, game.spent_ns(now_ns())))
         spec, last = self.spec, self._last
         if last is None:  # The engines may still be starting.
             first = spec.rules.first_move_increment
@@ -92,4 +95,9 @@ class LiveGame:
         if (before_ns := left_ns[turn]) is not None:
             delay_ns = (spec.white if turn == "white" else spec.black).time.delay_ns
             left_ns[turn] = max(0, before_ns - max(0, now_ns() - self._moved_ns - delay_ns))
-        return ClocksView(milliseconds(left_ns["white"]), milliseconds(left_ns["black"]), turn)
+        delay_ms = self._delay_left_ms(turn, now_ns() - self._moved_ns)
+        return ClocksView(milliseconds(left_ns["white"]), milliseconds(left_ns["black"]), turn, delay_ms)
+
+    def _delay_left_ms(self, turn: views.Color, spent_ns: int) -> int:
+        control = (self.spec.white if turn == "white" else self.spec.black).time
+        return max(0, control.delay_ns - spent_ns) // NS_PER_MS if control.stages else 0

@@ -38,6 +38,7 @@ class ClocksView(Struct, frozen=True):
     white_ms: int | None
     black_ms: int | None
     running: Color | None
+    delay_ms: int = 0  # The running clock stands still for this much longer.
 
 
 class BoardView(Struct, kw_only=True):

@@ -69,7 +69,7 @@ class LobbyStream:
             view = seat.view()
             await self._send("seat", view)
             await trio.sleep(_EVENT_GAP_S)
-            while not await seat.changes.after(view.version, HEARTBEAT_S):
+            while not await seat.changes.after(view.version, view.heartbeat_s):
                 async with self._writing:
                     await self._write(HEARTBEAT)
 

@@ -29,7 +29,7 @@ from arbiter.rules.actions import Abort, Action, Effect, Forfeit, Refusal
 from arbiter.rules.outcome import Ending
 from arbiter.server.events.live_game import LiveGame
 from arbiter.server.events.match_status import MatchStatus
-from arbiter.server.seats.view import WAITS_FOR_SLOT
+from arbiter.server.seats.view import WAITS_FOR_SLOT, Failure
 from arbiter.server.stored import SeatedGameStatus, now_ms
 from arbiter.waiting import Changes
 
@@ -84,7 +84,8 @@ class SeatedGame(GameObserver):
         self.live = LiveGame(status.id, spec, self._referee)
         self._saved_plies = len(self.state.plies)
         self._until_saved: UntilSaved | None = None
-        self._save_failed = False
+        self._save_failed = self._crashed = False
+        self.name = f"{status.id}/{spec.key}"
 
     @property
     def waiting(self) -> bool:
@@ -98,6 +99,15 @@ class SeatedGame(GameObserver):
     def suspended(self) -> bool:
         """Whether the game was closed without a result, as when its match is paused."""
         return self.closed and (self.state.outcome is None or self._save_failed)
+
+    @property
+    def failure(self) -> Failure | None:
+        """What has gone wrong with the game through no fault of a seat's."""
+        outcome = self.state.outcome
+        engine_lost = outcome is not None and outcome.culprit is not None and outcome.culprit not in self.seats
+        if not self.begun and len(self.seats) == 1 and (engine_lost or self._crashed):
+            return "engine-start"
+        return "broken-off" if self._crashed else None
 
     def side_of(self, seat: "Seat") -> chess.Color:
         return self.seats.get(chess.WHITE) is seat
@@ -133,6 +143,9 @@ class SeatedGame(GameObserver):
                 if self._until_saved is not None:
                     await self._until_saved()
                 nursery.cancel_scope.cancel()
+        except Exception:
+            self._crashed = True
+            raise
         finally:
             if self.running and not self._save_failed:
                 self._save_running_clock()

@@ -64,6 +64,7 @@ class Seat(ABC):
             connected=self._connection is not None,
             allow_undo=status.config.rules.allow_undo,
             ready=self.declared_ready,
+            failure=None if game is None else game.failure,
         )
         if game is not None and game.suspended:
             game = self.previous
@@ -85,6 +86,8 @@ class Seat(ABC):
             view.waits_for_slot = game.waits_for_slot
         if game.waiting and self.previous is not None:
             view.previous = outcome_view(self.previous.state.outcome)
+            if self.previous.status is game.status and game.status.id != LOBBY:
+                view.set_previous_game(self.previous.live.game(), self.previous.side_of(self))
         view.set_game(game.live.game(), side)
         view.set_choices(game.state, side)
         return view
@@ -98,13 +101,15 @@ class Seat(ABC):
         if isinstance(action, actions.CallOff) and (self.game or self).status.id != LOBBY:
             raise Rejected(ErrorCode.NOT_FOUND, "only a game of the lobby can be aborted, and this is a match's")
 
-    async def act(self, action: SeatAction, ply: int | None = None) -> Effect:
+    async def act(self, action: SeatAction, ply: int | None = None, game_name: str | None = None) -> Effect:
         """Take an action, and wait until it is saved. Raises Rejected.
 
         `ply` is the number of half-moves that the client has seen. It keeps a repeated request from counting twice.
+        `game_name`, as "MATCH/ID", is the game that the client has seen. It keeps a late request out of the next game.
         """
         self.check_allowed(action)
         if isinstance(action, Ready):
+            self._check_game(game_name)
             self.declare_ready()
         if self.game is not None:
             await self.game.let_begin()
@@ -112,6 +117,7 @@ class Seat(ABC):
             return Effect.NOTHING
         if (game := self.game) is None or game.suspended:
             raise Rejected(RefusalReason.NOT_STARTED, "you have no game just now")
+        self._check_game(game_name)
         if ply not in (None, plies := len(game.state.plies)) and game.state.outcome is None:
             raise Rejected(RefusalReason.NOT_YOUR_TURN, f"{plies} half-moves have been played, not {ply}")
         if game.waiting and not isinstance(action, actions.Resign | actions.CallOff):
@@ -121,6 +127,11 @@ class Seat(ABC):
         if not await game.until_saved():
             raise Rejected(ErrorCode.UNAVAILABLE, "the game could not be saved")
         return answer
+
+    def _check_game(self, name: str | None) -> None:
+        game = self.game
+        if name is not None and (game is None or name != game.name or game.state.outcome is not None):
+            raise Rejected(RefusalReason.GAME_OVER, "that game is over")
 
     def declare_ready(self) -> None:
         """Note that the player is ready. During a game it means nothing, and does not carry over to the next."""

@@ -7,9 +7,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arbiter.rules.read_only_game import ReadOnlyGame
+from arbiter.server.events.sse import HEARTBEAT_S
 from arbiter.server.events.views import Color, GameView, OutcomeView, color_of
 
 Phase = Literal["idle", "waiting", "playing", "over"]  # Between games, until both are ready, in play, after the match.
+Failure = Literal["engine-start", "broken-off"]
+_PLAYING_HEARTBEAT_S = 2
 WAITS_FOR_SLOT = "Waiting for a free place: the server is busy with other games. Yours begins when one of them ends."
 
 
@@ -50,6 +53,14 @@ class SeatView(Struct, kw_only=True):
     can_claim: bool = False
     can_abort: bool = False
     previous: OutcomeView | None = None
+    previous_game: GameView | None = None
+    previous_color: Color | None = None
+    failure: Failure | None = None
+
+    @property
+    def heartbeat_s(self) -> float:
+        """How long a stream may be quiet. While the clocks run, a client must soon notice a dead connection."""
+        return _PLAYING_HEARTBEAT_S if self.phase == "playing" else HEARTBEAT_S
 
     @property
     def outcome(self) -> OutcomeView | None:
@@ -67,9 +78,10 @@ class SeatView(Struct, kw_only=True):
         return "" if shown is None else shown.fen
 
     def set_game(self, game: GameView, side: chess.Color) -> None:
-        """Show a game, without the engines' scores and variations, which would help a player."""
-        self.color = color_of(side)
-        self.game = replace(game, moves=[replace(move, score=None, depth=None, pv=None) for move in game.moves])
+        self.game, self.color = _without_searches(game), color_of(side)
+
+    def set_previous_game(self, game: GameView, side: chess.Color) -> None:
+        self.previous_game, self.previous_color = _without_searches(game), color_of(side)
 
     def set_choices(self, game: ReadOnlyGame, side: chess.Color) -> None:
         """Show what only a refereed game can tell: check, offers, and what the player may do. Set `phase` first."""
@@ -89,3 +101,8 @@ class SeatView(Struct, kw_only=True):
         else:
             self.can_claim |= game.claimable_after(uci) is not None
             self.provisional = ProvisionalMove(uci, board.san_and_push(board.parse_uci(uci)), board.fen())
+
+
+def _without_searches(game: GameView) -> GameView:
+    """Leave out the engines' scores and variations, which would help a player."""
+    return replace(game, moves=[replace(move, score=None, depth=None, pv=None) for move in game.moves])

@@ -10,6 +10,7 @@ from starlette.routing import Route
 
 from arbiter.server.errors import ErrorCode, Rejected
 from arbiter.server.events.store_reader import LAST_ID
+from arbiter.server.http.idempotency import IdempotentRequests
 from arbiter.server.http.lobby_streams import LobbyStream, send_game
 from arbiter.server.http.replies import PGN, Streamed, as_json, pgn_attachment
 from arbiter.server.http.requests import body_as, caller_of, query_as
@@ -33,6 +34,8 @@ class _HistoryQuery(Struct):
 
 
 def routes(lobby: Lobby) -> list[Route]:
+    changes = IdempotentRequests[object]()
+
     def person_of(request: Request) -> Person:
         return lobby.people.of(caller_of(request))
 
@@ -52,28 +55,32 @@ def routes(lobby: Lobby) -> list[Route]:
         return Streamed(lambda write: LobbyStream(lobby, person, write).run(), "text/event-stream")
 
     async def seek(request: Request) -> Response:
-        await lobby.seek(person_of(request), await body_as(request, Terms))
+        person, terms = person_of(request), await body_as(request, Terms)
+        await changes.once(request, lambda: lobby.seek(person, terms))
         return await view(request)
 
     async def challenge(request: Request) -> Response:
         person, body = person_of(request), await body_as(request, _ChallengeBody)
-        await lobby.challenge(person, body.opponent, body.terms)
+        await changes.once(request, lambda: lobby.challenge(person, body.opponent, body.terms))
         return await view(request)
 
     async def rematch(request: Request) -> Response:
-        await lobby.rematch(person_of(request))
+        await changes.once(request, lambda: lobby.rematch(person_of(request)))
         return await view(request)
 
     async def accept(request: Request) -> Response:
-        await lobby.accept(person_of(request), _number(request))
+        await changes.once(request, lambda: lobby.accept(person_of(request), _number(request)))
         return await view(request)
 
     async def decline(request: Request) -> Response:
-        await lobby.decline(person_of(request), _number(request))
+        await changes.once(request, lambda: lobby.decline(person_of(request), _number(request)))
         return await view(request)
 
     async def withdraw(request: Request) -> Response:
-        lobby.withdraw(person_of(request), _number(request))
+        async def remove() -> None:
+            lobby.withdraw(person_of(request), _number(request))
+
+        await changes.once(request, remove)
         return await view(request)
 
     async def watch(request: Request) -> Response:

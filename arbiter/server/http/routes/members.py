@@ -7,9 +7,11 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from arbiter.server.http.idempotency import IdempotentRequests
 from arbiter.server.http.replies import as_json
 from arbiter.server.http.requests import body_as, require
 from arbiter.server.lobby.people import People
+from arbiter.server.lobby.views import Credentials
 from arbiter.server.log import WriteLog
 
 
@@ -18,6 +20,8 @@ class _Invitation(Struct, forbid_unknown_fields=True):
 
 
 def routes(people: People, public_url: str | None, log: WriteLog) -> list[Route]:
+    invitations = IdempotentRequests[Credentials]()
+
     async def members(request: Request) -> Response:
         require(request, "admin")
         listed = [
@@ -28,8 +32,13 @@ def routes(people: People, public_url: str | None, log: WriteLog) -> list[Route]
 
     async def invite(request: Request) -> Response:
         require(request, "admin")
-        credentials = await people.invite((await body_as(request, _Invitation)).name)
-        log("info", f"{credentials.name} was invited")
+
+        async def add() -> Credentials:
+            credentials = await people.invite((await body_as(request, _Invitation)).name)
+            log("info", f"{credentials.name} was invited")
+            return credentials
+
+        credentials = await invitations.once(request, add)
         return as_json(credentials.invitation(public_url or str(request.base_url)), 201)
 
     async def revoke(request: Request) -> Response:

@@ -7,6 +7,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from arbiter.server.errors import ErrorCode, Rejected
+from arbiter.server.http.idempotency import IdempotentRequests
 from arbiter.server.http.replies import as_json
 from arbiter.server.http.requests import body_as, require
 from arbiter.server.http.routes.matches import requested_match
@@ -17,6 +18,8 @@ from arbiter.textfile import decode_text
 
 
 def routes(queue: MatchQueue) -> list[Route]:
+    new_games = IdempotentRequests[dict[str, object]]()
+
     async def own_match(request: Request) -> QueuedMatch:
         role, status = require(request, "submitter").role, await requested_match(queue.hub, request)
         if role not in ("admin", status.entry.submitted_by):
@@ -43,9 +46,12 @@ def routes(queue: MatchQueue) -> list[Route]:
 
     async def new_game(request: Request) -> Response:
         role, game = require(request, "submitter").role, await body_as(request, NewGame)
-        match = await queue.submit(game.submission(), role)
-        own_first = links(match, request)[:: -1 if game.color == "black" else 1]
-        return as_json(match.status.details() | {"links": own_first}, 201)
+
+        async def start() -> dict[str, object]:
+            match = await queue.submit(game.submission(), role)
+            return match.status.details() | {"links": links(match, request)[:: -1 if game.color == "black" else 1]}
+
+        return as_json(await new_games.once(request, start), 201)
 
     async def seats(request: Request) -> Response:
         return as_json({"links": links(await own_match(request), request)})

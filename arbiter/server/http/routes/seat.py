@@ -9,7 +9,8 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from arbiter.server.errors import ErrorCode, Rejected
-from arbiter.server.events.sse import HEARTBEAT, HEARTBEAT_S, Write, event_text
+from arbiter.server.events.sse import HEARTBEAT, Write, event_text
+from arbiter.server.http.idempotency import IdempotentRequests
 from arbiter.server.http.replies import Streamed, as_json, unless_hung_up
 from arbiter.server.http.requests import body_as, caller_of, query_as
 from arbiter.server.seats.actions import ACTION_NAMES, named_action
@@ -23,6 +24,7 @@ _EVENT_GAP_S = 0.02  # Changes that come closer together than this are sent as o
 class _ActionBody(Struct, forbid_unknown_fields=True):
     move: Annotated[str, Meta(max_length=100)] | None = None
     ply: int | None = None
+    game: Annotated[str, Meta(max_length=100)] | None = None
 
 
 class _PollQuery(Struct):
@@ -30,6 +32,8 @@ class _PollQuery(Struct):
 
 
 def routes(seats: SeatService) -> list[Route]:
+    actions = IdempotentRequests[None]()
+
     async def seat_of(request: Request) -> Seat:
         seat = await seats.seat_of(caller_of(request))
         seat.heard_from()
@@ -51,7 +55,7 @@ def routes(seats: SeatService) -> list[Route]:
                     view = seat.view()
                     await write(event_text("seat", view) + b"\n")
                     await trio.sleep(_EVENT_GAP_S)
-                    while not await seat.changes.after(view.version, HEARTBEAT_S):
+                    while not await seat.changes.after(view.version, view.heartbeat_s):
                         await write(HEARTBEAT)
 
         return Streamed(send_views, "text/event-stream")
@@ -62,10 +66,14 @@ def routes(seats: SeatService) -> list[Route]:
             raise Rejected(ErrorCode.NOT_FOUND, f"there is no such action; there are: {', '.join(ACTION_NAMES)}")
         body = await body_as(request, _ActionBody)
         action = named_action(name, body.move)
-        seat.check_allowed(action)
-        if name == "move" and body.move is None:
-            raise Rejected(ErrorCode.BAD_REQUEST, 'name the move, as {"move": "e4"}')
-        await seat.act(action, body.ply)
+
+        async def apply() -> None:
+            seat.check_allowed(action)
+            if name == "move" and body.move is None:
+                raise Rejected(ErrorCode.BAD_REQUEST, 'name the move, as {"move": "e4"}')
+            await seat.act(action, body.ply, body.game)
+
+        await actions.once(request, apply)
         return as_json(seat.view())
 
     return [

@@ -61,6 +61,8 @@ const ICONS = {
   last: "M17 6v12M7 6l6 6-6 6",
   flip: "M8 19V5M4 9l4-4 4 4M16 5v14M12 15l4 4 4-4",
   leave: "M10 5H5v14h5M10 12h10M16 8l4 4-4 4",
+  sound: "M4 10v4h4l5 4V6l-5 4zM17 9a4 4 0 0 1 0 6",
+  mute: "M4 10v4h4l5 4V6l-5 4zM17 10l4 4M21 10l-4 4",
   download: "M12 4v11M7 10l5 5 5-5M5 20h14",
 };
 
@@ -91,7 +93,16 @@ export const options = (choices, chosen) =>
 /** @param {string} selector Of something in index.html. */
 export const fixture = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
 
-/** @param {string} [title] */
-export function setTitle(title) {
-  document.title = title ? `${title} · Chess Arbiter` : "Chess Arbiter";
+const titles = { alert: "", view: "" };
+
+export function setTitle(view = "") {
+  titles.view = view;
+  const parts = new Set([titles.alert, view, "Chess Arbiter"].filter(Boolean));
+  document.title = (titles.alert && "● ") + [...parts].join(" · ");
+}
+
+/** It stands before the title of every view. @param {string} alert */
+export function setTitleAlert(alert) {
+  titles.alert = alert;
+  setTitle(titles.view);
 }

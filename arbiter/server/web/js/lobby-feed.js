@@ -1,29 +1,22 @@
 // A member's or a guest's one connection. It outlasts the views, since whoever hangs up leaves the lobby.
 
-import { complain, messageOf, post } from "./api.js";
+import { complain, send } from "./api.js";
+import { refusalText } from "./refusals.js";
+import { SeatFeed } from "./seat-feed.js";
 import { follow } from "./stream.js";
 import { words } from "./words.js";
 
-/** @typedef {{lobby: Lobby, seat: Seat}} State */
-
-/** Say in the page's language why the lobby refused. @param {unknown} error */
-export function lobbyRefusal(error) {
-  const message = messageOf(error);
-  const [pattern, text = ""] = words.lobbyRefusals.find(([pattern]) => pattern.test(message)) ?? [];
-  return pattern ? message.replace(pattern, text) : message;
-}
-
 export class LobbyFeed {
-  /** @type {Partial<State>} */
-  latest = {};
-  /** When the latest seat's clocks were read. */
-  seatHeardAt = 0;
+  /** @type {Lobby | undefined} */
+  latest;
   #news = new EventTarget();
   #connection = new AbortController();
-  #shownGame = "";
 
-  constructor() {
-    follow("lobby/events", "seat", (name, data) => this.#take(name, data), this.#connection.signal);
+  /** @param {string} token */
+  constructor(token) {
+    this.seat = new SeatFeed(token, "/lobby/game");
+    const { holder, silenceMs } = this.seat;
+    follow("lobby/events", holder, this.#take.bind(this), this.#connection.signal, undefined, silenceMs);
   }
 
   close() {
@@ -32,43 +25,30 @@ export class LobbyFeed {
 
   /**
    * The listener is given what is known already, and then each change.
-   * @template {keyof State} Name
-   * @param {Name} name @param {(data: State[Name]) => void} listener @param {AbortSignal} signal
+   * @param {(lobby: Lobby) => void} listener @param {AbortSignal} signal
    */
-  on(name, listener, signal) {
-    const tell = () => {
-      const data = /** @type {State[Name] | undefined} */ (this.latest[name]);
-      if (data && !signal.aborted) listener(data);
-    };
-    this.#news.addEventListener(name, tell, { signal });
+  on(listener, signal) {
+    const tell = () => this.latest && !signal.aborted && listener(this.latest);
+    this.#news.addEventListener("change", tell, { signal });
     queueMicrotask(tell); // By then the caller's view is in the document.
   }
 
   /** What comes of a request arrives by the stream. @param {string} path @param {object} [body] */
-  ask(path, body) {
-    return post(`lobby/${path}`, body, "seat").catch((error) => complain(lobbyRefusal(error)));
+  ask(path, body = {}) {
+    return send(`lobby/${path}`, body, this.seat.holder).catch((error) => complain(refusalText(error)));
   }
 
   /** @param {string} name @param {any} data */
   #take(name, data) {
-    if (name === "proposal-removed") return this.#explain(data);
-    if (name === "seat") {
-      this.seatHeardAt = performance.now();
-      this.#showNewGame(data);
-    }
-    this.latest = { ...this.latest, [name]: data };
-    this.#news.dispatchEvent(new Event(name));
-  }
-
-  /** Each game opens once, so that the player can still look at the lobby. @param {Seat} seat */
-  #showNewGame({ game, phase }) {
-    const key = game && !game.outcome && phase !== "idle" ? `${game.match} ${game.id} ${phase}` : "";
-    if (key && key !== this.#shownGame) location.hash = "#/play";
-    this.#shownGame = key;
+    if (name === "seat") this.seat.takeEvent(data);
+    if (name === "proposal-removed") this.#explain(data);
+    if (name !== "lobby") return;
+    this.latest = data;
+    this.#news.dispatchEvent(new Event("change"));
   }
 
   /** @param {{proposal: Proposal, why: string}} removal */
   #explain({ proposal: { by, to }, why }) {
-    if (to && why === "declined" && by === this.latest.lobby?.you.name) complain(words.declinedBy(to));
+    if (to && why === "declined" && by === this.latest?.you.name) complain(words.declinedBy(to));
   }
 }

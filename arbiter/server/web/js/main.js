@@ -1,12 +1,17 @@
 // Picks the view that the address names.
 
-import { Refusal, get, messageOf, takeToken, tokenOf } from "./api.js";
+import { Refusal, dismissComplaint, get, messageOf, takeToken, tokenOf } from "./api.js";
+import { drawAttention, watchTurns } from "./attention.js";
 import { button, fixture, h, icon, render, setTitle } from "./dom.js";
-import { LobbyFeed } from "./lobby-feed.js";
+import { identify, keepPresent, own, savedSeats } from "./my-seats.js";
+import { withdrawQuestion } from "./parts/controls.js";
+import { seatNews } from "./seat-feed.js";
 import { startWithTokens } from "./tabs.js";
 import { gameView } from "./views/game.js";
 import { matchView } from "./views/match.js";
 import { memberView } from "./views/member.js";
+import { membersView } from "./views/members.js";
+import { myGamesView } from "./views/my-games.js";
 import { newGameView } from "./views/new-game.js";
 import { playView } from "./views/play.js";
 import { queueView } from "./views/queue.js";
@@ -29,27 +34,16 @@ async function currentSession() {
   return known.session;
 }
 
-/** @type {{token: string | null, feed?: LobbyFeed}} The seat's token, with its feed if it is a member's. */
-let seated = { token: null };
-
-/** A member's link looks like a seat's, so the server is asked which it is. */
-async function identifySeat() {
-  const token = tokenOf("seat");
-  if (token === seated.token) return;
-  const session = token && (await get("session", "seat"));
-  if (token === seated.token || token !== tokenOf("seat")) return; // A later call has overtaken this one.
-  seated.feed?.close();
-  seated = { token, feed: session?.role === "member" ? new LobbyFeed() : undefined };
-}
-
 /** @param {Session | null} session @param {string} path @param {URLSearchParams} query @param {AbortSignal} signal */
 function viewOf(session, path, query, signal) {
-  const forMember = seated.feed && memberView(seated.feed, path, signal);
+  const forMember = own.lobby && memberView(own.lobby, path, signal);
   if (forMember) return forMember;
-  if (path === "/play" && tokenOf("seat")) return playView(session, signal);
+  if (path === "/play" && own.seat) return playView(own.seat, session, signal);
+  if (path === "/my-games" || path === "/play") return myGamesView(signal);
   if (!session) return signInView("");
   if (path === "/") return session.read_only ? matchView(session, 1, null, signal) : queueView(session, query, signal);
   if (path === "/new") return newGameView();
+  if (path === "/members" && session.role === "admin") return membersView(signal);
   if (path === "/submit") return submitView(session);
   const [, match, games, game] = /^\/matches\/(\d+)(\/games(?:\/([\d.]+))?)?$/.exec(path) ?? [];
   if (game) return gameView(session, Number(match), game, query.has("incident"), signal);
@@ -69,17 +63,20 @@ function navigation(session, path) {
   const signOutLook = { class: "quiet sign-out", "aria-label": words.signOut };
   return [
     inDaemon && link("/", words.matches),
-    seated.feed && link("/lobby", words.lobby),
-    tokenOf("seat") && (!seated.feed || seated.feed.latest.seat?.game) && link("/play", words.myGame),
-    seated.feed && link("/history", words.pastGames),
+    own.lobby && link("/lobby", words.lobby),
+    savedSeats().length > 0 && link("/my-games", words.myGames),
+    own.lobby && link("/history", words.pastGames),
     inDaemon && session.role !== "spectator" && link("/new", words.newGame),
+    inDaemon && session.role === "admin" && link("/members", words.members),
     inDaemon && button([icon("leave"), h("span", "minor", words.signOut)], signOut, signOutLook),
   ];
 }
 
 /** @returns {Promise<void>} */
 async function show() {
-  const byLink = takeToken();
+  takeToken();
+  withdrawQuestion();
+  dismissComplaint();
   leaving.abort();
   const { signal } = (leaving = new AbortController());
   const [address, query] = location.hash.slice(1).split("?");
@@ -90,15 +87,14 @@ async function show() {
   try {
     const session = await currentSession();
     holder = "seat";
-    await identifySeat();
+    const byMembersLink = await identify();
     if (signal.aborted) return;
     if (session?.role === "seat" || session?.role === "member") return location.replace(seatLinkFromToken());
-    const atHome = (!session && path === "/") || (byLink && path === "/play");
-    if (atHome && seated.feed) return location.replace("#/lobby");
+    if (byMembersLink || (!session && path === "/" && own.lobby)) return location.replace("#/lobby");
     if (!session && path === "/" && tokenOf("seat")) return location.replace("#/play");
     const drawNavigation = () => render(fixture("nav"), navigation(session, path));
     drawNavigation();
-    seated.feed?.on("seat", drawNavigation, signal);
+    seatNews.addEventListener("change", drawNavigation, { signal });
     main.replaceChildren(viewOf(session, path, new URLSearchParams(query), signal));
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
@@ -108,6 +104,7 @@ async function show() {
     if (error.status === 401 && holder === "seat" && tokenOf("token") && path !== "/play") return show();
     main.replaceChildren(error.status === 401 ? signInView(words.badToken) : h("p", "empty", messageOf(error)));
   }
+  drawAttention();
   scrollTo(0, 0);
   main.focus({ preventScroll: true });
 }
@@ -121,4 +118,6 @@ function seatLinkFromToken() {
 
 document.documentElement.lang = language;
 addEventListener("hashchange", show);
+keepPresent();
+watchTurns();
 startWithTokens(show);

@@ -49,7 +49,7 @@ interface Move {
   ply: number; uci: string; san: string; fen: string; spent_ms: number | null; clock_ms: number | null;
   score: { cp: number | null; mate: number | null } | null; depth: number | null; pv: string | null;
 }
-interface Clocks { white_ms: number | null; black_ms: number | null; running: Color | null }
+interface Clocks { white_ms: number | null; black_ms: number | null; running: Color | null; delay_ms?: number }
 interface Board {
   match: number; id: string; number: number; white: string; black: string; ply: number; turn: Color; fen: string;
   clocks: Clocks; moves: Move[];
@@ -78,11 +78,13 @@ interface Seat {
   opponent_ready: boolean; opponent_away: boolean; allow_undo: boolean; game: Game | null; legal_moves: Choice[];
   provisional: (Choice & { fen: string }) | null; offer: Color | null; offer_held: boolean; can_claim: boolean;
   claiming_moves: Choice[]; previous: Outcome | null; can_abort: boolean; waits_for_slot: boolean;
+  previous_game: Game | null; previous_color: Color | null; failure: "engine-start" | "broken-off" | null;
 }
 
 interface Terms { time: string; color: Color | "lot"; allow_undo: boolean }
 interface Proposal { number: number; by: string; to: string | null; terms: Terms; rematch: boolean }
 interface Person { name: string; kind: "member" | "guest"; game: number | null }
+interface Member { name: string; kind: "member" | "guest"; online: boolean; revoked: boolean }
 interface ListedGame { number: number; white: string; black: string; base_s: number; increment_s: number }
 interface Lobby {
   you: Person; online: Person[]; engines: { name: string }[]; seeks: Proposal[]; challenges: Proposal[];

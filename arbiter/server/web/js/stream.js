@@ -5,7 +5,14 @@ import { fixture } from "./dom.js";
 import { words } from "./words.js";
 
 const SILENCE_MS = 35_000; // The server says something every 15 s.
+const FIRST_EVENT_MS = 5000; // The browser may have picked a connection that died while it was idle.
 const RETRY_MS = [250, 500, 1000, 2000, 3000];
+
+/** @type {Map<AbortSignal, {text: string, at: number}>} The streams that are not working, each with its notice. */
+const troubles = new Map();
+
+/** Since when nothing has been heard of the server, by `performance.now()`. Undefined while all is well. */
+export const lostAt = () => [...troubles.values()].find(({ text }) => text !== words.badToken)?.at;
 
 /**
  * Each connection begins with the whole state, so nothing is missed. It ends if what it follows is not there.
@@ -14,22 +21,24 @@ const RETRY_MS = [250, 500, 1000, 2000, 3000];
  * @param {(name: string, data: any) => void} onEvent
  * @param {AbortSignal} signal
  * @param {() => string | undefined} [goneMessage] What to say if the server is gone for good.
+ * @param {() => number | undefined} [silenceMs] After how long a silence the connection counts as dead.
  */
-export async function follow(path, holder, onEvent, signal, goneMessage) {
+export async function follow(path, holder, onEvent, signal, goneMessage, silenceMs) {
+  const notify = (/** @type {string} */ text) => setTrouble(signal, text);
   signal.addEventListener("abort", () => notify(""));
   for (let failures = 0; !signal.aborted; failures++) {
     const line = new AbortController();
     const hangUp = () => line.abort();
     signal.addEventListener("abort", hangUp, { signal: line.signal });
     addEventListener("offline", hangUp, { signal: line.signal });
-    let watchdog = setTimeout(hangUp, SILENCE_MS);
+    let watchdog = setTimeout(hangUp, silenceMs?.() ?? Math.min(SILENCE_MS, FIRST_EVENT_MS * (failures + 1)));
     try {
       for await (const [name, data] of eventsOf(await request(path, holder, { signal: line.signal }))) {
         clearTimeout(watchdog);
-        watchdog = setTimeout(hangUp, SILENCE_MS);
         if (failures) notify("");
         failures = 0;
         if (name) onEvent(name, JSON.parse(data));
+        watchdog = setTimeout(hangUp, silenceMs?.() ?? SILENCE_MS);
       }
     } catch (error) {
       if (error instanceof Refusal && error.status === 401) return notify(words.badToken);
@@ -63,9 +72,11 @@ async function* eventsOf(response) {
   }
 }
 
-/** @param {string} text */
-function notify(text) {
+/** @param {AbortSignal} stream @param {string} text */
+function setTrouble(stream, text) {
+  if (text) troubles.set(stream, { text, at: troubles.get(stream)?.at ?? performance.now() });
+  else troubles.delete(stream);
   const notice = fixture("#connection");
-  notice.textContent = text;
-  notice.hidden = !text;
+  notice.textContent = [...troubles.values()].at(-1)?.text ?? "";
+  notice.hidden = !troubles.size;
 }

@@ -2,10 +2,12 @@
 
 import { h } from "../dom.js";
 import { Chessground } from "../libraries.js";
+import { lostAt } from "../stream.js";
 import { clockText, words } from "../words.js";
 
 /** @import { Key } from "../libraries.js" */
 
+const COLORS = /** @type {const} */ (["white", "black"]);
 const TICK_MS = 100;
 const LOW_TIME_MS = 10_000;
 
@@ -31,15 +33,18 @@ export class BoardPanel {
   /** @type {Clocks} */
   #clocks = { white_ms: null, black_ms: null, running: null };
   #clocksSetAt = 0;
+  #untimed = false;
+  /** @type {Color | null} The side of the one who looks, whose clock warns of low time. */
+  own = null;
 
-  /** @param {AbortSignal} signal @param {{small?: boolean, onMove?: (from: Key, to: Key) => void}} [how] */
+  /** @param {AbortSignal} signal @param {{small?: boolean, onMove?: (from: Key, to: Key, how: {premove: boolean}) => void}} [how] */
   constructor(signal, { small = false, onMove } = {}) {
     this.ground = Chessground(this.#surface, {
       viewOnly: !onMove,
       coordinates: !small,
       animation: { enabled: !small && !matchMedia("(prefers-reduced-motion)").matches, duration: 130 },
       drawable: { enabled: false, visible: false },
-      premovable: { enabled: false },
+      premovable: { enabled: Boolean(onMove) },
       movable: { free: false, color: undefined, events: { after: onMove } },
     });
     // Chessground remembers where it is, and does not notice when a notice above it pushes it down.
@@ -61,9 +66,12 @@ export class BoardPanel {
     this.orient(other(this.ground.state.orientation));
   }
 
-  /** @param {Record<Color, string>} names @param {string} fen @param {Choice} [lastMove] */
-  show(names, fen, lastMove) {
-    for (const color of /** @type {const} */ (["white", "black"])) this.#bars[color].name.textContent = names[color];
+  /** @param {Record<Color, string> & Partial<Game>} game @param {string} fen @param {Choice} [lastMove] */
+  show(game, fen, lastMove) {
+    for (const color of COLORS) this.#bars[color].name.textContent = game[color];
+    // Against a person with no clock, the server gives an engine a second a move. That is no clock either.
+    this.#untimed = Object.values(game.controls ?? {}).sort().join() === "1/move,no limit";
+    this.#tick();
     this.#surface.setAttribute("aria-label", words.board(fen));
     const check = /[+#]$/.test(lastMove?.san ?? "");
     this.ground.set({ fen, turnColor: turnIn(fen), check, lastMove: lastMove && squaresOf(lastMove.uci) });
@@ -76,18 +84,23 @@ export class BoardPanel {
     this.#tick();
   }
 
+  /** Nobody knows how the clocks stand while the connection is lost, so they stop and turn grey. */
   #tick() {
-    for (const color of /** @type {const} */ (["white", "black"])) {
-      const [{ clock }, set, running] = [
-        this.#bars[color],
-        this.#clocks[`${color}_ms`],
-        this.#clocks.running === color,
-      ];
-      const left = set === null ? null : Math.max(0, set - (running ? performance.now() - this.#clocksSetAt : 0));
+    const { running, delay_ms = 0 } = this.#clocks;
+    const lost = lostAt();
+    const passed = Math.max(0, (lost ?? performance.now()) - this.#clocksSetAt);
+    for (const color of COLORS) {
+      const [{ clock }, set, runs] = [this.#bars[color], this.#clocks[`${color}_ms`], running === color];
+      const delay = runs ? Math.max(0, delay_ms - passed) : 0;
+      const charged = runs ? Math.max(0, passed - delay_ms) : 0;
+      const left = set === null || this.#untimed ? null : Math.max(0, set - charged);
       const text = left === null ? "" : clockText(left);
       if (clock.textContent !== text) clock.textContent = text;
-      clock.classList.toggle("running", running);
-      clock.classList.toggle("low", left !== null && left < LOW_TIME_MS);
+      if (delay) clock.dataset.delay = String(Math.ceil(delay / 1000));
+      else delete clock.dataset.delay;
+      clock.classList.toggle("running", runs && lost === undefined);
+      clock.classList.toggle("unknown", running !== null && lost !== undefined);
+      clock.classList.toggle("low", color === this.own && left !== null && left < LOW_TIME_MS && !delay);
     }
   }
 }

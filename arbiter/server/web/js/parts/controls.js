@@ -18,6 +18,15 @@ export function askFirst(question, label, action) {
   dialog.showModal();
 }
 
+/** Close a question whose cause has gone. @param {string} [question] Any, if none is given. */
+export function withdrawQuestion(question) {
+  for (const dialog of document.querySelectorAll("dialog")) if (!question || dialog.ariaLabel === question) dialog.close();
+}
+
+/** @param {string} link One that is meant for somebody else. */
+export const loopbackHint = (link) =>
+  /^(127\.[\d.]+|localhost|\[::1\])$/.test(new URL(link).hostname) && h("p", "note", words.loopbackHint);
+
 /** @param {string} link @param {string} label */
 export function copyable(link, label) {
   const input = h("input", { readonly: true, value: link, "aria-label": label, onfocus: () => input.select() });
@@ -69,6 +78,7 @@ export function form(title, label, send, ...fields) {
     await send(valuesOf(element)).catch((error) => (problem.textContent = explain(element, error)));
     submit.disabled = false;
   }
-  const element = h("form", { class: "card form", onsubmit }, h("h1", {}, title), fields, problem, submit);
+  const oninput = () => void (problem.textContent = "");
+  const element = h("form", { class: "card form", onsubmit, oninput }, h("h1", {}, title), fields, problem, submit);
   return element;
 }

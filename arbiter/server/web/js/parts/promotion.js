@@ -26,8 +26,8 @@ export function askPromotion(frame, color, onPick) {
   });
   const cover = h("div", { class: "promotion cg-wrap", role: "dialog", "aria-label": words.promoteTo }, buttons);
   // Not `click`: the tap that made the move ends on this cover.
-  cover.onpointerdown = (event) => event.target === cover && pick(null);
-  cover.onkeydown = (event) => event.key === "Escape" && pick(null);
+  cover.addEventListener("pointerdown", ({ target }) => target === cover && pick(null));
+  cover.addEventListener("keydown", ({ key }) => key === "Escape" && pick(null));
   frame.append(cover);
   buttons[0].focus({ preventScroll: true });
   return cover;

@@ -1,5 +1,6 @@
 // Seeks and challenges, and the rows of which the lobby's lists are made.
 
+import { sound } from "../attention.js";
 import { button, h, render } from "../dom.js";
 import { words } from "../words.js";
 import { termsText } from "./terms.js";
@@ -28,12 +29,16 @@ export function proposalRow(feed, { you }, { number, by, to, terms, rematch }) {
  */
 export function challengeList(feed, signal) {
   const list = h("ul", { class: "card rows challenges", "aria-live": "polite", hidden: true });
+  let challengesToMe = Infinity;
   /** @param {Lobby} lobby */
   function draw(lobby) {
     list.hidden = !lobby.challenges.length || lobby.you.game !== null;
+    const toMe = lobby.challenges.filter(({ by }) => by !== lobby.you.name).length;
+    if (toMe > challengesToMe) sound();
+    challengesToMe = toMe;
     const rows = lobby.challenges.map((challenge) => proposalRow(feed, lobby, challenge));
     render(list, rows);
   }
-  feed.on("lobby", draw, signal);
+  feed.on(draw, signal);
   return list;
 }

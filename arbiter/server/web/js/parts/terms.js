@@ -31,7 +31,7 @@ export function colorAndTimeFields() {
     `${minutes} + ${seconds}`,
   ]);
   const time = radios(words.timeControl, "time", [...times, ["inf", words.noClock], ["", words.otherTime]], "600+5");
-  const otherTime = field(words.otherTimeHint, h("input", { name: "other_time", value: "90+1" }));
+  const otherTime = field(words.otherTimeHint, h("input", { name: "other_time", value: "20 + 10", maxlength: 30 }));
   otherTime.hidden = true;
   time.onchange = () => (otherTime.hidden = !time.querySelector("[value='']:checked"));
   return [radios(words.yourColor, "color", colors, "lot"), time, otherTime];
@@ -40,19 +40,29 @@ export function colorAndTimeFields() {
 export const undoField = () =>
   h("label", "check", h("input", { type: "checkbox", name: "allow_undo" }), words.allowUndo);
 
+/** The form asks for minutes, and the server counts in seconds. @param {string} typed As "10 + 5", "2:30" or "40/90 + 30". */
+function controlOf(typed) {
+  const compact = typed.replaceAll(",", ".").replace(/\s*([+/])\s*/g, "$1").trim();
+  const [, moves = "", minutes, seconds = 0, increment = 0] =
+    /^([1-9]\d{0,2}\/)?(\d{1,4}(?:\.\d{1,2})?)(?::([0-5]\d))?(?:\+(\d{1,4}(?:\.\d{1,2})?))?$/.exec(compact) ?? [];
+  const base = Math.round(Number(minutes) * 60 + Number(seconds));
+  if (!(base + Number(increment) > 0)) throw new Error(words.badTime(typed));
+  return `${moves}${base}+${increment}`;
+}
+
 /** @param {Record<string, string>} values Those of a form with the fields above. @returns {Terms} */
 export const termsOf = ({ color, time, other_time, allow_undo }) => ({
   color: /** @type {Terms["color"]} */ (color),
-  time: time || other_time,
+  time: time || controlOf(other_time),
   allow_undo: Boolean(allow_undo),
 });
 
 /** A control of several periods, or with a delay, is shown as it was written. @param {string} control */
 export function timeText(control) {
-  const [, base, increment = "0"] = /^([\d.]+)(?:\+([\d.]+))?$/.exec(control) ?? [];
+  const [, moves = "", base, increment = "0"] = /^(\d+\/)?([\d.]+)(?:\+([\d.]+))?$/.exec(control) ?? [];
   if (!base) return control === "inf" ? words.noClock : control;
   const seconds = Number(base);
-  return `${seconds % 60 ? `${number(seconds)} s` : `${number(seconds / 60)} min`} + ${number(Number(increment))} s`;
+  return `${moves}${seconds % 60 ? `${number(seconds)} s` : `${number(seconds / 60)} min`} + ${number(Number(increment))} s`;
 }
 
 /** From the side of the one who reads them. @param {Terms} terms @param {boolean} own */

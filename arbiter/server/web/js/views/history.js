@@ -12,7 +12,7 @@ const dates = new Intl.DateTimeFormat(language, { dateStyle: "medium", timeStyle
 const saveGame = (id) => saveAs(`lobby/history/${id}/pgn`, `game-${id}.pgn`).catch(complain);
 
 export const saveLastGame = () =>
-  get("lobby/history?limit=1", "seat").then(({ games: [last] }) => last && saveGame(last.id), complain);
+  get("lobby/history?limit=1", "member").then(({ games: [last] }) => last && saveGame(last.id), complain);
 
 /** @param {PastGame} game */
 function gameRow({ id, white, black, color, time, result, started_ms }) {
@@ -32,7 +32,7 @@ export function historyView() {
   /** @param {number} [before] */
   async function load(before) {
     /** @type {{next: number | null, games: PastGame[]}} */
-    const { next, games: older } = await get(`lobby/history?before=${before ?? ""}`, "seat");
+    const { next, games: older } = await get(`lobby/history?before=${before ?? ""}`, "member");
     if (before !== games.at(-1)?.id) return; // A second click has asked for the same page.
     games.push(...older);
     const saveAll = () => saveAs("lobby/history/pgn", "games.pgn").catch(complain);

@@ -1,6 +1,6 @@
 // Who is there, who seeks a game, and who is playing.
 
-import { tokenOf } from "../api.js";
+import { complain, tokenOf } from "../api.js";
 import { button, card, field, h, render, setTitle } from "../dom.js";
 import { copyable, form, valuesOf } from "../parts/controls.js";
 import { proposalRow, row } from "../parts/proposals.js";
@@ -13,7 +13,7 @@ const listCard = (title, rows, whenEmpty) =>
 
 /** @param {ListedGame} game @param {boolean} own */
 function gameRow({ number, white, black, base_s, increment_s }, own) {
-  const [href, label] = own ? ["#/play", words.myGame] : [`#/watch/${number}`, words.watch];
+  const [href, label] = own ? ["#/lobby/game", words.myGame] : [`#/watch/${number}`, words.watch];
   const link = h("a", { class: "button", href }, label);
   return row(words.versus(white, black), base_s > 0 && timeText(`${base_s}+${increment_s}`), link);
 }
@@ -24,24 +24,25 @@ export function lobbyView(feed, signal) {
   const terms = form(
     words.newGame,
     words.seek,
-    (values) => feed.ask("seeks", termsOf(values)),
+    async (values) => feed.ask("seeks", termsOf(values)),
     h("p", "muted", words.termsHint),
     ...colorAndTimeFields(),
     undoField(),
   );
   const [seeks, lists] = [h("div", "seeks"), h("div", "stack")];
   const greeting = h("span", "muted");
-  const link = new URL(`#seat=${tokenOf("seat")}`, location.href).href;
+  const link = new URL(`#seat=${tokenOf("member")}`, location.href).href;
   const guestLink = h("div", { class: "card", hidden: true }, field(words.guestLink, copyable(link, words.guestLink)));
+
+  /** @param {string} opponent */
+  const sendChallenge = async (opponent) => feed.ask("challenges", { opponent, terms: termsOf(valuesOf(terms)) });
 
   /** @param {Lobby} lobby */
   function draw(lobby) {
     const { you, online, engines, games } = lobby;
     /** @param {string} label @param {string} opponent @param {boolean} busy */
     const challenge = (label, opponent, busy) =>
-      button(label, () => feed.ask("challenges", { opponent, terms: termsOf(valuesOf(terms)) }), {
-        disabled: busy || you.game !== null,
-      });
+      button(label, () => sendChallenge(opponent).catch(complain), { disabled: busy || you.game !== null });
     const people = online
       .filter(({ name }) => name !== you.name)
       .map(({ name, kind, game }) => {
@@ -62,7 +63,7 @@ export function lobbyView(feed, signal) {
     );
   }
 
-  feed.on("lobby", draw, signal);
+  feed.on(draw, signal);
   const heading = h("div", "spread", h("h1", {}, words.lobby), greeting);
   return h("div", "stack", heading, h("div", "lobby", seeks, terms, lists), guestLink);
 }

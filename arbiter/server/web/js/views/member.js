@@ -15,7 +15,7 @@ export function memberView(feed, path, signal) {
   const [, watched] = /^\/watch\/(\d+)$/.exec(path) ?? [];
   const view =
     (path === "/lobby" && lobbyView(feed, signal)) ||
-    (path === "/play" && playView(null, signal, feed)) ||
+    (path === feed.seat.path && playView(feed.seat, null, signal, feed)) ||
     (path === "/history" && historyView()) ||
     (watched && watchView(Number(watched), signal));
   return view ? h("div", "member", challengeList(feed, signal), view) : null;

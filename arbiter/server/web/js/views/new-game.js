@@ -1,20 +1,22 @@
-import { complain, get, post } from "../api.js";
+import { complain, get, send } from "../api.js";
 import { field, h, options, setTitle } from "../dom.js";
+import { feedOf, remember } from "../my-seats.js";
 import { form } from "../parts/controls.js";
 import { colorAndTimeFields, termsOf, undoField } from "../parts/terms.js";
+import { reword } from "../refusals.js";
 import { words } from "../words.js";
 
 /** @param {Record<string, string>} values */
 async function start({ engine, name, friend, fen, ...terms }) {
   const people = { name: name || words.player, friend: friend || words.friend };
-  const game = { ...termsOf(terms), engine: engine || null, fen: fen || null };
+  const game = { ...termsOf(terms), engine: engine || null, fen: fen.trim() || null };
   /** @type {{links: SeatLink[]}} */
   const {
     links: [own, invited],
-  } = await post("games", { ...people, ...game });
+  } = await send("games", { ...people, ...game }, "token", { withinMs: 60_000 }).catch(reword);
+  remember({ token: own.token, invitation: invited?.link });
   sessionStorage.setItem("seat", own.token);
-  if (invited) sessionStorage.setItem(`invitation ${own.token}`, invited.link);
-  else await post("seat/ready", {}, "seat").catch(complain);
+  if (!invited) feedOf(own.token).act("ready");
   location.hash = "#/play";
 }
 
@@ -22,7 +24,7 @@ export function newGameView() {
   setTitle(words.newGame);
   const opponent = h("select", { name: "engine" }, options([["", words.aFriend]]));
   get("engines").then((/** @type {{engines: {name: string}[]}} */ { engines }) => {
-    opponent.append(h("optgroup", { label: "Engines" }, options(engines.map(({ name }) => [name, name]))));
+    opponent.append(h("optgroup", { label: words.engines }, options(engines.map(({ name }) => [name, name]))));
   }, complain);
   const friend = field(words.friendsName, h("input", { name: "friend", placeholder: words.friend, maxlength: 60 }));
   const element = form(

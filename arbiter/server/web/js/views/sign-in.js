@@ -1,16 +1,14 @@
 import { get, request } from "../api.js";
 import { field, h, setTitle } from "../dom.js";
-import { lobbyRefusal } from "../lobby-feed.js";
 import { form } from "../parts/controls.js";
+import { reword } from "../refusals.js";
 import { words } from "../words.js";
 
 function guestForm() {
   /** @param {Record<string, string>} values */
   async function enter({ name }) {
     const path = `guests?${new URLSearchParams({ name: name.trim() })}`;
-    const response = await request(path, "seat", { method: "POST" }).catch((error) => {
-      throw new Error(lobbyRefusal(error));
-    });
+    const response = await request(path, "seat", { method: "POST" }).catch(reword);
     location.replace(`#seat=${(await response.json()).token}`);
   }
   const name = h("input", { name: "name", required: true, maxlength: 17, autocomplete: "nickname" });

@@ -47,6 +47,6 @@ export function watchView(number, signal) {
     draw();
   }
 
-  follow(`lobby/games/${number}/events`, "seat", take, watching.signal).then(() => game?.outcome || giveUp());
+  follow(`lobby/games/${number}/events`, "member", take, watching.signal).then(() => game?.outcome || giveUp());
   return h("div", {}, element, gone);
 }

@@ -15,7 +15,6 @@ export const playing = {
   timeControl: "Minutes + seconds a move",
   noClock: "No clock",
   otherTime: "Other",
-  otherTimeHint: "As in a config, in seconds: 90+1, 40/5400+30",
   allowUndo: "Allow undo: a move counts only after “Done”",
   startPosition: "Start position as FEN (optional)",
   start: "Start",
@@ -28,8 +27,6 @@ export const playing = {
   readyHint: "The clocks start when both players are ready.",
   waitingForOpponent: "Waiting for your opponent",
   waitingForGame: "Waiting for your next game",
-  /** @type {Phrase} */
-  lastGame: (text) => `Last game: ${text}`,
   yourMove: "Your move",
   opponentsMove: "Your opponent's move",
   /** @type {Phrase} */
@@ -56,6 +53,53 @@ export const playing = {
   claimWith: (move) => `Claim a draw with ${move}`,
   resign: "Resign",
   resignQuestion: "Resign this game?",
+
+  otherTimeHint: "Minutes + seconds, as 10 + 5, 2:30 + 1, or 40/90 + 30 for every 40 moves",
+  /** @type {Phrase} */
+  badTime: (typed) => `“${typed}” is no time control. Write minutes + seconds a move, as 10 + 5.`,
+  loopbackHint:
+    "This link works only on this machine. For other machines, start the server with --host 0.0.0.0 and open this page by the machine's network address.",
+  friendsSeat: "This is your friend's link. Your own seat is under “My games”.",
+  gameIsSet: "Your game is set",
+  /** @type {Phrase} */
+  nextGame: (color) => `In the next game you play ${color}.`,
+  offerDeclined: "Your draw offer was declined.",
+  waitingForPlace: "Waiting for a free place",
+  resending: "The server has not answered yet. Sending again…",
+  failures: { "engine-start": "The engine did not start", "broken-off": "The game was broken off" },
+  failureHint: "The server's admin finds the cause in its log.",
+  matchStates: {
+    queued: "The match waits in the queue.",
+    paused: "The match is paused.",
+    finished: "The match is over.",
+    cancelled: "The match was cancelled.",
+    failed: "The match has failed.",
+  },
+  sound: "Sound",
+
+  myGames: "My games",
+  myGamesHint: "This browser remembers these links. On a shared computer, remove them before you leave.",
+  noOwnGames: "This browser has no game.",
+  open: "Open",
+  forget: "Remove",
+  forgetQuestion: "Remove it from this browser? You can then return only by its link.",
+
+  members: "Members",
+  noMembers: "Nobody has been invited yet.",
+  inviteMember: "Invite a member",
+  inviteButton: "Invite",
+  inviteAgain: "Invite again",
+  name: "Name",
+  /** @type {Phrase} */
+  invitationFor: (name) => `Invitation for ${name}`,
+  shownOnce: "Pass these on now: they are shown only once.",
+  link: "Link",
+  icsPassword: "Password for a chess program (ICS)",
+  offline: "Offline",
+  revoke: "Revoke",
+  revoked: "Revoked",
+  /** @type {Phrase} */
+  revokeQuestion: (name) => `Revoke ${name}? The link and the password stop working at once.`,
 
   lobby: "Lobby",
   /** @type {Phrase} */
@@ -101,6 +145,12 @@ export const playing = {
   refusals: {},
   /** @type {[RegExp, string][]} Why a move is illegal, found in the server's message. */
   illegalities: [],
-  /** @type {[RegExp, string][]} What replaces the whole of a refusal by the lobby. */
-  lobbyRefusals: [[/^you have no offer \d+ to answer$/, "That game is no longer on offer."]],
+  /** @type {[RegExp, string][]} What replaces the whole of a message that matches. */
+  rewordings: [
+    [/^you have no (offer|seek or challenge)\b/, "That game is no longer on offer."],
+    [/^\d+ half-moves have been played/, "The game has moved on meanwhile, so that was not done."],
+    [/openings\.fen/, "The start position cannot be played. Give the FEN of a legal position in which the game is not over."],
+    [/players\[\d+\]\.name/, "A name has characters that are not allowed."],
+    [/^(\w+) is a \w+ already/, "$1 is here already. For a new link, revoke the old one first."],
+  ],
 };
