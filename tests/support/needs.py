@@ -14,7 +14,7 @@ def missing(reason):
 
 def program(name):
     """The path of an installed program."""
-    path = shutil.which(name, path=os.environ.get("PATH", "") + os.pathsep + "/usr/games")
+    path = shutil.which(name, path=os.pathsep.join([os.environ.get("PATH", ""), "/usr/games", "/usr/sbin"]))
     if path is None:
         missing(f"{name} is not installed")
     return path

@@ -1,9 +1,13 @@
 """Members and guests in the lobby, each in a browser."""
 
+import sys
+
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.daemon import Daemon
 from tests.support.lobby_clients import begin, invite, lobby_daemon
+from tests.support.relay import Relay
 from tests.web.test_playing import PHONE, play, shows
 
 
@@ -98,3 +102,49 @@ def test_a_declined_challenge_is_told_and_a_match_simply_appears(club, visit):
     page.sees("Fay against Gus")
     assert club.request("DELETE", "/api/members/Fay").is_success
     page.sees("This link or token is not valid here.")
+
+
+@pytest.mark.soak
+def test_the_admin_invites_plays_beside_a_membership_and_revokes(club, visit):
+    with Relay(club.port) as relay:
+        admin = visit(f"{relay.url}/#token={club.token('admin')}", locale="de-DE")
+        admin.follow("Mitglieder")
+        relay.drop("POST /api/members", "answer")
+        for outcome in ("Einladung für Hal", "Hal gibt es schon."):
+            admin.page.get_by_label("Name", exact=True).fill("Hal")
+            admin.press("Einladen")
+            admin.sees(outcome)
+        admin.sees("nur auf diesem Rechner")
+        admin.page.goto(admin.page.locator("input[readonly]").first.input_value())
+        admin.sees("Sie sind Hal")
+        relay.swallow("POST /api/lobby/seeks")
+        admin.press("Partie suchen")
+        admin.sees("Sie suchen eine Partie")
+
+        admin.follow("Neue Partie")
+        admin.page.get_by_label("Gegner").select_option("random")
+        admin.page.get_by_label("Weiß").check()
+        admin.page.get_by_label("Anfangsstellung").fill("7k/P6p/8/8/8/8/8/4K2R w K - 0 1")
+        admin.press("Starten")
+        admin.sees("Sie sind am Zug")
+        admin.type("a7a8s")
+        admin.sees("a8=S", ".moves")
+        admin.follow("Lobby")
+        admin.sees("Sie suchen eine Partie")
+
+        admin.follow("Mitglieder")
+        admin.page.locator("li", has_text="Hal").get_by_role("button").click()
+        admin.press("Sperren")
+        admin.sees("Gesperrt")
+
+
+def test_an_engine_that_does_not_start_is_named(visit, tmp_path):
+    config = tmp_path / "daemon.toml"
+    engine = tmp_path / "engine.py"
+    config.write_text(f"engines = [{{ name = 'Gone', command = ['{sys.executable}', '{engine}'] }}]", encoding="utf-8")
+    engine.write_text("", encoding="utf-8")
+    with Daemon(tmp_path / "data", config) as daemon:
+        (member,) = invite(daemon, "Ida")
+        page = visit(member.link)
+        page.page.locator("li", has_text="Gone").get_by_role("button").click()
+        page.sees("The engine did not start")

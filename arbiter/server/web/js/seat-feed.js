@@ -101,6 +101,8 @@ export class SeatFeed {
       return true;
     } catch (error) {
       if (!(error instanceof Refusal)) reportError(error);
+      // The new position would wipe the message, so it must come first.
+      else if (error.code === "not-your-turn") await this.poll().catch(() => {});
       this.problem = refusalText(error);
       return false;
     }

@@ -4,7 +4,7 @@ import { complainIfRefused, get } from "../api.js";
 import { card, h, render, setTitle } from "../dom.js";
 import { MatchFeed, hasEnded, read } from "../match-feed.js";
 import { throttled } from "../throttle.js";
-import { copyable } from "../parts/controls.js";
+import { copyable, loopbackHint } from "../parts/controls.js";
 import { enginesCard } from "../parts/engines.js";
 import { historyCharts, tiles } from "../parts/figures.js";
 import { gameList } from "../parts/game-list.js";
@@ -104,6 +104,8 @@ function seats(id) {
       copyable(link, player),
       kind === "human" && h("a", { class: "button", href: `#seat=${token}` }, words.takeSeat),
     );
-  get(`matches/${id}/seats`).then(({ links }) => element.append(...links.map(row)), complainIfRefused);
+  const draw = (/** @type {{links: SeatLink[]}} */ { links }) =>
+    element.append(...links.map(row), (links.length > 0 && loopbackHint(links[0].link)) || "");
+  get(`matches/${id}/seats`).then(draw, complainIfRefused);
   return element;
 }

@@ -3,7 +3,7 @@
 import { complain, post } from "../../api.js";
 import { button, h } from "../../dom.js";
 import { duration, number, words } from "../../words.js";
-import { askFirst } from "../controls.js";
+import { askFirst, withdrawQuestion } from "../controls.js";
 
 /** @param {Match} match */
 export const badges = ({ state, passed }) => [
@@ -34,7 +34,9 @@ export const mayControl = (session, match) =>
 
 /** @param {Session} session @param {Match} match */
 export function matchButtons(session, match) {
-  if (["finished", "cancelled"].includes(match.state) || !mayControl(session, match)) return h("div", "actions");
+  const isOver = ["finished", "cancelled"].includes(match.state);
+  if (isOver) withdrawQuestion(words.cancelQuestion(match.name));
+  if (isOver || !mayControl(session, match)) return h("div", "actions");
   /** @param {string} action */
   const act = (action) =>
     post(`matches/${match.id}/${action}`).catch((error) => complain(error.status === 409 ? words.hasEnded : error));
