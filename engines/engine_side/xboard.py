@@ -38,11 +38,6 @@ _VARIANTS = {variant.xboard_name: variant for variant in VARIANTS.values()}
 _ECHOED_CHARACTERS = 200
 _MOST_DUE_PONGS = 1000
 _EMPTY_BOARD = "8/8/8/8/8/8/8/8"
-# XBoard looks for these anywhere in a line, and takes them for a claim or for an engine that did not start.
-_TRIGGERS = re.compile(
-    r"not found|No such file|No remote|Permission denied|unknown host|can't alloc"
-    r"|llegal move|offer(?=.*draw)"
-)
 
 
 class XBoardSide(EngineSide):
@@ -109,6 +104,8 @@ class XBoardSide(EngineSide):
                 self._tell("tellusererror", reason)
         elif reason:
             self._tell("tellusererror", reason)
+            if self._dialect.is_gnome_chess and self.request is not None:  # Only this makes it stop waiting for a move.
+                self.reject_move("go")
         self.move(())
 
     def end(self, result: str, reason: str) -> None:
@@ -156,10 +153,12 @@ class XBoardSide(EngineSide):
     def _execute(self, command: commands.Command, read_ns: int) -> Iterator[Event]:
         match command:
             case Bare(word):
+                self._dialect.note_command(word)
                 yield from self._execute_word(word, read_ns)
             case commands.UserMove(token):
                 yield from self._user_move(token[:_ECHOED_CHARACTERS], read_ns)
             case Number("protover"):
+                self._dialect.note_command("protover")
                 self._write(Features((("done", "0"),)).line())  # The controller then waits for the features.
                 yield Notice.HANDSHAKE
             case Number("ping", number) if self.move_request is not None:
@@ -238,16 +237,16 @@ class XBoardSide(EngineSide):
                 yield events.HintRequest(self.position, self._expected)
 
     def _tell(self, word: str, text: str) -> None:
-        text = _TRIGGERS.sub(lambda found: found[0].upper(), text)
-        self._write(replies.Tell(word, self._dialect.fit_to_box(braced(text)[1:-1])).line())
+        self._write(replies.Tell(word, self._dialect.message(braced(text)[1:-1])).line())
 
     def _write_result(self, result: str, reason: str, *lines_before: str) -> None:
         if self._game_is_over:
             return
         if result == "*":  # GUIs do not show the reason for this result.
             self.say(reason)
-        self._write(*lines_before, f"{result} {braced(reason)}")
-        if self._dialect.is_pychess and result != "*" and self.position and any(self.position.board.legal_moves):
+        self._write(*lines_before, f"{result} {braced(self._dialect.reason(reason))}")
+        ignores_results = self._dialect.is_pychess or self._dialect.is_gnome_chess
+        if ignores_results and result != "*" and self.position and any(self.position.board.legal_moves):
             self.say(f"Game over: {result} ({reason})")
             if self.colour is not None and result == loss_for(self.colour):
                 self._write("resign")
