@@ -35,6 +35,7 @@ class EngineSide(ABC):
     def __init__(self, settings: SideSettings) -> None:
         self._settings = settings
         self.request: SearchRequest | None = None  # The one that is still to be answered.
+        self.is_chessx = False
         self.on_answer: Callable[[], None] = lambda: None
 
     @property

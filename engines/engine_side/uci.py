@@ -37,6 +37,7 @@ class UciSide(EngineSide):
         self._command = Position()  # The last `position`. The next one usually only adds moves to it.
         self._position: History | events.BadPosition = History.start()
         self._unsearched = False  # No `go` has followed the position.
+        self._has_searched = self._stopped_before_search = False
         self._open_ended = False  # The last `go` still waits for `stop` or `ponderhit`.
         self._pondered: SearchRequest | None = None
         self._held_answer: str | None = None
@@ -61,6 +62,7 @@ class UciSide(EngineSide):
                 yield from self._set_position(Position())
                 yield Notice.NEW_GAME
             case Bare("stop"):
+                self._stopped_before_search |= not self._has_searched
                 self._release_answer()
                 if self.request is not None:
                     yield Notice.MOVE_NOW
@@ -134,6 +136,9 @@ class UciSide(EngineSide):
 
     def _go(self, go: Go, read_ns: int) -> Iterator[Event]:
         yield from self.finish_search()
+        # ChessX does not name itself. But it sends `stop` even before its first search, and only FENs without moves.
+        self.is_chessx = self._stopped_before_search and self._command.fen is not None and not self._command.moves
+        self._has_searched = True
         self._unsearched, self._open_ended, self._pondered = False, go.ponder or go.infinite, None
         if not isinstance(self._position, History):
             yield self._position

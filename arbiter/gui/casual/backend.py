@@ -131,6 +131,9 @@ class CasualBackend(Backend):
 
     async def _ask_for_move(self, request: SearchRequest) -> None:
         await self._opponent.start()
+        if self.games.is_advice(request):
+            await self._advise(request)
+            return
         game = await self.games.game_at(request)
         if game.state.outcome is not None:
             if self.gui.request is request:
@@ -141,6 +144,12 @@ class CasualBackend(Backend):
         listener = game.engine_sides[game.state.board.turn]
         await self._searches.find_move(request, listener, offer=game.state.offer_by is not None)
         game.use(self._opponent.engine)
+
+    async def _advise(self, request: SearchRequest) -> None:
+        if any(request.position.board.legal_moves):
+            await self._searches.find_unrecorded_move(request, request.position)
+        else:
+            self.gui.refuse("")
 
     async def _play_on(self, request: SearchRequest, outcome: Outcome) -> None:
         """Answer a request in a game whose record has ended."""

@@ -28,6 +28,7 @@ from arbiter.gui.saving import GameNotSaved, save_game
 from arbiter.gui.settings import UNNAMED_PERSON
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameKey, GameSpec, Opening, PlayerSpec
+from arbiter.rules.notation import position_key
 from arbiter.rules.timecontrol import TimeControl
 
 
@@ -55,10 +56,32 @@ class CasualGames:
         self._count = 0
         recover_unfinished(config.output.pgn)
 
+    def is_advice(self, request: SearchRequest) -> bool:
+        """Return whether the GUI will only show the move that it asks for, and not play it.
+
+        ChessX asks in every position, also on the person's turn. Without a clock, such a game is line for line the same
+        as its analysis, so neither is recorded. With one, the engine is taken to have the side of the first request.
+        If the next position then shows another move in place of the engine's, that side was the person's.
+        """
+        if not self._backend.gui.is_chessx:
+            return False
+        if request.limits.own is None:
+            return True
+        game, shown = self._last_game, request.position
+        if game is None or game.person != shown.board.turn:
+            return False
+        recorded = game.state.board.position()
+        if recorded.ply() == shown.board.ply() and position_key(recorded) != shown.key:
+            game.worth_saving = False
+            return False
+        return True
+
     async def game_at(self, request: SearchRequest) -> CasualGame:
         """Return the game that stands at the request's position: the one under way, or else a new one."""
         before, game = self.current, await self._match(request)
-        if game is not before:
+        if game is not before and self._backend.gui.is_chessx:
+            game.worth_saving = request.position.board.ply() > 0  # At the start, the move may be for the person.
+        elif game is not before:
             game.worth_saving = not self._may_be_analysis(request, game)
             if self._count == 1 and request.position.first_fen == chess.STARTING_FEN and not self.analyse_mode:
                 self._sole_game = game
