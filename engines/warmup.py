@@ -10,6 +10,8 @@ from arbiter.rules.timecontrol import NS_PER_S
 
 # An engine would answer from its own book without searching, so these moves lead where no book goes.
 _MOVES = (("a2a3", "a3"), ("h7h6", "h6"), ("a1a2", "Ra2"), ("h8h7", "Rh7"))
+# GNU Chess ignores a limit on nodes. An engine that is still loading when told to stop answers once it has loaded.
+_STOP_AFTER_S = 5.0
 
 
 class _MoveListener(Listener):
@@ -31,9 +33,12 @@ async def warm_up(engine: Engine, warmup: WarmupLimits) -> None:
     await engine.new_game(GameSetup(limits=limits, moves=_MOVES))
     engine.listener = listener
     engine.go(limits)
-    within_s = engine.spec.deadlines.search_s + (limits.move_time_ns or 0) / NS_PER_S
-    if not await engine.connection.wait(lambda: listener.has_moved, within_s):
-        raise EngineStalled(f"did not finish its warm-up search within {within_s:g} s")
+    within_s = engine.spec.deadlines.search_s
+    alone_s = min(_STOP_AFTER_S, within_s / 2)
+    if not await engine.connection.wait(lambda: listener.has_moved, alone_s + (limits.move_time_ns or 0) / NS_PER_S):
+        engine.move_now()
+        if not await engine.connection.wait(lambda: listener.has_moved, within_s - alone_s):
+            raise EngineStalled(f"did not finish its warm-up search within {within_s:g} s")
     engine.listener = Listener()
     await engine.end_game()
     engine.identity = identity  # Warnings about the warm-up's limits do not concern the games.

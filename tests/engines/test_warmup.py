@@ -30,6 +30,14 @@ def test_an_xboard_engine_gets_no_limit_that_it_might_keep(tmp_path):
     assert not [line for line in lines if line.startswith(("sd", "nps"))]
 
 
+def test_an_engine_that_ignores_the_limit_is_stopped(tmp_path):
+    log = tmp_path / "log"
+    player = mock("slow", log=log, ignores_nodes=1, player=WARMUP)
+    (record,) = play(tmp_path, player, mock("other"), deadlines={"search": 4})
+    lines = lines_of(log)
+    assert (lines[lines.index("go nodes 1") + 1], record.outcome.forfeited_by) == ("stop", None)
+
+
 @pytest.mark.parametrize(
     ("deed", "message"), [("crash", "exited with status 7"), ("silent", "did not finish its warm-up search")]
 )

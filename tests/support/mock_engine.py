@@ -171,6 +171,8 @@ def speak_uci():
             case ["go", "ponder", *_]:
                 pondering = True
                 say("info depth 1")
+            case ["go", "nodes", _] if "ignores-nodes" in settings:
+                pondering = True
             case ["stop"] if pondering:
                 pondering = False
                 say("bestmove a1a1")

@@ -8,7 +8,7 @@ import pytest
 
 from arbiter.config.load import load_config
 from arbiter.errors import InputError, RunError
-from tests.support.matches import MOCK, arbiter, mock, play, play_config, write_config
+from tests.support.matches import MOCK, arbiter, lines_of, mock, play, play_config, write_config
 
 SEARCH = {"name": "search", "builtin": "search"}
 MAKER = mock("maker") | {"command": [sys.executable, str(Path(MOCK).with_name("genfens_engine.py")), "uci"]}
@@ -64,6 +64,7 @@ def test_mistakes(tmp_path, players, tables, message):
         load_config(write_config(tmp_path, *players, **tables))
 
 
+@pytest.mark.soak
 def test_the_score_limit_holds_and_does_not_depend_on_concurrency(tmp_path):
     def records(name, concurrency, **limit):
         (tmp_path / name).mkdir()
@@ -77,6 +78,14 @@ def test_the_score_limit_holds_and_does_not_depend_on_concurrency(tmp_path):
     assert all(map(is_level, limited))
     assert not all(map(is_level, records("b", 1)))
     assert [each.opening for each in records("c", 2, max_score=10)] == [each.opening for each in limited]
+
+
+def test_a_tune_judges_openings_with_its_start_values(tmp_path):
+    log, tune = tmp_path / "log", {"parameters": {"Hash": {"start": 30, "min": 1, "max": 64, "c_end": 10}}}
+    player = mock("one", log=log, say="info depth 1 score cp 0")
+    play(tmp_path, player, tune=tune, match={"games": 4}, openings={"random_plies": 2, "max_score": 50}, **SHORT)
+    values = [line.split()[-1] for line in lines_of(log) if line.startswith("setoption name Hash")]
+    assert (values[:2], sorted(values[2:4]), values[4]) == (["30", "30"], ["20", "40"], "30")
 
 
 def test_a_limit_that_cannot_be_met_warns_and_plays_on(tmp_path):

@@ -27,7 +27,7 @@ _LONGEST_LINE = 1000
 
 class GenfensFailed(RunStopped):
     def __init__(self, name: str, problem: str) -> None:
-        super().__init__(f"openings.genfens: {name} {problem}")
+        super().__init__(f"openings.genfens: {name} {problem}", remedy="Remove the cause, and run again to go on.")
 
 
 async def generate_openings(config: Config, player: PlayerSpec, first: int, count: int) -> list[Opening]:

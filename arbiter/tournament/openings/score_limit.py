@@ -10,10 +10,11 @@ from msgspec.structs import replace
 
 from arbiter.config.tables.model import Config
 from arbiter.config.tables.refereeing import Adjudication
+from arbiter.config.tables.tune import Tune
 from arbiter.errors import RunStopped
 from arbiter.hosts.host import Host, OnWarning
 from arbiter.play.record import GameRecord
-from arbiter.play.spec import GameKey, GameSpec, Opening, PlayerSpec
+from arbiter.play.spec import GameKey, GameSpec, Opening, PlayerSpec, TunedValues
 from arbiter.tournament.openings.book import Book
 
 _MOST_ATTEMPTS = 200
@@ -27,6 +28,7 @@ class ScoreLimit:
         self._config, self._book = config, book
         self._player = player if time is None else replace(player, time=time.time_control())
         self._has_warned = False
+        self._tuned = None if config.tune is None else _start_values(config.tune)
 
     async def opening(self, index: int, host: Host, warn: OnWarning) -> Opening:
         """Give the first attempt at this opening that is within the limit, or else the most level of them all."""
@@ -65,6 +67,7 @@ class ScoreLimit:
             opening=opening,
             rules=self._config.rules,
             adjudication=Adjudication(max_moves=1),
+            tuned=self._tuned,
         )
 
     def _no_score(self, record: GameRecord) -> RunStopped:
@@ -73,6 +76,12 @@ class ScoreLimit:
             f"openings.max_score: {self._player.name} gave no score for {_MOST_WITHOUT_SCORE} openings in a row{cause}",
             remedy="The first player must be an engine that reports scores.",
         )
+
+
+def _start_values(tune: Tune) -> TunedValues:
+    """Give a tune's values at its start. Without them, an engine would judge with those of its last game."""
+    values = tuple(round(each.start) if each.type == "int" else each.start for each in tune.by_name.values())
+    return TunedValues(tuple(tune.by_name), values, values)
 
 
 def _first_score(record: GameRecord) -> int | None:
