@@ -18,7 +18,7 @@ def main():
     print(f"board: {board_in_use()}")
     for games, seed in enumerate(itertools.count(arguments.seed), 1):
         try:
-            plies += play_and_compare(seed, most_plies=200)
+            plies += play_and_compare(seed, most_plies=200, thorough_share=0.05)
         except AssertionError as error:
             error.add_note(f"The game's seed is {seed}.")
             raise

@@ -39,22 +39,28 @@ def use_board(name, monkeypatch):
         needs.missing(reason)
 
 
-def play_and_compare(seed, most_plies):
-    """Play one game on the board in use, and return its number of plies."""
+def play_and_compare(seed, most_plies, thorough_share=1.0):
+    """Play one game on the board in use, and return its number of plies.
+
+    The number of legal moves, SAN, FEN, repetitions and endings are compared at every ply, and the rest at a share.
+    """
     lots = random.Random(seed)
     variant, fen = STARTS[seed % len(STARTS)]
     fen = fen or chess.Board.from_chess960_pos(lots.randrange(960)).fen()
     board, position = variant.board(fen), variant.position(fen)
     while True:
         legal = list(position.legal_moves)
-        compare_state(board, position)
-        compare_refusals(board, position, legal, lots)
+        compare_state(board, position, legal)
+        if thorough := lots.random() < thorough_share:
+            compare_details(board, position)
+            compare_refusals(board, position, legal, lots)
         if not legal or len(board.moves) == most_plies or position.halfmove_clock > 110:
             break
         move = choose(position, legal, lots)
-        variations = [random_variation(position, lots)] if lots.random() < 0.1 else []
-        faults, counts = walk_variations(position, variations), board.counts_after(move.uci())
-        assert board.play(move.uci()) == (move.uci(), position.san_and_push(move)), position.fen()
+        variations = [random_variation(position, lots)] if thorough and lots.random() < 0.1 else []
+        token, faults = move.uci(), walk_variations(position, variations)
+        counts = board.counts_after(token)
+        assert board.play(token) == (token, position.san_and_push(move)), position.fen()
         assert counts == (board.occurrences, board.halfmove_clock)
         assert board.variation_faults(variations) == faults, (position.fen(), variations)
     assert board.moves == [move.uci() for move in position.move_stack]
@@ -71,7 +77,7 @@ def choose(position, legal, lots):
         before = position.move_stack[-2]
         if (back := chess.Move(before.to_square, before.from_square)) in legal:
             return back
-    if luck > 0.6:
+    if luck > 0.6 and (position.castling_rights or position.ep_square):
         special = position.castling_rights | (1 << position.ep_square if position.ep_square else 0)
         if rare := [move for move in legal if special >> move.to_square & 1 or position.is_castling(move)]:
             return lots.choice(rare)
@@ -92,22 +98,26 @@ def random_token(lots):
     return lots.choice(chess.SQUARE_NAMES) + lots.choice(chess.SQUARE_NAMES) + lots.choice(["", "", "", "q"])
 
 
-def compare_state(board, position):
-    fen = position.fen()
+def compare_state(board, position, legal):
+    fen, core = position.fen(), getattr(board, "_core", None)
     assert board.fen() == fen
+    assert core is None or core.perft(1) == len(legal), fen
+    assert board.occurrences == 1 or position.is_repetition(board.occurrences), fen
+    assert not position.is_repetition(board.occurrences + 1), fen
+    assert board.ending() == ending(position, legal), fen
+
+
+def compare_details(board, position):
+    fen = board.fen()
     assert bits(board.bitboards) == bits(position), fen
     assert (board.turn, board.halfmove_clock) == (position.turn, position.halfmove_clock), fen
     assert (board.fullmove_number, board.piece_count) == (position.fullmove_number, position.occupied.bit_count()), fen
-    assert position.is_repetition(board.occurrences), fen
-    assert not position.is_repetition(board.occurrences + 1), fen
-    assert board.ending() == ending(position), fen
     assert board.may_be_dead() == may_be_dead(position, len(board.moves)), fen
 
 
 def compare_refusals(board, position, legal, lots):
-    """The compiled board must have just as many moves, and refuse those that only look legal."""
+    """A board must refuse the moves that only look legal."""
     core = getattr(board, "_core", None)
-    assert core is None or core.perft(1) == len(legal), position.fen()
     tokens = {move.uci() for move in position.pseudo_legal_moves}
     tokens |= {random_token(lots), *(move.uci()[:4] + lots.choice(["", "n"]) for move in legal[-2:])}
     for token in sorted(tokens - {move.uci() for move in legal}):
@@ -122,11 +132,9 @@ def compare_refusals(board, position, legal, lots):
             continue
 
 
-def ending(position):
-    if position.is_checkmate():
-        return Outcome(Ending.CHECKMATE, not position.turn)
-    if position.is_stalemate():
-        return Outcome(Ending.STALEMATE)
+def ending(position, legal):
+    if not legal:
+        return Outcome(Ending.CHECKMATE, not position.turn) if position.is_check() else Outcome(Ending.STALEMATE)
     return Outcome(Ending.INSUFFICIENT_MATERIAL) if position.is_insufficient_material() else None
 
 

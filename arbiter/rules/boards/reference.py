@@ -1,11 +1,12 @@
 """The `Board` that python-chess implements, through its public API alone. Other boards are tested against it."""
 
 from collections.abc import Hashable, Sequence
+from functools import lru_cache
 
 import chess
 
 from arbiter.rules.board import Board, Variation, VariationFault
-from arbiter.rules.boards.variation_walk import walk_variations
+from arbiter.rules.boards.variation_walk import COORDINATES, walk_variations
 from arbiter.rules.dead_position.prefilter import may_be_dead
 from arbiter.rules.notation import position_key, read_move
 from arbiter.rules.outcome import Ending, Outcome
@@ -30,11 +31,15 @@ class ReferenceBoard(Board):
         return self._position.occupied.bit_count()
 
     def play(self, token: str) -> tuple[str, str]:
-        move = read_move(self._position, token)
-        uci, san = move.uci(), self._position.san_and_push(move)
-        self.moves.append(uci)
+        position, move = self._position, _exact_move(token) if len(token) < 6 else None
+        # A move onto one's own piece may be castling, which standard chess spells otherwise.
+        if move is None or position.occupied_co[self.turn] >> move.to_square & 1 or not position.is_legal(move):
+            move = read_move(position, token)
+            token = move.uci()
+        san = position.san_and_push(move)
+        self.moves.append(token)
         self._note_position(in_check=san[-1] in "+#")
-        return uci, san
+        return token, san
 
     def read(self, token: str) -> str:
         return read_move(self._position, token).uci()
@@ -44,7 +49,7 @@ class ReferenceBoard(Board):
 
     def ending(self) -> Outcome | None:
         position = self._position
-        if not any(position.generate_legal_moves()):
+        if (self._in_check or not _has_free_pawn(position)) and not any(position.generate_legal_moves()):
             return Outcome(Ending.CHECKMATE, not self.turn) if self._in_check else Outcome(Ending.STALEMATE)
         if not (position.pawns or position.rooks or position.queens) and position.is_insufficient_material():
             return Outcome(Ending.INSUFFICIENT_MATERIAL)
@@ -83,3 +88,17 @@ class ReferenceBoard(Board):
             seen.clear()
         key = position_key(position)
         self.occurrences = seen[key] = seen.get(key, 0) + 1
+
+
+@lru_cache(maxsize=4096)
+def _exact_move(token: str) -> chess.Move | None:
+    """The move that a token names in exact coordinates, as nearly all of an engine's do."""
+    return chess.Move.from_uci(token) if COORDINATES.fullmatch(token) and token[:2] != token[2:4] else None
+
+
+def _has_free_pawn(position: chess.Board) -> bool:
+    """Whether a pawn is seen at once that can step forward, and shares no line with its king, so cannot be pinned."""
+    us, empty = position.occupied_co[position.turn], ~position.occupied
+    pawns = position.pawns & us & (empty >> 8 if position.turn else empty << 8)
+    rays = chess.BB_RAYS[(position.kings & us).bit_length() - 1]
+    return bool(pawns) and not (rays[chess.msb(pawns)] and rays[chess.lsb(pawns)])

@@ -15,13 +15,13 @@ from arbiter.rules.board import Variation, VariationFault
 
 _LEAST_REPEATING_PLIES = 8  # A position cannot stand for the third time in fewer.
 
-_COORDINATES = re.compile(r"[a-h][1-8][a-h][1-8][qrbn]?")
+COORDINATES = re.compile(r"[a-h][1-8][a-h][1-8][qrbn]?")
 _move = cache(chess.Move.from_uci)
 
 
 def leading_moves(words: list[str]) -> list[str]:
     """The moves of a variation, without any field of the engine's line that follows them."""
-    return list(takewhile(_COORDINATES.fullmatch, words))
+    return list(takewhile(COORDINATES.fullmatch, words))
 
 
 def mate_fault(plies: int, mate: int, ends_in_mate: bool) -> VariationFault | None:
