@@ -10,7 +10,7 @@ from arbiter.rules.boards.variation_walk import leading_moves, mate_fault
 from arbiter.rules.dead_position.prefilter import may_be_dead
 from arbiter.rules.notation import read_move
 from arbiter.rules.outcome import Ending, Outcome
-from arbiter.rules.variant import Variant
+from arbiter.rules.variant import Variant, variant_of
 
 # These two follow the enums of c/board.h.
 _ENDINGS = None, Ending.CHECKMATE, Ending.STALEMATE, Ending.INSUFFICIENT_MATERIAL
@@ -96,5 +96,5 @@ def core_of(position: chess.Board) -> Core:
         position.turn,
         position.halfmove_clock,
         position.fullmove_number,
-        position.chess960,
+        variant_of(position).shuffled_start,
     )
