@@ -107,9 +107,9 @@ class LiveProgress(RunObserver):
 
     def draw(self) -> None:
         run, lines, self._lines = self._run, self._lines, []
-        self.bar.update(
-            self._task, description=score_line(run), total=expected_games(run), completed=run.scoreboard.games
-        )
+        # Given a new total, `update` would forget the speed so far, and an SPRT's total changes often.
+        self.bar.tasks[0].total = expected_games(run)
+        self.bar.update(self._task, description=score_line(run), completed=run.scoreboard.games)
         if lines:
             self.bar.console.out("\n".join(lines), highlight=False)
         self.bar.refresh()

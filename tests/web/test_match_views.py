@@ -99,8 +99,11 @@ def test_an_sprt_has_an_estimate_and_cautions_and_nothing_is_live_once_it_is_can
     admin.sees("This game was broken off.")
     expect(admin.page.locator(".badge.running, .clock.running, dialog")).to_have_count(0)
 
-    match = daemon.submit(*RANDOM[:2], match={"games": None}, sprt={"elo1": 1}, adjudication={"max_moves": 80})
+    match = daemon.submit(
+        mock("a", think=0.03), mock("b", think=0.03), match={"games": None}, sprt={"elo1": 5}, **DRAWN
+    )
     german = sign_in("admin", f"/matches/{match['id']}", locale="de-DE")
+    daemon.until(match, lambda now: now["expected_games"])
     german.sees(re.compile(r"\d+ von etwa [\d.]+ Partien\s+noch \d"), ".progress")
     daemon.post(f"/api/matches/{match['id']}/cancel")
     german.sees("ohne Urteil beendet", ".tiles")
@@ -112,9 +115,9 @@ def test_an_sprt_has_an_estimate_and_cautions_and_nothing_is_live_once_it_is_can
 
 def test_a_count_of_forfeits_leads_to_as_many_games(daemon, sign_in):
     # Black has a bare king, so White's loss on time is a draw.
-    start = {"fen": "4k3/8/8/8/8/8/8/R3K3 w - - 0 1"}
+    tables = {"openings": {"fen": "4k3/8/8/8/8/8/8/R3K3 w - - 0 1"}, "rules": {"flag_fall": "fide"}}
     slow = mock("slow", think=600, player={"time": {"control": "0.05"}})
-    match = daemon.ended(daemon.submit(slow, RANDOM[0], match={"games": 2}, openings=start))
+    match = daemon.ended(daemon.submit(slow, RANDOM[0], match={"games": 2}, **tables))
     spectator = sign_in("spectator", f"/matches/{match['id']}", locale="de-DE")
     spectator.sees("Viele der 2 Partien wurden verwirkt (slow: 2)", ".notes")
     spectator.follow("Zeitüberschreitung 2")
@@ -195,7 +198,7 @@ def test_the_end_of_a_watched_run_is_shown_in_every_view_after_its_server_has_go
     spectator.page.locator(".games tbody tr").click(position={"x": 5, "y": 5})
     spectator.sees("Black disconnected. White wins.")
     spectator.follow("match")
-    spectator.sees("a Winner", ".standings tbody")
+    spectator.sees("aWinner", ".standings tbody")
     spectator.sees("Black disconnected. White wins.")
     spectator.follow("Disconnect 1")
     spectator.sees("The run has ended", ".games")

@@ -64,6 +64,7 @@ class EventHub:
         self._departures: list[tuple[int, str, object]] = []  # The events of games that left the boards, or of the end.
         self._batches: deque[_EventBatch] = deque()
         self._kept_bytes = 0
+        self._after_snapshot = b""  # A client that comes at the last moment must hear of a run's end too.
         self._watched_until = -float("inf")
 
     def add(self, status: MatchStatus) -> None:
@@ -107,6 +108,7 @@ class EventHub:
     def run_ended(self, match: int, last: object) -> None:
         """Send the last event of a run outside a daemon."""
         self._departures.append((match, "run-ended", last))
+        self._after_snapshot = b"\n" + event_text("run-ended", last)
         self._marked.announce()
 
     def boards(self, match: int | None) -> list[BoardView]:
@@ -150,7 +152,8 @@ class EventHub:
 
     def _since(self, seen: int | None, match: int | None, stored: Mapping[int, Raw]) -> bytes:
         if seen is None or not self._can_catch_up(seen):
-            return event_text("snapshot", {"matches": self._summaries(match, stored), "games": self.boards(match)})
+            snapshot = {"matches": self._summaries(match, stored), "games": self.boards(match)}
+            return event_text("snapshot", snapshot) + self._after_snapshot
         batches = list(itertools.islice(reversed(self._batches), self._published.count - seen))[::-1]
         if match is None:
             return b"\n".join(batch.text for batch in batches if batch.text)

@@ -21,12 +21,14 @@ from arbiter.config.tables.daemon import DAEMON_TABLES, DaemonConfig, ListedEngi
 from arbiter.config.tables.model import Config
 from arbiter.config.tables.time import Time
 from arbiter.config.write import to_data
+from arbiter.errors import InputError
 from arbiter.server.errors import ErrorCode, Rejected
 from arbiter.server.events.match_status import note_report
 from arbiter.server.folder import DataFolder
 from arbiter.server.queue.policy import takes_path, violations
 from arbiter.server.stored import MatchProgress
 from arbiter.tournament.builds import pin
+from arbiter.tournament.openings import open_book
 from arbiter.tournament.run import open_run
 
 UNTIMED_ENGINE = Time(move_time=1, margin_ms=10_000)  # An engine has this against a person with no clock.
@@ -147,14 +149,28 @@ def config_as_json(read: Callable[[], Config]) -> bytes:
 
 
 def try_opening(config_json: bytes, *, fresh: bool, label: str) -> MatchProgress:
-    """Open a match's book and files, and give its progress so far. It blocks on the disk, and raises InputError."""
+    """Open a match's book and files, and give its progress so far. It blocks, and raises InputError or Rejected."""
     progress, config = MatchProgress(), msgspec.json.decode(config_json, type=Config)
     if not fresh and any(player.git for player in config.players):
         # Only the programs can tell whether the store holds this run, and they are built when the match begins.
         config = replace(config, output=replace(config.output, pgn=None, store=None))
-    with open_run(config, fresh=fresh, label=label) as run:
-        note_report(progress, run.report())
+    try:
+        with open_run(config, fresh=fresh, label=label) as run:
+            note_report(progress, run.report())
+    except InputError as error:
+        if config.openings.file is None or _has_readable_book(config):
+            raise
+        raise Rejected(ErrorCode.BAD_CONFIG, str(error), ("openings.file",)) from None
     return progress
+
+
+def _has_readable_book(config: Config) -> bool:
+    try:
+        with open_book(config.openings, config.rules.variant, config.match.seed) as book:
+            book.check(1)
+    except InputError:
+        return False
+    return True
 
 
 def own_files(folder: DataFolder, number: int) -> dict[str, str]:

@@ -44,7 +44,7 @@ function viewOf(session, path, query, signal) {
   if (path === "/") return session.read_only ? matchView(session, 1, null, signal) : queueView(session, query, signal);
   if (path === "/new") return newGameView();
   if (path === "/members" && session.role === "admin") return membersView(signal);
-  if (path === "/submit") return submitView(session);
+  if (path === "/submit") return submitView(session, signal);
   const [, match, games, game] = /^\/matches\/(\d+)(\/games(?:\/([\d.]+))?)?$/.exec(path) ?? [];
   if (game) return gameView(session, Number(match), game, query.has("incident"), signal);
   if (match) return matchView(session, Number(match), games ? query : null, signal);

@@ -43,7 +43,7 @@ export class MatchFeed {
     const followIfWanted = () => {
       if (connection && whileHidden) return;
       connection?.abort();
-      connection = document.hidden ? undefined : new AbortController();
+      connection = document.hidden && !whileHidden ? undefined : new AbortController();
       if (connection) follow(path, "token", (name, data) => this.#take(name, data), connection.signal, goneMessage);
     };
     document.addEventListener("visibilitychange", followIfWanted, { signal });

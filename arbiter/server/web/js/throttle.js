@@ -1,9 +1,8 @@
-import { Refusal, complainIfRefused } from "./api.js";
+import { Refusal, complain } from "./api.js";
 
 const REST_PER_WORK = 10;
 const LONGEST_REST_MS = 8000;
 const RETRY_MS = 1000;
-const NO_ANSWER = [0, 502, 504]; // The last two come from a proxy.
 
 /**
  * Run a reading whenever asked, but one at a time and with rests, which grow with the time that it takes.
@@ -27,8 +26,8 @@ export function throttled(read, leastRestMs, signal) {
       const isLost = await read().then(
         () => false,
         (error) => {
-          if (error instanceof Refusal && NO_ANSWER.includes(error.status)) return (wanted = true);
-          if (!signal.aborted) complainIfRefused(error);
+          if (error instanceof Refusal && error.status === 0) return (wanted = true);
+          if (!signal.aborted) complain(error);
         },
       );
       if (hurried) continue;

@@ -1,6 +1,6 @@
 // One match: its progress, and either the overview or the list of games.
 
-import { complainIfRefused, get } from "../api.js";
+import { get } from "../api.js";
 import { card, h, render, setTitle } from "../dom.js";
 import { MatchFeed, hasEnded, read } from "../match-feed.js";
 import { throttled } from "../throttle.js";
@@ -58,7 +58,7 @@ export function matchView(session, id, filter, signal) {
     body ??= gameList(match, filter ?? new URLSearchParams(), signal);
     if (!before) element.append(body.element);
     const hasLinks = !filter && match.seats.length > 0 && !hasEnded(match) && mayControl(session, match);
-    if (hasLinks && !links) notes.after((links = seats(id)));
+    if (hasLinks && !links) notes.after((links = seats(id, signal)));
     if (links) links.hidden = !hasLinks;
     const hurry = afresh || match.state !== before?.state;
     if (hurry || match.games !== before?.games) for (const refresh of [readDetails, body.refresh]) refresh(hurry);
@@ -92,8 +92,8 @@ function overview(feed, id, signal) {
   return { element, show, refresh: throttled(showHistory, 2000, signal) };
 }
 
-/** @param {number} id */
-function seats(id) {
+/** @param {number} id @param {AbortSignal} signal */
+function seats(id, signal) {
   const element = card(words.seats);
   /** @param {SeatLink} seat */
   const row = ({ player, kind, token, link }) =>
@@ -106,6 +106,6 @@ function seats(id) {
     );
   const draw = (/** @type {{links: SeatLink[]}} */ { links }) =>
     element.append(...links.map(row), (links.length > 0 && loopbackHint(links[0].link)) || "");
-  get(`matches/${id}/seats`).then(draw, complainIfRefused);
+  throttled(() => get(`matches/${id}/seats`).then(draw), 0, signal)();
   return element;
 }

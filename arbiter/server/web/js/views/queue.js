@@ -16,7 +16,7 @@ export function queueView(session, query, signal) {
   /** @param {Match} match */
   function row(match) {
     const link = h("a", { class: "whole-row", href: `#/matches/${match.id}` }, match.name);
-    const about = h("div", {}, h("h3", {}, link, badges(match)), h("p", "muted", match.error ?? lineUp(match)));
+    const about = h("div", {}, h("h3", {}, link, badges(match)), h("p", "muted", match.error?.split("\n")[0] ?? lineUp(match)));
     return h("li", {}, about, progress(match), matchButtons(session, match));
   }
 

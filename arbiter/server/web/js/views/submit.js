@@ -1,20 +1,22 @@
 // Submitting a match: fields, and beside them the config that is sent. Editing that by hand sets the fields aside.
 
-import { get, messageOf, post } from "../api.js";
+import { get, post } from "../api.js";
 import { button, field, h, setTitle } from "../dom.js";
 import { form } from "../parts/controls.js";
 import { matchSettings } from "../parts/match/settings.js";
+import { throttled } from "../throttle.js";
 import { words } from "../words.js";
 
-/** @param {Session} session */
-export function submitView(session) {
+/** @param {Session} session @param {AbortSignal} signal */
+export function submitView(session, signal) {
   setTitle(words.submitMatch);
   const element = h("div", "submit");
-  get("engines").then(
-    (/** @type {{engines: {name: string}[]}} */ { engines }) =>
-      element.append(submitForm(session, engines.map(({ name }) => name))),
-    (error) => element.append(h("p", "empty", messageOf(error))),
-  );
+  async function load() {
+    /** @type {{engines: {name: string}[]}} */
+    const { engines } = await get("engines");
+    element.append(submitForm(session, engines.map(({ name }) => name)));
+  }
+  throttled(load, 0, signal)();
   return element;
 }
 
