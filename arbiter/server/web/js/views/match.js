@@ -5,13 +5,13 @@ import { card, h, render, setTitle } from "../dom.js";
 import { MatchFeed, hasEnded, read } from "../match-feed.js";
 import { throttled } from "../throttle.js";
 import { copyable, loopbackHint } from "../parts/controls.js";
-import { enginesCard } from "../parts/engines.js";
-import { historyCharts, tiles } from "../parts/figures.js";
-import { gameList } from "../parts/game-list.js";
-import { liveGames } from "../parts/live.js";
+import { enginesCard } from "../parts/match/engines.js";
+import { historyCharts, tiles } from "../parts/match/figures.js";
+import { gameList } from "../parts/match/game-list.js";
+import { liveGames } from "../parts/match/live.js";
 import { matchNotes } from "../parts/match/notes.js";
 import { badges, lineUp, matchButtons, mayControl, progress } from "../parts/match/summary.js";
-import { resultCards } from "../parts/standings.js";
+import { resultCards } from "../parts/match/standings.js";
 import { words } from "../words.js";
 
 /**
@@ -76,7 +76,7 @@ function overview(feed, id, signal) {
   const live = liveGames(feed, id, signal);
   const charts = historyCharts(signal);
   const stage = h("div", "stage", live.featured, charts.element);
-  /** @type {import("../parts/standings.js").GamesLink} */
+  /** @type {import("../parts/match/standings.js").GamesLink} */
   const link = (filter) => `#/matches/${id}/games?${new URLSearchParams(filter)}`;
 
   /** @param {MatchDetails} match */

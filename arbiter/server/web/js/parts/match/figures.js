@@ -1,11 +1,11 @@
 // The statistics of a match between two players, and their course over the games.
 
-import { card, h, render } from "../dom.js";
-import { fixed, number, percent, signed, words } from "../words.js";
-import { chart, line, themed } from "./chart.js";
-import { verdictText, verdictTone } from "./match/notes.js";
+import { card, h, render } from "../../dom.js";
+import { fixed, number, percent, signed, words } from "../../words.js";
+import { chart, line, themed } from "../chart.js";
+import { verdictText, verdictTone } from "./notes.js";
 
-/** @param {string} label @param {import("../dom.js").Child[]} value @param {string} note @param {string} [tone] */
+/** @param {string} label @param {import("../../dom.js").Child[]} value @param {string} note @param {string} [tone] */
 const tile = (label, value, note, tone = "") =>
   h("div", `card tile ${tone}`, h("h2", {}, label), h("p", "figure", value), h("p", "muted", note));
 

@@ -1,9 +1,9 @@
 // Standings, crosstable, bracket and endings.
 
-import { card, h } from "../dom.js";
-import { fixed, number, percent, signed, words } from "../words.js";
+import { card, h } from "../../dom.js";
+import { fixed, number, percent, signed, words } from "../../words.js";
 
-/** @import { Child } from "../dom.js" */
+/** @import { Child } from "../../dom.js" */
 /** @typedef {(filter: Record<string, string>) => string} GamesLink */
 /**
  * @template Row

@@ -1,12 +1,12 @@
 // A match's finished games, filtered, a page at a time.
 
-import { complain, download } from "../api.js";
-import { button, field, h, icon, options, render } from "../dom.js";
-import { read } from "../match-feed.js";
-import { throttled } from "../throttle.js";
-import { number, resultText, words } from "../words.js";
+import { complain, download } from "../../api.js";
+import { button, field, h, icon, options, render } from "../../dom.js";
+import { read } from "../../match-feed.js";
+import { throttled } from "../../throttle.js";
+import { number, resultText, words } from "../../words.js";
 import { table } from "./standings.js";
-import { gamePath } from "./viewer.js";
+import { gamePath } from "../viewer.js";
 
 const PAGE_GAMES = 25;
 

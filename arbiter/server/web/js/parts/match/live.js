@@ -1,16 +1,16 @@
 // A match's games under way: one large, which hands over to the next when it ends, and all of them small.
 
-import { complainIfRefused } from "../api.js";
-import { button, card, h } from "../dom.js";
-import { read } from "../match-feed.js";
-import { number, words } from "../words.js";
-import { BoardPanel } from "./board.js";
-import { Viewer } from "./viewer.js";
+import { complainIfRefused } from "../../api.js";
+import { button, card, h } from "../../dom.js";
+import { read } from "../../match-feed.js";
+import { number, words } from "../../words.js";
+import { BoardPanel } from "../board.js";
+import { Viewer } from "../viewer.js";
 
 const MOST_BOARDS = 24;
 const LINGER_MS = 2000; // For the ending to be read.
 
-/** @param {import("../match-feed.js").MatchFeed} feed @param {number} match @param {AbortSignal} signal */
+/** @param {import("../../match-feed.js").MatchFeed} feed @param {number} match @param {AbortSignal} signal */
 export function liveGames(feed, match, signal) {
   const viewer = new Viewer(feed, match, signal);
   const [grid, more] = [h("div", "boards"), h("p", "muted")];

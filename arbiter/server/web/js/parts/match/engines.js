@@ -1,7 +1,7 @@
 // How fast and how deep each engine searched, and how it used its time.
 
-import { card, h } from "../dom.js";
-import { fixed, number, words } from "../words.js";
+import { card, h } from "../../dom.js";
+import { fixed, number, words } from "../../words.js";
 import { table } from "./standings.js";
 
 /** @param {Results} results */
