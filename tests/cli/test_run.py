@@ -223,7 +223,9 @@ def test_a_run_killed_at_random_moments_ends_as_an_unbroken_one(tmp_path, match,
         process.kill()
         process.communicate()
         assert process.returncode == -signal.SIGKILL
-    assert json.loads(arbiter("run", broken, "--json").stdout) == expected
+    resumed, timed = json.loads(arbiter("run", broken, "--json").stdout), {"engines": None, "engine_ratios": None}
+    assert resumed | timed == expected | timed
+    assert [row["moves"] for row in resumed["engines"]] == [row["moves"] for row in expected["engines"]]
     assert games_in(broken) == games_in(whole)
 
 

@@ -49,7 +49,7 @@ def test_a_killed_test_keeps_its_base_and_never_takes_another_dev(repo, tmp_path
     base = repo.git("rev-parse", "HEAD")
     repo.git("branch", "patch")
     with start_arbiter("sprt", *SHORT, "patch", "main", cwd=repo.path) as process:
-        next(line for line in process.stdout if line.startswith("Game 2 "))
+        next(line for line in process.stdout if line.startswith("Game "))
         process.kill()
     eventually(lambda: not list(tmp_path.glob("cache/*/builds/*/unfinished-*")))
     moved = repo.commit({"engine.sh": engine_script("think=0")})
