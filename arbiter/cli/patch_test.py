@@ -81,11 +81,11 @@ def with_store(config: Config, *, fresh: bool, resume: bool) -> tuple[Config, bo
     stem = f"{_folder() / words}-{hashlib.sha256(settings).hexdigest()[:10]}"
     dev = pin(replace(config, players=(dev,)), fresh=True).players[0]
     own = _stored_as(config, f"{stem}-{dev.git.version}" if dev.git else stem)
-    earlier = _last_unfinished(config, stem)
+    earlier = _last_unfinished(config, stem, besides=own)
     if resume:
-        if earlier is None:
+        if earlier is None and not unfinished_players(own):
             raise InputError("there is no unfinished test of these two with these settings; leave out --resume")
-        return pin(earlier, tell=print_note), False
+        return pin(earlier or own, tell=print_note), False
     if earlier is not None and not os.path.exists(own.output.store or ""):
         print_note("DEV has changed, so this is a new test. To go on with the unfinished one instead, add --resume.")
     pinned = pin(replace(own, players=(dev, *others)), fresh=fresh, tell=print_note)
@@ -105,12 +105,13 @@ def _stored_as(config: Config, stem: str) -> Config:
     return replace(config, output=replace(config.output, pgn=f"{stem}.pgn", store=f"{stem}.sqlite"))
 
 
-def _last_unfinished(config: Config, stem: str) -> Config | None:
-    """Find the latest unfinished test that differs from this one in the source of DEV at most."""
+def _last_unfinished(config: Config, stem: str, *, besides: Config) -> Config | None:
+    """Find the latest unfinished test that differs from `besides` only in the source of DEV."""
     for store in sorted(glob.glob(f"{glob.escape(stem)}*.sqlite"), key=os.path.getmtime, reverse=True):
         other = store.removesuffix(".sqlite")
         is_set_aside = "." in other.removeprefix(stem)
-        if not is_set_aside and unfinished_players(found := _stored_as(config, other)):
+        found = _stored_as(config, other)
+        if not is_set_aside and store != besides.output.store and unfinished_players(found):
             return found
     return None
 

@@ -11,7 +11,7 @@ import re
 from arbiter.formats.pgn_results import PgnResult
 from arbiter.tournament.scoring.searches import SearchFacts, SearchTotals
 
-ALL_READ_UP_TO = 1000
+ALL_READ_UP_TO = 500
 
 _SECONDS = r"(\d{1,7}(?:\.\d+)?)"
 _CLOCK = rf"\s+(\d{{1,4}}):(\d\d?):{_SECONDS}"

@@ -22,7 +22,7 @@ MOST_BYTES = 2**30
 
 _NOT_SOURCE = re.compile(
     r"(^|/)(target|__pycache__|CMakeFiles)/|(^|/)CMakeCache\.txt$"
-    r"|\.(pgn|epd|sqlite(-wal|-shm|\.lock)?|log|out|o|obj|exe|pdb|gch|gcda|profraw|profdata|swp)$"
+    r"|\.(pgn|epd|sqlite(-wal|-shm|\.lock)?|log|out|o|a|obj|exe|pdb|gch|gcda|profraw|profdata|swp)$"
 )
 _PROGRAM_MAGIC = (b"\x7fELF", b"\xcf\xfa\xed\xfe")
 

@@ -33,6 +33,7 @@ def test_a_live_match_shows_moves_clocks_scores_and_the_best_line(daemon, sign_i
     spectator.sees("Black resigned. White wins.")
     spectator.sees("Finished", "h1")
     expect(spectator.page.locator("tbody tr").first).to_contain_text("eWinner")
+    expect(spectator.page.locator("section", has_text="Speed and time").locator("tbody tr")).to_contain_text(["9.00"])
 
 
 def test_the_page_catches_up_after_a_lost_connection_and_a_restart(sign_in, tmp_path):

@@ -28,6 +28,7 @@ from tests.support.matches import (
     write_config,
 )
 from tests.support.needs import program
+from tests.support.repository import engine_repository
 
 WITNESS = """\
 import json, os, runpy, sys
@@ -156,3 +157,11 @@ def test_a_worker_that_loses_an_engine_forfeits_no_game(cluster, tmp_path):
     with pytest.raises(RunError, match=r"no worker is left that can play game \d+: vanishing cannot be started"):
         play(tmp_path, vanishing, mock("b"), match={"games": 100}, cluster={"address": cluster.address})
     assert {line for line in lines_of(tmp_path / "match.pgn") if "[Ending" in line} <= {'[Ending "move-limit"]'}
+
+
+def test_an_engine_that_is_built_from_git_is_shipped(cluster, tmp_path, monkeypatch):
+    repo = engine_repository(tmp_path, monkeypatch)
+    dev = {"name": "dev", "git": {"repo": str(repo.path)}}
+    (record,) = play(tmp_path, dev, mock("base"), cluster={"address": cluster.address})
+    assert (record.incident, len(record.moves)) == (None, 10)
+    assert record.worker in ("one", "two")
