@@ -55,7 +55,7 @@ export function historyCharts(signal) {
   /** @type {Course["points"]} */
   let points = [];
 
-  /** @param {import("./chart.js").Design} design @param {(point: Course["points"][0]) => string} say */
+  /** @param {import("../chart.js").Design} design @param {(point: Course["points"][0]) => string} say */
   function plotted(design, say) {
     const readout = h("p", "readout muted");
     /** @param {number | null} index */
