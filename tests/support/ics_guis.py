@@ -132,8 +132,6 @@ class PyChess(Gui):
             self.do("key", "ctrl+a", "type", text)
         self.click(dialog, 500, 312)
         time.sleep(4)
-        if self.host != "127.0.0.1" and not self.club.get("/api/guests")["allowed"]:
-            self.do("mousemove", 766, 528, "sleep", 2, "click", 1)  # Yes, it may keep its lists over this connection.
 
     def board_place(self):
         return 210, 162, 46.4

@@ -10,6 +10,7 @@ from arbiter.protocol.ics import framing
 from arbiter.protocol.ics.messages import remark
 from arbiter.server.errors import ErrorCode, Rejected
 from arbiter.server.ics.client import Client, Hangup
+from arbiter.server.ics.second_connection import FirstConnection, SecondConnections
 from arbiter.server.lobby.names import check_name
 from arbiter.server.lobby.people import People
 from arbiter.server.lobby.person import Person
@@ -19,16 +20,28 @@ LOGIN_S = 120
 MOST_TRIES = 3
 PAUSE_S = 1  # A client waits this long after each try that fails.
 _ANY_GUEST = ("guest", "g")
-# PyChess knows these words, and then does without the guest's connection that it likes to open beside its own.
+# PyChess knows these words, and tells its user that there are no guests.
 _NO_GUESTS = "Sorry, guest connections have been prevented. Ask the server's admin for an invitation."
 
 
-async def log_in(client: Client, people: People, new_guests: RateLimiter) -> Person:
-    """Greet a client, and find its person. `new_guests` is asked by address. Raises Hangup."""
+async def log_in(
+    client: Client, people: People, new_guests: RateLimiter, second_connections: SecondConnections
+) -> Person | FirstConnection:
+    """Greet a client, and find its person, or the connection whose second it is. Raises Hangup.
+
+    `new_guests` is asked by address.
+    """
     lines = ["Chess Arbiter", "", "Log in with your name" + (', or as "guest".' if people.guests_allowed else ".")]
     with trio.move_on_after(LOGIN_S):
         for _ in range(MOST_TRIES):
             name = await _ask(client, [*lines, ""], "login: ")
+            if (
+                name == "guest"
+                and not people.guests_allowed
+                and (first := second_connections.take(client.stream.address))
+            ):
+                await _ask(client, ["Press return to enter the server for its lists only:"], "")
+                return first
             try:
                 if people.needs_password(name):
                     return await _by_password(client, people, name)

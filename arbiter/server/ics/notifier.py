@@ -18,6 +18,8 @@ class Notifier:
     def __init__(self, client: Client, name: str) -> None:
         self._client, self._name = client, name
         self.color: Color | None = None  # In the person's own game, once the client has been told of it.
+        # A game of the person has ended, and nothing shows yet that the client's commands are meant for another.
+        self.between_games = False
         self._waiting: list[events.LobbyEvent] | None = []
         self._shown_ply = 0  # Of the person's own game.
 
@@ -54,6 +56,7 @@ class Notifier:
                 start = messages.game_start(translate.header(table.listed), continued=self._shown_ply > 0)
                 return [*start, self.board(table, color)]
             case events.GameEnded(table, color, outcome):
+                self.between_games |= color is not None
                 removed = [messages.not_observing(table.number)] if color is None else []
                 return [translate.end_line(translate.header(table.listed), outcome), *removed]
             case events.GameWaits(why):

@@ -12,6 +12,7 @@ from arbiter.server.ics import lists
 from arbiter.server.ics.client import Client, Hangup
 from arbiter.server.ics.login import log_in
 from arbiter.server.ics.notifier import Notifier
+from arbiter.server.ics.second_connection import FirstConnection, SecondConnections, names_pychess
 from arbiter.server.ics.session import Session
 from arbiter.server.listener import ClientStream
 from arbiter.server.lobby.lobby import Lobby
@@ -28,7 +29,7 @@ _COSTLY = (Verb.GAMES, Verb.WHO, Verb.SOUGHT, Verb.MOVES, Verb.REMATCH)
 class IcsService:
     def __init__(self, lobby: Lobby, connections: Connections, settings: Daemon) -> None:
         self._lobby, self._connections = lobby, connections
-        self._new_guests = RateLimiter(settings.max_requests)
+        self._new_guests, self._second_connections = RateLimiter(settings.max_requests), SecondConnections()
         self._commands, self._costly = RateLimiter(COMMANDS_PER_S), RateLimiter(COSTLY_PER_S)
 
     async def serve(self, stream: ClientStream) -> None:
@@ -41,16 +42,38 @@ class IcsService:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(send_until_closed)
             try:
-                person = await log_in(client, self._lobby.people, self._new_guests)
-                with self._connections.claim(stream, person.caller):
-                    await self._serve_person(client, person, nursery)
+                who = await log_in(client, self._lobby.people, self._new_guests, self._second_connections)
+                if isinstance(who, FirstConnection):
+                    with self._connections.claim(stream, who.person.caller):
+                        await self._serve_lists(client, who, nursery)
+                else:
+                    first = FirstConnection(who, stream.address, trio.Event())
+                    with self._connections.claim(stream, who.caller):
+                        try:
+                            await self._serve_person(client, first, nursery)
+                        finally:
+                            self._second_connections.end(first)
             except Hangup as hangup:
                 client.close(*hangup.args)
             except Rejected as rejected:
                 client.close(remark(str(rejected)))
             nursery.cancel_scope.relative_deadline = _LAST_LINES_S
 
-    async def _serve_person(self, client: Client, person: Person, nursery: trio.Nursery) -> None:
+    async def _serve_lists(self, client: Client, first: FirstConnection, nursery: trio.Nursery) -> None:
+        async def close_with_first() -> None:
+            await first.ended.wait()
+            client.close()
+
+        client.tell("**** Starting FICS session as guest(U) ****")
+        client.switches.update(lists.SWITCHES, ["pin"])
+        nursery.start_soon(close_with_first)
+        nursery.start_soon(lists.keep_lists, client, self._lobby, first.person.name)
+        while True:
+            await client.read_line()
+            await self._commands.until_admitted((first.person.caller, "lists"))  # The member's own turns are not used.
+
+    async def _serve_person(self, client: Client, first: FirstConnection, nursery: trio.Nursery) -> None:
+        person = first.person
         notifier = Notifier(client, person.name)
 
         async def start_after_setup() -> None:
@@ -68,6 +91,8 @@ class IcsService:
             while True:
                 request = parse(await client.read_line(), block_mode="block" in client.switches)
                 await self._wait_for_turn(person, request.command)
+                if names_pychess(request.command):
+                    self._second_connections.expect(first)
                 if not _is_setup(request.command):
                     notifier.start()
                 with client.answering():

@@ -39,6 +39,8 @@ class Session:
 
     async def run(self, command: commands.Command) -> list[str]:
         """Carry out a command, and give its answer, also if it is refused. Raises Hangup."""
+        if _asks_for_game(command) and self._person.table is None:
+            self._notifier.between_games = False
         try:
             match command:
                 case commands.Move(token):
@@ -62,7 +64,9 @@ class Session:
             case Verb.PLAY if which is None:
                 return ['Name a seek by its number; "sought" lists them.']
             case Verb.ACCEPT | Verb.PLAY:
+                had_game = person.table is not None
                 await lobby.accept(person, which)
+                self._notifier.between_games &= had_game
             case Verb.DECLINE:
                 await lobby.decline(person, which)
             case Verb.WITHDRAW | Verb.UNSEEK:
@@ -74,7 +78,7 @@ class Session:
                 if await lobby.act(person, action) is Effect.HELD:
                     return ["Your offer of a draw goes out with your next move."]
             case Verb.RESIGN:
-                await lobby.act(person, actions.Resign())
+                return await self._resign()
             case Verb.ABORT:
                 await lobby.act(person, actions.CallOff())
             case Verb.DONE:
@@ -123,6 +127,19 @@ class Session:
                 return messages.player_list(people + engines, for_program=str(which).startswith("I"))
         return _HELP
 
+    async def _resign(self) -> list[str]:
+        """Resign, unless that may be meant for the game before.
+
+        PyChess sends `resign` whenever a game has ended, and a person may send it just too late. In a tournament the
+        next game can be there by then, and it must not be lost.
+        """
+        was_between_games, self._notifier.between_games = self._notifier.between_games, False
+        game = self._person.seat.game
+        if was_between_games and game is not None and (game.waiting or game.running):
+            return ["Your last game is over. To give up the new one, resign again."]
+        await self._lobby.act(self._person, actions.Resign())
+        return []
+
     async def _move(self, token: str) -> list[str]:
         table = self._own_table()
         if found := _TO_LAST_RANK.fullmatch(token):
@@ -137,6 +154,8 @@ class Session:
             if rejected.code in (RefusalReason.ILLEGAL_MOVE, RefusalReason.UNCONFIRMED_MOVE):
                 return [f"Illegal move ({token}).", messages.remark(f"the reason: {rejected}")]
             raise
+        if not table.over:
+            self._notifier.between_games = False
         if effect is Effect.PROVISIONAL:
             if "undo" in self._switches:
                 return [f'Type "done" to confirm {token}, or "undo" to take it back.']
@@ -201,6 +220,12 @@ class Session:
         if self._person.table is None:
             raise Rejected(ErrorCode.CONFLICT, "you are not playing a game")
         return self._person.table
+
+
+def _asks_for_game(command: commands.Command) -> bool:
+    if isinstance(command, commands.Plain):
+        return command.verb is Verb.REMATCH
+    return isinstance(command, commands.Match | commands.Seek)
 
 
 def _target(words: tuple[str, ...]) -> int | str | None:

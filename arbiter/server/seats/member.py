@@ -33,6 +33,7 @@ class MemberSeat(PersonSeat):
         self._bookings, self._on_game, self._on_presence = bookings, on_game, on_presence
         self._always_ready = 0  # So many clients have no way to say that they are ready.
         self._lingers_until = 0.0
+        self._was_ready_for: SeatedGame | None = None  # A game that gave way while the person was ready for it.
 
     @property
     def busy(self) -> bool:
@@ -77,12 +78,16 @@ class MemberSeat(PersonSeat):
     def join(self, game: SeatedGame) -> None:
         self.booked_game = game
         super().join(game)
+        before, self._was_ready_for = self._was_ready_for, None
+        if before is not None and before.status is game.status and before.live.spec.key == game.live.spec.key:
+            self.declare_ready()
         self._skip_ready()
         self._on_game(game)
 
     def vacate(self) -> None:
-        """End the booking. Being ready for a game that gave way does not count for another."""
+        """End the booking. Being ready for a game that gave way counts only if that same game comes next."""
         if self.booked_game is not None and not self.booked_game.begun:
+            self._was_ready_for = self.booked_game if self.declared_ready else None
             self.declared_ready = False
         self.booking = self.booked_game = None
         self.changes.announce()
@@ -104,6 +109,7 @@ class MemberSeat(PersonSeat):
         self.online = online
         if not online:
             self._heard_from = self.declared_ready = False
+            self._was_ready_for = None
             game, booking = self.booked_game, self.booking
             if game is not None and game.waiting and booking is not None and not booking.firm:
                 booking.scope.cancel()  # The referee may have the person as ready, and must not start without them.

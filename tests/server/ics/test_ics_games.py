@@ -170,3 +170,15 @@ def test_a_game_goes_on_after_a_restart(tmp_path, stop):
             board = client.board()
             assert (board[29], int(board[25]) > 100_000) == ("e5", True)
         assert play(white, black, "Nf3")[29] == "Nf3"
+
+
+def test_the_resignation_that_pychess_sends_after_a_game_does_not_lose_the_next(club, member):
+    first, second = member(), member()
+    club.submit({"member": first.name}, {"member": second.name}, match={"games": 2, "first_white": "listed"})
+    first.board()
+    first.ask("resign", "resigns} 0-1")
+    for client in (first, second):
+        client.expect(rf"Creating: {second.name} ")
+        client.ask("resign", "To give up the new one, resign again")
+    assert club.seat(first.name)["phase"] == "playing"
+    second.ask("resign", rf"{second.name} resigns}} 0-1")

@@ -110,7 +110,7 @@ async def test_a_login_has_a_time_limit(autojump_clock, silent_client):
         guests_allowed = False
 
     with pytest.raises(Hangup, match="within 120 seconds"):
-        await login.log_in(silent_client, NoGuests, None)
+        await login.log_in(silent_client, NoGuests, None, None)
     assert trio.current_time() == login.LOGIN_S
 
 

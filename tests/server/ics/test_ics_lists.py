@@ -1,5 +1,6 @@
 """What a client hears of others if it asks as PyChess does, and what the metrics say of the lobby."""
 
+from tests.support.ics import Club
 from tests.support.matches import eventually
 
 
@@ -16,6 +17,25 @@ def test_players_and_games_are_announced_as_they_come_and_go(pair, member):
     client.expect(rf"(?s)(?=.*<wd> {black.name}\n).*{title} {black.name} resigns}} 1-0")
     white.send("quit")
     assert white.rest().count(f"({white.name} vs.") == 1  # The end of its own game, and no second start.
+
+
+def test_without_guests_pychess_gets_one_second_connection_which_can_do_nothing(tmp_path):
+    def refused():
+        return club.connect().ask("guest", "have been prevented|Press return")[0] != "Press return"
+
+    with Club(tmp_path, guests=False) as club:
+        pia, bob = club.member("Pia"), club.member("Bob")
+        assert refused()
+        pia.ask("set interface PyChess 1.0.3\nhelp", "Find a game")
+        second = club.connect().login("guest")
+        pia.ask("set interface PyChess 1.0.3\nhelp", "Find a game")
+        assert refused()
+        second.send("seek 5 0", "match Bob", "who")
+        second.expect("Bob Blitz")
+        bob.ask("sought", "0 ads displayed")
+        assert "guest" not in bob.ask("who", "(?s).*players displayed")[0]
+        pia.send("quit")
+        assert "displayed" not in second.rest()
 
 
 def test_lobby_games_are_in_the_metrics(club, pair):

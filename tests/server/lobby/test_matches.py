@@ -79,6 +79,18 @@ async def test_a_game_that_waits_gives_way_and_never_starts_without_its_players(
     dee.leave()
 
 
+async def test_a_player_stays_ready_when_the_opponent_comes_and_goes(club):
+    dee, eve = [await Client.invited(club.lobby, name, always_ready=False) for name in ("Dee", "Eve")]
+    await submit(club, DEE, {"member": "Eve"}, games=1)
+    first = await until(lambda: dee.person.seat.game)
+    await dee.act(Ready())
+    eve.leave()
+    await until(lambda: dee.person.seat.game is not first)
+    eve = await Client.invited(club.lobby, "Eve")
+    assert (await dee.next(events.GameBegan)).color == "white"
+    dee.leave(), eve.leave()
+
+
 async def test_a_matchs_game_goes_on_after_a_restart(tmp_path):
     async with open_lobby(tmp_path) as club:
         ann, bob = [await Client.invited(club.lobby, name) for name in ("Ann", "Bob")]
