@@ -82,7 +82,12 @@ def test_a_guest_on_a_german_phone_declines_watches_and_plays_an_engine(club, vi
     guest.page.wait_for_selector(".yours")
     expect(guest.page.locator(".moves button")).to_have_count(1)
     club.post("/api/lobby/challenges", cat.token, opponent="<i>Dice</i>")
-    visit(cat.link).sees("The engine has no free place.")
+    waiting = visit(cat.link)
+    waiting.sees("Waiting for a free place")
+    waiting.press("Abort")
+    waiting.sees("No result")
+    guest.press("Partie abbrechen")
+    guest.sees("Ohne Ergebnis")
 
 
 def test_a_declined_challenge_is_told_and_a_match_simply_appears(club, visit):

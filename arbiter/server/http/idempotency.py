@@ -5,6 +5,7 @@ for it, and get its result or its refusal. Keys are kept in memory, so a restart
 """
 
 from collections.abc import Awaitable, Callable
+from copy import copy
 from typing import Generic, TypeVar
 
 import trio
@@ -46,10 +47,10 @@ class IdempotentRequests(Generic[Result]):
             try:
                 first.result, first.refusal = await work(), None
             except Rejected as refusal:
-                first.refusal = Rejected(refusal.code, str(refusal))  # A copy holds on to no stack frames.
+                first.refusal = copy(refusal)  # A copy holds on to no stack frames.
             finally:
                 first.ended.set()
         await first.ended.wait()
         if first.refusal is not None:
-            raise Rejected(first.refusal.code, str(first.refusal))
+            raise copy(first.refusal)
         return first.result

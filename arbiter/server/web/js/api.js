@@ -66,7 +66,11 @@ const COPY_LIFE_MS = 4000;
  */
 export async function send(path, body, holder, { onResend, withinMs = 20_000 } = {}) {
   const key = crypto.getRandomValues(new Uint32Array(4)).join("-");
-  const init = { method: "POST", body: JSON.stringify(body), headers: { "Content-Type": "application/json", "Idempotency-Key": key } };
+  const init = {
+    method: "POST",
+    body: JSON.stringify(body),
+    headers: { "Content-Type": "application/json", "Idempotency-Key": key },
+  };
   const giveUpAt = performance.now() + withinMs;
   let timer = 0;
   return new Promise((resolve, reject) => {
@@ -74,7 +78,8 @@ export async function send(path, body, holder, { onResend, withinMs = 20_000 } =
       request(path, holder, { ...init, signal: AbortSignal.timeout(COPY_LIFE_MS) })
         .then((response) => response.json().catch(unreachable))
         .then(resolve, (error) => {
-          const isTransient = error.status === 0 || error.status === 408 || /requests a second/.test(error.message);
+          const isTransient =
+            error.status === 0 || error.status === 408 || (error.status === 429 && withinMs === Infinity);
           if (!isTransient || performance.now() > giveUpAt) reject(error);
         });
     timer = setInterval(() => {

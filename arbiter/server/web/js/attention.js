@@ -76,9 +76,14 @@ export function drawAttention() {
   }
   setTitleAlert(awaited.length ? turnText(awaited[0]) : "");
   // Above a board, the links would push it about. There the mark beside "My games" has to do.
-  const elsewhere = feeds.filter((feed) => linkTo(feed) !== location.hash);
+  const isUrgent = (/** @type {SeatFeed} */ { awaited, state }) =>
+    awaited || state?.ready || state?.phase === "playing";
+  const elsewhere = feeds.filter((feed) => isUrgent(feed) && linkTo(feed) !== location.hash);
   render(fixture("#reminders"), !document.querySelector(".own-game") && elsewhere.map(reminder));
-  fixture("nav").classList.toggle("awaited", elsewhere.some((feed) => feed.awaited));
+  fixture("nav").classList.toggle(
+    "awaited",
+    elsewhere.some((feed) => feed.awaited),
+  );
 }
 
 export function watchTurns() {

@@ -87,10 +87,11 @@ async function show() {
   try {
     const session = await currentSession();
     holder = "seat";
-    const byMembersLink = await identify();
+    if (signal.aborted) return;
+    if (await identify()) return location.replace("#/lobby");
     if (signal.aborted) return;
     if (session?.role === "seat" || session?.role === "member") return location.replace(seatLinkFromToken());
-    if (byMembersLink || (!session && path === "/" && own.lobby)) return location.replace("#/lobby");
+    if (!session && path === "/" && own.lobby) return location.replace("#/lobby");
     if (!session && path === "/" && tokenOf("seat")) return location.replace("#/play");
     const drawNavigation = () => render(fixture("nav"), navigation(session, path));
     drawNavigation();

@@ -7,6 +7,7 @@ import { LobbyFeed } from "./lobby-feed.js";
 import { SeatFeed, seatNews } from "./seat-feed.js";
 
 const POLL_MS = 3000;
+const ASK_WITHIN_MS = 5000;
 const MOST_ENDED = 10;
 
 /** @typedef {{token: string, member?: string, invitation?: string, ended?: boolean}} SavedSeat */
@@ -69,7 +70,8 @@ export function activeFeeds() {
 }
 
 /** The address that opens a seat in this tab. @param {SeatFeed} feed */
-export const linkTo = (feed) => ([own.seat, own.lobby?.seat].includes(feed) ? `#${feed.path}` : `#seat=${feed.holder.token}`);
+export const linkTo = (feed) =>
+  [own.seat, own.lobby?.seat].includes(feed) ? `#${feed.path}` : `#seat=${feed.holder.token}`;
 
 /**
  * Connect to the tab's seat and lobby. A member's link looks like a seat's, so the server is asked which it is.
@@ -78,7 +80,8 @@ export const linkTo = (feed) => ([own.seat, own.lobby?.seat].includes(feed) ? `#
 export async function identify() {
   const token = tokenOf("seat");
   const isNew = token !== null && token !== own.seat?.holder.token;
-  const isMember = isNew && (await get("session", { token })).role === "member";
+  const isMember =
+    isNew && !feeds.get(token)?.state && (await get("session", { token }, ASK_WITHIN_MS)).role === "member";
   if (token !== tokenOf("seat")) return false; // A later call has overtaken this one.
   if (isMember) {
     sessionStorage.setItem("member", token);

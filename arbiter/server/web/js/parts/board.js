@@ -70,7 +70,10 @@ export class BoardPanel {
   show(game, fen, lastMove) {
     for (const color of COLORS) this.#bars[color].name.textContent = game[color];
     // Against a person with no clock, the server gives an engine a second a move. That is no clock either.
-    this.#untimed = Object.values(game.controls ?? {}).sort().join() === "1/move,no limit";
+    this.#untimed =
+      Object.values(game.controls ?? {})
+        .sort()
+        .join() === "1/move,no limit";
     this.#tick();
     this.#surface.setAttribute("aria-label", words.board(fen));
     const check = /[+#]$/.test(lastMove?.san ?? "");

@@ -20,7 +20,8 @@ export function askFirst(question, label, action) {
 
 /** Close a question whose cause has gone. @param {string} [question] Any, if none is given. */
 export function withdrawQuestion(question) {
-  for (const dialog of document.querySelectorAll("dialog")) if (!question || dialog.ariaLabel === question) dialog.close();
+  for (const dialog of document.querySelectorAll("dialog"))
+    if (!question || dialog.ariaLabel === question) dialog.close();
 }
 
 /** @param {string} link One that is meant for somebody else. */

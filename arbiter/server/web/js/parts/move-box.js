@@ -44,7 +44,8 @@ export function moveBox(onEnter, signal) {
   function onKey(event) {
     const { key, target } = event;
     if (element.hidden || event.altKey || event.ctrlKey || event.metaKey || !(target instanceof Element)) return;
-    if (target === input && !input.value && STEP_KEYS.includes(key)) dispatchEvent(new KeyboardEvent("keydown", { key }));
+    if (target === input && !input.value && STEP_KEYS.includes(key))
+      dispatchEvent(new KeyboardEvent("keydown", { key }));
     if (!/^[a-z0-9]$/i.test(key) || target.closest("input, dialog, [role=dialog]")) return;
     event.stopPropagation();
     input.focus({ preventScroll: true });

@@ -73,7 +73,9 @@ export function buttonsInGame(seat, feed) {
   if (seat.kind !== "human") return [resign];
   const claims = seat.can_claim
     ? [button(words.claim, doing(feed, "claim"))]
-    : seat.claiming_moves.map(({ uci, san }) => button(words.claimWith(localMove(san)), doing(feed, "claim", { move: uci })));
+    : seat.claiming_moves.map(({ uci, san }) =>
+        button(words.claimWith(localMove(san)), doing(feed, "claim", { move: uci })),
+      );
   return [
     button(words.offer, doing(feed, "offer"), { disabled: seat.offer !== null || seat.offer_held }),
     resign,
@@ -88,7 +90,8 @@ export function buttonsInGame(seat, feed) {
  * @param {import("../lobby-feed.js").LobbyFeed} [lobby]
  */
 export function buttonsAfterGame({ game, phase, can_abort }, feed, session, lobby) {
-  const pgn = (/** @type {() => Promise<unknown>} */ save) => button([icon("download"), "PGN"], () => save().catch(complain));
+  const pgn = (/** @type {() => Promise<unknown>} */ save) =>
+    button([icon("download"), "PGN"], () => save().catch(complain));
   if (!lobby) {
     const mayStart = phase === "over" && session !== null && session.role !== "spectator";
     return [

@@ -42,7 +42,10 @@ export const undoField = () =>
 
 /** The form asks for minutes, and the server counts in seconds. @param {string} typed As "10 + 5", "2:30" or "40/90 + 30". */
 function controlOf(typed) {
-  const compact = typed.replaceAll(",", ".").replace(/\s*([+/])\s*/g, "$1").trim();
+  const compact = typed
+    .replaceAll(",", ".")
+    .replace(/\s*([+/])\s*/g, "$1")
+    .trim();
   const [, moves = "", minutes, seconds = 0, increment = 0] =
     /^([1-9]\d{0,2}\/)?(\d{1,4}(?:\.\d{1,2})?)(?::([0-5]\d))?(?:\+(\d{1,4}(?:\.\d{1,2})?))?$/.exec(compact) ?? [];
   const base = Math.round(Number(minutes) * 60 + Number(seconds));

@@ -18,7 +18,10 @@ export function membersView(signal) {
   /** @param {string} member */
   async function invite(member) {
     const { name, link, password } = await send("members", { name: member }, "token").catch(reword);
-    const secrets = [field(words.link, copyable(link, words.link)), field(words.icsPassword, copyable(password, words.icsPassword))];
+    const secrets = [
+      field(words.link, copyable(link, words.link)),
+      field(words.icsPassword, copyable(password, words.icsPassword)),
+    ];
     const body = h("div", "stack", h("p", "muted", words.shownOnce), secrets, loopbackHint(link));
     invited.prepend(h("div", { "data-member": name }, card(words.invitationFor(name), body)));
     await load();
@@ -45,13 +48,27 @@ export function membersView(signal) {
   }
 
   const draw = (/** @type {{members: Member[]}} */ { members }) =>
-    render(list, card(words.members, members.length ? h("ul", "rows", members.map(memberRow)) : h("p", "muted", words.noMembers)));
+    render(
+      list,
+      card(words.members, members.length ? h("ul", "rows", members.map(memberRow)) : h("p", "muted", words.noMembers)),
+    );
   const load = () => get("members").then(draw, complainIfRefused);
 
   const onSubmit = () => invite(name.value.trim()).then(() => void (name.value = ""));
-  const asking = form(words.inviteMember, words.inviteButton, onSubmit, field(words.name, name), h("p", "muted", words.nameRule));
+  const asking = form(
+    words.inviteMember,
+    words.inviteButton,
+    onSubmit,
+    field(words.name, name),
+    h("p", "muted", words.nameRule),
+  );
   const timer = setInterval(load, REFRESH_MS);
   signal.addEventListener("abort", () => clearInterval(timer));
   load();
-  return h("div", "member stack", h("h1", {}, words.members), h("div", "members", h("div", "stack", asking, invited), list));
+  return h(
+    "div",
+    "member stack",
+    h("h1", {}, words.members),
+    h("div", "members", h("div", "stack", asking, invited), list),
+  );
 }

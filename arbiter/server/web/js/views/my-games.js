@@ -23,7 +23,12 @@ function savedRow({ token, member, ended }) {
   const drop = () => forget(token);
   const remove = button(words.forget, ended ? drop : () => askFirst(words.forgetQuestion, words.forget, drop));
   if (!member) return gameRow(feedOf(token), remove);
-  return row(words.lobby, words.youAre(member), h("a", { class: "button", href: `#seat=${token}` }, words.open), remove);
+  return row(
+    words.lobby,
+    words.youAre(member),
+    h("a", { class: "button", href: `#seat=${token}` }, words.open),
+    remove,
+  );
 }
 
 /** @param {AbortSignal} signal */

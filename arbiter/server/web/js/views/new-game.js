@@ -1,7 +1,7 @@
 import { complain, get, send } from "../api.js";
 import { field, h, options, setTitle } from "../dom.js";
 import { feedOf, remember } from "../my-seats.js";
-import { form } from "../parts/controls.js";
+import { blamedFor, form } from "../parts/controls.js";
 import { colorAndTimeFields, termsOf, undoField } from "../parts/terms.js";
 import { reword } from "../refusals.js";
 import { words } from "../words.js";
@@ -13,7 +13,9 @@ async function start({ engine, name, friend, fen, ...terms }) {
   /** @type {{links: SeatLink[]}} */
   const {
     links: [own, invited],
-  } = await send("games", { ...people, ...game }, "token", { withinMs: 60_000 }).catch(reword);
+  } = await send("games", { ...people, ...game }, "token", { withinMs: 60_000 }).catch((error) =>
+    error.keys?.length ? Promise.reject(error) : reword(error),
+  );
   remember({ token: own.token, invitation: invited?.link });
   sessionStorage.setItem("seat", own.token);
   if (!invited) feedOf(own.token).act("ready");
@@ -27,19 +29,16 @@ export function newGameView() {
     opponent.append(h("optgroup", { label: words.engines }, options(engines.map(({ name }) => [name, name]))));
   }, complain);
   const friend = field(words.friendsName, h("input", { name: "friend", placeholder: words.friend, maxlength: 60 }));
+  const name = h("input", { name: "name", placeholder: words.player, maxlength: 60 });
+  const fen = h("input", { name: "fen", spellcheck: "false", autocapitalize: "none" });
   const element = form(
     words.newGame,
     words.start,
     start,
     field(words.opponent, opponent),
-    h(
-      "div",
-      "pair",
-      field(words.yourName, h("input", { name: "name", placeholder: words.player, maxlength: 60 })),
-      friend,
-    ),
+    h("div", "pair", field(words.yourName, blamedFor("players", words.badName, name)), friend),
     ...colorAndTimeFields(),
-    field(words.startPosition, h("input", { name: "fen", spellcheck: "false", autocapitalize: "none" })),
+    field(words.startPosition, blamedFor("openings", words.badPosition, fen)),
     undoField(),
   );
   opponent.onchange = () => (friend.hidden = opponent.value !== "");

@@ -28,7 +28,11 @@ export function playView(feed, session, signal, lobby) {
   const [offer, chief] = [h("div", { class: "offer", role: "alert" }), h("div", "actions chief")];
   const [problem, lesser] = [h("p", { class: "problem", role: "alert" }), h("div", "actions lesser")];
   const link = savedSeats().find(({ token }) => token === feed.holder.token)?.invitation ?? "";
-  const invitation = h("div", "field", link && [h("span", {}, words.invite), copyable(link, words.invite), loopbackHint(link)]);
+  const invitation = h(
+    "div",
+    "field",
+    link && [h("span", {}, words.invite), copyable(link, words.invite), loopbackHint(link)],
+  );
   moves.controls.append(soundSwitch());
   // The offer comes last, so that Accept never appears under a finger that is aimed at Done.
   const urgent = h("div", "urgent", problem, chief, offer);
@@ -62,7 +66,11 @@ export function playView(feed, session, signal, lobby) {
     const [headline, ...notes] = situation(seat, feed, Boolean(lobby));
     if (isFriends(feed.holder.token)) notes.push(words.friendsSeat);
     setTitle(headline || "");
-    render(status, h("h1", {}, headline), notes.map((note) => note && h("p", "muted", note)));
+    render(
+      status,
+      h("h1", {}, headline),
+      notes.map((note) => note && h("p", "muted", note)),
+    );
     status.classList.toggle("yours", phase === "playing" && game?.turn === seat.color);
     problem.textContent = feed.resending ? words.resending : feed.problem;
     render(offer, drawOffer(seat, feed));
