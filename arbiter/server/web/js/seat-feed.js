@@ -71,7 +71,10 @@ export class SeatFeed {
     if (!overtaken) this.#take(state);
   }
 
-  /** Returns whether it was done. A refusal also drops the actions behind it. @param {string} action @param {object} [body] */
+  /**
+   * Returns whether it was done. A refusal also drops the actions behind it.
+   * @param {string} action @param {object} [body]
+   */
   act(action, body) {
     const { game, allow_undo } = this.state ?? {};
     const ply = this.unanswered.length ? this.#plyAfterActions : (game?.ply ?? 0);

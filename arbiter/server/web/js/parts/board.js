@@ -37,7 +37,10 @@ export class BoardPanel {
   /** @type {Color | null} The side of the one who looks, whose clock warns of low time. */
   own = null;
 
-  /** @param {AbortSignal} signal @param {{small?: boolean, onMove?: (from: Key, to: Key, how: {premove: boolean}) => void}} [how] */
+  /**
+   * @param {AbortSignal} signal
+   * @param {{small?: boolean, onMove?: (from: Key, to: Key, how: {premove: boolean}) => void}} [how]
+   */
   constructor(signal, { small = false, onMove } = {}) {
     this.ground = Chessground(this.#surface, {
       viewOnly: !onMove,

@@ -5,7 +5,10 @@ import { englishMove, words } from "../words.js";
 
 const STEP_KEYS = ["ArrowLeft", "ArrowRight", "Home", "End"];
 
-/** Put a typed move into English letters of the right case. The server judges it. @param {string} typed @param {Choice[]} legal */
+/**
+ * Put a typed move into English letters of the right case. The server judges it.
+ * @param {string} typed @param {Choice[]} legal
+ */
 export function readMove(typed, legal) {
   const text = typed.replace(/[\s+#!?]/g, "");
   const piece = (/** @type {string} */ letter) => englishMove(letter.toUpperCase());
@@ -40,7 +43,10 @@ export function moveBox(onEnter, signal) {
     input.select();
   }
 
-  /** Letters go to the box wherever the focus is, and an empty box leaves the arrows to the list. @param {KeyboardEvent} event */
+  /**
+   * Letters go to the box wherever the focus is, and an empty box leaves the arrows to the list.
+   * @param {KeyboardEvent} event
+   */
   function onKey(event) {
     const { key, target } = event;
     if (element.hidden || event.altKey || event.ctrlKey || event.metaKey || !(target instanceof Element)) return;

@@ -45,7 +45,10 @@ export function situation(seat, feed, inLobby) {
   ];
 }
 
-/** A second click, while the first is on its way, does nothing. @param {SeatFeed} feed @param {string} action @param {object} [body] */
+/**
+ * A second click, while the first is on its way, does nothing.
+ * @param {SeatFeed} feed @param {string} action @param {object} [body]
+ */
 const doing = (feed, action, body) => () => feed.unanswered.at(-1) === action || feed.act(action, body);
 
 /** @param {Seat} seat @param {SeatFeed} feed */

@@ -40,7 +40,10 @@ export function colorAndTimeFields() {
 export const undoField = () =>
   h("label", "check", h("input", { type: "checkbox", name: "allow_undo" }), words.allowUndo);
 
-/** The form asks for minutes, and the server counts in seconds. @param {string} typed As "10 + 5", "2:30" or "40/90 + 30". */
+/**
+ * The form asks for minutes, and the server counts in seconds.
+ * @param {string} typed As "10 + 5", "2:30" or "40/90 + 30".
+ */
 function controlOf(typed) {
   const compact = typed
     .replaceAll(",", ".")
@@ -65,7 +68,8 @@ export function timeText(control) {
   const [, moves = "", base, increment = "0"] = /^(\d+\/)?([\d.]+)(?:\+([\d.]+))?$/.exec(control) ?? [];
   if (!base) return control === "inf" ? words.noClock : control;
   const seconds = Number(base);
-  return `${moves}${seconds % 60 ? `${number(seconds)} s` : `${number(seconds / 60)} min`} + ${number(Number(increment))} s`;
+  const time = seconds % 60 ? `${number(seconds)} s` : `${number(seconds / 60)} min`;
+  return `${moves}${time} + ${number(Number(increment))} s`;
 }
 
 /** From the side of the one who reads them. @param {Terms} terms @param {boolean} own */

@@ -11,7 +11,10 @@ import { buttonsAfterGame, buttonsInGame, drawOffer, mainButtons, situation } fr
 import { gameName, seatNews } from "../seat-feed.js";
 import { words } from "../words.js";
 
-/** A match's next game is set at once, but the last one stays in view until Ready. @param {Seat} seat @returns {Seat} */
+/**
+ * A match's next game is set at once, but the last one stays in view until Ready.
+ * @param {Seat} seat @returns {Seat}
+ */
 const asShown = (seat) =>
   seat.previous_game && !seat.ready ? { ...seat, game: seat.previous_game, color: seat.previous_color } : seat;
 
