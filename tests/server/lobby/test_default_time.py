@@ -77,14 +77,15 @@ async def test_the_time_runs_on_during_a_lobby_game_which_costs_its_player_nothi
         ann.leave(), bob.leave()
 
 
+@pytest.mark.soak
 async def test_nobody_loses_while_the_match_is_paused(club):
     for name in ("Dee", "Eve"):
         await club.lobby.people.invite(name)
     players = members("Ann", "Dee", "Eve", "Bob")
-    match = await submit(club, *players, games=1, concurrency=2, default_time=1)
+    match = await submit(club, *players, games=1, concurrency=2, default_time=4)
     await club.ann.next(events.GameBegan)  # This game keeps the paused match's other game waiting.
     await match.change_state("pause")
-    await trio.sleep(1.2)
+    await trio.sleep(4.2)
     assert await results(club, "Dee") == []
     await match.change_state("resume")
     await until(lambda: match.status.progress.games)
