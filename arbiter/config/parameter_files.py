@@ -91,14 +91,22 @@ def _line_entries(path: str, text: str) -> tuple[UpdateRule, list[_Entry]]:
             is_typed = len(fields) == 7 or any(each.lower() in ("int", "float") for each in fields[1:2])
             rule = "openbench" if is_typed else "fishtest"
             if len(fields) > 5 and not any(character.isdigit() for each in fields for character in each):
-                continue  # This is a row of headings.
+                _check_headings(fields[1:], COLUMNS[rule], place)
+                continue
         if len(fields) != 1 + len(COLUMNS[rule]):
             expected = " or ".join(f'"name, {", ".join(COLUMNS[each])}"' for each in ([rule] if entries else COLUMNS))
             raise ValueError(f"{place}: expected {expected}, not {shown(line.strip())}")
-        entries.append((place, fields[0], dict(zip(COLUMNS[rule], fields[1:], strict=True))))
+        entries.append((place, " ".join(fields[0].split()), dict(zip(COLUMNS[rule], fields[1:], strict=True))))
         if len(entries) > MOST_PARAMETERS:
             raise ValueError(f"{path} has more than {MOST_PARAMETERS:,} parameters")
     return rule or "openbench", entries
+
+
+def _check_headings(headings: list[str], columns: tuple[str, ...], place: str) -> None:
+    """Headings may be any words, but must not show that the columns stand in another order."""
+    for heading, column in zip(headings, columns, strict=False):
+        if heading.lower() in columns and heading.lower() != column:
+            raise ValueError(f"{place}: the columns must be in the order name, {', '.join(columns)}")
 
 
 def _fields(line: str, place: str) -> list[str]:
@@ -110,7 +118,10 @@ def _fields(line: str, place: str) -> list[str]:
         raise ValueError(f"{place}: {error}") from None
     while fields and not fields[-1]:
         fields.pop()
-    return fields if delimiter == "," else [*fields[:1], *(each.replace(",", ".") for each in fields[1:])]
+    numbers = "".join(fields[1:])
+    if "," in numbers and "." in numbers:
+        raise ValueError(f"{place}: its numbers have both commas and points; write no separator of thousands")
+    return fields
 
 
 def _json_object(path: str, text: str) -> dict[str, Any]:

@@ -21,6 +21,7 @@ from arbiter.config.tables.output import Log, Output
 from arbiter.config.tables.player import PlayerTable
 from arbiter.config.tables.refereeing import Checks, Deadlines
 from arbiter.config.tables.time import Time
+from arbiter.config.tables.tune import TunedParameter
 from arbiter.rules.ruleset import RuleSet
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -54,6 +55,7 @@ def test_the_schema_refuses(bad):
         ("tournaments", Match),
         ("openings", Openings),
         ("cluster", Cluster),
+        ("tuning", TunedParameter),
         ("testing", Expect),
     ],
 )

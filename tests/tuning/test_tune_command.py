@@ -30,6 +30,7 @@ def undisturbed(tmp_path_factory):
     return path.with_suffix(".sqlite")
 
 
+@pytest.mark.soak
 def test_an_engine_is_tuned_to_its_best_setting_from_far_away(tmp_path):
     result = arbiter("tune", write_tune(tmp_path, games=400), "--json")
     report = json.loads(result.stdout)

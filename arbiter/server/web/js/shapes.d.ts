@@ -32,12 +32,16 @@ interface EngineRow {
   name: string; id: string; nps: number | null; depth: number | null; move_time_s: number | null;
   lowest_clock_s: number | null; forfeits: number;
 }
+interface TunedParameter {
+  name: string; start: number; min: number; max: number; c_end: number; value: number; exact: number; course: number[];
+}
+interface Tune { iterations: number; planned_iterations: number; course_games: number[]; parameters: TunedParameter[] }
 interface Results {
   engines?: EngineRow[]; engine_ratios?: { nps: number | null; depth: number | null; move_time: number | null } | null;
   players: string[]; games: number; standings: Standing[]; winner: string | null; bracket: Tie[][];
   crosstable: Record<string, Record<string, Score>>; endings: Record<Ending, number>;
   forfeits: Record<string, Record<Ending, number>>; statistics: Statistics | null; sprt: Sprt | null;
-  playoff_games: number; decided_by?: string | null; cautions?: Caution[];
+  playoff_games: number; decided_by?: string | null; cautions?: Caution[]; tune?: Tune | null;
 }
 interface Caution { kind: string; message: string; players: string[] }
 interface Course {

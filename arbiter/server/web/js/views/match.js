@@ -12,6 +12,7 @@ import { liveGames } from "../parts/match/live.js";
 import { matchNotes } from "../parts/match/notes.js";
 import { badges, lineUp, matchButtons, mayControl, progress } from "../parts/match/summary.js";
 import { resultCards } from "../parts/match/standings.js";
+import { tuneView } from "../parts/match/tune.js";
 import { words } from "../words.js";
 
 /**
@@ -78,10 +79,18 @@ function overview(feed, id, signal) {
   const stage = h("div", "stage", live.featured, charts.element);
   /** @type {import("../parts/match/standings.js").GamesLink} */
   const link = (filter) => `#/matches/${id}/games?${new URLSearchParams(filter)}`;
+  /** @type {ReturnType<typeof tuneView> | undefined} */
+  let tune;
 
   /** @param {MatchDetails} match */
   function show(match) {
     const { report } = match;
+    if (report?.tune && !tune) {
+      tune = tuneView(report.tune, signal);
+      stage.append(tune.plot);
+      results.before(tune.cards);
+    }
+    if (report?.tune) tune?.show(report.tune);
     render(figures, report && report.games > 1 && tiles(report, hasEnded(match)));
     render(results, report && [...resultCards(report, link), enginesCard(report)]);
     if (report?.winner && !report.statistics && stage.previousSibling !== results) stage.before(results);

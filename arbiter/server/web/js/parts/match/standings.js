@@ -38,7 +38,7 @@ export function resultCards(results, link) {
   const crossed = size > 2 && size <= LARGEST_CROSSTABLE && !results.bracket.length;
   return [
     results.bracket.length > 0 && card(words.bracket, bracket(results.bracket)),
-    size > 0 && card(words.standings, standings(results, link)),
+    size > 0 && !results.tune && card(words.standings, standings(results, link)),
     crossed && card(words.crosstable, crosstable(results)),
     results.games > 0 && card(words.howGamesEnded, endings(results, link)),
   ];

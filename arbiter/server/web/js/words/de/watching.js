@@ -142,6 +142,17 @@ export const watching = {
   llrChart: "LLR zwischen den Schranken",
   eloChart: "Elo mit 95-%-Intervall",
   afterGames: (count) => `nach ${count} Partien`,
+  tune: {
+    parameters: "Parameter",
+    parameter: "Parameter",
+    course: "Verlauf über die Partien",
+    start: "Anfang",
+    now: "Jetzt",
+    range: "Bereich",
+    options: "Für einen SPRT gegen die Anfangswerte",
+    iterations: (done, planned) => `Nach ${done} von ${planned} Iterationen.`,
+    onlyMostMoved: (count) => `Nur die ${count} am stärksten veränderten Parameter sind aufgeführt.`,
+  },
   howGamesEnded: "Wie die Partien endeten",
   forfeits: (name) => `Verwirkt von ${name}`,
   engineTable: {

@@ -137,6 +137,19 @@ export const watching = {
   eloChart: "Elo with its 95% interval",
   /** @type {Phrase} */
   afterGames: (count) => `after ${count} games`,
+  tune: {
+    parameters: "Parameters",
+    parameter: "Parameter",
+    course: "Course over the games",
+    start: "Start",
+    now: "Now",
+    range: "Range",
+    options: "For an SPRT against the start",
+    /** @type {Phrase} */
+    iterations: (done, planned) => `After ${done} of ${planned} iterations.`,
+    /** @type {Phrase} */
+    onlyMostMoved: (count) => `Only the ${count} parameters that moved most are listed.`,
+  },
   howGamesEnded: "How the games ended",
   /** @type {Phrase} */
   forfeits: (name) => `Forfeits by ${name}`,
