@@ -82,7 +82,8 @@ def command(
     for spec, identity in players:
         engine = f"{identity.name or 'unnamed'} ({identity.protocol})" if identity else "a seat"
         print(one_line(f"{spec.name}: {engine}, {spec.time}" if kind == "match" else f"{spec.name}: {engine}"))
-    print(f"OK: {settings.match.format}, {games} games." if kind == "match" else f"OK: a config for {_USERS[kind]}.")
+    form = settings.match.format if settings.tune is None else "a tune"
+    print(f"OK: {form}, {games} games." if kind == "match" else f"OK: a config for {_USERS[kind]}.")
 
 
 def _load(document: Document, overrides: Sequence[str]) -> tuple[str, Config]:
