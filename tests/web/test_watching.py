@@ -102,6 +102,7 @@ def test_an_sprt_has_its_plots_and_a_knockout_its_bracket(daemon, sign_in):
     expect(spectator.page.locator(".course canvas:visible")).to_have_count(2)
     spectator.sees("after 8 games", ".course")
     spectator.sees("too few games", ".tiles")
+    spectator.sees("SPRT: ended with no verdict", ".notes")
     spectator.page.goto(f"{daemon.url}/#/matches/{cup['id']}")
     expect(spectator.page.locator(".tie")).to_have_count(3)
     expect(spectator.page.locator(".through span:first-child").last).to_have_text(cup["report"]["winner"])

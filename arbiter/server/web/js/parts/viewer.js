@@ -87,7 +87,11 @@ export class Viewer {
   /** @param {number} match */
   async #fetch(match) {
     const { id, game: old } = this;
-    const kept = (/** @type {RunEnd} */ end) => end.game?.id === id && end.game;
+    /** A game that was on show, and is not among the last that were finished, was cut off. @param {RunEnd} end */
+    function kept({ game: last, games: { games } }) {
+      if (last?.id === id) return last;
+      return old?.id === id && games.every((each) => each.id !== id) && new Refusal(404, "not-found", "");
+    }
     /** @type {Game | Refusal} */
     const game = await read(gamePath({ match, id }), kept).catch((error) => {
       if (error instanceof Refusal && [404, 410].includes(error.status)) return error;
