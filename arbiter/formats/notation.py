@@ -40,9 +40,12 @@ _MENDS: tuple[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str], str],
     (re.compile(r"^(\S+ [wb] (?:-|[KQkq]+))(?= (?:bm|am|dm|id) )"), r"\1 -", "a missing dash"),
 )
 _EN_PASSANT_MARK = re.compile(r"(?:^|(?<=[a-h][36]))[+#]?e\.?p\.?(?=[+#!?]*$)")
+# Three-check has the checks that remain before the move counters, as "3+3", or those given after them, as "+0+0".
+_CHECKS = re.compile(r"^((?:\S+ ){4})(?:(\d\+\d)|((?:\d+ \d+ )?)\+([0-3])\+([0-3]))(?![^ ;])", re.ASCII)
+_POCKETS = re.compile(r"(?:[^/\[]+/){7}[^/\[]+\[[A-Za-z-]*\] ")
 _QUOTED = re.compile(r'"[^"]*"')
 _COUNTER = re.compile(r"(?:^|[;\s])(hmvc|fmvn)\s+([^;\s]*)")
-_BOARD = re.compile(r"(?:/[1-8pnbrqkPNBRQK]{1,8}){7}\s+[wb]\s")
+_BOARD = re.compile(r"(?:/[1-8pnbrqkPNBRQK]{1,8}){7}(?:\[\w*\])?\s+[wb]\s")
 # The tokens that are skipped are remarks, results, and annotations such as `$1`, `!?` and `+=`. A result in a loose
 # spelling is skipped only at the end, because the scanner does not end a game there and another might follow.
 _TOKEN = re.compile(
@@ -80,12 +83,13 @@ def quote(text: str) -> str:
 def read_position(
     text: str, variant: Variant, slips: Slips | None = None, *, table: str = "rules"
 ) -> tuple[str, chess.Board, str]:
-    """Read a FEN or an EPD record, and return a six-field FEN, its position, and the text that follows.
+    """Read a FEN or an EPD record, and return a complete FEN, its position, and the text that follows.
 
     Slips are refused unless there are `slips` to note them in.
     `table` is the one in which the user sets the variant, for the advice in an error.
     """
     text = " ".join((text if text.isascii() else text.translate(_SPELLINGS)).split())
+    text, checks = _in_usual_dialect(text, variant, table)
     found = _POSITION.fullmatch(text) or (None if slips is None else _match_mended(text, slips))
     if found is None:
         raise BadEntry(
@@ -96,9 +100,10 @@ def read_position(
     if _BOARD.search(bare):
         raise BadEntry("there are two positions on this line")
     counters = {"hmvc": found[5] or "0", "fmvn": found[6] or "1"} | dict(_COUNTER.findall(bare))
-    fen = " ".join((*found.group(1, 2, 3, 4), counters["hmvc"], counters["fmvn"]))
+    fen = " ".join((*found.group(1, 2, 3, 4), *checks, counters["hmvc"], counters["fmvn"]))
     try:
-        if "~" in fen or not all(value.isdigit() and len(value) <= 6 for value in counters.values()):
+        marks_promoted = "~" in fen and not variant.drops
+        if marks_promoted or not all(value.isdigit() and len(value) <= 6 for value in counters.values()):
             raise ValueError("invalid pieces or move counters")
         board, had_stale_rights = _read_board(fen, variant, slips)
     except IllegalPosition as error:
@@ -107,9 +112,25 @@ def read_position(
         raise BadEntry(f"{quote(fen)} is not a legal position: {error}{hint}") from None
     except ValueError as error:
         raise BadEntry(f"{quote(fen)} is not a FEN: {str(error).partition(':')[0]}") from None
+    if variant.own_rules:
+        return board.fen(en_passant="fen"), board, rest
     castling = found[3] if variant.shuffled_start and not had_stale_rights else board.castling_xfen()
     passed = "-" if board.ep_square is None else found[4]
     return f"{found[1]} {found[2]} {castling} {passed} {board.halfmove_clock} {board.fullmove_number}", board, rest
+
+
+def _in_usual_dialect(text: str, variant: Variant, table: str) -> tuple[str, tuple[str, ...]]:
+    """Return a line with its pockets as python-chess reads them, and apart from it the field of checks, if any."""
+    if variant.drops:  # An empty pocket is also written as "[-]", or as an empty ninth rank.
+        return re.sub(r"^(\S+)(?:\[-\]|/) ", r"\1[] ", text), ()
+    if "[" in text and _POCKETS.match(text):
+        raise BadEntry(f'{quote(text)} has pockets; for Crazyhouse, set variant = "crazyhouse" in [{table}]')
+    if "+" not in text or (found := _CHECKS.match(text)) is None:
+        return text, ()
+    if not variant.counts_checks:
+        raise BadEntry(f'{quote(text)} counts checks; for Three-check, set variant = "3check" in [{table}]')
+    remaining = found[2] or f"{3 - int(found[4])}+{3 - int(found[5])}"
+    return " ".join(f"{found[1]}{found[3] or ''}{text[found.end() :]}".split()), (remaining,)
 
 
 def _match_mended(text: str, slips: Slips) -> re.Match[str] | None:

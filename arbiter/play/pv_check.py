@@ -17,6 +17,7 @@ _FAULTS = {
     "illegal-pv": "an illegal move in a PV",
     "pv-after-checkmate": "a PV goes on after checkmate",
     "pv-after-stalemate": "a PV goes on after stalemate",
+    "pv-after-variant-end": "a PV goes on after the variant's aim is reached",
     "pv-after-repetition": "a PV goes on after a third repetition",
     "pv-after-fifty-moves": "a PV goes on after fifty quiet moves",
     "short-mate-pv": "a PV is shorter than its mate",
@@ -26,7 +27,7 @@ _FAULTS = {
     "no-score": "no info line has a score",
     "unreadable-score": "the last score cannot be read",
 }
-_PV = re.compile(r" pv((?: +[a-h][1-8][a-h][1-8][qrbn]?(?!\S))+)")
+_PV = re.compile(r" pv((?: +(?:[a-h][1-8]|[PNBRQ]@)[a-h][1-8][qrbnk]?(?!\S))+)")
 _OTHER_LINE = re.compile(r" multipv (?!1\b)")
 _SCORE = re.compile(r" score +(?:(?:low|upp)erbound +)?(?:cp|mate) +[+-]?\d")
 _QUOTE_LENGTH = 2000

@@ -20,6 +20,7 @@ class VariationFault(StrEnum):
     ILLEGAL = "illegal-pv"
     AFTER_CHECKMATE = "pv-after-checkmate"
     AFTER_STALEMATE = "pv-after-stalemate"
+    AFTER_VARIANT_END = "pv-after-variant-end"
     AFTER_REPETITION = "pv-after-repetition"
     AFTER_FIFTY_MOVES = "pv-after-fifty-moves"
     SHORT_MATE = "short-mate-pv"
@@ -41,7 +42,7 @@ class ReadOnlyBoard(Protocol):
     turn: chess.Color
     moves: list[str]  # In coordinates.
     occurrences: int  # How often the present position has stood, in the sense of rule 11.
-    halfmove_clock: int  # Plies since the last capture or pawn move.
+    halfmove_clock: int  # Plies since the last capture or pawn move, as `Variant.quiet_plies` counts them.
     bitboards: Bitboards  # The present position. It is no copy, and changes with each move.
 
     @property
@@ -57,7 +58,7 @@ class ReadOnlyBoard(Protocol):
     def fen(self) -> str: ...
 
     def ending(self) -> Outcome | None:
-        """The ending that the pieces alone show: checkmate, stalemate or insufficient material."""
+        """The ending that the pieces alone show: checkmate, stalemate, insufficient material or a variant's aim."""
 
     def may_be_dead(self) -> bool:
         """Whether the slow proof that nobody can mate (rule 13) is worth trying. It must be quick."""

@@ -2,7 +2,7 @@
 
 import chess
 
-from arbiter.rules.variant import VARIANTS, Variant
+from arbiter.rules.variant import CHESS960, STANDARD, Variant
 
 _FAULTS = {
     chess.STATUS_MISSING_KING: "a king is missing",
@@ -23,7 +23,7 @@ class IllegalPosition(ValueError):
 
     def __init__(self, reason: str, legal_in: Variant | None) -> None:
         super().__init__(reason)
-        self.legal_in = legal_in  # Another variant, which would take the position as it is.
+        self.legal_in = legal_in  # Standard chess or Chess960, if it would take what the other has refused.
 
 
 def read_fen(variant: Variant, fen: str, *, composed: bool = False, stale_rights: bool = False) -> chess.Board:
@@ -40,7 +40,9 @@ def read_fen(variant: Variant, fen: str, *, composed: bool = False, stale_rights
     status = position.status()
     if faults := status & ~allowed:
         reason = next((words for fault, words in _FAULTS.items() if faults & fault), "it cannot arise in a game")
-        others = (other for other in VARIANTS.values() if not other.position(fen).status() & ~allowed)
+        # A lost king is far more often a slip than a sign of antichess, so no variant with its own rules is named.
+        alike = () if variant.own_rules else (STANDARD, CHESS960)
+        others = (other for other in alike if not other.position(fen).status() & ~allowed)
         raise IllegalPosition(reason, next(others, None))
     if status & chess.STATUS_INVALID_EP_SQUARE:
         position.ep_square = None

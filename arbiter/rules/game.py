@@ -323,10 +323,16 @@ class Game(ReadOnlyGame):
         spared = False
         if self.rules.flag_fall == "fide" and ending in (Ending.TIME, Ending.RESIGNATION):
             self.proofs += 1
-            spared = cannot_mate(self.board.position(), not side)
+            spared = self._cannot_win(not side)
         elif self.rules.flag_fall == "lone-king" and ending in (Ending.TIME, Ending.ILLEGAL_MOVE):
-            spared = self.board.position().occupied_co[not side].bit_count() == 1
+            position = self.board.position()
+            alone = not position.occupied_co[not side] & ~position.kings
+            spared = alone and position.has_insufficient_material(not side)  # In some variants a lone king can win.
         return self._end(Outcome(ending, None if spared else not side, side, detail[:_QUOTE_LENGTH], rejected), now_ns)
+
+    def _cannot_win(self, side: chess.Color) -> bool:
+        position = self.board.position()
+        return position.has_insufficient_material(side) if self.board.variant.own_rules else cannot_mate(position, side)
 
     def _end(self, outcome: Outcome, now_ns: int) -> Effect:
         self.clocks[self.board.turn].stop(self.spent_ns(now_ns))

@@ -5,7 +5,8 @@ from collections.abc import Hashable
 
 import chess
 
-_COORDINATES = re.compile(r"([a-h][1-8])[-x]?([a-h][1-8])=?([qrbnQRBN])?")
+_COORDINATES = re.compile(r"([a-h][1-8])[-x]?([a-h][1-8])=?([qrbnkQRBNK])?")
+_DROP = re.compile(r"([pnbrqkPNBRQK]?)@([a-h][1-8])")
 _STRAY_TAIL = re.compile(r"[^A-Za-z0-9]+$")
 _LONGEST_TOKEN = 32
 _LONGEST_VARIATION = 200
@@ -29,6 +30,8 @@ def read_move(board: chess.Board, token: str) -> chess.Move:
         return _legal(board, chess.Move.from_uci(found[1] + found[2] + (found[3] or "").lower()))
     if re.fullmatch(r"[Oo0]-?[Oo0](-?[Oo0])?", text) and text != "000":
         return _castling(board, kingside=len(text.replace("-", "")) == 2)
+    if found := _DROP.fullmatch(text):
+        return _drop(board, chess.Move.from_uci(f"{found[1] or 'P'}@{found[2]}"))
     try:
         move = board.parse_san(text)
     except chess.AmbiguousMoveError:
@@ -60,6 +63,12 @@ def position_key(board: chess.Board) -> Hashable:
 
     The built-in engines seed their choices with it, so any change to it changes the games of seeded configs.
     """
+    # A variant's EPD has its pockets, its promoted pieces and its checks.
+    return chess_position_key(board) if type(board) is chess.Board else board.epd()
+
+
+def chess_position_key(board: chess.Board) -> Hashable:
+    """`position_key` for standard chess and Chess960 alone."""
     return (
         board.pawns, board.knights, board.bishops, board.rooks, board.queens, board.kings,
         board.occupied_co[True], board.turn, board.castling_rights,
@@ -81,13 +90,48 @@ def _legal(board: chess.Board, move: chess.Move) -> chess.Move:
     if board.is_legal(move):
         return move
     if board.is_pseudo_legal(move):
-        raise IllegalMove("it would leave the king in check")
+        raise IllegalMove(_why_forbidden(board, move))
     if board.is_pseudo_legal(chess.Move(move.from_square, move.to_square, chess.QUEEN)):
-        raise IllegalMove("a pawn on the last rank must become a queen, rook, bishop or knight")
+        raise IllegalMove(_must_promote(board))
     if move.promotion and board.is_pseudo_legal(chess.Move(move.from_square, move.to_square)):
         raise IllegalMove("only a pawn that reaches the last rank is promoted")
     name = chess.piece_name(piece.piece_type)
     raise IllegalMove(f"the {name} on {chess.square_name(move.from_square)} cannot go to {move.uci()[2:4]}")
+
+
+def _drop(board: chess.Board, move: chess.Move) -> chess.Move:
+    assert move.drop is not None
+    if (pockets := getattr(board, "pockets", None)) is None:
+        raise IllegalMove("pieces are dropped only in crazyhouse")
+    if board.is_legal(move):
+        return move
+    if not pockets[board.turn].count(move.drop):
+        raise IllegalMove(f"there is no {chess.piece_name(move.drop)} in the pocket")
+    if board.piece_at(move.to_square):
+        raise IllegalMove("a piece is dropped only on an empty square")
+    if board.is_pseudo_legal(move):
+        raise IllegalMove("it would leave the king in check")
+    raise IllegalMove("a pawn is not dropped on the first or last rank")
+
+
+def _why_forbidden(board: chess.Board, move: chess.Move) -> str:
+    """Put into words why python-chess refuses a move that the piece could otherwise make."""
+    if board.is_variant_end():
+        return "the game is over"
+    if board.captures_compulsory:
+        return "a capture is possible, and must be made"
+    after = board.copy(stack=False)
+    after.push(move)
+    if after.is_variant_win() and board.uci_variant == "atomic":
+        return "it would explode the player's own king"
+    if after.is_check() and board.uci_variant == "racingkings":
+        return "no move may give check"
+    return "it would leave the king in check"
+
+
+def _must_promote(board: chess.Board) -> str:
+    last = "bishop, knight or king" if board.captures_compulsory else "bishop or knight"
+    return f"a pawn on the last rank must become a queen, rook, {last}"
 
 
 def _means_castling(board: chess.Board, move: chess.Move) -> bool:
@@ -105,6 +149,8 @@ def _means_castling(board: chess.Board, move: chess.Move) -> bool:
 def _castling(board: chess.Board, *, kingside: bool) -> chess.Move:
     for move in board.generate_castling_moves():
         if board.is_kingside_castling(move) == kingside:
+            if not board.is_legal(move):  # Giveaway has castling, but a capture comes first.
+                raise IllegalMove(_why_forbidden(board, move))
             return move
     has_right = board.has_kingside_castling_rights if kingside else board.has_queenside_castling_rights
     if not has_right(board.turn):
@@ -124,7 +170,7 @@ def _why_not_san(board: chess.Board, text: str) -> str:
             if move.uci()[2:4] != found[4] or (found[2] or "") not in origin or (found[3] or "") not in origin:
                 continue
             if not board.is_legal(move):
-                return "it would leave the king in check"
+                return _why_forbidden(board, move)
             if move.promotion:
-                return "a pawn on the last rank must become a queen, rook, bishop or knight"
+                return _must_promote(board)
     return "no piece can make that move"

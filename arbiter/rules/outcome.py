@@ -26,6 +26,13 @@ class Ending(StrEnum):
     MOVE_LIMIT = "move-limit"
     TABLEBASE = "tablebase"
     ABORTED = "aborted"
+    # Each of these is the aim of a variant.
+    EXPLOSION = "explosion"
+    ALL_PIECES_LOST = "all-pieces-lost"
+    THIRD_CHECK = "third-check"
+    KING_IN_CENTER = "king-in-center"
+    HORDE_CAPTURED = "horde-captured"
+    RACE = "race"
 
 
 FORFEITS = frozenset({Ending.TIME, Ending.ILLEGAL_MOVE, Ending.FALSE_CLAIM, Ending.DISCONNECT, Ending.STALL})
@@ -48,6 +55,12 @@ _CAUSES = {
     Ending.ADJUDICATION: "adjudication",
     Ending.MOVE_LIMIT: "adjudication: maximal game length",
     Ending.TABLEBASE: "adjudication: SyzygyTB",
+    Ending.EXPLOSION: "exploding the king",
+    Ending.ALL_PIECES_LOST: "losing all pieces",
+    Ending.THIRD_CHECK: "the third check",
+    Ending.KING_IN_CENTER: "bringing the king to the center",
+    Ending.HORDE_CAPTURED: "capturing the horde",
+    Ending.RACE: "reaching the eighth rank",
 }
 
 
@@ -96,5 +109,7 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
             if self.winner is None:
                 return f"Draw: {loss.replace('loses on', 'runs out of')}, but {side_name(not side)} cannot mate"
             return f"{loss}: {self.detail}" if self.detail else loss
+        if self.ending is Ending.RACE and self.winner is None:
+            return "Draw by both kings reaching the eighth rank"
         cause = _CAUSES[self.ending].format(detail=self.detail)
         return f"Draw by {cause}" if self.winner is None else f"{side_name(self.winner)} wins by {cause}"

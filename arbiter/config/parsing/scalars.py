@@ -9,12 +9,13 @@ import re
 from collections.abc import Sequence
 from datetime import date, time
 from enum import Enum
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
 
 import msgspec
 
 from arbiter.config.parsing.problems import either, shown
 from arbiter.config.parsing.shapes import Shape
+from arbiter.rules.variant import VariantName, variant_spelled
 
 _BOOLEANS = dict.fromkeys(("true", "yes", "y", "on", "1"), True)
 _BOOLEANS |= dict.fromkeys(("false", "no", "n", "off", "0"), False)
@@ -170,6 +171,9 @@ def _choice(value: object, choices: Sequence[Any]) -> Any:
         alike = [choice for choice in choices if normalized(str(choice)) == normalized(str(value))]
         if len(alike) == 1:
             return alike[0]
+        # Chess960's other names only lead to a suggestion, as some of them, such as "dfrc", mean more than it does.
+        if choices == get_args(VariantName) and (variant := variant_spelled(str(value))) and variant.own_rules:
+            return variant.name
         if guess := closest(str(value), [str(choice) for choice in choices]):
             raise ValueError(f"unknown value {shown(value)}; did you mean {shown(guess)}?")
     raise ValueError(f"expected {listed}, not {shown(value)}")

@@ -1,4 +1,4 @@
-"""Chooses between the compiled board and the reference board, which give the same answers."""
+"""Chooses between the compiled board and the reference board, which give the same answers, or a variant's."""
 
 import os
 from contextlib import suppress
@@ -12,6 +12,10 @@ NO_EXTENSION = "ARBITER_NO_EXTENSION"
 
 
 def new_board(variant: Variant, fen: str | None) -> Board:
+    if variant.own_rules:
+        from arbiter.rules.boards.variant_board import VariantBoard
+
+        return VariantBoard(variant, fen)
     if why_not_compiled() is None:
         from arbiter.rules.boards.compiled import CompiledBoard
 

@@ -8,7 +8,7 @@ import chess
 from arbiter.rules.board import Board, Variation, VariationFault
 from arbiter.rules.boards.variation_walk import COORDINATES, walk_variations
 from arbiter.rules.dead_position.prefilter import may_be_dead
-from arbiter.rules.notation import position_key, read_move
+from arbiter.rules.notation import chess_position_key, read_move
 from arbiter.rules.outcome import Ending, Outcome
 from arbiter.rules.variant import Variant
 
@@ -61,7 +61,7 @@ class ReferenceBoard(Board):
     def counts_after(self, move: str) -> tuple[int, int]:
         after = self.position()
         after.push(chess.Move.from_uci(move))
-        return self._seen.get(position_key(after), 0) + 1, after.halfmove_clock
+        return self._seen.get(chess_position_key(after), 0) + 1, after.halfmove_clock
 
     def is_surely_sound(self, output: bytes | bytearray, *, mates: bool) -> bool:
         return False
@@ -86,7 +86,7 @@ class ReferenceBoard(Board):
         self.turn, self.halfmove_clock, self._in_check = position.turn, position.halfmove_clock, in_check
         if not position.halfmove_clock:  # No earlier position can come back after a capture or a pawn move.
             seen.clear()
-        key = position_key(position)
+        key = chess_position_key(position)
         self.occurrences = seen[key] = seen.get(key, 0) + 1
 
 

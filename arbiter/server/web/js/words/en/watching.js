@@ -224,6 +224,12 @@ export const watching = {
     "move-limit": "Move limit",
     tablebase: "Tablebase",
     aborted: "Aborted",
+    explosion: "King exploded",
+    "all-pieces-lost": "All pieces given away",
+    "third-check": "Third check",
+    "king-in-center": "King in the center",
+    "horde-captured": "Horde captured",
+    race: "King on the eighth rank",
   },
   /** @type {Record<string, Phrase | undefined>} */
   faults: {
