@@ -14,7 +14,7 @@ async function start({ engine, name, friend, fen, ...terms }) {
   const {
     links: [own, invited],
   } = await send("games", { ...people, ...game }, "token", { withinMs: 60_000 }).catch((error) =>
-    error.keys?.length ? Promise.reject(error) : reword(error),
+    error.keys?.some((/** @type {string} */ key) => key.startsWith("players")) ? Promise.reject(error) : reword(error),
   );
   remember({ token: own.token, invitation: invited?.link });
   sessionStorage.setItem("seat", own.token);
@@ -38,7 +38,7 @@ export function newGameView() {
     field(words.opponent, opponent),
     h("div", "pair", field(words.yourName, blamedFor("players", words.badName, name)), friend),
     ...colorAndTimeFields(),
-    field(words.startPosition, blamedFor("openings", words.badPosition, fen)),
+    field(words.startPosition, fen),
     undoField(),
   );
   opponent.onchange = () => (friend.hidden = opponent.value !== "");

@@ -52,8 +52,6 @@ export const playing = {
 
   otherTimeHint: "Minuten + Sekunden, etwa 10 + 5, 2:30 + 1 oder 40/90 + 30 für je 40 Züge",
   badTime: (typed) => `„${typed}“ ist keine Bedenkzeit. Schreiben Sie Minuten + Sekunden pro Zug, etwa 10 + 5.`,
-  badPosition:
-    "Die Anfangsstellung ist nicht spielbar. Nötig ist die FEN einer legalen Stellung, in der die Partie nicht zu Ende ist.",
   badName: "Ein Name enthält Zeichen, die nicht erlaubt sind.",
   loopbackHint:
     "Dieser Link funktioniert nur auf diesem Rechner. Für andere Rechner starten Sie den Server mit --host 0.0.0.0 und öffnen diese Seite über die Netzwerkadresse des Rechners.",
@@ -169,6 +167,10 @@ export const playing = {
     [/cannot go to \w\d$|no piece can make that move$/, "So kann keine Figur ziehen."],
   ],
   rewordings: [
+    [
+      /openings\.fen/,
+      "Die Anfangsstellung ist nicht spielbar. Nötig ist die FEN einer legalen Stellung, in der die Partie nicht zu Ende ist.",
+    ],
     [/^you have no (offer|seek or challenge)\b/, "Dieses Angebot gilt nicht mehr."],
     [/^\d+ half-moves have been played/, "Die Partie ist inzwischen weitergegangen, darum wurde das nicht ausgeführt."],
     [/^(\w+) is a \w+ already/, "$1 gibt es schon. Für einen neuen Link sperren Sie erst den alten."],

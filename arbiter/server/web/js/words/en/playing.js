@@ -57,7 +57,6 @@ export const playing = {
   otherTimeHint: "Minutes + seconds, as 10 + 5, 2:30 + 1, or 40/90 + 30 for every 40 moves",
   /** @type {Phrase} */
   badTime: (typed) => `“${typed}” is no time control. Write minutes + seconds a move, as 10 + 5.`,
-  badPosition: "The start position cannot be played. Give the FEN of a legal position in which the game is not over.",
   badName: "A name has characters that are not allowed.",
   loopbackHint:
     "This link works only on this machine. For other machines, start the server with --host 0.0.0.0 and open this page by the machine's network address.",
@@ -149,6 +148,10 @@ export const playing = {
   illegalities: [],
   /** @type {[RegExp, string][]} What replaces the whole of a message that matches. */
   rewordings: [
+    [
+      /openings\.fen/,
+      "The start position cannot be played. Give the FEN of a legal position in which the game is not over.",
+    ],
     [/^you have no (offer|seek or challenge)\b/, "That game is no longer on offer."],
     [/^\d+ half-moves have been played/, "The game has moved on meanwhile, so that was not done."],
     [/^(\w+) is a \w+ already/, "$1 is here already. For a new link, revoke the old one first."],
