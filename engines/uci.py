@@ -79,7 +79,8 @@ class UciEngine(Engine):
         self.greet()
         await self.connection.expect(lambda: self.said_uciok, self.spec.deadlines.start_s, "`uciok`")
         wanted = [name for name, _ in self.spec.options] + ["Ponder"] * self.spec.ponder
-        if not self._options or not all(find_option(self._options.values(), name) for name in wanted):
+        maybe_early = not self._options or not all(find_option(self._options.values(), name) for name in wanted)
+        if maybe_early:
             # Some engines say `uciok` as they start, or before their options. By `readyok` they have said everything.
             await self._synchronise("", self.spec.deadlines.start_s)
         options = tuple(self._options.values())
@@ -90,7 +91,8 @@ class UciEngine(Engine):
         if ponder is not None and ponder.kind == "check" and ponder.default != str(self.spec.ponder).lower():
             self.set_option("Ponder", self.spec.ponder)
         self.identity = replace(self.identity, warnings=self._set_spec_options())
-        await self._synchronise("", self.spec.deadlines.start_s)
+        if self._options or not maybe_early:  # Otherwise nothing has been set since the last `readyok`.
+            await self._synchronise("", self.spec.deadlines.start_s)
         name, author, options = self._ids.get("name", ""), self._ids.get("author", ""), tuple(self._options.values())
         self.identity = replace(self.identity, name=name, author=author, options=options)
         if self._unusable is not None:
