@@ -19,6 +19,8 @@ class Quirks(Struct, frozen=True, kw_only=True):
     loses_first_input: bool = False
     # These commands are sent at the end of the XBoard handshake.
     after_xboard_handshake: tuple[str, ...] = ()
+    # In these variants `setboard` reads only the fields of chess. Pockets then go in the `holding` command.
+    plain_fen_in: tuple[str, ...] = ()
 
 
 # The key is how the name that the engine gives in the handshake, or its banner, begins.
@@ -27,6 +29,10 @@ _BY_NAME = {
     "GNU Chess": Quirks(loses_first_input=True),
     # Until Fairy-Max has parsed a move, an unknown command such as `result` makes it read uninitialised memory.
     "Fairy-Max": Quirks(after_xboard_handshake=("new", "force", "e2e4")),
+    # Sjeng passes over the pockets in a FEN, and then refuses the drops.
+    "Sjeng": Quirks(plain_fen_in=("crazyhouse",)),
+    # Sjaak II takes the check counts in a FEN for the move counters.
+    "Sjaak II": Quirks(plain_fen_in=("3check",)),
 }
 
 

@@ -24,6 +24,7 @@ from arbiter.engines.spec import EngineSpec, GameSetup, Identity, Limits
 from arbiter.engines.timing import now_ns
 from arbiter.engines.transport.lines import LineConnection
 from arbiter.engines.uci_prefixed import PrefixedMoves
+from arbiter.engines.variants import UciChoice
 from arbiter.protocol.options import Option
 from arbiter.protocol.search import Info
 from arbiter.protocol.uci import commands, replies
@@ -58,7 +59,7 @@ class UciEngine(Engine):
         self._limits = Limits()
         self._unusable: str | None = None
         self._ready = False
-        self._variant = STANDARD
+        self._variant, self._choice = STANDARD, UciChoice(STANDARD, ())
         self._state = _State.IDLE
         self._position = ""
         self._separator = ""
@@ -110,16 +111,16 @@ class UciEngine(Engine):
         await self._synchronise("ucinewgame\n", self.spec.deadlines.ready_s)
 
     def _change_variant(self, variant: Variant) -> None:
-        if variant.uci_option and find_option(self.identity.options, variant.uci_option) is None:
-            raise EngineUnfit(f"cannot play {variant.title}, as it has no {variant.uci_option} option")
-        for option, value in ((self._variant.uci_option, False), (variant.uci_option, True)):
-            if option:
-                self.set_option(option, value)
-        self._variant = variant
+        old, new = self._choice, UciChoice(variant, self.identity.options)
+        if old.option and old.option != new.option:
+            self.set_option(old.option, old.off)
+        if new.option:
+            self.set_option(new.option, new.on)
+        self._variant, self._choice = variant, new
 
     def set_position(self, setup: GameSetup) -> None:
         """Go to another position of the same game, keeping what the engine has learnt."""
-        board = setup.variant.position(setup.fen) if setup.fen else None
+        board = setup.variant.position(setup.fen) if setup.fen or self._choice.needs_fen else None
         self._position = commands.Position(None if board is None else self._fen(board)).line()
         self._white_to_move = board is None or board.turn
         self._separator = " moves "

@@ -19,7 +19,9 @@ _CHUNK_BYTES = 1 << 18
 _HEAD_BYTES = 1 << 16
 _SUFFIXES: dict[str, BookFormat] = {".epd": "epd", ".fen": "epd", ".pgn": "pgn", ".bin": "polyglot"}
 # A line that begins like PGN, which is the group, or like a position.
-_FIRST_ENTRY = re.compile(rb'^(?:\xef\xbb\xbf)?[ \t"]*(?:(\[\w+\s*"|1\s*\.)|(?:\w{1,8}/){7}|startpos)', re.MULTILINE)
+_FIRST_ENTRY = re.compile(
+    rb'^(?:\xef\xbb\xbf)?[ \t"]*(?:(\[\w+\s*"|1\s*\.)|(?:[\w~]{1,16}/){7}|startpos)', re.MULTILINE
+)
 
 
 class BookFile:

@@ -22,7 +22,7 @@ _LINE = re.compile(r".*\n?")
 _SKIPPED = re.compile(
     rf"\n(?![1-8A-Za-z])(?:[ \t\r\f\x1a{_CONTROLS}]++|\xef\xbb\xbf|\xc2?\xa0)*+(?=[\n#;%]|//)".encode()
 )
-_COUNTERS = re.compile(r"^((?:\S+\s+){3}\S+)(?:\s+-)*+(?:\s+\d+){1,2}\b")
+_COUNTERS = re.compile(r"^((?:\S+\s+){3}\S+(?:\s+\d\+\d)?+)(?:\s+-)*+(?:\s+\d+){1,2}\b")
 _ECO = re.compile(r'(?:^|;)\s*eco\s+"?([A-E]\d\d)')
 _NEXT_OPERATION = re.compile(r";|\b(?:bm|am|dm) ")
 _QUOTES = '"\u201c\u201d'
@@ -109,7 +109,7 @@ class EpdSyntax:
             text = _COUNTERS.sub(r"\1", text)
         fen, position, rest = read_position(text, self._variant, slips)
         moves = play_moves(position, rest.removeprefix("moves"), self._plies) if rest.startswith("moves ") else ()
-        eco = _ECO.search(rest)
+        eco = None if self._variant.own_rules else _ECO.search(rest)
         return Opening(fen, moves, (("ECO", eco[1]),) if eco else ())
 
 

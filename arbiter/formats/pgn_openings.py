@@ -57,8 +57,7 @@ class PgnSyntax:
         if text in ("*", "1-0", "0-1", "1/2-1/2"):
             raise BadEntry("this result ends no game")
         tags, moves_start = _checked_tags(_SPLIT_TAG_IN_TEXT.sub(_on_one_line, text))
-        if "variant" in tags:
-            self._check_variant(*tags["variant"])
+        tagged = self._checked_variant(*tags["variant"]) if "variant" in tags else STANDARD
         fen, position = None, self._variant.position()
         if "fen" in tags and not tags["fen"][0].strip():
             slips.note("an empty FEN tag, taken for the standard start")
@@ -67,15 +66,17 @@ class PgnSyntax:
                 fen, position, _ = read_position(tags["fen"][0], self._variant, slips)
             except BadEntry as error:
                 raise BadEntry(str(error), tags["fen"][1]) from None
-        kept = tuple((name, tags[name.lower()][0]) for name in _KEPT_TAGS if name.lower() in tags)
+        names = () if self._variant.own_rules and tagged == STANDARD else _KEPT_TAGS  # They name openings of chess.
+        kept = tuple((name, tags[name.lower()][0]) for name in names if name.lower() in tags)
         return Opening(fen, play_moves(position, text, self._plies, moves_start), kept)
 
-    def _check_variant(self, name: str, offset: int) -> None:
+    def _checked_variant(self, name: str, offset: int) -> Variant:
         tagged = variant_spelled(name)
         if tagged is None:
-            raise BadEntry(f"the variant {quote(name)} is neither standard chess nor Chess960", offset)
-        if tagged not in (self._variant, STANDARD):  # A standard opening is also one of Chess960.
+            raise BadEntry(f"the variant {quote(name)} is not one that we referee", offset)
+        if tagged not in (self._variant, STANDARD):  # A standard opening serves any variant that allows its moves.
             raise BadEntry(f'this is a {tagged.title} opening; set variant = "{tagged.name}" in [rules]', offset)
+        return tagged
 
 
 def _masked(data: bytes) -> bytes:

@@ -14,6 +14,7 @@ from msgspec import Struct
 
 from arbiter.formats.pgn_scan import RawGame, scan_games
 from arbiter.rules.outcome import FORFEITS, Ending, Result
+from arbiter.rules.variant import variant_spelled
 
 UNNAMED = "?"
 
@@ -29,7 +30,7 @@ _DASHES = str.maketrans("\u2010\u2011\u2013\u2014\u2212", "-----", " \xa0")
 _TERMINATORS = frozenset({"1-0", "0-1", "1/2-1/2", "½-½", "*"})
 _COMMENT = re.compile(r"(\{[^}]*\}?|;[^\n]*)")
 _BRACKET = re.compile(r"([()])")
-_MOVE = re.compile(r"[KQRBN]?[a-h]?[1-8]?x?[a-h][1-8](?:=?[QRBNqrbn])?#?|O-O(?:-O)?#?")
+_MOVE = re.compile(r"[KQRBN]?[a-h]?[1-8]?[x@]?[a-h][1-8](?:=?[QRBNqrbn]|=K)?#?|O-O(?:-O)?#?")
 _MOVE_OR_BRACKET = re.compile(rf"[()]|{_MOVE.pattern}|0-0(?:-0)?|--")
 _ENDING_NAMES = {ending.value: ending for ending in Ending}
 # The first ending whose words match counts: "time forfeit, but insufficient material" is a flag fall.
@@ -48,6 +49,12 @@ _ENDING_WORDS = [
         (Ending.FIFTY_MOVES, r"(?:fifty|seventy-five|50|75)[ -]moves?"),
         (Ending.INSUFFICIENT_MATERIAL, r"insufficient"),
         (Ending.DEAD_POSITION, r"dead position"),
+        (Ending.EXPLOSION, r"king exploded|exploding the king"),
+        (Ending.ALL_PIECES_LOST, r"losing all pieces"),
+        (Ending.THIRD_CHECK, r"checks 3 times|the third check"),
+        (Ending.KING_IN_CENTER, r"king (?:in|to) the center"),
+        (Ending.HORDE_CAPTURED, r"capturing the horde"),
+        (Ending.RACE, r"wins the race|drawn race|reaching the eighth rank"),
         (Ending.CHECKMATE, r"(?:white|black) mates|checkmate"),
         (Ending.ADJUDICATION, r"adjudicat"),
         (Ending.RESIGNATION, r"resign"),
@@ -177,6 +184,8 @@ def _ending(tags: dict[str, str], closing: str, tokens: list[str], *, drawn: boo
                 possible = ending not in (Ending.CHECKMATE, Ending.RESIGNATION) if drawn else ending not in _DRAWN
                 if possible and words.search(text):
                     return ending
+    if (variant := variant_spelled(tags.get("variant", ""))) is not None and variant.ending is not None:
+        return None  # There `#` may stand for any win.
     last_move = next((token for token in reversed(tokens) if _MOVE.search(token)), "")
     return Ending.CHECKMATE if not drawn and last_move.rstrip("!?").endswith("#") else None
 

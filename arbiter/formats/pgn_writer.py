@@ -77,7 +77,7 @@ def move_words(
 def first_move(record: GameRecord) -> tuple[int, bool]:
     """Give the number of a game's first move, and whether it is White's."""
     fields = record.opening.fen.split() if record.opening.fen else ()
-    return (max(1, int(fields[5])), fields[1] == "w") if fields else (1, True)
+    return (max(1, int(fields[-1])), fields[1] == "w") if fields else (1, True)
 
 
 def score_text(score: Score | ScoreRecord) -> str:
@@ -127,8 +127,9 @@ def _tags(record: GameRecord, output: Output) -> list[tuple[str, str]]:
     ]
     variant = VARIANTS[record.variant]
     # Chess960 has no start that goes without saying, so other programs refuse its games if they lack a FEN.
-    if record.opening.fen is not None or variant.shuffled_start:
-        others += [("FEN", record.opening.fen or variant.position().fen()), ("SetUp", "1")]
+    # Readers disagree on whether suicide starts with castling rights.
+    if record.opening.fen is not None or variant.shuffled_start or variant.without_castling:
+        others += [("FEN", record.opening.fen or variant.start_fen), ("SetUp", "1")]
     if variant.pgn_name:
         others.append(("Variant", variant.pgn_name))
     if record.armageddon:

@@ -33,7 +33,8 @@ def covers(settings: Adjudication, board: ReadOnlyBoard) -> bool:
     most_pieces = min(open_tablebase(settings.syzygy)[1], settings.syzygy_pieces)
     if board.piece_count > most_pieces or (settings.syzygy_when == "zeroing" and board.halfmove_clock):
         return False
-    return not board.position().castling_rights
+    # A config with such a variant is refused, but a GUI may choose one later.
+    return not board.variant.own_rules and not board.position().castling_rights
 
 
 def probe(settings: Adjudication, board: ReadOnlyBoard) -> Outcome | None:

@@ -36,6 +36,8 @@ class Variant(Struct, frozen=True, kw_only=True):
     ending: Ending | None = None  # How a game ends when it reaches the variant's own aim.
     drops: bool = False  # Captured pieces go to a pocket, from which they are dropped.
     counts_checks: bool = False
+    # python-chess starts suicide with castling rights, though engines and servers play it without. We drop them.
+    without_castling: bool = False
 
     @property
     def start_fen(self) -> str:
@@ -55,7 +57,10 @@ class Variant(Struct, frozen=True, kw_only=True):
             from chess.variant import find_variant
 
             kind = find_variant(self.pgn_name or self.name)
-            return kind(fen or kind.starting_fen)
+            position = kind(fen or kind.starting_fen)
+            if self.without_castling:
+                position.castling_rights = chess.BB_EMPTY
+            return position
         return chess.Board(fen or chess.STARTING_FEN, chess960=self.shuffled_start)
 
     def shredder_fen(self, position: "chess.Board") -> str:
@@ -97,6 +102,7 @@ def _with_own_rules(name: VariantName, pgn_name: str, spellings: str, ending: En
         ending=ending,
         drops=name == "crazyhouse",
         counts_checks=name == "3check",
+        without_castling=name == "suicide",
     )
 
 

@@ -148,8 +148,10 @@ class _Solver:
 
     def _announced_mate(self, board: chess.Board, move: chess.Move, search: Search) -> int | None:
         """Return the length of the mate that the move begins. Only the engine's word shows one longer than a move."""
-        if board.san(move).endswith("#"):
-            return 1
+        if board.san(move).endswith("#"):  # In some variants, that sign is also for a move that loses.
+            board = board.copy(stack=False)
+            board.push(move)
+            return None if board.is_variant_win() else 1
         info = search.summary()
         mate = None if info is None or info.score is None else info.score.mate
         return max(2, mate) if mate is not None and mate > 0 else None

@@ -13,7 +13,7 @@ _JITTER_CP = 8
 Tables = tuple[tuple[int, ...], ...]  # By piece type, then by square as White sees it.
 
 
-def _from_centre(square: chess.Square) -> int:
+def from_centre(square: chess.Square) -> int:
     """Return the distance from the centre: 0 on the four central squares, and 6 in a corner."""
     file, rank = chess.square_file(square), chess.square_rank(square)
     return max(3 - file, file - 4) + max(3 - rank, rank - 4)
@@ -21,7 +21,7 @@ def _from_centre(square: chess.Square) -> int:
 
 def _placement_cp(piece: chess.PieceType, square: chess.Square, endgame: bool) -> int:
     file, rank = chess.square_file(square), chess.square_rank(square)
-    centrality = 3 - _from_centre(square)
+    centrality = 3 - from_centre(square)
     match piece:
         case chess.PAWN if endgame:
             return 4 * rank * rank
@@ -107,7 +107,7 @@ class Evaluator:
         assert losing_king is not None
         assert king is not None
         gap_cp = 14 * chess.square_manhattan_distance(losing_king, king) + 20 * chess.square_distance(losing_king, king)
-        reward = 10 * _from_centre(losing_king) - gap_cp - 4 * _room(board, winner)
+        reward = 10 * from_centre(losing_king) - gap_cp - 4 * _room(board, winner)
         return reward if board.turn == winner else -reward
 
 

@@ -14,7 +14,7 @@ from arbiter.rules.notation import position_key
 
 MAX_DEPTH = 64
 _MAX_PLY = 100
-_MATE = 1_000_000
+MATE = 1_000_000
 _MAX_CP = 9000  # XBoard controllers take scores from about 10000 up for mates.
 _HOPELESS_MARGIN_CP = 150
 
@@ -42,10 +42,10 @@ def _shuffled_moves(board: chess.Board, limits: SearchLimits, seed: int) -> list
 
 
 def _score(value: int) -> Score:
-    plies = _MATE - abs(value)
+    plies = MATE - abs(value)
     if plies > _MAX_PLY:
         return Score(max(-_MAX_CP, min(_MAX_CP, value)))
-    return Score(0, (plies + 1) // 2 if value > 0 else -(plies // 2))
+    return Score(0, (plies + 1) // 2 if value > 0 else -max(1, plies // 2))
 
 
 def random_lines(game: History, limits: SearchLimits, seed: int, should_stop: Callable[[], bool]) -> Iterator[BestLine]:
@@ -53,7 +53,13 @@ def random_lines(game: History, limits: SearchLimits, seed: int, should_stop: Ca
     board = game.board.copy(stack=False)
     move = _shuffled_moves(board, limits, seed)[0]
     board.push(move)
-    if reply := next(board.generate_legal_moves(), None):
+    reply = next(board.generate_legal_moves(), None)
+    if game.variant.own_rules:
+        from arbiter.engines.builtin.variant_search import final_value, value_cp
+
+        value = value_cp(board) if reply else final_value(board, 1)
+        yield BestLine((move, reply) if reply else (move,), _score(-value), 1, 1)
+    elif reply:
         yield BestLine((move, reply), _score(-Evaluator(board, 0).balance_cp(board)), 1, 1)
     else:
         yield BestLine((move,), Score(0, 1) if board.is_check() else Score(0), 1, 1)
@@ -63,7 +69,11 @@ def searched_lines(
     game: History, limits: SearchLimits, seed: int, should_stop: Callable[[], bool]
 ) -> Iterator[BestLine]:
     """Yield ever better lines, at least one. The position must have a legal move."""
-    return _AlphaBeta(game, limits, seed, should_stop).deepen()
+    if game.variant.own_rules:
+        from arbiter.engines.builtin.variant_search import VariantSearch
+
+        return VariantSearch(game, limits, seed, should_stop).deepen()
+    return AlphaBeta(game, limits, seed, should_stop).deepen()
 
 
 def quick_search(game: History) -> BestLine:
@@ -74,6 +84,10 @@ def quick_search(game: History) -> BestLine:
 
 def claim_in(game: History) -> tuple[str, str] | None:
     """Return the result and the reason that the engine claims, if it takes the game to be over."""
+    if game.variant.own_rules:
+        from arbiter.engines.builtin.variant_search import variant_claim
+
+        return variant_claim(game)
     board = game.board
     if not any(board.generate_legal_moves()):
         if not board.is_check():
@@ -86,7 +100,7 @@ def claim_in(game: History) -> tuple[str, str] | None:
     return ("1/2-1/2", "Draw by repetition") if game.occurrences >= 3 else None
 
 
-class _AlphaBeta:
+class AlphaBeta:
     """Alpha-beta with iterative deepening, and captures played out at the horizon."""
 
     def __init__(self, game: History, limits: SearchLimits, seed: int, should_stop: Callable[[], bool]) -> None:
@@ -111,17 +125,17 @@ class _AlphaBeta:
         pv: Moves = (moves[0],)
         score, reached = None, 0
         for depth in range(1, max(1, min(last_depth, MAX_DEPTH)) + 1):
-            best = -_MATE
+            best = -MATE
             try:
                 for move in moves:
-                    value, rest = self._after(move, -balance - gains[move], depth - 1, 1, -_MATE, -best)
+                    value, rest = self._after(move, -balance - gains[move], depth - 1, 1, -MATE, -best)
                     if -value > best:  # The old best is tried first, so half an iteration is worth having.
                         best, pv, score, reached = -value, (move, *rest), _score(-value), depth
             except _Stopped:
                 yield BestLine(pv, score, reached, self._nodes)
                 return
             yield BestLine(pv, score, reached, self._nodes)
-            if _MATE - abs(best) <= depth:
+            if MATE - abs(best) <= depth:
                 return
             moves.sort(key=lambda move: move != pv[0])
             self._refutations.update(enumerate(pv))
@@ -156,8 +170,8 @@ class _AlphaBeta:
         if depth > 0 or in_check:
             moves = [(evaluator.gain_cp(board, move), move) for move in board.generate_legal_moves()]
             if not moves:
-                return (ply - _MATE if in_check else 0), ()
-            best = -_MATE
+                return (ply - MATE if in_check else 0), ()
+            best = -MATE
         else:
             few_pieces = (board.occupied_co[board.turn] & ~board.pawns).bit_count() <= 2
             if few_pieces and not any(board.generate_legal_moves()):
@@ -167,7 +181,7 @@ class _AlphaBeta:
                 return best, ()
             moves = self._forcing_moves(alpha - best - _HOPELESS_MARGIN_CP)
         refutation = self._refutations.get(ply) if depth > 0 else None
-        moves.sort(key=lambda pair: -_MATE if pair[1] == refutation else -pair[0])
+        moves.sort(key=lambda pair: -MATE if pair[1] == refutation else -pair[0])
         pv: Moves = ()
         for gain, move in moves:
             value, rest = self._after(move, -balance - gain, depth - 1, ply + 1, -beta, -max(alpha, best))

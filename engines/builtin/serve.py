@@ -17,7 +17,7 @@ from arbiter.engines.builtin.stdio import StandardStreams
 from arbiter.engines.engine_side import events
 from arbiter.engines.engine_side.events import Event, Notice, SearchRequest
 from arbiter.engines.engine_side.history import History
-from arbiter.engines.engine_side.side import CHESS960_OPTION, EngineSide, SideSettings
+from arbiter.engines.engine_side.side import CHESS960_OPTION, VARIANT_OPTION, EngineSide, SideSettings
 from arbiter.engines.engine_side.switch import ProtocolSwitch
 from arbiter.engines.engine_side.xboard import XBoardSide
 from arbiter.protocol.options import Option
@@ -26,7 +26,12 @@ from arbiter.protocol.text import integer
 from arbiter.protocol.xboard.commands import SetOption
 
 _MAX_SEED = 2**31 - 1
-_OPTIONS = (Option("Seed", "spin", "0", 0, _MAX_SEED), Option("Ponder", "check", "false"), CHESS960_OPTION)
+_OPTIONS = (
+    Option("Seed", "spin", "0", 0, _MAX_SEED),
+    Option("Ponder", "check", "false"),
+    CHESS960_OPTION,
+    VARIANT_OPTION,
+)
 _GRACE_NS = 500_000_000  # A search gets this long to finish when more work is waiting, as in a piped script.
 _ACCEPTS_DRAW_BELOW_CP = -100
 

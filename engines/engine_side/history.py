@@ -51,8 +51,12 @@ class History:
         return self.board.peek().uci(), self.previous.board.san(self.board.peek())
 
     def repeatable_keys(self) -> list[Hashable]:
-        """Return the keys of the positions since the last capture or pawn move, this one included."""
-        return [each.key for each in islice(self._backwards(), min(self.board.halfmove_clock, self.ply_count) + 1)]
+        """Return the keys of the positions since the last capture or pawn move, this one included.
+
+        With drops, even those moves can be undone.
+        """
+        plies = self.ply_count if self.variant.drops else min(self.board.halfmove_clock, self.ply_count)
+        return [each.key for each in islice(self._backwards(), plies + 1)]
 
     @property
     def occurrences(self) -> int:

@@ -12,9 +12,13 @@ from arbiter.engines.engine_side.history import History
 from arbiter.protocol import ProtocolName
 from arbiter.protocol.options import Option
 from arbiter.protocol.search import Info
-from arbiter.rules.variant import Variant
+from arbiter.rules.variant import VARIANTS, Variant
 
 CHESS960_OPTION = Option("UCI_Chess960", "check", "false")  # In either protocol, a caller lists it if it plays that.
+# So it is with this one, for the variants with rules of their own. A caller may list it with fewer choices.
+VARIANT_OPTION = Option(
+    "UCI_Variant", "combo", "chess", choices=("chess", *(name for name, each in VARIANTS.items() if each.own_rules))
+)
 
 
 class SideSettings(Struct, frozen=True, kw_only=True):

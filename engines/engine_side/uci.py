@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from arbiter.engines.engine_side import events
 from arbiter.engines.engine_side.events import Event, Notice, Purpose, SearchRequest
 from arbiter.engines.engine_side.history import History
-from arbiter.engines.engine_side.side import CHESS960_OPTION, EngineSide, SideSettings, write_moves
+from arbiter.engines.engine_side.side import CHESS960_OPTION, VARIANT_OPTION, EngineSide, SideSettings, write_moves
 from arbiter.engines.spec import ClockReading, Limits
 from arbiter.protocol.options import Option
 from arbiter.protocol.search import Info
@@ -21,7 +21,7 @@ from arbiter.protocol.uci.info import info_line
 from arbiter.protocol.uci.replies import BestMove, Id, Ok, option_line
 from arbiter.rules.notation import IllegalMove
 from arbiter.rules.timecontrol import NS_PER_MS
-from arbiter.rules.variant import CHESS960, STANDARD
+from arbiter.rules.variant import CHESS960, STANDARD, Variant, variant_spelled
 
 _NO_MOVE = "0000"
 _PLIES_AT_ONCE = 16
@@ -33,7 +33,7 @@ class UciSide(EngineSide):
 
     def __init__(self, settings: SideSettings) -> None:
         super().__init__(settings)
-        self._variant = STANDARD
+        self._variant_name, self._chess960 = VARIANT_OPTION.default, False
         self._command = Position()  # The last `position`. The next one usually only adds moves to it.
         self._position: History | events.BadPosition = History.start()
         self._unsearched = False  # No `go` has followed the position.
@@ -73,10 +73,9 @@ class UciSide(EngineSide):
             case Bare("ponderhit") if not isinstance(self._position, History):
                 self._release_answer()
             case SetOption(name, value) if name.lower() == CHESS960_OPTION.name.lower():
-                variant = CHESS960 if (value or "").lower() == "true" else STANDARD
-                if variant != self._variant:
-                    self._variant = variant
-                    yield from self._set_position(self._command, afresh=True)
+                yield from self._set_variant(self._variant_name, chess960=(value or "").lower() == "true")
+            case SetOption(name, value) if name.lower() == VARIANT_OPTION.name.lower():
+                yield from self._set_variant(value or "", chess960=self._chess960)
             case SetOption(name, value):
                 yield events.OptionChange(name, "" if value == "<empty>" else value)
 
@@ -116,6 +115,18 @@ class UciSide(EngineSide):
     def offer_draw(self) -> None:
         self.say("Your opponent offers a draw, which a UCI GUI cannot accept. A move declines it.")
 
+    def _set_variant(self, name: str, *, chess960: bool) -> Iterator[Event]:
+        if (name, chess960) != (self._variant_name, self._chess960):
+            self._variant_name, self._chess960 = name, chess960
+            yield from self._set_position(self._command, afresh=True)
+
+    def _variant(self) -> Variant:
+        """Raises ValueError, so that no position is taken for chess that the controller means for another game."""
+        variant = variant_spelled(self._variant_name)
+        if variant is None or (variant.own_rules and self._chess960):
+            raise ValueError(f"the variant {self._variant_name[:40]}{' with Chess960' * self._chess960} is not known")
+        return CHESS960 if variant == STANDARD and self._chess960 else variant
+
     def _set_position(self, command: Position, *, afresh: bool = False) -> Iterator[Event]:
         known, position, token = self._command, self._position, ""
         self._command, played = command, len(known.moves)
@@ -123,7 +134,7 @@ class UciSide(EngineSide):
             if len(command.moves) > self._settings.max_plies:
                 raise ValueError(f"a game has at most {self._settings.max_plies} plies")
             if afresh or not isinstance(position, History) or known != Position(command.fen, command.moves[:played]):
-                position, played = self._settings.start(command.fen, self._variant), 0
+                position, played = self._settings.start(command.fen, self._variant()), 0
             for token in command.moves[played:]:
                 position = position.after(token)
                 if position.ply_count % _PLIES_AT_ONCE == 0:

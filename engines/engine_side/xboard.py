@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from arbiter.engines.engine_side import events
 from arbiter.engines.engine_side.events import Event, Notice, OptionChange, Purpose, SearchRequest
 from arbiter.engines.engine_side.history import History
-from arbiter.engines.engine_side.side import CHESS960_OPTION, EngineSide, SideSettings, write_moves
+from arbiter.engines.engine_side.side import CHESS960_OPTION, VARIANT_OPTION, EngineSide, SideSettings, write_moves
 from arbiter.engines.engine_side.xboard_clock import XBoardClock
 from arbiter.engines.engine_side.xboard_dialect import Dialect
 from arbiter.engines.engine_side.xboard_edit import PositionEditor
@@ -33,7 +33,7 @@ from arbiter.rules.variant import CHESS960, STANDARD, VARIANTS
 _FEATURES_ON = ("ping", "setboard", "usermove", "playother", "time", "draw", "analyze", "name", "nps", "reuse")
 _FEATURES_OFF = ("colors", "sigint", "sigterm")
 _FEATURE_FOR_OPTION = {"Hash": ("memory", "1"), "Threads": ("smp", "1"), "SyzygyPath": ("egt", "syzygy")}
-_SET_BY_COMMANDS = ("Ponder", CHESS960_OPTION.name, "UCI_Opponent", "UCI_AnalyseMode")
+_SET_BY_COMMANDS = ("Ponder", CHESS960_OPTION.name, VARIANT_OPTION.name, "UCI_Opponent", "UCI_AnalyseMode")
 _VARIANTS = {variant.xboard_name: variant for variant in VARIANTS.values()}
 _ECHOED_CHARACTERS = 200
 _MOST_DUE_PONGS = 1000
@@ -75,7 +75,9 @@ class XBoardSide(EngineSide):
         yield from self._show()
 
     def introduce(self, name: str, options: Sequence[Option]) -> None:
-        variants = (STANDARD, CHESS960) if CHESS960_OPTION in options else (STANDARD,)
+        variants = [STANDARD, CHESS960] if CHESS960_OPTION in options else [STANDARD]
+        listed = [choice for option in options if option.name == VARIANT_OPTION.name for choice in option.choices]
+        variants += [variant for variant in VARIANTS.values() if variant.own_rules and variant.name in listed]
         pairs = [("myname", name), ("variants", ",".join(variant.xboard_name for variant in variants))]
         pairs += [(key, "1") for key in _FEATURES_ON] + [(key, "0") for key in _FEATURES_OFF]
         lines = [Features(tuple(pairs))] + [

@@ -30,13 +30,13 @@ from arbiter.protocol.text import one_line
 from arbiter.protocol.xboard import commands, replies, results
 from arbiter.protocol.xboard.features import Features
 from arbiter.protocol.xboard.thinking import continues_variation
-from arbiter.rules.variant import CHESS960, STANDARD
+from arbiter.rules.variant import CHESS960
 
 _PAUSE_S = 0.1  # Without `ping`, only a pause separates one command's output from the next's.
 _CASTLING_TRIAL = "1r2k1r1/pppppppp/8/8/8/8/PPPPPPPP/1R2K1R1 w GBgb - 0 1"
 _MOST_LINE_CHARACTERS = 16_384
 _ILLEGAL_POSITION = "illegal position"
-_WORD = re.compile(r"[\w=+#-]+")
+_WORD = re.compile(r"[\w=+#@-]+")
 
 
 class XBoardEngine(Engine):
@@ -76,8 +76,7 @@ class XBoardEngine(Engine):
 
     async def new_game(self, setup: GameSetup) -> None:
         features, limits, variant = self._features, setup.limits, setup.variant
-        if variant != STANDARD and variant.xboard_name not in features["variants"].replace(",", " ").split():
-            raise EngineUnfit(f"cannot play {variant.title}, as its variants do not list `{variant.xboard_name}`")
+        variant_lines = xboard_setup.variant_lines(features, variant)
         warnings = xboard_setup.check_limits(features, limits, strict=self.spec.strict_limits)
         self.identity = replace(
             self.identity, warnings=tuple(dict.fromkeys([*self.identity.warnings, *warnings.values()]))
@@ -88,7 +87,7 @@ class XBoardEngine(Engine):
         self._letter_castling = variant.shuffled_start and await self._reads_letter_castling()
         position = xboard_setup.position_lines(features, setup, self._fen, letter_castling=self._letter_castling)
         self._set_game_options(setup)
-        lines = ["new", *xboard_setup.variant_lines(variant), "force", *position, *control, "post"]
+        lines = ["new", *variant_lines, "force", *position, *control, "post"]
         lines += ["hard"] if self.spec.ponder else ["hard", "easy"]  # In old engines `easy` is a toggle.
         if features["name"] == "1" and setup.opponent:
             lines.append(commands.Text("name", setup.opponent).line())
@@ -115,12 +114,18 @@ class XBoardEngine(Engine):
         self._white_to_move = not self._white_to_move
         if self._own_move_due:
             self._own_move_due = False
-        elif (start := self._period_start) is not None:  # Black has begun, and this engine is White.
-            start.push_uci(uci)
-            start.fullmove_number, self._period_start = 1, None
-            self._unsent.append(f"setboard {self._fen(start)}")
-        else:
+        elif self._period_start is None or not self._begin_period(self._period_start, uci):
             self._unsent.append(xboard_setup.move_line(self._features, uci, san, letter_castling=self._letter_castling))
+
+    def _begin_period(self, start: chess.Board, uci: str) -> bool:
+        """Give White's engine the position after Black's first move. Return whether its FENs can express that."""
+        start.push_uci(uci)
+        start.fullmove_number, self._period_start = 1, None
+        try:
+            self._unsent += xboard_setup.setboard_lines(self._features, start, self._fen(start))
+        except EngineUnfit:
+            return False
+        return True
 
     def go(self, limits: Limits) -> int:
         lines = []

@@ -5,11 +5,13 @@ from collections.abc import Callable, Mapping
 import chess
 
 from arbiter.engines.errors import EngineUnfit
+from arbiter.engines.quirks import quirks_of_name
 from arbiter.engines.spec import ClockReading, GameSetup, Limits
+from arbiter.engines.variants import needs_fen, xboard_name
 from arbiter.engines.xboard import edit as xboard_edit
 from arbiter.protocol.xboard.commands import Level, MoveTime, UserMove
 from arbiter.rules.timecontrol import NS_PER_MS, NS_PER_S
-from arbiter.rules.variant import STANDARD, Variant
+from arbiter.rules.variant import STANDARD, Variant, variant_of
 
 # Under `nps` the clocks count nodes, and one second stands for the node limit.
 NODE_CLOCK_LINES = ("time 100", "otim 100")
@@ -26,23 +28,48 @@ def move_line(features: Mapping[str, str], uci: str, san: str, *, letter_castlin
     return UserMove(token, prefixed=features["usermove"] == "1").line()
 
 
-def variant_lines(variant: Variant) -> list[str]:
-    """Return the lines that follow `new`, which by itself chooses standard chess."""
-    return [] if variant == STANDARD else [f"variant {variant.xboard_name}"]
+def variant_lines(features: Mapping[str, str], variant: Variant) -> list[str]:
+    """Return the lines that follow `new`, which by itself chooses standard chess. Raises EngineUnfit."""
+    return [] if variant == STANDARD else [f"variant {xboard_name(variant, features['variants'])}"]
+
+
+def setboard_lines(features: Mapping[str, str], board: chess.Board, fen: str) -> list[str]:
+    """Return the lines that give a position's FEN in the engine's dialect. Raises EngineUnfit."""
+    variant = variant_of(board)
+    if not variant.own_rules or variant.name not in quirks_of_name(features["myname"]).plain_fen_in:
+        return [f"setboard {fen.replace('[]', '[-]')}"]
+    pieces, pockets, fields = _plain_parts(fen)
+    lines = [f"setboard {pieces} {fields}"]
+    if pockets:
+        white, black = ("".join(filter(is_own, pockets)).upper() for is_own in (str.isupper, str.islower))
+        lines.append(f"holding [{white}] [{black}]")
+    return lines
+
+
+def _plain_parts(fen: str) -> tuple[str, str, str]:
+    """Split a FEN into its pieces, its pockets and the other fields of chess. Raises EngineUnfit if more is in it."""
+    first, *fields = (field for field in fen.split() if field != "3+3")
+    if "~" in first or len(fields) > 5:
+        lost = "promoted pieces" if "~" in first else "checks"
+        raise EngineUnfit(f"cannot be told the {lost} of {fen}", "use openings that are given as moves")
+    pieces, _, pockets = first.removesuffix("]").partition("[")
+    return pieces, pockets, " ".join(fields)
 
 
 def position_lines(
     features: Mapping[str, str], setup: GameSetup, fen_of: Callable[[chess.Board], str], *, letter_castling: bool
 ) -> list[str]:
     """Return the lines that set a position up, for an engine that is in force mode just after `new`."""
-    board = setup.variant.position(setup.fen)
-    moves = setup.moves
+    variant = setup.variant
+    board, moves = variant.position(setup.fen), setup.moves
     start = period_start(setup)
     if start is not None and (features["setboard"] == "1" or xboard_edit.can_express(start)):
         board, moves = start, ()
     lines = []
-    if setup.variant.shuffled_start or board.fen() != chess.STARTING_FEN:
-        lines = [f"setboard {fen_of(board)}"] if features["setboard"] == "1" else _edit_lines(features, board)
+    other_start = variant.own_rules and needs_fen(variant, xboard_name(variant, features["variants"]))
+    if variant.shuffled_start or other_start or board.fen() != variant.start_fen:
+        by_fen = features["setboard"] == "1"
+        lines = setboard_lines(features, board, fen_of(board)) if by_fen else _edit_lines(features, board)
     return lines + [move_line(features, uci, san, letter_castling=letter_castling) for uci, san in moves]
 
 
@@ -61,6 +88,12 @@ def period_start(setup: GameSetup) -> chess.Board | None:
 
 
 def _edit_lines(features: Mapping[str, str], board: chess.Board) -> list[str]:
+    variant = variant_of(board)
+    # The moves that lead to other rights are found by the rules of chess.
+    if variant.own_rules and (_plain_parts(board.fen())[1] or not xboard_edit.can_express(board)):
+        raise EngineUnfit(
+            f"has no `setboard`, and `edit` cannot express {board.fen()}", "use openings that are given as moves"
+        )
     found = xboard_edit.lead_in(board)
     if found is None:
         raise EngineUnfit(

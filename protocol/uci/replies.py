@@ -56,7 +56,7 @@ _TYPE_FIELD = re.compile(rf" type {_KINDS}(?!\S)")
 _NAME_FIELD = re.compile(r" name (.+?)(?= (?:default|min|max|var)(?!\S)|$)")
 _LATE_TYPE = re.compile(r" (?:default|min|max) \S")
 _LATE_DEFAULT = re.compile(r"(var .+?)(?<! var) (default .+?)((?: var .*)?)")
-_WHOLE_BEST_MOVE = re.compile(r"bestmove\s+(?:[a-h][1-8]){2}[qrbn]?(?:\s+ponder\s+\S+)?\s*")
+_WHOLE_BEST_MOVE = re.compile(r"bestmove\s+(?:[a-h][1-8]|[PNBRQ]@)[a-h][1-8][qrbnk]?(?:\s+ponder\s+\S+)?\s*")
 _OPTION_KEY = re.compile(r"(?<!\S)(default|min|max)(?!\S)")
 _CHOICE = re.compile(r"(?<!\S)var(?!\S)")
 

@@ -91,7 +91,10 @@ class Result(Struct, frozen=True):
 
 Command = Bare | Number | Text | UserMove | Level | MoveTime | SetOption | Result
 
-_MOVE = re.compile(r"(?:[NBRQK]?[a-h]?[1-8]?[x-]?[a-h][1-8](?:=?[nbrqNBRQ])?|[O0o]-[O0o](?:-[O0o])?|@@@@)[+#]?")
+_MOVE = re.compile(
+    r"(?:[PNBRQ]?@[a-h][1-8]|[NBRQK]?[a-h]?[1-8]?[x-]?[a-h][1-8](?:=?[nbrqkNBRQK])?"
+    r"|[O0o]-[O0o](?:-[O0o])?|@@@@)[+#]?"
+)
 _DECIMAL = r"[0-9]{1,9}(?:\.[0-9]{0,9})?"
 _LEVEL = re.compile(rf"level ([0-9]{{1,9}}) ({_DECIMAL})(?::([0-9]{{1,9}}))?\S* ({_DECIMAL})(?: .*)?")
 

@@ -14,7 +14,7 @@ _THINKING = re.compile(
     r"(?:((?:\s++[+-]?[0-9]{1,18})*) *\t|\s|$)(.*)"  # The optional numbers end at the last tab among them.
 )
 _MOVE_OR_NUMBER = (
-    r"(?:[0-9]+\.+|\.\.\.|(?:[0-9]+\.+)?(?:[KQRBN]?[a-h1-8x-]{0,3}[a-h][1-8]=?[QRBNqrbn]?|O-O(?:-O)?)[+#]?)"
+    r"(?:[0-9]+\.+|\.\.\.|(?:[0-9]+\.+)?(?:[KQRBNP]?[a-h1-8x@-]{0,3}[a-h][1-8]=?[QRBNKqrbnk]?|O-O(?:-O)?)[+#]?)"
 )
 _CONTINUATION = re.compile(rf"    (?:\s*+{_MOVE_OR_NUMBER}(?!\S))++\s*")
 _LONGEST_MATE_PLIES = 200

@@ -9,7 +9,7 @@ PAIR = f"-engine name=A -engine name=B -each cmd={shlex.quote(sys.executable)} p
 BOTH = [
     ("", "-engine"),
     (f"{PAIR} -round 3", '"-round" is not supported; did you mean "-rounds"?'),
-    (f"{PAIR} -variant atomic", '-variant: "atomic" is not supported'),
+    (f"{PAIR} -variant shatranj", '-variant: "shatranj" is not supported'),
     (f"{PAIR} colour=red", 'the key "colour"'),
     (f"{PAIR} option=1", 'the key "option"'),
     (f"{PAIR} option.=1", 'the key "option."'),

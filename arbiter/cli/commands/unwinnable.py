@@ -25,6 +25,7 @@ MAX_FAULTS_SHOWN = 20
 MAX_FAULTS = 10_000
 
 _LABEL = re.compile(r"[W?-][B?-]\s+")  # A label is passed over, so that the command can read its own output.
+_OF_A_VARIANT = re.compile(r"\S*[\[~]|(?:\S+\s+){4}(?:\d\+\d|\d+\s+\d+\s+\+\d\+\d)")  # Pockets, or check counts.
 _SIGN_OR_DIGIT = re.compile(r"[-+\d]")
 _COUNTERS = re.compile(r"\d+( \d+\b|$| ?;)")
 
@@ -89,13 +90,15 @@ def _parse(fen: str) -> chess.Board:
     fields = fen.split()
     if len(fields) < 2:
         raise ValueError(f'expected at least the board and the side to move: "{fen}"')
+    if _OF_A_VARIANT.match(fen):
+        raise ValueError(f'this is a FEN of Crazyhouse or Three-check, and only chess and Chess960 are judged: "{fen}"')
     # The move counters, or an EPD's operations, do not bear on the question.
     position, rest = " ".join(fields[:4]), " ".join(fields[4:])
     if _SIGN_OR_DIGIT.match(rest) and not _COUNTERS.match(rest):
         raise ValueError(f'the move counters are not two whole numbers: "{rest}"')
     try:
         return read_fen(STANDARD, position, composed=True)
-    except IllegalPosition as error:  # The command takes the positions of every variant.
+    except IllegalPosition as error:  # The command takes Chess960 too.
         return read_fen(error.legal_in or STANDARD, position, composed=True)
 
 

@@ -21,6 +21,7 @@ from arbiter.protocol.text import one_line
 from arbiter.rules.game import Game
 from arbiter.rules.outcome import Ending, Outcome
 from arbiter.rules.read_only_game import PlayerRules
+from arbiter.rules.variant import VARIANTS
 from arbiter.stats.sprt import judge
 
 
@@ -58,7 +59,8 @@ class CutechessConsole(PeerConsole):
             self._warn(message)
 
     def conclude(self, record: GameRecord, white: int, black: int) -> None:
-        options, outcome, reason = self._options, record.outcome, cutechess_pgn.reason(record.outcome)
+        options, outcome = self._options, record.outcome
+        reason = cutechess_pgn.reason(outcome, VARIANTS[record.variant])
         self._save(record)
         for warning in record.warnings:
             self._warn(f"{warning.player} {warning.message}")

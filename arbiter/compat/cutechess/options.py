@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from arbiter.compat.cutechess.engine import KEYS, CutechessEngine
 from arbiter.compat.cutechess.results import table_columns
+from arbiter.compat.cutechess.variants import PEER_VARIANTS
 from arbiter.compat.flags import Flag, split_flags
 from arbiter.compat.shuffle import cutechess_numbers
 from arbiter.compat.translate import Data, any_seed, checked_config, numbered, tablebase_folders
@@ -20,7 +21,7 @@ from arbiter.tournament.openings import open_book
 FLAGS = {
     "-engine": f"KEY=VALUE...  One engine. The keys: {' '.join(KEYS).replace('option.', 'option.NAME')}",
     "-each": "KEY=VALUE...  The same keys, for all engines; they override -engine.",
-    "-variant": "standard or fischerandom.",
+    "-variant": f"NAME  One of: {' '.join(PEER_VARIANTS)}",
     "-tournament": "round-robin, gauntlet, knockout or pyramid.",
     "-seeds": "N  How many engines run the gauntlet, or are seeded in a knockout.",
     "-games": "N  Games in each encounter; 1 by default.",
@@ -51,7 +52,6 @@ FLAGS = {
     "-debug": "[all]  Print the lines to and from the engines.",
     "-engines": "List the engines in engines.json, and play nothing.",
 }
-_VARIANTS = {"standard": "standard", "fischerandom": "chess960"}
 
 
 class CutechessOptions(Struct, frozen=True, kw_only=True):
@@ -123,7 +123,7 @@ def read_options(arguments: Sequence[str], *, find_programs: bool = True) -> Cut
 
 def _config(flags: _Flags, engines: list[CutechessEngine], pgn: str, notes: list[str]) -> Data:
     names = numbered([engine.name.strip() or os.path.basename(engine.cmd).strip() for engine in engines])
-    variant = _VARIANTS[flags.get("-variant", "standard").choice(*_VARIANTS)]
+    variant = PEER_VARIANTS[flags.get("-variant", "standard").choice(*PEER_VARIANTS)].name
     openings, policy = _openings(flags, engines)
     scale = max(engine.tscale for engine in engines)
     return {
@@ -173,8 +173,8 @@ def _openings(flags: _Flags, engines: list[CutechessEngine]) -> tuple[Data, str]
     if books != {None} and (len(books) > 1 or "-openings" in flags.given):
         raise InputError("-engine book: it is supported only with one book and bookdepth for all, and no -openings")
     if book := books.pop():
-        if flags.get("-variant", "standard").text() != "standard":
-            raise InputError("-engine book: its lines begin at the ordinary start; leave it out of fischerandom")
+        if (variant := flags.get("-variant", "standard").text()) != "standard":
+            raise InputError(f"-engine book: its lines begin at the ordinary start of chess; leave it out of {variant}")
         return {"file": book[0], "format": "polyglot", "plies": 2 * book[1]}, "default"
     if "-openings" not in flags.given:
         return {}, "default"

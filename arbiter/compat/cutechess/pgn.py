@@ -4,25 +4,26 @@ import time
 
 import chess
 
+from arbiter.compat.cutechess.variants import peer_fen, peer_moves, peer_name, variant_reason
 from arbiter.compat.pgn import DEAD_POSITION, TERMINATIONS, clock_text, game_text, timing_tags
 from arbiter.formats.pgn_writer import score_text
 from arbiter.play.record import GameRecord, MoveRecord
 from arbiter.protocol.text import one_line
 from arbiter.rules.outcome import Ending, Outcome, side_name
 from arbiter.rules.timecontrol import TimeControl
-from arbiter.rules.variant import CHESS960, VARIANTS, Variant
+from arbiter.rules.variant import STANDARD, VARIANTS, Variant
 
 _TERMINATIONS = TERMINATIONS | {Ending.STALL: "stalled connection"}
 _LEAST_NOTED_MS = 500  # A quicker move of a silent engine gets no comment.
 
 
 def render(record: GameRecord, roster: list[tuple[str, str]], *, minimal: bool = False) -> str:
-    outcome, moves = record.outcome, [move.san for move in record.moves]
+    outcome, moves = record.outcome, peer_moves(record)
     variant = VARIANTS[record.variant]
     fen = record.opening.fen or (chess.STARTING_FEN if variant.shuffled_start else None)
-    tags = [("FEN", _dialect(fen, variant)), ("SetUp", "1")] if fen else []
-    if variant == CHESS960:
-        tags.append(("Variant", "fischerandom"))
+    tags = [("FEN", peer_fen(fen, variant)), ("SetUp", "1")] if fen else []
+    if variant != STANDARD:
+        tags.append(("Variant", peer_name(variant)))
     if minimal:
         return game_text(roster + tags, record, moves, [""] * len(moves), "")
     tags += [
@@ -31,17 +32,19 @@ def render(record: GameRecord, roster: list[tuple[str, str]], *, minimal: bool =
         *timing_tags(record, _time_text),
         ("Termination", _TERMINATIONS.get(outcome.ending, "")),
     ]
-    return game_text(roster + sorted(tags), record, moves, list(map(_comment, record.moves)), reason(outcome))
+    return game_text(roster + sorted(tags), record, moves, list(map(_comment, record.moves)), reason(outcome, variant))
 
 
 def final_position(record: GameRecord) -> str:
     """Return the game's line for `-epdout`."""
-    return _dialect(record.final_fen, VARIANTS[record.variant]) + "\n"
+    return peer_fen(record.final_fen, VARIANTS[record.variant]) + "\n"
 
 
-def reason(outcome: Outcome) -> str:
+def reason(outcome: Outcome, variant: Variant = STANDARD) -> str:
     """Return the ending in the peer's words."""
     ending, detail = outcome.ending, one_line(outcome.detail)
+    if variant.own_rules and (words := variant_reason(outcome, variant)):
+        return words
     if ending is Ending.DEAD_POSITION:
         return DEAD_POSITION
     if ending is Ending.ABORTED:
@@ -76,11 +79,6 @@ def _comment(move: MoveRecord) -> str:
         return f"{'' if info.stored_score is None else score_text(info.stored_score)}/{info.depth} {spent}"
     reported = info is not None and any((info.score, info.seldepth, info.nodes, info.nps, info.pv))
     return spent if reported or spent_ms >= _LEAST_NOTED_MS else ""
-
-
-def _dialect(fen: str, variant: Variant) -> str:
-    """Write a FEN's castling rights as KQkq wherever that is unambiguous."""
-    return variant.position(fen).fen() if variant.shuffled_start else fen
 
 
 def _time_text(time_ms: int) -> str:

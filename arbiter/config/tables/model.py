@@ -15,6 +15,7 @@ from arbiter.config.tables.table import ConfigTable, Mistake, doc, line_doc
 from arbiter.config.tables.time import Time
 from arbiter.config.tables.tune import Tune
 from arbiter.rules.ruleset import RuleSet
+from arbiter.rules.variant import VARIANTS
 
 
 class Config(ConfigTable, frozen=True):
@@ -43,6 +44,8 @@ class Config(ConfigTable, frozen=True):
             yield Mistake("players", "a match needs two players; add a [[players]] table", depends_on=("match",))
         yield from self._engine_opening_mistakes()
         yield from self._delays_without_clock()
+        if self.adjudication.syzygy and (variant := VARIANTS[self.rules.variant]).own_rules:
+            yield Mistake("adjudication.syzygy", f"its results hold for chess, not for {variant.title}; remove it")
         if self.sprt is not None and len(self.players) > 2:
             yield Mistake("sprt", f"it compares two players, and there are {len(self.players)}")
 

@@ -7,7 +7,7 @@ import chess
 from msgspec import Struct
 
 from arbiter.rules.variant import CHESS960 as CHESS960_VARIANT
-from arbiter.rules.variant import STANDARD, Variant
+from arbiter.rules.variant import STANDARD, VARIANTS, Variant
 
 
 class ProbePosition(Struct, frozen=True):
@@ -54,6 +54,19 @@ CHESS960 = (
     ProbePosition("bqnbrkrn/pppppppp/8/8/8/8/PPPPPPPP/BQNBRKRN w GEge - 0 1", "f1g1 d7d6", variant=CHESS960_VARIANT),
     ProbePosition("5k2/8/8/8/8/8/q7/3K3R w H - 0 1", "d1h1", variant=CHESS960_VARIANT),
     ProbePosition("8/8/8/8/4p1p1/4pkp1/8/2N1K2R w H - 0 1", variant=CHESS960_VARIANT),
+)
+
+# Where the moves differ from those of chess, each line has a move that chess forbids, or leaves one reply alone.
+_VARIANT_LINES = {
+    "crazyhouse": "e2e4 d7d5 e4d5 d8d5 P@d7",
+    "atomic": "e2e4 d7d5 e4d5 d8d3",
+    **dict.fromkeys(("antichess", "giveaway", "suicide"), "e2e3 b7b5"),
+    "horde": "a4a5 h7h6",
+}
+OWN_RULES = tuple(
+    ProbePosition(None, _VARIANT_LINES.get(name, ""), variant)
+    for name, variant in VARIANTS.items()
+    if variant.own_rules
 )
 
 LONG_GAME_PLIES = 300

@@ -4,8 +4,11 @@ from collections.abc import Callable
 from functools import partial
 
 import chess
+from msgspec.structs import replace
 
+from arbiter.engines.errors import EngineUnfit
 from arbiter.engines.options import find_option
+from arbiter.engines.variants import UciChoice
 from arbiter.protocol.options import Option
 from arbiter.protocol.search import Info
 from arbiter.protocol.uci import commands, replies
@@ -62,6 +65,7 @@ class UciChecks(ProtocolChecks):
             "ponderhit": partial(self._ponder, "ponderhit"),
             "ponder miss": partial(self._ponder, "stop"),
             "Chess960": self._chess960,
+            "variants": self._variants,
             **self.exits(),
         }
 
@@ -196,6 +200,21 @@ class UciChecks(ProtocolChecks):
         await self._ready("setoption name UCI_Chess960 value true")
         await self.moves_in(*positions.CHESS960)
         await self._ready("setoption name UCI_Chess960 value false")
+
+    async def _variants(self) -> str:
+        played = []
+        for setup in positions.OWN_RULES:
+            try:
+                choice = UciChoice(setup.variant, self._options)
+            except EngineUnfit:
+                continue
+            await self._ready(f"setoption name {choice.option} value {choice.on}")
+            await self.moves_in(replace(setup, fen=setup.variant.start_fen) if choice.needs_fen else setup)
+            await self._ready(f"setoption name {choice.option} value {choice.off}")
+            played.append(setup.variant.name)
+        if not played:
+            raise Inapplicable("it offers none that we referee")
+        return ", ".join(played)
 
     def _need(self, option: str) -> None:
         if find_option(tuple(self._options), option) is None:

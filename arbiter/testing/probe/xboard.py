@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from arbiter.engines.errors import EngineStalled, EngineUnfit
 from arbiter.engines.spec import GameSetup, Limits
+from arbiter.engines.variants import listed_name
 from arbiter.engines.xboard import setup as xboard_setup
 from arbiter.engines.xboard.features import Negotiation
 from arbiter.errors import InputError
@@ -90,6 +91,7 @@ class XBoardChecks(ProtocolChecks):
             "undo and remove": self._take_back,
             "ponder": partial(self._answers_moves, "hard"),
             "Chess960": self._chess960,
+            "variants": self._own_rules,
             **self.exits(),
         }
 
@@ -226,6 +228,13 @@ class XBoardChecks(ProtocolChecks):
             raise Inapplicable("its variants do not list fischerandom")
         await self.moves_in(*positions.CHESS960)
 
+    async def _own_rules(self) -> str:
+        setups = [setup for setup in positions.OWN_RULES if listed_name(setup.variant, self._variants)]
+        if not setups:
+            raise Inapplicable("it offers none that we referee")
+        await self.moves_in(*setups)
+        return ", ".join(setup.variant.name for setup in setups)
+
     def _need(self, feature: str) -> None:
         if self._features[feature] != "1":
             raise Inapplicable(f"it does not announce {feature}=1")
@@ -263,7 +272,7 @@ class XBoardChecks(ProtocolChecks):
             )
         except EngineUnfit:
             raise Inapplicable("it has no `setboard`, and `edit` cannot express the position") from None
-        variant = xboard_setup.variant_lines(setup.variant)
+        variant = xboard_setup.variant_lines(self._features, setup.variant)
         await self._synchronise("force")  # What the last game still had to say is not about this one.
         self.session.forget()
         await self._synchronise("new", *variant, "force", "hard", "easy", "post", *position, *self._commands(limits))

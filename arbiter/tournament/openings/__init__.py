@@ -74,6 +74,8 @@ def _file_source(
     """Make a file's source, and list its gaps. Only its format's reader is imported, so that a run starts quickly."""
     kind = openings.format or file.detect_format()
     if kind == "polyglot":
+        if variant.own_rules:
+            raise InputError(f"{file.path}: a Polyglot book is for standard chess, not {variant.title}; use PGN or EPD")
         from arbiter.tournament.openings.polyglot import PolyglotLines
 
         return PolyglotLines(file, variant, openings.plies, seed), ()
