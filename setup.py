@@ -10,7 +10,7 @@ from setuptools import Extension, setup
 board = Extension(
     "arbiter.rules.boards._compiled",
     sources=sorted(glob("arbiter/rules/boards/c/*.c")),
-    depends=["arbiter/rules/boards/c/board.h"],
+    depends=sorted(glob("arbiter/rules/boards/c/*.h")),
     # Hidden functions cannot be confused with another library's, and are called directly. On Windows all are hidden.
     extra_compile_args=[] if sys.platform == "win32" else ["-fvisibility=hidden"],
     py_limited_api=True,

@@ -5,15 +5,21 @@ from itertools import chain
 
 from msgspec import Struct
 
-from arbiter.protocol.search import Info, merge_reports
+from arbiter.protocol.search import Info, Score, merge_reports
 from arbiter.protocol.text import whole_lines
 from arbiter.protocol.uci.info import is_info, parse_info
 
 _FEW_LINES = 16
 
+ReportReader = Callable[[bytes | bytearray, type[Info], type[Score]], list[Info] | None]
+"""The extension's `last_reports`, which reads the usual `info` lines several times as fast as `parse_info`."""
+
 
 class ScoreReading(Struct, frozen=True, kw_only=True):
-    """A way to reduce all the reports of a search to the one that is stored and adjudicated."""
+    """A way to reduce all the reports of a search to the one that is stored and adjudicated.
+
+    It must need no report from before the last one that has an exact score and a depth.
+    """
 
     merge: Callable[[Iterable[Info]], Info | None]  # It gets the UCI reports with the newest first, and may alter them.
     accepts_bounds: bool  # If False, a merged score that is only a bound is dropped.
@@ -56,12 +62,13 @@ class Search(Struct, gc=False):
     def __reversed__(self) -> Iterator[str]:
         return chain(reversed(self.infos), filter(is_info, reversed(whole_lines(self.unsplit))))
 
-    def summary(self, reading: ScoreReading = LAST_EXACT_SCORE) -> Info | None:
+    def summary(self, reading: ScoreReading = LAST_EXACT_SCORE, reader: ReportReader | None = None) -> Info | None:
         """Return one report for the search, whose score, if any, is from the mover's side.
 
         Call this only once, because it turns an XBoard engine's score in place.
         """
-        info = self.thinking or reading.merge(map(parse_info, reversed(self)))
+        reports = None if reader is None or self.infos else reader(self.unsplit, Info, Score)
+        info = self.thinking or reading.merge(reports or map(parse_info, reversed(self)))
         if info is not None and info.score is not None:
             if info.bound and not reading.accepts_bounds:
                 info.score = None

@@ -10,7 +10,7 @@ and go to the listener with the move, in a `Search` that parses only what is ask
 
 from collections.abc import Sequence
 from enum import Enum, auto
-from functools import partial
+from functools import lru_cache, partial
 
 import chess
 import trio
@@ -47,6 +47,10 @@ class _State(Enum):
     STOPPING = auto()  # A `bestmove` is owed, and will be thrown away.
 
 
+# Looking a member up in its enum is slow, and a move would do so six times.
+_IDLE, _SEARCHING, _PONDERING, _STOPPING = _State.IDLE, _State.SEARCHING, _State.PONDERING, _State.STOPPING
+
+
 class UciEngine(Engine):
     def __init__(self, spec: EngineSpec, connection: LineConnection) -> None:
         super().__init__(spec, connection)
@@ -60,7 +64,7 @@ class UciEngine(Engine):
         self._unusable: str | None = None
         self._ready = False
         self._variant, self._choice = STANDARD, UciChoice(STANDARD, ())
-        self._state = _State.IDLE
+        self._state = _IDLE
         self._position = ""
         self._separator = ""
         self._white_to_move = True
@@ -135,33 +139,31 @@ class UciEngine(Engine):
 
     def go(self, limits: Limits) -> int:
         self._limits = limits
-        if self._state is _State.PONDERING and self._last_move == self.expected:
-            self._state = _State.SEARCHING
+        if self._state is _PONDERING and self._last_move == self.expected:
+            self._state = _SEARCHING
             return self._interrupt("ponderhit")
         search = f"{self._position}\n{go_line(limits, self._white_to_move)}"
-        if self._state is _State.IDLE:
-            return self._begin(search, _State.SEARCHING)
+        if self._state is _IDLE:
+            return self._begin(search, _SEARCHING)
         self._after_stop = search
         return self._abandon()
 
     def ponder(self, limits: Limits, board: chess.Board) -> None:
-        if self._state is not _State.IDLE or self.expected is None or not _leaves_a_search(board, self.expected):
+        if self._state is not _IDLE or self.expected is None or not _leaves_a_search(board, self.expected):
             return
         go = go_line(limits, not self._white_to_move, ponder=True)
-        self._begin(f"{self._position}{self._separator}{self.expected}\n{go}", _State.PONDERING)
+        self._begin(f"{self._position}{self._separator}{self.expected}\n{go}", _PONDERING)
 
     def move_now(self) -> None:
-        if self._state is _State.SEARCHING:
+        if self._state is _SEARCHING:
             self._interrupt("stop")
 
     async def end_game(self, result: str = "*", reason: str = "") -> None:
         self._after_stop = None
-        if self._state is not _State.IDLE:
+        if self._state is not _IDLE:
             self._abandon()
             try:
-                await self.connection.expect(
-                    lambda: self._state is _State.IDLE, self.spec.deadlines.stop_s, "`bestmove`"
-                )
+                await self.connection.expect(lambda: self._state is _IDLE, self.spec.deadlines.stop_s, "`bestmove`")
             except EngineError:
                 self.reusable = False
                 raise
@@ -189,9 +191,9 @@ class UciEngine(Engine):
 
     def _abandon(self) -> int:
         """Stop a search whose move is not wanted, and return when `stop` is sent."""
-        if self._state is _State.STOPPING:
+        if self._state is _STOPPING:
             return now_ns()
-        self._state = _State.STOPPING
+        self._state = _STOPPING
         self.connection.nursery.start_soon(self._repeat_stop, self._searches)
         return self._interrupt("stop")
 
@@ -212,7 +214,7 @@ class UciEngine(Engine):
         """Send `stop` again a few times, in case the engine has lost it."""
         for _ in range(3):
             await trio.sleep(_STOP_AGAIN_S)
-            if self._searches != search or self._state is not _State.STOPPING or self.connection.loss:
+            if self._searches != search or self._state is not _STOPPING or self.connection.loss:
                 return
             self.connection.send("stop")
 
@@ -220,11 +222,13 @@ class UciEngine(Engine):
         for line in lines:
             if line[:5] == "info ":
                 self._note_info(line)
-            elif line:
-                self._handle_reply(line, read_ns)
+            elif type(reply := replies.parse(line)) is replies.BestMove:
+                self._best_move(reply, read_ns)
+            elif reply is not None:
+                self._handle_reply(reply, line, read_ns)
         # One of these lines may have begun a search, and a later one added to it or ended it. Buffering more would
         # then put lines out of order.
-        if self._infos or self._state is _State.IDLE:
+        if self._infos or self._state is _IDLE:
             self.connection.stop_buffering()
 
     def _note_info(self, line: str) -> None:
@@ -234,14 +238,10 @@ class UciEngine(Engine):
         if len(infos) >= _MOST_INFO_LINES:
             infos[:] = essentials(Search(self._unsplit, infos).lines())
             self._unsplit.clear()
-        if self.listener.wants_thinking and self._state in (_State.SEARCHING, _State.PONDERING):
+        if self.listener.wants_thinking and self._state in (_SEARCHING, _PONDERING):
             self.listener.thinking(parse_info(infos[-1]))
 
-    def _handle_reply(self, line: str, read_ns: int) -> None:
-        reply = replies.parse(line)
-        if type(reply) is replies.BestMove:
-            self._best_move(reply, read_ns)
-            return
+    def _handle_reply(self, reply: replies.Reply, line: str, read_ns: int) -> None:
         match reply:
             case Info():
                 self._note_info(line)
@@ -256,7 +256,7 @@ class UciEngine(Engine):
                 self._options.setdefault(name, reply)
                 if _EMPTY in line:
                     self._take_empty_word.add(name)
-            case replies.PrefixedMove(best) if self._state in (_State.SEARCHING, _State.STOPPING):
+            case replies.PrefixedMove(best) if self._state in (_SEARCHING, _STOPPING):
                 play, is_due = partial(self._late_move, best, read_ns), partial(self._owes_move, self._searches)
                 self._prefixed.hear(play, is_due, self._limits, self._search_began_ns)
             case replies.Protection("registration"):
@@ -265,7 +265,7 @@ class UciEngine(Engine):
                 self._unusable = "reports a copy protection error"
 
     def _owes_move(self, search: int) -> bool:
-        return self._searches == search and self._state is not _State.IDLE
+        return self._searches == search and self._state is not _IDLE
 
     async def _stop_and_wait(self) -> None:
         self.listener.warned("stray-move", "wrote `bestmove` behind other words and fell silent, so it was sent `stop`")
@@ -280,40 +280,64 @@ class UciEngine(Engine):
         self._best_move(best, read_ns)
 
     def _best_move(self, best: replies.BestMove, read_ns: int) -> None:
-        state, self._state = self._state, _State.IDLE
-        if state is _State.SEARCHING:
+        state, self._state = self._state, _IDLE
+        if state is _SEARCHING:
             search = Search(self._unsplit, self._infos, None, self.spec.white_pov and not self._white_to_move)
             # Start new buffers, so that lines after `bestmove` do not count toward this search.
             self.expected, self._infos, self._unsplit = best.ponder, [], bytearray()
             self.listener.moved(best.token, search, read_ns)
-        elif state is _State.STOPPING:
+        elif state is _STOPPING:
             question, self._after_stop = self._after_stop, None
             if question is not None:
-                self._begin(question, _State.SEARCHING)
+                self._begin(question, _SEARCHING)
         else:
-            when = "while pondering" if state is _State.PONDERING else "unasked"
+            when = "while pondering" if state is _PONDERING else "unasked"
             self.listener.warned("stray-move", f"sent `bestmove {best.token[:20]}` {when}; it was ignored")
 
 
 def go_line(limits: Limits, as_white: bool, *, ponder: bool = False) -> str:
-    own, move_time_ns = limits.own, limits.move_time_ns
-    other = own and (limits.other or own)  # Some engines need both clocks.
+    go, own = "go ponder" if ponder else "go", limits.own
+    if own is None:
+        return go + _other_limits(
+            0, 0, None, limits.move_time_ns, limits.depth, limits.nodes, limits.mate, limits.searchmoves,
+            infinite=not ponder and limits.is_endless,
+        )  # fmt: skip
+    other = limits.other or own  # Some engines need both clocks.
     white, black = (own, other) if as_white else (other, own)
+    rest = _other_limits(
+        white.increment_ns, black.increment_ns, own.moves_to_go, limits.move_time_ns,
+        limits.depth, limits.nodes, limits.mate, limits.searchmoves,
+    )  # fmt: skip
     # No time is sent as less than 1 ms, because several engines take zero for no limit.
-    return commands.Go(
-        wtime=None if white is None else white.remaining_ns // NS_PER_MS or 1,
-        btime=None if black is None else black.remaining_ns // NS_PER_MS or 1,
-        winc=0 if white is None else white.increment_ns // NS_PER_MS,
-        binc=0 if black is None else black.increment_ns // NS_PER_MS,
-        movestogo=None if own is None else own.moves_to_go,
+    return f"{go} wtime {white.remaining_ns // NS_PER_MS or 1} btime {black.remaining_ns // NS_PER_MS or 1}{rest}"
+
+
+@lru_cache(maxsize=256)
+def _other_limits(
+    white_increment_ns: int,
+    black_increment_ns: int,
+    moves_to_go: int | None,
+    move_time_ns: int | None,
+    depth: int | None,
+    nodes: int | None,
+    mate: int | None,
+    searchmoves: tuple[str, ...],
+    *,
+    infinite: bool = False,
+) -> str:
+    """Return the words of `go` that follow the clocks. They seldom change from move to move."""
+    go = commands.Go(
+        winc=white_increment_ns // NS_PER_MS,
+        binc=black_increment_ns // NS_PER_MS,
+        movestogo=moves_to_go,
         movetime=None if move_time_ns is None else max(1, move_time_ns // NS_PER_MS),
-        depth=limits.depth,
-        nodes=limits.nodes,
-        mate=limits.mate,
-        ponder=ponder,
-        infinite=own is None and not ponder and limits.is_endless,
-        searchmoves=limits.searchmoves,
-    ).line()
+        depth=depth,
+        nodes=nodes,
+        mate=mate,
+        infinite=infinite,
+        searchmoves=searchmoves,
+    )
+    return go.line().removeprefix("go")
 
 
 def _leaves_a_search(board: chess.Board, token: str) -> bool:

@@ -41,12 +41,13 @@ def game_text(
 
     A move stays on one line with its comment, because scripts read these files with regular expressions.
     """
-    lines, line = [], ""
-    for word in pgn_writer.move_words(record, moves, comments, reason):
-        if line and len(line) + len(word) >= _WIDTH:
+    line, *words = pgn_writer.move_words(record, moves, comments, reason)
+    lines = []
+    for word in words:
+        if len(longer := f"{line} {word}") <= _WIDTH:
+            line = longer
+        else:
             lines.append(line)
             line = word
-        else:
-            line = f"{line} {word}" if line else word
     head = pgn_writer.tag_lines(tag for tag in tags if tag[1])
     return "\n".join([head, *lines, line, "", ""])

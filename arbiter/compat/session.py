@@ -135,6 +135,7 @@ def play(console: PeerConsole, *, wait_ms: int = 0) -> bool:
         open_match(config, console, schedule=console.schedule, fixed_programs=False, may_fork=True) as runner,
         console.files,
     ):
+        runner.run.sums_searches = False
         completed = run_until_interrupted(play_games)
         console.save_unfinished()
     return completed

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -15,6 +16,8 @@ from arbiter.rules.variant import VARIANTS
 
 _WIDTH = 79
 _LONGEST_ID = 200  # PGN allows 255 characters in a line.
+# Writing a float is the costliest part of a comment, and the same scores and times come up in game after game.
+CACHED_TEXTS = 4096
 TERMINATIONS = {
     Ending.TIME: "time forfeit",
     Ending.ILLEGAL_MOVE: "rules infraction",
@@ -66,12 +69,16 @@ def move_words(
         comments[-1] = f"{comments[-1]}, {reason}" if comments[-1] else reason
     elif reason:
         words.append(f"{{{comment_text(reason)}}}")
-    numbered = False
-    for move, comment in zip(moves, comments, strict=True):
-        text = f"{number}. {move}" if white else move if numbered else f"{number}... {move}"
-        words.append(f"{text} {{{comment}}}" if comment else text)
-        number, white, numbered = number + (not white), not white, not (renumber and comment)
-    return [*words, record.outcome.result]
+    texts = [f"{move} {{{comment}}}" if comment else move for move, comment in zip(moves, comments, strict=True)]
+    if white:
+        texts[::2] = [f"{each}. {text}" for each, text in enumerate(texts[::2], number)]
+    else:
+        texts[1::2] = [f"{each}. {text}" for each, text in enumerate(texts[1::2], number + 1)]
+    # Black's move has a number only at the start, and with `renumber` after a comment.
+    for ply in range(white, len(texts) if renumber else min(1, len(texts)), 2):
+        if not ply or comments[ply - 1]:
+            texts[ply] = f"{number + ply // 2}... {texts[ply]}"
+    return [*words, *texts, record.outcome.result]
 
 
 def first_move(record: GameRecord) -> tuple[int, bool]:
@@ -80,11 +87,17 @@ def first_move(record: GameRecord) -> tuple[int, bool]:
     return (max(1, int(fields[-1])), fields[1] == "w") if fields else (1, True)
 
 
+@lru_cache(CACHED_TEXTS)
 def score_text(score: Score | ScoreRecord) -> str:
     """Write a score in pawns, or as plies to mate, from the mover's side."""
     if score.mate is not None:
         return f"+M{2 * score.mate - 1}" if score.mate > 0 else f"-M{-2 * score.mate}"
     return f"{score.cp / 100:+.2f}" if score.cp else "0.00"
+
+
+@lru_cache(CACHED_TEXTS)
+def spent_text(spent_ms: int) -> str:
+    return f"{spent_ms / 1000:.3f}s"
 
 
 def control_tags(white: str, black: str) -> list[tuple[str, str]]:
@@ -173,8 +186,9 @@ def _limit_tags(side: str, player: PlayerRecord) -> list[tuple[str, str]]:
 def _score_comment(move: MoveRecord, details: Sequence[Detail]) -> str:
     if move.spent_ns is None:
         return "book"
-    info = move.info
-    text = f"{move.spent_ns / 1e9:.3f}s"
+    info, rounded_ns = move.info, move.spent_ns + 500_000
+    # A time halfway between two milliseconds is rounded as its float is, so a game's bytes are those of every release.
+    text = spent_text(rounded_ns // 1_000_000) if rounded_ns % 1_000_000 else f"{move.spent_ns / 1e9:.3f}s"
     if info is not None and info.stored_score is not None:
         text = f"{score_text(info.stored_score)}/{info.depth or 0} {text}"
     return ", ".join([text, *_detail_texts(move, details)]) if details or move.lines else text

@@ -120,7 +120,7 @@ class Referee:
             opening=spec.opening,
             moves=self._sheet.close(),
             outcome=outcome,
-            final_fen=game.board.variant.shredder_fen(game.board.position()),
+            final_fen=game.board.shredder_fen(),
             started_ms=started_ms,
             duration_ns=duration_ns,
             variant=spec.rules.variant,

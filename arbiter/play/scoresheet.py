@@ -1,10 +1,13 @@
 """Records a game's moves, with what the engines reported on them."""
 
-from arbiter.engines.search import Search
+from contextlib import suppress
+
+from arbiter.engines.search import ReportReader, Search
 from arbiter.play.adjudication import adjudicator_class
 from arbiter.play.line_picker import picked_lines
 from arbiter.play.record import MoveRecord, SearchRecord
 from arbiter.play.spec import GameSpec
+from arbiter.rules.boards.choice import why_not_compiled
 from arbiter.rules.read_only_game import ReadOnlyGame
 
 _MOST_UNREAD_MOVES = 24  # Reading this many takes under a millisecond, during which other games' clocks run.
@@ -20,7 +23,9 @@ class ScoreSheet:
     def __init__(self, game: ReadOnlyGame, spec: GameSpec, *, watched: bool) -> None:
         self._plies, self._patterns = game.plies, spec.match_lines
         self._reading = adjudicator_class(spec.adjudication).score_reading(spec.adjudication)
-        self._keeps_pv, self._watched = spec.keep_pv, watched
+        self._reader = _compiled_reader()
+        # Only spectators need a search's text, unless the config asks for PVs.
+        self._keeps_text, self._stores_text = spec.keep_pv or watched, spec.keep_pv
         self._moves = [MoveRecord(ply.uci, ply.san) for ply in game.plies]
         self._unread: list[Search | None] = []
 
@@ -45,23 +50,28 @@ class ScoreSheet:
             ply = self._plies[len(moves)]
             moves.append(move := MoveRecord(ply.uci, ply.san, ply.spent_ns, ply.clock_ns))
             if search is not None:
-                if (info := search.summary(self._reading)) is not None:
+                if (info := search.summary(self._reading, self._reader)) is not None:
+                    if not self._keeps_text:
+                        info.pv = info.string = ""
                     move.info = SearchRecord.of(info)
                 if self._patterns:
                     move.lines = picked_lines(self._patterns, search.lines())
-                if not self._watched:
-                    self._trim(move)
         self._unread.clear()
         return moves
 
     def close(self) -> list[MoveRecord]:
         """Return the moves as they are to be stored."""
         moves = self.moves()
-        for move in moves if self._watched else ():
-            self._trim(move)
+        for move in moves if self._keeps_text and not self._stores_text else ():
+            if move.info is not None:
+                move.info.pv = move.info.string = ""
         return moves
 
-    def _trim(self, move: MoveRecord) -> None:
-        """Drop the text that only spectators need, unless the config asks for PVs."""
-        if move.info is not None and not self._keeps_pv:
-            move.info.pv = move.info.string = ""
+
+def _compiled_reader() -> ReportReader | None:
+    if why_not_compiled() is None:
+        with suppress(ImportError):  # A working copy may have an extension that was built from older code.
+            from arbiter.rules.boards._compiled import last_reports
+
+            return last_reports
+    return None

@@ -57,6 +57,10 @@ class ReadOnlyBoard(Protocol):
 
     def fen(self) -> str: ...
 
+    def shredder_fen(self) -> str:
+        """The FEN as `Variant.shredder_fen` writes it."""
+        return self.variant.shredder_fen(self.position()) if self.variant.shuffled_start else self.fen()
+
     def ending(self) -> Outcome | None:
         """The ending that the pieces alone show: checkmate, stalemate, insufficient material or a variant's aim."""
 

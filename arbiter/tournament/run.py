@@ -65,6 +65,7 @@ class Run:
             self.scoreboard.add(summary)
             self.cautions.add_stored(summary)
         self.searches = SearchTotals() if saved.store is None else SearchTotals.of(saved.store)
+        self.sums_searches = True  # A caller that has no store and shows no table of engines sets it to False.
         self._searches_due = 0  # The totals are saved again when they reach this game.
         self.resumed_games = self.scoreboard.games
         self.kept_summaries: list[GameSummary] | None = None  # Set it to a list to have `summaries` without a store.
@@ -217,7 +218,8 @@ class Run:
         for (scheduled, record), (_, summary) in zip(batch, games, strict=True):
             self.schedule.record(scheduled, summary.result)
             self.scoreboard.add(summary)
-            self.searches.add(record)
+            if self.sums_searches:
+                self.searches.add(record)
             if self.kept_summaries is not None:
                 self.kept_summaries.append(summary)
             observer.finished(record)

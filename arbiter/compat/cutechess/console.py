@@ -172,7 +172,7 @@ def _cut_off(spec: GameSpec, started_ms: int) -> GameRecord:
         opening=spec.opening,
         moves=[MoveRecord(ply.uci, ply.san) for ply in game.plies],
         outcome=Outcome(Ending.ABORTED),
-        final_fen=game.board.variant.shredder_fen(game.board.position()),
+        final_fen=game.board.shredder_fen(),
         started_ms=started_ms,
         duration_ns=max(0, time.time_ns() - started_ms * 10**6),
         variant=spec.rules.variant,

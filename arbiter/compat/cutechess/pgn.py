@@ -1,12 +1,13 @@
 """Writes a game as cutechess-cli does."""
 
 import time
+from functools import lru_cache
 
 import chess
 
 from arbiter.compat.cutechess.variants import peer_fen, peer_moves, peer_name, variant_reason
 from arbiter.compat.pgn import DEAD_POSITION, TERMINATIONS, clock_text, game_text, timing_tags
-from arbiter.formats.pgn_writer import score_text
+from arbiter.formats.pgn_writer import CACHED_TEXTS, score_text
 from arbiter.play.record import GameRecord, MoveRecord
 from arbiter.protocol.text import one_line
 from arbiter.rules.outcome import Ending, Outcome, side_name
@@ -73,12 +74,17 @@ def _comment(move: MoveRecord) -> str:
     if move.spent_ns is None:
         return "book"
     spent_ms, info = move.spent_ns // 1_000_000, move.info
-    decimals = 3 if spent_ms < 100 else 2 if spent_ms < 1000 else 1 if spent_ms < 10_000 else 0
-    spent = f"{spent_ms / 1000:.{decimals}f}s" if spent_ms else "0s"
+    spent = _spent_text(spent_ms)
     if info is not None and (info.depth or 0) > 0:
         return f"{'' if info.stored_score is None else score_text(info.stored_score)}/{info.depth} {spent}"
     reported = info is not None and any((info.score, info.seldepth, info.nodes, info.nps, info.pv))
     return spent if reported or spent_ms >= _LEAST_NOTED_MS else ""
+
+
+@lru_cache(CACHED_TEXTS)
+def _spent_text(spent_ms: int) -> str:
+    decimals = 3 if spent_ms < 100 else 2 if spent_ms < 1000 else 1 if spent_ms < 10_000 else 0
+    return f"{spent_ms / 1000:.{decimals}f}s" if spent_ms else "0s"
 
 
 def _time_text(time_ms: int) -> str:

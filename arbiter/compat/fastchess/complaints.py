@@ -96,12 +96,17 @@ def _warnings(record: GameRecord) -> Iterator[tuple[int, Complaint]]:
 
 def _conflicting_mates(record: GameRecord) -> Iterator[tuple[int, Complaint]]:
     """Yield a complaint wherever both engines say that they mate, or both say that they are mated."""
-    for ply, (one, other) in enumerate(pairwise(move.info for move in record.moves)):
-        if not (one and other and one.score and other.score and (one.score.mate or 0) * (other.score.mate or 0) > 0):
+    mates = [
+        (ply, info, score.mate)
+        for ply, move in enumerate(record.moves)
+        if (info := move.info) is not None and (score := info.stored_score) is not None and score.mate
+    ]
+    for (ply, one, one_mate), (next_ply, other, other_mate) in pairwise(mates):
+        if next_ply != ply + 1 or one_mate * other_mate < 0:
             continue
         side = first_move(record)[1] == (ply % 2 == 0)
         who = [f"{(record.white if each else record.black).name} ({side_name(each)})" for each in (side, not side)]
-        title = f"Sign mismatch in mate scores {one.score.mate} and {other.score.mate} from {who[0]} and {who[1]}"
+        title = f"Sign mismatch in mate scores {one_mate} and {other_mate} from {who[0]} and {who[1]}"
         yield ply + 2, [title, f"Infos; {_info_line(one)} ; {_info_line(other)}", *_position(record, ply + 2)]
 
 

@@ -9,7 +9,7 @@ import chess
 from arbiter.compat.fastchess.settings import NOTATIONS, PgnSettings
 from arbiter.compat.pgn import DEAD_POSITION, TERMINATIONS, clock_text, game_text, timing_tags
 from arbiter.config.tables.output import Detail
-from arbiter.formats.pgn_writer import COUNTERS, control_tags, quoted, score_text
+from arbiter.formats.pgn_writer import COUNTERS, control_tags, quoted, score_text, spent_text
 from arbiter.play.record import GameRecord, MoveRecord, SearchRecord
 from arbiter.rules.outcome import Ending, side_name
 from arbiter.rules.variant import CHESS960
@@ -86,7 +86,7 @@ def _comment(move: MoveRecord, details: Sequence[Detail], patterns: Sequence[str
         return "book"
     info, spent_ms = move.info or SearchRecord(), move.spent_ns // 1_000_000
     score = "" if info.stored_score is None else score_text(info.stored_score)
-    text = f"{score}/{info.depth or 0} {spent_ms / 1000:.3f}s"
+    text = f"{score}/{info.depth or 0} {spent_text(spent_ms)}"
     if not details and not move.lines:
         return text
     parts = [text]

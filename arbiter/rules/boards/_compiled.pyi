@@ -1,6 +1,17 @@
 """The extension that is built from `c/`. Its endings and faults are the numbers of the enums in `c/board.h`."""
 
-from typing import final
+from collections.abc import Callable
+from typing import TypeVar, final
+
+_Info = TypeVar("_Info")
+
+def last_reports(
+    output: bytes | bytearray, info_type: Callable[..., _Info], score_type: Callable[..., object], /
+) -> list[_Info] | None:
+    """Read a search's `info` lines, the newest first, back to the last exact score. An unusual line gives None.
+
+    The types are `Info` and `Score`, which belong to a layer that the rules may not import.
+    """
 
 @final
 class Core:

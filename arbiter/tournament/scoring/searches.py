@@ -6,7 +6,7 @@ from a release that kept no sums, it reads an even sample of them, and each row 
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple, Self
+from typing import Self
 
 from msgspec import Struct
 
@@ -22,7 +22,7 @@ _MOST_NODES = 10**13
 _MOST_DEPTH = 1000
 
 
-class SearchFacts(NamedTuple):
+class SearchFacts(Struct, gc=False):
     """What is known of one move's search."""
 
     spent_ns: int | None
@@ -72,19 +72,28 @@ class Sums(Struct, omit_defaults=True):
     def add_game(self, engine_id: str, searches: Iterable[SearchFacts]) -> None:
         self.id = self.id or engine_id
         self.games += 1
-        for spent_ns, clock_ns, depth, nodes, own_time_ms in searches:
-            if spent_ns is not None:
-                self.moves += 1
-                self.spent_ns += spent_ns
-            if clock_ns is not None and (self.lowest_clock_ns is None or clock_ns < self.lowest_clock_ns):
-                self.lowest_clock_ns = clock_ns
-            if depth and 0 < depth < _MOST_DEPTH:
-                self.depth += depth
-                self.depth_moves += 1
-            if nodes and 0 < nodes < _MOST_NODES and spent_ns is not None:
-                self.nodes += nodes
-                is_precise = own_time_ms is not None and _LEAST_OWN_TIME_MS <= own_time_ms < 10**9
-                self.nodes_ns += round(own_time_ms * 10**6) if own_time_ms and is_precise else spent_ns
+        # This runs for every game of a run, and adding to a list is much quicker than adding to a field.
+        spent, depths, counts, counted_ns = [], [], [], []
+        clocks = [] if self.lowest_clock_ns is None else [self.lowest_clock_ns]
+        for search in searches:
+            if (clock_ns := search.clock_ns) is not None:
+                clocks.append(clock_ns)
+            if (depth := search.depth) and 0 < depth < _MOST_DEPTH:
+                depths.append(depth)
+            if (spent_ns := search.spent_ns) is None:
+                continue
+            spent.append(spent_ns)
+            if (nodes := search.nodes) and 0 < nodes < _MOST_NODES:
+                counts.append(nodes)
+                own_ms = search.own_time_ms or 0
+                counted_ns.append(round(own_ms * 10**6) if _LEAST_OWN_TIME_MS <= own_ms < 10**9 else spent_ns)
+        self.moves += len(spent)
+        self.spent_ns += sum(spent)
+        self.lowest_clock_ns = min(clocks, default=None)
+        self.depth += sum(depths)
+        self.depth_moves += len(depths)
+        self.nodes += sum(counts)
+        self.nodes_ns += sum(counted_ns)
 
 
 class SearchTotals(Struct):

@@ -53,12 +53,24 @@ static Position play(const Position *p, Move move, char *coordinates) {
     return next;
 }
 
+/* Python decodes a report's texts without a check, so they must lie within the line, and be plain ASCII. */
+static void read_reports(Text output) {
+    while (output.start < output.end) {
+        Report report;
+        Text line = last_line(&output);
+        if (!read_report(line, &report)) continue;
+        assert(line.start <= report.pv.start && report.pv.start <= report.pv.end && report.pv.end <= line.end);
+        for (const char *c = report.pv.start; c < report.pv.end; c++) assert(*c >= ' ' && *c <= '~');
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static Position positions[MOST_PLIES];
     static Move moves[MOST_MOVES];
     const char *start = (const char *)data, *line_end = size ? memchr(start, '\n', size) : NULL;
     if (!line_end) return 0;
     Text choices = {start, line_end}, output = {line_end + 1, start + size};
+    read_reports(output);
     History game = {positions, 0};
     Position p = first_position(&choices);
     char played[MOVE_TEXT_SIZE], fen[FEN_SIZE];

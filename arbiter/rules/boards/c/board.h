@@ -1,7 +1,8 @@
 /* The compiled board: the rules of standard chess and Chess960, in plain C99.
  *
- * position.c has the rules, notation.c reads and writes text, variations.c checks what an engine reports, and module.c
- * is the Python type. Only module.c knows Python or allocates memory, so the rest can be fuzzed alone.
+ * position.c has the rules, notation.c reads and writes text, variations.c checks an engine's variations, reports.c
+ * reads its scores, and module.c is the Python module. Only module.c knows Python or allocates memory, so the rest can
+ * be fuzzed alone.
  *
  * The invariant: every Position has passed is_playable(), or comes from one that has by legal moves. Nothing else is
  * trusted. Text may hold any bytes, and need not end in a NUL.
@@ -64,6 +65,15 @@ typedef struct {
     Position last;
 } Walk;
 
+/* One `info` line. Its counters are in the order of the fields of Python's `Info`. */
+enum { DEPTH, SELDEPTH, NODES, NPS, TIME, HASHFULL, TBHITS, COUNTERS };
+enum { NOT_GIVEN = -1 };
+typedef struct {
+    enum { NO_SCORE, CENTIPAWNS, MOVES_TO_MATE } unit;
+    long long score, counters[COUNTERS];
+    Text pv, bound; /* Either may be empty. */
+} Report;
+
 /* No composed position exceeds these. At most 16 pieces reach a square, and 22 pawn moves promote, in 4 ways each. */
 enum { MOST_MOVES = 64 * 16 + 22 * 4 + 2, MOVE_TEXT_SIZE = 16, FEN_SIZE = 128 };
 
@@ -97,5 +107,9 @@ void write_fen(const Position *p, Squares en_passant, char out[FEN_SIZE]);
 /* variations.c */
 Walk walk_variation(History history, Text words);
 bool is_surely_sound(History history, Text output, const char *played, bool check_mates);
+
+/* reports.c */
+Text last_line(Text *output);
+bool read_report(Text line, Report *report);
 
 #endif

@@ -1,4 +1,4 @@
-/* The Python type `Core`: one game's positions. _compiled.pyi describes its methods, and compiled.py is its only user.
+/* The Python type `Core`, which holds one game's positions, and `last_reports`. _compiled.pyi describes both.
  *
  * It keeps to the limited API of Python 3.11, so one build serves that version and all later ones.
  */
@@ -225,6 +225,52 @@ static PyType_Spec type_spec = {
     "arbiter.rules.boards._compiled.Core", sizeof(Core), 0, Py_TPFLAGS_DEFAULT | Py_TPFLAGS_IMMUTABLETYPE, type_slots,
 };
 
+static PyObject *new_info(const Report *report, PyObject *info_type, PyObject *score_type) {
+    enum { FIELDS = 1 + COUNTERS + 2 };
+    PyObject *fields = PyTuple_New(FIELDS);
+    for (int place = 0; fields && place < FIELDS; place++) {
+        PyObject *field;
+        if (place == 0) {
+            field = report->unit == CENTIPAWNS ? PyObject_CallFunction(score_type, "L", report->score)
+                                               : PyObject_CallFunction(score_type, "iL", 0, report->score);
+        } else if (place <= COUNTERS) {
+            long long counter = report->counters[place - 1];
+            field = counter == NOT_GIVEN ? Py_NewRef(Py_None) : PyLong_FromLongLong(counter);
+        } else {
+            Text text = place == COUNTERS + 1 ? report->pv : report->bound;
+            field = PyUnicode_FromStringAndSize(text.start, text.end - text.start);
+        }
+        if (!field || PyTuple_SetItem(fields, place, field) < 0) Py_CLEAR(fields);
+    }
+    PyObject *info = fields ? PyObject_CallObject(info_type, fields) : NULL;
+    Py_XDECREF(fields);
+    return info;
+}
+
+static PyObject *last_reports(PyObject *Py_UNUSED(module), PyObject *args) {
+    Py_buffer buffer;
+    PyObject *info_type, *score_type;
+    if (!PyArg_ParseTuple(args, "y*OO", &buffer, &info_type, &score_type)) return NULL;
+    PyObject *reports = PyList_New(0);
+    Text output = {buffer.buf, buffer.len ? (const char *)buffer.buf + buffer.len : buffer.buf};
+    while (reports && output.start != output.end) {
+        Report report;
+        if (!read_report(last_line(&output), &report)) {
+            Py_DECREF(reports);
+            reports = Py_NewRef(Py_None);
+            break;
+        }
+        PyObject *info = new_info(&report, info_type, score_type);
+        if (!info || PyList_Append(reports, info) < 0) Py_CLEAR(reports);
+        Py_XDECREF(info);
+        if (report.bound.start == report.bound.end) break;
+    }
+    PyBuffer_Release(&buffer);
+    return reports;
+}
+
+static PyMethodDef functions[] = {{"last_reports", last_reports, METH_VARARGS, NULL}, {NULL, NULL, 0, NULL}};
+
 static int add_type(PyObject *module) {
     PyObject *type = PyType_FromSpec(&type_spec);
     int status = PyModule_AddObjectRef(module, "Core", type);
@@ -233,6 +279,8 @@ static int add_type(PyObject *module) {
 }
 
 static PyModuleDef_Slot module_slots[] = {{Py_mod_exec, (void *)add_type}, {0, NULL}};
-static PyModuleDef module_def = {PyModuleDef_HEAD_INIT, .m_name = "_compiled", .m_slots = module_slots};
+static PyModuleDef module_def = {
+    PyModuleDef_HEAD_INIT, .m_name = "_compiled", .m_methods = functions, .m_slots = module_slots,
+};
 
 PyMODINIT_FUNC PyInit__compiled(void) { return PyModuleDef_Init(&module_def); }

@@ -7,18 +7,18 @@
 #include <string.h>
 
 #include "board.h"
+#include "text.h"
 
 enum { FIFTY_MOVES = 100 }; /* In plies. */
 
-static bool starts_with(Text text, const char *prefix) {
-    size_t length = strlen(prefix);
-    return (size_t)(text.end - text.start) >= length && !memcmp(text.start, prefix, length);
-}
-
 /* Return whether the text holds a phrase, and if so, cut off all up to the end of its first occurrence. */
 static inline bool skip_past(Text *text, const char *phrase) {
-    for (Text rest = *text; rest.start < rest.end; rest.start++) {
-        if (*rest.start == *phrase && starts_with(rest, phrase)) {
+    /* Most phrases begin with a blank, of which a line is full. So this looks for their second character. */
+    for (Text rest = *text; rest.end - rest.start > 1; rest.start++) {
+        const char *second = memchr(rest.start + 1, phrase[1], (size_t)(rest.end - rest.start - 1));
+        if (!second) break;
+        rest.start = second - 1;
+        if (starts_with(rest, phrase)) {
             text->start = rest.start + strlen(phrase);
             return true;
         }
@@ -27,19 +27,6 @@ static inline bool skip_past(Text *text, const char *phrase) {
 }
 
 static inline bool contains(Text text, const char *phrase) { return skip_past(&text, phrase); }
-
-/* Cut off and return the next piece that is not empty. At the end of the text, the piece is empty. */
-static Text next_piece(Text *text, char separator) {
-    while (text->start < text->end && *text->start == separator) text->start++;
-    const char *found = memchr(text->start, separator, (size_t)(text->end - text->start));
-    Text piece = {text->start, found ? found : text->end};
-    text->start = piece.end;
-    return piece;
-}
-
-static bool is_word(Text word, const char *wanted) {
-    return (size_t)(word.end - word.start) == strlen(wanted) && starts_with(word, wanted);
-}
 
 /* The draw at which a game would have ended. Engines may search on with bare kings, so there only fifty moves count. */
 static Fault draw(History game, History line, const Position *p) {
@@ -78,16 +65,9 @@ Walk walk_variation(History game, Text words) {
 
 /* Python splits words at more characters than the blank, so it must read any line that is not printable ASCII. */
 static bool is_printable(Text line) {
-    bool printable = true;
-    for (const char *c = line.start; c < line.end; c++) printable &= *c >= ' ' && *c <= '~';
-    return printable;
-}
-
-static bool is_number(Text word) {
-    if (starts_with(word, "-")) word.start++;
-    for (const char *c = word.start; c < word.end; c++)
-        if (*c < '0' || *c > '9') return false;
-    return word.start < word.end;
+    unsigned char others = 0; /* With a byte, and no early exit, compilers test many characters at once. */
+    for (const char *c = line.start; c < line.end; c++) others |= (unsigned char)(*c - ' ') > '~' - ' ';
+    return !others;
 }
 
 /* Whether the best line's last report has a score that can be read, and a variation that begins with the move played.
