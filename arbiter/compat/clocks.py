@@ -22,6 +22,11 @@ _FASTCHESS = re.compile(
 
 def cutechess_clock(value: Flag) -> Period | None:
     """Return the clock that `tc=` gives, or None if there is none."""
+    if "hg" in value.text():
+        clock = cutechess_clock(Flag(value.name, [value.text().replace("hg", "")]))
+        if clock is None or clock.increment_ns or clock.moves or not re.match(r"([^/]*/)?hg", value.text()):
+            raise value.error("an hourglass has a time, and no increment and no number of moves; write it as hg60")
+        return Period(clock.base_ns, hourglass=True)
     if (found := _CUTECHESS.fullmatch(value.text())) and (clock := _period(found)).base_ns:
         return clock
     own = _own_clock(value)
@@ -51,12 +56,13 @@ def move_time_ms(value: Flag) -> int:
 
 def _own_clock(value: Flag) -> Period | None:
     """Read a control in a form that only a config has, such as `3min+2s`."""
-    if "hg" in value.text():
-        raise value.error("hourglass time controls are not supported")
     try:
-        return next(iter(parse_stages(value.text())), None)
+        clock = next(iter(parse_stages(value.text())), None)
     except ValueError as error:
         raise value.error(str(error)) from None
+    if clock is not None and clock.hourglass:
+        raise value.error("only cutechess-cli has hourglass time controls, and writes them as hg60")
+    return clock
 
 
 def _period(found: re.Match[str]) -> Period:

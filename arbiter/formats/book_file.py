@@ -49,6 +49,9 @@ class BookFile:
         except OSError as error:
             raise InputError(f"{self.path}: cannot read the book: {error.strerror or error}") from None
 
+    def size(self) -> int:
+        return os.fstat(self._stream.fileno()).st_size
+
     def detect_format(self) -> BookFormat:
         """Tell the format from the content, and only failing that from the name, which may mislead."""
         head = self.read(0, _HEAD_BYTES)
@@ -59,6 +62,10 @@ class BookFile:
         if found := _FIRST_ENTRY.search(text.replace(b"\r", b"\n")):
             return "pgn" if found[1] else "epd"
         return _SUFFIXES.get(PurePath(self._unpacked_name.lower()).suffix) or ("polyglot" if b"\0" in text else "pgn")
+
+    def is_polyglot(self) -> bool:
+        """Tell it from the content alone."""
+        return _is_polyglot(self.read(0, _HEAD_BYTES))
 
     def make_plain_text(self) -> None:
         """Convert the content, if need be, so that ASCII is ASCII and each line ends with LF or CRLF.

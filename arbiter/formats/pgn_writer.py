@@ -174,6 +174,8 @@ def _id_tags(record: GameRecord) -> list[tuple[str, str]]:
 def _control_text(control: TimeControl) -> str:
     if control.move_time_ns is not None:
         return f"1/{seconds_text(control.move_time_ns)}"
+    if control.is_hourglass:
+        return f"*{seconds_text(control.stages[0].base_ns)}"
     return ":".join(map(str, control.stages)) or "-"
 
 

@@ -2,6 +2,7 @@
 
 import struct
 from bisect import bisect_left
+from collections.abc import Sequence
 from hashlib import sha256
 
 import chess
@@ -13,19 +14,28 @@ from arbiter.formats.book_file import BookFile
 _ENTRY = struct.Struct(">QHH4x")  # An entry is a position's key, a move and a weight. Entries are sorted by key.
 
 
+def weighted_move(choices: Sequence[tuple[chess.Move, int]], number: int) -> chess.Move:
+    """Pick a move by a large random number, each with a chance in proportion to its weight."""
+    remaining = number % sum(weight for _, weight in choices)
+    return next(move for move, weight in choices if (remaining := remaining - weight) < 0)
+
+
 class PolyglotFile:
     """Its methods raise InputError for a damaged file, where python-chess's reader would pass over the damage."""
 
     def __init__(self, file: BookFile) -> None:
         self._file = file
-        content, length = sha256(), 0
-        while chunk := file.read(length, 1 << 18):
-            content.update(chunk)
-            length += len(chunk)
-        self.fingerprint = content.hexdigest()
-        self._count, spare_bytes = divmod(length, _ENTRY.size)
+        self._count, spare_bytes = divmod(file.size(), _ENTRY.size)
         if spare_bytes:
             raise InputError(f"{file.path}: entry {self._count + 1} is cut short, or this is not a Polyglot book")
+
+    def digest(self) -> str:
+        """Hash the content, which takes reading all of it."""
+        content, length = sha256(), 0
+        while chunk := self._file.read(length, 1 << 18):
+            content.update(chunk)
+            length += len(chunk)
+        return content.hexdigest()
 
     def moves(self, position: chess.Board) -> list[tuple[chess.Move, int]]:
         """List a position's moves with their weights, in the order of the file."""

@@ -43,6 +43,10 @@ class LocalHost:
             raise InputError(
                 f"{player.name} has no limit, and would never move; set control, move_time, nodes or depth"
             )
+        if player.book is not None:
+            from arbiter.hosts.book_player import check_book
+
+            await trio.to_thread.run_sync(check_book, player.book)
         try:
             engine = self.pool.take_idle(player.engine) or await self.pool.start(player.engine)
         except CannotLaunch as error:
@@ -74,7 +78,7 @@ class LocalHost:
             return await self._referee(spec, PinningSource(self.pool, cpus), on_event)
 
     async def _referee(self, spec: GameSpec, source: EngineSource, on_event: OnEvent) -> GameRecord:
-        white, black = _engine_player(spec.white, source), _engine_player(spec.black, source)
+        white, black = engine_player(spec.white, source), engine_player(spec.black, source)
         observers = [MoveForwarder(on_event)] if self._watch.moves else []
         return await Referee(spec, white, black, lag=self.lag, observers=observers).play()
 
@@ -94,10 +98,14 @@ async def open_local_host(
         nursery.cancel_scope.cancel()
 
 
-def _engine_player(player: PlayerSpec, source: EngineSource) -> Player:
+def engine_player(player: PlayerSpec, source: EngineSource) -> Player:
     if player.engine is None:
         raise RunError(f"{player.name} is a seat, which only the daemon can offer; use `arbiter serve`")
-    return EnginePlayer(player.engine, source)
+    if player.book is None:
+        return EnginePlayer(player.engine, source)
+    from arbiter.hosts.book_player import BookPlayer
+
+    return BookPlayer(player.engine, source, player.book)
 
 
 def _unfit(player: PlayerSpec, error: EngineError, cause: str, evidence: Evidence) -> InputError:

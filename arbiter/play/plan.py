@@ -8,7 +8,7 @@ from arbiter.config.tables.refereeing import Deadlines
 from arbiter.config.tables.time import Time
 from arbiter.engines import builtin
 from arbiter.engines.spec import EngineSpec
-from arbiter.play.spec import PlayerSpec
+from arbiter.play.spec import OwnBook, PlayerSpec
 from arbiter.protocol import ProtocolName
 
 
@@ -27,6 +27,7 @@ def player_spec(player: PlayerTable, default_time: Time, deadlines: Deadlines) -
         engine=engine_spec(player, deadlines),
         trust_claims=player.trust_claims,
         seeded=player.builtin is not None and "seed" not in map(str.lower, player.options),
+        book=None if player.book is None else OwnBook(player.book, player.book_depth),
     )
 
 

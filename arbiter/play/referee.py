@@ -40,7 +40,7 @@ _NEVER_NS = 2**62
 class SavedGame(Struct, frozen=True, kw_only=True):
     """An interrupted game, as far as it got."""
 
-    moves: Sequence[MoveRecord] = ()  # These follow the book, and each has the time that it took.
+    moves: Sequence[MoveRecord] = ()  # These follow the book, with the time that each took.
     offer_by: chess.Color | None = None  # This side's offer of a draw stood.
     outcome: Outcome | None = None
     spent_ns: int = 0  # The side to move had used this much of its turn.
@@ -378,7 +378,8 @@ class Referee:
         for move in saved.moves:
             side, spent_ns = game.board.turn, move.spent_ns or 0
             game.start_turn(0)
-            if game.apply(actions.Move(move.uci), side, spent_ns) is Effect.PROVISIONAL:
+            action = actions.BookMove(move.uci) if move.spent_ns is None else actions.Move(move.uci)
+            if game.apply(action, side, spent_ns) is Effect.PROVISIONAL:
                 game.apply(actions.Confirm(), side, spent_ns)
             self._sheet.restore(move)
             self._adjudicate(move.info, spent_ns)

@@ -26,6 +26,13 @@ class Opening(Struct, frozen=True, omit_defaults=True):
     tags: tuple[tuple[str, str], ...] = ()  # These are the book's ECO, Opening and Variation tags.
 
 
+class OwnBook(Struct, frozen=True):
+    """One engine's Polyglot book."""
+
+    path: str
+    depth: int | None = None  # It is used for this many of the game's first moves, the opening's included.
+
+
 class PlayerSpec(Struct, frozen=True, kw_only=True, omit_defaults=True):
     name: str
     time: TimeControl
@@ -33,6 +40,7 @@ class PlayerSpec(Struct, frozen=True, kw_only=True, omit_defaults=True):
     trust_claims: bool = False
     seeded: bool = False  # If True, this is a built-in engine that is given each game's seed.
     limits_itself: bool = False  # If True, it may play without any limit, and must then end each search by itself.
+    book: OwnBook | None = None
 
 
 class TunedValues(Struct, frozen=True, array_like=True):
@@ -57,3 +65,4 @@ class GameSpec(Struct, frozen=True, kw_only=True, omit_defaults=True):
     armageddon: bool = False  # The schedule counts a draw for Black.
     match_lines: tuple[str, ...] = ()
     tuned: TunedValues | None = None
+    book_seed: int | None = None  # It decides the moves of the engines' own books, in place of `seed`.

@@ -11,6 +11,12 @@ class Move(Struct, frozen=True, gc=False):
     token: str  # It is in coordinates or SAN.
 
 
+class BookMove(Struct, frozen=True):
+    """A move that the arbiter takes from an engine's own book, off the clock."""
+
+    uci: str  # It must be legal.
+
+
 class Confirm(Struct, frozen=True):
     """Makes a provisional move final. It is the "Done" of rule 17."""
 
@@ -86,7 +92,7 @@ class GuiResult(Struct, frozen=True, kw_only=True):
 
 Action = (
     Move | Confirm | TakeBack | Offer | Accept | Decline | Claim | Resign | Abort | TimePasses | Forfeit | Adjudicate
-    | Doubtful | GuiSilent | GuiResult | CallOff
+    | Doubtful | GuiSilent | GuiResult | CallOff | BookMove
 )  # fmt: skip
 # A person names these actions so, in a terminal or through the API.
 PLAIN_ACTIONS: dict[str, Action] = {

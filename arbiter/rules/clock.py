@@ -6,11 +6,12 @@ from arbiter.rules.timecontrol import TimeControl
 class Clock:
     """The time, the increment and the moves to go that one player has under a time control."""
 
-    __slots__ = ("control", "increment_ns", "moves_to_go", "remaining_ns", "stage")
+    __slots__ = ("control", "gives_to", "increment_ns", "moves_to_go", "remaining_ns", "stage")
 
     def __init__(self, control: TimeControl, *, first_move_increment: bool = True) -> None:
         self.control = control
         self.stage = 0
+        self.gives_to: Clock | None = None  # This is the other half of an hourglass.
         # This is None if the control has no running total, as with a fixed time for each move.
         self.remaining_ns: int | None = None
         self.increment_ns = 0
@@ -42,16 +43,44 @@ class Clock:
         remaining_ns, charged_ns = self.remaining_ns, spent_ns - self.control.delay_ns
         if charged_ns > 0:
             remaining_ns = remaining_ns - charged_ns if charged_ns < remaining_ns else 0
+        if self.gives_to is not None:
+            self.gives_to.gain(self.remaining_ns - remaining_ns)
         if self.moves_to_go is not None:
-            self.moves_to_go -= 1
-            if not self.moves_to_go:
-                self.stage = min(self.stage + 1, len(self.control.stages) - 1)
-                stage = self.control.stages[self.stage]
-                remaining_ns += stage.base_ns
-                self.increment_ns, self.moves_to_go = stage.increment_ns, stage.moves
+            remaining_ns += self._count_move(self.moves_to_go)
         self.remaining_ns = remaining_ns + self.increment_ns
+
+    def count_book_move(self) -> None:
+        """Count a move from the player's own book toward the stage. It costs no time and earns no increment."""
+        if self.moves_to_go is not None:
+            self.gain(self._count_move(self.moves_to_go))
+
+    def gain(self, time_ns: int) -> None:
+        if self.remaining_ns is not None:
+            self.remaining_ns += time_ns
+
+    def given_after_ns(self, spent_ns: int) -> int:
+        """Return what has run over to the opponent's clock when `spent_ns` of a turn have passed."""
+        return 0 if self.gives_to is None else (self.remaining_ns or 0) - (self.left_after_ns(spent_ns) or 0)
 
     def stop(self, spent_ns: int) -> None:
         """Charge a turn that the end of the game cut short."""
+        if self.gives_to is not None:
+            self.gives_to.gain(self.given_after_ns(spent_ns))
         if self.remaining_ns is not None:
             self.remaining_ns = self.left_after_ns(spent_ns)
+
+    def _count_move(self, moves_to_go: int) -> int:
+        """Count a move, and return the time of the stage that begins with it, or 0."""
+        self.moves_to_go = moves_to_go - 1
+        if self.moves_to_go:
+            return 0
+        self.stage = min(self.stage + 1, len(self.control.stages) - 1)
+        stage = self.control.stages[self.stage]
+        self.increment_ns, self.moves_to_go = stage.increment_ns, stage.moves
+        return stage.base_ns
+
+
+def join_hourglass(one: Clock, other: Clock) -> None:
+    """Let time run from each of a game's clocks to the other, if both have an hourglass control."""
+    if one.control.is_hourglass and other.control.is_hourglass:
+        one.gives_to, other.gives_to = other, one

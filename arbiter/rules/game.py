@@ -13,7 +13,7 @@ import chess
 from arbiter.rules import actions
 from arbiter.rules.actions import Action, Effect, Refusal, RefusalReason
 from arbiter.rules.board import Board
-from arbiter.rules.clock import Clock
+from arbiter.rules.clock import Clock, join_hourglass
 from arbiter.rules.dead_position.verdict import cannot_mate, is_dead
 from arbiter.rules.notation import IllegalMove
 from arbiter.rules.outcome import Ending, Outcome, loss_for, read_result, side_name
@@ -43,6 +43,7 @@ class Game(ReadOnlyGame):
         self.clocks = tuple(
             Clock(player.time, first_move_increment=rules.first_move_increment) for player in self.player_rules
         )
+        join_hourglass(*self.clocks)
         self.board = VARIANTS[rules.variant].board(fen)
         self.proofs = 0  # This counts dead-position proofs. They are slow, so the referee refunds their time.
         self.plies = []
@@ -92,6 +93,8 @@ class Game(ReadOnlyGame):
         if type(action) is actions.Move:  # Moves are by far the most frequent, and a match statement is slow.
             return self._move(action.token, side, now_ns)
         match action:
+            case actions.BookMove(token) if side == self.board.turn and self.turn_started_ns is not None:
+                return self._commit(token, side, now_ns, from_book=True)
             case actions.Confirm() | actions.TakeBack():
                 return self._confirm_or_take_back(side, now_ns, keep=isinstance(action, actions.Confirm))
             case actions.Offer():
@@ -144,14 +147,17 @@ class Game(ReadOnlyGame):
             return Refusal(RefusalReason.UNCONFIRMED_MOVE, "confirm your move with Done, or take it back")
         return Refusal(RefusalReason.NOT_STARTED, "the clocks have not been started")
 
-    def _commit(self, token: str, side: chess.Color, now_ns: int) -> Effect:
+    def _commit(self, token: str, side: chess.Color, now_ns: int, *, from_book: bool = False) -> Effect:
         """Make a move final, and press the clock. Raises IllegalMove, and then nothing has changed."""
         clock, spent_ns = self.clocks[side], self.spent_ns(now_ns)
         claimable = self.claimable() if self._draws_need_claims else None
         uci, san = self.board.play(token)
-        clock.press(spent_ns)
+        if from_book:
+            clock.count_book_move()
+        else:
+            clock.press(spent_ns)
         self._was_claimable = claimable
-        self.plies.append(Ply(uci, san, spent_ns, clock.remaining_ns))
+        self.plies.append(Ply(uci, san, None if from_book else spent_ns, clock.remaining_ns))
         self.provisional = self.turn_started_ns = self.deadline_ns = None
         self.carried_ns = 0
         self.offer_by = None  # A move declines a standing offer (rule 14).

@@ -54,7 +54,10 @@ class ReadOnlyGame:
 
     def time_left_ns(self, side: chess.Color, now_ns: int) -> int | None:
         """Return what a player's clock shows, or None without a limit of time."""
-        return self.clocks[side].left_after_ns(self.spent_ns(now_ns) if side == self.board.turn else 0)
+        if side == self.board.turn:
+            return self.clocks[side].left_after_ns(self.spent_ns(now_ns))
+        left_ns = self.clocks[side].left_after_ns(0)
+        return None if left_ns is None else left_ns + self.clocks[not side].given_after_ns(self.spent_ns(now_ns))
 
     def both_have_moved(self) -> bool:
         return len(self.plies) >= self.book_plies + 2

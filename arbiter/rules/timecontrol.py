@@ -19,6 +19,7 @@ _UNITS_NS = {
 }
 _DURATION = r"(?:\d+:){0,2}(?:\d+(?:\.\d*)?|\.\d+)[a-z]*"
 _STAGE = re.compile(rf"(?:(\d{{1,4}})/)?({_DURATION})(?:\+({_DURATION}))?", re.ASCII)
+_HOURGLASS = re.compile(r"(?:^|(?<=/))(?:hg|hourglass|\* ?)")
 _THOUSANDS = r"(?<![\d.])[1-9]\d{0,2},\d{3}(?!\d)"
 
 
@@ -28,8 +29,11 @@ class Period(Struct, frozen=True, omit_defaults=True):
     base_ns: int
     increment_ns: int = 0
     moves: int | None = None
+    hourglass: bool = False  # The time that the opponent uses is added. Such a stage is the only one.
 
     def __str__(self) -> str:
+        if self.hourglass:
+            return f"hg{seconds_text(self.base_ns)}"
         moves = f"{self.moves}/" if self.moves else ""
         increment = f"+{seconds_text(self.increment_ns)}" if self.increment_ns else ""
         return f"{moves}{seconds_text(self.base_ns)}{increment}"
@@ -57,12 +61,16 @@ class TimeControl(Struct, frozen=True, omit_defaults=True, kw_only=True):
             parts.append(f"depth {self.depth}")
         return ", ".join(parts) or "no limit"
 
+    @property
+    def is_hourglass(self) -> bool:
+        return bool(self.stages) and self.stages[0].hourglass
+
     def scaled(self, factor: float) -> "TimeControl":
         """Return the same control with all thinking time multiplied by the factor. The margin stays."""
         return replace(
             self,
             stages=tuple(
-                Period(round(stage.base_ns * factor), round(stage.increment_ns * factor), stage.moves)
+                replace(stage, base_ns=round(stage.base_ns * factor), increment_ns=round(stage.increment_ns * factor))
                 for stage in self.stages
             ),
             delay_ns=round(self.delay_ns * factor),
@@ -79,7 +87,7 @@ def seconds_text(time_ns: int) -> str:
 def parse_stages(control: str | tuple[str, ...]) -> tuple[Period, ...]:
     """Read `[moves/][[h:]m:]s[+increment]`, or several such stages. "inf" is no clock. Raises ValueError.
 
-    A time may have a unit in place of colons, as "3min+500ms".
+    A time may have a unit in place of colons, as "3min+500ms". An hourglass is "hg60", or "*60" as in PGN.
     """
     texts = (control,) if isinstance(control, str) else control
     if len(texts) == 1 and texts[0].strip().lower() in ("inf", "infinite", "none", "-"):
@@ -89,6 +97,8 @@ def parse_stages(control: str | tuple[str, ...]) -> tuple[Period, ...]:
     if len(texts) > _MAX_STAGES:
         raise ValueError(f"it has {len(texts)} stages, and the limit is {_MAX_STAGES}")
     stages = tuple(map(_parse_stage, texts))
+    if len(stages) > 1 and any(stage.hourglass for stage in stages):
+        raise ValueError('an hourglass lasts the whole game; write it alone, as "hg60"')
     for stage in stages[:-1]:
         if stage.moves is None:
             raise ValueError(f'"{stage}" lasts the whole game, so no stage can follow; give it moves, as "40/{stage}"')
@@ -101,6 +111,7 @@ def _parse_stage(text: str) -> Period:
     if "," in text and (found := re.search(_THOUSANDS, text)):
         raise ValueError(f'"{found[0]}" could be a decimal or thousands; write a point, or no separator')
     compact = re.sub(r" ?([+/:a-z]+) ?", r"\1", " ".join(text.lower().split())).replace(",", ".")
+    compact, hourglasses = _HOURGLASS.subn("", compact, count=1)
     found = _STAGE.fullmatch(compact)
     if found is None:
         raise ValueError(
@@ -110,7 +121,9 @@ def _parse_stage(text: str) -> Period:
     stage = Period(_duration_ns(found[2]), _duration_ns(found[3] or "0"), int(found[1] or 0) or None)
     if not stage.base_ns and not stage.increment_ns:
         raise ValueError(f'"{text}" gives no time at all; write "inf" for no clock')
-    return stage
+    if hourglasses and (stage.increment_ns or stage.moves):
+        raise ValueError(f'"{text}": an hourglass has no increment and no number of moves; write it as "hg60"')
+    return replace(stage, hourglass=True) if hourglasses else stage
 
 
 def _duration_ns(text: str) -> int:

@@ -74,6 +74,8 @@ def fingerprint(config: Config, book: str, known: dict[str, ProgramFile] | None 
             program, *arguments = (player.command,) if isinstance(player.command, str) else player.command
             kept["program"] = _digest(program, digests)
             kept["arguments"] = " ".join(str(_part(argument, player, digests)) for argument in arguments)
+        if player.book is not None:
+            kept["book"] = _digest(player.book, digests)
         kept["files"] = {
             os.path.basename(path): _digest(path, digests) for path in player.files if os.path.isfile(path)
         }
@@ -84,12 +86,13 @@ def fingerprint(config: Config, book: str, known: dict[str, ProgramFile] | None 
 
 def player_files(player: PlayerTable, known: dict[str, ProgramFile]) -> tuple[ProgramFile, ...]:
     """Return the player's files whose content is in the fingerprint, and add them to `known`."""
+    book = () if player.book is None else (_file(player.book, known),)
     if not player.command:
-        return ()
+        return book
     program, *arguments = (player.command,) if isinstance(player.command, str) else player.command
     parts = (_part_path(value, player) for value in (*arguments, *player.options.values()))
     paths = dict.fromkeys([program, *filter(os.path.isfile, player.files), *filter(None, parts)])
-    return tuple(_file(path, known) for path in paths if os.path.isabs(path))
+    return (*(_file(path, known) for path in paths if os.path.isabs(path)), *book)
 
 
 def facts_by_player(config: Config, facts: Fingerprint) -> dict[str, Fingerprint]:

@@ -26,7 +26,7 @@ def refuse_repeats(config: Config, book: Book) -> None:
     if config.match.format != "self-play" or settings.genfens:
         return
     player = player_specs(config)[0]
-    if player.seeded or player.time.stages or player.time.move_time_ns:
+    if player.seeded or player.book or player.time.stages or player.time.move_time_ns:
         return
     different = min(settings.count or games, games if settings.random_plies else book.size or games)
     if different < games:

@@ -159,6 +159,10 @@ class Run:
             armageddon=scheduled.armageddon,
             match_lines=config.output.match_lines,
             tuned=self._tuned_values(scheduled),
+            # Games that share an opening draw alike, so two engines with one book play each line with both colours.
+            book_seed=seeded_number(config.match.seed, "books", scheduled.opening)
+            if white.book or black.book
+            else None,
         )
 
     def _tuned_values(self, scheduled: ScheduledGame) -> TunedValues | None:

@@ -18,6 +18,7 @@ from arbiter.store.pgn_file import PgnFile
 from arbiter.tournament.scoring.tally import Tally
 from tests.support import needs
 from tests.support.matches import MOCK, arbiter, eventually, lines_of
+from tests.support.polyglot import write_book
 
 CLASSICS = shlex.quote(str(Path(__file__).parents[2] / "configs" / "books" / "classics.pgn"))
 
@@ -240,3 +241,12 @@ def test_final_positions_are_not_written_into_games(cutechess, folder):
     done = cutechess.run(f"{cutechess.mocks()} -epdout out.pgn")
     assert (done.returncode, cutechess.read()) == (1, games)
     assert "-epdout: out.pgn holds games" in done.stderr
+
+
+def test_an_hourglass_and_a_book_for_one_engine_after_the_openings(cutechess, folder):
+    write_book(folder / "own.bin", "e4 c5 Nf3")
+    (folder / "line.pgn").write_text("1. e4 c5 *", encoding="utf-8")
+    engines = cutechess.mocks(clock="tc=hg1:00").replace("name=A", "name=A book=own.bin")
+    assert cutechess.run(f"{engines} -openings file=line.pgn -maxmoves 3 -pgnout out.pgn").returncode == 0
+    assert '[TimeControl "hg60"]' in cutechess.read()
+    assert re.findall(r"(\S+) \{book\}", cutechess.read()) == ["e4", "c5", "Nf3"]

@@ -126,8 +126,12 @@ def _config(flags: _Flags, engines: list[CutechessEngine], pgn: str, notes: list
     variant = PEER_VARIANTS[flags.get("-variant", "standard").choice(*PEER_VARIANTS)].name
     openings, policy = _openings(flags, engines)
     scale = max(engine.tscale for engine in engines)
+    players = [engine.player(name, notes) for engine, name in zip(engines, names, strict=True)]
+    for player, engine in zip(players, engines, strict=True):
+        if engine.book and openings.get("format") != "polyglot":
+            player |= {"book": engine.book, "book_depth": engine.bookdepth}
     return {
-        "players": [engine.player(name, notes) for engine, name in zip(engines, names, strict=True)],
+        "players": players,
         "rules": {"flag_fall": "lone-king", "variant": variant},
         "match": _match(flags, len(engines), policy),
         "openings": openings,
@@ -170,11 +174,10 @@ def _match(flags: _Flags, engine_count: int, policy: str) -> Data:
 def _openings(flags: _Flags, engines: list[CutechessEngine]) -> tuple[Data, str]:
     """Return the `[openings]` table, and the policy for changing openings."""
     books = {(engine.book, engine.bookdepth) if engine.book else None for engine in engines}
-    if books != {None} and (len(books) > 1 or "-openings" in flags.given):
-        raise InputError("-engine book: it is supported only with one book and bookdepth for all, and no -openings")
-    if book := books.pop():
-        if (variant := flags.get("-variant", "standard").text()) != "standard":
-            raise InputError(f"-engine book: its lines begin at the ordinary start of chess; leave it out of {variant}")
+    if books != {None} and (variant := flags.get("-variant", "standard").text()) != "standard":
+        raise InputError(f"-engine book: its lines begin at the ordinary start of chess; leave it out of {variant}")
+    # One book for all engines makes the openings. Otherwise each engine plays from its own, during the game.
+    if len(books) == 1 and "-openings" not in flags.given and (book := books.pop()):
         return {"file": book[0], "format": "polyglot", "plies": 2 * book[1]}, "default"
     if "-openings" not in flags.given:
         return {}, "default"

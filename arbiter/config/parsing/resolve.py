@@ -32,7 +32,7 @@ def resolve(config: Config, document: Document, problems: list[Problem], *, find
         config,
         name=config.name.strip() or printable(document.stem)[:MAX_NAME_LENGTH],
         players=resolve_players(
-            config.players, document.folder_finder(), problems, find_programs=find_programs, builds=builds
+            config.players, document.folder_finder(), problems, find_programs=find_programs, builds=builds, books=builds
         ),
         output=_with_both_files(config.output, document),
     )
@@ -69,10 +69,11 @@ def resolve_players(
     find_programs: bool,
     key: Key = ("players",),
     builds: bool = False,
+    books: bool = False,
 ) -> tuple[PlayerTable, ...]:
     """Return the players with their names, programs and folders filled in, and append to `problems`.
 
-    Only with `builds` may a player be built from git.
+    Only with `builds` may a player be built from git, and only with `books` may it have a book.
     """
     names = unique_names([(player.name, player.command or player.builtin or _stem(player)) for player in players])
     first_with: dict[str, int] = {}
@@ -86,6 +87,11 @@ def resolve_players(
             problems.append(Problem((*key, index, "dir"), f"{player.dir} {cause}"))
         if player.git is not None and not builds:
             problems.append(Problem((*key, index, "git"), "only a match builds its players; name a command"))
+        if player.book is not None and not books:
+            problems.append(Problem((*key, index, "book"), "an engine plays from a book only in a match or a daemon"))
+        elif find_programs and player.book is not None and not os.path.isfile(player.book):
+            cause = "is not a file" if os.path.exists(player.book) else "does not exist"
+            problems.append(Problem((*key, index, "book"), f"{player.book} {cause}"))
         try:
             # With `include`, a program's folder is that of the file which names it.
             base = folder if isinstance(folder, Path) else folder((*key, index, "command" if player.command else "git"))
@@ -177,9 +183,10 @@ def _with_both_files(output: Output, document: Document) -> Output:
 
 
 def needed_files(config: Config) -> list[tuple[str, str]]:
-    """List the programs and the book of a resolved config, each with the words that name it in a message."""
+    """List the programs and the books of a resolved config, each with the words that name it in a message."""
     programs = {player.command[0] for player in config.players if isinstance(player.command, tuple) and player.command}
     files = [(program, "an engine") for program in programs if os.path.isabs(program)]
+    files += [(player.book, "an engine's book") for player in config.players if player.book]
     return [*files, (config.openings.file, "the opening book")] if config.openings.file else files
 
 

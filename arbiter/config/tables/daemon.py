@@ -80,5 +80,6 @@ def read_daemon(document: Document, overrides: Sequence[str]) -> DaemonConfig:
 
 
 def _resolve(config: DaemonConfig, document: Document, problems: list[Problem]) -> DaemonConfig:
-    engines = resolve_players(config.engines, document.folder_finder(), problems, find_programs=True, key=("engines",))
+    folder = document.folder_finder()
+    engines = resolve_players(config.engines, folder, problems, find_programs=True, key=("engines",), books=True)
     return replace(config, engines=cast(tuple[ListedEngine, ...], engines))

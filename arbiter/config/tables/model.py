@@ -46,6 +46,11 @@ class Config(ConfigTable, frozen=True):
         yield from self._delays_without_clock()
         if self.adjudication.syzygy and (variant := VARIANTS[self.rules.variant]).own_rules:
             yield Mistake("adjudication.syzygy", f"its results hold for chess, not for {variant.title}; remove it")
+        yield from self._lone_hourglasses()
+        for index, player in enumerate(self.players):
+            if player.book is not None and self.rules.variant != "standard":
+                title = VARIANTS[self.rules.variant].title
+                yield Mistake(f"players.{index}.book", f"a Polyglot book is for standard chess, not for {title}")
         if self.sprt is not None and len(self.players) > 2:
             yield Mistake("sprt", f"it compares two players, and there are {len(self.players)}")
 
@@ -69,6 +74,13 @@ class Config(ConfigTable, frozen=True):
             yield Mistake("openings.genfens", "the built-in engines have no such command; use random_plies")
         if self.match.order is not None:
             yield Mistake(f"openings.{key}", "match.order follows a runner that does not have it; keep one of the two")
+
+    def _lone_hourglasses(self) -> Iterator[Mistake]:
+        """Refuse an hourglass that no time would ever run into. Only another runner's order allows that, as it does."""
+        has_one = [self.time.overridden_by(player.time).is_hourglass() for player in self.players]
+        if any(has_one) and not all(has_one) and self.match.order is None:
+            index = has_one.index(not self.time.is_hourglass())
+            yield Mistake(f"players.{index}.time", "an hourglass joins two clocks; give one to all players, or to none")
 
     def _delays_without_clock(self) -> Iterator[Mistake]:
         """Yield a mistake for each delay that has no clock. The two may be set in different `time` tables."""

@@ -13,7 +13,7 @@ from arbiter.protocol.text import one_line
 from arbiter.rules.timecontrol import NS_PER_S
 
 MAX_NAME_LENGTH = 200
-PROCESS_KEYS = ("dir", "temp_dir", "env", "stderr", "files", "installed", "warmup")
+PROCESS_KEYS = ("dir", "temp_dir", "env", "stderr", "files", "installed", "warmup", "book", "book_depth")
 ENGINE_KEYS = ("protocol", "options", "init", "ponder", "reuse", "white_pov", "trust_claims", "castling_fen")
 
 
@@ -72,6 +72,8 @@ class PlayerTable(ConfigTable, frozen=True):
     ] = None
     warmup: Annotated[Warmup | None, doc("A search off the clock, for an engine whose first one is slow.")] = None
     git: GitSource | None = None
+    book: Annotated[str | None, path_doc("A Polyglot book, from which this engine's moves are played.")] = None
+    book_depth: Annotated[int, doc("Use the book only for this many of the game's first moves.", ge=1)] | None = None
 
     @property
     def is_seat(self) -> bool:
@@ -92,6 +94,8 @@ class PlayerTable(ConfigTable, frozen=True):
                 'a player needs one, as command = "stockfish" or builtin = "search"',
                 depends_on=("builtin", "git"),
             )
+        if self.book_depth is not None and self.book is None and not self.is_seat:
+            yield Mistake("book_depth", 'it limits a book; add book = "own.bin", or remove it', depends_on=("book",))
         if self.temp_dir and self.dir is not None:
             yield Mistake("temp_dir", "it takes the place of dir; keep one of the two")
         if any("=" in name for name in self.env):

@@ -17,7 +17,7 @@ class Time(ConfigTable, frozen=True):
 
     control: Annotated[
         str | tuple[str, ...] | None,
-        doc('Seconds and increment: "10+0.1", "40/60", "2:30+1", "inf", or stages: ["40/5400+30", "1800+30"].'),
+        doc('Seconds and increment: "10+0.1", "40/60", "2:30+1"; "hg60"; "inf"; or stages: ["40/5400+30", "1800+30"].'),
     ] = None
     move_time: Annotated[float, doc("Seconds for each move, in place of a control.", ge=0.001, le=_WEEK_S)] | None = (
         None
@@ -44,6 +44,12 @@ class Time(ConfigTable, frozen=True):
             return self.control is None or not parse_stages(self.control)
         except ValueError:
             return False  # `mistakes` reports a control that cannot be read.
+
+    def is_hourglass(self) -> bool:
+        try:
+            return self.time_control().is_hourglass
+        except ValueError:
+            return False
 
     def overridden_by(self, odds: "Time | None") -> "Time":
         """Return this table with the keys that `odds` sets. A control and a move time replace each other."""

@@ -77,6 +77,8 @@ class FileBundle:
             return self._spool.read(min(CHUNK_BYTES, end - start - offset))
 
     def _pack(self, player: PlayerTable, engine: EngineSpec) -> messages.Origin:
+        if player.book is not None:
+            self._add_file(player.book)
         for path in player.files:
             if os.path.isdir(path):
                 self._add_folder(path)

@@ -16,6 +16,7 @@ from arbiter.engines.spec import EngineSpec
 from arbiter.errors import RunError
 from arbiter.hosts.cluster.bundle import file_digest
 from arbiter.hosts.cluster.messages import Builtin, BundledPlayer, Installed, Interpreter, RunManifest
+from arbiter.play.spec import OwnBook
 
 _KEPT_S = 24 * 3600
 
@@ -92,6 +93,9 @@ class RunFiles:
             environment=tuple((name, self._moved(value)) for name, value in engine.environment),
             stderr_file=None,
         )
+
+    def book(self, book: OwnBook | None) -> OwnBook | None:
+        return None if book is None else replace(book, path=str(self._mirrored(book.path)))
 
     def _program(self, player: BundledPlayer, original: str) -> str:
         origin, name = player.origin, player.spec.name

@@ -34,6 +34,7 @@ class WorkerSession:
         self.name, self.time_scale, self.closed = name, 1.0, threading.Event()
         self._manifest, self._cache = manifest, cache
         self._root = Path(tempfile.mkdtemp(prefix="run-", dir=cache.folder))
+        self._layout = RunFiles(manifest, self._root)
         self._engines: dict[str, EngineSpec] = {}
         self._referees: set[RefereeProcess] = set()
         self._idle: list[RefereeProcess] = []
@@ -45,7 +46,7 @@ class WorkerSession:
         Raises RunError if this machine cannot serve, and InputError if the config may be to blame.
         Every engine is tried, as one that cannot start here would forfeit games faster than others play them.
         """
-        manifest, layout = self._manifest, RunFiles(self._manifest, self._root)
+        manifest, layout = self._manifest, self._layout
         layout.unpack(self._cache)
         self._engines = {player.spec.name: layout.engine(player) for player in manifest.players}
         if manifest.adjudication.syzygy:
@@ -96,7 +97,7 @@ class WorkerSession:
 
     def _local(self, player: PlayerSpec) -> PlayerSpec:
         time = player.time if self.time_scale == 1 else player.time.scaled(self.time_scale)
-        return replace(player, engine=self._engines[player.name], time=time)
+        return replace(player, engine=self._engines[player.name], time=time, book=self._layout.book(player.book))
 
     def _ask(self, order: Play | Check, on_event: OnEvent, wanted: Wanted) -> Done:
         """Have an idle referee process carry out an order. If it dies, try once more with another."""

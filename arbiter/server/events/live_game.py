@@ -1,7 +1,7 @@
 """A game under way, as far as its events tell."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 
 import chess
 from msgspec.structs import asdict
@@ -80,23 +80,28 @@ class LiveGame:
 
     def _clocks(self, turn: views.Color) -> ClocksView:
         """Read the clocks from the referee, or else estimate them from the last move and the time since."""
+        hourglass = self.spec.white.time.is_hourglass and self.spec.black.time.is_hourglass
+        view = partial(ClocksView, hourglass=hourglass)
         if (game := self.refereed) is not None:
             white_ms, black_ms = (milliseconds(game.time_left_ns(side, now_ns())) for side in chess.COLORS)
             if game.turn_started_ns is None:
-                return ClocksView(white_ms, black_ms, None)
-            return ClocksView(white_ms, black_ms, turn, self._delay_left_ms(turn, game.spent_ns(now_ns())))
+                return view(white_ms, black_ms, None)
+            return view(white_ms, black_ms, turn, self._delay_left_ms(turn, game.spent_ns(now_ns())))
         spec, last = self.spec, self._last
         if last is None:  # The engines may still be starting.
             first = spec.rules.first_move_increment
             clocks = (Clock(player.time, first_move_increment=first) for player in (spec.white, spec.black))
             white_ms, black_ms = (milliseconds(clock.left_after_ns(0)) for clock in clocks)
-            return ClocksView(white_ms, black_ms, None)
+            return view(white_ms, black_ms, None)
         left_ns = {"white": last.white_clock_ns, "black": last.black_clock_ns}
         if (before_ns := left_ns[turn]) is not None:
             delay_ns = (spec.white if turn == "white" else spec.black).time.delay_ns
-            left_ns[turn] = max(0, before_ns - max(0, now_ns() - self._moved_ns - delay_ns))
+            used_ns = min(before_ns, max(0, now_ns() - self._moved_ns - delay_ns))
+            left_ns[turn] = before_ns - used_ns
+            if hourglass:
+                left_ns[views.opposite(turn)] = (left_ns[views.opposite(turn)] or 0) + used_ns
         delay_ms = self._delay_left_ms(turn, now_ns() - self._moved_ns)
-        return ClocksView(milliseconds(left_ns["white"]), milliseconds(left_ns["black"]), turn, delay_ms)
+        return view(milliseconds(left_ns["white"]), milliseconds(left_ns["black"]), turn, delay_ms)
 
     def _delay_left_ms(self, turn: views.Color, spent_ns: int) -> int:
         control = (self.spec.white if turn == "white" else self.spec.black).time

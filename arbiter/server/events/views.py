@@ -39,6 +39,7 @@ class ClocksView(Struct, frozen=True):
     black_ms: int | None
     running: Color | None
     delay_ms: int = 0  # The running clock stands still for this much longer.
+    hourglass: bool = False  # What the running clock loses, the other gains.
 
 
 class BoardView(Struct, kw_only=True):
@@ -100,6 +101,10 @@ def color_of(side: bool | None) -> Color | None:
     return None if side is None else "white" if side else "black"
 
 
+def opposite(color: Color) -> Color:
+    return "black" if color == "white" else "white"
+
+
 def turn_in(fen: str) -> Color:
     return "white" if " w " in fen else "black"
 
@@ -158,8 +163,12 @@ def finished_game(match: int, record: GameRecord) -> GameView:
     left = {"white": Clock(record.white.time), "black": Clock(record.black.time)}
     left_ms = {color: milliseconds(clock.left_after_ns(0)) for color, clock in left.items()}
     left_ms |= {_mover(move): move.clock_ms for move in moves[-2:] if move.clock_ms is not None}
+    turn, total_ms = turn_in(fen), sum(milliseconds(clock.remaining_ns) or 0 for clock in left.values())
+    is_hourglass, waiting = record.white.time.is_hourglass and record.black.time.is_hourglass, opposite(turn)
+    if is_hourglass:  # The two clocks always add up to the same time.
+        left_ms[turn] = total_ms - (left_ms[waiting] or 0)
     if record.outcome.ending is Ending.TIME:
-        left_ms[turn_in(fen)] = 0
+        left_ms |= {turn: 0, waiting: total_ms} if is_hourglass else {turn: 0}
     return GameView(
         match=match,
         id=str(record.key),
@@ -167,9 +176,9 @@ def finished_game(match: int, record: GameRecord) -> GameView:
         white=record.white.name,
         black=record.black.name,
         ply=len(moves),
-        turn=turn_in(fen),
+        turn=turn,
         fen=fen,
-        clocks=ClocksView(left_ms["white"], left_ms["black"], None),
+        clocks=ClocksView(left_ms["white"], left_ms["black"], None, hourglass=is_hourglass),
         moves=moves,
         start_fen=start_fen,
         variant=record.variant,

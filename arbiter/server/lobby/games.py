@@ -18,7 +18,7 @@ from arbiter.config.tables.refereeing import Deadlines
 from arbiter.config.tables.time import Time
 from arbiter.engines.pool import open_pool
 from arbiter.errors import ArbiterError, first_cause
-from arbiter.play.engine_player import EnginePlayer
+from arbiter.hosts.local import engine_player
 from arbiter.play.plan import player_spec
 from arbiter.play.player import Player
 from arbiter.play.record import GameRecord
@@ -151,8 +151,8 @@ class LobbyGames:
                         await ended.wait()
 
             def player(side: chess.Color) -> Player:
-                engine = sides[side].engine
-                return people[side].seat.player(nursery) if engine is None else EnginePlayer(engine, source)
+                own = sides[side]
+                return people[side].seat.player(nursery) if own.engine is None else engine_player(own, source)
 
             ended = trio.Event()
             game = SeatedGame(

@@ -18,8 +18,7 @@ from arbiter.engines.spec import EngineSpec, Identity
 from arbiter.errors import InputError
 from arbiter.hosts.choice import prepare_host
 from arbiter.hosts.host import Host, HostSetup
-from arbiter.hosts.local import LocalHost
-from arbiter.play.engine_player import EnginePlayer
+from arbiter.hosts.local import LocalHost, engine_player
 from arbiter.play.events import OnEvent, ProtocolLine, ignore
 from arbiter.play.lag import LagMonitor
 from arbiter.play.player import Player
@@ -213,7 +212,7 @@ class MatchHost(RunObserver):
     def _player(self, player: PlayerSpec, source: LateSource, nursery: trio.Nursery) -> Player:
         if player.engine is None:
             return self._seats[player.name].player(nursery)
-        return EnginePlayer(player.engine, source)
+        return engine_player(player, source)
 
     @asynccontextmanager
     async def _turn(self, spec: GameSpec) -> AsyncIterator[None]:

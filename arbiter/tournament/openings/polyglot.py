@@ -5,7 +5,7 @@ from chess.polyglot import zobrist_hash
 
 from arbiter.errors import InputError
 from arbiter.formats.book_file import BookFile
-from arbiter.formats.polyglot import PolyglotFile
+from arbiter.formats.polyglot import PolyglotFile, weighted_move
 from arbiter.play.spec import Opening
 from arbiter.rules.variant import Variant
 from arbiter.tournament.seeded_hash import seeded_number
@@ -19,7 +19,7 @@ class PolyglotLines:
         self._variant = variant
         self._plies = plies
         self._seed = seed
-        self.fingerprint = self._file.fingerprint
+        self.fingerprint = self._file.digest()
         # A repertoire holds the moves of one side only. The other side then plays moves to which it has an answer.
         start = variant.position()
         self._has_moves = {chess.WHITE: bool(self._file.moves(start)), chess.BLACK: bool(self._answered_moves(start))}
@@ -36,8 +36,7 @@ class PolyglotLines:
             choices = self._file.moves(position) if self._has_moves[position.turn] else self._answered_moves(position)
             if not choices:
                 break
-            remaining = seeded_number(self._seed, "polyglot", number, len(moves)) % sum(weight for _, weight in choices)
-            move = next(move for move, weight in choices if (remaining := remaining - weight) < 0)
+            move = weighted_move(choices, seeded_number(self._seed, "polyglot", number, len(moves)))
             moves.append(move.uci())
             position.push(move)
         return Opening(moves=tuple(moves))

@@ -36,7 +36,8 @@ def test_no_clock_runs_until_both_are_ready(daemon):
     state = white.do("ready")
     assert (state["phase"], state["ready"], state["opponent_ready"]) == ("waiting", True, False)
     assert white.refusal("move", move="e4") == "not-started"
-    assert white.state()["game"]["clocks"] == {"white_ms": 600_000, "black_ms": 600_000, "running": None, "delay_ms": 0}
+    clocks = {"white_ms": 600_000, "black_ms": 600_000, "running": None, "delay_ms": 0, "hourglass": False}
+    assert white.state()["game"]["clocks"] == clocks
     black.do("ready")
     assert black.until(phase="playing")["game"]["clocks"]["running"] == "white"
 

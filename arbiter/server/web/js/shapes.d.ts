@@ -53,7 +53,9 @@ interface Move {
   ply: number; uci: string; san: string; fen: string; spent_ms: number | null; clock_ms: number | null;
   score: { cp: number | null; mate: number | null } | null; depth: number | null; pv: string | null;
 }
-interface Clocks { white_ms: number | null; black_ms: number | null; running: Color | null; delay_ms?: number }
+interface Clocks {
+  white_ms: number | null; black_ms: number | null; running: Color | null; delay_ms?: number; hourglass?: boolean;
+}
 interface Board {
   match: number; id: string; number: number; white: string; black: string; ply: number; turn: Color; fen: string;
   clocks: Clocks; moves: Move[];

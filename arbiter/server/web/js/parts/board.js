@@ -92,13 +92,14 @@ export class BoardPanel {
 
   /** Nobody knows how the clocks stand while the connection is lost, so they stop and turn grey. */
   #tick() {
-    const { running, delay_ms = 0 } = this.#clocks;
+    const { running, delay_ms = 0, hourglass } = this.#clocks;
     const lost = lostAt();
     const passed = Math.max(0, (lost ?? performance.now()) - this.#clocksSetAt);
+    const used = running ? Math.min(this.#clocks[`${running}_ms`] ?? 0, Math.max(0, passed - delay_ms)) : 0;
     for (const color of COLORS) {
       const [{ clock }, set, runs] = [this.#bars[color], this.#clocks[`${color}_ms`], running === color];
       const delay = runs ? Math.max(0, delay_ms - passed) : 0;
-      const charged = runs ? Math.max(0, passed - delay_ms) : 0;
+      const charged = runs ? used : hourglass ? -used : 0;
       const left = set === null || this.#untimed ? null : Math.max(0, set - charged);
       const text = left === null ? "" : clockText(left);
       if (clock.textContent !== text) clock.textContent = text;

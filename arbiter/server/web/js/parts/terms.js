@@ -42,10 +42,12 @@ export const undoField = () =>
 
 /**
  * The form asks for minutes, and the server counts in seconds.
- * @param {string} typed As "10 + 5", "2:30" or "40/90 + 30".
+ * @param {string} typed As "10 + 5", "2:30", "40/90 + 30" or, for an hourglass, "hg 1".
  */
 function controlOf(typed) {
+  const hourglass = /^\s*hg/i.test(typed);
   const compact = typed
+    .replace(/^\s*hg/i, "")
     .replaceAll(",", ".")
     .replace(/\s*([+/])\s*/g, "$1")
     .trim();
@@ -53,7 +55,7 @@ function controlOf(typed) {
     /^([1-9]\d{0,2}\/)?(\d{1,4}(?:\.\d{1,2})?)(?::([0-5]\d))?(?:\+(\d{1,4}(?:\.\d{1,2})?))?$/.exec(compact) ?? [];
   const base = Math.round(Number(minutes) * 60 + Number(seconds));
   if (!(base + Number(increment) > 0)) throw new Error(words.badTime(typed));
-  return `${moves}${base}+${increment}`;
+  return `${hourglass ? "hg" : ""}${moves}${base}+${increment}`;
 }
 
 /** @param {Record<string, string>} values Those of a form with the fields above. @returns {Terms} */
@@ -65,10 +67,11 @@ export const termsOf = ({ color, time, other_time, allow_undo }) => ({
 
 /** A control of several periods, or with a delay, is shown as it was written. @param {string} control */
 export function timeText(control) {
-  const [, moves = "", base, increment = "0"] = /^(\d+\/)?([\d.]+)(?:\+([\d.]+))?$/.exec(control) ?? [];
+  const [, moves = "", base, increment = "0"] = /^(\d+\/|hg)?([\d.]+)(?:\+([\d.]+))?$/.exec(control) ?? [];
   if (!base) return control === "inf" ? words.noClock : control;
   const seconds = Number(base);
   const time = seconds % 60 ? `${number(seconds)} s` : `${number(seconds / 60)} min`;
+  if (moves === "hg") return words.hourglass(time);
   return `${moves}${time} + ${number(Number(increment))} s`;
 }
 

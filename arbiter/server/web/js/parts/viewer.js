@@ -24,7 +24,8 @@ function clocksAt(moves, ply) {
 }
 
 /** A control that is a bare number would not be known for one. @param {string} control */
-const withUnit = (control) => control.replace(/^[\d.]+(?=,|$)/, "$& s");
+const withUnit = (control) =>
+  control.replace(/^[\d.]+(?=,|$)/, "$& s").replace(/^hg([\d.]+)/, (_, time) => words.hourglass(`${time} s`));
 
 export class Viewer {
   /** @type {Game | null} */

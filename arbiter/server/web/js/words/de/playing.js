@@ -50,7 +50,8 @@ export const playing = {
   resign: "Aufgeben",
   resignQuestion: "Diese Partie aufgeben?",
 
-  otherTimeHint: "Minuten + Sekunden, etwa 10 + 5, 2:30 + 1 oder 40/90 + 30 für je 40 Züge",
+  otherTimeHint: "Minuten + Sekunden, etwa 10 + 5, 2:30 + 1, 40/90 + 30 für je 40 Züge oder hg 1 für eine Sanduhr",
+  hourglass: (time) => `${time} Sanduhr`,
   badTime: (typed) => `„${typed}“ ist keine Bedenkzeit. Schreiben Sie Minuten + Sekunden pro Zug, etwa 10 + 5.`,
   badName: "Ein Name enthält Zeichen, die nicht erlaubt sind.",
   loopbackHint:

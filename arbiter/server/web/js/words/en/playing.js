@@ -54,7 +54,9 @@ export const playing = {
   resign: "Resign",
   resignQuestion: "Resign this game?",
 
-  otherTimeHint: "Minutes + seconds, as 10 + 5, 2:30 + 1, or 40/90 + 30 for every 40 moves",
+  otherTimeHint: "Minutes + seconds, as 10 + 5, 2:30 + 1, 40/90 + 30 for every 40 moves, or hg 1 for an hourglass",
+  /** @type {Phrase} */
+  hourglass: (time) => `${time} hourglass`,
   /** @type {Phrase} */
   badTime: (typed) => `“${typed}” is no time control. Write minutes + seconds a move, as 10 + 5.`,
   badName: "A name has characters that are not allowed.",
