@@ -121,8 +121,8 @@ def read_position(
 
 def _in_usual_dialect(text: str, variant: Variant, table: str) -> tuple[str, tuple[str, ...]]:
     """Return a line with its pockets as python-chess reads them, and apart from it the field of checks, if any."""
-    if variant.drops:  # An empty pocket is also written as "[-]", or as an empty ninth rank.
-        return re.sub(r"^(\S+)(?:\[-\]|/) ", r"\1[] ", text), ()
+    if variant.drops:  # Empty pockets are also written as an empty ninth rank.
+        return re.sub(r"^(\S+)/ ", r"\1[] ", text), ()
     if "[" in text and _POCKETS.match(text):
         raise BadEntry(f'{quote(text)} has pockets; for Crazyhouse, set variant = "crazyhouse" in [{table}]')
     if "+" not in text or (found := _CHECKS.match(text)) is None:

@@ -57,7 +57,7 @@ class Variant(Struct, frozen=True, kw_only=True):
             from chess.variant import find_variant
 
             kind = find_variant(self.pgn_name or self.name)
-            position = kind(fen or kind.starting_fen)
+            position = kind(fen.replace("[-]", "[]") if fen else kind.starting_fen)  # XBoard has the dash.
             if self.without_castling:
                 position.castling_rights = chess.BB_EMPTY
             return position

@@ -6,6 +6,7 @@ import pytest
 
 from arbiter.formats.notation import BadEntry, read_position
 from arbiter.rules import actions
+from arbiter.rules.board import Variation
 from arbiter.rules.game import Game
 from arbiter.rules.notation import IllegalMove
 from arbiter.rules.outcome import Ending
@@ -135,3 +136,22 @@ def test_a_fen_is_read_in_each_dialect(name, text, fen):
 def test_a_fen_of_another_variant_is_refused(name, text, message):
     with pytest.raises(BadEntry, match=message):
         read_position(text, VARIANTS[name])
+
+
+@pytest.mark.parametrize(
+    ("name", "fen", "line", "mate", "fault"),
+    [
+        ("crazyhouse", "6k1/5ppp/8/8/8/8/8/4K3[R] w - - 0 1", "R@a8", 1, None),
+        ("crazyhouse", "6k1/5ppp/8/8/8/8/8/4K3[R] w - - 0 1", "R@a7 N@f8", None, ("illegal-pv", "N@f8")),
+        ("kingofthehill", "7k/8/8/8/8/4K3/8/8 w - - 0 1", "e3e4", 1, None),
+        ("kingofthehill", "7k/8/8/8/8/4K3/8/8 w - - 0 1", "e3e2", 1, ("mate-pv-without-mate", "")),
+        ("kingofthehill", "7k/8/8/8/8/4K3/8/8 w - - 0 1", "e3e4 h8h7", None, ("pv-after-variant-end", "h8h7")),
+        ("antichess", "8/8/8/8/8/1r6/8/R7 w - - 0 1", "a1a3 b3a3", 1, None),
+    ],
+)
+def test_variations_are_walked_by_the_variants_rules(name, fen, line, mate, fault):
+    board = VARIANTS[name].board(fen)
+    board.play(line.split()[0])
+    before = board.fen()
+    assert board.variation_faults([Variation(line.split(), mate)]).get(0) == fault
+    assert board.fen() == before

@@ -11,6 +11,7 @@ _SHOWN_BY_THE_BOARD = {
     "fifty-moves": chess.Board.is_fifty_moves,
     "insufficient-material": chess.Board.is_insufficient_material,
 }
+_AIMS_OF_VARIANTS = ("explosion", "all-pieces-lost", "third-check", "king-in-center", "horde-captured", "race")
 
 
 def read_games(text):
@@ -24,7 +25,10 @@ def assert_replays(game):
     assert not game.errors
     assert len(board.move_stack) == int(tags["PlyCount"])
     ending = tags["Ending"]
-    if ending in _SHOWN_BY_THE_BOARD:
+    if ending in _AIMS_OF_VARIANTS or (ending == "stalemate" and board.captures_compulsory):
+        assert board.is_variant_end() == (ending != "stalemate"), f"{board.fen()} is no {ending}"
+        assert tags["Result"] == board.result() != "*"
+    elif ending in _SHOWN_BY_THE_BOARD:
         assert _SHOWN_BY_THE_BOARD[ending](board), f"{board.fen()} is no {ending}"
         assert tags["Result"] == (board.result() if ending == "checkmate" else "1/2-1/2")
     else:
