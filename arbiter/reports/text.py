@@ -1,7 +1,7 @@
 """A report as plain text."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import starmap
 
 from arbiter.protocol.text import one_line
 from arbiter.reports import content
@@ -157,18 +157,12 @@ def _listed(counts: Mapping[str, int]) -> str:
 def _table(columns: Mapping[str, Sequence[str]], *, left: str) -> list[str]:
     """Lay out columns under their headings. All are aligned to the right, except the one headed `left`."""
     from rich.cells import cell_len  # Importing rich would slow the start of a run.
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
 
-    texts = [[heading, *map(one_line, cells)] for heading, cells in columns.items()]
-    usual_widths = [min(max(map(cell_len, column)), _WIDEST_COLUMN) for column in texts]
-    console, lines = Console(width=1 << 30), []  # On so wide a console, nothing is wrapped or cut.
-    for widths, rows in groupby(zip(*texts, strict=True), lambda row: list(map(max, map(cell_len, row), usual_widths))):
-        table = Table(box=None, show_header=False, padding=(0, 2, 0, 0))
-        for heading, width in zip(columns, widths, strict=True):
-            table.add_column(justify="left" if heading == left else "right", width=width, no_wrap=True)
-        # Rich is much quicker with one cell of many lines than with many cells. It reads no markup in a Text.
-        table.add_row(*(Text("\n".join(column)) for column in zip(*rows, strict=True)))
-        lines += console.render_lines(table, pad=False)
-    return ["".join(segment.text for segment in line).rstrip() for line in lines]
+    def padded(heading: str, cells: Sequence[str]) -> list[str]:
+        texts = [heading, *map(one_line, cells)]
+        widths = list(map(cell_len, texts))
+        usual_width = min(max(widths), _WIDEST_COLUMN)
+        blanks = [" " * (usual_width - width) for width in widths]
+        return [text + gap if heading == left else gap + text for text, gap in zip(texts, blanks, strict=True)]
+
+    return ["  ".join(row).rstrip() for row in zip(*starmap(padded, columns.items()), strict=True)]

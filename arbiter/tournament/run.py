@@ -214,7 +214,7 @@ class Run:
         """
         batch, self._unsaved = self._unsaved, []
         games = [(record, summarize(record)) for _, record in batch]
-        if games and alone:
+        if games and (alone or (self.saved.store is None and self.saved.pgn is None)):
             self.saved.save(games)
         elif games:
             with trio.CancelScope(shield=True):

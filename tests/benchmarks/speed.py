@@ -3,6 +3,7 @@
     python tests/benchmarks/speed.py [--cutechess PATH] [--fastchess PATH] [--runs N] [WORKLOAD...]
 
 docs/performance.md describes the workloads. The runners take turns, and medians are printed.
+Set ARBITER_NO_EXTENSION=1 to measure the reference board.
 """
 
 import argparse
@@ -31,7 +32,7 @@ WORKLOADS = {
 
 def launch(command, folder, parrot):
     """The wall time, the largest process's peak memory, and the parrots' samples."""
-    for name in ("samples", "games.pgn", "config.json", "run.sqlite", "run.pgn"):
+    for name in ("samples", "games.pgn", "config.json", "run.sqlite", "games.sqlite", "run.pgn"):
         (folder / name).unlink(missing_ok=True)
     settings = {f"PARROT_{key}": str(value) for key, value in {"FOLDER": folder, **parrot}.items()}
     began_ns = time.monotonic_ns()
@@ -56,11 +57,31 @@ def flags(runner, folder, games, concurrency, each):
     ]  # fmt: skip
 
 
-def match(runner, workload, folder):
+def match_command(runner, workload, folder):
+    """The runner's command for a workload. `arbiter run` gets the same match as a config, and also keeps its store."""
     games, concurrency, parrot, control = WORKLOADS[workload]
-    engine = [f"cmd={STOCKFISH}", "nodes=1000", "option.Hash=1"] if parrot is None else [f"cmd={folder}/parrot"]
-    command = flags(runner, folder, games, concurrency, [*engine, f"tc={control}"])
-    wall_s, _, samples = launch(command + ["-maxmoves", "25"] * (workload == "scramble"), folder, parrot or {})
+    if Path(runner).name != "arbiter":
+        engine = [f"cmd={STOCKFISH}", "nodes=1000", "option.Hash=1"] if parrot is None else [f"cmd={folder}/parrot"]
+        limit = ["-maxmoves", "25"] * (workload == "scramble")
+        return flags(runner, folder, games, concurrency, [*engine, f"tc={control}"]) + limit
+    program = f'command = "{STOCKFISH}"\noptions.Hash = 1' if parrot is None else 'command = "./parrot"'
+    lines = [
+        f'time.control = "{control}"',
+        *["time.nodes = 1000"] * (parrot is None),
+        *["adjudication.max_moves = 25"] * (workload == "scramble"),
+        f"match = {{ games = {games}, concurrency = {concurrency} }}",
+        'openings = { file = "openings.pgn", order = "sequential" }',
+        'output.pgn = "games.pgn"',
+        'log.level = "error"',
+        *(f'[[players]]\nname = "{name}"\nprotocol = "uci"\n{program}' for name in "AB"),
+    ]
+    (folder / "run.toml").write_text("\n".join(lines))
+    return [runner, "run", "run.toml"]
+
+
+def match(runner, workload, folder):
+    games, concurrency, parrot, _ = WORKLOADS[workload]
+    wall_s, _, samples = launch(match_command(runner, workload, folder), folder, parrot or {})
     pgn = (folder / "games.pgn").read_text()
     plies = [int(line.split('"')[1]) for line in pgn.splitlines() if line.startswith("[PlyCount ")]
     if len(plies) != games:
@@ -113,7 +134,7 @@ def main():
     parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
     peers = [os.path.abspath(path) for path in (arguments.cutechess, arguments.fastchess) if path]
-    runners = [str(SCRIPTS / "arbiter-cutechess"), str(SCRIPTS / "arbiter-fastchess"), *peers]
+    runners = [str(SCRIPTS / name) for name in ("arbiter", "arbiter-cutechess", "arbiter-fastchess")] + peers
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         # In a process of its own, since a child's peak memory starts at its parent's.

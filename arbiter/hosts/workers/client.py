@@ -36,12 +36,9 @@ class WorkerClient:
         self.gone = trio.Event()
         self._process, self._missed_heartbeats, self._fate = process, 0, "died"
         self._jobs: dict[int, _Job] = {}
+        self.load = 0.0  # This is the share of its capacity in use. Each game reads that of every worker.
         self._numbers = itertools.count(1)
         self.channel.send(setup)
-
-    @property
-    def load(self) -> float:
-        return len(self._jobs) / self.capacity
 
     async def run(self) -> None:
         """Send and receive until the worker has gone. It may be cancelled between orders, and run again later."""
@@ -80,6 +77,7 @@ class WorkerClient:
         """Send an order and wait for its answer. Raises WorkerDied. Cancelling this call cancels the job too."""
         number, job = next(self._numbers), _Job(on_event)
         self._jobs[number] = job
+        self.load = len(self._jobs) / self.capacity
         self.channel.send(replace(order, job=number))
         try:
             if not self.gone.is_set():
@@ -89,6 +87,7 @@ class WorkerClient:
             raise
         finally:
             del self._jobs[number]
+            self.load = len(self._jobs) / self.capacity
         if job.answer is None:
             raise WorkerDied(f"a worker process {self._fate}")
         return job.answer

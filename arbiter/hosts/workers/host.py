@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from operator import attrgetter
 
 import trio
 
@@ -31,7 +32,7 @@ class WorkerHost:
         return record
 
     async def _request(self, order: Play | Check, on_event: OnEvent) -> Done:
-        worker = min(self._workers, key=lambda worker: worker.load)
+        worker = min(self._workers, key=attrgetter("load"))
         return (await worker.request(order, on_event)).unless_failed()
 
 
