@@ -139,8 +139,8 @@ def _result_of(game: RawGame) -> PgnResult:
     ending = Ending.ABORTED if result == "*" else _ending(tags, closing, tokens, drawn=result == "1/2-1/2")
     return PgnResult(
         line=game.line,
-        white=_name(tags.get("white", "")),
-        black=_name(tags.get("black", "")),
+        white=player_name(tags.get("white", "")),
+        black=player_name(tags.get("black", "")),
         result=result,
         ending=ending,
         forfeited_by=_forfeiting_side(result, closing) if ending in FORFEITS else None,
@@ -161,7 +161,8 @@ def _known(value: str) -> str:
     return "" if value in ("?", "-") else value
 
 
-def _name(value: str) -> str:
+def player_name(value: str) -> str:
+    """Give the one form of a name that may be typed in several ways."""
     return unicodedata.normalize("NFC", value).replace("\xa0", " ").strip() or UNNAMED
 
 

@@ -37,7 +37,7 @@ def render_csv(report: Report) -> str:
             "draws": report.results["1/2-1/2"],
             "black_wins": report.results["0-1"],
         }
-        rows = [{"name": _as_text(report.players[0]), "games": report.games, **counts}]
+        rows = [{"name": as_text(report.players[0]), "games": report.games, **counts}]
     text = io.StringIO()
     writer = csv.DictWriter(text, list({column: None for row in rows for column in row}))
     writer.writeheader()
@@ -47,7 +47,7 @@ def render_csv(report: Report) -> str:
 
 def _cells(row: Row, report: Report) -> dict[str, object]:
     cells: dict[str, object] = {column: getattr(row, column) for column in _ROW_COLUMNS}
-    cells |= {"name": _as_text(row.name), "forfeits": sum(report.forfeits.get(row.name, {}).values())}
+    cells |= {"name": as_text(row.name), "forfeits": sum(report.forfeits.get(row.name, {}).values())}
     cells |= {method: row.tiebreaks.get(method) for method in get_args(TieBreak) if method not in cells}
     if report.statistics is None:
         cells |= {column: getattr(row.rating, column, None) for column in _RATING_COLUMNS}
@@ -59,7 +59,7 @@ def _cells(row: Row, report: Report) -> dict[str, object]:
     return {column: round(value, 6) if isinstance(value, float) else value for column, value in cells.items()}
 
 
-def _as_text(name: str) -> str:
+def as_text(name: str) -> str:
     """Put an apostrophe wherever a spreadsheet would take a name for anything but text."""
     name = _AFTER_SEMICOLON.sub("'", one_line(name))
     return f"'{name}" if _NOT_TEXT.fullmatch(name) else name

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from math import isclose
-from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -12,7 +11,7 @@ from msgspec import Struct
 from arbiter.config.tables.model import Config
 from arbiter.config.tables.sprt import Sprt
 from arbiter.formats.pgn_pairs import PairedGame, PairFinder
-from arbiter.formats.pgn_results import read_results
+from arbiter.reports.game_files import GameFile
 from arbiter.reports.repeats import RepeatFinder
 from arbiter.stats.elo import estimate
 from arbiter.stats.honest import honest_estimate
@@ -76,18 +75,17 @@ def _reached(units: Sequence[_Unit], test: Sprt, status: SprtStatus) -> int:
     return len(units)
 
 
-def history_of_pgn(path: Path, report: Report, test: Sprt | None) -> EloHistory:
-    """Trace a PGN in the order of the file, by pairs if the report's figures rest on pairs."""
+def history_of_games(files: Iterable[GameFile], report: Report, test: Sprt | None) -> EloHistory:
+    """Trace games in the order of their files, by pairs if the report's figures rest on pairs."""
     by_pairs = report.statistics is not None and report.statistics.kind == "penta"
     first, finder = report.players[0], PairFinder()
-    with open(path, "rb") as file:
-        read = RepeatFinder().without_copies(read_results(file, str(path)))
-        games = (game for game in read if game.white != game.black)
-        units: Iterable[Sequence[PairedGame]] = ([PairedGame(game.white, game.result)] for game in games)
-        if by_pairs:
-            units = chain(filter(None, map(finder.add, games)), finder.across_rounds())
-        points = ([half_points(game.result, as_white=game.white == first) for game in unit] for unit in units)
-        scores = [_Unit(sum(filter(None, each))) for each in points if None not in each]
+    read = chain.from_iterable(map(RepeatFinder().without_copies, files))
+    games = (game for game in read if game.white != game.black)
+    units: Iterable[Sequence[PairedGame]] = ([PairedGame(game.white, game.result)] for game in games)
+    if by_pairs:
+        units = chain(filter(None, map(finder.add, games)), finder.across_rounds())
+    points = ([half_points(game.result, as_white=game.white == first) for game in unit] for unit in units)
+    scores = [_Unit(sum(filter(None, each))) for each in points if None not in each]
     return _trace(scores, 2 if by_pairs else 1, test)
 
 

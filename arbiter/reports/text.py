@@ -24,7 +24,7 @@ def render_report(report: Report) -> str:
     """Write a report as text, without a final line end."""
     heading = [one_line(report.name)] if report.name else []
     columns, notes = content.standings_table(report)
-    standings = _table(columns, left="Name") + notes if report.standings else content.self_play_note(report)
+    standings = text_table(columns, left="Name") + notes if report.standings else content.self_play_note(report)
     sections = [
         [*heading, content.games_summary(report)],
         standings if report.tune is None else _parameters(report.tune),
@@ -76,7 +76,7 @@ def statistics_lines(figures: Statistics, sprt: SprtStatus | None, *, ended: boo
 
 
 def _parameters(tune: TuneReport) -> list[str]:
-    return [*_table(parameter_columns(tune), left="Parameter"), f"After {iterations_summary(tune)}."]
+    return [*text_table(parameter_columns(tune), left="Parameter"), f"After {iterations_summary(tune)}."]
 
 
 def _tuned_values(tune: TuneReport) -> list[list[str]]:
@@ -103,7 +103,7 @@ def _crosstable(report: Report) -> list[str]:
 
     columns = {"": [str(place + 1) for place in range(len(rows))], "Crosstable": [row.name for row in rows]}
     columns |= {str(place): [cell(row, opponent) for row in rows] for place, opponent in enumerate(rows, 1)}
-    return _table(columns, left="Crosstable")
+    return text_table(columns, left="Crosstable")
 
 
 def _bracket(report: Report) -> list[str]:
@@ -125,7 +125,7 @@ def _tie(tie: BracketTie) -> str:
 
 def _engines(report: Report) -> list[str]:
     columns, notes = engine_table(report)
-    return (_table(columns, left="Engine") if columns else []) + notes
+    return (text_table(columns, left="Engine") if columns else []) + notes
 
 
 def _endings(report: Report) -> list[str]:
@@ -147,14 +147,14 @@ def _workers(report: Report) -> list[str]:
         columns["Stands out"] = [", ".join(row.stands_out) for row in rows]
         notes.append("A worker that stands out differs from the others by more than chance explains.")
     scorer = "White" if len(report.players) == 1 else report.players[0]
-    return [*_table(columns, left="Worker"), f"Won, drawn and lost by {one_line(scorer)}.", *notes]
+    return [*text_table(columns, left="Worker"), f"Won, drawn and lost by {one_line(scorer)}.", *notes]
 
 
 def _listed(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{name} {count}" for name, count in counts.items())
 
 
-def _table(columns: Mapping[str, Sequence[str]], *, left: str) -> list[str]:
+def text_table(columns: Mapping[str, Sequence[str]], *, left: str) -> list[str]:
     """Lay out columns under their headings. All are aligned to the right, except the one headed `left`."""
     from rich.cells import cell_len  # Importing rich would slow the start of a run.
 

@@ -33,7 +33,8 @@ CREATE TABLE games (
 );
 CREATE TABLE records (id INTEGER PRIMARY KEY REFERENCES games, record BLOB NOT NULL);
 """
-_FORMAT = FileFormat("store", b"ARBT", FORMAT_VERSION, _TABLES)
+APPLICATION_ID = b"ARBT"
+_FORMAT = FileFormat("store", APPLICATION_ID, FORMAT_VERSION, _TABLES)
 # These columns have the names of GameSummary's fields.
 _FACTS = ("number", "white", "black", "result", "ending", "forfeited_by", "plies", "digest", "worker")
 _COLUMNS = ", ".join(("stage", "pairing", "pair", "leg", *_FACTS))

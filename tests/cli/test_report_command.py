@@ -86,7 +86,8 @@ def test_nothing_is_left_out_in_silence(report):
     [
         ([], [], "holds no PGN game"),
         (['[[players]]\nname = "dev"\n'], [], "holds no PGN game"),
-        ([game("a", "a", "1-0")], [], "same name"),
+        ([game("a", "a", "1-0"), game("b", "b", "1-0")], [], "same name"),
+        ([game("a", "a", "1-0")], ["--elo1", "5"], "has 1"),
         ([game("a", "b", "1-0")], ["--player", "c"], 'called "c"; there are a, b'),
         ([game("a", "b", "1-0"), game("a", "c", "1-0")], ["--elo1", "5"], "has 3"),
         ([game("a", "b", "1-0")], ["--json", "--csv"], "either"),
@@ -94,6 +95,22 @@ def test_nothing_is_left_out_in_silence(report):
 )
 def test_refusals(report, games, flags, cause):
     assert cause in report(games, *flags, status=2)
+
+
+def test_self_play_is_counted_by_colour(report):
+    games = [game("a", "a", "1-0"), game("a", "a", "1/2-1/2", "1. d4")]
+    assert "2 games: White won 1, Black won 0, 1 drawn\n\nSelf-play: a had both sides." in report(games)
+    assert report(games, "--json")["warnings"] == []
+
+
+def test_several_files_are_reported_as_one(report, tmp_path):
+    games = interleaved([{"GameId": f"1.1.{end}"} for end in ("1.1", "2.2", "1.2", "2.1")])
+    other, page = tmp_path / "other.pgn", tmp_path / "page.html"
+    other.write_text("".join(games[1:]) + game("dev", "base", "*", Variant="Chess960"), encoding="utf-8")
+    document = report(games[:2], str(other), "--json", "--html", str(page))
+    assert (document["games"], pentanomial(document)) == (5, [1, 0, 0, 0, 1])
+    assert [caution["kind"] for caution in document["cautions"]] == ["copied-games", "mixed-variants"]
+    assert f"1 of the games, first at line 1 of {other}." in page.read_text(encoding="utf-8")
 
 
 def test_a_missing_file_or_a_folder(tmp_path, capsys):

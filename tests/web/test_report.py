@@ -4,7 +4,8 @@ from playwright.sync_api import expect
 from arbiter.config.tables.sprt import Sprt
 from arbiter.reports.from_pgn import report_from_pgn
 from arbiter.reports.from_store import report_from_store
-from arbiter.reports.history import history_of_pgn, history_of_store
+from arbiter.reports.game_files import GameFiles
+from arbiter.reports.history import history_of_games, history_of_store
 from arbiter.store.queries import StoreQueries
 from tests.support.matches import arbiter, play
 
@@ -35,7 +36,7 @@ def test_the_history_is_the_same_from_a_pgn_and_ends_at_the_reports_figures(fold
     with StoreQueries.read(folder / "match.sqlite") as store, open(folder / "match.pgn", "rb") as file:
         stored, written = report_from_store(store), report_from_pgn(file, "match", Sprt(elo0=0, elo1=5))
         history = history_of_store(store.config(), store, stored.sprt)
-    assert history == history_of_pgn(folder / "match.pgn", written, Sprt(elo0=0, elo1=5))
+    assert history == history_of_games(GameFiles([folder / "match.pgn"]), written, Sprt(elo0=0, elo1=5))
     last = history.points[-1]
     assert (last.games, last.elo, last.llr) == (8, stored.statistics.elo, stored.sprt.llr)
 

@@ -1,16 +1,18 @@
 """`arbiter report`."""
 
-import sys
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from arbiter.cli.json_output import print_json
+from arbiter.cli.report_output import print_csv, refuse_to_overwrite, write_page
 from arbiter.cli.statistics_flags import Model, sprt_from_flags
 from arbiter.config.tables.model import Config
 from arbiter.config.tables.sprt import Sprt
 from arbiter.errors import InputError
-from arbiter.file_contents import GAMES, SQLITE_MAGIC, is_blank_or_markup, precious_content
 from arbiter.os_errors import explain_os_error
 from arbiter.reports.csv import render_csv
+from arbiter.reports.game_files import GameFiles, is_database
 from arbiter.reports.sprt_block import render_block
 from arbiter.reports.text import render_report
 from arbiter.tournament.report import Report
@@ -19,7 +21,7 @@ from arbiter.tournament.report import Report
 def command(
     file: Path,
     /,
-    *,
+    *more: Path,
     json: bool = False,
     csv: bool = False,
     html: Path | None = None,
@@ -30,12 +32,14 @@ def command(
     alpha: float | None = None,
     beta: float | None = None,
 ) -> None:
-    """Show the standings, crosstable and statistics of a run's store or of any PGN.
+    """Show the standings, crosstable and statistics of a run's store, of any PGN, or of several files.
 
     Parameters
     ----------
     file
-        A store, even of a run that is going on, or a PGN file, which may be packed.
+        A store, even of a run that is going on, or a PGN file, which may be packed, or a folder of them.
+    more
+        More of the same. Their games are reported as one PGN would be, and each is counted once.
     json
         Print JSON.
     csv
@@ -58,58 +62,42 @@ def command(
     if json and csv:
         raise InputError("give either --json or --csv")
     test = sprt_from_flags(elo0=elo0, elo1=elo1, model=model, alpha=alpha, beta=beta)
-    report, config = _read(file, test, player)
+    files = GameFiles([file, *more])
+    with explain_os_error(f"cannot read {file}"):
+        store = files.paths[0] if len(files.paths) == 1 and is_database(files.paths[0]) else None
+    report, config = _read_games(files, test, player) if store is None else _read_store(store, test, player)
     if html is not None:
-        _write_page(html, file, report, test)
-    # Programs read JSON and CSV as UTF-8, whatever the console's code page is.
+        refuse_to_overwrite(html, files.paths)
+        write_page(html, _page(files, store, report, test))
     if json:
         print_json(report)
     elif csv:
-        sys.stdout.buffer.write(render_csv(report).encode("utf-8"))
+        print_csv(render_csv(report), report.cautions, report.warnings)
     else:
         print(*filter(None, (render_report(report), render_block(report, config))), sep="\n\n")
-    sys.stdout.flush()
-    if csv:
-        for warning in (*(caution.message for caution in report.cautions), *report.warnings):
-            print(f"warning: {warning}", file=sys.stderr)
 
 
-def _write_page(target: Path, source: Path, report: Report, test: Sprt | None) -> None:
-    from arbiter.reports.history import history_of_pgn, history_of_store
+def _page(files: GameFiles, store: Path | None, report: Report, test: Sprt | None) -> str:
+    from arbiter.reports.history import history_of_games, history_of_store
     from arbiter.reports.html import render_html
     from arbiter.store.queries import StoreQueries
 
-    with explain_os_error(f"cannot write {target}"):
-        _refuse_to_overwrite(target, source)
-        history = None
-        if report.statistics is not None and source.is_file():  # A pipe cannot be read again.
-            if _is_store(source):
-                with StoreQueries.read(source) as store:
-                    history = history_of_store(store.config(), store, report.sprt)
-            else:
-                history = history_of_pgn(source, report, test)
-        target.write_bytes(render_html(report, history).encode("utf-8"))
+    if report.statistics is None or not all(map(Path.is_file, files.paths)):  # A pipe cannot be read again.
+        return render_html(report, None)
+    if store is None:
+        return render_html(report, history_of_games(files, report, test))
+    with StoreQueries.read(store) as opened:
+        return render_html(report, history_of_store(opened.config(), opened, report.sprt))
 
 
-def _refuse_to_overwrite(target: Path, source: Path) -> None:
-    if content := GAMES if target.is_file() and target.samefile(source) else precious_content(target):
-        raise InputError(f"{target} holds {content}; give --html another file")
-    if target.suffix.lower() not in (".html", ".htm") and not is_blank_or_markup(target):
-        raise InputError(f"{target} is not a page, and would be overwritten; give --html another file")
+def _read_games(files: GameFiles, test: Sprt | None, player: str | None) -> tuple[Report, None]:
+    from arbiter.reports.from_pgn import report_from_games
+
+    report = report_from_games(files, files.name, test, player)
+    return replace(report, warnings=(*files.warnings, *report.warnings)), None
 
 
-def _is_store(path: Path) -> bool:
-    with open(path, "rb") as file:
-        return file.read(len(SQLITE_MAGIC)) == SQLITE_MAGIC
-
-
-def _read(path: Path, test: Sprt | None, player: str | None) -> tuple[Report, Config | None]:
-    from arbiter.reports.from_pgn import report_from_pgn
-
-    with explain_os_error(f"cannot read {path}"), open(path, "rb") as file:
-        if not file.peek(len(SQLITE_MAGIC)).startswith(SQLITE_MAGIC):
-            # A file name that is not in the system's encoding holds surrogates, which JSON cannot carry.
-            return report_from_pgn(file, str(path).encode("utf-8", "replace").decode(), test, player), None
+def _read_store(path: Path, test: Sprt | None, player: str | None) -> tuple[Report, Config]:
     if test is not None or player is not None:
         raise InputError(
             f"{path} is a store, whose config sets the first player and the SPRT\n"

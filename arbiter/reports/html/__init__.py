@@ -2,14 +2,14 @@
 
 import base64
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib.resources import files
 
 from arbiter.reports.content import NO_VALUE, forfeits_remark, games_summary, shown_rows, verdict_text
 from arbiter.reports.history import EloHistory
 from arbiter.reports.html import tables
 from arbiter.reports.html.engines import engines_card
-from arbiter.reports.html.markup import Markup, tag
+from arbiter.reports.html.markup import Content, Markup, tag
 from arbiter.reports.html.plots import history_plots, rating_plot
 from arbiter.reports.html.tune import tune_cards
 from arbiter.stats.wording import TOO_FEW_GAMES, chance_text, estimate_text
@@ -18,14 +18,11 @@ from arbiter.version import __version__
 
 
 def render_html(report: Report, history: EloHistory | None) -> str:
-    folder = files("arbiter.server") / "web" / "styles"
-    style = "\n".join((folder / f"{name}.css").read_text(encoding="utf-8") for name in ("theme", "results", "report"))
-    digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
     notes = [*(f"Caution: {caution.message}" for caution in report.cautions), *report.warnings]
-    body = tag(
-        "main",
-        tag("header", tag("h1", report.name), tag("p", f"{games_summary(report, ',')}.", css="muted")),
-        tag("div", (tag("p", note, css="note") for note in notes), css="notes"),
+    return render_page(
+        report.name,
+        games_summary(report, ","),
+        notes,
         tag("div", _tiles(report), css="tiles"),
         tag("div", history_plots(history) if history else None, css="plots"),
         tables.bracket(report),
@@ -34,6 +31,18 @@ def render_html(report: Report, history: EloHistory | None) -> str:
         tables.crosstable(report),
         engines_card(report),
         tables.endings(report),
+    )
+
+
+def render_page(title: str, summary: str, notes: Iterable[str], *content: Content) -> str:
+    folder = files("arbiter.server") / "web" / "styles"
+    style = "\n".join((folder / f"{name}.css").read_text(encoding="utf-8") for name in ("theme", "results", "report"))
+    digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
+    body = tag(
+        "main",
+        tag("header", tag("h1", title), tag("p", f"{summary}.", css="muted")),
+        tag("div", (tag("p", note, css="note") for note in notes), css="notes"),
+        content,
         tag("footer", f"Chess Arbiter {__version__}", css="muted"),
         css="stack",
     )
@@ -42,7 +51,7 @@ def render_html(report: Report, history: EloHistory | None) -> str:
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'sha256-{digest}'">
-{tag("title", report.name)}
+{tag("title", title)}
 <style>{style}</style>
 {body}
 </html>

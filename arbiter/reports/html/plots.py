@@ -8,9 +8,10 @@ from arbiter.reports.html.markup import Markup, card, tag
 from arbiter.tournament.report import Row
 from arbiter.tuning.report import ParameterReport
 
+MOST_RATINGS = 50
+
 _WIDTH, _HEIGHT = 480, 220
 _LEFT, _RIGHT, _TOP, _BOTTOM = 44, 24, 8, 24
-_MOST_RATINGS = 50
 _OFF_THE_PLOT = 2000  # An interval's open end is drawn at this Elo, which no axis reaches.
 
 
@@ -86,19 +87,26 @@ def course_plot(parameter: ParameterReport, games: Sequence[int]) -> Markup:
 
 def rating_plot(rows: Sequence[Row]) -> Markup | None:
     """Plot the ratings of the first group, as ratings compare only within a group."""
-    rated = [(row.name, row.rating) for row in rows if row.rating and row.rating.group == 1][:_MOST_RATINGS]
+    rated = [(row.name, row.rating) for row in rows if row.rating and row.rating.group == 1][:MOST_RATINGS]
     if not rated:
         return None
-    reach = max(abs(rating.elo) + rating.honest_elo95 for _, rating in rated) or 1
+    points = [(name, rating.elo, rating.honest_elo95, f"{rating.elo:+z.0f}") for name, rating in rated]
+    return interval_plot("Elo with its 95% interval", points, middle=0)
 
-    def place(elo: float) -> str:
-        return f"{50 + 48 * elo / reach:.1f}%"
+
+def interval_plot(title: str, points: Sequence[tuple[str, float, float, str]], middle: float | None = None) -> Markup:
+    """Plot a row for each name, value, margin and label. A line marks `middle`, by default that of the values."""
+    values = [value for _, value, _, _ in points]
+    centre = (min(values) + max(values)) / 2 if middle is None else middle
+    reach = max(abs(value - centre) + margin for _, value, margin, _ in points) or 1
+
+    def place(value: float) -> str:
+        return f"{50 + 48 * (value - centre) / reach:.1f}%"
 
     cells = []
-    for name, rating in rated:
-        low, high = place(rating.elo - rating.honest_elo95), place(rating.elo + rating.honest_elo95)
-        zero = tag("line", css="grid", x1="50%", x2="50%", y1=0, y2=20)
-        interval = tag("line", css="interval", x1=low, x2=high, y1=10, y2=10)
-        drawing = tag("svg", zero, interval, tag("circle", cx=place(rating.elo), cy=10, r=4), width="100%", height=20)
-        cells += [tag("span", name), drawing, tag("span", f"{rating.elo:+z.0f}")]
-    return card("Elo with its 95% interval", tag("div", cells, css="endings"))
+    for name, value, margin, label in points:
+        line = tag("line", css="grid", x1="50%", x2="50%", y1=0, y2=20)
+        interval = tag("line", css="interval", x1=place(value - margin), x2=place(value + margin), y1=10, y2=10)
+        drawing = tag("svg", line, interval, tag("circle", cx=place(value), cy=10, r=4), width="100%", height=20)
+        cells += [tag("span", name), drawing, tag("span", label)]
+    return card(title, tag("div", cells, css="endings"))

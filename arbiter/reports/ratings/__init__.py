@@ -1,0 +1,1 @@
+"""`arbiter ratings`: a rating list from any number of files."""
