@@ -64,10 +64,11 @@ def column(document, key):
             id="-W -m",
         ),
         pytest.param("--loose-anchors loose", [2799.89, 2736.00, 2664.34, 2591.96, 2520.26, 2433.86], None, 0, id="-y"),
+        pytest.param("--anchors odd", [2800, 2773.31, 2750, 2595.52, 2505.64, 2300], None, 0, id="-m -M"),
     ],
 )
 def test_the_figures_are_ordos(ratings, flags, elos, margins, advantage):
-    files = {"fixed": '"A",2800\n"E",2520\n', "loose": '"A",2800,20\n"E",2520,30\n'}
+    files = {"fixed": '"A",2800\n"E",2520\n', "loose": '"A",2800,20\n"E",2520,30\n', "odd": "A,2800\nC,2750\nF,2300"}
     document = ratings(uneven_field(), "--scale", "202", *flags.split(), **files)
     assert [player["name"] for player in document["ratings"]] == list("ABCDEF")
     assert list(column(document, "elo").values()) == pytest.approx(elos, abs=0.3)
@@ -236,14 +237,14 @@ def test_other_commands_do_not_import_numpy():
 
 
 @pytest.mark.soak
-def test_the_example_counts_the_games_of_each_store_and_its_pgn_once(tmp_path, capsys, monkeypatch):
+def test_the_example_counts_the_games_of_each_store_and_its_pgn_once(tmp_path, capfd, monkeypatch):
     for name in ("ratings", "books"):
         shutil.copytree(CONFIGS / name, tmp_path / name)
     monkeypatch.chdir(tmp_path / "ratings")
 
     def run(line):
         assert main([*line.split(), "--json"]) == 0
-        return json.loads(capsys.readouterr().out)
+        return json.loads(capfd.readouterr().out)
 
     season = run("run season.toml")
     run("run newcomer.toml")
