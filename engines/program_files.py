@@ -28,6 +28,7 @@ class ProgramChanged(RunStopped):
             "test a copy that no build overwrites",
             remedy="Put the old file back and run again to go on, or use --fresh to test the new one.",
         )
+        self.player = player
 
 
 def stamp_of(path: str) -> Stamp:

@@ -26,7 +26,9 @@ def of_total(run: Run) -> str:
 def game_line(record: GameRecord, run: Run) -> str:
     outcome = record.outcome
     players = f"{record.white.name} vs {record.black.name}"
-    return one_line(f"Game {record.number}{of_total(run)}: {players} {outcome.result} ({outcome.reason})")
+    # Set-aside games keep their numbers, so an amended run has numbers beyond its total.
+    place = f" ({run.scoreboard.games}{of_total(run)})" if run.amendments else of_total(run)
+    return one_line(f"Game {record.number}{place}: {players} {outcome.result} ({outcome.reason})")
 
 
 def score_line(run: Run) -> str:

@@ -42,6 +42,10 @@ def games_summary(report: Report, separator: str = "") -> str:
     return f"{text}, {unfinished} without a result" if report.results["*"] else text
 
 
+def amendment_lines(report: Report) -> list[str]:
+    return [f"Amended {each.time[:10]}: {one_line(each.message)}." for each in report.amendments]
+
+
 def self_play_note(report: Report) -> list[str]:
     """Give what stands in the place of the standings if one player had both sides."""
     return [f"Self-play: {one_line(report.players[0])} had both sides."] if len(report.players) == 1 else []

@@ -50,7 +50,7 @@ class _Unit(NamedTuple):
 def history_of_store(config: Config, store: StoreQueries | None, status: SprtStatus | None = None) -> EloHistory:
     """Trace a run in the order in which its SPRT judges it, and only as far as the SPRT's `status`."""
     size = 2 if config.sprt is None or config.sprt.pairs else 1
-    units = []
+    units, config = [], config.without_withdrawn()
     if store is not None and len(config.players) == 2 and config.tune is None:
         left_out = set() if config.sprt is None else in_long_streaks(store.forfeited_places())
         scores = store.scores(config.players[0].name, pairs=size == 2)

@@ -40,6 +40,7 @@ def render_report(report: Report) -> str:
     sections += [_engines(report), _endings(report), _workers(report)]
     if (winner := content.shown_winner(report)) is not None:
         sections.append([f"Winner: {one_line(winner)}{content.forfeits_remark(report)}"])
+    sections.append(content.amendment_lines(report))
     sections.append([f"Warning: {warning}" for warning in report.warnings])
     sections.append([f"Caution: {one_line(caution.message)}" for caution in report.cautions])
     if report.tune is not None:

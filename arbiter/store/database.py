@@ -21,7 +21,8 @@ from arbiter.rules.outcome import Ending, Result
 from arbiter.store.file_format import FileFormat
 from arbiter.store.summary import GameSummary
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_UNAMENDED_VERSION = 1  # A store has this format until it is amended, so that the first release can still open it.
 _TABLES = """
 CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 CREATE TABLE games (
@@ -37,12 +38,12 @@ APPLICATION_ID = b"ARBT"
 _FORMAT = FileFormat("store", APPLICATION_ID, FORMAT_VERSION, _TABLES)
 # These columns have the names of GameSummary's fields.
 _FACTS = ("number", "white", "black", "result", "ending", "forfeited_by", "plies", "digest", "worker")
-_COLUMNS = ", ".join(("stage", "pairing", "pair", "leg", *_FACTS))
-_BY_KEY = "stage = ? AND pairing = ? AND pair = ? AND leg = ?"
+COLUMNS = ", ".join(("stage", "pairing", "pair", "leg", *_FACTS))
+BY_KEY = "stage = ? AND pairing = ? AND pair = ? AND leg = ?"
 _SCHEDULE_ORDER = "stage, pair, pairing, leg"
 _SIDES = {True: "white", False: "black", None: None}
 _COLORS = {side: color for color, side in _SIDES.items()}
-_decode_record = msgspec.json.Decoder(GameRecord).decode
+decode_record = msgspec.json.Decoder(GameRecord).decode
 
 Value = TypeVar("Value")
 
@@ -75,7 +76,7 @@ class Store:
             # This setting is safe against our own crash. A power cut may lose the last games, which are played again.
             store._connection.execute("PRAGMA synchronous = NORMAL")
             if not store._version:
-                _FORMAT.create(store._connection)
+                replace(_FORMAT, version=_UNAMENDED_VERSION).create(store._connection)
         return store
 
     @classmethod
@@ -140,16 +141,24 @@ class Store:
     def save(self, games: Sequence[tuple[GameRecord, GameSummary]] = (), **meta: object) -> None:
         """Write games and named values in one transaction."""
         execute = self._connection.execute
-        with self._failures("write to"), self._connection:
-            execute("BEGIN IMMEDIATE")
+        with self._transaction():
             for record, game in games:
-                row = (*_key_row(game.key), game.number, game.white, game.black, game.result, game.ending.value)
+                row = (*key_row(game.key), game.number, game.white, game.black, game.result, game.ending.value)
                 facts = (_SIDES[game.forfeited_by], game.plies, game.digest, game.worker)
-                added = execute(f"INSERT INTO games ({_COLUMNS}) VALUES (?{', ?' * 12})", row + facts)
+                added = execute(f"INSERT INTO games ({COLUMNS}) VALUES (?{', ?' * 12})", row + facts)
                 packed = zlib.compress(msgspec.json.encode(self._without_tuned_names(record)), 1)
                 execute("INSERT INTO records VALUES (?, ?)", (added.lastrowid, packed))
-            for name, value in meta.items():
-                execute("REPLACE INTO meta VALUES (?, ?)", (name, msgspec.json.encode(value).decode()))
+            self._put(**meta)
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        with self._failures("write to"), self._connection:
+            self._connection.execute("BEGIN IMMEDIATE")
+            yield
+
+    def _put(self, **meta: object) -> None:
+        for name, value in meta.items():
+            self._connection.execute("REPLACE INTO meta VALUES (?, ?)", (name, msgspec.json.encode(value).decode()))
 
     def _without_tuned_names(self, record: GameRecord) -> GameRecord:
         """Leave the names of a tune's parameters out of a record. They are in the config, which `save` has had."""
@@ -165,6 +174,14 @@ class Store:
     def count(self) -> int:
         """Count the games. That is also the last id."""
         return next(self._rows("SELECT max(id) FROM games"))[0] or 0
+
+    @property
+    def is_amended(self) -> bool:
+        return self._version > _UNAMENDED_VERSION
+
+    def has_begun(self) -> bool:
+        """Tell whether the store holds a game, even if only one that was set aside."""
+        return self.is_amended or self.count() > 0
 
     def plies(self, last_id: int) -> int:
         """Count the plies of the games up to an id."""
@@ -182,14 +199,14 @@ class Store:
             raise InputError(f"the store {self.path} is damaged: its tables disagree.\n{advice}")
 
     def result_of(self, key: GameKey) -> Result | None:
-        return next((row[0] for row in self._rows(f"SELECT result FROM games WHERE {_BY_KEY}", *_key_row(key))), None)
+        return next((row[0] for row in self._rows(f"SELECT result FROM games WHERE {BY_KEY}", *key_row(key))), None)
 
     def record(self, key: GameKey) -> GameRecord | None:
-        return next(self._records(f"WHERE {_BY_KEY}", *_key_row(key)), None)
+        return next(self._records(f"WHERE {BY_KEY}", *key_row(key)), None)
 
     def origin(self, key: GameKey) -> GameOrigin | None:
-        query = f"SELECT id, number, record FROM games JOIN records USING (id) WHERE {_BY_KEY}"
-        for row_id, number, packed in self._rows(query, *_key_row(key)):
+        query = f"SELECT id, number, record FROM games JOIN records USING (id) WHERE {BY_KEY}"
+        for row_id, number, packed in self._rows(query, *key_row(key)):
             return replace(self._unpack(number, packed, _decode_origin), id=row_id)
         return None
 
@@ -197,7 +214,8 @@ class Store:
         """Give the numbers that no game stored so far has, from the lowest up and without end."""
         gaps: list[range] = []
         last = 0
-        for (number,) in self._rows("SELECT number FROM games ORDER BY number"):
+        set_aside = "UNION SELECT number FROM set_aside" if self.is_amended else ""
+        for (number,) in self._rows(f"SELECT number FROM games {set_aside} ORDER BY number"):
             if number > last + 1:
                 gaps.append(range(last + 1, number))
             last = number
@@ -226,8 +244,8 @@ class Store:
         """Read the summaries of all games, in the order of the schedule."""
         return (summary for _, summary in self._summaries(f"ORDER BY {_SCHEDULE_ORDER}"))
 
-    def _summaries(self, clauses: str, *values: object) -> Iterator[tuple[int, GameSummary]]:
-        for row_id, *row in self._rows(f"SELECT id, {_COLUMNS} FROM games {clauses}", *values):
+    def _summaries(self, clauses: str, *values: object, table: str = "games") -> Iterator[tuple[int, GameSummary]]:
+        for row_id, *row in self._rows(f"SELECT id, {COLUMNS} FROM {table} {clauses}", *values):
             facts = dict(zip(_FACTS, row[4:], strict=True))
             facts["ending"], facts["forfeited_by"] = Ending(facts["ending"]), _COLORS[facts["forfeited_by"]]
             yield row_id, GameSummary(key=GameKey(*row[:4]), **facts)
@@ -235,7 +253,7 @@ class Store:
     def _records(self, clauses: str, *values: object) -> Iterator[GameRecord]:
         query = f"SELECT number, record FROM games JOIN records USING (id) {clauses}"
         for number, packed in self._rows(query, *values):
-            yield self._with_tuned_names(self._unpack(number, packed, _decode_record))
+            yield self._with_tuned_names(self._unpack(number, packed, decode_record))
 
     def _unpack(self, number: int, packed: bytes, decode: Callable[[bytes], Value]) -> Value:
         try:
@@ -257,5 +275,5 @@ class Store:
             raise RunError(f"cannot {verb} the store {self.path}: {error}{hint}") from None
 
 
-def _key_row(key: GameKey) -> tuple[int, ...]:
+def key_row(key: GameKey) -> tuple[int, ...]:
     return key.stage, key.pairing, key.pair, key.leg

@@ -108,6 +108,15 @@ def facts_by_player(config: Config, facts: Fingerprint) -> dict[str, Fingerprint
     return own
 
 
+def without_field(facts: Fingerprint) -> Fingerprint:
+    """Leave out the facts that an amendment may change: who plays, with what, and who is a challenger."""
+    return {
+        key: value
+        for key, value in facts.items()
+        if key not in ("players", "match.challengers") and not key.startswith("players.")
+    }
+
+
 def differences(old: Fingerprint, new: Fingerprint, changed_opening: Callable[[], str | None] | None) -> list[str]:
     """Describe each fact that changed. If the players did, only that is said, as all their keys changed with them.
 

@@ -1,6 +1,6 @@
-"""A PGN file that is appended to and never cut, and the marks that show whether another program has changed it.
+"""A PGN file that is appended to, and the marks that show whether another program has changed it.
 
-The file may hold a user's own games, so no byte of it is ever removed. A mark sums up the bytes that we have read or
+The file may hold a user's own games, so this module removes no byte. A mark sums up the bytes that we have read or
 written ourselves. It is never made from bytes that we have not looked at, so a change by another program spoils the
 mark no matter when the change is made.
 """
@@ -19,7 +19,7 @@ from arbiter.os_errors import explain_os_error
 
 _TAIL_BYTES = 256
 _BLOCK_BYTES = 1 << 20
-_LONGEST_GAME_BYTES = 64 * 1024 * 1024
+LONGEST_GAME_BYTES = 64 * 1024 * 1024
 _OTHER_WRITER_S = 0.05  # Another run that shares the file gets this long to finish the game that it is writing.
 
 
@@ -123,7 +123,7 @@ class PgnFile:
                 self._pass_over(data)
                 return data
 
-            yield from read_entries(read, _LONGEST_GAME_BYTES)
+            yield from read_entries(read, LONGEST_GAME_BYTES)
 
     def _pass_over(self, data: bytes) -> None:
         """Count bytes that were just read or written as the new end of the file."""

@@ -3,8 +3,8 @@
 No write can change two files at once, so a crash may come between them. People also delete, copy, edit and replace
 either file, even during a run. One rule covers all of that: the PGN holds each stored game once, and no other game of
 this run. `SavedRun.reconcile` applies it when a run is opened, when it is closed, and whenever a game is to be
-appended to a file that somebody has touched. What the PGN lacks is appended. What it has too much is never cut, so the
-run is refused instead.
+appended to a file that somebody has touched. What the PGN lacks is appended, and games that the store has set aside are
+taken out. Anything else that it has too much is never cut, so the run is refused instead.
 
 A game is committed to the store first, then appended to the PGN, and only then does the store get a mark of how far the
 PGN is complete. While the bytes before that mark are unchanged, only those after it are searched for games.
@@ -13,28 +13,32 @@ PGN is complete. While the bytes before that mark are unchanged, only those afte
 import itertools
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+import zlib
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
 
 from msgspec.structs import replace
 
 from arbiter.config.tables.model import Config
 from arbiter.config.tables.output import Output
 from arbiter.errors import ArbiterError, InputError, RunError
+from arbiter.formats.pgn_scan import PgnEntry
 from arbiter.formats.pgn_writer import render, without_ids
 from arbiter.os_errors import explain_os_error
 from arbiter.play.record import GameRecord
 from arbiter.protocol.text import one_line
+from arbiter.store.amendment import Field
 from arbiter.store.database import Store
-from arbiter.store.fingerprint import differences, fingerprint
+from arbiter.store.fingerprint import fingerprint
 from arbiter.store.lock import locked
 from arbiter.store.pgn_contents import PgnContents, RunTags
 from arbiter.store.pgn_file import PgnFile, PgnMark
+from arbiter.store.pgn_rewrite import EntryKind, remove_set_aside
+from arbiter.store.resuming import Amender, CompareOpenings, check_resume
 from arbiter.store.run_id import make_run_id
+from arbiter.store.set_aside import AmendableStore, StoreChange
 from arbiter.store.summary import GameSummary
 
-CompareOpenings = Callable[[Store], str | None]  # It describes a stored game to which the book gives another opening.
 _SIDE_FILES = ("-wal", "-shm")
 _ATTEMPTS = 5  # Reconciling starts again if another program writes meanwhile. The second attempt normally only reads.
 
@@ -43,7 +47,7 @@ class SavedRun:
     """Saves games to the store and the PGN file. The config may switch off either one."""
 
     def __init__(self, output: Output) -> None:
-        self.store: Store | None = None
+        self.store: AmendableStore | None = None
         self.pgn: PgnFile | None = None
         self.set_aside: list[str] = []
         self.run_id = ""  # Every record that is saved must carry it. A run without a store has none.
@@ -55,20 +59,25 @@ class SavedRun:
         self._all_checked = False  # Every byte before the mark was checked, and nothing has been saved since.
         self._broken: RunError | None = None
 
-    def attach(self, store: Store, config: Config, facts: dict[str, str], first_opening: str, label: str) -> None:
+    def attach(
+        self, store: AmendableStore, config: Config, facts: dict[str, str], first_opening: str, label: str
+    ) -> None:
         """Take the run's open store and the config's fingerprint. The rest is as for `open_saved_run`."""
         self.store, self._store_status, self._last_id = store, os.stat(store.path), store.count()
         self.run_id = make_run_id(self._output, facts, first_opening, label)
         ids = {self.run_id}
-        if self._last_id:
-            self._former_output = titled_output(store.config())
+        names = {player.name for player in config.players}
+        if store.has_begun():
+            former, field = store.config(), store.get("field", Field)
+            names.update((player.name for player in former.players), *(field.pairings if field else ()))
+            self._former_output = titled_output(former)
             self._mark = store.get("pgn", PgnMark) or PgnMark()
             former_facts = store.get("fingerprint", dict[str, str]) or {}
             ids.add(make_run_id(self._former_output, former_facts, first_opening, label))
         self._tags = RunTags(
             ids=frozenset(ids),
             events=frozenset(one_line(output.event or "?") for output in (self._output, self._former_output)),
-            players=frozenset(one_line(player.name) for player in config.players),
+            players=frozenset(map(one_line, names)),
             always_has_id=bool(label),
         )
 
@@ -92,6 +101,13 @@ class SavedRun:
             # further up that keeps the length is found by `finish`.
             self.reconcile(every_byte=self.pgn.is_replaced(), in_play=True)
 
+    def amend(self, change: StoreChange, **meta: object) -> None:
+        """Change the store, and then the PGN. If a kill comes between the two, the next `reconcile` does the rest."""
+        assert self.store is not None
+        self.store.amend(change, **meta)
+        self._last_id, self._mark = self.store.count(), self.store.get("pgn", PgnMark) or PgnMark()
+        self.reconcile(every_byte=True, in_play=False)
+
     def finish(self) -> None:
         """Check both files for the last time, and store the mark. Raises RunError."""
         if self.store is None or self._broken is not None:
@@ -104,7 +120,7 @@ class SavedRun:
             self.store.save(pgn=self._mark)
 
     def reconcile(self, *, every_byte: bool, in_play: bool) -> None:
-        """Make the PGN hold each stored game once. Raises InputError if that cannot be done by appending."""
+        """Make the PGN hold each stored game once. Raises InputError if that would cut what the store lacks."""
         if self.store is None or self.pgn is None:
             return
         if not self.pgn.is_regular:
@@ -122,6 +138,9 @@ class SavedRun:
                 contents = PgnContents(
                     self.store, self._tags, self.pgn.entries_after(start, wait=in_play), start.last_id
                 )
+            if contents.has_set_aside:
+                self.pgn = self._without_set_aside(self.store, self.pgn, contents)
+                continue
             missing = [each for each in range(start.last_id + 1, self._last_id + 1) if each not in contents.present]
             self._append_missing(self.store, self.pgn, contents, missing)
             if (mark := self.pgn.mark(self._last_id)) is not None and not self.pgn.is_replaced():
@@ -132,6 +151,30 @@ class SavedRun:
     def close_pgn(self) -> None:
         if self.pgn is not None:
             self.pgn.close()
+
+    def _without_set_aside(self, store: Store, pgn: PgnFile, contents: PgnContents) -> PgnFile:
+        """Take the set-aside games out of the PGN, and open the file that then has its name."""
+
+        def kind_of(entry: PgnEntry) -> EntryKind:
+            if contents.is_counted(entry):
+                return "counted"
+            if (record := contents.set_aside_game(entry)) is None:
+                return "foreign"
+            return "set-aside" if (entry.tags + entry.moves + b"\n\n") in self._texts(record) else "edited"
+
+        pgn.close()  # Windows replaces no file that is open.
+        path = os.path.realpath(pgn.path)
+        # Each run that shares the PGN has a scratch file of its own, and writes over the one that a kill has left.
+        scratch = f"{path}.{zlib.crc32(os.fsencode(store.path)):08x}.tmp"
+        backup = _dated_paths([f"{path}.bak"])[0]
+        if remove_set_aside(path, kind_of, scratch=scratch, backup=backup):
+            self.set_aside.append(backup)
+        return PgnFile(pgn.path)
+
+    def _texts(self, record: GameRecord) -> Iterator[bytes]:
+        """Give the bytes as which a game may have been written. The settings may have been the former run's."""
+        for output, each in itertools.product((self._former_output, self._output), (record, without_ids(record))):
+            yield render(each, output).encode("utf-8", "replace")
 
     def _append_missing(self, store: Store, pgn: PgnFile, contents: PgnContents, missing: list[int]) -> None:
         """Append the games with these ids, unless the file's contents break the rule."""
@@ -145,16 +188,11 @@ class SavedRun:
             pgn.append(render(record, self._output))
 
     def _rest_of_torn(self, store: Store, torn: bytes, missing: list[int]) -> tuple[int | None, bytes]:
-        """Find the missing game that begins with the `torn` bytes, and give its id and its other bytes.
-
-        A game is written as the same bytes each time, given the settings, which may have been the former run's.
-        """
+        """Find the missing game that begins with the `torn` bytes, and give its id and its other bytes."""
         if torn:
             for game_id, record in zip(missing, store.records_with(missing), strict=True):
-                for output, each in itertools.product(
-                    (self._former_output, self._output), (record, without_ids(record))
-                ):
-                    if (data := render(each, output).encode("utf-8", "replace")).startswith(torn):
+                for data in self._texts(record):
+                    if data.startswith(torn):
                         return game_id, data[len(torn) :]
         return None, b""
 
@@ -197,15 +235,17 @@ def open_saved_run(
     first_opening: str = "",
     label: str = "",
     facts: dict[str, str] | None = None,
+    amender: Amender | None = None,
 ) -> Iterator[SavedRun]:
     """Open a run's files, to begin or to resume. `facts` is its fingerprint, if the caller has that already.
 
     `first_opening` is any text that stands for the first game's opening, which mending the book cannot change.
     A `label` makes this another run than those of the same config, which may then share its PGN file.
+    Without an `amender`, the players must be those of the store.
     Raises InputError if the store is in use or holds a different run, or if the PGN cannot be brought in step with it.
     """
     output = titled_output(config)
-    saved = SavedRun(output)
+    saved, change = SavedRun(output), None
     with ExitStack() as cleanup:
         for path in filter(None, (output.store, output.pgn)):
             _make_folder(path)
@@ -215,13 +255,13 @@ def open_saved_run(
             saved.set_aside = _set_aside(output)
         if output.store is not None:
             is_new = not os.path.lexists(output.store)
-            store = Store.open(output.store)
+            store = AmendableStore.open(output.store)
             # A store that was there already may only seem empty, for want of its -wal file.
             cleanup.callback(_close, store, os.stat(store.path) if is_new else None)
             store.check_whole()
             facts = facts or fingerprint(config, book)
-            if store.count():
-                _check_resume(store, config, facts, changed_opening, extendable=extendable)
+            if store.has_begun():
+                change = check_resume(store, config, facts, changed_opening, amender, extendable=extendable)
             saved.attach(store, config, facts, first_opening, label)
         if output.pgn is not None:
             if not os.path.lexists(output.pgn):
@@ -229,7 +269,9 @@ def open_saved_run(
             saved.pgn = PgnFile(output.pgn)
             cleanup.callback(saved.close_pgn)
         saved.reconcile(every_byte=True, in_play=False)
-        if saved.store is not None:
+        if change is not None:  # The PGN was made whole first, as a torn game cannot be told from somebody else's.
+            saved.amend(change, config=config, fingerprint=facts)
+        elif saved.store is not None:
             saved.store.save(config=config, fingerprint=facts)
         try:
             yield saved
@@ -270,20 +312,6 @@ def _refuse_surplus(contents: PgnContents, store: str, pgn: str) -> None:
             f"{pgn} holds {some(contents.damaged)} cut short, where the rest cannot be added.\n"
             f"Remove what is left of each such game, or {move}."
         )
-
-
-def _check_resume(
-    store: Store, config: Config, facts: dict[str, str], changed_opening: CompareOpenings | None, *, extendable: bool
-) -> None:
-    compare = None if changed_opening is None else partial(changed_opening, store)
-    changes = differences(store.get("fingerprint", dict[str, str]) or {}, facts, compare)
-    was, now = store.config().match.games, config.match.games
-    if now < was or (now > was and not extendable):
-        reason = "it may only grow" if now < was else "in this format, later games depend on it"
-        changes.append(f"match.games: was {was}, is now {now}; {reason}")
-    if changes:
-        advice = "Undo that to go on, or use --fresh, which sets the old run aside and deletes nothing."
-        raise InputError("\n".join([f"{store.path} holds {store.count()} games of a different run:", *changes, advice]))
 
 
 def _set_aside(output: Output) -> list[str]:

@@ -8,7 +8,7 @@ for any engine, so the games of two builds never count together.
 
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -32,15 +32,16 @@ Tell = Callable[[str], object]  # It takes a line for the user.
 _POLL_S = 0.2
 
 
-def pin(config: Config, *, fresh: bool = False, tell: Tell = str) -> Config:
-    """Settle the source of each git player. Unless `fresh`, those of the unfinished run in the store stay."""
+def pin(config: Config, *, fresh: bool = False, replayed: Sequence[str] = (), tell: Tell = str) -> Config:
+    """Settle the source of each git player. Unless `fresh`, those of an unfinished run stay, if not `replayed`."""
     if all(player.git is None or player.git.commit for player in config.players):
         return config
     former = {} if fresh else {player.name: player.git for player in unfinished_players(config)}
+    former = {name: source for name, source in former.items() if name not in replayed}
     pinned: dict[GitSource, GitSource] = {}  # A tune's two sides have one source, which is read once.
     players = []
     for player in config.players:
-        if player.git is not None and player.git.commit is None:
+        if player.git is not None and player.git.commit is None and not player.withdrawn:
             if player.git not in pinned:
                 pinned[player.git] = _pinned(player.name, player.git, former.get(player.name), tell)
             player = replace(player, git=pinned[player.git])
@@ -51,7 +52,8 @@ def pin(config: Config, *, fresh: bool = False, tell: Tell = str) -> Config:
 def build(config: Config, tell: Tell, check: Callable[[], None]) -> Config:
     """Give each git player of a pinned config its program. Raises InputError."""
     jobs = config.match.concurrency if config.cluster is None else 1
-    return replace(config, players=tuple(_built(player, jobs, tell, check) for player in config.players))
+    players = (player if player.withdrawn else _built(player, jobs, tell, check) for player in config.players)
+    return replace(config, players=tuple(players))
 
 
 def current_source(source: GitSource) -> GitSource:
@@ -79,7 +81,7 @@ def unfinished_players(config: Config) -> tuple[PlayerTable, ...]:
     except ArbiterError:  # Opening the run will say what is wrong with the store.
         return ()
     is_decided = scoreboard.sprt is not None and scoreboard.sprt.verdict is not None
-    total = max(schedule_of(each).total for each in (former, config))
+    total = max(schedule_of(each).total for each in (former, config.without_withdrawn()))
     return former.players if 0 < scoreboard.games < total and not is_decided else ()
 
 

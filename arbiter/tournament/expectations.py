@@ -14,6 +14,7 @@ from arbiter.tournament.forfeits import are_many
 from arbiter.tournament.report import Report, Row, build_report
 from arbiter.tournament.run import Run
 from arbiter.tournament.schedules import make_schedule
+from arbiter.tournament.schedules.amended import amended_schedule
 from arbiter.tournament.scoring.scoreboard import Scoreboard
 
 
@@ -69,7 +70,8 @@ def _without_forfeits(run: Run) -> Report:
     config, games = run.config, {game.key: game for game in run.summaries()}
     scoreboard, table = Scoreboard(run.scoreboard.names, config.sprt), Scoreboard(run.scoreboard.names)
     # The standings leave out play-off games, and only a schedule knows which those are.
-    schedule, playoffs = make_schedule(config.match, len(config.players)), set()
+    schedule = amended_schedule(config, run.saved.store) or make_schedule(config.match, len(config.players))
+    playoffs = set()
     while run.schedule.finished and (scheduled := schedule.next_game()) and scheduled.key in games:
         schedule.record(scheduled, games[scheduled.key].result)
         if scheduled.playoff:

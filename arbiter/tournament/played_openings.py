@@ -3,11 +3,13 @@
 from arbiter.config.tables.model import Config
 from arbiter.errors import InputError
 from arbiter.play.plan import player_specs
+from arbiter.play.record import GameRecord
 from arbiter.play.spec import Opening
-from arbiter.store.database import Store
+from arbiter.store.set_aside import AmendableStore
 from arbiter.tournament.openings import Book
 from arbiter.tournament.schedule import ScheduledGame
 from arbiter.tournament.schedules import make_schedule
+from arbiter.tournament.schedules.amended import amended_schedule
 
 
 def opening_in_run(book: Book, scheduled: ScheduledGame, *, resumable: bool) -> Opening:
@@ -37,22 +39,33 @@ def refuse_repeats(config: Config, book: Book) -> None:
         )
 
 
-def changed_opening(config: Config, book: Book, store: Store) -> str | None:
+def changed_opening(config: Config, book: Book, store: AmendableStore) -> str | None:
     """Describe the first stored game that would now get another opening, if there is one. Raises InputError."""
     if config.openings.genfens:
         return "the book from which the engine makes them has changed"
-    schedule, unmatched = make_schedule(config.match, len(config.players)), store.count()
+    former, unmatched = store.config(), store.count()
+    schedule = amended_schedule(former, store) or make_schedule(former.match, len(former.players))
     while unmatched and (scheduled := schedule.next_game()) is not None:
         if (record := store.record(scheduled.key)) is None:
             continue
-        was, now = record.opening, book.opening(scheduled.opening)
-        # The random plies that an engine approved are not always the first that were drawn.
-        end = None if config.openings.max_score is None else -config.openings.random_plies
-        if (was.fen, was.moves[:end]) != (now.fen, now.moves[:end]):
-            advice = ""
-            if config.openings.order == "random" and book.size is not None:
-                advice = "; a random order depends on the number of entries, so replace a bad one and delete none"
-            return f"game {record.number} would now get another opening{advice}"
+        if change := _other_opening(config, book, record, scheduled.opening):
+            return change
         schedule.record(scheduled, record.outcome.result)
         unmatched -= 1
+    for record in store.set_aside_records(only_if_may_return=True):
+        index = record.key.pair if config.match.repeat else 2 * record.key.pair + record.key.leg
+        if change := _other_opening(config, book, record, index):
+            return change
     return f"{unmatched} stored games are not in the schedule" if unmatched else None
+
+
+def _other_opening(config: Config, book: Book, record: GameRecord, index: int) -> str | None:
+    was, now = record.opening, book.opening(index)
+    # The random plies that an engine approved are not always the first that were drawn.
+    end = None if config.openings.max_score is None else -config.openings.random_plies
+    if (was.fen, was.moves[:end]) == (now.fen, now.moves[:end]):
+        return None
+    advice = ""
+    if config.openings.order == "random" and book.size is not None:
+        advice = "; a random order depends on the number of entries, so replace a bad one and delete none"
+    return f"game {record.number} would now get another opening{advice}"

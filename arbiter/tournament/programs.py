@@ -23,18 +23,20 @@ def with_builds(
     config: Config,
     *,
     fresh: bool = False,
+    replayed: Sequence[str] = (),
     tell: Callable[[str], object] = str,
     check: Callable[[], None] = lambda: None,
 ) -> Config:
     """Give a program to each player that is to be built from git. It blocks, and raises InputError.
 
+    The `replayed` players are built from what their refs name now, even in an unfinished run.
     `tell` takes lines for the user. `check` is called now and then, and may raise to stop a build.
     """
-    if all(player.git is None or player.command for player in config.players):
+    if all(player.git is None or player.command or player.withdrawn for player in config.players):
         return config
     from arbiter.tournament import builds
 
-    return builds.build(builds.pin(config, fresh=fresh, tell=tell), tell, check)
+    return builds.build(builds.pin(config, fresh=fresh, replayed=replayed, tell=tell), tell, check)
 
 
 def watched_players(config: Config, known: dict[str, ProgramFile]) -> list[PlayerSpec]:

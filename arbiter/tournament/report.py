@@ -9,6 +9,8 @@ from arbiter.rules.outcome import Ending
 from arbiter.stats.ratings import HeadToHead, Rating, rate
 from arbiter.stats.sprt import SprtStatus
 from arbiter.stats.summary import Statistics, summarize, with_honest_estimate
+from arbiter.store.amendment import Amendment
+from arbiter.store.database import Store
 from arbiter.tournament.caution import Caution
 from arbiter.tournament.forfeits import forfeit_cautions
 from arbiter.tournament.schedule import Schedule, Tie
@@ -78,6 +80,7 @@ class Report(Struct, frozen=True):
     tune: TuneReport | None = None  # A tune has no winner and no statistics, as its sides change all the time.
     engines: tuple[EngineRow, ...] = ()
     engine_ratios: EngineRatios | None = None  # Only two engines have them.
+    amendments: tuple[Amendment, ...] = ()  # They are the changes to the field after the run began, the oldest first.
 
 
 def build_report(
@@ -127,6 +130,10 @@ def with_engines(report: Report, searches: SearchTotals) -> Report:
     """Add the table of the engines' searches."""
     rows = searches.rows(report.players, {name: sum(causes.values()) for name, causes in report.forfeits.items()})
     return replace(report, engines=rows, engine_ratios=ratios_of(rows))
+
+
+def amendments_of(store: Store | None) -> tuple[Amendment, ...]:
+    return () if store is None else tuple(store.get("amendments", list[Amendment]) or ())
 
 
 def with_honest_figures(report: Report) -> Report:

@@ -22,11 +22,12 @@ from arbiter.play.spec import GameSpec, PlayerSpec, TunedValues
 from arbiter.store.fingerprint import Fingerprint, fingerprint
 from arbiter.store.saved_run import SavedRun, open_saved_run
 from arbiter.store.summary import GameSummary, summarize
+from arbiter.tournament.amending import NO_REPLAYS, FieldAmender, Replays
 from arbiter.tournament.observer import RunObserver
 from arbiter.tournament.openings import Book, engine_openings, open_book
 from arbiter.tournament.played_openings import changed_opening, opening_in_run, refuse_repeats
 from arbiter.tournament.programs import play_unchanged, watched_players
-from arbiter.tournament.report import Report, build_report, with_engines
+from arbiter.tournament.report import Report, amendments_of, build_report, with_engines
 from arbiter.tournament.run_warnings import RebuildWarnings, RunCautions
 from arbiter.tournament.schedule import Schedule, ScheduledGame
 from arbiter.tournament.schedules import (
@@ -37,6 +38,7 @@ from arbiter.tournament.schedules import (
     schedule_of,
     tuner_of,
 )
+from arbiter.tournament.schedules.amended import amended_schedule
 from arbiter.tournament.scoring.scoreboard import Scoreboard
 from arbiter.tournament.scoring.searches import SearchTotals
 from arbiter.tournament.scoring.sprt_feed import LONG_STREAK
@@ -58,6 +60,9 @@ class Run:
         """Without `facts`, the run's fingerprint, a program that changes causes only a warning."""
         self.config, self.book, self.schedule, self.saved = config, book, schedule, saved
         self.players = players
+        self.places_in_config: Sequence[int] = range(len(players))  # Messages count the withdrawn players too.
+        self.amendments = amendments_of(saved.store)
+        self.notes: list[str] = []  # These lines tell the user how the run was amended on opening.
         self.resumable = saved.store is not None  # A caller that always starts afresh sets it to False.
         self.cautions = RunCautions(config, facts or {}, saved.store)
         self.scoreboard = Scoreboard([player.name for player in self.players], config.sprt)
@@ -70,7 +75,7 @@ class Run:
         self.resumed_games = self.scoreboard.games
         self.kept_summaries: list[GameSummary] | None = None  # Set it to a list to have `summaries` without a store.
         self._waiting: list[ScheduledGame] = []
-        self._numbers = saved.store.unused_numbers() if saved.store is not None and self.resumed_games else None
+        self._numbers = saved.store.unused_numbers() if saved.store is not None and saved.store.has_begun() else None
         self._unsaved: list[tuple[ScheduledGame, GameRecord]] = []
         self._rebuilds = RebuildWarnings(players if facts is None else ())
         self._saved_cautions: int | None = None  # The store has this many of them, if it was written in this session.
@@ -96,7 +101,7 @@ class Run:
 
     def report(self) -> Report:
         report = build_report(self.config.name, self.scoreboard, self.schedule, self.cautions.all)
-        return with_engines(report, self.searches)
+        return replace(with_engines(report, self.searches), amendments=self.amendments)
 
     async def play(self, host: Host, observer: RunObserver | None = None) -> None:
         """Play the missing games. If this is cancelled, finished games are saved and the others leave no trace."""
@@ -250,13 +255,17 @@ def open_run(
     schedule: Schedule | None = None,
     label: str = "",
     fixed_programs: bool = True,
+    replays: Replays = NO_REPLAYS,
 ) -> Iterator[Run]:
     """Open a config's book, store and PGN file. Raises InputError.
 
     A file whose setting in `[output]` is None is not kept. `fresh` sets a saved run aside, and `schedule` takes the
     place of the config's own. `label` is as for `open_saved_run`. With `fixed_programs`, the run stops if a file of an
-    engine changes.
+    engine changes. A stored run is amended to the config's players and by the `replays`, unless `schedule` is given.
     """
+    amender = FieldAmender(config, replays) if schedule is None else None
+    places = [place for place, player in enumerate(config.players) if not player.withdrawn]
+    config = config.without_withdrawn()
     schedule = schedule or schedule_of(config)
     with open_book(config.openings, config.rules.variant, config.match.seed) as book:
         book.check(schedule.total)
@@ -277,5 +286,8 @@ def open_run(
             first_opening=" ".join((first.fen or "", *first.moves)),
             label=label,
             facts=facts,
+            amender=amender,
         ) as saved:
-            yield Run(config, book, schedule, saved, players, facts)
+            run = Run(config, book, amended_schedule(config, saved.store) or schedule, saved, players, facts)
+            run.places_in_config, run.notes = places, amender.notes if amender else []
+            yield run

@@ -9,6 +9,7 @@ The steps have a fixed order: fork the workers, open the book and the store, ope
 A caller that must act between the check and the first game uses `MatchRunner.start` in place of `MatchRunner.play`.
 """
 
+import shlex
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ import trio
 
 from arbiter.config.tables.model import Config
 from arbiter.config.tables.tune import Tune
+from arbiter.engines.program_files import ProgramChanged
 from arbiter.engines.spec import Identity
 from arbiter.errors import InputError, RunError, RunStopped, first_cause
 from arbiter.hosts.choice import prepare_host
@@ -25,6 +27,7 @@ from arbiter.hosts.host import Host, OpenHost
 from arbiter.play.plan import player_specs
 from arbiter.play.spec import PlayerSpec
 from arbiter.rules.variant import VARIANTS
+from arbiter.tournament.amending import NO_REPLAYS, Replays
 from arbiter.tournament.caution import Caution
 from arbiter.tournament.observer import RunObserver, RunObservers
 from arbiter.tournament.openings import Book
@@ -76,7 +79,11 @@ class MatchRunner:
         run, observer = self.run, self._observer
         try:
             async with self._open_host() as host:
-                identities = await check_players(run.config, run.book, host, observer, source=source, specs=run.players)
+                try:
+                    identities = await check_players(run.config, run.book, host, observer, specs=run.players)
+                except UnfitPlayers as unfit:
+                    faults = {run.places_in_config[index]: fault for index, fault in unfit.faults.items()}
+                    raise UnfitPlayers(faults, source) from None
                 for player, identity in zip(run.players, identities, strict=True):
                     if identity is not None:
                         run.searches.note_identity(player.name, identity)
@@ -85,7 +92,10 @@ class MatchRunner:
                 yield CheckedRun(run=run, host=host, observer=observer, identities=identities)
         except Exception as raised:
             if run.resumable and isinstance(stop := first_cause(raised), RunStopped):
-                raise RunError(f"{stop}\nThe finished games are saved. {stop.remedy}") from None
+                remedy = stop.remedy
+                if isinstance(stop, ProgramChanged) and run.config.why_field_is_fixed() is None:
+                    remedy += f" To play only its games again, give `arbiter run` --replay {shlex.quote(stop.player)}."
+                raise RunError(f"{stop}\nThe finished games are saved. {remedy}") from None
             raise
 
 
@@ -98,24 +108,28 @@ def open_match(
     schedule: Schedule | None = None,
     label: str = "",
     fixed_programs: bool = True,
+    replays: Replays = NO_REPLAYS,
     moves: bool = False,
     may_fork: bool = False,
     open_host: OpenHost | None = None,
 ) -> Iterator[MatchRunner]:
     """Build the players that need it, open a config's run, and choose its host. Raises InputError.
 
-    `fresh`, `schedule`, `label` and `fixed_programs` are as for `open_run`.
+    `fresh`, `schedule`, `label`, `fixed_programs` and `replays` are as for `open_run`.
     With `moves`, the observer is told of every move.
     `may_fork` says that this process is ours alone and that trio is not running yet.
     `open_host` takes the place of the host that the config asks for.
     """
-    config = with_builds(config, fresh=fresh)
-    prepare = partial(prepare_host, config, moves=moves, on_traffic=observer.event, on_warning=observer.warned)
+    config = with_builds(config, fresh=fresh, replayed=replays.players)
+    playing = config.without_withdrawn()
+    prepare = partial(prepare_host, playing, moves=moves, on_traffic=observer.event, on_warning=observer.warned)
     if open_host is None:
         # A forked worker must not inherit the open store or its lock, so the fork comes first. Workers that are not
         # forked start only when they are needed, or a finished run would leave them in the caller's process tree.
         open_host = prepare(may_fork=True) if may_fork else lambda: prepare()()
-    with open_run(config, fresh=fresh, schedule=schedule, label=label, fixed_programs=fixed_programs) as run:
+    with open_run(
+        config, fresh=fresh, schedule=schedule, label=label, fixed_programs=fixed_programs, replays=replays
+    ) as run:
         yield MatchRunner(run, open_host, observer)
 
 
@@ -146,7 +160,8 @@ async def check_players(
         open_tablebase(config.adjudication.syzygy)  # A bad folder is then reported before any game starts.
     async with trio.open_nursery() as nursery:
         for index in range(len(players)):
-            nursery.start_soon(check, index)
+            if not config.players[index].withdrawn:
+                nursery.start_soon(check, index)
     if config.tune is not None:
         _check_tune(config.tune, players[0].name, identities[0], faults)
     if faults:

@@ -10,7 +10,7 @@ from arbiter.play.spec import GameKey
 from arbiter.rules.outcome import Result
 from arbiter.tournament.scoring.standings import Standing
 
-# Games start in order, so a run of missing ones is never longer than the number played at once.
+# Games start in order, so without an amendment no more are missing in a row than were played at once.
 _LONGEST_GAP = 20_000
 
 
@@ -71,13 +71,16 @@ class Schedule(Protocol):
         """Return a knockout's rounds so far. The other formats return an empty list."""
 
 
-def replay(schedule: Schedule, lookup: Callable[[GameKey], Result | None]) -> None:
-    """Feed stored results to a fresh schedule, for a report. It passes over missing games, so it cannot then be run."""
+def replay(schedule: Schedule, lookup: Callable[[GameKey], Result | None], at_least: int = 0) -> None:
+    """Feed stored results to a fresh schedule, for a report. It passes over missing games, so it cannot then be run.
+
+    No gap ends the search before `at_least` games are found.
+    """
     gap = 0
-    while gap < _LONGEST_GAP and (scheduled := schedule.next_game()) is not None:
+    while (gap < _LONGEST_GAP or at_least > 0) and (scheduled := schedule.next_game()) is not None:
         result = lookup(scheduled.key)
         if result is None:
             gap += 1
         else:
-            gap = 0
+            gap, at_least = 0, at_least - 1
             schedule.record(scheduled, result)

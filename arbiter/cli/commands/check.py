@@ -49,7 +49,8 @@ def command(
     """
     kind, settings = _load(read_document(config), overrides)
     settings = with_builds(settings, tell=print_note)
-    games = make_schedule(settings.match, len(settings.players)).total if kind == "match" else None
+    playing = settings.without_withdrawn()
+    games = make_schedule(playing.match, len(playing.players)).total if kind == "match" else None
     with (
         open_book(settings.openings, settings.rules.variant, settings.match.seed) as book,
         open_log(settings.log) as log,
@@ -72,9 +73,10 @@ def command(
                 run_interruptibly(lambda: generate_openings(settings, player_specs(settings)[0], first=0, count=1))
             except GenfensFailed as failure:
                 raise InputError(f"{config}: {failure}") from None
-        for caution in same_programs(settings, fingerprint(settings, book.fingerprint)) if kind == "match" else ():
+        for caution in same_programs(playing, fingerprint(playing, book.fingerprint)) if kind == "match" else ():
             log.warned(caution.kind, caution.message)
-    players = list(zip(player_specs(settings), identities, strict=True))
+    checked = (each for each, player in zip(identities, settings.players, strict=True) if not player.withdrawn)
+    players = list(zip(player_specs(playing), checked, strict=True))
     if json:
         rows = [{"name": spec.name, "time": str(spec.time), "engine": identity} for spec, identity in players]
         print_json({"kind": kind, "name": settings.name, "games": games, "openings": book.size, "players": rows})

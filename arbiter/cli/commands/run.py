@@ -22,6 +22,7 @@ from arbiter.errors import RunError
 from arbiter.protocol.text import one_line
 from arbiter.reports.sprt_block import render_block
 from arbiter.reports.text import render_report
+from arbiter.tournament.amending import NO_REPLAYS, Replays
 from arbiter.tournament.expectations import check_expectations, moves_digest
 from arbiter.tournament.finding import Finding
 from arbiter.tournament.observer import RunObserver
@@ -38,6 +39,8 @@ def command(
     *,
     overrides: Annotated[tuple[str, ...], Parameter(name="--set")] = (),
     fresh: bool = False,
+    replay: tuple[str, ...] = (),
+    replay_forfeits: bool = False,
     json: bool = False,
     watch: bool = False,
     quiet: bool = False,
@@ -54,6 +57,11 @@ def command(
         KEY=VALUE, as match.games=100. It may be given several times.
     fresh
         Set the saved run aside, and start anew.
+    replay
+        A player of a round robin or gauntlet, which may have changed. Set its games aside, and play them again.
+        It may be given several times.
+    replay_forfeits
+        Set the forfeited games of a round robin or gauntlet aside, and play them again.
     json
         Print only the final report, as JSON.
     watch
@@ -61,20 +69,29 @@ def command(
     quiet
         Print no progress, only the final report.
     """
-    return play_config(load_config(config, overrides), str(config), fresh=fresh, json=json, watch=watch, quiet=quiet)
+    settings, replays = load_config(config, overrides), Replays(replay, replay_forfeits)
+    return play_config(settings, str(config), fresh=fresh, json=json, watch=watch, quiet=quiet, replays=replays)
 
 
 def play_config(
-    settings: Config, source: str, *, fresh: bool, json: bool, watch: bool, quiet: bool = False, needs_h1: bool = False
+    settings: Config,
+    source: str,
+    *,
+    fresh: bool,
+    json: bool,
+    watch: bool,
+    quiet: bool = False,
+    needs_h1: bool = False,
+    replays: Replays = NO_REPLAYS,
 ) -> int:
     """Play a loaded config, print its report, and return the exit code. Messages call the config `source`.
 
     With `needs_h1`, the report ends with the SPRT's block, and the exit code is 1 for any other verdict.
     """
     refuse_seats(settings)
-    settings = with_builds(settings, fresh=fresh, tell=print_note)
+    settings = with_builds(settings, fresh=fresh, replayed=replays.players, tell=print_note)
     with BackgroundWriter(sys.stdout) as out, open_log(settings.log) as log:
-        with open_match(settings, log, fresh=fresh, moves=watch, may_fork=True) as runner:
+        with open_match(settings, log, fresh=fresh, replays=replays, moves=watch, may_fork=True) as runner:
             run, notes = runner.run, BackgroundWriter(sys.stderr) if json else out
             for note in () if quiet else _notes(run):
                 notes.line(note)
@@ -117,7 +134,7 @@ def _text(run: Run, digest: str | None, findings: list[Finding]) -> str:
 
 
 def _notes(run: Run) -> list[str]:
-    notes = [f"Set aside: {path}" for path in run.saved.set_aside]
+    notes = [*map(one_line, run.notes), *(f"Set aside: {path}" for path in run.saved.set_aside)]
     if run.finished:
         notes.append("This run is finished. To play it anew, use --fresh.")
     elif run.resumed_games:

@@ -45,7 +45,7 @@ def resolve(config: Config, document: Document, problems: list[Problem], *, find
 
         config = resolve_tune(config, config.tune, problems, has_length=counted)
     if config.expect is not None:
-        names = [player.name for player in config.players]
+        names = [player.name for player in config.without_withdrawn().players]
         mismatches = config.expect.mismatches(names, has_sprt=config.sprt is not None)
         problems += [Problem(("expect", each.key), each.message) for each in mismatches]
     _check_written_files(config, document, parameter_file, problems)
@@ -54,7 +54,7 @@ def resolve(config: Config, document: Document, problems: list[Problem], *, find
 
 def refuse_seats(config: Config) -> None:
     """Raise InputError if a player is a seat. This is for commands that play without a daemon."""
-    if seat := next((player for player in config.players if player.is_seat), None):
+    if seat := next((player for player in config.without_withdrawn().players if player.is_seat), None):
         raise InputError(
             f"{shown(seat.name)} is a seat, which only the daemon can offer; "
             "start `arbiter serve`, and give it this config with `arbiter submit`"
@@ -73,7 +73,7 @@ def resolve_players(
 ) -> tuple[PlayerTable, ...]:
     """Return the players with their names, programs and folders filled in, and append to `problems`.
 
-    Only with `builds` may a player be built from git, and only with `books` may it have a book.
+    Only with `builds` may a player be built from git or withdrawn, and only with `books` may it have a book.
     """
     names = unique_names([(player.name, player.command or player.builtin or _stem(player)) for player in players])
     first_with: dict[str, int] = {}
@@ -82,20 +82,23 @@ def resolve_players(
         if (first := first_with.setdefault(name_in_pgn(name), index)) != index:
             same = shown(name) if names[first] == name else f"{shown(name_in_pgn(name))} in the PGN"
             problems.append(Problem((*key, index, "name"), f"players.{first} is {same} too; rename one"))
-        if find_programs and player.dir is not None and not os.path.isdir(player.dir):
+        must_exist = find_programs and not player.withdrawn
+        if must_exist and player.dir is not None and not os.path.isdir(player.dir):
             cause = "is not a folder" if os.path.exists(player.dir) else "does not exist"
             problems.append(Problem((*key, index, "dir"), f"{player.dir} {cause}"))
         if player.git is not None and not builds:
             problems.append(Problem((*key, index, "git"), "only a match builds its players; name a command"))
         if player.book is not None and not books:
             problems.append(Problem((*key, index, "book"), "an engine plays from a book only in a match or a daemon"))
-        elif find_programs and player.book is not None and not os.path.isfile(player.book):
+        elif must_exist and player.book is not None and not os.path.isfile(player.book):
             cause = "is not a file" if os.path.exists(player.book) else "does not exist"
             problems.append(Problem((*key, index, "book"), f"{player.book} {cause}"))
+        if player.withdrawn and not builds:
+            problems.append(Problem((*key, index, "withdrawn"), "only a tournament has it; remove the player"))
         try:
             # With `include`, a program's folder is that of the file which names it.
             base = folder if isinstance(folder, Path) else folder((*key, index, "command" if player.command else "git"))
-            player = _with_program(player, base, find_programs)
+            player = _with_program(player, base, must_exist)
         except ValueError as error:
             problems.append(Problem((*key, index, "command"), str(error)))
         resolved.append(replace(player, name=name))

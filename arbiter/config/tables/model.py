@@ -1,7 +1,9 @@
 """The whole config."""
 
 from collections.abc import Iterator
-from typing import Annotated
+from typing import Annotated, Self
+
+from msgspec.structs import replace
 
 from arbiter.config.tables.cluster import Cluster
 from arbiter.config.tables.expect import Expect
@@ -16,6 +18,12 @@ from arbiter.config.tables.time import Time
 from arbiter.config.tables.tune import Tune
 from arbiter.rules.ruleset import RuleSet
 from arbiter.rules.variant import VARIANTS
+
+_FIXED_FIELDS = {
+    "swiss": "a Swiss pairs each round by the results before it, so no game or player can be changed alone",
+    "knockout": "a knockout pairs each round by the results before it, so no game or player can be changed alone",
+    "self-play": "self-play has one player, and all its games are that player's",
+}
 
 
 class Config(ConfigTable, frozen=True):
@@ -37,11 +45,35 @@ class Config(ConfigTable, frozen=True):
     log: Log = Log()
     tune: Tune | None = None
 
+    def without_withdrawn(self) -> Self:
+        """Return the config as if the withdrawn players had never been listed."""
+        if not any(player.withdrawn for player in self.players):
+            return self
+        match = self.match
+        if match.format == "gauntlet":
+            match = replace(match, challengers=sum(not each.withdrawn for each in self.players[: match.challengers]))
+        return replace(self, players=tuple(each for each in self.players if not each.withdrawn), match=match)
+
+    def why_field_is_fixed(self) -> str | None:
+        """Say why no player can be added, withdrawn or replayed, or return None if they can."""
+        if self.tune is not None:
+            return "a tune's values follow from all its earlier games, so none of them can be replaced"
+        if self.sprt is not None:
+            return "an SPRT's error rates hold only for the same two players, and for the games as they first ended"
+        if self.match.format in _FIXED_FIELDS:
+            return _FIXED_FIELDS[self.match.format]
+        if self.match.order is not None:
+            return "with match.order, a game's opening and colours depend on the whole field"
+        if (key := self.openings.engine_key) is not None:
+            return f"with openings.{key}, the first player chooses the openings, and may not choose them alike again"
+        return None
+
     def mistakes(self) -> Iterator[Mistake]:
         if self.match.format == "self-play":
             yield from self._self_play_mistakes()
         elif len(self.players) < 2 and self.tune is None:
             yield Mistake("players", "a match needs two players; add a [[players]] table", depends_on=("match",))
+        yield from self._withdrawal_mistakes()
         yield from self._engine_opening_mistakes()
         yield from self._delays_without_clock()
         if self.adjudication.syzygy and (variant := VARIANTS[self.rules.variant]).own_rules:
@@ -53,6 +85,18 @@ class Config(ConfigTable, frozen=True):
                 yield Mistake(f"players.{index}.book", f"a Polyglot book is for standard chess, not for {title}")
         if self.sprt is not None and len(self.players) > 2:
             yield Mistake("sprt", f"it compares two players, and there are {len(self.players)}")
+
+    def _withdrawal_mistakes(self) -> Iterator[Mistake]:
+        keys = [f"players.{index}.withdrawn" for index, player in enumerate(self.players) if player.withdrawn]
+        if not keys:
+            return
+        rest = self.without_withdrawn()
+        if (reason := self.why_field_is_fixed()) is not None:
+            yield Mistake(keys[0], f"nobody can be withdrawn here: {reason}")
+        elif len(rest.players) < 2:
+            yield Mistake(keys[-1], "a match needs two players who are not withdrawn")
+        elif not rest.match.challengers:
+            yield Mistake(keys[0], "a gauntlet needs a challenger who is not withdrawn; list one first")
 
     def _self_play_mistakes(self) -> Iterator[Mistake]:
         if len(self.players) != 1:

@@ -74,6 +74,7 @@ class PlayerTable(ConfigTable, frozen=True):
     git: GitSource | None = None
     book: Annotated[str | None, path_doc("A Polyglot book, from which this engine's moves are played.")] = None
     book_depth: Annotated[int, doc("Use the book only for this many of the game's first moves.", ge=1)] | None = None
+    withdrawn: Annotated[bool, doc("Leave the player out of a round robin or gauntlet, and its games too.")] = False
 
     @property
     def is_seat(self) -> bool:

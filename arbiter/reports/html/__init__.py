@@ -5,7 +5,7 @@ import hashlib
 from collections.abc import Iterable, Iterator
 from importlib.resources import files
 
-from arbiter.reports.content import NO_VALUE, forfeits_remark, games_summary, shown_rows, verdict_text
+from arbiter.reports.content import NO_VALUE, amendment_lines, forfeits_remark, games_summary, shown_rows, verdict_text
 from arbiter.reports.history import EloHistory
 from arbiter.reports.html import tables
 from arbiter.reports.html.engines import engines_card
@@ -19,6 +19,7 @@ from arbiter.version import __version__
 
 def render_html(report: Report, history: EloHistory | None) -> str:
     notes = [*(f"Caution: {caution.message}" for caution in report.cautions), *report.warnings]
+    notes += amendment_lines(report)
     return render_page(
         report.name,
         games_summary(report, ","),

@@ -86,7 +86,7 @@ class MatchHost(RunObserver):
     @asynccontextmanager
     async def open(self, observer: RunObserver) -> AsyncIterator[Host]:
         """Be ready to start the workers and engines that the match needs, for as long as the block lasts."""
-        config, seats, self._observer = self._status.config, self._seats, observer
+        config, seats, self._observer = self._status.config.without_withdrawn(), self._seats, observer
         async with trio.open_nursery() as nursery, AsyncExitStack() as opened:
             for seat in seats.values():
                 seat.on_traffic = observer.event
@@ -101,7 +101,7 @@ class MatchHost(RunObserver):
 
     @asynccontextmanager
     async def _open_workers(self) -> AsyncIterator[Host]:
-        config, observer = self._status.config, self._observer
+        config, observer = self._status.config.without_withdrawn(), self._observer
         concurrency = min(config.match.concurrency, self._share.most)
         # `workers = 0` is overruled, since in this process the engines' clocks would run during requests.
         match = replace(config.match, concurrency=concurrency, workers=config.match.workers or None)

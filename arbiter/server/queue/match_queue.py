@@ -88,7 +88,8 @@ class MatchQueue:
                 pending.number = max((self._last_number, *self._pending)) + 1
                 self._pending[pending.number] = pending
                 config, progress = await self._check(submission, pending, checker)
-            tokens = {each.name: new_token() for each in config.players if each.is_seat and each.member is None}
+            players = config.without_withdrawn().players
+            tokens = {each.name: new_token() for each in players if each.is_seat and each.member is None}
             entry = MatchEntry(
                 id=pending.number,
                 config=config,

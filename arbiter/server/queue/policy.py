@@ -30,7 +30,7 @@ _KEYS = {
     ),
     "output": ("comments", "details", "event", "site"),
 }  # fmt: skip
-_PLAYER_KEYS = ("name", "engine", "builtin", "human", "member", "remote", "options", "time")
+_PLAYER_KEYS = ("name", "engine", "builtin", "human", "member", "remote", "options", "time", "withdrawn")
 PATH_KEYS = (("openings", "file"), ("adjudication", "syzygy"))
 MAX_PLAYERS = 256
 

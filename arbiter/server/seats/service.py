@@ -48,7 +48,7 @@ class SeatService:
     def check_members(self, config: Config) -> None:
         """Check that each `member` of a config has been invited, and is named only once. Raises Rejected."""
         seen = set()
-        for name in (player.member for player in config.players if player.member is not None):
+        for name in (player.member for player in config.without_withdrawn().players if player.member is not None):
             if (seat := self.members.member_seat(name)) is None:
                 raise Rejected(
                     ErrorCode.BAD_CONFIG, f"no member is called {shown(name)}; make one with `arbiter invite`"
@@ -60,7 +60,7 @@ class SeatService:
     def add_match(self, status: MatchStatus) -> dict[str, Seat]:
         """Make a seat for each person and remote engine of a match, and return them by the player's name."""
         seats = self._seats[status.id] = {}
-        for player in status.config.players:
+        for player in status.config.without_withdrawn().players:
             if player.member is not None:
                 seat = self.members.member_seat(player.member)
                 assert seat is not None  # It was checked at submission, and a member is never deleted.

@@ -1,11 +1,12 @@
 """The base of the formats that are won on points, and the two whose pairings are fixed: round robin and gauntlet."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from msgspec.structs import replace
 
+from arbiter.config.tables.match import Match
 from arbiter.errors import InputError
 from arbiter.tournament.schedules.playoff import PlayOffs, TiedGroup
 from arbiter.tournament.schedules.stages import Pairing, Stage, StagedSchedule
@@ -49,19 +50,30 @@ class League(StagedSchedule):
 class FixedLeague(League):
     """A league whose games are all known at the start, and so make one stage."""
 
+    def __init__(self, match: Match, player_count: int, pairings: Mapping[int, Pairing] | None = None) -> None:
+        """An amended run gives its `pairings`, by number. They differ from the drawn ones in numbers and colours."""
+        self._given = pairings or {}
+        super().__init__(match, player_count)
+
     @abstractmethod
     def opponents(self, pairing: int) -> tuple[int, int]: ...
 
     def rounds(self) -> Iterator[Stage]:
-        count = self.pairing_total()
-        yield Stage(index=0, pairing_count=count, pairing=self._pairing, games=self.match.games, scores=self.scores)
+        yield Stage(
+            index=0,
+            pairing_count=self.pairing_total(),
+            pairing=self._given.__getitem__ if self._given else self.drawn_pairing,
+            pairing_numbers=sorted(self._given),
+            games=self.match.games,
+            scores=self.scores,
+        )
 
     @cached_property
     def _drawn_numbers(self) -> dict[int, int]:
         order = sorted(self.players, key=lambda player: seeded_number(self.match.seed, "number", player))
         return {player: number for number, player in enumerate(order)}
 
-    def _pairing(self, pairing: int) -> Pairing:
+    def drawn_pairing(self, pairing: int) -> Pairing:
         first, second = sorted(self.opponents(pairing))
         if self.match.first_white == "listed":
             return first, second

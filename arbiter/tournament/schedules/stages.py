@@ -6,7 +6,7 @@ finish, and why a resumed run pairs as the first attempt did.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import Struct
 
@@ -30,6 +30,7 @@ class Stage(Struct, frozen=True, kw_only=True):
     pairing: Callable[[int], Pairing]
     games: int  # Each pairing plays this many games.
     scores: Crosstable  # The stage's results are added to this table.
+    pairing_numbers: Sequence[int] = ()  # If it is empty, the pairings are numbered from 0 without a gap.
     first_pair: int = 0
     armageddon: bool = False
     playoff: bool = False
@@ -46,7 +47,8 @@ class Stage(Struct, frozen=True, kw_only=True):
         pair, rest = divmod(position, 2 * self.pairing_count)
         legs = min(2, self.games - 2 * pair)
         pairing, leg = divmod(rest, legs)
-        return GameKey(self.index, pairing, self.first_pair + pair, leg)
+        number = self.pairing_numbers[pairing] if self.pairing_numbers else pairing
+        return GameKey(self.index, number, self.first_pair + pair, leg)
 
 
 class StagedSchedule(ABC):

@@ -42,6 +42,7 @@ interface Results {
   crosstable: Record<string, Record<string, Score>>; endings: Record<Ending, number>;
   forfeits: Record<string, Record<Ending, number>>; statistics: Statistics | null; sprt: Sprt | null;
   playoff_games: number; decided_by?: string | null; cautions?: Caution[]; tune?: Tune | null;
+  amendments?: { time: string; message: string }[];
 }
 interface Caution { kind: string; message: string; players: string[] }
 interface Course {

@@ -1,4 +1,4 @@
-// What a reader must know before the figures: an error, the verdict, expectations, cautions and warnings.
+// What a reader must know before the figures: an error, the verdict, expectations, cautions, warnings and amendments.
 
 import { h } from "../../dom.js";
 import { words } from "../../words.js";
@@ -36,5 +36,6 @@ export function matchNotes({ state, report, error, expectations, warnings }) {
     ...warnings
       .filter((warning) => cautions.every(({ message }) => message !== warning))
       .map((warning) => note("", words.warning, warning)),
+    ...(report?.amendments ?? []).map(({ time, message }) => note("", `${words.amended} ${time.slice(0, 10)}`, message)),
   ];
 }

@@ -104,6 +104,7 @@ export const watching = {
     seed: "Nach Setzliste",
   },
   withoutPlayOff: (count) => `Die Tabelle lässt ${count} ${count === "1" ? "Stichpartie" : "Stichpartien"} aus.`,
+  amended: "Geändert",
   caution: "Vorsicht",
   warning: "Warnung",
   cautions: {

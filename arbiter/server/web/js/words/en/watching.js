@@ -107,6 +107,7 @@ export const watching = {
   },
   /** @type {Phrase} */
   withoutPlayOff: (count) => `This table leaves out ${count} play-off ${count === "1" ? "game" : "games"}.`,
+  amended: "Amended",
   caution: "Caution",
   warning: "Warning",
   /** @type {Record<string, ((caution: Caution, results: Results) => string) | undefined>} The server's own are English. */
