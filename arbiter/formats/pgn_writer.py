@@ -18,6 +18,7 @@ _WIDTH = 79
 _LONGEST_ID = 200  # PGN allows 255 characters in a line.
 # Writing a float is the costliest part of a comment, and the same scores and times come up in game after game.
 CACHED_TEXTS = 4096
+_TAGS_OF_THE_END = ("Ending", "GameDuration", "GameStartTime", "PlyCount", "Termination")
 TERMINATIONS = {
     Ending.TIME: "time forfeit",
     Ending.ILLEGAL_MOVE: "rules infraction",
@@ -32,8 +33,8 @@ TERMINATIONS = {
 COUNTERS = {"nodes": "n", "seldepth": "sd", "nps": "nps", "hashfull": "hashfull", "tbhits": "tbhits"}
 
 
-def render(record: GameRecord, output: Output) -> str:
-    """Write a game, with the blank line that ends it."""
+def render(record: GameRecord, output: Output, *, under_way: bool = False) -> str:
+    """Write a game, with the blank line that ends it. For a game that is `under_way`, nothing is said of its end."""
     white_first = first_move(record)[1]
     if output.comments == "cutechess":
         comments = [_score_comment(move, output.details) for move in record.moves]
@@ -45,8 +46,11 @@ def render(record: GameRecord, output: Output) -> str:
     else:
         comments = [""] * len(record.moves)
     renumber = output.comments != "cutechess"  # Scripts that read that style expect no `1...` after a comment.
-    words = move_words(record, [move.san for move in record.moves], comments, record.outcome.reason, renumber=renumber)
-    return f"{tag_lines(_tags(record, output))}\n{_wrapped(' '.join(words))}\n\n"
+    reason, tags = record.outcome.reason, _tags(record, output)
+    if under_way:
+        reason, tags = "", [tag for tag in tags if tag[0] not in _TAGS_OF_THE_END]
+    words = move_words(record, [move.san for move in record.moves], comments, reason, renumber=renumber)
+    return f"{tag_lines(tags)}\n{_wrapped(' '.join(words))}\n\n"
 
 
 def tag_lines(tags: Iterable[tuple[str, str]]) -> str:
@@ -125,7 +129,7 @@ def _tags(record: GameRecord, output: Output) -> list[tuple[str, str]]:
     ]
     controls = control_tags(_control_text(record.white.time), _control_text(record.black.time))
     others = [
-        *record.opening.tags,
+        *record.opening_tags,
         *controls,
         *([("TimeControl", "?")] if len(controls) > 1 else []),
         *_limit_tags("White", record.white),

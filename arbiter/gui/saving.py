@@ -5,6 +5,7 @@ from contextlib import closing
 
 from arbiter.config.tables.output import Output
 from arbiter.errors import ArbiterError, RunError
+from arbiter.formats.eco import with_opening_name
 from arbiter.formats.pgn_writer import render
 from arbiter.gui.settings import default_pgn
 from arbiter.play.record import GameRecord
@@ -20,7 +21,7 @@ def save_game(record: GameRecord, output: Output) -> None:
 
     On any failure it raises RunError, which names the other file or holds the moves, so that the game is never lost.
     """
-    text, path = render(record, output), output.pgn or default_pgn()
+    text, path = render(with_opening_name(record, output.eco), output), output.pgn or default_pgn()
     if (fault := append_games(path, text)) is None:
         return
     if path != default_pgn() and append_games(default_pgn(), text) is None:

@@ -23,7 +23,7 @@ def prepare_host(
     `may_fork` says that the process is ours alone. Then call it before trio runs and before the store is opened.
     `on_warning` is given a kind and a message when a cluster lacks, loses or refuses workers.
     """
-    match, watch = config.match, WantedEvents(moves, config.log.traffic)
+    match, watch = config.match, WantedEvents(moves or config.output.live_pgn is not None, config.log.traffic)
     if config.cluster is not None:
         if find_spec("distributed") is None:
             raise InputError('[cluster] needs Dask; in Chess Arbiter\'s source folder, run: pip install ".[cluster]"')

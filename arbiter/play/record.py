@@ -115,3 +115,10 @@ class GameRecord(Struct, frozen=True, kw_only=True, omit_defaults=True):
     time_scale: float = 1.0  # That machine's clocks were multiplied by this.
     run_id: str = ""  # A run that has a store sets it, so that it can tell its games from others in a PGN file.
     tuned: TunedValues | None = None
+    # These are the ECO, Opening and Variation tags from a catalogue. They are stored, so that the game is written as
+    # the same bytes when the catalogue has changed.
+    eco: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def opening_tags(self) -> tuple[tuple[str, str], ...]:
+        return self.eco or self.opening.tags

@@ -9,6 +9,7 @@ import random
 import re
 
 from arbiter.formats.pgn_results import PgnResult
+from arbiter.tournament.scoring.openings import count_opening
 from arbiter.tournament.scoring.searches import SearchFacts, SearchTotals
 
 ALL_READ_UP_TO = 500
@@ -29,8 +30,10 @@ class SearchReader:
         self._lots = random.Random(0)  # A fixed stride could fall in step with a tournament's pairings.
 
     def add(self, game: PgnResult) -> None:
-        """Take the next game. The chance that it is read falls with the number of games before it."""
+        """Take the next game. The chance that its comments are read falls with the number of games before it."""
         self._games += 1
+        code, opening = game.tags.get("eco", ""), game.tags.get("opening", "")
+        count_opening(self.totals.openings, code, opening, (game.white, game.black), game.result)
         if not game.comments:
             return
         sides = ((True, game.white, "enginewhitename"), (False, game.black, "engineblackname"))

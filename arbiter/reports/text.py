@@ -7,6 +7,7 @@ from arbiter.protocol.text import one_line
 from arbiter.reports import content
 from arbiter.reports.content import LARGEST_CROSSTABLE, NO_VALUE, counted, number_text
 from arbiter.reports.engine_table import engine_table
+from arbiter.reports.opening_table import opening_table
 from arbiter.reports.tune import TOOLS, iterations_summary, parameter_columns
 from arbiter.stats.honest import FEWEST_GAMES
 from arbiter.stats.sprt import SprtStatus
@@ -17,6 +18,7 @@ from arbiter.tuning.report import TuneReport
 
 MOST_WORKERS = 24  # If there are more workers, only those that stand out are listed.
 
+_MOST_OPENINGS = 10
 _WIDEST_COLUMN = 60  # A longer name widens only its own row, and does not push every row off the screen.
 
 
@@ -37,7 +39,7 @@ def render_report(report: Report) -> str:
         if report.sprt is not None:  # The verdict is the last line.
             figures += content.forfeits_remark(report)
         sections.append([f"{first} against {second}", figures])
-    sections += [_engines(report), _endings(report), _workers(report)]
+    sections += [_engines(report), _openings(report), _endings(report), _workers(report)]
     if (winner := content.shown_winner(report)) is not None:
         sections.append([f"Winner: {one_line(winner)}{content.forfeits_remark(report)}"])
     sections.append(content.amendment_lines(report))
@@ -127,6 +129,11 @@ def _tie(tie: BracketTie) -> str:
 def _engines(report: Report) -> list[str]:
     columns, notes = engine_table(report)
     return (text_table(columns, left="Engine") if columns else []) + notes
+
+
+def _openings(report: Report) -> list[str]:
+    columns, notes = opening_table(report, _MOST_OPENINGS)
+    return (text_table(columns, left="Opening") if columns else []) + notes
 
 
 def _endings(report: Report) -> list[str]:

@@ -16,6 +16,7 @@ from arbiter.tournament.forfeits import forfeit_cautions
 from arbiter.tournament.schedule import Schedule, Tie
 from arbiter.tournament.schedules import tuner_of
 from arbiter.tournament.scoring import standings
+from arbiter.tournament.scoring.openings import OpeningRow, opening_rows
 from arbiter.tournament.scoring.scoreboard import Scoreboard
 from arbiter.tournament.scoring.searches import EngineRatios, EngineRow, SearchTotals, ratios_of
 from arbiter.tournament.scoring.worker_scores import WorkerRow
@@ -81,6 +82,7 @@ class Report(Struct, frozen=True):
     engines: tuple[EngineRow, ...] = ()
     engine_ratios: EngineRatios | None = None  # Only two engines have them.
     amendments: tuple[Amendment, ...] = ()  # They are the changes to the field after the run began, the oldest first.
+    openings: tuple[OpeningRow, ...] = ()
 
 
 def build_report(
@@ -127,9 +129,10 @@ def build_report(
 
 
 def with_engines(report: Report, searches: SearchTotals) -> Report:
-    """Add the table of the engines' searches."""
+    """Add the tables that come from whole games: the engines' searches, and the results by opening."""
     rows = searches.rows(report.players, {name: sum(causes.values()) for name, causes in report.forfeits.items()})
-    return replace(report, engines=rows, engine_ratios=ratios_of(rows))
+    openings = opening_rows(searches.openings, report.players) if report.tune is None else ()
+    return replace(report, engines=rows, engine_ratios=ratios_of(rows), openings=openings)
 
 
 def amendments_of(store: Store | None) -> tuple[Amendment, ...]:

@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from arbiter.config.tables.model import Config
 from arbiter.engines.program_files import ProgramChecker, ProgramFile
 from arbiter.errors import RunStopped
+from arbiter.formats.eco import opening_namer
 from arbiter.hosts.host import Host
 from arbiter.play.plan import player_specs
 from arbiter.play.record import GameRecord
@@ -63,6 +64,7 @@ class Run:
         self.places_in_config: Sequence[int] = range(len(players))  # Messages count the withdrawn players too.
         self.amendments = amendments_of(saved.store)
         self.notes: list[str] = []  # These lines tell the user how the run was amended on opening.
+        self.name_opening = opening_namer(config.output.eco)
         self.resumable = saved.store is not None  # A caller that always starts afresh sets it to False.
         self.cautions = RunCautions(config, facts or {}, saved.store)
         self.scoreboard = Scoreboard([player.name for player in self.players], config.sprt)
@@ -118,6 +120,7 @@ class Run:
             if (source := self._engine_openings) is not None:
                 spec = replace(spec, opening=await source.opening(scheduled.opening, host, observer.warned))
             record = await play_unchanged(host, spec, observer.event, programs)
+            record = self.name_opening(record)
             self._unsaved.append((scheduled, replace(record, run_id=self.saved.run_id)))
             progress.set()
 
@@ -270,6 +273,7 @@ def open_run(
     with open_book(config.openings, config.rules.variant, config.match.seed) as book:
         book.check(schedule.total)
         refuse_repeats(config, book)
+        opening_namer(config.output.eco)  # A bad catalogue is refused before any file is touched.
         compare = partial(changed_opening, config, book)
         files: dict[str, ProgramFile] = {}
         players = watched_players(config, files) if fixed_programs else player_specs(config)

@@ -14,6 +14,7 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 import trio
 
@@ -35,6 +36,9 @@ from arbiter.tournament.programs import with_builds
 from arbiter.tournament.run import Run, open_run
 from arbiter.tournament.schedule import Schedule
 
+if TYPE_CHECKING:
+    from arbiter.tournament.broadcast.live_file import UnderWay
+
 
 class UnfitPlayers(InputError):
     """Some engines failed their check. `faults` has the reason for each, by its index among the config's players."""
@@ -55,10 +59,18 @@ class CheckedRun:
     host: Host
     observer: RunObserver
     identities: list[Identity | None]  # Each player has one, and a seat has None.
+    under_way: "UnderWay | None" = None  # A daemon sets it for a broadcast, as the run gets no events of seats' games.
 
     async def play(self, *observers: RunObserver) -> None:
         """Play the missing games. The given observers are told of each thing before the runner's own observer is."""
-        await self.run.play(self.host, RunObservers([*observers, self.observer]))
+        everyone = RunObservers([*observers, self.observer])
+        if (path := self.run.config.output.live_pgn) is None:
+            await self.run.play(self.host, everyone)
+            return
+        from arbiter.tournament.broadcast.live_file import open_broadcast
+
+        async with open_broadcast(path, self.run, everyone.warned, self.under_way) as broadcast:
+            await self.run.play(self.host, RunObservers([broadcast, everyone]))
 
 
 class MatchRunner:
@@ -67,10 +79,11 @@ class MatchRunner:
     def __init__(self, run: Run, open_host: OpenHost, observer: RunObserver) -> None:
         self.run, self._open_host, self._observer = run, open_host, observer
 
-    async def play(self) -> None:
+    async def play(self, under_way: "UnderWay | None" = None) -> None:
         """Check the players and play the missing games. A finished run starts no engine."""
         if not self.run.finished:
             async with self.start() as checked:
+                checked.under_way = under_way
                 await checked.play()
 
     @asynccontextmanager

@@ -243,10 +243,11 @@ def test_final_positions_are_not_written_into_games(cutechess, folder):
     assert "-epdout: out.pgn holds games" in done.stderr
 
 
-def test_an_hourglass_and_a_book_for_one_engine_after_the_openings(cutechess, folder):
+def test_an_hourglass_a_book_for_one_engine_and_the_name_of_the_opening(cutechess, folder):
     write_book(folder / "own.bin", "e4 c5 Nf3")
     (folder / "line.pgn").write_text("1. e4 c5 *", encoding="utf-8")
     engines = cutechess.mocks(clock="tc=hg1:00").replace("name=A", "name=A book=own.bin")
     assert cutechess.run(f"{engines} -openings file=line.pgn -maxmoves 3 -pgnout out.pgn").returncode == 0
     assert '[TimeControl "hg60"]' in cutechess.read()
+    assert '[Opening "Sicilian Defense"]' in cutechess.read()
     assert re.findall(r"(\S+) \{book\}", cutechess.read()) == ["e4", "c5", "Nf3"]

@@ -13,6 +13,7 @@ from arbiter.compat.engine_options import OptionFault, option_faults
 from arbiter.compat.pgn import clock_text
 from arbiter.compat.session import CRASHES, PeerConsole, is_due
 from arbiter.engines.spec import Identity
+from arbiter.formats.eco import with_opening_name
 from arbiter.play.events import Event, ProtocolLine
 from arbiter.play.plan import player_specs
 from arbiter.play.record import GameRecord, MoveRecord, PlayerRecord
@@ -79,7 +80,7 @@ class CutechessConsole(PeerConsole):
     def save_unfinished(self) -> None:
         """Save the games that were cut off, because scripts find the pairs by their places in the file."""
         for spec, started_ms in self.under_way.values():
-            self._save(_cut_off(spec, started_ms), in_pgn=not self._options.finished_only)
+            self._save(with_opening_name(_cut_off(spec, started_ms), True), in_pgn=not self._options.finished_only)
 
     def end(self) -> None:
         """Print the games that were cut off, and any final results that the last game did not print."""

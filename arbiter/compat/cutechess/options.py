@@ -140,6 +140,7 @@ def _config(flags: _Flags, engines: list[CutechessEngine], pgn: str, notes: list
         "deadlines": {key: getattr(Deadlines(), key) * scale for key in ("start", "ready", "search", "stop", "quit")},
         "output": {
             "pgn": pgn or None,
+            "eco": bool(pgn),
             "event": flags.get("-event", "?").text(),
             "site": flags.get("-site", "?").text(),
         },

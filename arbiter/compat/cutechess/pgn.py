@@ -28,7 +28,7 @@ def render(record: GameRecord, roster: list[tuple[str, str]], *, minimal: bool =
     if minimal:
         return game_text(roster + tags, record, moves, [""] * len(moves), "")
     tags += [
-        *record.opening.tags,
+        *(record.opening.tags if fen else record.opening_tags),  # The peer names only games from the usual start.
         *_control_tags(record.white.time, record.black.time),
         *timing_tags(record, _time_text),
         ("Termination", _TERMINATIONS.get(outcome.ending, "")),

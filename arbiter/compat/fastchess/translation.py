@@ -63,6 +63,7 @@ def translate(settings: Settings, notes: list[str], *, find_programs: bool = Tru
         "deadlines": {key: wait_ms / 1000 for key, wait_ms in settings.deadlines_ms.items()},
         "output": {
             "pgn": pgn.file or None,
+            "eco": False,
             "comments": "none" if pgn.min else None,
             "details": [detail for detail in DETAILS if getattr(pgn, f"track_{detail}")],
             "match_lines": [f".*(?:{pattern}).*" for pattern in pgn.additional_lines_rgx],

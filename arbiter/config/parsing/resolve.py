@@ -4,7 +4,7 @@ The result says everything outright, so it means the same when it is written out
 """
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -21,7 +21,7 @@ from arbiter.config.tables.output import Output
 from arbiter.config.tables.player import MAX_NAME_LENGTH, PlayerTable, name_in_pgn
 from arbiter.config.tables.sprt import SPRT_GAMES
 from arbiter.errors import InputError
-from arbiter.file_contents import GAMES, precious_content
+from arbiter.file_contents import GAMES, is_blank_or_broadcast, precious_content
 
 
 def resolve(config: Config, document: Document, problems: list[Problem], *, find_programs: bool = True) -> Config:
@@ -48,6 +48,8 @@ def resolve(config: Config, document: Document, problems: list[Problem], *, find
         names = [player.name for player in config.without_withdrawn().players]
         mismatches = config.expect.mismatches(names, has_sprt=config.sprt is not None)
         problems += [Problem(("expect", each.key), each.message) for each in mismatches]
+    if config.output.live_pgn is not None and not builds:
+        problems.append(Problem(("output", "live_pgn"), "only a match or tournament is broadcast; remove it"))
     _check_written_files(config, document, parameter_file, problems)
     return config
 
@@ -190,6 +192,7 @@ def needed_files(config: Config) -> list[tuple[str, str]]:
     programs = {player.command[0] for player in config.players if isinstance(player.command, tuple) and player.command}
     files = [(program, "an engine") for program in programs if os.path.isabs(program)]
     files += [(player.book, "an engine's book") for player in config.players if player.book]
+    files += [(config.output.eco, "the catalogue of openings")] if isinstance(config.output.eco, str) else []
     return [*files, (config.openings.file, "the opening book")] if config.openings.file else files
 
 
@@ -203,16 +206,19 @@ def _check_written_files(
     written: list[tuple[Key, str | None, str | None]] = [
         (("output", "pgn"), config.output.pgn, "the PGN file"),
         (("output", "store"), config.output.store, "the store"),
+        (("output", "live_pgn"), config.output.live_pgn, "the broadcast"),
         (("log", "file"), config.log.file, None),  # Logs may share a file.
         *((("players", index, "stderr"), player.stderr, None) for index, player in enumerate(config.players)),
     ]
     for key, path, role in written:
-        if path is None or is_device(path):
+        if path is None or (is_device(path) and key != ("output", "live_pgn")):
             continue
         if os.path.isdir(path):
             problems.append(Problem(key, f"{path} is a folder; name a file in it"))
         elif clash := kept.get(identity(path)):
             problems.append(Problem(key, f"{path} is also {clash}; name another file"))
+        elif key == ("output", "live_pgn"):
+            problems += [Problem(key, fault) for fault in _broadcast_faults(path, config.output.store)]
         elif key != ("output", "store"):  # The store checks its own file.
             with suppress(OSError):  # Opening the file will say what is wrong with it.
                 if (content := precious_content(path)) and (key, content) != (("output", "pgn"), GAMES):
@@ -221,3 +227,12 @@ def _check_written_files(
                     )
         if role:
             kept.setdefault(identity(path), role)
+
+
+def _broadcast_faults(path: str, store: str | None) -> Iterator[str]:
+    """A broadcast replaces its file, so it must not be given any file that holds something else."""
+    if store is not None and identity(path) in (identity(store + suffix) for suffix in ("-wal", "-shm", ".lock")):
+        yield f"{path} is a part of the store; name another file"
+    with suppress(OSError):  # Writing the file will say what is wrong with it.
+        if not is_blank_or_broadcast(path):
+            yield f"{path} is not an earlier broadcast, and would be replaced; name another file"

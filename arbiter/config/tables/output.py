@@ -28,6 +28,10 @@ class Output(ConfigTable, frozen=True):
     ] = ()
     event: Annotated[str | None, line_doc("The Event tag; by default the config's name.")] = None
     site: Annotated[str, line_doc("The Site tag.")] = "?"
+    eco: Annotated[
+        bool | str, path_doc("Write ECO, Opening and Variation tags; a PGN file of openings gives your own names.")
+    ] = True
+    live_pgn: Annotated[str | None, path_doc("A PGN file that always holds the games under way, for viewers.")] = None
 
     def mistakes(self) -> Iterator[Mistake]:
         if len(self.match_lines) > _MAX_PATTERNS or any(len(each) > _MAX_PATTERN_LENGTH for each in self.match_lines):

@@ -106,10 +106,10 @@ class ClusterHost:
                         game.batch = batch
                     nursery.start_soon(self._run_batch, batch)
 
-    def show_move(self, data: bytes) -> None:
-        move = msgspec.msgpack.decode(data, type=MovePlayed)
-        if (game := self._pending.get(move.key)) and not game.done.is_set():
-            game.on_event(move)
+    def show_moves(self, data: bytes) -> None:
+        for move in msgspec.msgpack.decode(data, type=list[MovePlayed]):
+            if (game := self._pending.get(move.key)) and not game.done.is_set():
+                game.on_event(move)
 
     async def _follow_registry(self) -> None:
         while True:
@@ -201,7 +201,7 @@ async def open_cluster_host(
         registry = WorkerRegistry(connection, bundle, settings, on_warning)
         host = ClusterHost(connection, registry, bundle.manifest, on_traffic)
         if watch.moves:
-            await connection.subscribe(tasks.moves_topic(bundle.manifest.run), host.show_move)
+            await connection.subscribe(tasks.moves_topic(bundle.manifest.run), host.show_moves)
         try:
             async with trio.open_nursery() as nursery:
                 nursery.start_soon(registry.watch)

@@ -8,8 +8,8 @@ session then closes. Nothing is polled across the network.
 import asyncio
 import socket
 import threading
-import time
 from contextlib import suppress
+from functools import partial
 
 import msgspec
 from distributed import Worker, get_worker
@@ -18,12 +18,12 @@ from distributed.core import Status
 from arbiter.errors import ArbiterError, InputError
 from arbiter.hosts.cluster.file_cache import FileCache
 from arbiter.hosts.cluster.messages import Admission, Batch, Played, RunManifest
+from arbiter.hosts.cluster.move_relay import MoveRelay
 from arbiter.hosts.cluster.referee_process import POLL_S, Abandoned
 from arbiter.hosts.cluster.worker_session import Wanted, WorkerSession
 from arbiter.hosts.workers.messages import Check, Done
 from arbiter.play.events import Event, MovePlayed, ProtocolLine
 
-_LIVE_INTERVAL_S = 0.25
 _MOST_TRAFFIC_LINES = 200_000  # This is the limit for one batch.
 _WANTED_STATES = frozenset({"executing", "long-running", "resumed", "memory"})
 _ENDING = frozenset({Status.closing, Status.closed, Status.failed})
@@ -79,15 +79,14 @@ def check(run: str, data: bytes) -> bytes | None:
 def play(run: str, data: bytes) -> bytes:
     """Play the games of a `Batch` one after another, and return an encoded `Played`."""
     worker, batch = get_worker(), msgspec.msgpack.decode(data, type=Batch)
-    played, wanted, published_s = Played(worker.address), _wanted(worker), 0.0
+    played, wanted = Played(worker.address), _wanted(worker)
+    relay = MoveRelay(partial(worker.log_event, moves_topic(run)))
 
     def on_event(event: Event) -> None:
-        nonlocal published_s
         if isinstance(event, ProtocolLine) and len(played.traffic) < _MOST_TRAFFIC_LINES:
             played.traffic.append(event)
-        elif isinstance(event, MovePlayed) and batch.live and time.monotonic() - published_s >= _LIVE_INTERVAL_S:
-            published_s = time.monotonic()
-            worker.log_event(moves_topic(run), msgspec.msgpack.encode(event))
+        elif isinstance(event, MovePlayed) and batch.live:
+            relay.add(event)
 
     if session := _sessions.get((run, worker.address)):
         try:

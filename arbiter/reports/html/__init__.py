@@ -10,6 +10,7 @@ from arbiter.reports.history import EloHistory
 from arbiter.reports.html import tables
 from arbiter.reports.html.engines import engines_card
 from arbiter.reports.html.markup import Content, Markup, tag
+from arbiter.reports.html.openings import openings_card
 from arbiter.reports.html.plots import history_plots, rating_plot
 from arbiter.reports.html.tune import tune_cards
 from arbiter.stats.wording import TOO_FEW_GAMES, chance_text, estimate_text
@@ -31,6 +32,7 @@ def render_html(report: Report, history: EloHistory | None) -> str:
         rating_plot(shown_rows(report)),
         tables.crosstable(report),
         engines_card(report),
+        openings_card(report),
         tables.endings(report),
     )
 

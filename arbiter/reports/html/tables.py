@@ -16,7 +16,9 @@ from arbiter.tournament.report import BracketTie, Report, Row
 from arbiter.tuning.report import TuneReport
 
 _HEADINGS = {"Rank": "#", "Name": "Player", "DE": "Direct"}  # The page heads these columns otherwise than the text.
-_CLASSES = {"Rank": "rank", "Name": "text", "Points": "points", "Parameter": "text", "Engine": "text", "Id": "text"}
+_CLASSES = {"Rank": "rank", "Points": "points"} | dict.fromkeys(
+    ("Name", "Parameter", "Engine", "Id", "Opening"), "text"
+)
 
 
 def column_table(columns: Mapping[str, Sequence[Content]], other_class: str) -> Markup:

@@ -16,6 +16,7 @@ from arbiter.rules.read_only_game import ReadOnlyGame
 from arbiter.rules.timecontrol import NS_PER_MS
 from arbiter.server.events import views
 from arbiter.server.events.views import BoardView, ClocksView, GameView, MoveView, milliseconds
+from arbiter.tournament.broadcast.games import GameUnderWay
 
 
 class LiveGame:
@@ -31,12 +32,18 @@ class LiveGame:
         self._start_fen = spec.opening.fen or chess.STARTING_FEN
         self._last: MovePlayed | None = None
         self._moved_ns = 0
+        self._under_way = GameUnderWay(spec)
         if referee is not None:
             self.refereed = game = referee.game
             moves = views.replayed(self._start_fen, spec.rules.variant, referee.moves)
             self._book, self.played = moves[: game.book_plies], moves[game.book_plies :]
+            self._under_way.played = referee.moves[game.book_plies :]
+
+    def under_way(self) -> GameUnderWay:
+        return self._under_way.copy()
 
     def add(self, event: MovePlayed) -> None:
+        self._under_way.add(event)
         self.played.append(views.move_view(event.ply, event.move, event.fen))
         self._last, self._moved_ns = event, now_ns()
         if self.on_move is not None:

@@ -11,6 +11,7 @@ from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameKey
 from arbiter.server.events.live_game import LiveGame
 from arbiter.server.stored import MatchEntry, MatchProgress, MatchState
+from arbiter.tournament.broadcast.games import GameUnderWay
 from arbiter.tournament.length import expected_games, is_open_ended
 from arbiter.tournament.observer import RunObserver
 from arbiter.tournament.report import Report, with_honest_figures
@@ -50,6 +51,10 @@ class MatchStatus(RunObserver):
     @property
     def playing(self) -> list[LiveGame]:
         return [game for game in self.live.values() if not game.over]
+
+    def under_way(self) -> list[GameUnderWay]:
+        """Give the games for a broadcast. One that is over stays among them until it is stored."""
+        return [game.under_way() for game in self.live.values()]
 
     def set_state(self, state: MatchState) -> None:
         self.progress.state = state

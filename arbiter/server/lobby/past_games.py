@@ -4,6 +4,7 @@ import trio
 from msgspec.structs import replace
 
 from arbiter.config.tables.output import Output
+from arbiter.formats.eco import with_opening_name
 from arbiter.formats.pgn_writer import render
 from arbiter.play.record import GameRecord
 from arbiter.server.errors import ErrorCode, Rejected
@@ -34,7 +35,8 @@ class PastGames:
 
         def save() -> None:
             moves = [replace(move, info=None, lines=()) for move in record.moves]
-            pgn = render(replace(record, moves=moves), Output(comments="commands", event=event))
+            output = Output(comments="commands", event=event)
+            pgn = render(with_opening_name(replace(record, moves=moves), output.eco), output)
             self._database.add_past_game(match, record.key, (white, black), summary, pgn)
 
         await trio.to_thread.run_sync(save)

@@ -151,7 +151,7 @@ class QueuedMatch:
                         status.set_state("running")
                     runner = await self._open(files, share)
                     status.attach(run := runner.run)
-                    await runner.play()
+                    await runner.play(status.under_way)
                     nursery.cancel_scope.cancel()
             if run is None or not run.finished or status.state == "cancelled":
                 return False

@@ -13,6 +13,7 @@ from msgspec import Struct
 from arbiter.engines.spec import Identity
 from arbiter.play.record import GameRecord, MoveRecord
 from arbiter.store.database import Store
+from arbiter.tournament.scoring.openings import OpeningSums, count_opening
 
 MOST_UNPACKED = 2000
 # An engine's own time fits its count of nodes better than ours does, but it comes in whole milliseconds.
@@ -102,6 +103,7 @@ class SearchTotals(Struct):
     players: dict[str, Sums] = {}
     last_id: int = 0  # It covers the store's games up to this one.
     plies: int = 0  # Those games have so many plies. If the store disagrees, games were taken out of it.
+    openings: dict[str, OpeningSums] = {}  # They too come from the records, so they are kept in the same way.
 
     @classmethod
     def of(cls, store: Store) -> Self:
@@ -125,6 +127,8 @@ class SearchTotals(Struct):
         """Add the game that was saved next."""
         self.last_id += 1
         self.plies += len(record.moves)
+        tags, names = dict(record.opening_tags), (record.white.name, record.black.name)
+        count_opening(self.openings, tags.get("ECO", ""), tags.get("Opening", ""), names, record.outcome.result)
         if record.white.name == record.black.name:  # In self-play, every move is the one player's.
             self.of_player(record.white.name).add_game(record.white.engine_name, map(_facts, record.moves))
             return

@@ -28,6 +28,7 @@ from tests.support.matches import (
     write_config,
 )
 from tests.support.needs import program
+from tests.support.polyglot import write_book
 from tests.support.repository import engine_repository
 
 WITNESS = """\
@@ -96,7 +97,7 @@ def test_a_bad_option_is_bad_input(cluster, tmp_path):
 
 def test_games_can_be_watched(cluster, tmp_path):
     tables = {"log": {"traffic": True}, "cluster": {"address": cluster.address}}
-    config, events = load_config(write_config(tmp_path, mock("a", think=0.1), mock("b"), **tables)), []
+    config, events = load_config(write_config(tmp_path, mock("a", think=0.3), mock("b"), **tables)), []
 
     async def watch(run):
         async with prepare_host(config, moves=True, on_traffic=events.append, on_warning=print)() as host:
@@ -105,7 +106,7 @@ def test_games_can_be_watched(cluster, tmp_path):
     with open_run(config) as run:
         trio.run(watch, run)
     assert isinstance(events[0], GameStarted)
-    assert any(isinstance(event, MovePlayed) and event.ply == 1 for event in events)
+    assert [event.ply for event in events if isinstance(event, MovePlayed)][:3] == [1, 2, 3]
     assert any(isinstance(event, ProtocolLine) and event.line.startswith("bestmove") for event in events)
 
 
@@ -123,6 +124,19 @@ def test_no_engine_outlives_the_coordinator(cluster, tmp_path, number, status):
         eventually(lambda: not any(map(is_running, lines_of(pids))), within_s=20)
         assert run.wait(20) == status
         assert "Traceback" not in run.stderr.read()
+
+
+def test_an_engines_book_is_shipped_and_its_game_is_broadcast(cluster, tmp_path):
+    book, live = write_book(tmp_path / "own.bin", "e4 e5 Nf3"), tmp_path / "live.pgn"
+    players = mock("a", think=100, player={"book": book}), mock("b", moves="e7e5,b8c6")
+    tables = {"time": {"control": "600"}, "output": {"live_pgn": "live.pgn"}, "cluster": {"address": cluster.address}}
+    with start_arbiter("run", write_config(tmp_path, *players, **tables)) as run:
+        try:
+            text = eventually(lambda: "Nc6" in (text := " ".join(lines_of(live))) and text)
+        finally:
+            run.send_signal(signal.SIGINT)
+    assert "1. e4 {book} 1... e5 {" in text
+    assert "2. Nf3 {book} 2... Nc6 {" in text
 
 
 def test_a_knockout_with_single_games_ends(cluster, tmp_path):

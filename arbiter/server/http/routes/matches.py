@@ -22,6 +22,7 @@ from arbiter.server.http.replies import PGN, Streamed, as_json, pgn_attachment
 from arbiter.server.http.requests import caller_of, query_as, require
 from arbiter.store.queries import Filter, StoreQueries
 from arbiter.store.saved_run import titled_output
+from arbiter.tournament.broadcast.games import broadcast_text
 
 
 class _PageQuery(Struct):
@@ -97,6 +98,13 @@ def routes(hub: EventHub, stores: StoreReader) -> list[Route]:
         export = partial(stores.export, status, partial(_pgn_text, status))
         return Streamed(export, PGN, pgn_attachment(f"match-{status.id}"))
 
+    async def live_pgn(request: Request) -> Response:
+        require(request, "spectator")
+        status = await requested_match(hub, request)
+        # The games under way are taken first, so that one which is stored meanwhile cannot be missed.
+        text = await stores.ask(status, partial(broadcast_text, titled_output(status.config), status.under_way()))
+        return Response(text.encode("utf-8", "replace"), media_type=PGN)
+
     return [
         Route("/api/events", events),
         Route("/api/live", live),
@@ -105,6 +113,7 @@ def routes(hub: EventHub, stores: StoreReader) -> list[Route]:
         Route("/api/matches/{match}/standings", standings),
         Route("/api/matches/{match}/history", elo_history),
         Route("/api/matches/{match}/pgn", match_pgn),
+        Route("/api/matches/{match}/live.pgn", live_pgn),
         Route("/api/matches/{match}/games", games),
         Route("/api/matches/{match}/games/{game}", game),
         Route("/api/matches/{match}/games/{game}/pgn", game_pgn),
