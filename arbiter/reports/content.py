@@ -19,7 +19,7 @@ NO_VALUE = "-"
 
 _COUNTS = {"Games": "games", "Won": "wins", "Drawn": "draws", "Lost": "losses"}
 # The tie-break by wins is left out, as the wins have a column already.
-_TIEBREAKS = {"direct-encounter": "DE", "sonneborn-berger": "SB", "buchholz": "Buchholz"}
+_TIEBREAKS = {"direct-encounter": "DE", "sonneborn-berger": "SB", "buchholz": "Buchholz", "buchholz-cut-1": "BH-C1"}
 _DECIDERS = {"tiebreaks": "tie-break", "extra-games": "extra games", "armageddon": "Armageddon"}
 
 

@@ -13,7 +13,7 @@ from arbiter.tournament.finding import Finding
 from arbiter.tournament.forfeits import are_many
 from arbiter.tournament.report import Report, Row, build_report
 from arbiter.tournament.run import Run
-from arbiter.tournament.schedules import make_schedule
+from arbiter.tournament.schedules import fide_swiss_of, make_schedule
 from arbiter.tournament.schedules.amended import amended_schedule
 from arbiter.tournament.scoring.scoreboard import Scoreboard
 
@@ -71,6 +71,8 @@ def _without_forfeits(run: Run) -> Report:
     scoreboard, table = Scoreboard(run.scoreboard.names, config.sprt), Scoreboard(run.scoreboard.names)
     # The standings leave out play-off games, and only a schedule knows which those are.
     schedule = amended_schedule(config, run.saved.store) or make_schedule(config.match, len(config.players))
+    if (fide := fide_swiss_of(run.schedule)) is not None:
+        schedule = fide.restarted()
     playoffs = set()
     while run.schedule.finished and (scheduled := schedule.next_game()) and scheduled.key in games:
         schedule.record(scheduled, games[scheduled.key].result)

@@ -8,7 +8,7 @@ from arbiter.play.spec import Opening
 from arbiter.store.set_aside import AmendableStore
 from arbiter.tournament.openings import Book
 from arbiter.tournament.schedule import ScheduledGame
-from arbiter.tournament.schedules import make_schedule
+from arbiter.tournament.schedules import make_schedule, recall_rounds
 from arbiter.tournament.schedules.amended import amended_schedule
 
 
@@ -45,6 +45,7 @@ def changed_opening(config: Config, book: Book, store: AmendableStore) -> str | 
         return "the book from which the engine makes them has changed"
     former, unmatched = store.config(), store.count()
     schedule = amended_schedule(former, store) or make_schedule(former.match, len(former.players))
+    recall_rounds(schedule, [player.name for player in former.players], store)
     while unmatched and (scheduled := schedule.next_game()) is not None:
         if (record := store.record(scheduled.key)) is None:
             continue

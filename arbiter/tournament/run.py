@@ -34,6 +34,7 @@ from arbiter.tournament.schedule import Schedule, ScheduledGame
 from arbiter.tournament.schedules import (
     armageddon_times,
     can_extend,
+    fide_swiss_of,
     pair_next_round,
     recall_rounds,
     schedule_of,
@@ -83,6 +84,11 @@ class Run:
         self._saved_cautions: int | None = None  # The store has this many of them, if it was written in this session.
         self._engine_openings = engine_openings(config, book, players[0])
         self._skip_stored()
+        self.fide_director = None
+        if (fide := fide_swiss_of(schedule)) is not None:
+            from arbiter.tournament.fide_director import FideDirector
+
+            self.fide_director = FideDirector(config, fide, saved.store, self.cautions)
 
     @property
     def decided(self) -> bool:
@@ -128,6 +134,8 @@ class Run:
             async with trio.open_nursery() as nursery:
                 while not self.decided:
                     await pair_next_round(self.schedule)
+                    if self.fide_director is not None:
+                        await self.fide_director.prepare(observer.warned)
                     # After a streak of forfeits, the games under way are played out. If they were left as gaps, a
                     # mended engine would cut the streak into short ones, which the SPRT counts.
                     while not has_new_streak() and under_way < host.capacity and (scheduled := self._next_game()):
@@ -228,6 +236,8 @@ class Run:
             with trio.CancelScope(shield=True):
                 await trio.to_thread.run_sync(self.saved.save, games)
         for (scheduled, record), (_, summary) in zip(batch, games, strict=True):
+            if (fide := fide_swiss_of(self.schedule)) is not None:
+                fide.note_game(record)
             self.schedule.record(scheduled, summary.result)
             self.scoreboard.add(summary)
             if self.sums_searches:

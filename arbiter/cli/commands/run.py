@@ -128,6 +128,7 @@ def play_config(
 def _text(run: Run, digest: str | None, findings: list[Finding]) -> str:
     lines = ["", render_report(run.report()), ""]
     lines += [f"Digest of the moves: {digest}"] if digest else []
+    lines += [f"TRF: {run.fide_director.trf_path}"] if run.fide_director else []
     lines += [f"Games: {run.config.output.pgn}", *([""] if findings else [])]
     lines += [f"{'PASS' if finding.passed else 'FAIL'} {one_line(finding.message)}" for finding in findings]
     return "\n".join(lines)

@@ -40,6 +40,10 @@ def resolve(config: Config, document: Document, problems: list[Problem], *, find
     counted = isinstance(written, Mapping) and written.get("games") is not None
     if config.sprt is not None and not counted and config.match.format in ("round-robin", "gauntlet"):
         config = replace(config, match=replace(config.match, games=SPRT_GAMES))
+    if config.match.pairing == "fide" and not counted:
+        config = replace(config, match=replace(config.match, games=1))
+    if config.output.trf is not None and config.match.pairing != "fide":
+        problems.append(Problem(("output", "trf"), 'only a Swiss with match.pairing = "fide" writes one'))
     if config.tune is not None:
         from arbiter.config.parsing.tune import resolve_tune
 
@@ -207,6 +211,7 @@ def _check_written_files(
         (("output", "pgn"), config.output.pgn, "the PGN file"),
         (("output", "store"), config.output.store, "the store"),
         (("output", "live_pgn"), config.output.live_pgn, "the broadcast"),
+        (("output", "trf"), config.output.trf, "the TRF file"),
         (("log", "file"), config.log.file, None),  # Logs may share a file.
         *((("players", index, "stderr"), player.stderr, None) for index, player in enumerate(config.players)),
     ]

@@ -7,7 +7,7 @@ from arbiter.config.tables.table import ConfigTable, Mistake, doc
 from arbiter.config.tables.time import Time
 
 Format = Literal["round-robin", "gauntlet", "knockout", "swiss", "pyramid", "self-play"]
-TieBreak = Literal["direct-encounter", "sonneborn-berger", "buchholz", "wins"]
+TieBreak = Literal["direct-encounter", "sonneborn-berger", "buchholz", "buchholz-cut-1", "wins"]
 Decider = Literal["tiebreaks", "extra-games", "armageddon"]
 
 
@@ -72,6 +72,9 @@ class Match(ConfigTable, frozen=True):
         Annotated[float, doc("Seconds after which a seat that is not ready for its game loses it.", gt=0, le=10**7)]
         | None
     ) = None
+    pairing: Annotated[
+        Literal["arbiter", "fide"], doc("Swiss: our own pairing, or FIDE's Dutch system and tie-breaks.")
+    ] = "arbiter"
 
     @property
     def deciders(self) -> tuple[Decider, ...]:
@@ -89,6 +92,12 @@ class Match(ConfigTable, frozen=True):
                 "rounds",
                 'only format = "swiss" has it; to make this format longer, raise games',
                 depends_on=("format",),
+            )
+        if self.pairing == "fide" and self.format != "swiss":
+            yield Mistake("pairing", 'only format = "swiss" has it', depends_on=("format",))
+        if self.pairing != "fide" and "buchholz-cut-1" in (self.tiebreaks or ()):
+            yield Mistake(
+                "tiebreaks", 'only a Swiss with pairing = "fide" has "buchholz-cut-1"', depends_on=("pairing",)
             )
         if self.challengers != 1 and self.format != "gauntlet":
             yield Mistake("challengers", 'only format = "gauntlet" has them', depends_on=("format",))

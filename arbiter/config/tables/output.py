@@ -32,6 +32,7 @@ class Output(ConfigTable, frozen=True):
         bool | str, path_doc("Write ECO, Opening and Variation tags; a PGN file of openings gives your own names.")
     ] = True
     live_pgn: Annotated[str | None, path_doc("A PGN file that always holds the games under way, for viewers.")] = None
+    trf: Annotated[str | None, path_doc("A FIDE Swiss's TRF file; by default named after the store.")] = None
 
     def mistakes(self) -> Iterator[Mistake]:
         if len(self.match_lines) > _MAX_PATTERNS or any(len(each) > _MAX_PATTERN_LENGTH for each in self.match_lines):

@@ -203,4 +203,4 @@ def _check_unshared(config: Config, own: dict[str, str], others: Mapping[int, Co
 
 
 def _written(config: Config) -> Iterator[str]:
-    return filter(None, (config.output.pgn, config.output.store, config.output.live_pgn))
+    return filter(None, (config.output.pgn, config.output.store, config.output.live_pgn, config.output.trf))

@@ -18,7 +18,7 @@ _OPEN_TABLES = ("name", "time", "rules", "sprt", "checks", "expect")
 _KEYS = {
     "match": (
         "format", "games", "seed", "concurrency", "first_white", "repeat", "challengers", "rounds", "tiebreaks",
-        "playoff", "extra_pairs", "armageddon", "default_time",
+        "playoff", "extra_pairs", "armageddon", "default_time", "pairing",
     ),
     "openings": (
         "file", "format", "order", "start", "plies", "fen", "moves", "double_chess960", "random_plies",

@@ -1,7 +1,7 @@
 """Who plays whom: round robin, gauntlet, knockout, Swiss and self-play."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from arbiter.config.like import imitation_of
 from arbiter.config.tables.match import Match
@@ -15,11 +15,13 @@ from arbiter.tournament.schedules.self_play import SelfPlay
 from arbiter.tournament.schedules.swiss import Swiss
 
 if TYPE_CHECKING:
+    from arbiter.tournament.schedules.fide_swiss import FideSwiss
     from arbiter.tuning.tuner import Tuner
 
 __all__ = [
     "armageddon_times",
     "can_extend",
+    "fide_swiss_of",
     "make_schedule",
     "pair_next_round",
     "recall_rounds",
@@ -40,6 +42,10 @@ def make_schedule(match: Match, player_count: int) -> Schedule:
     """Return the match's schedule. Raises InputError if its format cannot be played with so many players."""
     if match.order is not None:
         return imitation_of(match.order.like).schedule(match, match.order, player_count)
+    if match.pairing == "fide":
+        from arbiter.tournament.schedules.fide_swiss import FideSwiss
+
+        return FideSwiss(match, player_count)
     return _FORMATS[match.format](match, player_count)
 
 
@@ -57,10 +63,17 @@ def tuner_of(schedule: Schedule | None) -> "Tuner | None":
     return getattr(schedule, "tuner", None)
 
 
+def fide_swiss_of(schedule: Schedule) -> "FideSwiss | None":
+    """Return the schedule if it is a FIDE Swiss, whose modules no other run has to import."""
+    return cast("FideSwiss", schedule) if hasattr(schedule, "take_round") else None
+
+
 def recall_rounds(schedule: Schedule, names: Sequence[str], store: Store) -> None:
     """Spare a fresh schedule the pairing of the rounds that are stored. Only a Swiss is costly to pair."""
     if isinstance(schedule, Swiss):
         schedule.recall(names, store.summaries())
+    elif (fide := fide_swiss_of(schedule)) is not None:
+        fide.recall(store)
 
 
 async def pair_next_round(schedule: Schedule) -> None:

@@ -55,6 +55,7 @@ class StagedSchedule(ABC):
     """A `Schedule` whose subclass yields stages. Its generator resumes when the yielded stage is complete."""
 
     default_tiebreaks: tuple[TieBreak, ...] = DEFAULT_TIEBREAKS
+    table_class: type[Crosstable] = Crosstable
 
     def __init__(self, match: Match, player_count: int) -> None:
         if player_count < 2:
@@ -62,7 +63,7 @@ class StagedSchedule(ABC):
         self.match = match
         self.players = range(player_count)
         self.tiebreaks = self.default_tiebreaks if match.tiebreaks is None else match.tiebreaks
-        self.scores = Crosstable(player_count)
+        self.scores = self.table_class(player_count)
         self.total = self.pairing_total() * match.games
         self.winner: int | None = None
         self.decided_by: Decider | None = None

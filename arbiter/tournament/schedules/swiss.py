@@ -17,20 +17,21 @@ from arbiter.tournament.scoring.standings import Standing
 MOST_PLAYERS = 512
 
 
+def round_count(match: Match, player_count: int) -> int:
+    return match.rounds or (player_count - 1).bit_length()
+
+
 class Swiss(League):
     default_tiebreaks = ("buchholz", "sonneborn-berger", "direct-encounter", "wins")
 
     def __init__(self, match: Match, player_count: int) -> None:
         self._entries = [SwissPlayer(player=player, met=Counter()) for player in range(player_count)]
         self._played: dict[tuple[int, int], Pairing] = {}  # The key is a round and a table.
+        self._round_count = round_count(match, player_count)
         self._round = 0
         self._pairings: list[Pairing] | None = None  # It is None until the present round is paired.
         self._pairs_in_thread = False
         super().__init__(match, player_count)
-
-    @property
-    def _round_count(self) -> int:
-        return self.match.rounds or (len(self.players) - 1).bit_length()
 
     def pairing_total(self) -> int:
         if len(self.players) > MOST_PLAYERS:

@@ -101,6 +101,10 @@ class Crosstable:
                 rows.extend(self._row(rank, player, scores[player]) for player in group)
         return rows
 
+    def tiebreak(self, name: TieBreak, group: list[int]) -> list[float]:
+        """Return a score for each player of a group that is still level. A higher score ranks first."""
+        return TIEBREAKS[name](self, group)
+
     def _row(self, rank: int, player: int, scores: dict[TieBreak, float]) -> Standing:
         total = self.totals[player]
         return Standing(
@@ -123,7 +127,7 @@ class Crosstable:
         for name in tiebreaks:
             finer = []
             for group in groups:
-                values = dict(zip(group, TIEBREAKS[name](self, group), strict=True))
+                values = dict(zip(group, self.tiebreak(name, group), strict=True))
                 for player in group:
                     scores[player][name] = values[player]
                 for part in split_by(group, values.__getitem__):

@@ -1,7 +1,8 @@
 """The tie-break scores, which order players who have equal points.
 
 To add one, write its function here and list it in `TIEBREAKS`. Its name goes into `TieBreak` in
-config/tables/match.py, and its column heading into the text and HTML reports and the web page's words.
+config/tables/match.py, and its column heading into the text and HTML reports and the web page's words. A FIDE Swiss
+has its own definitions, in fide_table.py.
 """
 
 from collections.abc import Callable

@@ -119,6 +119,7 @@ export const watching = {
     option: ({ players, message }) => `Eine Option von ${players[0]} ließ sich nicht setzen (${message}).`,
     "repeated-game": () =>
       "Eine Partie wiederholt eine frühere Zug für Zug. Die Statistik wirkt dadurch sicherer, als sie ist. Nehmen Sie ein Eröffnungsbuch mit einer Eröffnung für jedes Partiepaar.",
+    "no-pairing": () => "Die FIDE-Regeln erlauben keine Paarung für die nächste Runde. Das Turnier endet deshalb vorzeitig.",
     crowded: () =>
       "Eine Partie ging auf Zeit verloren, während mehr Partien liefen, als es Prozessoren gibt. Lassen Sie weniger Partien gleichzeitig spielen.",
   },
@@ -129,7 +130,7 @@ export const watching = {
   drawn: "Remis",
   lost: "Verloren",
   score: "Ergebnis",
-  tiebreaks: { "direct-encounter": "Direkt", "sonneborn-berger": "SoBe", buchholz: "Buchholz" },
+  tiebreaks: { "direct-encounter": "Direkt", "sonneborn-berger": "SoBe", buchholz: "Buchholz", "buchholz-cut-1": "BH-C1" },
   scoreOf: (name) => `Ergebnis von ${name}`,
   record: (won, drawn, lost) => `${won} gewonnen, ${drawn} remis, ${lost} verloren`,
   superiority: "Überlegenheit (LOS)",

@@ -120,7 +120,7 @@ export const watching = {
   lost: "Lost",
   score: "Score",
   /** @type {Record<string, string | undefined>} */
-  tiebreaks: { "direct-encounter": "Direct", "sonneborn-berger": "SB", buchholz: "Buchholz" },
+  tiebreaks: { "direct-encounter": "Direct", "sonneborn-berger": "SB", buchholz: "Buchholz", "buchholz-cut-1": "BH-C1" },
   /** @type {Phrase} */
   scoreOf: (name) => `Score of ${name}`,
   /** @type {Phrase} */
