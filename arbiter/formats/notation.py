@@ -4,7 +4,7 @@ We do not use `chess.pgn`, which is slow to import and passes over what it canno
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import chess
 
@@ -180,6 +180,16 @@ def _suggests_chess960(fen: str, error: IllegalPosition) -> bool:
 def play_moves(board: chess.Board, text: str, plies: int | None, start: int = 0) -> tuple[str, ...]:
     """Play the main line of the movetext at `start`, in SAN or UCI, and return it in UCI."""
     moves: list[str] = []
+    for token in main_line(text, start):
+        if token.lastgroup == "move" and (plies is None or len(moves) < plies):
+            move = _read_move(board, token[0], token.start())
+            moves.append(move.uci())
+            board.push(move)
+    return tuple(moves)
+
+
+def main_line(text: str, start: int = 0) -> Iterator[re.Match[str]]:
+    """Yield the tokens of the movetext's main line whose `lastgroup` is "move" or "comment". Raises BadEntry."""
     variations: list[int] = []  # This holds the offset at which each open variation began.
     last_number = 0
     for token in _TOKEN.finditer(text, start):
@@ -187,6 +197,8 @@ def play_moves(board: chess.Board, text: str, plies: int | None, start: int = 0)
         if kind == "comment":
             if not word.endswith("}") or _SWALLOWED_TAG.search(word):
                 raise BadEntry('this comment has no "}"', token.start())
+            if not variations:
+                yield token
         elif word == "(":
             variations.append(token.start())
         elif word == ")":
@@ -200,13 +212,10 @@ def play_moves(board: chess.Board, text: str, plies: int | None, start: int = 0)
             if number < last_number:
                 raise BadEntry(f'move {number} follows move {last_number}; end each opening with "*"', token.start())
             last_number = number
-        elif kind == "move" and (plies is None or len(moves) < plies):
-            move = _read_move(board, word, token.start())
-            moves.append(move.uci())
-            board.push(move)
+        elif kind == "move":
+            yield token
     if variations:
         raise BadEntry('this variation has no ")"', variations[0])
-    return tuple(moves)
 
 
 def without_en_passant_mark(word: str) -> str:
@@ -214,8 +223,13 @@ def without_en_passant_mark(word: str) -> str:
     return _EN_PASSANT_MARK.sub("", word) if "p" in word else word
 
 
+def plain_spelling(word: str) -> str:
+    """Spell a move of a file as `read_move` takes it."""
+    return without_en_passant_mark(word if word.isascii() else word.translate(_SPELLINGS))
+
+
 def _read_move(board: chess.Board, word: str, offset: int) -> chess.Move:
     try:
-        return read_move(board, without_en_passant_mark(word if word.isascii() else word.translate(_SPELLINGS)))
+        return read_move(board, plain_spelling(word))
     except IllegalMove as error:
         raise BadEntry(f"cannot play {quote(word)} in {board.fen()}: {error}", offset) from None

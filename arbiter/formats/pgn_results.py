@@ -110,9 +110,12 @@ class PgnResult(Struct, frozen=True, kw_only=True):
             yield white, comment
 
 
-def read_results(file: io.BufferedReader, name: str) -> Iterator[PgnResult]:
-    """Read the result of each game of a file, which may be packed. `name` is for messages."""
-    return map(_result_of, scan_games(file, name))
+def read_results(file: io.BufferedReader, name: str, *, with_moves: bool = True) -> Iterator[PgnResult]:
+    """Read the result of each game of a file, which may be packed. `name` is for messages.
+
+    Without `with_moves`, `moves` and `opening` are left empty, which is faster.
+    """
+    return (_result_of(game, with_moves) for game in scan_games(file, name))
 
 
 def _main_line(moves: str) -> str:
@@ -128,7 +131,7 @@ def _main_line(moves: str) -> str:
     return " ".join(kept)
 
 
-def _result_of(game: RawGame) -> PgnResult:
+def _result_of(game: RawGame, with_moves: bool) -> PgnResult:
     tags = game.tags
     pieces = _COMMENT.split("\n".join(game.movetext))  # Moves have the even indexes, and comments the odd ones.
     tokens = _main_line(" ".join(pieces[::2])).split()
@@ -147,10 +150,10 @@ def _result_of(game: RawGame) -> PgnResult:
         event=_known(tags.get("event", "")),
         round=_known(tags.get("round", "")),
         game_id=tags.get("gameid", ""),
-        opening=" ".join([*tags.get("fen", "").split(), *_book_moves(pieces)]),
+        opening=" ".join([*tags.get("fen", "").split(), *_book_moves(pieces)]) if with_moves else "",
         doubt=doubt,
         tags=tags,
-        moves="".join(_MOVE.findall(" ".join(tokens))).replace("#", ""),
+        moves="".join(_MOVE.findall(" ".join(tokens))).replace("#", "") if with_moves else "",
         comments="".join(comments),
         pieces=pieces,
     )

@@ -55,6 +55,12 @@ class ReadOnlyBoard(Protocol):
     def read(self, token: str) -> str:
         """Return a move in coordinates, without making it. Raises IllegalMove."""
 
+    def read_line(self, tokens: Sequence[str]) -> list[int]:
+        """Return moves that follow each other as `boards/move_codes.py` numbers them, without making them.
+
+        Raises IllegalLine. Only standard chess and Chess960 have such numbers.
+        """
+
     def fen(self) -> str: ...
 
     def shredder_fen(self) -> str:

@@ -43,11 +43,14 @@ class Variant(Struct, frozen=True, kw_only=True):
     def start_fen(self) -> str:
         return self.position().fen()
 
-    def board(self, fen: str | None = None) -> "Board":
-        """The board on which a game is refereed. The FEN must have passed `read_fen`."""
+    def board(self, fen: str | None = None, *, parsed: "chess.Board | None" = None) -> "Board":
+        """The board on which a game is refereed. The FEN must have passed `read_fen`.
+
+        `parsed` is the FEN's position, if the caller has it. It saves time, and is not changed.
+        """
         from arbiter.rules.boards.choice import new_board  # Its dead-position tables would slow an engine's start.
 
-        return new_board(self, fen)
+        return new_board(self, fen, parsed)
 
     def position(self, fen: str | None = None) -> "chess.Board":
         """A python-chess board, to search, draw or list moves with. Raises ValueError for text that is no FEN."""

@@ -6,6 +6,7 @@ import chess
 
 from arbiter.rules.board import Variation
 from arbiter.rules.boards.choice import NO_EXTENSION, why_not_compiled
+from arbiter.rules.boards.move_codes import read_line
 from arbiter.rules.boards.variation_walk import walk_variations
 from arbiter.rules.dead_position.prefilter import may_be_dead
 from arbiter.rules.notation import IllegalMove
@@ -64,10 +65,19 @@ def play_and_compare(seed, most_plies, thorough_share=1.0):
         assert counts == (board.occurrences, board.halfmove_clock)
         assert board.variation_faults(variations) == faults, (position.fen(), variations)
     assert board.moves == [move.uci() for move in position.move_stack]
+    compare_lines(variant.board(fen), position.root(), position.move_stack)
     assert board.position(-1).move_stack == position.move_stack[:-1]
     assert board.position(0) == position.root()
     assert bits(board.position()) == bits(position)
     return len(board.moves)
+
+
+def compare_lines(board, position, moves):
+    """The compiled board must read a game's coordinates and its SAN by itself, to the codes that python-chess gives."""
+    coordinates = [move.uci() for move in moves]
+    codes = read_line(position.copy(), coordinates)
+    for tokens in (coordinates, [position.san_and_push(move) for move in moves]):
+        assert getattr(board, "_core", board).read_line(tokens) == codes, (board.fen(), tokens)
 
 
 def choose(position, legal, lots):

@@ -1,6 +1,6 @@
 """The extension that is built from `c/`. Its endings and faults are the numbers of the enums in `c/board.h`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar, final
 
 _Info = TypeVar("_Info")
@@ -49,6 +49,9 @@ class Core:
 
         The result has the move in coordinates and as SAN, and the new turn, halfmove clock, occurrences and ending.
         """
+
+    def read_line(self, tokens: Sequence[str], /) -> list[int] | None:
+        """Give the move codes of a line without making it, or None unless all is legal coordinates or plain SAN."""
 
     def walk(self, words: str, /) -> tuple[int, int, bool]:
         """Try a variation in the place of the last move. Return its fault, its sound plies, and whether they mate."""

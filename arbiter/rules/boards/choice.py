@@ -4,6 +4,8 @@ import os
 from contextlib import suppress
 from functools import cache
 
+import chess
+
 from arbiter.rules.board import Board
 from arbiter.rules.boards.reference import ReferenceBoard
 from arbiter.rules.variant import Variant
@@ -11,7 +13,7 @@ from arbiter.rules.variant import Variant
 NO_EXTENSION = "ARBITER_NO_EXTENSION"
 
 
-def new_board(variant: Variant, fen: str | None) -> Board:
+def new_board(variant: Variant, fen: str | None, parsed: chess.Board | None = None) -> Board:
     if variant.own_rules:
         from arbiter.rules.boards.variant_board import VariantBoard
 
@@ -21,7 +23,7 @@ def new_board(variant: Variant, fen: str | None) -> Board:
 
         # The extension refuses what its integers cannot hold, such as a FEN's move number of ten digits.
         with suppress(ValueError, OverflowError):
-            return CompiledBoard(variant, fen)
+            return CompiledBoard(variant, fen, parsed)
     return ReferenceBoard(variant, fen)
 
 

@@ -6,6 +6,7 @@ import chess
 
 from arbiter.rules.board import Board, Variation, VariationFault
 from arbiter.rules.boards._compiled import Core
+from arbiter.rules.boards.move_codes import read_line
 from arbiter.rules.boards.variation_walk import leading_moves, mate_fault
 from arbiter.rules.dead_position.prefilter import may_be_dead
 from arbiter.rules.notation import read_move
@@ -25,9 +26,9 @@ _FAULTS = (
 
 
 class CompiledBoard(Board):
-    def __init__(self, variant: Variant, fen: str | None = None) -> None:
+    def __init__(self, variant: Variant, fen: str | None = None, parsed: chess.Board | None = None) -> None:
         self.variant, self.moves, self._first_fen = variant, [], fen
-        self.bitboards = self._core = core = core_of(variant.position(fen))
+        self.bitboards = self._core = core = core_of(parsed or variant.position(fen))
         self.turn, self.halfmove_clock, self.occurrences = core.turn, core.halfmove_clock, 1
         self._ending = core.ending()
 
@@ -48,6 +49,9 @@ class CompiledBoard(Board):
 
     def read(self, token: str) -> str:
         return read_move(self.position(), token).uci()
+
+    def read_line(self, tokens: Sequence[str]) -> list[int]:
+        return self._core.read_line(tokens) or read_line(self.position(), tokens)
 
     def fen(self) -> str:
         return self._core.fen()

@@ -6,6 +6,7 @@ from functools import lru_cache
 import chess
 
 from arbiter.rules.board import Board, Variation, VariationFault
+from arbiter.rules.boards.move_codes import read_line
 from arbiter.rules.boards.variation_walk import COORDINATES, walk_variations
 from arbiter.rules.dead_position.prefilter import may_be_dead
 from arbiter.rules.notation import chess_position_key, read_move
@@ -43,6 +44,9 @@ class ReferenceBoard(Board):
 
     def read(self, token: str) -> str:
         return read_move(self._position, token).uci()
+
+    def read_line(self, tokens: Sequence[str]) -> list[int]:
+        return read_line(self.position(), tokens)
 
     def fen(self) -> str:
         return self._position.fen()

@@ -61,6 +61,9 @@ class VariantBoard(Board):
     def read(self, token: str) -> str:
         return read_move(self._position, token).uci()
 
+    def read_line(self, tokens: Sequence[str]) -> list[int]:
+        raise ValueError(f"move codes cannot express the moves of {self.variant.title}")
+
     def fen(self) -> str:
         return self._position.fen()
 

@@ -2,7 +2,7 @@
  *
  * An input's first line chooses a position and plays a game from it, a byte for each move. The rest is an engine's
  * output. Beside the faults that the sanitizers find, it is a fault if a legal move leads to a position that cannot be
- * played, or if its coordinates are not read back as the same move.
+ * played, or if its coordinates or its SAN are not read back as the same move.
  */
 #include <assert.h>
 #include <string.h>
@@ -48,6 +48,8 @@ static Position play(const Position *p, Move move, char *coordinates) {
     write_coordinates(p, move, coordinates);
     assert(read_coordinates(p, (Text){coordinates, coordinates + strlen(coordinates)}, &read));
     assert(read.from == move.from && read.to == move.to && read.promotion == move.promotion);
+    assert(read_san(p, (Text){san, san + strlen(san)}, &read));
+    assert(move_code(p, read) == move_code(p, move));
     Position next = after(p, move);
     assert(is_playable(&next));
     return next;
@@ -84,6 +86,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     } while (choices.start < choices.end && game.count < MOST_PLIES);
     write_fen(&p, legal_en_passant(&p), fen);
     ending(&p);
+    if (read_san(&p, output, moves)) assert(is_legal(&p, moves[0]));
     count_in(game, &p);
     if (game.count) {
         is_surely_sound(game, output, played, size & 1);

@@ -100,6 +100,8 @@ uint64_t perft(const Position *p, int depth);
 int square_number(Square square);
 bool is_coordinates(Text word);
 bool read_coordinates(const Position *p, Text word, Move *move);
+bool read_san(const Position *p, Text word, Move *move);
+int move_code(const Position *p, Move move);
 void write_coordinates(const Position *p, Move move, char out[MOVE_TEXT_SIZE]);
 void write_san(const Position *p, Move move, char out[MOVE_TEXT_SIZE]);
 void write_fen(const Position *p, Squares en_passant, char out[FEN_SIZE]);

@@ -52,10 +52,10 @@ static void core_dealloc(PyObject *self) {
     Py_DECREF(type);
 }
 
-/* Return 1 if a str is a legal move in coordinates, 0 if it is not, and -1 with an exception set. */
-static int read_token(const Core *core, PyObject *token, Move *move) {
+/* Return 1 if a str is a legal move in coordinates, or with `san` in SAN; 0 if not; and -1 with an exception set. */
+static int read_token(const Position *p, PyObject *token, bool san, Move *move) {
     Py_ssize_t length = PyUnicode_GetLength(token);
-    char letters[5];
+    char letters[sizeof "Qa1xb2+" - 1];
     if (length < 0) return -1;
     if (length > (Py_ssize_t)sizeof letters) return 0;
     for (Py_ssize_t i = 0; i < length; i++) { /* Encoding the str would fail on a lone surrogate. */
@@ -64,7 +64,7 @@ static int read_token(const Core *core, PyObject *token, Move *move) {
         letters[i] = (char)letter;
     }
     Text word = {letters, letters + length};
-    return read_coordinates(&core->now, word, move);
+    return read_coordinates(p, word, move) || (san && read_san(p, word, move));
 }
 
 /* Add the present position to the earlier ones. On failure nothing has changed. */
@@ -84,7 +84,7 @@ static PyObject *core_play(PyObject *self, PyObject *token) {
     Core *core = (Core *)self;
     Move move;
     char san[MOVE_TEXT_SIZE];
-    int legal = read_token(core, token, &move);
+    int legal = read_token(&core->now, token, false, &move);
     if (legal <= 0) return legal ? NULL : Py_NewRef(Py_None);
     if (!remember(core)) return PyErr_NoMemory();
     Position *p = &core->now;
@@ -95,10 +95,27 @@ static PyObject *core_play(PyObject *self, PyObject *token) {
                          count_in(core->earlier, p) + 1, (int)ending(p));
 }
 
+static PyObject *core_read_line(PyObject *self, PyObject *tokens) {
+    Position p = ((Core *)self)->now;
+    PyObject *line = PySequence_List(tokens); /* Each token of this copy gives way to its code. */
+    if (!line) return NULL;
+    for (Py_ssize_t i = 0; i < PyList_Size(line); i++) {
+        Move move;
+        int legal = read_token(&p, PyList_GetItem(line, i), true, &move);
+        PyObject *code = legal > 0 ? PyLong_FromLong(move_code(&p, move)) : NULL;
+        if (!code || PyList_SetItem(line, i, code)) {
+            Py_DECREF(line);
+            return legal ? NULL : Py_NewRef(Py_None);
+        }
+        p = after(&p, move);
+    }
+    return line;
+}
+
 static PyObject *core_counts_after(PyObject *self, PyObject *token) {
     Core *core = (Core *)self;
     Move move;
-    int legal = read_token(core, token, &move);
+    int legal = read_token(&core->now, token, false, &move);
     if (legal <= 0) return legal ? NULL : fail("the move is not legal");
     Position next = after(&core->now, move); /* It cannot repeat the present position, where the other side moves. */
     return Py_BuildValue("ii", count_in(core->earlier, &next) + 1, next.halfmove_clock);
@@ -182,6 +199,7 @@ static PyObject *get_ep_square(PyObject *self, void *Py_UNUSED(closure)) {
 
 static PyMethodDef methods[] = {
     {"play", core_play, METH_O, NULL},
+    {"read_line", core_read_line, METH_O, NULL},
     {"counts_after", core_counts_after, METH_O, NULL},
     {"ending", core_ending, METH_NOARGS, NULL},
     {"is_check", core_is_check, METH_NOARGS, NULL},

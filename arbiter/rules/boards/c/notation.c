@@ -1,7 +1,7 @@
 /* Moves and positions as text, spelled as python-chess spells them.
  *
- * Only exact coordinates are read here. Every other spelling, and the reason why a move is illegal, is left to
- * rules/notation.py.
+ * Only exact coordinates and plain SAN are read here. Every other spelling, and the reason why a move is illegal, is
+ * left to rules/notation.py.
  */
 #include <stdio.h>
 #include <string.h>
@@ -59,6 +59,67 @@ bool read_coordinates(const Position *p, Text word, Move *move) {
         if (move->to == move->from >> 2 && (p->castling & move->from >> 4)) move->to = move->from >> 4;
     }
     return is_legal(p, *move);
+}
+
+static bool read_castling(const Position *p, Text word, Move *move) {
+    size_t length = (size_t)(word.end - word.start);
+    if (length != 3 && length != 5) return false;
+    if (memcmp(word.start, "O-O-O", length) && memcmp(word.start, "0-0-0", length)) return false;
+    Square king = own(p, KING);
+    Squares side = length == 3 ? ~(king - 1) : king - 1;
+    *move = (Move){king, p->castling & p->colors[p->turn] & side, NO_PIECE};
+    return is_legal(p, *move);
+}
+
+static int kind_named(char capital) {
+    for (int kind = KNIGHT; kind <= KING; kind++)
+        if (capital == LETTERS[WHITE][kind]) return kind;
+    return PAWN;
+}
+
+/* Return whether a word is the SAN of just one legal move, and if so, set `move`. Marks of check and capture are not
+ * held against the position, as python-chess does not hold them against it either. */
+bool read_san(const Position *p, Text word, Move *move) {
+    if (word.start < word.end && (word.end[-1] == '+' || word.end[-1] == '#')) word.end--;
+    if (word.end - word.start < 2) return false;
+    if (*word.start == 'O' || *word.start == '0') return read_castling(p, word, move);
+    /* The piece is taken from the front, the promotion and the target from the back, and the origin is what is left. */
+    int kind = kind_named(*word.start), promotion = kind_named(word.end[-1]);
+    if (kind != PAWN) word.start++;
+    if (promotion == KING) return false;
+    if (promotion == PAWN)
+        promotion = NO_PIECE;
+    else
+        word.end -= word.end[-2] == '=' ? 2 : 1;
+    if (word.end - word.start < 2 || !is_square_name(word.end - 2)) return false;
+    word.end -= 2;
+    Square to = square_at(word.end[0] - 'a', word.end[1] - '1');
+    if (word.start < word.end && word.end[-1] == 'x') word.end--;
+    Squares origins = own(p, kind);
+    if (word.start < word.end && *word.start >= 'a' && *word.start <= 'h')
+        origins &= FILE_SQUARES(*word.start++ - 'a');
+    else if (kind == PAWN)
+        origins &= FILE_SQUARES(file_of(to));
+    if (kind != PAWN && word.start < word.end && *word.start >= '1' && *word.start <= '8')
+        origins &= RANK_SQUARES(*word.start++ - '1');
+    if (word.start < word.end || (to & p->colors[p->turn])) return false;
+    int found = 0;
+    for (; origins; origins &= origins - 1) {
+        Move candidate = {lowest(origins), to, promotion};
+        if (!is_legal(p, candidate)) continue;
+        *move = candidate;
+        found++;
+    }
+    return found == 1;
+}
+
+/* The number of a legal move, as move_codes.py describes it. */
+int move_code(const Position *p, Move move) {
+    enum { EN_PASSANT = 1 << 14, CASTLING = 2 << 14, PROMOTION = 3 << 14 };
+    int squares = square_number(move.from) | square_number(move.to) << 6;
+    if (move.promotion != NO_PIECE) return squares | (move.promotion - KNIGHT) << 12 | PROMOTION;
+    if (is_castling(p, move)) return squares | CASTLING;
+    return (move.from & p->pieces[PAWN]) && move.to == p->en_passant ? squares | EN_PASSANT : squares;
 }
 
 void write_coordinates(const Position *p, Move move, char out[MOVE_TEXT_SIZE]) {
