@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from arbiter.errors import InputError
 from arbiter.file_contents import SQLITE_MAGIC
-from arbiter.formats.pgn_results import PgnResult, read_results
+from arbiter.formats.pgn_results import PgnResult, player_name, read_results
 from arbiter.formats.unpacking import unpacked
 from arbiter.os_errors import explain_os_error
 from arbiter.tournament.caution import Caution
@@ -23,6 +23,8 @@ _GAMES_NAME = re.compile(r"[^.].*\.(?:pgn(?:\.(?:gz|bz2|xz|zst|7z|rar))?|zip|sql
 _STORE_MARK = slice(68, 72)  # SQLite keeps a file's application id here.
 _HEAD_BYTES = 1 << 16
 _BATCH = 200
+
+_Stamp = tuple[str, str | None, str, str]  # These are a game's GameId, GameStartTime, White and Black.
 
 
 class GameFile(Struct, frozen=True):
@@ -59,26 +61,44 @@ class GameFiles:
         self._comments = comments  # Without them, a store is read much faster.
         self.paths: list[Path] = []
         self.warnings: list[str] = []
+        self._pgn_paths: set[Path] = set()
         alike: dict[bytes, list[Path]] = {}
         named = list({os.path.realpath(each): each for path in paths for each in _files_at(path)}.values())
         for path in named:
             with explain_os_error(f"cannot read {path}"):
-                if len(named) > 1 and path.is_file() and not is_database(path):
+                if not is_database(path):
+                    self._pgn_paths.add(path)
+                if len(named) > 1 and path.is_file() and path in self._pgn_paths:
                     earlier = alike.setdefault(_digest(path, _HEAD_BYTES), [])
                     if twin := next((other for other in earlier if _digest(other) == _digest(path)), None):
                         self.warnings.append(f"Left out, as a copy of {shown_name(twin)}: {shown_name(path)}.")
                         continue
                     earlier.append(path)
             self.paths.append(path)
-        self._must_hold_games = {path for path in paths if len(named) > 1}
+        self._must_hold_games = set(paths if len(named) > 1 else ())  # A lone file without games is an error.
         self.name = shown_name(paths[0]) if len(paths) == 1 else f"the set of {len(self.paths)} files"
 
     def __iter__(self) -> Iterator[GameFile]:
+        stores = {path for path in self.paths if path not in self._pgn_paths}
+        set_aside = {stamp for path in stores for stamp in _set_aside_stamps(path)}
         for path in self.paths:
-            with explain_os_error(f"cannot read {path}"):
-                stored = is_database(path)
-            file = self._open_store(path) if stored else GameFile(self._pgn_games(path))
+            file = self._open_store(path) if path in stores else GameFile(self._pgn_games(path))
+            if set_aside:
+                file = replace(file, games=self._without(set_aside, file.games, path))
             yield replace(file, name=shown_name(path)) if len(self.paths) > 1 else file
+
+    def _without(self, set_aside: set[_Stamp], games: Iterable[PgnResult], path: Path) -> Iterator[PgnResult]:
+        """Leave out the games that a store has set aside, which an older copy of its PGN still has."""
+        count = 0
+        for game in games:
+            if (game.game_id, game.tags.get("gamestarttime"), game.white, game.black) in set_aside:
+                count += 1
+            else:
+                yield game
+        if count:
+            self.warnings.append(
+                f"Left out, as a store has set them aside: {count} of the games of {shown_name(path)}."
+            )
 
     def _pgn_games(self, path: Path) -> Iterator[PgnResult]:
         with explain_os_error(f"cannot read {path}"), open(path, "rb") as file:
@@ -112,6 +132,20 @@ class GameFiles:
                 text = "".join(render(record, output) for record in batch).encode()
                 games = read_results(io.BufferedReader(io.BytesIO(text)), shown_name(path))
                 yield from (replace(game, line=record.number) for game, record in zip(games, batch, strict=True))
+
+
+def _set_aside_stamps(path: Path) -> Iterator[_Stamp]:
+    from arbiter.formats.pgn_writer import start_time_text
+    from arbiter.store.set_aside import AmendableStore
+
+    with AmendableStore.read(path) as store:
+        for game in store.set_aside_records():
+            yield (
+                str(game.key),
+                start_time_text(game.started_ms),
+                player_name(game.white.name),
+                player_name(game.black.name),
+            )
 
 
 def _files_at(path: Path) -> list[Path]:

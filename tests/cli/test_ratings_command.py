@@ -13,6 +13,7 @@ import pytest
 from arbiter.cli.main import main
 from arbiter.stats.rating_list import model
 from tests.support.rating_games import game, meeting, uneven_field
+from tests.tournament.amending.fields import Field
 
 CONFIGS = Path(__file__).parents[2] / "configs"
 PERFECT = meeting("W", "A", 3, 0, 0) + meeting("C", "W", 0, 0, 4) + meeting("L", "F", 0, 0, 5)
@@ -229,6 +230,17 @@ def test_a_file_counts_once_under_any_name_or_packing(ratings):
     document = ratings(games, ".", "--file-list", "list", **files)
     assert (document["games"], len(document["files"])) == (5, 1)
     assert "old.pgn.gz" in document["warnings"][0]
+
+
+def test_games_that_a_store_set_aside_do_not_return_with_an_older_pgn(ratings, tmp_path):
+    field = Field(tmp_path / "run")
+    field.run()
+    older = field.pgn.read_bytes()
+    field["B"]["withdrawn"] = True
+    field.run()
+    document = ratings(older, "run")
+    assert (document["games"], len(document["files"])) == (2, 3)
+    assert "set them aside: 4 of the games" in document["warnings"][0]
 
 
 def test_other_commands_do_not_import_numpy():

@@ -95,7 +95,7 @@ def rating_plot(rows: Sequence[Row]) -> Markup | None:
 
 
 def interval_plot(title: str, points: Sequence[tuple[str, float, float, str]], middle: float | None = None) -> Markup:
-    """Plot a row for each name, value, margin and label. A line marks `middle`, by default that of the values."""
+    """Plot a row for each name, value, margin and label. If `middle` is given, a line marks it."""
     values = [value for _, value, _, _ in points]
     centre = (min(values) + max(values)) / 2 if middle is None else middle
     reach = max(abs(value - centre) + margin for _, value, margin, _ in points) or 1
@@ -105,7 +105,7 @@ def interval_plot(title: str, points: Sequence[tuple[str, float, float, str]], m
 
     cells = []
     for name, value, margin, label in points:
-        line = tag("line", css="grid", x1="50%", x2="50%", y1=0, y2=20)
+        line = tag("line", css="grid", x1="50%", x2="50%", y1=0, y2=20) if middle is not None else None
         interval = tag("line", css="interval", x1=place(value - margin), x2=place(value + margin), y1=10, y2=10)
         drawing = tag("svg", line, interval, tag("circle", cx=place(value), cy=10, r=4), width="100%", height=20)
         cells += [tag("span", name), drawing, tag("span", label)]

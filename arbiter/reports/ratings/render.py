@@ -50,7 +50,7 @@ def render_html(ratings: RatingList) -> str:
         points = [(each.name, each.elo, each.elo95, _elo_text(each, 0)) for each in players if each.elo95 is not None]
         part = f", for the first {MOST_RATINGS}" if len(points) > MOST_RATINGS else ""
         if len(points) > 1:
-            cards.append(interval_plot(f"Elo with its 95% interval{part}", points[:MOST_RATINGS]))
+            cards.append(interval_plot(f"{title}: Elo with its 95% interval{part}", points[:MOST_RATINGS]))
         cards.append(card(title, column_table(_rating_columns(players, ","), "")))
     if ratings.unrated:
         columns = {"Name": [player.name for player in ratings.unrated], **_score_columns(ratings.unrated, ",")}
