@@ -33,7 +33,7 @@ class UciSide(EngineSide):
 
     def __init__(self, settings: SideSettings) -> None:
         super().__init__(settings)
-        self._variant_name, self._chess960 = VARIANT_OPTION.default, False
+        self._variant_name, self._shuffled_start = VARIANT_OPTION.default, False
         self._command = Position()  # The last `position`. The next one usually only adds moves to it.
         self._position: History | events.BadPosition = History.start()
         self._unsearched = False  # No `go` has followed the position.
@@ -73,9 +73,9 @@ class UciSide(EngineSide):
             case Bare("ponderhit") if not isinstance(self._position, History):
                 self._release_answer()
             case SetOption(name, value) if name.lower() == CHESS960_OPTION.name.lower():
-                yield from self._set_variant(self._variant_name, chess960=(value or "").lower() == "true")
+                yield from self._set_variant(self._variant_name, shuffled_start=(value or "").lower() == "true")
             case SetOption(name, value) if name.lower() == VARIANT_OPTION.name.lower():
-                yield from self._set_variant(value or "", chess960=self._chess960)
+                yield from self._set_variant(value or "", shuffled_start=self._shuffled_start)
             case SetOption(name, value):
                 yield events.OptionChange(name, "" if value == "<empty>" else value)
 
@@ -115,17 +115,18 @@ class UciSide(EngineSide):
     def offer_draw(self) -> None:
         self.say("Your opponent offers a draw, which a UCI GUI cannot accept. A move declines it.")
 
-    def _set_variant(self, name: str, *, chess960: bool) -> Iterator[Event]:
-        if (name, chess960) != (self._variant_name, self._chess960):
-            self._variant_name, self._chess960 = name, chess960
+    def _set_variant(self, name: str, *, shuffled_start: bool) -> Iterator[Event]:
+        if (name, shuffled_start) != (self._variant_name, self._shuffled_start):
+            self._variant_name, self._shuffled_start = name, shuffled_start
             yield from self._set_position(self._command, afresh=True)
 
     def _variant(self) -> Variant:
         """Raises ValueError, so that no position is taken for chess that the controller means for another game."""
         variant = variant_spelled(self._variant_name)
-        if variant is None or (variant.own_rules and self._chess960):
-            raise ValueError(f"the variant {self._variant_name[:40]}{' with Chess960' * self._chess960} is not known")
-        return CHESS960 if variant == STANDARD and self._chess960 else variant
+        if variant is None or (variant.own_rules and self._shuffled_start):
+            start = " with Chess960" if self._shuffled_start else ""
+            raise ValueError(f"the variant {self._variant_name[:40]}{start} is not known")
+        return CHESS960 if variant == STANDARD and self._shuffled_start else variant
 
     def _set_position(self, command: Position, *, afresh: bool = False) -> Iterator[Event]:
         known, position, token = self._command, self._position, ""
