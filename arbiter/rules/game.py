@@ -177,7 +177,7 @@ class Game(ReadOnlyGame):
             return Outcome(Ending.FIFTY_MOVES, detail="seventy-five" if self._draws_need_claims else "fifty")
         if board.may_be_dead():
             self.proofs += 1
-            if is_dead(board.position()):
+            if is_dead(board.bitboards):
                 return Outcome(Ending.DEAD_POSITION)
         return None
 

@@ -1,6 +1,8 @@
 """How much the mating analysis decides, and what it costs in CPU time. Exits with 1 if a verdict is wrong.
 
 python tests/benchmarks/unwinnable.py --labelled FILE --unlabelled FILE --games FILE.pgn
+
+With ARBITER_NO_EXTENSION=1 it measures the reference board.
 """
 
 import argparse
@@ -13,9 +15,11 @@ from time import process_time
 import chess
 import chess.pgn
 
+from arbiter.rules.boards.choice import board_in_use
 from arbiter.rules.dead_position.geometry import flood_fill
 from arbiter.rules.dead_position.prefilter import may_be_dead
 from arbiter.rules.dead_position.verdict import DEFAULT_NODES, Answer, decide, is_dead
+from arbiter.rules.variant import CHESS960, STANDARD
 
 
 def share(count, total):
@@ -43,6 +47,10 @@ def replays(board, verdict, color):
     return board.is_checkmate() and board.turn != color
 
 
+def as_in_a_game(board):
+    return (CHESS960 if board.chess960 else STANDARD).board(board.fen()).bitboards
+
+
 def labelled(lines, nodes):
     asked, decided, seconds, wrong = Counter(), Counter(), [], 0
     dead, caught, proved, live_seconds = 0, 0, 0, []
@@ -59,9 +67,9 @@ def labelled(lines, nodes):
                 print("WRONG:", line)
         if line.startswith("--"):
             dead += 1
-            proved += (proof := is_dead(board))
-            caught += board.is_game_over() or (proof and may_be_dead(board, len(board.move_stack)))
-        elif timed(live_seconds, is_dead, board):
+            proved += (proof := is_dead(as_in_a_game(board)))
+            caught += board.is_game_over() or (proof and may_be_dead(as_in_a_game(board), 0))
+        elif timed(live_seconds, is_dead, as_in_a_game(board)):
             wrong += 1
             print("WRONGLY DEAD:", line)
     print("wrong verdicts:", wrong)
@@ -87,30 +95,24 @@ def unlabelled(lines, nodes):
 
 
 def games(path):
+    plies = []
     with path.open(encoding="utf-8") as stream:
-        played = [
-            (game.board(), list(game.mainline_moves())) for game in iter(lambda: chess.pgn.read_game(stream), None)
-        ]
-
-    def replay(watched):
-        flood_fill.cache_clear()  # Or a later round would find this one's positions remembered.
-        searches = 0
-        for start, moves in played:
-            board = start.copy()
-            for move in moves[:-1]:  # The last position is the referee's to judge, if it is mate or stalemate.
+        for game in iter(lambda: chess.pgn.read_game(stream), None):
+            board = game.board()
+            # The last position is the referee's to judge, if it is mate or stalemate.
+            for move in list(game.mainline_moves())[:-1]:
                 board.push(move)
-                if watched and may_be_dead(board, len(board.move_stack)):
-                    searches += 1
-                    is_dead(board)
-        return searches
+                plies.append((as_in_a_game(board), len(board.move_stack)))
 
-    bare, watched = [], []
+    def watch():
+        flood_fill.cache_clear()  # Or a later round would find this one's positions remembered.
+        return len([is_dead(board) for board, ply in plies if may_be_dead(board, ply)])
+
+    seconds = []
     for _ in range(30):
-        timed(bare, replay, False)
-        searches = timed(watched, replay, True)
-    plies = sum(len(moves[:-1]) for _, moves in played)
-    cost_us = (min(watched) - min(bare)) / plies * 1e6
-    print(f"after each move: {cost_us:.2f} microseconds a ply, {searches} searches in {plies} plies")
+        searches = timed(seconds, watch)
+    cost_us = min(seconds) / len(plies) * 1e6
+    print(f"after each move: {cost_us:.2f} microseconds a ply, {searches} searches in {len(plies)} plies")
 
 
 def main():
@@ -121,6 +123,7 @@ def main():
     parser.add_argument("--nodes", type=int, default=DEFAULT_NODES)
     parser.add_argument("--every", type=int, default=1, help="take every Nth position")
     arguments = parser.parse_args()
+    print("board:", board_in_use())
     wrong = 0
     for path, measure in ((arguments.labelled, labelled), (arguments.unlabelled, unlabelled)):
         if path:

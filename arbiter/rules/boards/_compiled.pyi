@@ -59,6 +59,9 @@ class Core:
     def fen(self, any_en_passant: bool = False, /) -> str:
         """The FEN, which has an en passant square only if a pawn may take there, unless any is asked for."""
 
+    def never_mates(self, most_moves: int, most_choices: int, /) -> bool:
+        """The search of dead_position/exhaustive_search.py. Raises ValueError for more than a million moves."""
+
     def is_surely_sound(self, output: bytes | bytearray, check_mates: bool, /) -> bool: ...
     def counts_after(self, move: str, /) -> tuple[int, int]: ...
     def ending(self) -> int: ...

@@ -1,7 +1,8 @@
 """Decides whether a side can still give mate if both sides cooperate, and so whether a position is dead (rule 13).
 
 Start at verdict.py, which combines four proofs that a side cannot mate: by material (mate_conditions.py), by reach
-(reach.py and reach_prover.py), by a search over regions (region_search.py), and by a search over positions (search.py).
+(reach.py and reach_prover.py), by a search over regions (region_search.py), and by a search over positions (search.py,
+or exhaustive_search.py for both sides at once).
 The prefilter and the heuristics only choose what is looked at, so they cannot make a verdict wrong.
 docs/dead-positions.md gives the whole argument.
 

@@ -10,6 +10,8 @@ from a position within them, and so would have been admitted. Pins, checks and w
 admits more.
 """
 
+from collections.abc import Iterator
+
 import chess
 from chess import KING, KNIGHT, PAWN, QUEEN, scan_reversed
 from msgspec import Struct
@@ -50,7 +52,18 @@ class Reach(Struct):
 
 
 def reach_of(position: PositionTuple) -> Reach:
-    """Return the reach of every piece. Each round of the loop can only add squares and unfix pieces, so it ends."""
+    """Return the reach of every piece."""
+    *_, last = _rounds(position)
+    return last
+
+
+def has_fixed_pieces(position: PositionTuple) -> bool:
+    """Return whether some piece never moves and is never captured. This stops as soon as none is left."""
+    return all(reach.fixed for reach in _rounds(position))
+
+
+def _rounds(position: PositionTuple) -> Iterator[Reach]:
+    """Yield the supposition after each round. Only the last is true. A round only adds squares and unfixes pieces."""
     all_pieces = [
         PieceReach(color, kind, 1 << square, 1 << square)
         for color, kind, squares in piece_sets(position)
@@ -97,8 +110,9 @@ def reach_of(position: PositionTuple) -> Reach:
                     piece.capturable = True
             if piece.capturable or piece.squares != piece.home or piece.promoted:
                 fixed &= ~piece.home
+        yield Reach(all_pieces, fixed)
         if before == (fixed, victims, _snapshot(pawns)):
-            return Reach(all_pieces, fixed)
+            return
 
 
 def _snapshot(pawns: list[PieceReach]) -> list[tuple[Squares, Squares, Squares, bool]]:

@@ -13,7 +13,9 @@ from enum import StrEnum
 import chess
 from msgspec import Struct
 
+from arbiter.rules.bitboards import Bitboards
 from arbiter.rules.dead_position.budget import NodeBudget
+from arbiter.rules.dead_position.exhaustive_search import never_mates
 from arbiter.rules.dead_position.general_heuristic import general_heuristic
 from arbiter.rules.dead_position.move_generator import TURN, PositionTuple, from_board, is_mate
 from arbiter.rules.dead_position.reach_prover import ReachProver
@@ -26,6 +28,8 @@ DEFAULT_NODES = 300_000
 """The budget for one side, when a flag falls or a user asks."""
 
 _NODES_AFTER_A_MOVE = 1200
+_EXHAUSTIVE_MOVES = 8000
+_EXHAUSTIVE_CHOICES = 24
 # With fewer nodes left than this, composing target mates would use up most of them.
 _NODES_FOR_TARGETS = 50_000
 
@@ -55,11 +59,13 @@ def cannot_mate(board: chess.Board, color: chess.Color) -> bool:
     return _decide(from_board(board), color, DEFAULT_NODES)[0] is Answer.CANNOT
 
 
-def is_dead(board: chess.Board) -> bool:
+def is_dead(board: Bitboards) -> bool:
     """Return whether it is proved, on a budget small enough for use after a move, that neither side can mate."""
     root = from_board(board)
     if is_mate(root):
         return False
+    if never_mates(board, _EXHAUSTIVE_MOVES, _EXHAUSTIVE_CHOICES):
+        return True
     # The side with more pieces is asked about first. Its proof is the likelier to fail, which spares the second one.
     first = board.occupied_co[chess.WHITE].bit_count() >= board.occupied_co[chess.BLACK].bit_count()
     return _quickly_ruled_out(root, first) and _quickly_ruled_out(root, not first)

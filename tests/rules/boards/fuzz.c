@@ -2,14 +2,15 @@
  *
  * An input's first line chooses a position and plays a game from it, a byte for each move. The rest is an engine's
  * output. Beside the faults that the sanitizers find, it is a fault if a legal move leads to a position that cannot be
- * played, or if its coordinates or its SAN are not read back as the same move.
+ * played, if its coordinates or its SAN are not read back as the same move, or if a proof that no mate follows fails a
+ * move later.
  */
 #include <assert.h>
 #include <string.h>
 
 #include "board.h"
 
-enum { MOST_PLIES = 160 };
+enum { MOST_PLIES = 160, SEARCH_MOVES = 100 };
 
 /* Take the next byte, or zero when there are no more. */
 static unsigned take(Text *bytes) { return bytes->start < bytes->end ? (unsigned char)*bytes->start++ : 0; }
@@ -66,6 +67,12 @@ static void read_reports(Text output) {
     }
 }
 
+static bool is_proved_dead(const Position *p) {
+    Visit table[SEARCH_MOVES + 1];
+    memset(table, 0, sizeof table);
+    return never_mates(p, SEARCH_MOVES, MOST_MOVES, table);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static Position positions[MOST_PLIES];
     static Move moves[MOST_MOVES];
@@ -88,7 +95,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     ending(&p);
     if (read_san(&p, output, moves)) assert(is_legal(&p, moves[0]));
     count_in(game, &p);
+    bool dead = is_proved_dead(&p);
+    assert(!dead || ending(&p) != CHECKMATE);
     if (game.count) {
+        assert(dead || !is_proved_dead(&positions[game.count - 1]));
         is_surely_sound(game, output, played, size & 1);
         walk_variation(game, output);
     }

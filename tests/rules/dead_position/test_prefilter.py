@@ -12,6 +12,7 @@ from arbiter.rules.dead_position.verdict import is_dead
         pytest.param("4k3/8/8/p1p1p1p1/P1P1P1P1/8/8/3nK3 w - - 9 40", "e1d1", id="the last piece is taken"),
         pytest.param("7k/8/8/8/8/8/8/K5Q1 w - - 9 40", "g1g7", id="a queen has to be taken"),
         pytest.param("7k/8/8/8/6p1/8/6Pp/7K b - - 9 40", "g4g3", id="a king is confined"),
+        pytest.param("k1b5/1p1p4/1P1P3p/8/8/1p1p4/1P1P3P/KnB5 w - - 9 40", "a1b1", id="both sides are short of moves"),
     ],
 )
 def test_rule_13_a_dead_position_is_found_on_the_move_that_makes_it(fen, last_move):
@@ -42,4 +43,4 @@ def test_most_public_dead_positions_are_caught(shared_data):
     caught = sum(
         board.is_game_over() or (may_be_dead(board, len(board.move_stack)) and is_dead(board)) for board in boards
     )
-    assert caught >= 0.75 * len(boards)
+    assert caught >= 0.9 * len(boards)

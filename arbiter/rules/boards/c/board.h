@@ -1,8 +1,8 @@
 /* The compiled board: the rules of standard chess and Chess960, in plain C99.
  *
  * position.c has the rules, notation.c reads and writes text, variations.c checks an engine's variations, reports.c
- * reads its scores, and module.c is the Python module. Only module.c knows Python or allocates memory, so the rest can
- * be fuzzed alone.
+ * reads its scores, exhaustive_search.c proves positions dead, and module.c is the Python module. Only module.c knows
+ * Python or allocates memory, so the rest can be fuzzed alone.
  *
  * The invariant: every Position has passed is_playable(), or comes from one that has by legal moves. Nothing else is
  * trusted. Text may hold any bytes, and need not end in a NUL.
@@ -74,6 +74,13 @@ typedef struct {
     Text pv, bound; /* Either may be empty. */
 } Report;
 
+/* An entry of the search's table, which is both a list of positions in the order found and a hash table of them. */
+typedef struct Visit {
+    Position position;
+    struct Visit *next;  /* The next position with the same hash as this one. */
+    struct Visit *first; /* The first position whose hash is this entry's index. */
+} Visit;
+
 /* No composed position exceeds these. At most 16 pieces reach a square, and 22 pawn moves promote, in 4 ways each. */
 enum { MOST_MOVES = 64 * 16 + 22 * 4 + 2, MOVE_TEXT_SIZE = 16, FEN_SIZE = 128 };
 
@@ -113,5 +120,8 @@ bool is_surely_sound(History history, Text output, const char *played, bool chec
 /* reports.c */
 Text last_line(Text *output);
 bool read_report(Text line, Report *report);
+
+/* exhaustive_search.c */
+bool never_mates(const Position *root, int most_moves, int most_choices, Visit *table);
 
 #endif

@@ -11,6 +11,7 @@
 #include "board.h"
 
 enum { MOST_PERFT_DEPTH = 12 }; /* Each level keeps its moves on the stack. */
+enum { MOST_SEARCH_MOVES = 1000000 }; /* Each takes about 110 bytes. */
 
 typedef struct {
     PyObject_HEAD
@@ -179,6 +180,17 @@ static PyObject *core_perft(PyObject *self, PyObject *args) {
     return PyLong_FromUnsignedLongLong(perft(&((Core *)self)->now, depth));
 }
 
+static PyObject *core_never_mates(PyObject *self, PyObject *args) {
+    int most_moves, most_choices;
+    if (!PyArg_ParseTuple(args, "ii", &most_moves, &most_choices)) return NULL;
+    if (most_moves < 0 || most_moves > MOST_SEARCH_MOVES) return fail("the number of moves is out of range");
+    Visit *table = PyMem_Calloc((size_t)most_moves + 1, sizeof(Visit));
+    if (!table) return PyErr_NoMemory();
+    bool never = never_mates(&((Core *)self)->now, most_moves, most_choices, table);
+    PyMem_Free(table);
+    return PyBool_FromLong(never);
+}
+
 static PyObject *get_turn(PyObject *self, void *Py_UNUSED(closure)) {
     return PyBool_FromLong(((Core *)self)->now.turn);
 }
@@ -208,6 +220,7 @@ static PyMethodDef methods[] = {
     {"fen", core_fen, METH_VARARGS, NULL},
     {"walk", core_walk, METH_VARARGS, NULL},
     {"is_surely_sound", core_is_surely_sound, METH_VARARGS, NULL},
+    {"never_mates", core_never_mates, METH_VARARGS, NULL},
     {"perft", core_perft, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},
 };
