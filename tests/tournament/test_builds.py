@@ -8,9 +8,19 @@ import pytest
 from arbiter.config.load import load_config
 from arbiter.engines.builds.bench import promised_nodes, reported_nodes
 from arbiter.errors import InputError
+from arbiter.tournament.amending import Replays
 from arbiter.tournament.programs import with_builds
 from tests.support.daemon import Daemon
-from tests.support.matches import arbiter, eventually, is_running, lines_of, mock, start_arbiter, write_config
+from tests.support.matches import (
+    arbiter,
+    eventually,
+    is_running,
+    lines_of,
+    mock,
+    play_config,
+    start_arbiter,
+    write_config,
+)
 from tests.support.needs import program
 from tests.support.repository import MAKEFILE, Repository, engine_repository, engine_script
 
@@ -186,6 +196,17 @@ def test_an_unfinished_run_keeps_its_commit_and_a_finished_one_takes_no_other(re
 
 
 @pytest.mark.soak
+def test_a_replayed_player_is_built_anew_and_a_withdrawn_one_not_at_all(repo):
+    gone = {"name": "gone", "git": {"repo": str(repo.path), "ref": "deleted"}, "withdrawn": True}
+    path = write_config(repo.path.parent, {"name": "dev", "git": {"repo": str(repo.path)}}, gone, mock("base"))
+    play_config(path)
+    repo.commit({"engine.sh": engine_script("think=0")})
+    longer = load_config(path, ["match.games=2"])
+    for replayed, script in (((), engine_script()), (("dev",), engine_script("think=0"))):
+        assert Path(with_builds(longer, replayed=replayed).players[0].command[0]).read_text() == script
+    assert [game.number for game in play_config(path, "match.games=2", replays=Replays(["dev"])).records] == [2, 3]
+
+
 def test_the_daemon_builds_for_an_admin_only_and_keeps_the_commit_over_a_restart(repo, tmp_path):
     gate, started = tmp_path / "gate", tmp_path / "started"
     command = f"echo $$ >> {started}; until [ -e {gate} ]; do sleep 0.1; done; make EXE={{exe}}"

@@ -139,7 +139,9 @@ def test_a_changed_program_never_plays_and_never_forfeits(tmp_path, deed, reuse,
     on_go = f"[ -e once ] || {{ touch once; {deed}; }}"
     (tmp_path / "net.nnue").write_text("1")
     config = match(tmp_path, engine(tmp_path, "base", on_go, **table), match={"games": 4, "workers": workers})
-    with pytest.raises(RunError, match=r"(?s)(has changed|was deleted) during the run.*Put the old file back"):
+    with pytest.raises(
+        RunError, match=r"(?s)(has changed|was deleted) during the run.*Put the old file back.*--replay base"
+    ):
         play_config(config)
     (tmp_path / "net.nnue").write_text("1")
     engine(tmp_path, "base", on_go)
