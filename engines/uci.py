@@ -24,7 +24,6 @@ from arbiter.engines.spec import EngineSpec, GameSetup, Identity, Limits
 from arbiter.engines.timing import now_ns
 from arbiter.engines.transport.lines import LineConnection
 from arbiter.engines.uci_prefixed import PrefixedMoves
-from arbiter.engines.variants import UciChoice
 from arbiter.protocol.options import Option
 from arbiter.protocol.search import Info
 from arbiter.protocol.uci import commands, replies
@@ -63,7 +62,8 @@ class UciEngine(Engine):
         self._limits = Limits()
         self._unusable: str | None = None
         self._ready = False
-        self._variant, self._choice = STANDARD, UciChoice(STANDARD, ())
+        self._variant, self._needs_fen = STANDARD, False
+        self._variant_option = self._variant_off = ""  # The option that chose the variant, and its value for chess.
         self._state = _IDLE
         self._position = ""
         self._separator = ""
@@ -115,16 +115,19 @@ class UciEngine(Engine):
         await self._synchronise("ucinewgame\n", self.spec.deadlines.ready_s)
 
     def _change_variant(self, variant: Variant) -> None:
-        old, new = self._choice, UciChoice(variant, self.identity.options)
-        if old.option and old.option != new.option:
-            self.set_option(old.option, old.off)
+        from arbiter.engines.variants import UciChoice
+
+        new = UciChoice(variant, self.identity.options)
+        if self._variant_option not in ("", new.option):
+            self.set_option(self._variant_option, self._variant_off)
         if new.option:
             self.set_option(new.option, new.on)
-        self._variant, self._choice = variant, new
+        self._variant, self._needs_fen = variant, new.needs_fen
+        self._variant_option, self._variant_off = new.option, new.off
 
     def set_position(self, setup: GameSetup) -> None:
         """Go to another position of the same game, keeping what the engine has learnt."""
-        board = setup.variant.position(setup.fen) if setup.fen or self._choice.needs_fen else None
+        board = setup.variant.position(setup.fen) if setup.fen or self._needs_fen else None
         self._position = commands.Position(None if board is None else self._fen(board)).line()
         self._white_to_move = board is None or board.turn
         self._separator = " moves "

@@ -7,7 +7,6 @@ import chess
 from arbiter.engines.errors import EngineUnfit
 from arbiter.engines.quirks import quirks_of_name
 from arbiter.engines.spec import ClockReading, GameSetup, Limits
-from arbiter.engines.variants import needs_fen, xboard_name
 from arbiter.engines.xboard import edit as xboard_edit
 from arbiter.protocol.xboard.commands import Level, MoveTime, UserMove
 from arbiter.rules.timecontrol import NS_PER_MS, NS_PER_S
@@ -30,7 +29,11 @@ def move_line(features: Mapping[str, str], uci: str, san: str, *, letter_castlin
 
 def variant_lines(features: Mapping[str, str], variant: Variant) -> list[str]:
     """Return the lines that follow `new`, which by itself chooses standard chess. Raises EngineUnfit."""
-    return [] if variant == STANDARD else [f"variant {xboard_name(variant, features['variants'])}"]
+    if variant == STANDARD:
+        return []
+    from arbiter.engines.variants import xboard_name
+
+    return [f"variant {xboard_name(variant, features['variants'])}"]
 
 
 def setboard_lines(features: Mapping[str, str], board: chess.Board, fen: str) -> list[str]:
@@ -66,7 +69,11 @@ def position_lines(
     if start is not None and (features["setboard"] == "1" or xboard_edit.can_express(start)):
         board, moves = start, ()
     lines = []
-    other_start = variant.own_rules and needs_fen(variant, xboard_name(variant, features["variants"]))
+    other_start = False
+    if variant.own_rules:
+        from arbiter.engines.variants import needs_fen, xboard_name
+
+        other_start = needs_fen(variant, xboard_name(variant, features["variants"]))
     if variant.shuffled_start or other_start or board.fen() != variant.start_fen:
         by_fen = features["setboard"] == "1"
         lines = setboard_lines(features, board, fen_of(board)) if by_fen else _edit_lines(features, board)
