@@ -16,6 +16,7 @@ from arbiter.formats.training.sources import from_pgn, from_record
 from arbiter.os_errors import explain_os_error
 from arbiter.protocol.text import one_line
 from arbiter.store.database import Store
+from arbiter.whole_file import replacing
 
 _REASONS: dict[Reason, str] = {
     "unfinished": "unfinished",
@@ -108,14 +109,5 @@ def _whole_or_nothing(out: Path) -> Iterator[BinaryIO]:
         with open(out, "wb") as file:
             yield file
     else:
-        target = os.path.realpath(out)
-        draft = f"{target}.{os.getpid()}.part"
-        try:
-            with open(draft, "wb") as file:
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            os.replace(draft, target)
-        finally:
-            with suppress(OSError):
-                os.unlink(draft)
+        with replacing(os.path.realpath(out)) as file:
+            yield file

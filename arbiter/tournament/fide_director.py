@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from contextlib import suppress
 
 import trio
 
@@ -15,6 +14,7 @@ from arbiter.store.database import Store
 from arbiter.tournament.caution import Caution
 from arbiter.tournament.run_warnings import RunCautions
 from arbiter.tournament.schedules.fide_swiss import STORED_ROUNDS, FideSwiss
+from arbiter.whole_file import replacing
 
 _HEAD_BYTES = 64 * 1024
 
@@ -92,15 +92,6 @@ def _refuse_foreign_file(path: str) -> None:
 
 
 def _replace(path: str, content: bytes) -> None:
-    """Write the file whole or not at all, so that a reader never sees a part of it."""
-    draft = f"{path}.{os.getpid()}.new"
     os.makedirs(os.path.dirname(path), exist_ok=True)
-    try:
-        with open(draft, "wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        os.replace(draft, path)
-    finally:
-        with suppress(OSError):
-            os.remove(draft)
+    with replacing(path) as file:
+        file.write(content)
