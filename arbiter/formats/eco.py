@@ -69,9 +69,9 @@ def _named(catalogue: Callable[[], Catalogue], record: GameRecord) -> GameRecord
 
 @lru_cache(4)
 def _own_catalogue(path: str, *_stamp: int) -> Catalogue:
-    from arbiter.formats.eco_pgn import read_catalogue
+    from arbiter.formats.eco_pgn import load_catalogue
 
-    return read_catalogue(path)
+    return load_catalogue(path)
 
 
 @cache

@@ -1,8 +1,12 @@
 """Reads a user's catalogue of openings: a PGN file in which each game's tags name the position at its end."""
 
+import hashlib
+import os
 import re
+from contextlib import suppress
 
 import chess
+import msgspec
 
 from arbiter.errors import InputError
 from arbiter.formats.eco import TAG_NAMES, Catalogue, position_key
@@ -10,14 +14,32 @@ from arbiter.formats.notation import BadEntry, play_moves, read_position
 from arbiter.formats.pgn_scan import RawGame, scan_games
 from arbiter.formats.slips import Slips
 from arbiter.rules.variant import STANDARD
+from arbiter.user_folders import cache_folder
+from arbiter.version import __version__
 
 MOST_LINES = 100_000
 MOST_WORDS = 1000
+_CACHED_BYTES = range(16 << 10, 64 << 20)  # A smaller file is read in no time, and a larger one is no catalogue.
 _LONGEST_NAME = 200  # PGN allows 255 characters in a line.
 _WORD = re.compile(r";.*\n?|\S+")
 _RESULTS = ("*", "1-0", "0-1", "1/2-1/2")
 
 _Line = tuple[str, ...]  # This is the start position, followed by the words of the movetext.
+
+
+def load_catalogue(path: str) -> Catalogue:
+    """Read a catalogue, or take it from the user's cache, since thousands of lines take a second to play through."""
+    if os.path.getsize(path) not in _CACHED_BYTES:
+        return read_catalogue(path)
+    with open(path, "rb") as file:
+        cached = cache_folder() / "eco" / f"{hashlib.file_digest(file, 'sha256').hexdigest()}-{__version__}"
+    with suppress(OSError, ValueError):  # A copy that is missing or cut short is made anew.
+        return msgspec.msgpack.decode(cached.read_bytes(), type=Catalogue)
+    catalogue = read_catalogue(path)
+    with suppress(OSError):
+        cached.parent.mkdir(parents=True, exist_ok=True)
+        cached.write_bytes(msgspec.msgpack.encode(catalogue))
+    return catalogue
 
 
 def read_catalogue(path: str) -> Catalogue:

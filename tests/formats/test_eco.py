@@ -5,7 +5,7 @@ import pytest
 
 from arbiter.errors import InputError
 from arbiter.formats.eco import _default_catalogue
-from arbiter.formats.eco_pgn import read_catalogue
+from arbiter.formats.eco_pgn import load_catalogue, read_catalogue
 from tests.support.matches import arbiter, mock, play, play_config, write_config
 from tests.support.replay import read_games
 
@@ -69,6 +69,20 @@ def test_a_line_that_extends_another_is_read_whole(tmp_path):
     (tmp_path / "eco.pgn").write_text("".join(f'[ECO "{n}"]\n\n{x}\n\n' for n, x in enumerate(lines)), encoding="utf-8")
     catalogue, moves = read_catalogue(str(tmp_path / "eco.pgn")), ["e2e4", "e7e5", "f2f4"]
     assert [catalogue.tags(None, moves[:plies])[0][1] for plies in (1, 2, 3)] == ["0", "1", "3"]
+
+
+def test_a_large_catalogue_is_cached_by_its_content(tmp_path, monkeypatch):
+    monkeypatch.setattr("arbiter.formats.eco_pgn.cache_folder", lambda: tmp_path)
+    path = tmp_path / "eco.pgn"
+    path.write_text('[ECO "B00"]\n\n1. e4 *\n\n' * 1000, encoding="utf-8")
+    first = load_catalogue(str(path))
+    (cached,) = (tmp_path / "eco").iterdir()
+    cached.write_bytes(cached.read_bytes()[:-3])
+    assert load_catalogue(str(path)) == first
+    cached.write_bytes(cached.read_bytes().replace(b"B00", b"X99"))
+    assert load_catalogue(str(path)).tags(None, ["e2e4"]) == (("ECO", "X99"),)
+    path.write_text('[ECO "B01"]\n\n1. e4 *\n\n' * 1000, encoding="utf-8")
+    assert load_catalogue(str(path)).tags(None, ["e2e4"]) == (("ECO", "B01"),)
 
 
 @pytest.mark.parametrize(

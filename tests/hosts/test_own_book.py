@@ -7,6 +7,7 @@ from chess.polyglot import zobrist_hash
 from arbiter.config.load import load_config
 from arbiter.errors import InputError
 from tests.support import needs
+from tests.support.daemon import Daemon
 from tests.support.matches import mock, play, play_config, write_config
 from tests.support.polyglot import write_book
 
@@ -71,6 +72,25 @@ def test_the_draw_is_seeded_and_alike_within_a_pair(tmp_path):
     write_book(tmp_path / "own.bin", "a3 a6")
     with pytest.raises(InputError, match=r"players\.A\.book: was"):
         play_config(path)
+
+
+def test_a_persons_game_keeps_its_book_moves_and_its_hourglass_over_a_restart(tmp_path):
+    engine = {"name": "B", "builtin": "random", "book": write_book(tmp_path / "own.bin", "e4 c5 Nf3 d6")}
+    with Daemon(tmp_path / "data") as daemon:
+        match = daemon.submit({"name": "Ann", "human": True}, engine, time={"control": "hg600"})
+        (seat,) = daemon.seats(match)
+        for ply, move in ((2, "e4"), (4, "Nf3")):
+            seat.do("ready")
+            seat.until(phase="playing")
+            seat.move(move)
+            game = seat.until(lambda state, ply=ply: state["game"]["ply"] == ply)["game"]
+            if ply == 2:
+                daemon.stop()
+                daemon.start()
+                seat.until(lambda state: state["game"])
+    assert [(move["san"], move["spent_ms"]) for move in game["moves"][1::2]] == [("c5", None), ("d6", None)]
+    assert abs(game["clocks"]["white_ms"] + game["clocks"]["black_ms"] - 1_200_000) <= 2
+    assert game["clocks"]["black_ms"] > 600_000
 
 
 def test_the_book_ends_at_its_depth_and_repeats_no_position(tmp_path):

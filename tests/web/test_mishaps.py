@@ -182,6 +182,13 @@ def test_a_delay_holds_the_clock_still(person, begin):
     assert (clock.inner_text(), clock.get_attribute("class")) == ("0:05.0", "clock running")
 
 
+def test_an_hourglass_runs_into_the_other_clock(person, begin):
+    begin(time={"control": "hg600"})
+    expect(person.page.locator(".player.black .clock")).to_have_text(re.compile(r"^10:(?!00|01)\d\d$"))
+    texts = person.page.locator(".player .clock").all_inner_texts()
+    assert abs(sum(60 * int(text[:-3]) + int(text[-2:]) for text in texts) - 1200) <= 1
+
+
 def test_a_matchs_game_stays_in_view_until_ready(person, begin, daemon):
     white, black = begin(match={"games": 2})
     first = f"{white.state()['match']}/{white.state()['game']['id']}"

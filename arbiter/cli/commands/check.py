@@ -15,6 +15,7 @@ from arbiter.config.tables.daemon import DAEMON_TABLES, read_daemon
 from arbiter.config.tables.model import Config
 from arbiter.engines.spec import Identity
 from arbiter.errors import InputError
+from arbiter.formats.eco import opening_namer
 from arbiter.gui.settings import settings_from
 from arbiter.hosts.host import HostSetup
 from arbiter.hosts.local import open_local_host
@@ -57,6 +58,7 @@ def command(
     ):
         book.check_all()
         refuse_repeats(settings, book)
+        opening_namer(settings.output.eco)
 
         async def shake_hands() -> Sequence[Identity | None]:
             async with open_local_host(HostSetup(watch=WantedEvents(traffic=settings.log.traffic)), log.event) as host:
