@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-from typing import get_args
 
 from msgspec.structs import asdict
 
@@ -13,6 +12,7 @@ from arbiter.stats.honest import HonestEstimate
 from arbiter.tournament.report import Report, Row
 
 _ROW_COLUMNS = ("rank", "name", "points", "games", "wins", "draws", "losses", "byes")
+_TIEBREAK_COLUMNS: tuple[TieBreak, ...] = ("direct-encounter", "sonneborn-berger", "buchholz")
 _RATING_COLUMNS = ("elo", "elo95", "group", "reliable", "honest_elo95")
 # This matches what a spreadsheet would run as a formula, or turn into a number, a date, a time or a truth value.
 _NOT_TEXT = re.compile(
@@ -48,7 +48,7 @@ def render_csv(report: Report) -> str:
 def _cells(row: Row, report: Report) -> dict[str, object]:
     cells: dict[str, object] = {column: getattr(row, column) for column in _ROW_COLUMNS}
     cells |= {"name": as_text(row.name), "forfeits": sum(report.forfeits.get(row.name, {}).values())}
-    cells |= {method: row.tiebreaks.get(method) for method in get_args(TieBreak) if method not in cells}
+    cells |= {method: row.tiebreaks.get(method) for method in _TIEBREAK_COLUMNS}
     if report.statistics is None:
         cells |= {column: getattr(row.rating, column, None) for column in _RATING_COLUMNS}
     elif row.name == report.players[0]:
@@ -56,6 +56,8 @@ def _cells(row: Row, report: Report) -> dict[str, object]:
         cells["verdict"] = report.sprt.verdict if report.sprt else None
         # Programs may read the columns by position, so those that a release added come last.
         cells |= {column: cells.pop(column) for column in ("reliable", *HonestEstimate.__struct_fields__)}
+    # For the same reason, any other tie-break comes last, and only in a run that uses it.
+    cells |= {method: score for method, score in row.tiebreaks.items() if method not in cells}
     return {column: round(value, 6) if isinstance(value, float) else value for column, value in cells.items()}
 
 

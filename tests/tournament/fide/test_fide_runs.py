@@ -5,6 +5,7 @@ import trio
 
 from arbiter.config.load import load_config
 from arbiter.errors import InputError
+from arbiter.reports.csv import render_csv
 from arbiter.reports.from_store import report_from_store
 from arbiter.store.database import Store
 from arbiter.tournament.observer import RunObserver
@@ -103,6 +104,12 @@ def test_a_file_that_cannot_be_written_costs_no_game(tmp_path):
     (tmp_path / "taken").write_text("")
     played = play_config(config_of(tmp_path, 4, output={"trf": "taken/club.trf"}))
     assert (len(played.records), "trf" in played.warnings) == (4, True)
+
+
+def test_buchholz_cut_1_moves_no_column_of_the_csv(tmp_path):
+    play_config(path := config_of(tmp_path, 3, rounds=1, tiebreaks=["buchholz-cut-1"]))
+    columns = render_csv(report_of(path)).splitlines()[0].split(",")
+    assert (columns.index("elo"), columns[-1]) == (12, "buchholz-cut-1")
 
 
 @pytest.mark.parametrize(
