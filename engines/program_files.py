@@ -5,19 +5,9 @@ import os
 from collections.abc import Iterable
 
 import trio
-from msgspec import Struct
 
+from arbiter.engines.spec import ProgramFile, Stamp
 from arbiter.errors import RunStopped
-
-Stamp = tuple[int, ...]  # It holds what `stat` says of a file's version, and is empty if the file is gone.
-
-
-class ProgramFile(Struct, frozen=True):
-    """A program, script or network, as it was when the run began."""
-
-    path: str
-    stamp: Stamp
-    digest: str
 
 
 class ProgramChanged(RunStopped):

@@ -5,13 +5,21 @@ from typing import Literal
 
 from msgspec import Struct
 
-from arbiter.engines.program_files import ProgramFile
 from arbiter.protocol import ProtocolName
 from arbiter.protocol.options import Option
 from arbiter.rules.variant import STANDARD, Variant
 
 OptionValue = bool | int | float | str
 NumericOptions = tuple[tuple[str, ...], tuple[float, ...]]  # These are names, and a value for each.
+Stamp = tuple[int, ...]  # It holds what `stat` says of a file's version, and is empty if the file is gone.
+
+
+class ProgramFile(Struct, frozen=True):
+    """A program, script or network, as it was when the run began."""
+
+    path: str
+    stamp: Stamp
+    digest: str
 
 
 class EngineDeadlines(Struct, frozen=True, omit_defaults=True, kw_only=True):

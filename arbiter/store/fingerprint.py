@@ -14,7 +14,8 @@ import msgspec
 from arbiter.config.tables.model import Config
 from arbiter.config.tables.player import PlayerTable
 from arbiter.config.tables.tune import Tune
-from arbiter.engines.program_files import ProgramFile, digest_of, stamp_of
+from arbiter.engines.program_files import digest_of, stamp_of
+from arbiter.engines.spec import ProgramFile
 from arbiter.errors import InputError
 
 Fingerprint = dict[str, str]

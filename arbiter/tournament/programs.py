@@ -9,7 +9,8 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from arbiter.config.tables.model import Config
-from arbiter.engines.program_files import ProgramChanged, ProgramChecker, ProgramFile, stamp_of
+from arbiter.engines.program_files import ProgramChanged, ProgramChecker, stamp_of
+from arbiter.engines.spec import ProgramFile
 from arbiter.errors import RunError, first_cause
 from arbiter.hosts.host import Host
 from arbiter.play.events import OnEvent

@@ -13,7 +13,8 @@ import trio
 from msgspec.structs import replace
 
 from arbiter.config.tables.model import Config
-from arbiter.engines.program_files import ProgramChecker, ProgramFile
+from arbiter.engines.program_files import ProgramChecker
+from arbiter.engines.spec import ProgramFile
 from arbiter.errors import RunStopped
 from arbiter.formats.eco import opening_namer
 from arbiter.hosts.host import Host
