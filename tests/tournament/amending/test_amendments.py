@@ -236,7 +236,7 @@ def test_other_formats_refuse_with_the_reason(tmp_path, match, tables, reason):
             field.run(*replayed, forfeits=forfeits)
 
 
-@pytest.mark.parametrize(("name", "reason"), [("self-play", "self-play has one"), ("tune", "a tune's values")])
+@pytest.mark.parametrize(("name", "reason"), [("self-play", "self-play has one"), ("tuning/tune", "a tune's values")])
 def test_a_run_of_one_player_refuses(name, reason):
     config = load_config(CONFIGS / f"{name}.toml")
     with pytest.raises(InputError, match=reason), open_run(config, replays=Replays(forfeits=True)):
