@@ -3,7 +3,7 @@
 An engine is known by what it says, since its file may have any name. To add a workaround, add a row to `_BY_NAME`,
 with a comment that says what goes wrong without it.
 If no field of `Quirks` fits, add a field whose default changes nothing, and read it in the launcher or the driver.
-Then describe it in docs/engines.md, and test it with the real engine in tests/engines/test_debian_engines.py.
+Then describe it in docs/reference/engines.md, and test it with the real engine in tests/engines/test_debian_engines.py.
 
 A precaution that harms no engine needs no row: the drivers take it for all. So it is with the short wait between `go`
 and `stop` in uci.py, and with the trial of Chess960 castling in xboard/driver.py.

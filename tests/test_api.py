@@ -19,7 +19,7 @@ def test_importing_costs_nothing():
 
 
 def test_every_public_name_is_there_and_documented():
-    page = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/python.md").read_text(encoding="utf-8")
     for name in arbiter.__all__:
         assert (getattr(arbiter, name).__name__, name in dir(arbiter), f"`{name}" in page) == (name, True, True)
     assert not hasattr(arbiter, "absent")
@@ -87,7 +87,7 @@ async def test_cancelling_ends_the_engines(tmp_path):
 
 
 def test_the_manuals_pytest_example(tmp_path):
-    page = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/python.md").read_text(encoding="utf-8")
     for name, text in re.findall(r"```\w+\n# (\S+\.(?:py|toml))\n(.*?)```", page, re.DOTALL):
         (tmp_path / name).write_text(text, encoding="utf-8")
     command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "--rootdir", tmp_path, tmp_path]

@@ -3,7 +3,7 @@
 Players and the referee only report what they did or saw, as an `Action` with the time at which it happened. `apply`
 either changes the game and returns the `Effect`, or changes nothing and returns a `Refusal`. The game reads no clock
 and does no I/O, so the same actions at the same times always give the same result. An action that comes after the
-deadline ends the game on time, whatever it is. The numbers of rules are those of docs/rules.md.
+deadline ends the game on time, whatever it is. The numbers of rules are those of docs/reference/rules.md.
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""One SQLite file holds a run. docs/store.md describes its schema."""
+"""One SQLite file holds a run. docs/reference/store.md describes its schema."""
 
 import itertools
 import os

@@ -1,4 +1,4 @@
-"""The arithmetic of SPSA, as OpenBench, fishtest and weather-factory do it. docs/tuning.md has the formulas.
+"""The arithmetic of SPSA, as OpenBench, fishtest and weather-factory do it. docs/reference/tuning.md has the formulas.
 
 An iteration draws a sign for each parameter. The plus side plays with each value moved by `sign * perturbation`, and
 the minus side with it moved the other way. Then each value moves by `sign * gain * (the plus side's wins - losses)`.

@@ -4,7 +4,7 @@
 
 Compared: exit code, standard output, the PGN's tags, moves and comments, and the EPD file. Left out: times, dates,
 checksums, the sign of `nan`, move numbers, line breaks, the ECO tags, and quoted mate scores. Needs Stockfish.
-The differences that remain are those in docs/stand-ins.md.
+The differences that remain are those in docs/reference/stand-ins.md.
 """
 
 import argparse

@@ -2,7 +2,7 @@
 
     python tests/benchmarks/speed.py [--cutechess PATH] [--fastchess PATH] [--runs N] [WORKLOAD...]
 
-docs/performance.md describes the workloads. The runners take turns, and medians are printed.
+docs/internals/performance.md describes the workloads. The runners take turns, and medians are printed.
 Set ARBITER_NO_EXTENSION=1 to measure the reference board.
 """
 

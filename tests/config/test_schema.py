@@ -25,7 +25,7 @@ from arbiter.config.tables.tune import TunedParameter
 from arbiter.rules.ruleset import RuleSet
 
 ROOT = Path(__file__).resolve().parents[2]
-MANUAL = (ROOT / "docs/config.md").read_text(encoding="utf-8")
+MANUAL = (ROOT / "docs/reference/config.md").read_text(encoding="utf-8")
 
 
 def test_the_shipped_schema_is_current(capsys):
@@ -60,6 +60,6 @@ def test_the_schema_refuses(bad):
     ],
 )
 def test_the_manual_has_every_key(page, table):
-    text = (ROOT / f"docs/{page}.md").read_text(encoding="utf-8")
+    text = (ROOT / f"docs/reference/{page}.md").read_text(encoding="utf-8")
     first_cells = " ".join(re.findall(r"(?m)^\| ([^|]*)\|", text))
     assert [key for key in table.__struct_fields__ if not re.search(rf"`\[*{key}\]*`", first_cells)] == []

@@ -16,7 +16,7 @@ from tests.support.matches import eventually
 from tests.support.relay import Relay
 from tests.web.test_playing import shows
 
-MANUAL = Path(__file__).parents[2] / "docs" / "web.md"
+MANUAL = Path(__file__).parents[2] / "docs/reference/web.md"
 pytestmark = pytest.mark.soak
 
 

@@ -1,1 +1,1 @@
-"""Internal: games as the data from which engines' networks are trained. docs/training-data.md has the rules."""
+"""Internal: games as the data from which networks are trained. docs/reference/training-data.md has the rules."""

@@ -4,7 +4,7 @@ Start at verdict.py, which combines four proofs that a side cannot mate: by mate
 (reach.py and reach_prover.py), by a search over regions (region_search.py), and by a search over positions (search.py,
 or exhaustive_search.py for both sides at once).
 The prefilter and the heuristics only choose what is looked at, so they cannot make a verdict wrong.
-docs/dead-positions.md gives the whole argument.
+docs/internals/dead-positions.md gives the whole argument.
 
 Throughout, the *winner* is the side of which we ask whether it can mate, and the *loser* is the other side. A *flight*
 is a square next to the loser's king. A list or pair that is indexed by colour has Black first, because `chess.BLACK` is

@@ -1,4 +1,4 @@
-"""The lobby's part of the queue's file: people, games under way, and past games. docs/daemon.md has the schema."""
+"""The lobby's tables in the queue: people, games under way, past games. docs/reference/daemon.md has the schema."""
 
 import secrets
 import sqlite3

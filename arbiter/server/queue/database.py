@@ -1,4 +1,4 @@
-"""One SQLite file holds a daemon's queue, and its seats' games move by move. docs/daemon.md describes its schema."""
+"""One SQLite file holds a daemon's queue and its seats' games, move by move. See docs/reference/daemon.md."""
 
 import math
 import sqlite3

@@ -1,4 +1,4 @@
-"""The clocks of an Armageddon game, in which Black has less time but wins by a draw (rule 16 in docs/rules.md)."""
+"""The clocks of an Armageddon game: Black has less time but wins by a draw (rule 16 in docs/reference/rules.md)."""
 
 from msgspec.structs import replace
 

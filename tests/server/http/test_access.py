@@ -127,7 +127,7 @@ def test_the_docs_list_the_keys_that_only_an_admin_may_set(tmp_path):
         keys = {key: None for table in tables for key in keys_of(table)}
         for problem in violations({name: [keys] if name == "players" else keys}, {"listed": None}, tmp_path):
             refused.setdefault(name, set()).add("all" if len(problem.key) == 1 else problem.key[-1])
-    page = (Path(__file__).parents[3] / "docs" / "daemon.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs/reference/daemon.md").read_text(encoding="utf-8")
     rows = page.partition("| Table | Admin-only keys |")[2].partition("\n\n")[0].splitlines()[2:]
     assert {name: set(keys) for name, *keys in (re.findall(r"\w+", row) for row in rows)} == refused
 
