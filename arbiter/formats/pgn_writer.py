@@ -91,12 +91,16 @@ def first_move(record: GameRecord) -> tuple[int, bool]:
     return (max(1, int(fields[-1])), fields[1] == "w") if fields else (1, True)
 
 
-@lru_cache(CACHED_TEXTS)
 def score_text(score: Score | ScoreRecord) -> str:
     """Write a score in pawns, or as plies to mate, from the mover's side."""
     if score.mate is not None:
         return f"+M{2 * score.mate - 1}" if score.mate > 0 else f"-M{-2 * score.mate}"
-    return f"{score.cp / 100:+.2f}" if score.cp else "0.00"
+    return _pawns_text(score.cp)
+
+
+@lru_cache(CACHED_TEXTS)
+def _pawns_text(cp: int) -> str:
+    return f"{cp / 100:+.2f}" if cp else "0.00"
 
 
 @lru_cache(CACHED_TEXTS)
