@@ -74,6 +74,7 @@ def test_the_draw_is_seeded_and_alike_within_a_pair(tmp_path):
         play_config(path)
 
 
+@pytest.mark.soak
 def test_a_persons_game_keeps_its_book_moves_and_its_hourglass_over_a_restart(tmp_path):
     engine = {"name": "B", "builtin": "random", "book": write_book(tmp_path / "own.bin", "e4 c5 Nf3 d6")}
     with Daemon(tmp_path / "data") as daemon:
