@@ -18,6 +18,7 @@ from arbiter.tournament.run import open_run
 from tests.release.facts import RELEASES
 from tests.store.instant_runs import FOREIGN, games_in
 from tests.support.matches import arbiter, play_config
+from tests.support.needs import program
 from tests.tournament.amending.fields import CONFIGS, Field, player
 
 
@@ -238,6 +239,7 @@ def test_other_formats_refuse_with_the_reason(tmp_path, match, tables, reason):
 
 @pytest.mark.parametrize(("name", "reason"), [("self-play", "self-play has one"), ("tuning/tune", "a tune's values")])
 def test_a_run_of_one_player_refuses(name, reason):
+    program("toga2")
     config = load_config(CONFIGS / f"{name}.toml")
     with pytest.raises(InputError, match=reason), open_run(config, replays=Replays(forfeits=True)):
         pass
