@@ -1,0 +1,4 @@
+EXE = engine
+
+$(EXE): engine.py
+	cp engine.py $(EXE) && chmod +x $(EXE)
