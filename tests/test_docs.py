@@ -39,3 +39,14 @@ def test_a_missing_file_or_heading_is_found(tmp_path):
     page = tmp_path / "page.md"
     page.write_text("# The `[time]` table\n```\n# code\n```\n[a](#the-time-table) [b](page.md#code) [c](gone.md)\n")
     assert list(broken_links(page)) == ["page.md#code", "gone.md"]
+
+
+def test_the_index_lists_every_page():
+    index = prose(ROOT / "docs/README.md")
+    pages = [page.relative_to(ROOT / "docs").as_posix() for page in (ROOT / "docs").glob("*/*.md")]
+    assert [page for page in pages if f"]({page})" not in index] == []
+
+
+def test_the_readme_gives_the_test_command_that_ci_runs():
+    (command,) = re.findall(r"(?m)^python3 .*pytest.*$", (ROOT / "README.md").read_text(encoding="utf-8"))
+    assert f"\n{command} || exit 1\n" in (ROOT / ".ci/run").read_text(encoding="utf-8")

@@ -1,4 +1,4 @@
-"""One SQLite file holds a run. docs/reference/store.md describes its schema."""
+"""One SQLite file holds a run. docs/reference/stored-formats.md describes its schema."""
 
 import itertools
 import os

@@ -1,4 +1,4 @@
-"""The lobby's tables in the queue: people, games under way, past games. docs/reference/daemon.md has the schema."""
+"""The lobby's tables in the queue: people, games under way, past games. See docs/reference/stored-formats.md."""
 
 import secrets
 import sqlite3

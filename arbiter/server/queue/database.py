@@ -1,4 +1,4 @@
-"""One SQLite file holds a daemon's queue and its seats' games, move by move. See docs/reference/daemon.md."""
+"""One SQLite file holds a daemon's queue and its seats' games, move by move. See docs/reference/stored-formats.md."""
 
 import math
 import sqlite3

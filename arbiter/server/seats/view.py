@@ -28,7 +28,7 @@ class ProvisionalMove(LegalMove, frozen=True):
 
 
 class SeatView(Struct, kw_only=True):
-    """The fields are the keys of the API's JSON, and docs/reference/api.md describes them."""
+    """The fields are the keys of the API's JSON, and docs/reference/playing-api.md describes them."""
 
     version: int = 0
     match: int = 0

@@ -1,4 +1,4 @@
-// What the API sends, as far as the page reads it. See docs/reference/api.md.
+// What the API sends, as far as the page reads it. See docs/reference/api.md and playing-api.md.
 
 type Color = "white" | "black";
 type Ending = keyof typeof import("./words/en.js").en.endings;
