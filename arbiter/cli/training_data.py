@@ -11,7 +11,7 @@ from arbiter.errors import InputError
 from arbiter.file_contents import SQLITE_MAGIC, precious_content
 from arbiter.formats.pgn_results import read_results
 from arbiter.formats.training.export import Counts, Export
-from arbiter.formats.training.game import Filter, LeftOut, Reason, TrainingGame
+from arbiter.formats.training.game import LeftOut, PositionFilter, Reason, TrainingGame
 from arbiter.formats.training.sources import from_pgn, from_record
 from arbiter.os_errors import explain_os_error
 from arbiter.protocol.text import one_line
@@ -27,7 +27,9 @@ _REASONS: dict[Reason, str] = {
 }
 
 
-def write_data(files: Sequence[Path], out: Path, format_name: str, unwanted: Filter, *, white_scores: bool) -> Counts:
+def write_data(
+    files: Sequence[Path], out: Path, format_name: str, unwanted: PositionFilter, *, white_scores: bool
+) -> Counts:
     """Write the games of stores and PGN files to `out`, which is changed only if all goes well."""
     _check_files(files, out)
     first_file_of_run: dict[str, str] = {}

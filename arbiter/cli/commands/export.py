@@ -65,7 +65,7 @@ def command(
         return
 
     from arbiter.cli.training_data import describe_omissions, is_standard_output, write_data
-    from arbiter.formats.training.game import MOST_CP, Filter
+    from arbiter.formats.training.game import MOST_CP, PositionFilter
 
     if out is None:
         raise InputError("--format needs --out FILE")
@@ -78,7 +78,9 @@ def command(
     is_piped = is_standard_output(out)
     if json and is_piped:
         raise InputError("standard output cannot hold both the data and --json")
-    counts = write_data(files, out, format, Filter(skip_checks, skip_captures, max_score), white_scores=white_scores)
+    counts = write_data(
+        files, out, format, PositionFilter(skip_checks, skip_captures, max_score), white_scores=white_scores
+    )
     for warning in counts.warnings:
         print(f"warning: {one_line(warning)}", file=sys.stderr)
     if json:

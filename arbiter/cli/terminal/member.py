@@ -24,7 +24,7 @@ class _Refused(Exception):
     """A command cannot be carried out. The message says why."""
 
 
-class MemberSeat(DaemonSeat):
+class MemberClient(DaemonSeat):
     """It lasts until the person leaves. Its one stream keeps the person online, which long polls would not."""
 
     lobby_help = lobby_text.HELP
@@ -175,4 +175,4 @@ async def seat_by_link(link: SeatLink, *, typed: bool) -> DaemonSeat:
         if refusal.status in (401, 403):
             raise InputError(f"the daemon refuses the seat: {refusal}") from None
         raise Unreachable(str(refusal)) from None
-    return MemberSeat(link, typed=typed) if session.get("role") == "member" else DaemonSeat(link)
+    return MemberClient(link, typed=typed) if session.get("role") == "member" else DaemonSeat(link)

@@ -16,7 +16,7 @@ from typing import BinaryIO
 
 import chess
 
-from arbiter.formats.training.game import Filter, TrainingGame, kept_positions
+from arbiter.formats.training.game import PositionFilter, TrainingGame, kept_positions
 from arbiter.formats.training.pieces import code_table, en_passant_square, letters_by_square, packed
 from arbiter.rules.board import Board
 from arbiter.rules.boards.move_codes import CASTLING, EN_PASSANT, PLAIN, PROMOTION, parts_of
@@ -31,7 +31,7 @@ _MOST_PLY = (1 << 14) - 1
 
 
 class BinpackWriter:
-    def __init__(self, file: BinaryIO, unwanted: Filter) -> None:
+    def __init__(self, file: BinaryIO, unwanted: PositionFilter) -> None:
         self._file, self._unwanted, self._chunk = file, unwanted, bytearray()
 
     def add(self, game: TrainingGame) -> int:

@@ -3,7 +3,7 @@
 import struct
 from typing import BinaryIO
 
-from arbiter.formats.training.game import Filter, TrainingGame, kept_positions
+from arbiter.formats.training.game import PositionFilter, TrainingGame, kept_positions
 from arbiter.formats.training.pieces import code_table, from_first_rank, packed
 
 _CODES = (*range(6), *range(8, 14))  # The mover's pieces come first.
@@ -14,7 +14,7 @@ _OTHER_SIDE = 56  # Flipping these bits of a square's number gives the square as
 
 
 class _Writer:
-    def __init__(self, file: BinaryIO, unwanted: Filter) -> None:
+    def __init__(self, file: BinaryIO, unwanted: PositionFilter) -> None:
         self._file, self._unwanted = file, unwanted
 
     def finish(self) -> None:

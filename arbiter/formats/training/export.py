@@ -7,7 +7,7 @@ from msgspec import Struct, field
 
 from arbiter.formats.training.binpack import BinpackWriter
 from arbiter.formats.training.bullet import BulletformatWriter, BulletTextWriter
-from arbiter.formats.training.game import Filter, LeftOut, Reason, TrainingGame
+from arbiter.formats.training.game import LeftOut, PositionFilter, Reason, TrainingGame
 from arbiter.formats.training.viriformat import ViriformatWriter
 
 _MOST_VARIANTS = 20  # Further names are counted together, so that no file can fill the memory with them.
@@ -23,7 +23,7 @@ class Writer(Protocol):
     def finish(self) -> None: ...
 
 
-_WRITERS: dict[str, Callable[[BinaryIO, Filter], Writer]] = {
+_WRITERS: dict[str, Callable[[BinaryIO, PositionFilter], Writer]] = {
     "viriformat": lambda file, _: ViriformatWriter(file),
     "bulletformat": BulletformatWriter,
     "bullet-text": BulletTextWriter,
@@ -44,7 +44,7 @@ class Counts(Struct):
 
 
 class Export:
-    def __init__(self, file: BinaryIO, format_name: str, unwanted: Filter) -> None:
+    def __init__(self, file: BinaryIO, format_name: str, unwanted: PositionFilter) -> None:
         self.counts = Counts()
         self._writer = _WRITERS[format_name](file, unwanted)
 

@@ -30,7 +30,7 @@ class LeftOut(Struct, frozen=True):
     detail: str = ""  # This is the name of the variant, or where the damage is.
 
 
-class Filter(Struct, frozen=True):
+class PositionFilter(Struct, frozen=True):
     """Which positions to leave out."""
 
     checks: bool = False
@@ -55,7 +55,7 @@ def plies_to_mate(moves: int) -> int:
     return 2 * moves - 1 if moves > 0 else 2 * moves
 
 
-def kept_positions(game: TrainingGame, unwanted: Filter) -> Iterator[tuple[int, int, int]]:
+def kept_positions(game: TrainingGame, unwanted: PositionFilter) -> Iterator[tuple[int, int, int]]:
     """Play through a game. While its board shows a position to keep, yield the index, code and score of the move."""
     board, bitboards = game.board, game.board.bitboards
     most = MATE if unwanted.max_score is None else unwanted.max_score

@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 from arbiter.errors import InputError
 from arbiter.reports.content import counted
 from arbiter.reports.game_files import GameFiles, shown_name
-from arbiter.reports.ratings.content import RatedPlayer, RatingGroup, RatingList, Score
+from arbiter.reports.ratings.content import PlayerScore, RatedPlayer, RatingGroup, RatingList
 from arbiter.reports.ratings.games import CountedGames, count_games, some_names
 from arbiter.reports.ratings.settings import ListSettings
 from arbiter.stats.elo import Z_95
@@ -78,11 +78,11 @@ def _anchors(names: list[str], settings: ListSettings) -> dict[int, Anchor]:
     return anchors
 
 
-def _scores(games: CountedGames) -> list[Score]:
+def _scores(games: CountedGames) -> list[PlayerScore]:
     links = games.links
     totals = links.total(links.games), links.total(links.points, links.games - links.points), links.total(links.draws)
     return [
-        Score(
+        PlayerScore(
             name=name,
             games=int(played),
             points=float(points),

@@ -7,7 +7,7 @@ from msgspec import Struct
 from arbiter.tournament.caution import Caution
 
 
-class Score(Struct, frozen=True, kw_only=True):
+class PlayerScore(Struct, frozen=True, kw_only=True):
     name: str
     games: int
     points: float
@@ -16,7 +16,7 @@ class Score(Struct, frozen=True, kw_only=True):
     losses: int
 
 
-class RatedPlayer(Score, frozen=True, kw_only=True):
+class RatedPlayer(PlayerScore, frozen=True, kw_only=True):
     group: int  # Groups count from 1. Ranks and ratings compare only within one.
     rank: int
     elo: float
@@ -35,7 +35,7 @@ class RatingGroup(Struct, frozen=True, kw_only=True):
 class RatingList(Struct, frozen=True, kw_only=True):
     games: int
     ratings: tuple[RatedPlayer, ...]
-    unrated: tuple[Score, ...]
+    unrated: tuple[PlayerScore, ...]
     groups: tuple[RatingGroup, ...]
     white_advantage: float
     white_advantage95: float | None  # It is None unless the advantage was fitted.

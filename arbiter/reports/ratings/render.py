@@ -12,7 +12,7 @@ from arbiter.reports.html import render_page
 from arbiter.reports.html.markup import Content, card, tag
 from arbiter.reports.html.plots import MOST_RATINGS, interval_plot
 from arbiter.reports.html.tables import column_table
-from arbiter.reports.ratings.content import RatedPlayer, RatingList, Score
+from arbiter.reports.ratings.content import PlayerScore, RatedPlayer, RatingList
 from arbiter.reports.text import text_table
 from arbiter.stats.wording import chance_text
 
@@ -99,7 +99,7 @@ def _rating_columns(players: Sequence[RatedPlayer], separator: str) -> dict[str,
     }
 
 
-def _score_columns(players: Sequence[Score], separator: str) -> dict[str, list[str]]:
+def _score_columns(players: Sequence[PlayerScore], separator: str) -> dict[str, list[str]]:
     return {
         "Points": [number_text(player.points, separator) for player in players],
         "Games": [f"{player.games:{separator}}" for player in players],

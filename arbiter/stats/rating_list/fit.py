@@ -13,7 +13,7 @@ from arbiter.stats.rating_list.model import Anchor, RatingModel, has_exact_error
 _MADE_UP_DECISIVE_GAMES = 4  # They keep a few games that were all drawn from giving intervals of no width.
 
 
-class Estimate(Struct, kw_only=True):
+class FittedRating(Struct, kw_only=True):
     player: int
     rating: float
     error: float | None = None  # This is a standard deviation. A bound has none.
@@ -24,7 +24,7 @@ class Estimate(Struct, kw_only=True):
 class Group(Struct, kw_only=True):
     anchored: bool  # Otherwise, its ratings average 0.
     exact_errors: bool
-    estimates: list[Estimate]  # The highest rating comes first.
+    estimates: list[FittedRating]  # The highest rating comes first.
 
 
 class Fit(Struct, kw_only=True):
@@ -59,7 +59,7 @@ def fit_list(
         anchored = bool(anchors) and number == 0
         covariance = model.covariance(members, variances, centred=not anchored)
         moved = pull[members] - (0 if anchored else pull[members].mean())
-        estimates = [Estimate(player=int(player), rating=float(model.ratings[player])) for player in members]
+        estimates = [FittedRating(player=int(player), rating=float(model.ratings[player])) for player in members]
         estimates = [each for each in (*estimates, *bounds.get(number, ())) if listed[each.player]]
         estimates.sort(key=lambda each: (-round(each.rating, 7), each.player))
         _add_errors(estimates, members, covariance, moved * sqrt(advantage_variance))
@@ -83,7 +83,7 @@ def _groups(labels: Indexes, an_anchor: int | None) -> list[Indexes]:
 
 
 def _add_errors(
-    estimates: list[Estimate], members: Indexes, covariance: Callable[[int, int], float], moved: Floats
+    estimates: list[FittedRating], members: Indexes, covariance: Callable[[int, int], float], moved: Floats
 ) -> None:
     """Fill in errors and confidences. One standard deviation of the advantage shifts the members by `moved`."""
     places = {int(player): place for place, player in enumerate(members)}
@@ -121,7 +121,7 @@ def _fitted_draw_rate(links: Links, expected: Floats) -> float:
     return _bisect(lambda rate: bool(links.games @ _draw_chance(expected, rate) < draws), 0, highest)
 
 
-def _bounds(links: Links, numbers: Indexes, model: RatingModel, draw_rate: float) -> dict[int, list[Estimate]]:
+def _bounds(links: Links, numbers: Indexes, model: RatingModel, draw_rate: float) -> dict[int, list[FittedRating]]:
     """Bound each player who is in no group, and give the bounds by the number of the group that it played most.
 
     It won or lost all those games. The bound is the rating at which that has an even chance.
@@ -135,14 +135,14 @@ def _bounds(links: Links, numbers: Indexes, model: RatingModel, draw_rate: float
         level = model.ratings[opponent] - sign * model.advantage
         games_by_group = met.setdefault(int(player), {})
         games_by_group.setdefault(int(numbers[opponent]), []).append((level, games, (points > 0) == (sign > 0)))
-    bounds: dict[int, list[Estimate]] = {}
+    bounds: dict[int, list[FittedRating]] = {}
     for player, games_by_group in met.items():
         number, rows = max(games_by_group.items(), key=lambda item: (sum(row[1] for row in item[1]), -item[0]))
         levels, games, won = np.array(rows).T
         sign = 1 if won[0] else -1  # Losing every game is winning every game with all ratings negated.
         rating = sign * _even_chance_of_all_wins(sign * levels, games, draw_rate)
         bounds.setdefault(number, []).append(
-            Estimate(player=player, rating=rating, bound="lower" if won[0] else "upper")
+            FittedRating(player=player, rating=rating, bound="lower" if won[0] else "upper")
         )
     return bounds
 

@@ -12,7 +12,7 @@ import pytest
 from arbiter.formats.pgn_results import read_results
 from arbiter.formats.training import binpack
 from arbiter.formats.training.export import Export
-from arbiter.formats.training.game import Filter
+from arbiter.formats.training.game import PositionFilter
 from arbiter.formats.training.sources import from_pgn
 
 ACCEPTED = Path(__file__).with_name("accepted")
@@ -20,7 +20,7 @@ GAMES = (ACCEPTED / "games.pgn").read_bytes()
 
 
 def written(pgn, format_name, **filters):
-    export = Export(out := io.BytesIO(), format_name, Filter(**filters))
+    export = Export(out := io.BytesIO(), format_name, PositionFilter(**filters))
     export.add_file((from_pgn(game, "") for game in read_results(io.BufferedReader(io.BytesIO(pgn)), "")), "")
     export.finish()
     return out.getvalue()
