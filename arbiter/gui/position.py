@@ -32,7 +32,16 @@ def opening_fen(position: History) -> str | None:
 def gui_may_stop_at(position: History) -> bool:
     """Return whether the rule book lets a game end here. A GUI may then end it, and send nothing more."""
     board = position.variant.board(position.board.fen())
-    return (board.ending() or claimable_draw(position.occurrences, board.halfmove_clock)) is not None
+    quiet_plies = position.variant.quiet_plies(position.board)
+    return (board.ending() or claimable_draw(position.occurrences, quiet_plies)) is not None
+
+
+def has_other_rules(position: History, game: ReadOnlyGame) -> bool:
+    """Return whether the GUI plays by other rules than the game's. A FEN cannot tell: atomic has that of chess."""
+    shown, played = position.variant, game.board.variant
+    if (shown.name, played.name) == ("giveaway", "antichess"):  # Some GUIs play it so, from a FEN without castling.
+        return False
+    return shown != played and (shown.own_rules or played.own_rules)
 
 
 def moves_in_game(position: History, game: ReadOnlyGame) -> list[str] | None:
@@ -41,6 +50,8 @@ def moves_in_game(position: History, game: ReadOnlyGame) -> list[str] | None:
     They need not agree with the game's. Some GUIs send no moves but a FEN, which may be that of any position of the
     game, or of one that is a single move further on.
     """
+    if has_other_rules(position, game):
+        return None
     board, sans = game.board.position(0), [san for _, san in position.plies]
     if board.fen() == position.first_fen:
         return sans
@@ -53,7 +64,7 @@ def moves_in_game(position: History, game: ReadOnlyGame) -> list[str] | None:
     played = [ply.san for ply in game.plies]
     for move in list(board.legal_moves):
         san = board.san_and_push(move)
-        if position_key(board) == wanted and position.first_fen != chess.STARTING_FEN:
+        if position_key(board) == wanted and position.first_fen != position.variant.start_fen:
             return [*played, san, *sans]
         board.pop()
     return None if found is None else played[:found] + sans

@@ -7,6 +7,7 @@ from msgspec import Raw, Struct
 
 from arbiter.config.tables.model import Config
 from arbiter.rules.outcome import Outcome, Result
+from arbiter.rules.variant import VariantName
 
 MatchState = Literal["queued", "running", "paused", "finished", "cancelled", "failed"]
 LOBBY = 0  # The lobby's games have this in the place of a match's number.
@@ -64,6 +65,7 @@ class LobbyGameEntry(Struct, frozen=True):
     time: str
     allow_undo: bool
     seed: int
+    variant: VariantName = "standard"
 
 
 class PastGameSummary(Struct, frozen=True, kw_only=True):

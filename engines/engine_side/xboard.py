@@ -35,6 +35,8 @@ _FEATURES_OFF = ("colors", "sigint", "sigterm")
 _FEATURE_FOR_OPTION = {"Hash": ("memory", "1"), "Threads": ("smp", "1"), "SyzygyPath": ("egt", "syzygy")}
 _SET_BY_COMMANDS = ("Ponder", CHESS960_OPTION.name, VARIANT_OPTION.name, "UCI_Opponent", "UCI_AnalyseMode")
 _VARIANTS = {variant.xboard_name: variant for variant in VARIANTS.values()}
+# XBoard must be told the start of these variants, and one of its own whose moves they have.
+_UNKNOWN_TO_XBOARD = {"antichess": "giveaway", "kingofthehill": "fairy", "horde": "fairy", "racingkings": "fairy"}
 _ECHOED_CHARACTERS = 200
 _MOST_DUE_PONGS = 1000
 _EMPTY_BOARD = "8/8/8/8/8/8/8/8"
@@ -183,6 +185,8 @@ class XBoardSide(EngineSide):
                 yield self._cancel()
                 self._variant = _VARIANTS[name]
                 self._set_up(None)
+                if self._dialect.is_xboard and (parent := _UNKNOWN_TO_XBOARD.get(name)):
+                    self._write(f"setup (PNBRQKpnbrqk) 8x8+0_{parent} {self._variant.start_fen}")
             case Text("variant"):
                 yield self._cancel()
                 self.position = None

@@ -74,6 +74,11 @@ class XBoardEngine(Engine):
             self.connection.send("\n".join(lines))
         await self._synchronise(self.spec.deadlines.start_s)
 
+    @property
+    def variants(self) -> str:
+        """The engine's `variants` feature."""
+        return self._features["variants"]
+
     async def new_game(self, setup: GameSetup) -> None:
         features, limits, variant = self._features, setup.limits, setup.variant
         variant_lines = xboard_setup.variant_lines(features, variant)

@@ -43,7 +43,7 @@ class IcsTerms(Struct, frozen=True):
     minutes: int = 5  # With no minutes and no increment, the game has no clock.
     increment_s: int = 0
     white: bool | None = None  # Whether the one who asks has White.
-    chess960: bool = False
+    variant: str = "standard"  # As a config names it.
     rated: bool = False
 
 
@@ -111,7 +111,11 @@ _IGNORED = [
     "allob",
 ]
 _COLORS = {"w": True, "white": True, "b": False, "black": False}
-_TERMS_HELP = "Write minutes, increment and perhaps a colour, as: 5 3 white. There are no variants."
+_TERMS_HELP = "Write minutes, increment and perhaps a colour, as: 5 3 white."
+_VARIANT = re.compile(
+    r"crazyhouse|zh|bughouse|atomic|antichess|giveaway|suicide|losers|3check|three-?check|kingofthehill|koth|horde"
+    r"|racingkings|chess960|fr|wild(/?\w{1,3})?|w[0-9]{1,2}"
+)
 
 
 def parse(line: str, *, block_mode: bool = False) -> Request:
@@ -144,6 +148,9 @@ def _verb(name: str) -> Verb | None:
 
 
 def _command(verb: Verb, words: list[str]) -> Command:
+    asked = words if verb is Verb.SEEK else words[1:] if verb is Verb.MATCH else []
+    if variant := next(filter(_VARIANT.fullmatch, map(str.lower, asked)), None):
+        return Answered((f"You cannot ask for {variant} over ICS. The server's web page has the variants.",))
     if verb is Verb.SEEK:
         terms = _terms(words)
         return Answered((_TERMS_HELP,)) if terms is None else Seek(terms)

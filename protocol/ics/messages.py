@@ -43,8 +43,8 @@ def remark(text: str) -> str:
 
 
 def game_type(terms: IcsTerms) -> str:
-    if terms.chess960:
-        return "wild/fr"
+    if terms.variant != "standard":
+        return "wild/fr" if terms.variant == "chess960" else terms.variant
     expected_s = terms.minutes * 60 + terms.increment_s * 40
     if not expected_s:
         return "untimed"

@@ -116,3 +116,18 @@ def test_the_terminal_goes_on_after_a_restart_of_the_daemon(tmp_path):
             daemon.kill()
             daemon.start()
             assert any("Connected again." in line for line in ann.stdout)
+
+
+def test_crazyhouse_shows_the_pockets_and_takes_a_drop(play):
+    fen = "openings.fen='6rk/6pp/8/8/8/8/8/K7[NPq] w - - 0 1'"
+    done, (game,) = play("R@f7\nn@f7\n", "--color", "white", "--variant", "zh", "--set", fen, "--pgn", "games.pgn")
+    for text in ("in Crazyhouse.", "White's pocket: N P", "Black's pocket: Q", "no rook in the pocket", "1. N@f7#"):
+        assert text in done.stdout
+    assert (game.headers["Variant"], game.headers["Result"]) == ("Crazyhouse", "1-0")
+
+
+def test_three_check_shows_the_checks(play):
+    fen = "openings.fen='4k3/8/8/8/8/8/8/R3K3 w - - 0 20 +2+1'"
+    done, _ = play("Ra8\n", "--color", "white", "--variant", "3check", "--set", fen)
+    for text in ("Checks given: White 2, Black 1", "20. Ra8#", "White wins by the third check"):
+        assert text in done.stdout

@@ -16,6 +16,7 @@ def command(
     *,
     color: Literal["white", "black", "lot"] = "lot",
     time: str | None = None,
+    variant: str | None = None,
     name: str | None = None,
     pgn: Path | None = None,
     overrides: Annotated[tuple[str, ...], Parameter(name="--set")] = (),
@@ -31,6 +32,8 @@ def command(
         Your colour.
     time
         Both players' time control, as 300+2, or inf.
+    variant
+        The variant, as crazyhouse or atomic.
     name
         Your name in the PGN.
     pgn
@@ -51,8 +54,9 @@ def command(
         seat = config_or_link if is_meant_as_link(config_or_link) else None
     if seat is None:
         clock = () if time is None else (f"time.control='{time}'", "time.move_time=")
+        rules = () if variant is None else (f"rules.variant='{variant}'",)
         config = with_choices(
-            load_settings(config_or_link, (*overrides, *clock)), name, None, None if pgn is None else str(pgn)
+            load_settings(config_or_link, (*overrides, *clock, *rules)), name, None, None if pgn is None else str(pgn)
         )
         seat = config.gui.seat
     if seat is None:
@@ -61,8 +65,10 @@ def command(
         return
     if (link := parse_link(seat)) is None:
         raise InputError(NOT_A_LINK)
-    if color != "lot" or time or name or pgn or overrides:
-        raise InputError("at a seat, the match's config governs; leave out --color, --time, --name, --pgn and --set")
+    if color != "lot" or time or variant or name or pgn or overrides:
+        raise InputError(
+            "at a seat, the match's config governs; leave out --color, --time, --variant, --name, --pgn and --set"
+        )
 
     async def play_by_link() -> None:
         await play_at(await seat_by_link(link, typed=os.isatty(0)))

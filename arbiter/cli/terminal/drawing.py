@@ -1,10 +1,12 @@
 """The board and the clocks as text."""
 
+import re
+
 import chess
 from rich.text import Text
 
 from arbiter.protocol.text import one_line
-from arbiter.rules.variant import STANDARD
+from arbiter.rules.variant import STANDARD, variant_spelled
 from arbiter.server.events.views import MoveView
 from arbiter.server.seats.view import ProvisionalMove, SeatView
 
@@ -17,7 +19,7 @@ _TENTHS_BELOW_MS = 20_000
 
 def board_lines(view: SeatView, *, colours: bool, figures: bool) -> list[Text]:
     """Draw the board with the viewer's side at the bottom (rule 1). Without colours, White's men are the capitals."""
-    board = STANDARD.position(view.fen.split()[0])
+    board = STANDARD.position(re.split(r"[ \[]", view.fen)[0])
     move = last_move(view)
     marked = () if move is None else (move.uci[:2], move.uci[2:4])
     files = list(range(8)) if view.color == "white" else list(range(7, -1, -1))
@@ -34,7 +36,27 @@ def board_lines(view: SeatView, *, colours: bool, figures: bool) -> list[Text]:
             sign = " " if piece is None else _FIGURES[piece.piece_type] if figures else piece.symbol()
             line.append(f" {sign} ", f"{_MEN[piece is not None and piece.color]} on {ground}")
         lines.append(line)
-    return [*lines, Text("   " + "".join(f" {chess.FILE_NAMES[file]} " for file in files))]
+    return [
+        *lines,
+        Text("   " + "".join(f" {chess.FILE_NAMES[file]} " for file in files)),
+        *map(Text, _beside_board(view.fen)),
+    ]
+
+
+def _beside_board(fen: str) -> list[str]:
+    """Write the pockets or the check counts, if the FEN has them."""
+    if pockets := re.search(r"\[(\w*)\]", fen):
+        white, black = (" ".join(filter(own, pockets[1])).upper() or "empty" for own in (str.isupper, str.islower))
+        return [f"White's pocket: {white}", f"Black's pocket: {black}"]
+    if left := re.search(r" (\d)\+(\d) ", fen):
+        return [f"Checks given: White {3 - int(left[1])}, Black {3 - int(left[2])}"]
+    return []
+
+
+def in_variant(name: str) -> str:
+    """Name a game's variant at the end of a sentence. A newer daemon may have one that is not known here."""
+    variant = variant_spelled(name)
+    return "" if variant is STANDARD else f" in {name if variant is None else variant.title}"
 
 
 def clock_line(view: SeatView, age_s: float) -> str:
@@ -61,7 +83,7 @@ def last_move(view: SeatView) -> ProvisionalMove | MoveView | None:
 def move_text(move: ProvisionalMove | MoveView) -> str:
     """Write a move with its number."""
     fields = move.fen.split()
-    number, by_white = int(fields[5]), fields[1] == "b"
+    number, by_white = int(fields[-1]), fields[1] == "b"
     return f"{number}. {move.san}" if by_white else f"{number - 1}... {move.san}"
 
 

@@ -2,9 +2,11 @@
 
 from datetime import UTC, datetime
 
+from arbiter.cli.terminal.drawing import in_variant
+from arbiter.rules.variant import variant_spelled
 from arbiter.server.lobby.views import LobbyView, PastGame, Proposal
 
-_TERMS = "[TIME] [white|black] [undo]"
+_TERMS = "[TIME] [white|black] [undo] [VARIANT]"
 COMMANDS = {
     "who": "who",
     "seeks": "seeks",
@@ -37,6 +39,8 @@ def read_terms(words: list[str]) -> dict[str, object]:
     terms: dict[str, object] = {}
     for word in map(str.lower, words):
         key = "color" if word in ("white", "black", "lot") else "allow_undo" if word == "undo" else "time"
+        if not word.isdecimal() and (variant := variant_spelled(word)) is not None:  # 960 is a time.
+            key, word = "variant", variant.name
         if key in terms:
             raise BadTerms(f"write the terms as {_TERMS}, with the time in seconds, as 600+5")
         terms[key] = True if key == "allow_undo" else word
@@ -88,7 +92,9 @@ def past_games(games: list[PastGame]) -> list[str]:
 def _proposal(lobby: LobbyView, proposal: Proposal) -> str:
     terms, number, own = proposal.terms, proposal.number, proposal.by == lobby.you.name
     side = "White" if (terms.color == "white") == own else "Black"
-    facts = f"{terms.time}, " + ("colours by lot" if terms.color == "lot" else f"you play {side}")
+    facts = f"{terms.time}{in_variant(terms.variant)}, " + (
+        "colours by lot" if terms.color == "lot" else f"you play {side}"
+    )
     facts += ", with undo" if terms.allow_undo else ""
     if own:
         deed = "seek a game" if proposal.to is None else f"challenge {proposal.to}"
@@ -114,7 +120,9 @@ def _seeks(lobby: LobbyView) -> list[str]:
 
 
 def _games(lobby: LobbyView) -> list[str]:
-    return [f"{each.number}: {each.white} against {each.black}" for each in lobby.games] or ["Nobody is playing."]
+    return [f"{each.number}: {each.white} against {each.black}{in_variant(each.variant)}" for each in lobby.games] or [
+        "Nobody is playing."
+    ]
 
 
 LISTS = {"who": _who, "seeks": _seeks, "games": _games}

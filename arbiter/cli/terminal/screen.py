@@ -3,7 +3,7 @@
 import trio
 from rich.console import Console
 
-from arbiter.cli.terminal.drawing import board_lines, clock_line, last_move, move_text
+from arbiter.cli.terminal.drawing import board_lines, clock_line, in_variant, last_move, move_text
 from arbiter.cli.terminal.seat import is_same_game
 from arbiter.protocol.text import one_line
 from arbiter.server.events.views import GameView
@@ -35,7 +35,7 @@ class Screen:
         if before.game is None or not is_same_game(before.game, game):
             before = SeatView(phase="idle")
             color, opponent = ("White", game.black) if view.color == "white" else ("Black", game.white)
-            self.say(f"You play {color} against {opponent}.")
+            self.say(f"You play {color} against {opponent}{in_variant(game.variant)}.")
         if view.fen != before.fen:
             self.draw()
         for text in _news(before, view):

@@ -15,6 +15,7 @@ from arbiter.server.seats.view import SeatView
 _SYNONYMS = {"draw": "offer", "exit": "quit", "?": "help"}
 _HELP = (
     "Moves: e4, Nf3, O-O, e8=Q, or e2e4, e7e8q",
+    "In crazyhouse, a drop: N@f3, P@e4. In antichess, also e8=K",
     "Draws: offer, accept, decline, claim, claim MOVE",
     "Where moves wait to be confirmed: done, undo",
     "Also: resign, board, fen, quit",

@@ -83,7 +83,11 @@ class CasualGames:
             game.worth_saving = request.position.board.ply() > 0  # At the start, the move may be for the person.
         elif game is not before:
             game.worth_saving = not self._may_be_analysis(request, game)
-            if self._count == 1 and request.position.first_fen == chess.STARTING_FEN and not self.analyse_mode:
+            if (
+                self._count == 1
+                and request.position.first_fen == request.position.variant.start_fen
+                and not self.analyse_mode
+            ):
                 self._sole_game = game
         return game
 

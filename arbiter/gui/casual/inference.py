@@ -11,6 +11,7 @@ import chess
 
 from arbiter.engines.engine_side.history import History
 from arbiter.rules.notation import position_key
+from arbiter.rules.variant import Variant
 
 _MOST_INFERRED = 2
 
@@ -39,7 +40,7 @@ class MoveInference:
 
     def _way_to(self, target: History) -> History | None:
         ply = target.board.ply()
-        for known in self._known_positions():
+        for known in self._known_positions(target.variant):
             if known.variant == target.variant and 0 <= (plies := ply - known.board.ply()) <= _MOST_INFERRED:
                 ways = list(_ways(known.board.copy(stack=False), plies, target))
                 if len(ways) == 1:
@@ -48,12 +49,12 @@ class MoveInference:
                     return known
         return None
 
-    def _known_positions(self) -> Iterator[History]:
+    def _known_positions(self, variant: Variant) -> Iterator[History]:
         position: History | None = self._whole
         while position is not None:
             yield position
             position = position.previous
-        yield History.start()
+        yield History.start(variant=variant)
 
 
 def _ways(board: chess.Board, plies: int, target: History) -> Iterator[tuple[chess.Move, ...]]:
@@ -62,8 +63,10 @@ def _ways(board: chess.Board, plies: int, target: History) -> Iterator[tuple[che
             yield ()
         return
     # Each side moves at most once, so the square that a piece leaves cannot hold a piece of that side in the target.
+    # The square of a drop holds the dropped piece, or else the one that captured it.
     for move in list(board.legal_moves):
-        if target.board.color_at(move.from_square) != board.turn or board.is_castling(move):
+        color = target.board.color_at(move.from_square)
+        if color is not None if move.drop else (color != board.turn or board.is_castling(move)):
             board.push(move)
             yield from ((move, *rest) for rest in _ways(board, plies - 1, target))
             board.pop()

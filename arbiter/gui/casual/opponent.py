@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from arbiter.engines.engine import Engine, Listener
 from arbiter.engines.engine_side.history import History
-from arbiter.engines.engine_side.side import CHESS960_OPTION
+from arbiter.engines.engine_side.side import CHESS960_OPTION, VARIANT_OPTION
 from arbiter.engines.errors import EngineUnfit
 from arbiter.engines.launcher import StartFailed
 from arbiter.engines.options import checked_option, find_option
@@ -19,13 +19,14 @@ from arbiter.engines.pool import EnginePool
 from arbiter.engines.runner import EngineRunner
 from arbiter.engines.spec import ClockReading, EngineSpec, GameSetup, Limits, OptionValue
 from arbiter.engines.uci import UciEngine
+from arbiter.engines.variants import UciChoice, xboard_name
 from arbiter.engines.xboard.driver import XBoardEngine
 from arbiter.errors import RunError
 from arbiter.gui.position import opening_fen
 from arbiter.protocol.options import Option
 from arbiter.rules.read_only_game import Ply
 from arbiter.rules.timecontrol import NS_PER_MS, NS_PER_S
-from arbiter.rules.variant import CHESS960
+from arbiter.rules.variant import CHESS960, VARIANTS, Variant
 
 _NS_PER_NODE = 1000  # Most XBoard engines take no node limit, so it is turned into time at this rate.
 _MOVES_ON_A_CLOCK = 20  # An engine spends about this share of its clock on one move.
@@ -76,7 +77,8 @@ class Opponent(EngineRunner):
 
     async def options(self) -> list[Option]:
         """List the engine's options. Their defaults are the config's values, because many GUIs send defaults back."""
-        identity = (await self.start()).identity
+        engine = await self.start()
+        identity = engine.identity
         options = {option.name: option for option in identity.options}
         for name, value in self.spec.options:
             with suppress(EngineUnfit):
@@ -91,6 +93,9 @@ class Opponent(EngineRunner):
             options["Ponder"] = Option("Ponder", "check", str(self.spec.ponder).lower())
         if options.pop(CHESS960_OPTION.name, None) or (identity.protocol == "xboard" and await self._takes_chess960()):
             options[CHESS960_OPTION.name] = CHESS960_OPTION
+        options.pop(VARIANT_OPTION.name, None)  # The engine's own list may have variants that we cannot referee.
+        if names := [name for name, variant in VARIANTS.items() if variant.own_rules and _plays(engine, variant)]:
+            options[VARIANT_OPTION.name] = replace(VARIANT_OPTION, choices=(VARIANT_OPTION.default, *names))
         return list(options.values())
 
     async def set_option(self, name: str, value: str | None) -> None:
@@ -230,6 +235,17 @@ class Opponent(EngineRunner):
         with timer:
             await trio.sleep(after_ns / NS_PER_S)
             engine.move_now()
+
+
+def _plays(engine: Engine, variant: Variant) -> bool:
+    try:
+        if isinstance(engine, XBoardEngine):
+            xboard_name(variant, engine.variants)
+        else:
+            UciChoice(variant, engine.identity.options)
+    except EngineUnfit:
+        return False
+    return True
 
 
 def _plies(position: History) -> list[Ply]:

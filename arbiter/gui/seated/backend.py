@@ -14,7 +14,7 @@ from msgspec import Struct
 
 from arbiter.engines.engine_side.events import Purpose, SearchRequest
 from arbiter.engines.engine_side.history import History
-from arbiter.engines.engine_side.side import CHESS960_OPTION, EngineSide
+from arbiter.engines.engine_side.side import CHESS960_OPTION, VARIANT_OPTION, EngineSide
 from arbiter.engines.timing import now_ns
 from arbiter.engines.transport.stream import Transport
 from arbiter.gui.backend import Backend, announce_outcome
@@ -157,7 +157,7 @@ class SeatedGui(Player, Backend):
     # As the GUI's backend
 
     async def options(self) -> Sequence[Option]:
-        return (CHESS960_OPTION,)
+        return (CHESS960_OPTION, VARIANT_OPTION)
 
     async def get_ready(self) -> None:
         self._announce()

@@ -2,6 +2,7 @@
 
 from arbiter.engines.engine_side.history import History
 from arbiter.engines.spec import ClockReading, Limits
+from arbiter.gui.position import has_other_rules
 from arbiter.play.player import PlayerContext
 from arbiter.protocol import ProtocolName
 from arbiter.rules.outcome import side_name
@@ -38,6 +39,8 @@ def needs_of_page(protocol: ProtocolName, context: PlayerContext) -> str:
 def wrong_start(context: PlayerContext, position: History) -> str:
     """Say why a GUI whose board starts outside the game cannot play it."""
     board = context.game.board
+    if has_other_rules(position, context.game):
+        return f"This game is {board.variant.title}, and the GUI's is {position.variant.title}. Change the GUI's"
     if board.variant.shuffled_start and position.variant != board.variant:
         return f"This game is Chess960, and the GUI's is not. Choose that variant, and set up {board.fen()}"
     if position.board.ply() > board.position().ply() and (context.game.plies or not context.spec.opening.fen):

@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from arbiter.engines.engine_side.events import Purpose, SearchRequest
 from arbiter.engines.engine_side.history import History
-from arbiter.engines.engine_side.side import CHESS960_OPTION
+from arbiter.engines.engine_side.side import CHESS960_OPTION, VARIANT_OPTION
 from arbiter.engines.spec import GameSetup, Limits
 from arbiter.engines.transport.lines import LineConnection
 from arbiter.engines.transport.stream import StreamTransport
@@ -36,6 +36,7 @@ from arbiter.protocol.xboard import commands as xboard
 from arbiter.protocol.xboard import replies as xboard_replies
 from arbiter.rules.outcome import Ending, Outcome
 from arbiter.rules.timecontrol import NS_PER_S
+from arbiter.rules.variant import VARIANTS
 
 _FIRST_RETRY_S = 0.1
 _LAST_RETRY_S = 2.0
@@ -45,7 +46,8 @@ _MOST_UNANSWERED = 2
 _NO_MORE_MOVES = (
     "There is no move to give. Stop the game in this GUI: the page at your seat's link shows how it stands."
 )
-_SEAT_FEATURES = {"setboard": "1", "san": "0", "usermove": "0"}  # A seat reads positions and moves in this way.
+# A seat reads positions and moves in this way.
+_SEAT_FEATURES = {"setboard": "1", "san": "0", "usermove": "0", "myname": "", "variants": ",".join(VARIANTS)}
 
 
 class RelayBackend(Backend):
@@ -74,7 +76,7 @@ class RelayBackend(Backend):
         self._reconnecting.cancel()
 
     async def options(self) -> Sequence[Option]:
-        return (CHESS960_OPTION,)
+        return (CHESS960_OPTION, VARIANT_OPTION)  # The GUI asks before the seat's game is known.
 
     async def get_ready(self) -> None:
         """Connect to the daemon. That has to wait until now, when the GUI has settled on a protocol."""
@@ -213,7 +215,9 @@ class RelayBackend(Backend):
         # A request without any limit would be taken for analysis.
         limits = Limits(move_time_ns=NS_PER_S) if clock is None else Limits(own=clock)
         if self._protocol == "uci":
+            variant = position.variant.name if position.variant.own_rules else VARIANT_OPTION.default
             lines = [
+                uci.SetOption(VARIANT_OPTION.name, variant).line(),
                 uci.SetOption(CHESS960_OPTION.name, str(position.variant.shuffled_start).lower()).line(),
                 uci.Position(position.first_fen, tuple(move for move, _ in position.plies)).line(),
             ]

@@ -29,7 +29,7 @@ class LiveGame:
         self.refereed: ReadOnlyGame | None = None
         self.on_move: Callable[[], None] | None = None  # The lobby sets these two for the games that it shows.
         self.on_end: Callable[[Outcome | None], None] | None = None  # A game that was cut off has no outcome.
-        self._start_fen = spec.opening.fen or chess.STARTING_FEN
+        self._start_fen = views.first_fen(spec.opening.fen, spec.rules.variant)
         self._last: MovePlayed | None = None
         self._moved_ns = 0
         self._under_way = GameUnderWay(spec)

@@ -121,6 +121,15 @@ def move_view(ply: int, move: MoveRecord, fen: str) -> MoveView:
     return view
 
 
+def first_fen(opening_fen: str | None, variant: VariantName) -> str:
+    """Give the FEN at which a game's moves begin, with pockets and checks in the one form that clients read."""
+    return (
+        VARIANTS[variant].position(opening_fen).fen()
+        if VARIANTS[variant].own_rules
+        else opening_fen or chess.STARTING_FEN
+    )
+
+
 def replayed(start_fen: str, variant: VariantName, moves: Iterable[MoveRecord | str]) -> list[MoveView]:
     """Show each move with the position after it. A move that is a string is a book move in UCI."""
     board, views = VARIANTS[variant].position(start_fen), []
@@ -157,7 +166,7 @@ def list_entry(match: int, game: GameSummary) -> dict[str, object]:
 
 def finished_game(match: int, record: GameRecord) -> GameView:
     """Show a stored game. A record has no final clocks, so each is what its player had after the last move."""
-    start_fen = record.opening.fen or chess.STARTING_FEN
+    start_fen = first_fen(record.opening.fen, record.variant)
     moves = replayed(start_fen, record.variant, record.moves)
     fen = moves[-1].fen if moves else start_fen
     left = {"white": Clock(record.white.time), "black": Clock(record.black.time)}

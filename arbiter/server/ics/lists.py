@@ -7,7 +7,7 @@ that a player is available, so everybody is announced in that way, also those wh
 import trio
 
 from arbiter.protocol.ics import messages
-from arbiter.server.ics import translate
+from arbiter.server.ics import translate, variants
 from arbiter.server.ics.client import Client
 from arbiter.server.lobby.lobby import Lobby
 from arbiter.server.lobby.tables.table import Table
@@ -36,6 +36,7 @@ async def keep_lists(client: Client, lobby: Lobby, name: str) -> None:
             tables = [
                 each for each in lobby.tables() if name not in (each.listed.white_handle, each.listed.black_handle)
             ]
+            tables = [each for each in tables if not variants.refusal(each.listed.variant)]
             ended, known = (each for each in told_tables if each.over), set(told_tables)
             client.tell(*(translate.end_line(translate.header(each.listed), each.outcome) for each in ended))
             client.tell(*(messages.game_notice(translate.header(each.listed)) for each in tables if each not in known))

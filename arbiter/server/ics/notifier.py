@@ -7,7 +7,7 @@ which is why a move that a board has already shown is left out.
 
 from arbiter.protocol.ics import messages
 from arbiter.server.events.views import Color
-from arbiter.server.ics import translate
+from arbiter.server.ics import translate, variants
 from arbiter.server.ics.client import Client
 from arbiter.server.lobby import events
 from arbiter.server.lobby.tables.table import Table
@@ -43,6 +43,8 @@ class Notifier:
         return messages.seek_tag(seek.number, seek.by, translate.proposed_terms(seek), own=seek.by == self._name)
 
     def _lines(self, event: events.LobbyEvent) -> list[str]:
+        if why := variants.refusal(_variant_in(event)):
+            return self._words_for_unshown(event, why)
         match event:
             case events.Moved(table, color):
                 board = table.board()
@@ -72,6 +74,19 @@ class Notifier:
                 if proposal.to is not None:
                     return self._challenge_removed(proposal, proposal.to, why)
                 return [messages.seek_removed_tag(proposal.number)] if self._wants("seekinfo", "seekremove") else []
+        return []
+
+    def _words_for_unshown(self, event: events.LobbyEvent, why: str) -> list[str]:
+        """Tell the person of a game that the client cannot show, in words that the client does not act on."""
+        match event:
+            case events.GameWaits(waits):
+                return [messages.remark(waits), messages.remark(why)]
+            case events.GameBegan():
+                return ["Your game has begun, and the clocks are running.", messages.remark(why)]
+            case events.GameEnded(_, color, outcome) if color is not None and outcome is not None:
+                return [f"Your game on the web page is over: {outcome.result}."]
+            case events.Proposed(proposal) if proposal.to == self._name:
+                return [f"{proposal.by} asks you for a game.", messages.remark(why)]
         return []
 
     def _draw_offer(self, event: events.DrawOffered | events.DrawOfferRemoved) -> list[str]:
@@ -115,3 +130,14 @@ class Notifier:
 
     def _wants(self, *switches: str) -> bool:
         return not self._client.switches.isdisjoint(switches)
+
+
+def _variant_in(event: events.LobbyEvent) -> str:
+    match event:
+        case events.GameWaits():
+            return event.variant
+        case events.Proposed() | events.ProposalRemoved():
+            return event.proposal.terms.variant
+        case events.Dismissed():
+            return "standard"
+    return event.table.listed.variant

@@ -10,11 +10,12 @@ from arbiter.protocol.ics.commands import Verb
 from arbiter.rules import actions
 from arbiter.rules.actions import Effect, RefusalReason
 from arbiter.server.errors import ErrorCode, Rejected
-from arbiter.server.ics import lists, translate
+from arbiter.server.ics import lists, translate, variants
 from arbiter.server.ics.client import Client, Hangup
 from arbiter.server.ics.notifier import Notifier
 from arbiter.server.lobby.lobby import Lobby
 from arbiter.server.lobby.tables.table import Table
+from arbiter.server.lobby.views import Proposal
 from arbiter.server.lobby.visit import Visit
 
 _SWITCHES = {
@@ -42,6 +43,8 @@ class Session:
         if _asks_for_game(command) and self._person.table is None:
             self._notifier.between_games = False
         try:
+            if _acts_in_game(command):
+                self._check_own_game_shown()
             match command:
                 case commands.Move(token):
                     return await self._move(token)
@@ -60,11 +63,16 @@ class Session:
             case Verb.SET | Verb.ISET:
                 return self._set(verb, [word.lower() for word in words])
             case Verb.ACCEPT | Verb.DECLINE if which == "draw":
+                self._check_own_game_shown()
                 await lobby.act(person, actions.Accept() if verb is Verb.ACCEPT else actions.Decline())
             case Verb.PLAY if which is None:
                 return ['Name a seek by its number; "sought" lists them.']
             case Verb.ACCEPT | Verb.PLAY:
                 had_game = person.table is not None
+                if (proposal := lobby.meant_by_accept(person, which)) is None:
+                    self._check_own_game_shown()
+                else:
+                    variants.check_shown(proposal.terms.variant)
                 await lobby.accept(person, which)
                 self._notifier.between_games &= had_game
             case Verb.DECLINE:
@@ -72,6 +80,8 @@ class Session:
             case Verb.WITHDRAW | Verb.UNSEEK:
                 return self._withdraw(verb, which)
             case Verb.REMATCH:
+                if person.rematch is not None:
+                    variants.check_shown(person.rematch[1].variant)
                 await lobby.rematch(person)
             case Verb.DRAW:
                 action = actions.Claim(move=words[0]) if words else actions.Offer(or_claim=True)
@@ -113,14 +123,18 @@ class Session:
             case Verb.MOVES:
                 table = self._table(which)
                 game, header = table.game(), translate.header(table.listed)
-                usual = game.start_fen == chess.STARTING_FEN and not header.terms.chess960
+                usual = game.start_fen == chess.STARTING_FEN and game.variant == "standard"
                 start, moves = None if usual else game.start_fen, [translate.played(move) for move in game.moves]
                 return messages.move_list(header, start, moves, datetime.now(UTC), ms="ms" in self._switches)
             case Verb.GAMES:
-                boards = ((game, lobby.table(game.number).board()) for game in lobby.games())
+                boards = (
+                    (game, lobby.table(game.number).board())
+                    for game in lobby.games()
+                    if not variants.refusal(game.variant)
+                )
                 return messages.game_list((translate.header(game), translate.position(at)) for game, at in boards)
             case Verb.SOUGHT:
-                return messages.seek_list((s.number, s.by, translate.proposed_terms(s)) for s in lobby.seeks())
+                return messages.seek_list((s.number, s.by, translate.proposed_terms(s)) for s in self._seeks())
             case Verb.WHO:
                 people = [(each.name, each.game is not None, False) for each in lobby.online()]
                 engines = [(each.handle, False, True) for each in lobby.engines]
@@ -187,7 +201,7 @@ class Session:
     def _observe(self, which: int | str | None) -> list[str]:
         if which is None:
             return ['Name a game or a player; "games" lists them.']
-        table = self._lobby.table(which)
+        table = self._table(which)
         if table.number in self._visit.watching:
             return [f"You are already observing game {table.number}."]
         self._visit.watch(table.number)
@@ -205,21 +219,35 @@ class Session:
             self._switches.discard(name)
             return [f"{name} unset."]
         self._switches.add(name)
-        seeks = ["<sc>", *map(self._notifier.seek_tag, self._lobby.seeks())] if name == "seekinfo" else []
+        seeks = ["<sc>", *map(self._notifier.seek_tag, self._seeks())] if name == "seekinfo" else []
         return [f"{name} set.", *seeks]
 
     def _table(self, which: int | str | None) -> Table:
         """Find a game. With no name or number it is one's own, or else the first that one watches."""
-        if which is not None:
-            return self._lobby.table(which)
-        if self._person.table is None and self._visit.watching:
+        if which is None and self._person.table is None and self._visit.watching:
             return next(iter(self._visit.watching.values()))
-        return self._own_table()
+        table = self._own_table() if which is None else self._lobby.table(which)
+        variants.check_shown(table.listed.variant)
+        return table
+
+    def _seeks(self) -> list[Proposal]:
+        return [seek for seek in self._lobby.seeks() if not variants.refusal(seek.terms.variant)]
+
+    def _check_own_game_shown(self) -> None:
+        """A client that does not see a game must not move in it, nor end it."""
+        if (game := self._person.seat.game) is not None and (game.waiting or game.running):
+            variants.check_shown(game.state.rules.variant)
 
     def _own_table(self) -> Table:
         if self._person.table is None:
             raise Rejected(ErrorCode.CONFLICT, "you are not playing a game")
         return self._person.table
+
+
+def _acts_in_game(command: commands.Command) -> bool:
+    if isinstance(command, commands.Plain):
+        return command.verb in (Verb.DRAW, Verb.RESIGN, Verb.DONE, Verb.UNDO)
+    return isinstance(command, commands.Move)
 
 
 def _asks_for_game(command: commands.Command) -> bool:

@@ -77,7 +77,7 @@ def opponent(game: views.ListedGame, color: Color | None) -> str:
 
 def proposed_terms(proposal: views.Proposal) -> IcsTerms:
     white = {"white": True, "black": False, "lot": None}[proposal.terms.color]
-    return _terms(proposal.base_s, proposal.increment_s, white, "standard")
+    return _terms(proposal.base_s, proposal.increment_s, white, proposal.terms.variant)
 
 
 def lobby_terms(terms: IcsTerms, *, allow_undo: bool) -> views.Terms:
@@ -91,7 +91,7 @@ def lobby_terms(terms: IcsTerms, *, allow_undo: bool) -> views.Terms:
 
 def _terms(base_s: float, increment_s: float, white: bool | None, variant: str) -> IcsTerms:
     """Minutes are rounded up, since a client shows no clocks in a game of no minutes. Each board has the true times."""
-    return IcsTerms(math.ceil(base_s / 60), round(increment_s), white, chess960=variant == "chess960")
+    return IcsTerms(math.ceil(base_s / 60), round(increment_s), white, variant)
 
 
 def _names(game: GameHeader, first: Color | None) -> tuple[str, str]:

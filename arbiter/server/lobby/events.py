@@ -33,6 +33,7 @@ class GameWaits(Struct, frozen=True):
     """The person has a game whose clocks cannot start yet. `why` is a sentence for the person."""
 
     why: str
+    variant: str = "standard"
 
 
 class GameBegan(Struct, frozen=True):

@@ -14,6 +14,7 @@ import trio
 from msgspec.structs import replace
 
 from arbiter.config.tables.daemon import ListedEngine
+from arbiter.config.tables.openings import Openings
 from arbiter.config.tables.refereeing import Deadlines
 from arbiter.config.tables.time import Time
 from arbiter.engines.pool import open_pool
@@ -40,6 +41,7 @@ from arbiter.server.queue.submission import UNTIMED_ENGINE
 from arbiter.server.seats.bookings import Booking
 from arbiter.server.seats.game import SeatedGame
 from arbiter.server.stored import LOBBY, LobbyGameEntry, LobbyPlayer
+from arbiter.tournament.openings import open_book
 
 Opponent = Person | str  # A string is the name of a listed engine.
 _Endings = Mapping[chess.Color, actions.Action]  # What ends a restored game at once, by the side that cannot play on.
@@ -87,7 +89,7 @@ class LobbyGames:
             LobbyPlayer(each) if isinstance(each, str) else LobbyPlayer(each.name, each.account.id)
             for each in (both[chess.WHITE], both[chess.BLACK])
         )
-        entry = LobbyGameEntry(white, black, terms.time, terms.allow_undo, secrets.randbelow(2**31))
+        entry = LobbyGameEntry(white, black, terms.time, terms.allow_undo, secrets.randbelow(2**31), terms.variant)
         people = {side: each for side, each in both.items() if isinstance(each, Person)}
         booking, made = self._book(entry, people), trio.Event()
         self._nursery.start_soon(self._run, None, entry, people, booking, made, {})
@@ -99,7 +101,9 @@ class LobbyGames:
 
     def _book(self, entry: LobbyGameEntry, people: Mapping[chess.Color, Person]) -> Booking:
         for side, person in people.items():
-            swapped = Terms(time=entry.time, color="black" if side else "white", allow_undo=entry.allow_undo)
+            swapped = Terms(
+                time=entry.time, color="black" if side else "white", allow_undo=entry.allow_undo, variant=entry.variant
+            )
             person.rematch = people.get(not side) or _sides(entry)[not side].name, swapped
         return self._services.seats.bookings.request([person.seat for person in people.values()], firm=True)
 
@@ -179,8 +183,12 @@ class LobbyGames:
 
     def _spec(self, game: int, entry: LobbyGameEntry) -> GameSpec:
         white, black = (self._player_spec(player, entry.time) for player in (entry.white, entry.black))
-        rules = RuleSet(allow_undo=entry.allow_undo)
-        return GameSpec(white=white, black=black, key=game_key(game), number=game, rules=rules, seed=entry.seed)
+        rules = RuleSet(allow_undo=entry.allow_undo, variant=entry.variant)
+        with open_book(Openings(), entry.variant, entry.seed) as book:  # The seed gives Chess960 its start.
+            opening = book.opening(0)
+        return GameSpec(
+            white=white, black=black, key=game_key(game), number=game, opening=opening, rules=rules, seed=entry.seed
+        )
 
     def _player_spec(self, player: LobbyPlayer, time: str) -> PlayerSpec:
         control = time_control(time)

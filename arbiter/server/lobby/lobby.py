@@ -12,6 +12,7 @@ from arbiter.errors import RunError
 from arbiter.play.record import GameRecord
 from arbiter.rules import actions
 from arbiter.rules.actions import Effect, RefusalReason
+from arbiter.rules.variant import VARIANTS
 from arbiter.server.connections import Connections
 from arbiter.server.errors import ErrorCode, Rejected
 from arbiter.server.events.hub import EventHub
@@ -175,6 +176,10 @@ class Lobby:
         else:
             await self._accept(person, proposal)
 
+    def meant_by_accept(self, person: Person, which: int | str | None) -> Proposal | None:
+        """Give the seek or the challenge that `accept` would take. None is a draw."""
+        return None if (proposal := self._named(person, which, seeks=True)) is None else proposal.view
+
     async def decline(self, person: Person, which: int | str | None = None) -> None:
         """Decline a challenge or a draw, named as for `accept`."""
         if (proposal := self._named(person, which, seeks=False)) is None:
@@ -223,6 +228,7 @@ class Lobby:
         if opponent is person:
             raise Rejected(ErrorCode.BAD_REQUEST, "you cannot play against yourself")
         _check_free(opponent)
+        _check_can_see(opponent, terms)
         for proposal in self._proposals.made_to(person):
             if proposal.by is opponent and proposal.view.terms == for_opponent(terms):
                 await self._accept(person, proposal)
@@ -232,6 +238,7 @@ class Lobby:
     async def _accept(self, person: Person, proposal: OpenProposal) -> None:
         _check_has_no_game(person)
         _check_free(proposal.by)
+        _check_can_see(proposal.by, proposal.view.terms)
         self._proposals.remove(proposal, "accepted")
         await self._start(person, proposal.by, for_opponent(proposal.view.terms))
 
@@ -305,6 +312,11 @@ class Lobby:
 def _check_has_no_game(person: Person) -> None:
     if person.seat.busy:
         raise Rejected(ErrorCode.CONFLICT, "you have a game; finish it first")
+
+
+def _check_can_see(opponent: Person, terms: Terms) -> None:
+    if (variant := VARIANTS[terms.variant]).own_rules and opponent.seat.only_by_ics:
+        raise Rejected(ErrorCode.CONFLICT, f"{opponent.name} is here only by ICS, which cannot show {variant.title}")
 
 
 def _check_free(opponent: Person) -> None:

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from arbiter.rules.outcome import Result
+from arbiter.rules.variant import VariantName
 from arbiter.server.events.views import Color
 
 PersonKind = Literal["member", "guest"]
@@ -19,6 +20,7 @@ class Terms(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     time: Annotated[str, Meta(max_length=100)] = "600+5"  # As a config's `time.control`, in seconds.
     color: Literal["white", "black", "lot"] = "lot"  # The colour of the one who asks.
     allow_undo: bool = False  # Rule 17: a move counts only after "done".
+    variant: VariantName = "standard"
 
 
 class Proposal(Struct, frozen=True, kw_only=True):

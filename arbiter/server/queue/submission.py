@@ -22,6 +22,7 @@ from arbiter.config.tables.model import Config
 from arbiter.config.tables.time import Time
 from arbiter.config.write import to_data
 from arbiter.errors import InputError
+from arbiter.rules.variant import VariantName
 from arbiter.server.errors import ErrorCode, Rejected
 from arbiter.server.events.match_status import note_report
 from arbiter.server.folder import DataFolder
@@ -70,6 +71,7 @@ class NewGame(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     time: str = "600+5"
     allow_undo: bool = False
     fen: str | None = None
+    variant: VariantName = "standard"
 
     def submission(self) -> Submission:
         """Write the game as a match. The person who asks is its first player, unless asking for Black."""
@@ -93,7 +95,7 @@ class NewGame(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
                 "seed": secrets.randbelow(2**31),
                 "first_white": "lot" if self.color == "lot" else "listed",
             },
-            "rules": {"allow_undo": self.allow_undo},
+            "rules": {"allow_undo": self.allow_undo, "variant": self.variant},
             "openings": {"fen": self.fen or None},
         }
         return Submission(config=config, file="game")

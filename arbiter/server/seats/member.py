@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 import trio
 
+from arbiter.rules.variant import VARIANTS
 from arbiter.server.events.match_status import MatchStatus
 from arbiter.server.seats.bookings import Booking, Bookings
 from arbiter.server.seats.game import SeatedGame
@@ -31,7 +32,7 @@ class MemberSeat(PersonSeat):
         self.booking: Booking | None = None
         self.booked_game: SeatedGame | None = None  # It is `game`, from when that joins until its booking ends.
         self._bookings, self._on_game, self._on_presence = bookings, on_game, on_presence
-        self._always_ready = 0  # So many clients have no way to say that they are ready.
+        self._always_ready = 0  # So many clients, which are those of ICS, have no way to say that they are ready.
         self._lingers_until = 0.0
         self._was_ready_for: SeatedGame | None = None  # A game that gave way while the person was ready for it.
 
@@ -47,6 +48,11 @@ class MemberSeat(PersonSeat):
     def concluding(self) -> bool:
         """Whether the present game has its result, which is still being saved."""
         return self.booked_game is not None and self.booked_game.state.outcome is not None
+
+    @property
+    def only_by_ics(self) -> bool:
+        """Whether all the person's connections are of ICS, which cannot show a variant with rules of its own."""
+        return 0 < self._always_ready == self._clients
 
     @contextmanager
     def attended(self, *, always_ready: bool) -> Iterator[None]:
@@ -96,7 +102,9 @@ class MemberSeat(PersonSeat):
         """Be ready unasked for a game that the person has agreed to in the lobby, or if a client has no Ready."""
         if (game := self.game) is None or not game.waiting:
             return
-        if self._always_ready or (game.status is self.status and (self.online or not game.resumed)):
+        # The clocks must not start for a client that cannot show the game.
+        by_client = self._always_ready and not VARIANTS[game.state.rules.variant].own_rules
+        if by_client or (game.status is self.status and (self.online or not game.resumed)):
             self.declare_ready()
 
     def _set_away(self, since: float | None) -> None:

@@ -15,7 +15,7 @@ from arbiter.server.http.requests import caller_of, query_as
 
 
 class _VariationQuery(Struct):
-    fen: Annotated[str, Meta(min_length=1, max_length=120)]
+    fen: Annotated[str, Meta(min_length=1, max_length=200)]
     moves: Annotated[str, Meta(max_length=400)] = ""
     variant: VariantName = "standard"
 

@@ -9,6 +9,7 @@ from typing import Literal
 
 import chess
 
+from arbiter.rules.variant import VARIANTS
 from arbiter.server.events.views import Color, outcome_view
 from arbiter.server.lobby import events
 from arbiter.server.lobby.numbers import SmallNumbers
@@ -52,7 +53,7 @@ class OwnGame:
             if self._away.get(not side):
                 yield events.OpponentAway(self.table, True, self.game.seats[not side].grace_s)
         elif self._waits[side]:
-            yield events.GameWaits(self._waits[side])
+            yield events.GameWaits(self._waits[side], self.table.listed.variant)
 
     def update(self) -> None:
         game = self.game
@@ -86,19 +87,25 @@ class OwnGame:
     def _tell_waiting(self) -> None:
         for side, person in self.people.items():
             if (why := self._why_waiting(side)) and why != self._waits[side]:
-                person.hear(events.GameWaits(why))
+                person.hear(events.GameWaits(why, self.table.listed.variant))
             self._waits[side] = why
 
     def _why_waiting(self, side: chess.Color) -> str:
         """Say what the game waits for, unless it is about to begin."""
         game, listed = self.game, self.table.listed
         opponent, seat = listed.black_handle if side else listed.white_handle, game.seats.get(not side)
+        is_ready = game.seats[side].declared_ready or game.ready[side]
+        if not is_ready and VARIANTS[game.state.rules.variant].own_rules:
+            return self._with_default_time(f"Your game against {opponent} begins when you are ready.")
         if seat is None:
             return f"Your game against {opponent} begins when the engine has a free place and has started."
         if seat.declared_ready or game.ready[not side]:
             return ""
-        why = f"Your game against {opponent} {'goes on' if game.resumed else 'begins'} when {opponent} is ready."
-        default_s = None if game.resumed else game.status.config.match.default_time
+        starts = "goes on" if game.resumed else "begins"
+        return self._with_default_time(f"Your game against {opponent} {starts} when {opponent} is ready.")
+
+    def _with_default_time(self, why: str) -> str:
+        default_s = None if self.game.resumed else self.game.status.config.match.default_time
         return why if default_s is None else f"{why} Whoever is {default_s:g} s late loses by default."
 
     def _begin(self) -> None:

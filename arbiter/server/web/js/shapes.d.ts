@@ -88,11 +88,11 @@ interface Seat {
   previous_game: Game | null; previous_color: Color | null; failure: "engine-start" | "broken-off" | null;
 }
 
-interface Terms { time: string; color: Color | "lot"; allow_undo: boolean }
+interface Terms { time: string; color: Color | "lot"; allow_undo: boolean; variant: string }
 interface Proposal { number: number; by: string; to: string | null; terms: Terms; rematch: boolean }
 interface Person { name: string; kind: "member" | "guest"; game: number | null }
 interface Member { name: string; kind: "member" | "guest"; online: boolean; revoked: boolean }
-interface ListedGame { number: number; white: string; black: string; base_s: number; increment_s: number }
+interface ListedGame { number: number; white: string; black: string; base_s: number; increment_s: number; variant: string }
 interface Lobby {
   you: Person; online: Person[]; engines: { name: string }[]; seeks: Proposal[]; challenges: Proposal[];
   games: ListedGame[]; rematch: string | null;

@@ -57,11 +57,15 @@ export const localMove = (san) => swapLetters(san, en.pieceLetters, words.pieceL
 /** @param {string} typed */
 export const englishMove = (typed) => swapLetters(typed, words.pieceLetters, en.pieceLetters);
 
+/** Standard chess goes without saying. @param {string} name */
+export const variantText = (name) => (name === "standard" ? "" : (words.variants[name] ?? name));
+
 /** @param {Outcome} outcome */
 export function outcomeText({ ending, winner, culprit, result }) {
   const fault = culprit && words.faults[ending]?.(words[culprit]);
   const cause = fault ?? words.endings[ending] ?? ending;
   if (result === "*") return `${cause}.`;
   if (winner) return `${cause}. ${words.wins(words[winner])}`;
+  if (ending === "race") return words.raceDrawn;
   return fault ? `${fault}. ${words.cannotMate}` : words.drawnBy(cause);
 }

@@ -4,25 +4,30 @@ import { h } from "../dom.js";
 import { Chessground } from "../libraries.js";
 import { lostAt } from "../stream.js";
 import { clockText, words } from "../words.js";
+import { Pocket, checksText } from "./pocket.js";
 
 /** @import { Key } from "../libraries.js" */
 
 const COLORS = /** @type {const} */ (["white", "black"]);
 const TICK_MS = 100;
 const LOW_TIME_MS = 10_000;
+/** The last move of these endings is written with `#`, though it need not give check. */
+const ENDINGS_WITHOUT_CHECK = ["king-in-center", "race", "all-pieces-lost", "stalemate", "horde-captured"];
 
 /** @param {Color} color */
 const other = (color) => (color === "white" ? "black" : "white");
 /** @param {string} fen @returns {Color} */
 export const turnIn = (fen) => (fen.includes(" w ") ? "white" : "black");
-/** @param {string} uci */
-export const squaresOf = (uci) => /** @type {Key[]} */ ([uci.slice(0, 2), uci.slice(2, 4)]);
+/** A drop has only one. @param {string} uci */
+export const squaresOf = (uci) => /** @type {Key[]} */ (uci.match(/[a-h][1-8]/g) ?? []);
 
 /** @param {Color} color */
 function playerBar(color) {
   const [name, clock] = [h("span", "name"), h("span", { class: "clock", role: "timer" })];
   const disc = h("span", { class: `disc ${color}`, role: "img", "aria-label": words[color] });
-  return { name, clock, element: h("div", `player ${color}`, disc, name, clock) };
+  const [pocket, checks] = [new Pocket(color), h("span", "checks")];
+  const element = h("div", `player ${color}`, disc, name, pocket.element, checks, clock);
+  return { name, clock, pocket, checks, element };
 }
 
 export class BoardPanel {
@@ -65,13 +70,23 @@ export class BoardPanel {
     this.element.classList.toggle("flipped", bottom === "black");
   }
 
+  /** @param {Color} color */
+  pocket(color) {
+    return this.#bars[color].pocket;
+  }
+
   flip() {
     this.orient(other(this.ground.state.orientation));
   }
 
   /** @param {Record<Color, string> & Partial<Game>} game @param {string} fen @param {Choice} [lastMove] */
   show(game, fen, lastMove) {
-    for (const color of COLORS) this.#bars[color].name.textContent = game[color];
+    for (const color of COLORS) {
+      const { name, pocket, checks } = this.#bars[color];
+      name.textContent = game[color];
+      pocket.show(fen);
+      checks.textContent = checksText(fen, color);
+    }
     // Against a person with no clock, the server gives an engine a second a move. That is no clock either.
     this.#untimed =
       Object.values(game.controls ?? {})
@@ -79,7 +94,8 @@ export class BoardPanel {
         .join() === "1/move,no limit";
     this.#tick();
     this.#surface.setAttribute("aria-label", words.board(fen));
-    const check = /[+#]$/.test(lastMove?.san ?? "");
+    const checkSign = ENDINGS_WITHOUT_CHECK.includes(game.outcome?.ending ?? "") ? /\+$/ : /[+#]$/;
+    const check = checkSign.test(lastMove?.san ?? "");
     this.ground.set({ fen, turnColor: turnIn(fen), check, lastMove: lastMove && squaresOf(lastMove.uci) });
   }
 

@@ -13,6 +13,8 @@ export function readMove(typed, legal) {
   const text = typed.replace(/[\s+#!?]/g, "");
   const piece = (/** @type {string} */ letter) => englishMove(letter.toUpperCase());
   if (/^[o0-]+$/i.test(text)) return text.toUpperCase();
+  const [, dropped, square] = /^([A-Z]?)@([A-H][1-8])$/.exec(text.toUpperCase()) ?? [];
+  if (square) return `${!dropped || dropped === words.pawnLetter ? "P" : piece(dropped)}@${square.toLowerCase()}`;
   const lower = text.toLowerCase().replace(/([18])=?([a-z])$/, (_, rank, letter) => `${rank}=${piece(letter)}`);
   if (/^[a-h][1-8]([-x]?[a-h][1-8])?(=.)?$/.test(lower)) return lower;
   const asPiece = piece(lower.slice(0, 1)) + lower.slice(1);
@@ -52,7 +54,7 @@ export function moveBox(onEnter, signal) {
     if (element.hidden || event.altKey || event.ctrlKey || event.metaKey || !(target instanceof Element)) return;
     if (target === input && !input.value && STEP_KEYS.includes(key))
       dispatchEvent(new KeyboardEvent("keydown", { key }));
-    if (!/^[a-z0-9]$/i.test(key) || target.closest("input, dialog, [role=dialog]")) return;
+    if (!/^[a-z0-9@]$/i.test(key) || target.closest("input, dialog, [role=dialog]")) return;
     event.stopPropagation();
     input.focus({ preventScroll: true });
   }

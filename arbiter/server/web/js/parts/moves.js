@@ -8,7 +8,7 @@ import { turnIn } from "./board.js";
 const KEYS = { Home: "first", ArrowLeft: "back", ArrowRight: "forward", End: "last", f: "flip" };
 
 /** Half-moves since the start of a whole game. @param {string} fen */
-const halfMoves = (fen) => 2 * (Number(fen.split(" ")[5] ?? 1) - 1) + (turnIn(fen) === "black" ? 1 : 0);
+const halfMoves = (fen) => 2 * (Number(/ \d+ (\d+)$/.exec(fen)?.[1] ?? 1) - 1) + (turnIn(fen) === "black" ? 1 : 0);
 
 /** @param {string} fen Where the line begins. @param {string[]} sans */
 export function numberedLine(fen, sans) {

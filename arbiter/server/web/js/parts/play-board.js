@@ -2,9 +2,21 @@
 
 import { gameName } from "../seat-feed.js";
 import { BoardPanel, squaresOf } from "./board.js";
+import { Drops } from "./drops.js";
 import { askPromotion } from "./promotion.js";
 
 /** @import { Key } from "../libraries.js" */
+
+/**
+ * Chessground offers castling as a premove wherever king and rook stand, but some variants have none.
+ * @param {string} fen
+ * @returns {(premove: {role: string, color: Color, orig: {pos: number[]}, dest: {pos: number[]}}) => boolean}
+ */
+function castlingNeedsRights(fen) {
+  const rights = fen.split(" ")[2] ?? "";
+  return ({ role, color, orig, dest }) =>
+    role !== "king" || Math.abs(orig.pos[0] - dest.pos[0]) < 2 || (color === "white" ? /[A-Z]/ : /[a-z]/).test(rights);
+}
 
 export class PlayBoard {
   /** @type {Seat | undefined} */
@@ -14,12 +26,14 @@ export class PlayBoard {
   #shownPosition = "";
   #redraw = () => {};
   #play;
+  #drops;
 
   /** @param {(uci: string) => Promise<boolean>} play Returns whether the move was made. @param {AbortSignal} signal */
   constructor(play, signal) {
     this.#play = play;
     this.panel = new BoardPanel(signal, { onMove: (from, to, { premove }) => this.#onMove(from, to, premove) });
-    addEventListener("keydown", ({ key }) => void (key === "Escape" && this.panel.ground.cancelPremove()), { signal });
+    this.#drops = new Drops(this.panel, (uci) => this.#send(uci));
+    addEventListener("keydown", ({ key }) => void (key === "Escape" && this.#cancelPremove()), { signal });
   }
 
   /** @param {Seat} seat @param {Game} game @param {number} ply The one to show. @param {number} heardAt */
@@ -43,26 +57,38 @@ export class PlayBoard {
     /** @type {Map<Key, Key[]>} */
     const dests = new Map();
     for (const [from, to] of seat.legal_moves.map(({ uci }) => squaresOf(uci)))
-      dests.set(from, [...(dests.get(from) ?? []), to]);
+      if (to) dests.set(from, [...(dests.get(from) ?? []), to]);
     ground.set({ movable: { color: (mayMove && color) || undefined, dests } });
+    ground.set({ premovable: { additionalPremoveRequirements: castlingNeedsRights(fen) } });
     if (!mayMove) ground.cancelMove();
     else if (game.turn === color) ground.playPremove();
+    this.#drops.offer(seat.legal_moves);
   }
 
   /** @param {Key} from @param {Key} to @param {boolean} isPremove One that promotes takes a queen. */
   #onMove(from, to, isPremove) {
     const { legal_moves = [], color } = this.#seat ?? {};
-    const promotes = legal_moves.some(({ uci }) => uci === `${from}${to}q`);
-    const finish = async (/** @type {string | null} */ letter) => {
-      if (letter === null || !(await this.#play(from + to + letter))) this.#putBack();
-    };
-    if (promotes && color && !isPremove) this.#promotion = askPromotion(this.panel.frame, color, finish);
+    const isLegal = (/** @type {string} */ letter) => legal_moves.some(({ uci }) => uci === from + to + letter);
+    const promotes = isLegal("q");
+    const finish = (/** @type {string | null} */ letter) =>
+      letter === null ? this.#putBack() : this.#send(from + to + letter);
+    if (promotes && color && !isPremove) this.#promotion = askPromotion(this.panel.frame, color, isLegal, finish);
     else finish(promotes ? "q" : "");
+  }
+
+  /** @param {string} uci */
+  async #send(uci) {
+    if (!(await this.#play(uci))) this.#putBack();
+  }
+
+  #cancelPremove() {
+    this.panel.ground.cancelPremove();
+    this.#drops.cancel();
   }
 
   #putBack() {
     this.#shownPosition = "";
-    this.panel.ground.cancelPremove();
+    this.#cancelPremove();
     this.#redraw();
   }
 }

@@ -6,20 +6,22 @@ const PIECES = /** @type {const} */ ([
   ["r", "rook"],
   ["b", "bishop"],
   ["n", "knight"],
+  ["k", "king"],
 ]);
 
 /**
  * Ask, over the board, which piece a pawn becomes. Escape, or a click beside the pieces, picks none.
- * @param {HTMLElement} frame @param {Color} color @param {(letter: string | null) => void} onPick
+ * @param {HTMLElement} frame @param {Color} color
+ * @param {(letter: string) => boolean} isLegal @param {(letter: string | null) => void} onPick
  * @returns {HTMLElement} Remove it to withdraw the question.
  */
-export function askPromotion(frame, color, onPick) {
+export function askPromotion(frame, color, isLegal, onPick) {
   /** @param {string | null} letter */
   const pick = (letter) => {
     cover.remove();
     onPick(letter);
   };
-  const buttons = PIECES.map(([letter, piece]) => {
+  const buttons = PIECES.filter(([letter]) => isLegal(letter)).map(([letter, piece]) => {
     const picture = document.createElement("piece");
     picture.className = `${piece} ${color}`;
     return button(picture, () => pick(letter), { "aria-label": words.pieces[piece], title: words.pieces[piece] });

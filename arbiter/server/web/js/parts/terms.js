@@ -1,7 +1,7 @@
 // The terms of a game: the fields that ask for them, and the words that state them.
 
-import { field, h } from "../dom.js";
-import { number, words } from "../words.js";
+import { field, h, options } from "../dom.js";
+import { number, variantText, words } from "../words.js";
 
 const MINUTES_AND_INCREMENTS = [
   [1, 0],
@@ -37,6 +37,9 @@ export function colorAndTimeFields() {
   return [radios(words.yourColor, "color", colors, "lot"), time, otherTime];
 }
 
+export const variantSelect = () => h("select", { name: "variant" }, options(Object.entries(words.variants)));
+export const variantField = () => field(words.variant, variantSelect());
+
 export const undoField = () =>
   h("label", "check", h("input", { type: "checkbox", name: "allow_undo" }), words.allowUndo);
 
@@ -59,10 +62,11 @@ function controlOf(typed) {
 }
 
 /** @param {Record<string, string>} values Those of a form with the fields above. @returns {Terms} */
-export const termsOf = ({ color, time, other_time, allow_undo }) => ({
+export const termsOf = ({ color, time, other_time, allow_undo, variant }) => ({
   color: /** @type {Terms["color"]} */ (color),
   time: time || controlOf(other_time),
   allow_undo: Boolean(allow_undo),
+  variant,
 });
 
 /** A control of several periods, or with a delay, is shown as it was written. @param {string} control */
@@ -76,7 +80,8 @@ export function timeText(control) {
 }
 
 /** From the side of the one who reads them. @param {Terms} terms @param {boolean} own */
-export function termsText({ time, color, allow_undo }, own) {
+export function termsText({ time, color, allow_undo, variant }, own) {
   const side = color !== "lot" && words.youPlay((color === "white") === own ? words.white : words.black);
-  return [timeText(time), side || words.colorsByLot, allow_undo && words.withUndo].filter(Boolean).join(" · ");
+  const facts = [variantText(variant), timeText(time), side || words.colorsByLot, allow_undo && words.withUndo];
+  return facts.filter(Boolean).join(" · ");
 }

@@ -8,7 +8,7 @@ import { Refusal, complain, download } from "../api.js";
 import { button, h, icon, render } from "../dom.js";
 import { read } from "../match-feed.js";
 import { throttled } from "../throttle.js";
-import { number, outcomeText, resultText, words } from "../words.js";
+import { number, outcomeText, resultText, variantText, words } from "../words.js";
 import { analysis } from "./analysis.js";
 import { BoardPanel, turnIn } from "./board.js";
 import { MoveList } from "./moves.js";
@@ -127,10 +127,11 @@ export class Viewer {
     this.#board.setClocks(atEnd ? game.clocks : clocksAt(game.moves, ply), live?.heardAt);
     this.#analysis.show(game, ply);
     const save = () => download(`${gamePath(game)}/pgn`).catch(complain);
+    const terms = [variantText(game.variant), ...[...new Set(Object.values(game.controls))].map(withUnit)];
     render(
       this.#heading,
       h("h2", {}, h("a", { href: `#/${gamePath(game)}` }, words.game(number(game.number)))),
-      h("span", "muted", [...new Set(Object.values(game.controls))].map(withUnit).join("\n")),
+      h("span", "muted", terms.filter(Boolean).join("\n")),
       game.outcome
         ? button([icon("download"), "PGN"], save, { class: "small" })
         : live && h("span", "badge running", words.live),

@@ -4,18 +4,19 @@ import { complain, tokenOf } from "../api.js";
 import { button, card, field, h, render, setTitle } from "../dom.js";
 import { copyable, form, valuesOf } from "../parts/controls.js";
 import { proposalRow, row } from "../parts/proposals.js";
-import { colorAndTimeFields, termsOf, timeText, undoField } from "../parts/terms.js";
-import { words } from "../words.js";
+import { colorAndTimeFields, termsOf, timeText, undoField, variantField } from "../parts/terms.js";
+import { variantText, words } from "../words.js";
 
 /** @param {string} title @param {HTMLElement[]} rows @param {string} whenEmpty */
 const listCard = (title, rows, whenEmpty) =>
   card(title, rows.length ? h("ul", "rows", rows) : h("p", "muted", whenEmpty));
 
 /** @param {ListedGame} game @param {boolean} own */
-function gameRow({ number, white, black, base_s, increment_s }, own) {
+function gameRow({ number, white, black, base_s, increment_s, variant }, own) {
   const [href, label] = own ? ["#/lobby/game", words.myGame] : [`#/watch/${number}`, words.watch];
   const link = h("a", { class: "button", href }, label);
-  return row(words.versus(white, black), base_s > 0 && timeText(`${base_s}+${increment_s}`), link);
+  const facts = [variantText(variant), base_s > 0 && timeText(`${base_s}+${increment_s}`)];
+  return row(words.versus(white, black), facts.filter(Boolean).join(" · "), link);
 }
 
 /** @param {import("../lobby-feed.js").LobbyFeed} feed @param {AbortSignal} signal */
@@ -27,6 +28,7 @@ export function lobbyView(feed, signal) {
     async (values) => feed.ask("seeks", termsOf(values)),
     h("p", "muted", words.termsHint),
     ...colorAndTimeFields(),
+    variantField(),
     undoField(),
   );
   const [seeks, lists] = [h("div", "seeks"), h("div", "stack")];

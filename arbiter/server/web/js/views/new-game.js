@@ -2,7 +2,7 @@ import { complain, get, send } from "../api.js";
 import { field, h, options, setTitle } from "../dom.js";
 import { feedOf, remember } from "../my-seats.js";
 import { blamedFor, form } from "../parts/controls.js";
-import { colorAndTimeFields, termsOf, undoField } from "../parts/terms.js";
+import { colorAndTimeFields, termsOf, undoField, variantField } from "../parts/terms.js";
 import { reword } from "../refusals.js";
 import { words } from "../words.js";
 
@@ -38,6 +38,7 @@ export function newGameView() {
     field(words.opponent, opponent),
     h("div", "pair", field(words.yourName, blamedFor("players", words.badName, name)), friend),
     ...colorAndTimeFields(),
+    variantField(),
     field(words.startPosition, fen),
     undoField(),
   );

@@ -9,7 +9,7 @@ import { MoveList } from "../parts/moves.js";
 import { PlayBoard } from "../parts/play-board.js";
 import { buttonsAfterGame, buttonsInGame, drawOffer, mainButtons, situation } from "../parts/seat-panel.js";
 import { gameName, seatNews } from "../seat-feed.js";
-import { words } from "../words.js";
+import { variantText, words } from "../words.js";
 
 /**
  * A match's next game is set at once, but the last one stays in view until Ready.
@@ -67,6 +67,7 @@ export function playView(feed, session, signal, lobby) {
     if (game) board.show(seat, game, moves.ply, feed.heardAt);
 
     const [headline, ...notes] = situation(seat, feed, Boolean(lobby));
+    if (game) notes.unshift(variantText(game.variant));
     if (isFriends(feed.holder.token)) notes.push(words.friendsSeat);
     setTitle(headline || "");
     render(

@@ -4,7 +4,7 @@ import { h, render, setTitle } from "../dom.js";
 import { BoardPanel } from "../parts/board.js";
 import { MoveList } from "../parts/moves.js";
 import { follow } from "../stream.js";
-import { outcomeText, resultText, words } from "../words.js";
+import { outcomeText, resultText, variantText, words } from "../words.js";
 
 /** @param {number} number @param {AbortSignal} signal */
 export function watchView(number, signal) {
@@ -30,7 +30,8 @@ export function watchView(number, signal) {
     board.show(game, last?.fen ?? game.start_fen, last);
     board.setClocks(game.clocks, heardAt);
     const headline = outcome ? resultText(outcome.result) : words.versus(white, black);
-    render(status, h("h1", {}, headline), h("p", "muted", outcome ? outcomeText(outcome) : words.live));
+    const facts = [variantText(game.variant), outcome ? outcomeText(outcome) : words.live];
+    render(status, h("h1", {}, headline), h("p", "muted", facts.filter(Boolean).join(" · ")));
   }
 
   function giveUp() {

@@ -4,7 +4,7 @@ import { messageOf } from "../../api.js";
 import { button, field, h, options } from "../../dom.js";
 import { words } from "../../words.js";
 import { blamedFor } from "../controls.js";
-import { termsOf, timeText } from "../terms.js";
+import { termsOf, timeText, variantSelect } from "../terms.js";
 
 const CONTROLS = ["10+0.1", "60+0.6", "180+2", "600+5"];
 
@@ -31,6 +31,7 @@ export function matchSettings(engines) {
   const time = h("select", {}, options([...CONTROLS.map((each) => [each, timeText(each)]), ["", words.otherTime]]));
   const otherTime = blamedFor("time", problems.time, h("input", { value: "1 + 1", required: true }));
   const book = blamedFor("openings", problems.book, h("input", { spellcheck: "false", autocapitalize: "none" }));
+  const variant = variantSelect();
   const sprt = h("input", { type: "checkbox" });
   const [elo0, elo1] = [0, 5].map((value) => numberInput(value, { step: "any", min: -1e5, max: 1e5 }));
   blamedFor("sprt", problems.sprt, elo1);
@@ -65,6 +66,7 @@ export function matchSettings(engines) {
     parts.bounds,
     h("div", "pair", parts.games, field(words.gamesAtOnce, concurrency)),
     h("div", "pair", field(words.timeLimit, time), parts.otherTime),
+    field(words.variant, variant),
     field(words.openingBook, book),
   );
   addPlayer();
@@ -91,6 +93,7 @@ export function matchSettings(engines) {
         games: !isTest && games.valueAsNumber,
         concurrency: concurrency.valueAsNumber > 1 && concurrency.valueAsNumber,
       }),
+      tomlTable("[rules]\n", { variant: variant.value !== "standard" && variant.value }),
       tomlTable("[openings]\n", { file: book.value.trim() }),
       isTest && tomlTable("[sprt]\n", { elo0: elo0.valueAsNumber, elo1: elo1.valueAsNumber }),
     ];

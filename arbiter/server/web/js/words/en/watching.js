@@ -6,7 +6,7 @@ export const watching = {
   pieceLetters: "KQRBN",
   white: "White",
   black: "Black",
-  pieces: { queen: "Queen", rook: "Rook", bishop: "Bishop", knight: "Knight" },
+  pieces: { queen: "Queen", rook: "Rook", bishop: "Bishop", knight: "Knight", king: "King", pawn: "Pawn" },
 
   unreachable: "The server cannot be reached.",
   reconnecting: "The connection is lost. Trying again…",
@@ -207,6 +207,27 @@ export const watching = {
   /** @type {Phrase} */
   drawnBy: (cause) => `Draw by ${cause.toLowerCase().replace(/^fifty/, "the fifty")}.`,
   cannotMate: "It is a draw, as the opponent cannot mate.",
+  raceDrawn: "It is a draw, as both kings reached the eighth rank.",
+  pawnLetter: "P",
+  /** @type {Phrase} */
+  inPocket: (piece, count) => `${piece} in the pocket: ${count}`,
+  /** @type {Phrase} */
+  checksGiven: (count) => `Checks ${count}`,
+  variant: "Variant",
+  /** @type {Record<string, string>} */
+  variants: {
+    standard: "Standard chess",
+    chess960: "Chess960",
+    crazyhouse: "Crazyhouse",
+    atomic: "Atomic",
+    antichess: "Antichess",
+    giveaway: "Giveaway",
+    suicide: "Suicide",
+    "3check": "Three-check",
+    kingofthehill: "King of the Hill",
+    horde: "Horde",
+    racingkings: "Racing Kings",
+  },
   endings: {
     checkmate: "Checkmate",
     resignation: "Resignation",
