@@ -19,7 +19,7 @@ from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameKey
 from arbiter.protocol.text import one_line
 from arbiter.store.database import GameOrigin
-from arbiter.store.run_id import is_among
+from arbiter.store.run_id import is_among, pairing_part
 from arbiter.store.set_aside import AmendableStore
 from arbiter.store.summary import GameSummary
 
@@ -33,6 +33,7 @@ class RunTags(Struct, frozen=True, kw_only=True):
     ids: frozenset[str]
     events: frozenset[str]
     players: frozenset[str]
+    player_digests: dict[str, str] = {}
     always_has_id: bool = False  # If True, the run never wrote a game without a RunId.
 
 
@@ -120,7 +121,10 @@ class PgnContents:
         return origin, _says(tags, origin.started_ms, game.white, game.black, game.result)
 
     def _has_our_id(self, tags: dict[str, str]) -> bool:
-        return is_among(tags.get("RunId", ""), self._run.ids)
+        if is_among(run_id := tags.get("RunId", ""), self._run.ids):
+            return True
+        pairing = pairing_part(self._run.player_digests, tags.get("White", ""), tags.get("Black", ""))
+        return bool(pairing) and run_id.endswith(pairing)
 
     def _has_our_names(self, tags: dict[str, str]) -> bool:
         return (

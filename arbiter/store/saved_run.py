@@ -35,7 +35,7 @@ from arbiter.store.pgn_contents import PgnContents, RunTags
 from arbiter.store.pgn_file import PgnFile, PgnMark
 from arbiter.store.pgn_rewrite import EntryKind, remove_set_aside
 from arbiter.store.resuming import Amender, CompareOpenings, check_resume
-from arbiter.store.run_id import make_run_id
+from arbiter.store.run_id import make_run_id, pairing_part, player_digests
 from arbiter.store.set_aside import AmendableStore, StoreChange
 from arbiter.store.summary import GameSummary
 
@@ -50,7 +50,7 @@ class SavedRun:
         self.store: AmendableStore | None = None
         self.pgn: PgnFile | None = None
         self.set_aside: list[str] = []
-        self.run_id = ""  # Every record that is saved must carry it. A run without a store has none.
+        self.run_id = ""  # It has the parts that all of the run's games share. A run without a store has none.
         self._output = self._former_output = output
         self._tags = RunTags(ids=frozenset(), events=frozenset(), players=frozenset())
         self._store_status: os.stat_result | None = None
@@ -78,8 +78,13 @@ class SavedRun:
             ids=frozenset(ids),
             events=frozenset(one_line(output.event or "?") for output in (self._output, self._former_output)),
             players=frozenset(map(one_line, names)),
+            player_digests=player_digests(config, self._output, facts, first_opening, label),
             always_has_id=bool(label),
         )
+
+    def run_id_of(self, record: GameRecord) -> str:
+        """Give the RunId that a record must carry when it is saved."""
+        return self.run_id + pairing_part(self._tags.player_digests, record.white.name, record.black.name)
 
     def save(self, games: Sequence[tuple[GameRecord, GameSummary]]) -> None:
         """Save finished games. It blocks on the disk, and raises RunError."""

@@ -128,7 +128,7 @@ class Run:
                 spec = replace(spec, opening=await source.opening(scheduled.opening, host, observer.warned))
             record = await play_unchanged(host, spec, observer.event, programs)
             record = self.name_opening(record)
-            self._unsaved.append((scheduled, replace(record, run_id=self.saved.run_id)))
+            self._unsaved.append((scheduled, replace(record, run_id=self.saved.run_id_of(record))))
             progress.set()
 
         try:
