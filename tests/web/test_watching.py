@@ -1,13 +1,16 @@
+import itertools
 import json
 import os
 import re
 import signal
 
 import chess
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.daemon import Daemon
 from tests.support.matches import arbiter, eventually, lines_of, mock, write_config
+from tests.support.relay import Relay
 
 MARKUP = "<img src=x onerror=alert(1)>"
 RANDOM = [{"name": name, "builtin": "random"} for name in "abcd"]
@@ -34,6 +37,27 @@ def test_a_live_match_shows_moves_clocks_scores_and_the_best_line(daemon, sign_i
     spectator.sees("Finished", "h1")
     expect(spectator.page.locator("tbody tr").first).to_contain_text("eWinner")
     expect(spectator.page.locator("section", has_text="Speed and time").locator("tbody tr")).to_contain_text(["9.00"])
+
+
+@pytest.mark.soak
+def test_a_spectator_keeps_a_quiet_stream_and_replaces_a_silently_dead_one(daemon, visit):
+    match, white, black = daemon.two_people()
+    white.move("e4")
+    with Relay(daemon.port) as relay:
+        spectator = visit(f"{relay.url}/#token={daemon.token('spectator')}")
+        page = spectator.page
+        page.wait_for_url("**/#/")
+        page.goto(f"{relay.url}/#/matches/{match['id']}")
+        spectator.sees("e4", ".moves")
+        with daemon.stream("/api/events") as response:
+            comments = (line for line in response.iter_lines() if line.startswith(":"))
+            # Three heartbeats take longer than the page waits for one.
+            assert len(list(itertools.islice(comments, 3))) == 3
+        expect(page.locator("#connection")).to_be_hidden()
+        relay.silence()
+        black.move("e5")
+        expect(page.locator(".moves button")).to_have_text(["e4", "e5"], timeout=25_000)
+    daemon.post(f"/api/matches/{match['id']}/cancel")
 
 
 def test_the_page_catches_up_after_a_lost_connection_and_a_restart(sign_in, tmp_path):

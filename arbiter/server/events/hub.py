@@ -20,7 +20,7 @@ from arbiter.play.record import GameRecord
 from arbiter.rules.outcome import Ending
 from arbiter.server.events.live_game import LiveGame
 from arbiter.server.events.match_status import MatchStatus
-from arbiter.server.events.sse import HEARTBEAT, HEARTBEAT_S, Write, event_text
+from arbiter.server.events.sse import HEARTBEAT, LIVE_HEARTBEAT_S, Write, event_text
 from arbiter.server.events.views import BoardView, list_entry
 from arbiter.store.summary import summarize
 from arbiter.waiting import Changes
@@ -139,10 +139,10 @@ class EventHub:
                 if match is not None and not self._can_catch_up(seen):
                     await self.stored.load(match)
                 text, seen = self._since(seen, match, stored), self._published.count
-                if text or trio.current_time() >= written + HEARTBEAT_S:
+                if text or trio.current_time() >= written + LIVE_HEARTBEAT_S:
                     await write(text + f"id: {self._epoch}-{seen}\n\n".encode() if text else HEARTBEAT)
                     written = trio.current_time()
-                await self._published.after(seen, max(0, written + HEARTBEAT_S - trio.current_time()))
+                await self._published.after(seen, max(0, written + LIVE_HEARTBEAT_S - trio.current_time()))
         finally:
             self.watchers -= 1
             self._watched_until = trio.current_time() + _KEPT_UNWATCHED_S

@@ -4,7 +4,7 @@ from collections import deque
 
 import trio
 
-from arbiter.server.events.sse import HEARTBEAT, HEARTBEAT_S, Write, event_text
+from arbiter.server.events.sse import HEARTBEAT, LIVE_HEARTBEAT_S, Write, event_text
 from arbiter.server.lobby import events
 from arbiter.server.lobby.lobby import Lobby
 from arbiter.server.lobby.person import Person
@@ -87,5 +87,5 @@ async def send_game(table: Table, write: Write) -> None:
         if over:
             return
         await trio.sleep(_EVENT_GAP_S)
-        while not await table.changes.after(version, HEARTBEAT_S):
+        while not await table.changes.after(version, LIVE_HEARTBEAT_S):
             await write(HEARTBEAT)

@@ -7,12 +7,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arbiter.rules.read_only_game import ReadOnlyGame
-from arbiter.server.events.sse import HEARTBEAT_S
+from arbiter.server.events.sse import HEARTBEAT_S, LIVE_HEARTBEAT_S
 from arbiter.server.events.views import Color, GameView, OutcomeView, color_of
 
 Phase = Literal["idle", "waiting", "playing", "over"]  # Between games, until both are ready, in play, after the match.
 Failure = Literal["engine-start", "broken-off"]
-_PLAYING_HEARTBEAT_S = 2
 WAITS_FOR_SLOT = "Waiting for a free place: the server is busy with other games. Yours begins when one of them ends."
 
 
@@ -60,7 +59,7 @@ class SeatView(Struct, kw_only=True):
     @property
     def heartbeat_s(self) -> float:
         """How long a stream may be quiet. While the clocks run, a client must soon notice a dead connection."""
-        return _PLAYING_HEARTBEAT_S if self.phase == "playing" else HEARTBEAT_S
+        return LIVE_HEARTBEAT_S if self.phase == "playing" else HEARTBEAT_S
 
     @property
     def outcome(self) -> OutcomeView | None:

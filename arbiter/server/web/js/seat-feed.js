@@ -5,9 +5,7 @@
 
 import { Refusal, get, send } from "./api.js";
 import { refusalText } from "./refusals.js";
-import { follow } from "./stream.js";
-
-const PLAYING_SILENCE_MS = 5000; // While the clocks run, the server says something every 2 s.
+import { follow, LIVE_SILENCE_MS } from "./stream.js";
 
 /** Has an event "change" whenever any seat has news. */
 export const seatNews = new EventTarget();
@@ -52,7 +50,7 @@ export class SeatFeed {
   }
 
   /** How long its stream may be silent. */
-  silenceMs = () => (this.state?.phase === "playing" ? PLAYING_SILENCE_MS : undefined);
+  silenceMs = () => (this.state?.phase === "playing" ? LIVE_SILENCE_MS : undefined);
 
   /** @param {AbortSignal} signal */
   follow(signal) {
@@ -61,7 +59,7 @@ export class SeatFeed {
 
   /** Any request counts as being present, and this one does not occupy one of the browser's six connections. */
   async poll() {
-    this.#takeAnswer(await get("seat", this.holder, PLAYING_SILENCE_MS));
+    this.#takeAnswer(await get("seat", this.holder, LIVE_SILENCE_MS));
   }
 
   /** An answer may have overtaken the stream. A version that falls is a restarted server's. @param {Seat} state */

@@ -5,6 +5,7 @@ import { fixture } from "./dom.js";
 import { words } from "./words.js";
 
 const SILENCE_MS = 35_000; // The server says something every 15 s.
+export const LIVE_SILENCE_MS = 5000; // Where clocks may be running, it does so every 2 s.
 const FIRST_EVENT_MS = 5000; // The browser may have picked a connection that died while it was idle.
 const RETRY_MS = [250, 500, 1000, 2000, 3000];
 
@@ -21,7 +22,8 @@ export const lostAt = () => [...troubles.values()].find(({ text }) => text !== w
  * @param {(name: string, data: any) => void} onEvent
  * @param {AbortSignal} signal
  * @param {() => string | undefined} [goneMessage] What to say if the server is gone for good.
- * @param {() => number | undefined} [silenceMs] After how long a silence the connection counts as dead.
+ * @param {() => number | undefined} [silenceMs] After how long a silence the connection counts as dead, if that
+ *   is not always `LIVE_SILENCE_MS`.
  */
 export async function follow(path, holder, onEvent, signal, goneMessage, silenceMs) {
   const notify = (/** @type {string} */ text) => setTrouble(signal, text);
@@ -38,7 +40,7 @@ export async function follow(path, holder, onEvent, signal, goneMessage, silence
         if (failures) notify("");
         failures = 0;
         if (name) onEvent(name, JSON.parse(data));
-        watchdog = setTimeout(hangUp, silenceMs?.() ?? SILENCE_MS);
+        watchdog = setTimeout(hangUp, silenceMs ? (silenceMs() ?? SILENCE_MS) : LIVE_SILENCE_MS);
       }
     } catch (error) {
       if (error instanceof Refusal && error.status === 401) return notify(words.badToken);
