@@ -80,7 +80,7 @@ class GameFiles:
 
     def __iter__(self) -> Iterator[GameFile]:
         stores = {path for path in self.paths if path not in self._pgn_paths}
-        set_aside = {stamp for path in stores for stamp in _set_aside_stamps(path)}
+        set_aside = _set_aside_stamps(stores) if stores else set()
         for path in self.paths:
             file = self._open_store(path) if path in stores else GameFile(self._pgn_games(path))
             if set_aside:
@@ -134,18 +134,26 @@ class GameFiles:
                 yield from (replace(game, line=record.number) for game, record in zip(games, batch, strict=True))
 
 
-def _set_aside_stamps(path: Path) -> Iterator[_Stamp]:
+def _set_aside_stamps(stores: Iterable[Path]) -> set[_Stamp]:
+    """Find the games that do not count. A game may be restored, so of a store's copies the most amended one decides."""
     from arbiter.formats.pgn_writer import start_time_text
+    from arbiter.play.spec import GameKey
     from arbiter.store.set_aside import AmendableStore
 
-    with AmendableStore.read(path) as store:
-        for game in store.set_aside_records():
-            yield (
-                str(game.key),
-                start_time_text(game.started_ms),
-                player_name(game.white.name),
-                player_name(game.black.name),
-            )
+    def amendments(path: Path) -> int:
+        with AmendableStore.read(path) as store:
+            return len(store.get("amendments", list[object]) or ())
+
+    games: dict[_Stamp, tuple[GameKey, int, str]] = {}
+    for path in sorted(stores, key=amendments):
+        with AmendableStore.read(path) as store:
+            for stamp, (key, *facts) in list(games.items()) if store.is_amended else ():
+                if (origin := store.origin(key)) is not None and [origin.started_ms, origin.run_id] == facts:
+                    del games[stamp]
+            for game in store.set_aside_records():
+                names = player_name(game.white.name), player_name(game.black.name)
+                games[str(game.key), start_time_text(game.started_ms), *names] = game.key, game.started_ms, game.run_id
+    return set(games)
 
 
 def _files_at(path: Path) -> list[Path]:

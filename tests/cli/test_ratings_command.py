@@ -243,6 +243,16 @@ def test_games_that_a_store_set_aside_do_not_return_with_an_older_pgn(ratings, t
     assert "set them aside: 4 of the games" in document["warnings"][0]
 
 
+def test_an_older_copy_of_a_store_does_not_hide_games_that_were_restored(ratings, tmp_path):
+    field = Field(tmp_path / "run")
+    field.run()
+    for number, (withdrawn, games) in enumerate([(True, 2), (False, 6), (True, 2)]):
+        (field.folder / f"backup-{number}.sqlite").write_bytes(field.store.read_bytes())
+        field["B"]["withdrawn"] = withdrawn
+        field.run()
+        assert ratings(field.pgn.read_bytes(), "run")["games"] == games
+
+
 def test_other_commands_do_not_import_numpy():
     code = "import sys, arbiter.cli.commands.ratings, arbiter.cli.commands.report; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -8,7 +8,7 @@ export const watching = {
   pieces: { queen: "Dame", rook: "Turm", bishop: "Läufer", knight: "Springer", king: "König", pawn: "Bauer" },
 
   unreachable: "Der Server ist nicht erreichbar.",
-  reconnecting: "Die Verbindung ist unterbrochen. Neuer Versuch …",
+  reconnecting: "Die Verbindung ist unterbrochen. Neuer Versuch\u00a0…",
   runOver: "Der Lauf ist beendet. Ein neuer Start mit --watch zeigt seine Partien.",
   runStopped: "Der Lauf wurde vorzeitig angehalten. Ein neuer Start setzt ihn fort.",
   badToken: "Dieser Link oder dieses Token gilt hier nicht.",
