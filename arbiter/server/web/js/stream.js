@@ -6,7 +6,7 @@ import { words } from "./words.js";
 
 const SILENCE_MS = 35_000; // The server says something every 15 s.
 export const LIVE_SILENCE_MS = 5000; // Where clocks may be running, it does so every 2 s.
-const FIRST_EVENT_MS = 5000; // The browser may have picked a connection that died while it was idle.
+const HEADERS_MS = 5000; // The browser may have picked a connection that died while it was idle.
 const RETRY_MS = [250, 500, 1000, 2000, 3000];
 
 /** @type {Map<AbortSignal, {text: string, at: number}>} The streams that are not working, each with its notice. */
@@ -33,9 +33,13 @@ export async function follow(path, holder, onEvent, signal, goneMessage, silence
     const hangUp = () => line.abort();
     signal.addEventListener("abort", hangUp, { signal: line.signal });
     addEventListener("offline", hangUp, { signal: line.signal });
-    let watchdog = setTimeout(hangUp, silenceMs?.() ?? Math.min(SILENCE_MS, FIRST_EVENT_MS * (failures + 1)));
+    let watchdog = setTimeout(hangUp, HEADERS_MS);
     try {
-      for await (const [name, data] of eventsOf(await request(path, holder, { signal: line.signal }))) {
+      const response = await request(path, holder, { signal: line.signal });
+      clearTimeout(watchdog);
+      // The first event may have to be read from a large store, so each attempt allows more time for it.
+      watchdog = setTimeout(hangUp, silenceMs?.() ?? Math.min(SILENCE_MS, LIVE_SILENCE_MS * (failures + 1)));
+      for await (const [name, data] of eventsOf(response)) {
         clearTimeout(watchdog);
         if (failures) notify("");
         failures = 0;
