@@ -94,7 +94,7 @@ def test_a_seat_takes_only_its_own_variant(start, tmp_path, protocol):
 
 
 @pytest.mark.soak
-@pytest.mark.parametrize("variant", ["crazyhouse"])
+@pytest.mark.parametrize("variant", ["crazyhouse", "antichess"])
 def test_xboard_plays_a_match(tmp_path, variant):
     write_gui_config(tmp_path, {"builtin": "random"})
     launcher = tmp_path / "engine"

@@ -5,6 +5,9 @@ import os
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.daemon import Daemon
+from tests.support.needs import program
+
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 POCKETS = "r3k3/8/8/8/8/8/8/4K3[QNNPPbp] w - - 0 1"
 
@@ -149,3 +152,16 @@ def test_the_forms_choose_a_variant(daemon, sign_in, visit):
     member.sees("Racing Kings", ".seeks")
     member.press("Play")
     member.sees("Racing Kings", ".situation")
+
+
+@pytest.mark.soak
+def test_an_engine_that_lacks_the_variant_is_named_in_the_form(sign_in, tmp_path):
+    config = tmp_path / "daemon.toml"
+    config.write_text(f"[[engines]]\nname = 'sf'\ncommand = '{program('stockfish')}'\n", encoding="utf-8")
+    with Daemon(tmp_path / "data", config) as daemon:
+        host = sign_in("submitter", "/new", at=daemon)
+        host.page.get_by_label("Opponent").select_option("sf")
+        host.page.get_by_label("Variant").select_option("Atomic")
+        host.press("Start")
+        host.sees("sf cannot play Atomic")
+        host.page.close()

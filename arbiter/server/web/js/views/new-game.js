@@ -10,12 +10,15 @@ import { words } from "../words.js";
 async function start({ engine, name, friend, fen, ...terms }) {
   const people = { name: name || words.player, friend: friend || words.friend };
   const game = { ...termsOf(terms), engine: engine || null, fen: fen.trim() || null };
-  /** @type {{links: SeatLink[]}} */
+  /** @type {Match & {links: SeatLink[]}} */
   const {
     links: [own, invited],
+    error: failure,
   } = await send("games", { ...people, ...game }, "token", { withinMs: 60_000 }).catch((error) =>
     error.keys?.some((/** @type {string} */ key) => key.startsWith("players")) ? Promise.reject(error) : reword(error),
   );
+  const lacking = / cannot play /.test(failure ?? "") && terms.variant !== "standard";
+  if (lacking) throw new Error(words.lacksVariant(engine, words.variants[terms.variant]));
   remember({ token: own.token, invitation: invited?.link });
   sessionStorage.setItem("seat", own.token);
   if (!invited) feedOf(own.token).act("ready");

@@ -63,7 +63,8 @@ export const playing = {
   waitingForPlace: "Warten auf einen freien Platz",
   resending: "Der Server hat noch nicht geantwortet. Neuer Versuch …",
   failures: { "engine-start": "Die Engine ist nicht gestartet", "broken-off": "Die Partie wurde unterbrochen" },
-  failureHint: "Die Ursache steht im Protokoll des Servers.",
+  lacksVariant: (engine, variant) => `${engine} kann ${variant} nicht spielen. Wählen Sie etwas anderes.`,
+  failureHint: "Die Ursache steht im Protokoll des Servers. Vielleicht kennt die Engine die gewählte Variante nicht.",
   matchStates: {
     queued: "Der Wettkampf steht in der Warteschlange.",
     paused: "Der Wettkampf pausiert.",

@@ -70,7 +70,9 @@ export const playing = {
   waitingForPlace: "Waiting for a free place",
   resending: "The server has not answered yet. Sending again…",
   failures: { "engine-start": "The engine did not start", "broken-off": "The game was broken off" },
-  failureHint: "The server's admin finds the cause in its log.",
+  /** @type {Phrase} */
+  lacksVariant: (engine, variant) => `${engine} cannot play ${variant}. Choose another opponent or variant.`,
+  failureHint: "The server's admin finds the cause in its log. If you chose a variant, the engine may lack it.",
   matchStates: {
     queued: "The match waits in the queue.",
     paused: "The match is paused.",
