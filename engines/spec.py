@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from arbiter.protocol import ProtocolName
 from arbiter.protocol.options import Option
-from arbiter.rules.variant import STANDARD, Variant
+from arbiter.rules.variant import STANDARD, Variant, VariantName
 
 OptionValue = bool | int | float | str
 NumericOptions = tuple[tuple[str, ...], tuple[float, ...]]  # These are names, and a value for each.
@@ -41,6 +41,7 @@ class WarmupLimits(Struct, frozen=True, omit_defaults=True, kw_only=True):
     nodes: int | None = None
     depth: int | None = None
     move_time_ns: int | None = None
+    variant: VariantName = "standard"  # An engine may have a network for each variant, and loads the one in use.
 
 
 class EngineSpec(Struct, frozen=True, omit_defaults=True, kw_only=True):

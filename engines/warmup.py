@@ -7,9 +7,10 @@ from arbiter.engines.errors import EngineStalled
 from arbiter.engines.search import Search
 from arbiter.engines.spec import GameSetup, Limits, WarmupLimits
 from arbiter.rules.timecontrol import NS_PER_S
+from arbiter.rules.variant import VARIANTS, Variant
 
 # An engine would answer from its own book without searching, so these moves lead where no book goes.
-_MOVES = (("a2a3", "a3"), ("h7h6", "h6"), ("a1a2", "Ra2"), ("h8h7", "Rh7"))
+_MOVES = ("a2a3", "h7h6", "a1a2", "h8h7")
 # GNU Chess ignores a limit on nodes. An engine that is still loading when told to stop answers once it has loaded.
 _STOP_AFTER_S = 5.0
 
@@ -21,6 +22,16 @@ class _MoveListener(Listener):
         self.has_moved = True
 
 
+def _first_moves(variant: Variant) -> list[tuple[str, str]]:
+    """Give the moves that lead to the position to search. Any that the variant forbids gives way to a legal one."""
+    position, moves = variant.position(), []
+    for wanted in _MOVES:
+        legal = {move.uci(): move for move in position.legal_moves}
+        move = legal[wanted if wanted in legal else min(legal)]
+        moves.append((move.uci(), position.san_and_push(move)))
+    return moves
+
+
 async def warm_up(engine: Engine, warmup: WarmupLimits) -> None:
     """Have an engine that has completed its handshake search once. Raises EngineError."""
     if not engine.plays_again:
@@ -30,7 +41,8 @@ async def warm_up(engine: Engine, warmup: WarmupLimits) -> None:
     if identity.protocol == "xboard":
         # Every game replaces the time limit, but an engine may keep `sd` or `nps` for good, and then play weaker.
         limits = Limits(move_time_ns=ceil((warmup.move_time_ns or 1) / NS_PER_S) * NS_PER_S)
-    await engine.new_game(GameSetup(limits=limits, moves=_MOVES))
+    variant = VARIANTS[warmup.variant]
+    await engine.new_game(GameSetup(limits=limits, moves=_first_moves(variant), variant=variant))
     engine.listener = listener
     engine.go(limits)
     within_s = engine.spec.deadlines.search_s

@@ -43,7 +43,7 @@ def write_data(
                 export.counts.warnings.append(f"{other} and {name} are from one run, so games may be in the data twice")
         if not export.counts.positions:
             lines = *describe_omissions(export.counts), *export.counts.warnings
-            raise InputError("\n".join(("there are no positions to write", *(lines or ["No game was found."]))))
+            raise InputError("\n".join(("there are no positions to write", *lines)))
         export.finish()
     return export.counts
 

@@ -10,14 +10,23 @@ from arbiter.engines import builtin
 from arbiter.engines.spec import EngineSpec
 from arbiter.play.spec import OwnBook, PlayerSpec
 from arbiter.protocol import ProtocolName
+from arbiter.rules.variant import VARIANTS, VariantName
 
 
 def player_specs(config: Config) -> list[PlayerSpec]:
     specs = [player_spec(player, config.time, config.deadlines) for player in config.players]
+    if VARIANTS[config.rules.variant].own_rules:
+        specs = [_warming_up_in(config.rules.variant, spec) for spec in specs]
     # cutechess-cli plays without any limit, for engines whose own options set one.
     if config.match.order is not None and config.match.order.like == "cutechess":
         return [replace(spec, limits_itself=True) for spec in specs]
     return specs
+
+
+def _warming_up_in(variant: VariantName, spec: PlayerSpec) -> PlayerSpec:
+    if spec.engine is None or spec.engine.warmup is None:
+        return spec
+    return replace(spec, engine=replace(spec.engine, warmup=replace(spec.engine.warmup, variant=variant)))
 
 
 def player_spec(player: PlayerTable, default_time: Time, deadlines: Deadlines) -> PlayerSpec:

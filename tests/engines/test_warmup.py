@@ -1,6 +1,9 @@
 import pytest
 
+from arbiter.engines.warmup import _first_moves
 from arbiter.errors import InputError
+from arbiter.rules.variant import VARIANTS
+from tests.support import needs
 from tests.support.matches import lines_of, mock, play
 
 WARMUP = {"warmup": {"nodes": 1}}
@@ -45,3 +48,22 @@ def test_a_failed_warm_up_is_found_before_any_game(tmp_path, deed, message):
     deadlines = {"search": 0.2} if deed == "silent" else {}
     with pytest.raises(InputError, match=message):
         play(tmp_path, mock("slow", do=deed, player=WARMUP), mock("other"), deadlines=deadlines)
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+def test_the_position_is_legal_and_has_moves_in_every_variant(name):
+    position = VARIANTS[name].position()
+    for move, san in _first_moves(VARIANTS[name]):
+        assert position.push_san(san).uci() == move
+    assert not position.is_game_over()
+
+
+def test_the_search_is_of_the_games_variant(tmp_path):
+    log = tmp_path / "log"
+    command = ["sh", "-c", 'tee -a "$0" | "$1"', str(log), needs.program("fairy-stockfish")]
+    player = {"name": "fairy", "command": command, "protocol": "uci", **WARMUP}
+    other = {"name": "other", "builtin": "random"}
+    (record,) = play(tmp_path, player, other, rules={"variant": "horde"}, time={"depth": 1})
+    lines = lines_of(log)
+    assert lines.index("setoption name UCI_Variant value horde") < lines.index("go nodes 1")
+    assert record.outcome.forfeited_by is None

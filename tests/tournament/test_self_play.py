@@ -5,9 +5,12 @@ import sys
 from pathlib import Path
 
 import pytest
+import trio
 
 from arbiter.config.load import load_config
 from arbiter.errors import InputError, RunError
+from arbiter.play.plan import player_specs
+from arbiter.tournament.openings.genfens import GenfensFailed, generate_openings
 from tests.support.matches import MOCK, arbiter, lines_of, mock, play, play_config, write_config
 
 SEARCH = {"name": "search", "builtin": "search"}
@@ -129,3 +132,15 @@ def test_a_failing_genfens_is_named(tmp_path, deed, message):
     deadlines = {"start": 4} if deed in ("hang", "flood") else {}
     with pytest.raises(RunError, match=message):
         play(tmp_path, MAKER, match=self_play(1), openings={"genfens": deed}, deadlines=deadlines, **SHORT)
+
+
+@pytest.mark.parametrize(
+    ("variant", "setting", "ending"),
+    [("crazyhouse", True, "None variant crazyhouse"), ("crazyhouse", "zh", "None zh"), ("chess960", True, "book None")],
+)
+def test_genfens_is_told_a_variant_with_rules_of_its_own(tmp_path, variant, setting, ending):
+    silent = {"name": "silent", "command": ["sh", "-c", "exit"]}
+    path = write_config(tmp_path, silent, mock("other"), rules={"variant": variant}, openings={"genfens": setting})
+    config = load_config(path)
+    with pytest.raises(GenfensFailed, match=f'{ending}" and "quit"'):
+        trio.run(generate_openings, config, player_specs(config)[0], 0, 1)

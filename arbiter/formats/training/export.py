@@ -50,7 +50,9 @@ class Export:
 
     def add_file(self, games: Iterable[TrainingGame | LeftOut], name: str) -> None:
         counts, agreed, disputed = self.counts, 0, 0
+        is_empty = True
         for game in games:
+            is_empty = False
             if isinstance(game, LeftOut):
                 self._leave_out(game)
                 continue
@@ -63,6 +65,8 @@ class Export:
             first, second = (score or 0 for score in [0, *game.scores][-2:])
             if min(abs(first), abs(second)) >= _CLEAR_LEAD_CP:
                 agreed, disputed = agreed + (first * second < 0), disputed + (first * second > 0)
+        if is_empty:
+            counts.warnings.append(f"no game was found in {name}")
         if disputed > agreed:
             counts.warnings.append(
                 f"the scores in {name} may be from the wrong side: in {disputed:,} of {agreed + disputed:,} games that "

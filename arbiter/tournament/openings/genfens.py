@@ -36,7 +36,9 @@ async def generate_openings(config: Config, player: PlayerSpec, first: int, coun
     settings, variant = config.openings, VARIANTS[config.rules.variant]
     # Some engines add each opening's number to the seed, so the seeds of two batches are a whole batch apart.
     seed = seeded_number(config.match.seed, "genfens") % 2**62 + first
-    extra = settings.genfens if isinstance(settings.genfens, str) else ""
+    # OpenBench has no word for a variant, so an engine that wants another can be given it as the setting's text.
+    default = f"variant {variant.name}" if variant.own_rules else ""
+    extra = settings.genfens if isinstance(settings.genfens, str) else default
     request = f"genfens {count} seed {seed} book {settings.file or 'None'} {extra}".strip()
     spec = replace(player.engine, command=(*player.engine.command, request, "quit"))
     async with open_spawner() as spawner:

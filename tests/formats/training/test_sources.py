@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from arbiter.config.tables.output import Output
 from arbiter.formats.pgn_results import read_results
 from arbiter.formats.pgn_writer import render
-from arbiter.formats.training.game import LeftOut
+from arbiter.formats.training.export import Export
+from arbiter.formats.training.game import LeftOut, PositionFilter
 from arbiter.formats.training.sources import from_pgn, from_record
 from arbiter.rules.outcome import Ending, Outcome
 from arbiter.rules.variant import CHESS960
@@ -92,3 +93,10 @@ def test_stored_games_that_are_left_out():
     assert from_record(replace(MATE, outcome=Outcome(Ending.TIME, None, True)), "") == LeftOut("forfeited")
     assert from_record(replace(MATE, outcome=Outcome(Ending.ABORTED)), "") == LeftOut("unfinished")
     assert from_record(replace(MATE, variant="atomic"), "") == LeftOut("variant", "atomic")
+
+
+def test_a_file_with_no_game_is_named():
+    export = Export(io.BytesIO(), "viriformat", PositionFilter())
+    export.add_file([], "data.toml")
+    export.add_file([LeftOut("unfinished")], "games.pgn")
+    assert export.counts.warnings == ["no game was found in data.toml"]
