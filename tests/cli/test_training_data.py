@@ -84,6 +84,8 @@ def test_scores_from_the_wrong_side_are_noticed(capfd):
         ("a.pgn --format binpack --out - --json", "both"),
         ("a.pgn --format binpack", "needs --out"),
         ("s.sqlite --out data", "give --format"),
+        ("a.pgn", "a.pgn is not a store. For training data from a PGN, give --format"),
+        ("missing.sqlite", "cannot read missing.sqlite: No such file"),
         ("s.sqlite s.sqlite", "give --format"),
     ],
 )

@@ -9,7 +9,9 @@ from cyclopts import Parameter
 
 from arbiter.cli.json_output import print_json
 from arbiter.errors import InputError
+from arbiter.file_contents import SQLITE_MAGIC
 from arbiter.formats import pgn_writer
+from arbiter.os_errors import explain_os_error
 from arbiter.protocol.text import one_line
 from arbiter.store.saved_run import titled_output
 from arbiter.store.set_aside import AmendableStore
@@ -92,6 +94,9 @@ def command(
 
 
 def _print_games(store: Path, *, json: bool, forfeits: bool, set_aside: bool) -> None:
+    with explain_os_error(f"cannot read {store}"), open(store, "rb") as file:
+        if file.read(len(SQLITE_MAGIC)) != SQLITE_MAGIC:
+            raise InputError(f"{store} is not a store. For training data from a PGN, give --format and --out")
     with AmendableStore.read(store) as opened:
         output = titled_output(opened.config())
         for record in opened.set_aside_records() if set_aside else opened.records():
