@@ -13,8 +13,8 @@ from urllib.parse import urlsplit
 import msgspec
 from cyclopts import Parameter
 
-from arbiter.cli.json_output import print_json
-from arbiter.cli.match_text import match_line
+from arbiter.cli.output.json_output import print_json
+from arbiter.cli.output.match_text import match_line
 from arbiter.errors import InputError, RunError
 from arbiter.os_errors import explain_os_error
 from arbiter.protocol.seat import is_token

@@ -16,7 +16,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from arbiter.cli.runlog import print_note
+from arbiter.cli.output.runlog import print_note
 from arbiter.config.load import config_from
 from arbiter.config.parsing.document import Document
 from arbiter.config.parsing.programs import installed, is_path

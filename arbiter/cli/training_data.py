@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from arbiter.errors import InputError
 from arbiter.file_contents import SQLITE_MAGIC, precious_content
-from arbiter.formats.pgn_results import read_results
+from arbiter.formats.pgn.results import read_results
 from arbiter.formats.training.export import Counts, Export
 from arbiter.formats.training.game import LeftOut, PositionFilter, Reason, TrainingGame
 from arbiter.formats.training.sources import from_pgn, from_record

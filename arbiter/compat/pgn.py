@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from arbiter.formats import pgn_writer
+from arbiter.formats.pgn import writer as pgn_writer
 from arbiter.play.record import GameRecord
 from arbiter.rules.outcome import Ending
 from arbiter.rules.timecontrol import TimeControl, seconds_text

@@ -8,8 +8,8 @@ from contextlib import ExitStack, closing
 import trio
 from msgspec.structs import replace
 
-from arbiter.cli.background_writer import BackgroundWriter
 from arbiter.cli.interrupts import run_until_interrupted
+from arbiter.cli.output.background_writer import BackgroundWriter
 from arbiter.compat.files import text_writer
 from arbiter.compat.imitations import IMITATIONS
 from arbiter.config.tables.model import Config

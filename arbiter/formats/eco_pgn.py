@@ -11,7 +11,7 @@ import msgspec
 from arbiter.errors import InputError
 from arbiter.formats.eco import TAG_NAMES, Catalogue, position_key
 from arbiter.formats.notation import BadEntry, play_moves, read_position
-from arbiter.formats.pgn_scan import RawGame, scan_games
+from arbiter.formats.pgn.scan import RawGame, scan_games
 from arbiter.formats.slips import Slips
 from arbiter.rules.variant import STANDARD
 from arbiter.user_folders import cache_folder

@@ -6,7 +6,7 @@ from contextlib import closing
 from arbiter.config.tables.output import Output
 from arbiter.errors import ArbiterError, RunError
 from arbiter.formats.eco import with_opening_name
-from arbiter.formats.pgn_writer import render
+from arbiter.formats.pgn.writer import render
 from arbiter.gui.settings import default_pgn
 from arbiter.play.record import GameRecord
 from arbiter.store.pgn_file import PgnFile

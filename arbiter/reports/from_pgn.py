@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from arbiter.config.tables.sprt import Sprt
 from arbiter.errors import InputError
-from arbiter.formats.pgn_pairs import PairedGame, PairFinder
-from arbiter.formats.pgn_results import UNNAMED, read_results
+from arbiter.formats.pgn.pairs import PairedGame, PairFinder
+from arbiter.formats.pgn.results import UNNAMED, read_results
 from arbiter.reports.game_files import GameFile
 from arbiter.reports.oddities import Oddities, variant_name
 from arbiter.reports.pgn_searches import SearchReader

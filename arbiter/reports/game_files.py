@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from arbiter.errors import InputError
 from arbiter.file_contents import SQLITE_MAGIC
-from arbiter.formats.pgn_results import PgnResult, player_name, read_results
+from arbiter.formats.pgn.results import PgnResult, player_name, read_results
 from arbiter.formats.unpacking import unpacked
 from arbiter.os_errors import explain_os_error
 from arbiter.tournament.caution import Caution
@@ -120,7 +120,7 @@ class GameFiles:
 
     def _stored_games(self, path: Path) -> Iterator[PgnResult]:
         """Read a store's games by way of their PGN, so that each looks exactly like its copy in the run's PGN file."""
-        from arbiter.formats.pgn_writer import render
+        from arbiter.formats.pgn.writer import render
         from arbiter.store.database import Store
         from arbiter.store.saved_run import titled_output
 
@@ -136,7 +136,7 @@ class GameFiles:
 
 def _set_aside_stamps(stores: Iterable[Path]) -> set[_Stamp]:
     """Find the games that do not count. A game may be restored, so of a store's copies the most amended one decides."""
-    from arbiter.formats.pgn_writer import start_time_text
+    from arbiter.formats.pgn.writer import start_time_text
     from arbiter.play.spec import GameKey
     from arbiter.store.set_aside import AmendableStore
 

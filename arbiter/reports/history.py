@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from arbiter.config.tables.model import Config
 from arbiter.config.tables.sprt import Sprt
-from arbiter.formats.pgn_pairs import PairedGame, PairFinder
+from arbiter.formats.pgn.pairs import PairedGame, PairFinder
 from arbiter.reports.game_files import GameFile
 from arbiter.reports.repeats import RepeatFinder
 from arbiter.stats.elo import estimate

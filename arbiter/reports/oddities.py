@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from arbiter.formats.pgn_results import PgnResult
+from arbiter.formats.pgn.results import PgnResult
 from arbiter.reports.game_files import GameFile
 from arbiter.rules.variant import variant_spelled
 

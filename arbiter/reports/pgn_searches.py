@@ -6,8 +6,8 @@ games is read.
 
 import random
 
-from arbiter.formats.engine_comments import read_effort
-from arbiter.formats.pgn_results import PgnResult
+from arbiter.formats.pgn.engine_comments import read_effort
+from arbiter.formats.pgn.results import PgnResult
 from arbiter.tournament.scoring.openings import count_opening
 from arbiter.tournament.scoring.searches import SearchFacts, SearchTotals
 

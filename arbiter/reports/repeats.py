@@ -8,7 +8,7 @@ Between two files, the same date and round, with the same moves and comments, pr
 from collections import Counter
 from collections.abc import Iterator
 
-from arbiter.formats.pgn_results import PgnResult
+from arbiter.formats.pgn.results import PgnResult
 from arbiter.reports.game_files import GameFile
 from arbiter.tournament.caution import Caution
 

@@ -13,8 +13,8 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from arbiter.formats.pgn_scan import PgnEntry, read_tags
-from arbiter.formats.pgn_writer import date_text, start_time_text
+from arbiter.formats.pgn.scan import PgnEntry, read_tags
+from arbiter.formats.pgn.writer import date_text, start_time_text
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameKey
 from arbiter.protocol.text import one_line

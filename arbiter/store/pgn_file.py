@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from arbiter.errors import InputError, RunError
-from arbiter.formats.pgn_scan import PgnEntry, read_entries
+from arbiter.formats.pgn.scan import PgnEntry, read_entries
 from arbiter.os_errors import explain_os_error
 
 _TAIL_BYTES = 256

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Literal
 
-from arbiter.formats.pgn_scan import PgnEntry, read_entries
+from arbiter.formats.pgn.scan import PgnEntry, read_entries
 from arbiter.os_errors import explain_os_error
 from arbiter.store.pgn_file import LONGEST_GAME_BYTES
 

@@ -22,8 +22,8 @@ from msgspec.structs import replace
 from arbiter.config.tables.model import Config
 from arbiter.config.tables.output import Output
 from arbiter.errors import ArbiterError, InputError, RunError
-from arbiter.formats.pgn_scan import PgnEntry
-from arbiter.formats.pgn_writer import render, without_ids
+from arbiter.formats.pgn.scan import PgnEntry
+from arbiter.formats.pgn.writer import render, without_ids
 from arbiter.os_errors import explain_os_error
 from arbiter.play.record import GameRecord
 from arbiter.protocol.text import one_line

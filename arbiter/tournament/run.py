@@ -27,7 +27,7 @@ from arbiter.store.summary import GameSummary, summarize
 from arbiter.tournament.amending import NO_REPLAYS, FieldAmender, Replays
 from arbiter.tournament.observer import RunObserver
 from arbiter.tournament.openings import Book, engine_openings, open_book
-from arbiter.tournament.played_openings import changed_opening, opening_in_run, refuse_repeats
+from arbiter.tournament.openings.played import changed_opening, opening_in_run, refuse_repeats
 from arbiter.tournament.programs import play_unchanged, watched_players
 from arbiter.tournament.report import Report, amendments_of, build_report, with_engines
 from arbiter.tournament.run_warnings import RebuildWarnings, RunCautions

@@ -9,8 +9,8 @@ import msgspec
 from msgspec.structs import replace
 
 from arbiter.config.tables.output import Output
-from arbiter.formats.pgn_results import read_results
-from arbiter.formats.pgn_writer import render
+from arbiter.formats.pgn.results import read_results
+from arbiter.formats.pgn.writer import render
 from arbiter.play.record import MoveRecord, ScoreRecord, SearchRecord
 from arbiter.play.spec import GameKey
 from arbiter.reports.pgn_searches import SearchReader

@@ -13,7 +13,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from arbiter.config.tables.output import Output
-from arbiter.formats.pgn_writer import render
+from arbiter.formats.pgn.writer import render
 from arbiter.play.spec import GameKey
 from arbiter.rules.variant import STANDARD
 from tests.support.matches import ARBITER

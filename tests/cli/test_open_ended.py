@@ -1,6 +1,6 @@
 """An SPRT without `match.games` is scheduled for a million games, a number that no reader should see."""
 
-from arbiter.cli.match_text import match_line
+from arbiter.cli.output.match_text import match_line
 from tests.support.matches import arbiter, write_config
 
 PLAYERS = {"name": "s", "builtin": "search", "time": {"depth": 1}}, {"name": "r", "builtin": "random"}

@@ -1,4 +1,4 @@
-from arbiter.cli.runlog import incident_lines
+from arbiter.cli.output.runlog import incident_lines
 from arbiter.play.record import Incident
 
 

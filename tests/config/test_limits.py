@@ -10,8 +10,8 @@ from arbiter.config.parsing.document import Document
 from arbiter.config.parsing.limits import load_toml
 from arbiter.config.parsing.problems import ConfigError
 from arbiter.config.tables.player import name_in_pgn
-from arbiter.formats.pgn_results import read_results
-from arbiter.formats.pgn_writer import tag_lines
+from arbiter.formats.pgn.results import read_results
+from arbiter.formats.pgn.writer import tag_lines
 
 KEY = ".".join("a" * 20_000)
 DEEP = "nested too deeply; the limit is 20 levels"

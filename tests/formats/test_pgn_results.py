@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arbiter.errors import InputError
-from arbiter.formats import pgn_scan
-from arbiter.formats.pgn_results import read_results
+from arbiter.formats.pgn import scan as pgn_scan
+from arbiter.formats.pgn.results import read_results
 from arbiter.rules.outcome import Ending
 
 TWO_GAMES = """[Event "Café"]

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from arbiter.config.tables.output import Output
-from arbiter.formats.pgn_writer import render
+from arbiter.formats.pgn.writer import render
 from arbiter.play.record import GameRecord, MoveRecord, PlayerRecord, ScoreRecord, SearchRecord
 from arbiter.play.spec import GameKey, Opening
 from arbiter.rules.outcome import Ending, Outcome

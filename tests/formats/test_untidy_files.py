@@ -14,7 +14,7 @@ from arbiter.cli.main import main
 from arbiter.config.tables.openings import Openings
 from arbiter.errors import InputError
 from arbiter.formats import limits, unpacking
-from arbiter.formats.pgn_results import read_results
+from arbiter.formats.pgn.results import read_results
 from arbiter.formats.slips import Slips
 from arbiter.play.spec import Opening
 from arbiter.rules.variant import STANDARD

@@ -2,7 +2,7 @@
 
 import pytest
 
-from arbiter.cli.runlog import incident_lines
+from arbiter.cli.output.runlog import incident_lines
 from arbiter.engines.transport.traffic import Traffic
 from arbiter.rules.outcome import Ending
 from tests.support.matches import mock, play

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from arbiter.formats.pgn_writer import render, without_ids
+from arbiter.formats.pgn.writer import render, without_ids
 from arbiter.reports import pgn_searches
 from arbiter.reports.from_pgn import report_from_pgn
 from arbiter.reports.from_store import report_from_store

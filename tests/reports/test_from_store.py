@@ -9,7 +9,7 @@ from arbiter.config.tables.match import Match
 from arbiter.config.tables.model import Config
 from arbiter.config.tables.player import PlayerTable
 from arbiter.config.tables.sprt import Sprt
-from arbiter.formats import pgn_writer
+from arbiter.formats.pgn import writer as pgn_writer
 from arbiter.play.record import GameRecord, PlayerRecord
 from arbiter.play.spec import Opening
 from arbiter.reports.from_store import report_from_store

@@ -21,7 +21,7 @@ from arbiter.config.tables.openings import Openings
 from arbiter.errors import InputError
 from arbiter.formats import book_file
 from arbiter.formats.notation import BadEntry
-from arbiter.formats.pgn_openings import PgnSyntax
+from arbiter.formats.pgn.openings import PgnSyntax
 from arbiter.formats.slips import Slips
 from arbiter.play.spec import Opening
 from arbiter.rules.variant import STANDARD

@@ -7,8 +7,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from arbiter.cli.interrupts import run_interruptibly
-from arbiter.cli.json_output import print_json
-from arbiter.cli.runlog import open_log, print_note
+from arbiter.cli.output.json_output import print_json
+from arbiter.cli.output.runlog import open_log, print_note
 from arbiter.config.load import config_from, with_includes
 from arbiter.config.parsing.document import Document, read_document
 from arbiter.config.tables.daemon import DAEMON_TABLES, read_daemon
@@ -25,7 +25,7 @@ from arbiter.protocol.text import one_line
 from arbiter.store.fingerprint import fingerprint
 from arbiter.tournament.openings import open_book
 from arbiter.tournament.openings.genfens import GenfensFailed, generate_openings
-from arbiter.tournament.played_openings import refuse_repeats
+from arbiter.tournament.openings.played import refuse_repeats
 from arbiter.tournament.programs import with_builds
 from arbiter.tournament.run_warnings import same_programs
 from arbiter.tournament.runner import UnfitPlayers, check_players

@@ -7,10 +7,10 @@ from typing import Annotated, Literal
 import msgspec
 from cyclopts import Parameter
 
-from arbiter.cli.json_output import print_json
+from arbiter.cli.output.json_output import print_json
 from arbiter.errors import InputError
 from arbiter.file_contents import SQLITE_MAGIC
-from arbiter.formats import pgn_writer
+from arbiter.formats.pgn import writer as pgn_writer
 from arbiter.os_errors import explain_os_error
 from arbiter.protocol.text import one_line
 from arbiter.store.saved_run import titled_output

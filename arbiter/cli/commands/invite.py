@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 from typing import Any
 
 from arbiter.cli.client import DaemonClient, Data, Url
-from arbiter.cli.json_output import print_json
+from arbiter.cli.output.json_output import print_json
 from arbiter.errors import InputError
 from arbiter.server.folder import DataFolder
 

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from arbiter.cli.case_output import CaseOutput
 from arbiter.cli.interrupts import run_until_interrupted
 from arbiter.cli.main import INTERRUPTED
+from arbiter.cli.output.case_output import CaseOutput
 from arbiter.errors import InputError
 from arbiter.testing.probe.runner import DEFAULT_PATIENCE_S, probe, probed_engine
 

@@ -5,10 +5,10 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from arbiter.cli.json_output import print_json
-from arbiter.cli.report_output import print_csv, refuse_to_overwrite, write_page
+from arbiter.cli.output.json_output import print_json
+from arbiter.cli.output.report_output import print_csv, refuse_to_overwrite, write_page
 from arbiter.errors import InputError
-from arbiter.formats.pgn_results import player_name
+from arbiter.formats.pgn.results import player_name
 from arbiter.reports.game_files import GameFiles
 from arbiter.reports.ratings import ordo_files
 from arbiter.reports.ratings.settings import ELO_SCALE, ListSettings

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from arbiter.cli.json_output import print_json
-from arbiter.cli.report_output import print_csv, refuse_to_overwrite, write_page
+from arbiter.cli.output.json_output import print_json
+from arbiter.cli.output.report_output import print_csv, refuse_to_overwrite, write_page
 from arbiter.cli.statistics_flags import Model, sprt_from_flags
 from arbiter.config.tables.model import Config
 from arbiter.config.tables.sprt import Sprt

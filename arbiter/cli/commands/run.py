@@ -10,11 +10,11 @@ import msgspec
 import trio
 from cyclopts import Parameter
 
-from arbiter.cli.background_writer import BackgroundWriter
 from arbiter.cli.interrupts import run_until_interrupted
 from arbiter.cli.main import INTERRUPTED, is_closed_pipe
-from arbiter.cli.progress import of_total, open_progress
-from arbiter.cli.runlog import RunLog, open_log, print_note
+from arbiter.cli.output.background_writer import BackgroundWriter
+from arbiter.cli.output.progress import of_total, open_progress
+from arbiter.cli.output.runlog import RunLog, open_log, print_note
 from arbiter.config.load import load_config
 from arbiter.config.parsing.resolve import refuse_seats
 from arbiter.config.tables.model import Config

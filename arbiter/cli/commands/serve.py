@@ -41,8 +41,8 @@ def command(
         KEY=VALUE, as daemon.concurrency=8. It may be given several times.
     """
     from arbiter.cli.interrupts import run_until_interrupted
-    from arbiter.cli.match_text import link_lines, match_line
-    from arbiter.cli.runlog import open_log
+    from arbiter.cli.output.match_text import link_lines, match_line
+    from arbiter.cli.output.runlog import open_log
     from arbiter.config.load import with_includes
     from arbiter.config.parsing.document import parse_document, read_document
     from arbiter.config.tables.daemon import read_daemon

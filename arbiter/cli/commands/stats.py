@@ -4,7 +4,7 @@ import re
 
 import msgspec
 
-from arbiter.cli.json_output import print_json
+from arbiter.cli.output.json_output import print_json
 from arbiter.cli.statistics_flags import Model, sprt_from_flags
 from arbiter.errors import InputError
 from arbiter.reports.text import render_statistics

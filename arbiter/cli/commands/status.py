@@ -1,8 +1,8 @@
 """`arbiter status`."""
 
 from arbiter.cli.client import DaemonClient, Data, Url
-from arbiter.cli.json_output import print_json
-from arbiter.cli.match_text import link_lines, match_line, print_details
+from arbiter.cli.output.json_output import print_json
+from arbiter.cli.output.match_text import link_lines, match_line, print_details
 from arbiter.errors import InputError
 from arbiter.protocol.text import one_line
 

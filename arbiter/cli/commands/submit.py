@@ -8,8 +8,8 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from arbiter.cli.client import DaemonClient, Data, Unreachable, Url
-from arbiter.cli.json_output import print_json
-from arbiter.cli.match_text import link_lines, print_details
+from arbiter.cli.output.json_output import print_json
+from arbiter.cli.output.match_text import link_lines, print_details
 from arbiter.errors import InputError, RunError
 from arbiter.protocol.text import one_line
 

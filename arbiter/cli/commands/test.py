@@ -8,9 +8,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from arbiter.cli.case_output import CaseOutput
 from arbiter.cli.interrupts import run_interruptibly
 from arbiter.cli.main import INTERRUPTED
+from arbiter.cli.output.case_output import CaseOutput
 from arbiter.errors import ArbiterError, InputError, first_cause
 from arbiter.protocol.text import one_line
 from arbiter.testing.collect import Case, collect

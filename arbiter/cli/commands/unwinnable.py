@@ -9,7 +9,7 @@ from typing import Annotated, Any, cast
 import chess
 import cyclopts
 
-from arbiter.cli.json_output import print_json
+from arbiter.cli.output.json_output import print_json
 from arbiter.errors import InputError
 from arbiter.formats.epd import read_lines
 from arbiter.formats.slips import Slips

@@ -2,8 +2,8 @@
 
 import sys
 
-from arbiter.cli.background_writer import BackgroundWriter
 from arbiter.cli.main import guarded
+from arbiter.cli.output.background_writer import BackgroundWriter
 from arbiter.compat.cutechess.console import CutechessConsole
 from arbiter.compat.cutechess.options import FLAGS, read_options
 from arbiter.compat.cutechess.results import formats_help

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 
-from arbiter.cli.background_writer import BackgroundWriter
+from arbiter.cli.output.background_writer import BackgroundWriter
 from arbiter.compat.cutechess import pgn as cutechess_pgn
 from arbiter.compat.cutechess.engine import CutechessEngine, is_withheld
 from arbiter.compat.cutechess.options import CutechessOptions

@@ -7,7 +7,7 @@ import chess
 
 from arbiter.compat.cutechess.variants import peer_fen, peer_moves, peer_name, variant_reason
 from arbiter.compat.pgn import DEAD_POSITION, TERMINATIONS, clock_text, game_text, timing_tags
-from arbiter.formats.pgn_writer import CACHED_TEXTS, score_text
+from arbiter.formats.pgn.writer import CACHED_TEXTS, score_text
 from arbiter.play.record import GameRecord, MoveRecord
 from arbiter.protocol.text import one_line
 from arbiter.rules.outcome import Ending, Outcome, side_name

@@ -3,8 +3,8 @@
 import sys
 import time
 
-from arbiter.cli.background_writer import BackgroundWriter
 from arbiter.cli.main import guarded
+from arbiter.cli.output.background_writer import BackgroundWriter
 from arbiter.compat.fastchess.complaints import start_complaint
 from arbiter.compat.fastchess.console import FastchessConsole
 from arbiter.compat.fastchess.log import open_peer_log

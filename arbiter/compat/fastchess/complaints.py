@@ -10,7 +10,7 @@ from arbiter.compat.engine_options import option_faults
 from arbiter.compat.fastchess.settings import FastchessEngine
 from arbiter.engines.spec import Identity
 from arbiter.errors import InputError
-from arbiter.formats.pgn_writer import first_move
+from arbiter.formats.pgn.writer import first_move
 from arbiter.hosts.host import CheckFailed
 from arbiter.play.record import GameRecord, SearchRecord
 from arbiter.protocol.search import Info

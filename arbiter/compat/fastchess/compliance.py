@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from arbiter.cli.case_output import explanation
 from arbiter.cli.interrupts import run_until_interrupted
+from arbiter.cli.output.case_output import explanation
 from arbiter.compat.translate import program_path
 from arbiter.errors import InputError
 from arbiter.testing.probe.runner import probe, probed_engine

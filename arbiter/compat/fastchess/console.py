@@ -4,8 +4,8 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from arbiter.cli.background_writer import BackgroundWriter
-from arbiter.cli.runlog import RunLog
+from arbiter.cli.output.background_writer import BackgroundWriter
+from arbiter.cli.output.runlog import RunLog
 from arbiter.compat.fastchess import pgn as fastchess_pgn
 from arbiter.compat.fastchess import results
 from arbiter.compat.fastchess.complaints import Complaint, game_complaints, option_complaints

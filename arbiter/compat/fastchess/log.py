@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from arbiter.cli.runlog import RunLog, open_log
+from arbiter.cli.output.runlog import RunLog, open_log
 from arbiter.compat.fastchess import settings as saved
 from arbiter.compat.files import text_writer
 from arbiter.config.tables.output import Log

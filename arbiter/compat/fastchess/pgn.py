@@ -9,7 +9,7 @@ import chess
 from arbiter.compat.fastchess.settings import NOTATIONS, PgnSettings
 from arbiter.compat.pgn import DEAD_POSITION, TERMINATIONS, clock_text, game_text, timing_tags
 from arbiter.config.tables.output import Detail
-from arbiter.formats.pgn_writer import COUNTERS, control_tags, quoted, score_text, spent_text
+from arbiter.formats.pgn.writer import COUNTERS, control_tags, quoted, score_text, spent_text
 from arbiter.play.record import GameRecord, MoveRecord, SearchRecord
 from arbiter.rules.outcome import Ending, side_name
 from arbiter.rules.variant import CHESS960

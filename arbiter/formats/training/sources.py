@@ -11,9 +11,9 @@ from functools import lru_cache
 
 import chess
 
-from arbiter.formats.engine_comments import eval_score, is_timed_search, leading_scores
 from arbiter.formats.notation import BadEntry, main_line, plain_spelling, quote, read_position
-from arbiter.formats.pgn_results import PgnResult
+from arbiter.formats.pgn.engine_comments import eval_score, is_timed_search, leading_scores
+from arbiter.formats.pgn.results import PgnResult
 from arbiter.formats.slips import Slips
 from arbiter.formats.training.game import LeftOut, TrainingGame, cp_score, mate_score, plies_to_mate
 from arbiter.play.record import GameRecord, SearchRecord

@@ -17,7 +17,7 @@ from arbiter.engines.engine_side.history import History
 from arbiter.engines.errors import EngineError
 from arbiter.engines.timing import now_ns
 from arbiter.errors import RunError
-from arbiter.formats.pgn_writer import render
+from arbiter.formats.pgn.writer import render
 from arbiter.gui.backend import Backend
 from arbiter.gui.casual.game import CasualGame, OnEffect, OnInfo
 from arbiter.gui.casual.inference import MoveInference

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Struct
 
 from arbiter.errors import InputError
-from arbiter.formats.pgn_results import UNNAMED
+from arbiter.formats.pgn.results import UNNAMED
 from arbiter.reports.from_pgn import MAX_PLAYERS
 from arbiter.reports.game_files import GameFiles
 from arbiter.reports.oddities import Oddities, variant_name

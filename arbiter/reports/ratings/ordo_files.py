@@ -6,7 +6,7 @@ from math import nan
 from pathlib import Path
 
 from arbiter.errors import InputError
-from arbiter.formats.pgn_results import player_name
+from arbiter.formats.pgn.results import player_name
 from arbiter.os_errors import explain_os_error
 from arbiter.textfile import decode_text
 

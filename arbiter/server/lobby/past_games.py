@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from arbiter.config.tables.output import Output
 from arbiter.formats.eco import with_opening_name
-from arbiter.formats.pgn_writer import render
+from arbiter.formats.pgn.writer import render
 from arbiter.play.record import GameRecord
 from arbiter.server.errors import ErrorCode, Rejected
 from arbiter.server.lobby.database import LobbyDatabase

@@ -12,8 +12,8 @@ from msgspec.structs import replace
 
 from arbiter.config.tables.output import Output
 from arbiter.file_contents import BROADCAST_TAG
-from arbiter.formats import pgn_writer
 from arbiter.formats.eco import with_opening_name
+from arbiter.formats.pgn import writer as pgn_writer
 from arbiter.play.events import MovePlayed
 from arbiter.play.record import GameRecord, MoveRecord, PlayerRecord
 from arbiter.play.spec import GameSpec

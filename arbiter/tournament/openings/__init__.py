@@ -83,7 +83,7 @@ def _file_source(
     from arbiter.tournament.openings.text_index import TextIndex
 
     if kind == "pgn":
-        from arbiter.formats.pgn_openings import PgnSyntax
+        from arbiter.formats.pgn.openings import PgnSyntax
 
         index = TextIndex(file, PgnSyntax(variant, openings.plies), slips)
     else:

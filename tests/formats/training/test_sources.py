@@ -6,8 +6,8 @@ import pytest
 from msgspec.structs import replace
 
 from arbiter.config.tables.output import Output
-from arbiter.formats.pgn_results import read_results
-from arbiter.formats.pgn_writer import render
+from arbiter.formats.pgn.results import read_results
+from arbiter.formats.pgn.writer import render
 from arbiter.formats.training.export import Export
 from arbiter.formats.training.game import LeftOut, PositionFilter
 from arbiter.formats.training.sources import from_pgn, from_record

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from arbiter.formats.pgn_results import read_results
+from arbiter.formats.pgn.results import read_results
 from arbiter.formats.training import binpack
 from arbiter.formats.training.export import Export
 from arbiter.formats.training.game import PositionFilter

@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from arbiter.formats import pgn_writer
+from arbiter.formats.pgn import writer as pgn_writer
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameKey
 from arbiter.server.errors import ErrorCode, Rejected

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from itertools import pairwise
 
 from arbiter.formats.notation import BadEntry, play_moves, quote, read_position
-from arbiter.formats.pgn_scan import entry_pattern, read_tags
+from arbiter.formats.pgn.scan import entry_pattern, read_tags
 from arbiter.formats.slips import Slips
 from arbiter.play.spec import Opening
 from arbiter.rules.variant import STANDARD, Variant, variant_spelled

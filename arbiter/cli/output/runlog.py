@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from arbiter.cli.background_writer import BackgroundWriter
+from arbiter.cli.output.background_writer import BackgroundWriter
 from arbiter.config.tables.output import Log
 from arbiter.engines.transport.traffic import shortened
 from arbiter.os_errors import explain_os_error

@@ -12,7 +12,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from arbiter.formats.pgn_scan import RawGame, scan_games
+from arbiter.formats.pgn.scan import RawGame, scan_games
 from arbiter.rules.outcome import FORFEITS, Ending, Result
 from arbiter.rules.variant import variant_spelled
 

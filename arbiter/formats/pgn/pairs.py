@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from arbiter.formats.pgn_results import PgnResult
+from arbiter.formats.pgn.results import PgnResult
 from arbiter.rules.outcome import Result
 
 _OUR_ID = re.compile(r"(\d+\.\d+\.\d+)\.[12]")

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import msgspec
 
-from arbiter.cli.json_output import print_json
-from arbiter.cli.junit import check_writable, write_junit
+from arbiter.cli.output.json_output import print_json
+from arbiter.cli.output.junit import check_writable, write_junit
 from arbiter.config.parsing.problems import printable
 from arbiter.testing.results import CaseResult, Status, seconds_since
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, cast
 
-from arbiter.cli.background_writer import BackgroundWriter
+from arbiter.cli.output.background_writer import BackgroundWriter
 from arbiter.play.record import GameRecord
 from arbiter.protocol.text import one_line
 from arbiter.reports.tune import value_text
