@@ -84,6 +84,14 @@ class Report(Struct, frozen=True):
     amendments: tuple[Amendment, ...] = ()  # They are the changes to the field after the run began, the oldest first.
     openings: tuple[OpeningRow, ...] = ()
 
+    def __eq__(self, other: object) -> bool:
+        """Compare all but the engines' speeds, which are measured, so that two runs of the same games are equal."""
+        names = [name for name in self.__struct_fields__ if name not in ("engines", "engine_ratios")]
+        return isinstance(other, Report) and all(getattr(self, name) == getattr(other, name) for name in names)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
 
 def build_report(
     name: str, scoreboard: Scoreboard, schedule: Schedule | None, cautions: Iterable[Caution] = ()

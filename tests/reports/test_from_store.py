@@ -3,6 +3,7 @@ import random
 
 import chess
 import pytest
+from msgspec.structs import asdict
 
 from arbiter.cli.main import main
 from arbiter.config.tables.match import Match
@@ -63,7 +64,7 @@ def test_a_store_gives_the_report_of_its_run(tmp_path, format):
     games, at_the_end = play(config)
     with Store.open(str(tmp_path / "run")) as store:
         store.save(games[::-1], config=config)
-        assert report_from_store(store) == at_the_end
+        assert asdict(report_from_store(store)) == asdict(at_the_end)
 
 
 @pytest.mark.parametrize("saved", [0, 5])
