@@ -33,7 +33,7 @@ def test_stockfish_has_no_breach():
     results = probed([program("stockfish")])
     assert breaches(results) == {}
     assert {result.group for result in results.values()} == {"uci"}
-    assert [name for name, result in results.items() if result.status == "skipped"] == []
+    assert [name for name, result in results.items() if result.status == "skipped"] == ["variants"]  # It has none.
 
 
 @pytest.mark.parametrize("protocol", ["uci", "xboard"])
