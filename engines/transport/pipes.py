@@ -19,8 +19,7 @@ from contextlib import ExitStack, suppress
 import trio
 
 from arbiter.engines.timing import bound_now_ns, now_ns
-from arbiter.engines.transport import stream
-from arbiter.engines.transport.sched_batch import sched_batch
+from arbiter.engines.transport import sched_batch, stream
 
 assert sys.platform == "linux"
 
@@ -87,7 +86,7 @@ class Poller:
                     self._loop.task_is_ready = False
                     self._serve(_SLICE_NS, wait=False)
                 elif self._untimed():
-                    with sched_batch():
+                    with sched_batch.applied():
                         self._serve(self._loop.ns_until_next_timer(_MOST_UNTIMED_BLOCKING_NS), wait=True)
                 else:
                     self._serve(self._loop.ns_until_next_timer(_MOST_BLOCKING_NS), wait=True)

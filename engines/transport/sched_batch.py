@@ -15,7 +15,7 @@ assert sys.platform == "linux"
 
 
 @contextmanager
-def sched_batch() -> Iterator[None]:
+def applied() -> Iterator[None]:
     """Run this thread under SCHED_BATCH. Start no process meanwhile, as it would inherit the policy."""
     changed = _change_policy(os.SCHED_OTHER, os.SCHED_BATCH)
     try:
