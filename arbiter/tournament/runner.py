@@ -81,10 +81,20 @@ class MatchRunner:
 
     async def play(self, under_way: "UnderWay | None" = None) -> None:
         """Check the players and play the missing games. A finished run starts no engine."""
-        if not self.run.finished:
-            async with self.start() as checked:
-                checked.under_way = under_way
-                await checked.play()
+        if self.run.finished:
+            await self.correct_broadcast()
+            return
+        async with self.start() as checked:
+            checked.under_way = under_way
+            await checked.play()
+
+    async def correct_broadcast(self) -> None:
+        """Rewrite the broadcast of a run that was just amended and has nothing to play, as after a withdrawal."""
+        if self.run.notes and (path := self.run.config.output.live_pgn) is not None:
+            from arbiter.tournament.broadcast.live_file import open_broadcast
+
+            async with open_broadcast(path, self.run, self._observer.warned, None):
+                pass
 
     @asynccontextmanager
     async def start(self, *, source: str = "") -> AsyncIterator[CheckedRun]:

@@ -95,6 +95,8 @@ def play_config(
             run, notes = runner.run, BackgroundWriter(sys.stderr) if json else out
             for note in () if quiet else _notes(run):
                 notes.line(note)
+            if run.finished:
+                run_until_interrupted(runner.correct_broadcast)
             if watch and run.finished:
                 run_until_interrupted(lambda: _show_finished(run, log, notes))
             progress = None if json or quiet else out

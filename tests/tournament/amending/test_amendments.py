@@ -279,3 +279,13 @@ def test_the_example_as_its_comment_says(tmp_path):
     assert amendments[-1]["changed"] == ["time"]
     assert len(games_in(tmp_path / "rating-list.pgn")) == 6
     assert arbiter("export", tmp_path / "rating-list.sqlite", "--set-aside").stdout.count("[Event ") == 10
+
+
+def test_a_withdrawal_with_nothing_left_to_play_corrects_the_broadcast(tmp_path):
+    field, live = Field(tmp_path), tmp_path / "live.pgn"
+    field.tables |= {"output": {"live_pgn": str(live)}, "adjudication": {"max_moves": 10}}
+    play_config(field.write())
+    assert len(games_in(live)) == 6
+    field["B"]["withdrawn"] = True
+    assert arbiter("run", field.write()).returncode == 0
+    assert [{tags["White"], tags["Black"]} for tags in games_in(live)] == [{"A", "C"}] * 2
