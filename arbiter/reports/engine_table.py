@@ -25,8 +25,8 @@ def engine_table(report: Report, separator: str = "") -> tuple[dict[str, list[st
         "Forfeits": _cells((row.forfeits for row in rows), f"{separator}d"),
     }
     columns = {heading: cells for heading, cells in columns.items() if heading == "Engine" or set(cells) != {NO_VALUE}}
-    if ratios is not None:
-        texts = _cells((ratios.nps, ratios.depth, ratios.move_time), ".3f")
+    texts = [] if ratios is None else _cells((ratios.nps, ratios.depth, ratios.move_time), ".3f")
+    if set(texts) - {NO_VALUE}:
         last = {"Engine": "Ratio", **dict(zip(("Nodes/s", "Depth", "Time/move"), texts, strict=True))}
         columns = {heading: [*cells, last.get(heading, "")] for heading, cells in columns.items()}
     measured = sum(row.games for row in rows) // min(2, len(rows))

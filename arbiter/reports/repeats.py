@@ -18,7 +18,7 @@ _HARMLESS_SHARE_OF_REPLAYS = 0.05
 _STAMPS = ("gameid", "gamestarttime", "gameendtime", "utctime", "starttime", "endtime")
 _OCCASION = ("event", "site", "date", "utcdate", "time", "round", "board", "timecontrol")
 _MESSAGES = {
-    "copied-games": "Left out, as copies of earlier games, with the same moves and the same time or GameId",
+    "copied-games": "Left out, as they are already counted: copies with the same moves and the same time or GameId",
     "shared-games": "Left out, as an earlier file has them, with the same date, round, moves and comments",
     "identical-games": "Counted, though they may be copies, as no tag, move or comment tells them from earlier games",
     "replayed-games": "Counted, though they replay an earlier game's moves, which makes the figures look too certain",

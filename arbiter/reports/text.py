@@ -60,7 +60,9 @@ def statistics_lines(figures: Statistics, sprt: SprtStatus | None, *, ended: boo
     if figures.wins is not None and figures.draws is not None and figures.losses is not None:
         games = figures.wins + figures.draws + figures.losses
         share = f" ({(figures.wins + figures.draws / 2) / games:.1%})" if games else ""
-        yield "Games", f"{figures.wins} won, {figures.draws} drawn, {figures.losses} lost{share}"
+        unpaired = games - 2 * sum(figures.counts) if figures.kind == "penta" else 0
+        remark = f"; the estimates leave out {counted(unpaired, 'game')} without a pair" if unpaired > 0 else ""
+        yield "Games", f"{figures.wins} won, {figures.draws} drawn, {figures.losses} lost{share}{remark}"
     if figures.kind == "penta":
         yield "Pairs", f"{', '.join(map(str, figures.counts))} scored 0, 0.5, 1, 1.5, 2"
     if figures.elo is None or figures.nelo is None:

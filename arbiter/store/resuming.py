@@ -37,7 +37,9 @@ def check_resume(
     changes = differences(kept(former), kept(facts), compare)
     was, now = store.config().match.games, config.match.games
     if now < was or (now > was and not extendable):
-        reason = "it may only grow" if now < was else "in this format, later games depend on it"
+        reason = (
+            f"it may only grow, so set it to {was} or more" if now < was else "in this format, later games depend on it"
+        )
         changes.append(f"match.games: was {was}, is now {now}; {reason}")
     if changes:
         if (

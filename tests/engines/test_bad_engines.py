@@ -72,7 +72,8 @@ def test_an_engine_that_never_answers_loses_on_time_in_flat_memory(tmp_path, pro
 
 def test_a_search_without_a_clock_has_a_watchdog(tmp_path):
     (record,) = play(tmp_path, mock("bad", do="hang"), GOOD, time={"nodes": 5000}, deadlines=QUICK | {"search": 0.3})
-    assert (record.outcome.ending, record.incident.cause) == (Ending.STALL, "made no move within 0.3 s")
+    assert record.outcome.ending is Ending.STALL
+    assert record.incident.cause == "made no move within 0.3 s; `arbiter probe` shows if it ignores `nodes = 5000`"
 
 
 def test_an_exit_is_seen_although_a_child_holds_the_pipes(tmp_path):

@@ -4,8 +4,9 @@ from msgspec.structs import replace
 
 from arbiter.config.tables.sprt import Sprt
 from arbiter.reports.html import render_html
-from arbiter.reports.text import render_report
+from arbiter.reports.text import render_report, statistics_lines
 from arbiter.stats.sprt import judge
+from arbiter.stats.summary import summarize
 from arbiter.tournament.report import Report, build_report, with_honest_figures
 from arbiter.tournament.scoring.scoreboard import Scoreboard
 
@@ -38,3 +39,10 @@ def test_an_earlier_releases_report_gets_honest_figures(names):
         for key in [key for key in figures if key.startswith(("honest", "reliable"))]:
             del figures[key]
     assert with_honest_figures(msgspec.convert(old, Report)) == report
+
+
+def test_a_game_without_its_pair_is_said_to_be_left_out():
+    figures = summarize(pentanomial=(0, 0, 30, 13, 1), wdl=(16, 73, 0))
+    assert dict(statistics_lines(figures, None, ended=True))["Games"] == (
+        "16 won, 73 drawn, 0 lost (59.0%); the estimates leave out 1 game without a pair"
+    )
