@@ -33,6 +33,10 @@ class EngineUnfit(EngineError):
         self.problem = problem  # The message without its advice on how to set a match up.
 
 
+class VariantLacking(EngineUnfit):
+    """The engine does not have the variant of the game."""
+
+
 class EngineRefused(EngineError):
     """The engine calls a legal move or position illegal."""
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from arbiter.engines.errors import EngineUnfit
+from arbiter.engines.errors import VariantLacking
 from arbiter.engines.options import find_option
 from arbiter.protocol.options import Option
 from arbiter.rules.variant import STANDARD, VARIANTS, Variant, variant_spelled
@@ -29,15 +29,15 @@ def needs_fen(variant: Variant, name: str) -> bool:
 
 
 def xboard_name(variant: Variant, listed: str) -> str:
-    """Return the name for `variant`, given the engine's `variants` feature. Raises EngineUnfit."""
+    """Return the name for `variant`, given the engine's `variants` feature. Raises VariantLacking."""
     name = variant.xboard_name if variant == STANDARD else listed_name(variant, listed.replace(",", " ").split())
     if name is None:
-        raise EngineUnfit(f"cannot play {variant.title}, as its variants do not list `{variant.xboard_name}`")
+        raise VariantLacking(f"cannot play {variant.title}, as its variants do not list `{variant.xboard_name}`")
     return name
 
 
 class UciChoice:
-    """The option that makes a UCI engine play a variant. Raises EngineUnfit if it has none."""
+    """The option that makes a UCI engine play a variant. Raises VariantLacking if it has none."""
 
     def __init__(self, variant: Variant, options: Sequence[Option]) -> None:
         self.option, self.on, self.off = variant.uci_option or "", "true", "false"
@@ -47,7 +47,7 @@ class UciChoice:
         switches = [each.name[4:] for each in options if each.kind == "check" and each.name.startswith("UCI_")]
         if not variant.own_rules:
             if self.option and find_option(options, self.option) is None:
-                raise EngineUnfit(f"cannot play {variant.title}, as it has no {self.option} option")
+                raise VariantLacking(f"cannot play {variant.title}, as it has no {self.option} option")
         elif combo is not None and (listed := listed_name(variant, combo.choices)):
             self.option, self.on, name = combo.name, listed, listed
             self.off = next((each for each in combo.choices if variant_spelled(each) is STANDARD), combo.default)
@@ -55,5 +55,5 @@ class UciChoice:
             self.option, name = f"UCI_{listed}", listed
         else:
             lack = f"it has no {UCI_VARIANT} option" if combo is None else f"its {UCI_VARIANT} lacks `{variant.name}`"
-            raise EngineUnfit(f"cannot play {variant.title}, as {lack}")
+            raise VariantLacking(f"cannot play {variant.title}, as {lack}")
         self.needs_fen = needs_fen(variant, name)

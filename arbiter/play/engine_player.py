@@ -118,7 +118,7 @@ class EnginePlayer(Player, ActionListener):
             self._start_failure = str(failure), failure.evidence
             raise PlayerFailed(_ending_for(failure.error), str(failure)) from None
         except EngineUnfit as error:  # This is no forfeit, because the config asks for what the engine cannot do.
-            raise RunError(f"{self._spec.name} {error}") from None
+            raise RunError(f"{self._spec.name} {error}") from error
         except EngineError as error:
             raise PlayerFailed(_ending_for(error), str(error)) from None
         engine.listener, self._playing = self, True

@@ -81,7 +81,7 @@ class Referee:
         self._alarm_ns = self._due_ns = _NEVER_NS
         self._turn_began_ns: int | None = None
         self._turn_clocks_ns: tuple[int | None, int | None] = (None, None)
-        self._ended_ns = self._lag_ns = 0
+        self._started_ms = self._began_ns = self._ended_ns = self._lag_ns = 0
         self._flag_ns: int | None = None  # This was the deadline of the turn in which the game ended.
         self._last_move_ns: int | None = None  # The side to move sent a move then, as or after the game ended.
         self._causes = ["", ""]  # These say why a side forfeited, where the referee knows more than the outcome.
@@ -101,27 +101,38 @@ class Referee:
         `may_prepare` is awaited before each side is prepared, so that a host can put off starting an engine. It may
         answer False only if the game is over.
         """
-        started_ms, began_ns = time.time_ns() // 1_000_000, now_ns()
-        spec, game, (black, white) = self.spec, self._game, self._players
+        self._started_ms, self._began_ns = time.time_ns() // 1_000_000, now_ns()
+        game = self._game
         try:
             with self._lag.watch(game, game.refund) as watched:
                 await self._prepare(may_prepare)
                 outcome = await self._keep_time()
-                duration_ns, lag_ns = now_ns() - began_ns, max(self._lag_ns, watched.longest_lag_ns)
+                duration_ns, lag_ns = now_ns() - self._began_ns, max(self._lag_ns, watched.longest_lag_ns)
                 incident = await self._conclude(outcome)
         finally:
             for player in self._players:
                 player.abandon()
+        return self._record(self._sheet.close(), outcome, duration_ns, lag_ns, incident)
+
+    def record_so_far(self) -> GameRecord:
+        """Give the game as it stands while it is played. If it has no result yet, it counts as aborted."""
+        outcome = self._game.outcome or Outcome(Ending.ABORTED, detail="the game was not finished")
+        return self._record(self.moves, outcome, now_ns() - self._began_ns, self._lag_ns, None)
+
+    def _record(
+        self, moves: list[MoveRecord], outcome: Outcome, duration_ns: int, lag_ns: int, incident: Incident | None
+    ) -> GameRecord:
+        spec, (black, white) = self.spec, self._players
         return GameRecord(
             key=spec.key,
             number=spec.number,
             white=white.describe(spec.white),
             black=black.describe(spec.black),
             opening=spec.opening,
-            moves=self._sheet.close(),
+            moves=moves,
             outcome=outcome,
-            final_fen=game.board.shredder_fen(),
-            started_ms=started_ms,
+            final_fen=self._game.board.shredder_fen(),
+            started_ms=self._started_ms,
             duration_ns=duration_ns,
             variant=spec.rules.variant,
             armageddon=spec.armageddon,
@@ -328,7 +339,9 @@ class Referee:
     def _call_flag(self, side: chess.Color) -> None:
         """Report that a turn has run out: on the clock, or else by the limit on a silent engine."""
         if self.game.deadline_ns is None:
-            self._causes[side] = f"made no move within {(self._players[side].patience_ns or 0) / 1e9:g} s"
+            limits = (self.spec.white if side else self.spec.black).time
+            hint = "" if limits.nodes is None else f"; `arbiter probe` shows if it ignores `nodes = {limits.nodes}`"
+            self._causes[side] = f"made no move within {(self._players[side].patience_ns or 0) / 1e9:g} s{hint}"
             self.act(side, actions.Forfeit(Ending.STALL), now_ns())
         else:
             self.act(side, actions.TimePasses(), now_ns())

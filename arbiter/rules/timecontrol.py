@@ -10,6 +10,7 @@ NS_PER_MS = 1_000_000
 
 _MAX_LENGTH = 100
 _MAX_STAGES = 20
+NO_CLOCK = ("inf", "infinite", "none", "-")  # These are the ways to write that there is no clock.
 _MAX_DAYS = 1000
 _UNITS_NS = {
     "ms": NS_PER_MS,
@@ -90,7 +91,7 @@ def parse_stages(control: str | tuple[str, ...]) -> tuple[Period, ...]:
     A time may have a unit in place of colons, as "3min+500ms". An hourglass is "hg60", or "*60" as in PGN.
     """
     texts = (control,) if isinstance(control, str) else control
-    if len(texts) == 1 and texts[0].strip().lower() in ("inf", "infinite", "none", "-"):
+    if len(texts) == 1 and texts[0].strip().lower() in NO_CLOCK:
         return ()
     if not texts:
         raise ValueError('the list of stages is empty; write "inf" for no clock')

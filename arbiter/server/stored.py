@@ -76,6 +76,7 @@ class PastGameSummary(Struct, frozen=True, kw_only=True):
     reason: str
     plies: int
     started_ms: int
+    variant: str = "standard"
 
 
 def now_ms() -> int:

@@ -87,7 +87,12 @@ def test_rule_9_a_silent_person_loses_on_time(tmp_path):
 
 @pytest.mark.parametrize(
     ("flags", "message"),
-    [(("--time", "soon"), "cannot read"), (("http://127.0.0.1/",), "not a seat's link"), (("none.toml",), "none.toml")],
+    [
+        (("--time", "soon"), "--time: cannot read"),
+        (("--variant", "crazyhose"), "--variant: "),
+        (("http://127.0.0.1/",), "not a seat's link"),
+        (("none.toml",), "none.toml"),
+    ],
 )
 def test_bad_usage(play, flags, message):
     done, _ = play("", *flags)
@@ -131,3 +136,17 @@ def test_three_check_shows_the_checks(play):
     done, _ = play("Ra8\n", "--color", "white", "--variant", "3check", "--set", fen)
     for text in ("Checks given: White 2, Black 1", "20. Ra8#", "White wins by the third check"):
         assert text in done.stdout
+
+
+def test_a_killed_terminals_game_is_saved_when_the_next_begins(play, tmp_path):
+    config = write_gui_config(tmp_path, mock("M", moves="e7e5"))
+    options = {"stdin": subprocess.PIPE, "cwd": tmp_path, "env": private_environment(tmp_path)}
+    with start_arbiter("play", config, "--color", "white", **options) as process:
+        process.stdin.write("e4\n")
+        process.stdin.flush()
+        assert any("1... e5" in line for line in process.stdout)
+        process.kill()
+    done, (killed, resigned) = play("d4\nresgin\nresign\n", "--color", "white", opponent=mock("M"))
+    assert (killed.headers["Result"], killed.end().ply(), resigned.headers["Result"]) == ("*", 2, "0-1")
+    assert 'Refused: "resgin" is neither a move nor a command' in done.stdout
+    assert not list(tmp_path.glob("*unfinished*"))

@@ -5,9 +5,12 @@ from contextlib import closing
 
 import pytest
 
+from arbiter.cli.terminal.lobby_text import BadTerms, read_terms
+from tests.support.daemon import Daemon
 from tests.support.gui import Gui
 from tests.support.lobby_clients import begin, invite, lobby_daemon
 from tests.support.matches import arbiter, start_arbiter
+from tests.support.needs import program
 
 
 @pytest.fixture(scope="module")
@@ -78,3 +81,34 @@ def test_the_engine_slot_plays_one_game_of_the_member_after_another(club, tmp_pa
             assert gui.until("bestmove" if protocol == "uci" else "move")[-1].split()[1] == answer
             black.do("resign")
             gui.until("info string Game over: 1-0" if protocol == "uci" else "1-0")
+
+
+@pytest.mark.parametrize(
+    ("typed", "terms"),
+    [
+        ("300+2 King of the Hill white", {"time": "300+2", "variant": "kingofthehill", "color": "white"}),
+        ("chess 960 inf", {"variant": "chess960", "time": "inf"}),
+        ("3check 960", {"variant": "3check", "time": "960"}),
+        ("atomic 960", {"variant": "atomic", "time": "960"}),
+    ],
+)
+def test_a_variants_name_may_have_spaces(typed, terms):
+    assert read_terms(typed.split()) == terms
+
+
+def test_a_misspelt_variant_is_named():
+    with pytest.raises(BadTerms, match=r'no variant "crazyhose"; the variants are .*crazyhouse'):
+        read_terms(["300+2", "crazyhose"])
+
+
+def test_an_engine_that_lacks_the_variant_is_not_shown_with_the_game_before(tmp_path):
+    config = tmp_path / "daemon.toml"
+    config.write_text(f"engines = [{{ name = 'Fish', command = '{program('stockfish')}' }}]", encoding="utf-8")
+    with Daemon(tmp_path / "data", config) as daemon:
+        ann, bob = invite(daemon, "Ann", "Bob")
+        begin(ann, bob, "Bob", variant="crazyhouse")
+        with start_arbiter("play", ann.link, stdin=subprocess.PIPE) as terminal:
+            until(terminal, "Game over: 0-1", "resign\n")
+            until(terminal, "The engine cannot play this variant.", "challenge Fish atomic\n")
+            assert ann.until(failure="engine-variant")["game"] is None
+            until(terminal, "Ann against Bob in Crazyhouse, 0-1", "history\n")

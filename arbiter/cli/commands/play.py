@@ -2,12 +2,15 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
 from arbiter.cli.interrupts import run_interruptibly
 from arbiter.errors import InputError
+
+if TYPE_CHECKING:
+    from arbiter.config.tables.gui import GuiConfig
 
 
 def command(
@@ -45,7 +48,7 @@ def command(
     from arbiter.cli.terminal.member import seat_by_link
     from arbiter.cli.terminal.session import play_at
     from arbiter.config.tables.gui import NOT_A_LINK
-    from arbiter.gui.settings import SEAT_VARIABLE, load_settings, with_choices
+    from arbiter.gui.settings import SEAT_VARIABLE, with_choices
     from arbiter.protocol.seat import is_meant_as_link, parse_link
 
     inherited = os.environ.pop(SEAT_VARIABLE, None)  # It is a secret, which no engine may inherit.
@@ -53,11 +56,8 @@ def command(
     if config_or_link is not None:
         seat = config_or_link if is_meant_as_link(config_or_link) else None
     if seat is None:
-        clock = () if time is None else (f"time.control='{time}'", "time.move_time=")
-        rules = () if variant is None else (f"rules.variant='{variant}'",)
-        config = with_choices(
-            load_settings(config_or_link, (*overrides, *clock, *rules)), name, None, None if pgn is None else str(pgn)
-        )
+        settings = _settings(config_or_link, overrides, time, variant)
+        config = with_choices(settings, name, None, None if pgn is None else str(pgn))
         seat = config.gui.seat
     if seat is None:
         side = None if color == "lot" else color == "white"
@@ -74,3 +74,21 @@ def command(
         await play_at(await seat_by_link(link, typed=os.isatty(0)))
 
     run_interruptibly(play_by_link)
+
+
+def _settings(path: str | None, overrides: tuple[str, ...], time: str | None, variant: str | None) -> "GuiConfig":
+    """Load the config with the flags as overrides. A mistake in a flag is reported under the flag's name."""
+    from arbiter.config.parsing.problems import ConfigError, Key, Problem
+    from arbiter.gui.settings import load_settings
+
+    flags: dict[Key, str] = {}
+    if time is not None:
+        overrides, flags["time", "control"] = (*overrides, f"time.control='{time}'", "time.move_time="), "--time"
+    if variant is not None:
+        overrides, flags["rules", "variant"] = (*overrides, f"rules.variant='{variant}'"), "--variant"
+    try:
+        return load_settings(path, overrides)
+    except ConfigError as error:
+        raise ConfigError(
+            [Problem((), each.message, flags[each.key]) if each.key in flags else each for each in error.problems]
+        ) from None

@@ -3,7 +3,9 @@
 from datetime import UTC, datetime
 
 from arbiter.cli.terminal.drawing import in_variant
-from arbiter.rules.variant import variant_spelled
+from arbiter.config.parsing.problems import shown
+from arbiter.rules.timecontrol import NO_CLOCK
+from arbiter.rules.variant import VARIANTS, variant_spelled
 from arbiter.server.lobby.views import LobbyView, PastGame, Proposal
 
 _TERMS = "[TIME] [white|black] [undo] [VARIANT]"
@@ -37,14 +39,27 @@ class BadTerms(Exception):
 def read_terms(words: list[str]) -> dict[str, object]:
     """Read the terms of a seek or a challenge, in any order. The daemon checks the time."""
     terms: dict[str, object] = {}
+    name = ""  # A variant's name may have several words, as "king of the hill" and "chess 960".
     for word in map(str.lower, words):
         key = "color" if word in ("white", "black", "lot") else "allow_undo" if word == "undo" else "time"
-        if not word.isdecimal() and (variant := variant_spelled(word)) is not None:  # 960 is a time.
-            key, word = "variant", variant.name
-        if key in terms:
+        if key == "time" and _is_in_variant_name(word, name):
+            name += f" {word}"
+        elif key in terms:
             raise BadTerms(f"write the terms as {_TERMS}, with the time in seconds, as 600+5")
-        terms[key] = True if key == "allow_undo" else word
+        else:
+            terms[key] = True if key == "allow_undo" else word
+    if name:
+        if (variant := variant_spelled(name)) is None:
+            raise BadTerms(f"there is no variant {shown(name.strip())}; the variants are {', '.join(VARIANTS)}")
+        terms["variant"] = variant.name
     return terms
+
+
+def _is_in_variant_name(word: str, words_before: str) -> bool:
+    if word[0].isalpha():
+        return word not in NO_CLOCK
+    # Alone, 960 is a time.
+    return bool(words_before or not word.isdecimal()) and variant_spelled(words_before + word) is not None
 
 
 def answerable(lobby: LobbyView, answer: str, which: str) -> list[Proposal]:
@@ -84,7 +99,7 @@ def removal(proposal: Proposal, why: str) -> str | None:
 def past_games(games: list[PastGame]) -> list[str]:
     return [
         f"{game.id}: {datetime.fromtimestamp(game.started_ms / 1000, UTC).astimezone():%Y-%m-%d %H:%M}, "
-        f"{game.white} against {game.black}, {game.result} ({game.reason})"
+        f"{game.white} against {game.black}{in_variant(game.variant)}, {game.result} ({game.reason})"
         for game in games
     ] or ["You have not finished a game yet."]
 

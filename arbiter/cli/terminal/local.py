@@ -8,13 +8,16 @@ from arbiter.cli.terminal.seat import TerminalSeat
 from arbiter.config.tables.gui import GuiConfig
 from arbiter.config.tables.time import Time
 from arbiter.engines.timing import now_ns
-from arbiter.gui.saving import save_game
+from arbiter.formats.pgn.writer import render
+from arbiter.gui.saving import GameNotSaved, save_game
+from arbiter.gui.unfinished import UnfinishedGame, recover_unfinished
 from arbiter.hosts.host import HostSetup
 from arbiter.hosts.local import open_local_host
 from arbiter.play.engine_player import EnginePlayer
 from arbiter.play.events import GameObserver, MovePlayed
 from arbiter.play.plan import player_specs
 from arbiter.play.player import Player, PlayerContext
+from arbiter.play.record import GameRecord
 from arbiter.play.referee import Referee
 from arbiter.play.spec import GameSpec
 from arbiter.rules import actions
@@ -56,28 +59,30 @@ class LocalSeat(TerminalSeat, Player, GameObserver):
     is_person = True
     _context: PlayerContext
     _live: LiveGame
+    _referee: Referee
 
     def __init__(self, config: GuiConfig, side: chess.Color | None) -> None:
         super().__init__()
         self._config = config
         self._spec, self._side = plan_game(config, side)
+        self._unfinished = UnfinishedGame(config.output.pgn)
 
     async def run(self) -> None:
         """Play the game and save it. If this is cancelled, the game is saved as unfinished."""
         spec, opponent = self._spec, self._spec.black if self._side else self._spec.white
         assert opponent.engine is not None
+        recover_unfinished(self._config.output.pgn)
         async with open_local_host(HostSetup()) as host, trio.open_nursery() as nursery:
             await host.check(opponent, spec.rules, spec.opening)
             engine = EnginePlayer(opponent.engine, host.pool)
             white, black = (self, engine) if self._side else (engine, self)
-            referee = Referee(spec, white, black, lag=host.lag, observers=[self])
+            self._referee = referee = Referee(spec, white, black, lag=host.lag, observers=[self])
             self._live = LiveGame(0, spec, referee)
             nursery.start_soon(self._abort_when_cancelled, referee)
             with trio.CancelScope(shield=True):
                 record = await referee.play()
             if len(record.moves) > referee.game.book_plies or record.outcome.result != "*":
-                save_game(record, self._config.output)
-                self.notes.append(f"Saved in {self._config.output.pgn}")
+                self._save(record)
             nursery.cancel_scope.cancel()
         self._show("over")
 
@@ -106,7 +111,18 @@ class LocalSeat(TerminalSeat, Player, GameObserver):
 
     def moved(self, event: MovePlayed) -> None:
         self._live.add(event)
+        self._unfinished.write(render(self._referee.record_so_far(), self._config.output))
         self._show("playing")
+
+    def _save(self, record: GameRecord) -> None:
+        try:
+            save_game(record, self._config.output)
+        except GameNotSaved:
+            self._unfinished.close(keep=True)
+            raise
+        finally:
+            self._unfinished.close()
+        self.notes.append(f"Saved in {self._config.output.pgn}")
 
     async def _abort_when_cancelled(self, referee: Referee) -> None:
         try:

@@ -9,6 +9,11 @@ from arbiter.protocol.text import one_line
 from arbiter.server.events.views import GameView
 from arbiter.server.seats.view import WAITS_FOR_SLOT, SeatView
 
+_FAILURES = {
+    "engine-start": "The engine did not start. The server's admin finds the cause in its log.",
+    "engine-variant": "The engine cannot play this variant. Choose another opponent or variant.",
+    "broken-off": "The game was broken off. The server's admin finds the cause in its log.",
+}
 _TICK_S = 0.1
 _PROMPT = "> "
 _SAVE_CURSOR, _RESTORE_CURSOR, _UP, _CLEAR_LINE, _CLEAR_BELOW = "\x1b7", "\x1b8", "\x1b[A", "\r\x1b[K", "\r\x1b[J"
@@ -30,6 +35,8 @@ class Screen:
     def show(self, view: SeatView, seen_s: float) -> None:
         """Print whatever is new in a view, whose clocks were read at `seen_s`."""
         before, self._view, self._seen_s = self._view, view, seen_s
+        if view.failure is not None and before.failure is None:
+            self.say(_FAILURES[view.failure])
         if (game := view.game) is None:
             return
         if before.game is None or not is_same_game(before.game, game):

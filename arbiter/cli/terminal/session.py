@@ -8,6 +8,7 @@ import trio
 
 from arbiter.cli.terminal.screen import Screen
 from arbiter.cli.terminal.seat import TerminalSeat
+from arbiter.config.parsing.problems import shown
 from arbiter.protocol.text import BYTE_ORDER_MARK, LineSplitter
 from arbiter.server.seats.actions import ACTION_NAMES
 from arbiter.server.seats.view import SeatView
@@ -21,6 +22,7 @@ _HELP = (
     "Also: resign, board, fen, quit",
 )
 _LONGEST_LINE_BYTES = 1024
+_MOST_LETTERS_IN_MOVE = 3  # A move without a digit is castling, which may be typed as OOO.
 
 
 async def play_at(seat: TerminalSeat) -> None:
@@ -101,6 +103,8 @@ class _Session:
                 self.screen.say(self._seat.view.fen)
             case _ if word in ACTION_NAMES and word != "move":
                 await self._act(word, rest[0] if rest and word == "claim" else None)
+            case _ if word.isalpha() and len(word) > _MOST_LETTERS_IN_MOVE:
+                self.screen.say(f"Refused: {shown(first)} is neither a move nor a command; `help` lists them.")
             case _:
                 await self._act("move", "".join([first, *rest]).lstrip("0123456789.") if "." in first else line)
         return True

@@ -1,6 +1,5 @@
 """One casual game under the referee. The GUI says whose move it is, and keeps the clocks."""
 
-import time
 from collections.abc import Callable, Sequence
 
 import chess
@@ -24,12 +23,11 @@ from arbiter.protocol.search import Info
 from arbiter.protocol.xboard.commands import Result
 from arbiter.rules import actions
 from arbiter.rules.actions import Action, Effect, Refusal
-from arbiter.rules.outcome import Ending, Outcome
+from arbiter.rules.outcome import Outcome
 from arbiter.rules.timecontrol import Period, TimeControl
 
 OnEffect = Callable[[chess.Color, Effect], None]
 OnInfo = Callable[[Info], None]
-_UNFINISHED = Outcome(Ending.ABORTED, detail="the game was not finished")
 
 
 class _Side(Player):
@@ -91,8 +89,7 @@ class CasualGame:
             if player.engine is not None
         }
         white, black = (self.engine_sides.get(side) or _Person(on_effect, self._begun) for side in chess.COLORS)
-        self._players, self._referee = (white, black), Referee(spec, white, black)
-        self._started_ms, self._began_ns = time.time_ns() // 1_000_000, now_ns()
+        self._referee = Referee(spec, white, black)
         self._inherited: list[MoveRecord] = []
         self.searches = 0  # So many moves has the GUI asked for.
         self.state = self._referee.game
@@ -116,21 +113,7 @@ class CasualGame:
 
     def record_so_far(self) -> GameRecord | None:
         """Return the game as it stands, or None if it is not to be kept."""
-        spec, board, (white, black) = self._referee.spec, self.state.board, self._players
-        record = GameRecord(
-            key=spec.key,
-            number=spec.number,
-            white=white.describe(spec.white),
-            black=black.describe(spec.black),
-            opening=spec.opening,
-            moves=self._referee.moves,
-            outcome=self.state.outcome or _UNFINISHED,
-            final_fen=board.variant.shredder_fen(board.position()),
-            started_ms=self._started_ms,
-            duration_ns=now_ns() - self._began_ns,
-            variant=spec.rules.variant,
-        )
-        return self._to_keep(record)
+        return self._to_keep(self._referee.record_so_far())
 
     def _to_keep(self, record: GameRecord) -> GameRecord | None:
         if not self.worth_saving or len(self.state.plies) <= self.state.book_plies:

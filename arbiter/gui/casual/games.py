@@ -22,10 +22,10 @@ from arbiter.gui.backend import Backend
 from arbiter.gui.casual.game import CasualGame, OnEffect, OnInfo
 from arbiter.gui.casual.inference import MoveInference
 from arbiter.gui.casual.opponent import Opponent
-from arbiter.gui.casual.unfinished import UnfinishedGame, recover_unfinished
 from arbiter.gui.position import moves_in_game, opening_fen
 from arbiter.gui.saving import GameNotSaved, save_game
 from arbiter.gui.settings import UNNAMED_PERSON
+from arbiter.gui.unfinished import UnfinishedGame, recover_unfinished
 from arbiter.play.record import GameRecord
 from arbiter.play.spec import GameKey, GameSpec, Opening, PlayerSpec
 from arbiter.rules.notation import position_key

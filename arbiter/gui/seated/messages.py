@@ -40,7 +40,8 @@ def wrong_start(context: PlayerContext, position: History) -> str:
     """Say why a GUI whose board starts outside the game cannot play it."""
     board = context.game.board
     if has_other_rules(position, context.game):
-        return f"This game is {board.variant.title}, and the GUI's is {position.variant.title}. Change the GUI's"
+        title = board.variant.title
+        return f"This game is {title}, and the GUI's is {position.variant.title}. Choose {title} in the GUI"
     if board.variant.shuffled_start and position.variant != board.variant:
         return f"This game is Chess960, and the GUI's is not. Choose that variant, and set up {board.fen()}"
     if position.board.ply() > board.position().ply() and (context.game.plies or not context.spec.opening.fen):

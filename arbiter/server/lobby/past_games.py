@@ -31,6 +31,7 @@ class PastGames:
             reason=record.outcome.reason,
             plies=len(record.moves),
             started_ms=record.started_ms,
+            variant=record.variant,
         )
 
         def save() -> None:

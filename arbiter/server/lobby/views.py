@@ -72,6 +72,7 @@ class PastGame(Struct, frozen=True, kw_only=True):
     reason: str
     plies: int
     started_ms: int
+    variant: str
 
 
 class LobbyView(Struct, kw_only=True):

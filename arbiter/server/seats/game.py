@@ -17,8 +17,9 @@ import chess
 import trio
 from msgspec.structs import replace
 
+from arbiter.engines.errors import VariantLacking
 from arbiter.engines.timing import now_ns
-from arbiter.errors import RunError
+from arbiter.errors import RunError, first_cause
 from arbiter.play.events import GameObserver, MovePlayed
 from arbiter.play.lag import LagMonitor
 from arbiter.play.player import Player
@@ -84,7 +85,7 @@ class SeatedGame(GameObserver):
         self.live = LiveGame(status.id, spec, self._referee)
         self._saved_plies = len(self.state.plies)
         self._until_saved: UntilSaved | None = None
-        self._save_failed = self._crashed = False
+        self._save_failed = self._crashed = self._lacks_variant = False
         self.name = f"{status.id}/{spec.key}"
 
     @property
@@ -106,7 +107,7 @@ class SeatedGame(GameObserver):
         outcome = self.state.outcome
         engine_lost = outcome is not None and outcome.culprit is not None and outcome.culprit not in self.seats
         if not self.begun and len(self.seats) == 1 and (engine_lost or self._crashed):
-            return "engine-start"
+            return "engine-variant" if self._lacks_variant else "engine-start"
         return "broken-off" if self._crashed else None
 
     def side_of(self, seat: "Seat") -> chess.Color:
@@ -143,8 +144,8 @@ class SeatedGame(GameObserver):
                 if self._until_saved is not None:
                     await self._until_saved()
                 nursery.cancel_scope.cancel()
-        except Exception:
-            self._crashed = True
+        except Exception as raised:
+            self._crashed, self._lacks_variant = True, isinstance(first_cause(raised).__cause__, VariantLacking)
             raise
         finally:
             if self.running and not self._save_failed:

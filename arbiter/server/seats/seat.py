@@ -67,7 +67,8 @@ class Seat(ABC):
             failure=None if game is None else game.failure,
         )
         if game is not None and game.suspended:
-            game = self.previous
+            # In the lobby, the game before may have had another opponent, and would be taken for the one that failed.
+            game = None if game.failure and game.status.id == LOBBY else self.previous
         if game is None:
             if self.stored_game is not None:
                 view.set_game(self.stored_game, self.stored_game.white == self.name)

@@ -11,7 +11,7 @@ from arbiter.server.events.sse import HEARTBEAT_S, LIVE_HEARTBEAT_S
 from arbiter.server.events.views import Color, GameView, OutcomeView, color_of
 
 Phase = Literal["idle", "waiting", "playing", "over"]  # Between games, until both are ready, in play, after the match.
-Failure = Literal["engine-start", "broken-off"]
+Failure = Literal["engine-start", "engine-variant", "broken-off"]
 WAITS_FOR_SLOT = "Waiting for a free place: the server is busy with other games. Yours begins when one of them ends."
 
 

@@ -85,7 +85,8 @@ interface Seat {
   opponent_ready: boolean; opponent_away: boolean; allow_undo: boolean; game: Game | null; legal_moves: Choice[];
   provisional: (Choice & { fen: string }) | null; offer: Color | null; offer_held: boolean; can_claim: boolean;
   claiming_moves: Choice[]; previous: Outcome | null; can_abort: boolean; waits_for_slot: boolean;
-  previous_game: Game | null; previous_color: Color | null; failure: "engine-start" | "broken-off" | null;
+  previous_game: Game | null; previous_color: Color | null;
+  failure: "engine-start" | "engine-variant" | "broken-off" | null;
 }
 
 interface Terms { time: string; color: Color | "lot"; allow_undo: boolean; variant: string }
@@ -99,4 +100,5 @@ interface Lobby {
 }
 interface PastGame {
   id: number; white: string; black: string; color: Color; time: string; result: string; started_ms: number;
+  variant: string;
 }

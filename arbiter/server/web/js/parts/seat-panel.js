@@ -21,6 +21,7 @@ export function verdict({ winner, result }, color) {
 export function situation(seat, feed, inLobby) {
   const { phase, game, color, provisional, failure, match_state } = seat;
   const gui = seat.connected && words.guiConnected;
+  if (failure === "engine-variant") return [words.failures[failure], words.chooseAnother];
   if (failure || match_state === "failed") return [words.failures[failure ?? "broken-off"], words.failureHint];
   const matchNote = match_state === "running" ? words.waitingForGame : words.matchStates[match_state];
   if (game?.outcome) {
@@ -92,7 +93,7 @@ export function buttonsInGame(seat, feed) {
  * @param {Seat} seat @param {SeatFeed} feed @param {Session | null} session
  * @param {import("../lobby-feed.js").LobbyFeed} [lobby]
  */
-export function buttonsAfterGame({ game, phase, can_abort }, feed, session, lobby) {
+export function buttonsAfterGame({ game, phase, can_abort, failure }, feed, session, lobby) {
   const pgn = (/** @type {() => Promise<unknown>} */ save) =>
     button([icon("download"), "PGN"], () => save().catch(complain));
   if (!lobby) {
@@ -104,9 +105,10 @@ export function buttonsAfterGame({ game, phase, can_abort }, feed, session, lobb
   }
   const { rematch, challenges = [], you } = lobby.latest ?? {};
   const disabled = challenges.some(({ by, to }) => by === you?.name && to === rematch);
+  const mayRematch = phase === "idle" && rematch && failure !== "engine-variant";
   return [
     can_abort && button(words.abort, doing(feed, "abort")),
-    phase === "idle" && rematch && button(words.rematch, () => lobby.ask("rematch"), { class: "primary", disabled }),
+    mayRematch && button(words.rematch, () => lobby.ask("rematch"), { class: "primary", disabled }),
     h("a", { class: "button", href: "#/lobby" }, words.lobby),
     game?.outcome && game.outcome.result !== "*" && pgn(saveLastGame),
   ];

@@ -4,7 +4,7 @@ import { complain, get, saveAs } from "../api.js";
 import { button, h, icon, render, setTitle } from "../dom.js";
 import { row } from "../parts/proposals.js";
 import { timeText } from "../parts/terms.js";
-import { language, resultText, words } from "../words.js";
+import { language, resultText, variantText, words } from "../words.js";
 
 const dates = new Intl.DateTimeFormat(language, { dateStyle: "medium", timeStyle: "short" });
 
@@ -15,12 +15,12 @@ export const saveLastGame = () =>
   get("lobby/history?limit=1", "member").then(({ games: [last] }) => last && saveGame(last.id), complain);
 
 /** @param {PastGame} game */
-function gameRow({ id, white, black, color, time, result, started_ms }) {
+function gameRow({ id, white, black, color, time, result, started_ms, variant }) {
   const won = (result === "1-0") === (color === "white");
   const verdict = { "*": words.noResult, "1/2-1/2": words.drawn }[result] ?? (won ? words.won : words.lost);
-  const facts = [`${verdict} ${resultText(result)}`, timeText(time), dates.format(started_ms)];
+  const facts = [`${verdict} ${resultText(result)}`, variantText(variant), timeText(time), dates.format(started_ms)];
   const save = button([icon("download"), "PGN"], () => saveGame(id));
-  return row(words.versus(white, black), facts.join(" · "), save);
+  return row(words.versus(white, black), facts.filter(Boolean).join(" · "), save);
 }
 
 export function historyView() {

@@ -62,9 +62,14 @@ export const playing = {
   offerDeclined: "Ihr Remisangebot wurde abgelehnt.",
   waitingForPlace: "Warten auf einen freien Platz",
   resending: "Der Server hat noch nicht geantwortet. Neuer Versuch …",
-  failures: { "engine-start": "Die Engine ist nicht gestartet", "broken-off": "Die Partie wurde unterbrochen" },
+  failures: {
+    "engine-start": "Die Engine ist nicht gestartet",
+    "engine-variant": "Die Engine kann diese Variante nicht spielen",
+    "broken-off": "Die Partie wurde unterbrochen",
+  },
   lacksVariant: (engine, variant) => `${engine} kann ${variant} nicht spielen. Wählen Sie etwas anderes.`,
-  failureHint: "Die Ursache steht im Protokoll des Servers. Vielleicht kennt die Engine die gewählte Variante nicht.",
+  failureHint: "Die Ursache steht im Protokoll des Servers.",
+  chooseAnother: "Wählen Sie einen anderen Gegner oder eine andere Variante.",
   matchStates: {
     queued: "Der Wettkampf steht in der Warteschlange.",
     paused: "Der Wettkampf pausiert.",

@@ -69,10 +69,15 @@ export const playing = {
   offerDeclined: "Your draw offer was declined.",
   waitingForPlace: "Waiting for a free place",
   resending: "The server has not answered yet. Sending again…",
-  failures: { "engine-start": "The engine did not start", "broken-off": "The game was broken off" },
+  failures: {
+    "engine-start": "The engine did not start",
+    "engine-variant": "The engine cannot play this variant",
+    "broken-off": "The game was broken off",
+  },
   /** @type {Phrase} */
   lacksVariant: (engine, variant) => `${engine} cannot play ${variant}. Choose another opponent or variant.`,
-  failureHint: "The server's admin finds the cause in its log. If you chose a variant, the engine may lack it.",
+  failureHint: "The server's admin finds the cause in its log.",
+  chooseAnother: "Choose another opponent or variant.",
   matchStates: {
     queued: "The match waits in the queue.",
     paused: "The match is paused.",
