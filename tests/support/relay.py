@@ -53,6 +53,13 @@ class Relay:
         """Hold it for that long, or until it is released. It is delivered even if its sender has given up by then."""
         return self._plan(Mishap("delay", pattern, part, seconds))
 
+    def mend(self, mishaps):
+        """End these delays, and call off those that have not happened yet."""
+        with self._lock:
+            self._mishaps = [each for each in self._mishaps if each not in mishaps]
+        for mishap in mishaps:
+            mishap.release()
+
     def cut(self):
         """Close the open connections."""
         for connection in list(self._connections):

@@ -58,7 +58,6 @@ def keys(person, *texts):
         person.page.keyboard.type(f"{text}\n")
 
 
-@pytest.mark.soak
 def test_moves_get_through_lost_requests_lost_answers_and_dead_connections(person, relay, begin):
     _, black = begin()
     lost = relay.swallow("POST /api/seat/move")
@@ -86,6 +85,19 @@ def test_moves_get_through_lost_requests_lost_answers_and_dead_connections(perso
     expect(person.page.locator(".problem")).to_be_hidden()
     expect(person.page.locator("#connection")).to_be_hidden()
     assert moves_of(black) == "e4 e5 Nf3 Nc6 Bb5"
+
+
+def test_a_move_counts_while_the_one_before_still_waits_for_its_answer(person, relay, begin):
+    _, black = begin()
+    answers = [relay.delay("POST /api/seat/move", part="answer") for _ in range(60)]  # A copy goes every second.
+    keys(person, "e4")
+    after(black, 1)
+    black.move("e5")
+    person.sees("e5", ".moves")
+    keys(person, "nf3")
+    relay.mend(answers)
+    after(black, 3)
+    assert moves_of(black) == "e4 e5 Nf3"
 
 
 def test_a_late_copy_of_an_action_does_nothing(person, relay, begin):
@@ -207,7 +219,6 @@ def test_a_matchs_game_stays_in_view_until_ready(person, begin, daemon):
     assert white.refusal("resign", game=first, ply=0) == "game-over"
 
 
-@pytest.mark.soak
 def test_a_game_is_kept_in_other_views_beside_a_new_game_and_in_a_new_tab(person, relay, begin):
     _, black = begin()
     person.page.evaluate("""() => {

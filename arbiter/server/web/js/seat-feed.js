@@ -28,7 +28,8 @@ export class SeatFeed {
   unanswered = [];
   #declinedAtPly = 0;
   #streamedVersion = 0;
-  #plyAfterActions = 0;
+  /** @type {{game?: string, ply: number}} Where the unanswered actions lead. */
+  #afterActions = { ply: 0 };
   #lastAction = Promise.resolve(true);
 
   /** @param {string} token @param {string} path The address of the seat's view. */
@@ -75,8 +76,11 @@ export class SeatFeed {
    */
   act(action, body) {
     const { game, allow_undo } = this.state ?? {};
-    const ply = this.unanswered.length ? this.#plyAfterActions : (game?.ply ?? 0);
-    this.#plyAfterActions = ply + Number(action === (allow_undo ? "done" : "move"));
+    // The player may be ahead of the state, by moves that are on their way. The state may be ahead of those too, when
+    // the stream has brought the opponent's reply before their answer came.
+    const follows = this.unanswered.length > 0 && this.#afterActions.game === gameName(game);
+    const ply = Math.max(game?.ply ?? 0, follows ? this.#afterActions.ply : 0);
+    this.#afterActions = { game: gameName(game), ply: ply + Number(action === (allow_undo ? "done" : "move")) };
     const deliver = async (/** @type {boolean} */ earlierWereDone) => {
       const done = earlierWereDone && (await this.#deliver(action, { ...body, game: gameName(game), ply }));
       this.unanswered.shift();
