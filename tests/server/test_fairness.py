@@ -28,6 +28,8 @@ def small(tmp_path_factory):
 
 @pytest.fixture
 def daemon(small):
+    # The daemon takes a moment to notice that the last test's connections have closed.
+    eventually(lambda: "arbiter_connections 1" in small.request("GET", "/metrics").text.splitlines())
     yield small
     for match in small.get("/api/matches")["matches"]:
         small.request("POST", f"/api/matches/{match['id']}/cancel")

@@ -25,7 +25,8 @@ MAX_FAULTS_SHOWN = 20
 MAX_FAULTS = 10_000
 
 _LABEL = re.compile(r"[W?-][B?-]\s+")  # A label is passed over, so that the command can read its own output.
-_OF_A_VARIANT = re.compile(r"\S*[\[~]|(?:\S+\s+){4}(?:\d\+\d|\d+\s+\d+\s+\+\d\+\d)")  # Pockets, or check counts.
+# Such a FEN has pockets or check counts.
+_OF_A_VARIANT = re.compile(r"[^\s/]*/\S*[\[~]|(?:\S+\s+){4}(?:\d\+\d|\d+\s+\d+\s+\+\d\+\d)")
 _SIGN_OR_DIGIT = re.compile(r"[-+\d]")
 _COUNTERS = re.compile(r"\d+( \d+\b|$| ?;)")
 
