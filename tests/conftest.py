@@ -10,6 +10,15 @@ settings.register_profile("seeded", derandomize=True, deadline=None, suppress_he
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).resolve().parent.parent
+# Every test in these folders waits for a browser, a cluster, Wine or a long run.
+SOAK_FOLDERS = [ROOT / "tests" / name for name in ("web", "hosts/cluster", "windows", "release")]
+
+
+@pytest.hookimpl(tryfirst=True)  # The marks must be there before `-m` selects by them.
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if any(item.path.is_relative_to(folder) for folder in SOAK_FOLDERS):
+            item.add_marker(pytest.mark.soak)
 
 
 @pytest.fixture(scope="session")

@@ -44,6 +44,7 @@ def assert_fails_plainly(done, cause):
     assert "Exception" not in done.stderr
 
 
+@pytest.mark.soak
 def test_a_full_output_fails_every_command_and_loses_no_game(folder):
     for command in ("run m.toml --json", "run m.toml", "export m.sqlite", "report m.sqlite", "schema", "--version"):
         assert_fails_plainly(shell(folder, f"arbiter {command} >/dev/full"), "cannot write the output: No space left")

@@ -113,6 +113,7 @@ def test_two_people_at_a_daemon(tmp_path):
         assert arbiter("play", f"{daemon.url}/#seat=wrong", input="").returncode == 2
 
 
+@pytest.mark.soak
 def test_the_terminal_goes_on_after_a_restart_of_the_daemon(tmp_path):
     with Daemon(tmp_path / "data") as daemon:
         white, _ = daemon.seats(daemon.submit({"name": "Ann", "human": True}, {"name": "Bob", "human": True}))

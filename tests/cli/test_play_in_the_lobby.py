@@ -25,6 +25,7 @@ def until(terminal, text, typed=""):
     assert any(text in line for line in terminal.stdout)
 
 
+@pytest.mark.soak
 def test_two_terminals_meet_play_and_go_on_after_a_restart(club):
     ann, bob = invite(club, "Ann", "Bob")
     with start_arbiter("play", ann.link, stdin=subprocess.PIPE) as terminal:

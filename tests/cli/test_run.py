@@ -45,6 +45,7 @@ def count_games(path):
 
 
 @pytest.mark.parametrize("name", sorted(path.name for path in CONFIGS.glob("*.toml")))
+@pytest.mark.soak
 def test_every_example_plays_and_then_just_reports(tmp_path, name):
     shutil.copytree(CONFIGS / "books", tmp_path / "books")
     path = Path(shutil.copy(CONFIGS / name, tmp_path))
@@ -208,6 +209,7 @@ def test_a_full_disk_stops_a_run_that_then_resumes(tmp_path):
     ids=["round-robin", "swiss", "knockout"],
 )
 @pytest.mark.timeout(400)
+@pytest.mark.soak
 def test_a_run_killed_at_random_moments_ends_as_an_unbroken_one(tmp_path, match, kills):
     tables = {"time": {"depth": 1}, "match": {"concurrency": 2, **match}, "adjudication": {"max_moves": 15}}
     (tmp_path / "whole").mkdir()

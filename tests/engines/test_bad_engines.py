@@ -58,6 +58,7 @@ def test_an_incident_says_why_it_lost(tmp_path):
 
 @pytest.mark.parametrize("protocol", ["uci", "xboard"])
 @pytest.mark.parametrize("deed", ["hang", "flood", "flood-stderr", "flood-unended"])
+@pytest.mark.soak
 def test_an_engine_that_never_answers_loses_on_time_in_flat_memory(tmp_path, protocol, deed):
     tracemalloc.start()
     try:

@@ -8,6 +8,8 @@ from arbiter.errors import InputError
 from tests.support.matches import mock, play
 from tests.support.needs import program
 
+pytestmark = pytest.mark.soak
+
 ENGINES = {
     "stockfish": (["stockfish"], "uci"),
     "ethereal": (["ethereal-chess"], "uci"),

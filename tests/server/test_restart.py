@@ -10,6 +10,8 @@ import pytest
 from tests.support.daemon import Daemon
 from tests.support.matches import MOCK, arbiter, eventually, is_running, lines_of, mock, start_arbiter
 
+pytestmark = pytest.mark.soak
+
 posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM")
 
 

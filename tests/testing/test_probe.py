@@ -11,6 +11,8 @@ from arbiter.testing.probe import positions
 from arbiter.testing.probe.runner import probe
 from tests.support.needs import program
 
+pytestmark = pytest.mark.soak
+
 FAULTY = str(Path(__file__).with_name("faulty_engine.py"))
 
 

@@ -2,13 +2,11 @@
 
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.support.matches import mock
 
 
-@pytest.mark.soak
 def test_the_page_lists_an_amendment_and_leaves_out_the_withdrawn(daemon, sign_in, tmp_path):
     output = {"store": str(tmp_path / "list.sqlite"), "pgn": str(tmp_path / "list.pgn")}
     tables = {"output": output, "adjudication": {"max_moves": 2}}

@@ -17,7 +17,6 @@ from tests.support.relay import Relay
 from tests.web.test_playing import shows
 
 MANUAL = Path(__file__).parents[2] / "docs/reference/web.md"
-pytestmark = pytest.mark.soak
 
 
 @pytest.fixture

@@ -1,12 +1,9 @@
 """The page in Debian's Firefox."""
 
-import pytest
-
 from tests.support.firefox import firefox
 from tests.support.relay import Relay
 
 
-@pytest.mark.soak
 def test_a_whole_game_by_mouse_and_keys(daemon, tmp_path):
     white, black = daemon.seats(daemon.submit({"name": "w", "human": True}, {"name": "b", "human": True}))
     black.do("ready")

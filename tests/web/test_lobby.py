@@ -109,7 +109,6 @@ def test_a_declined_challenge_is_told_and_a_match_simply_appears(club, visit):
     page.sees("This link or token is not valid here.")
 
 
-@pytest.mark.soak
 def test_the_admin_invites_plays_beside_a_membership_and_revokes(club, visit):
     with Relay(club.port) as relay:
         admin = visit(f"{relay.url}/#token={club.token('admin')}", locale="de-DE")

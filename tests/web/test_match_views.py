@@ -34,7 +34,6 @@ def through_relay(daemon, visit):
         yield relay, spectator
 
 
-@pytest.mark.soak
 def test_a_game_that_is_played_anew_after_a_crash_replaces_the_dead_one(sign_in, tmp_path):
     gate, patient, pids = tmp_path / "gate", tmp_path / "patient", tmp_path / "pids"
     patient.touch()
@@ -181,7 +180,6 @@ def test_a_failed_match_is_resumed(daemon, sign_in, tmp_path):
     expect(admin.page.locator(".note.bad")).to_have_count(0)
 
 
-@pytest.mark.soak
 def test_the_end_of_a_watched_run_is_shown_in_every_view_after_its_server_has_gone(start_watched, visit, tmp_path):
     thinker = mock("b", think=600, pids=tmp_path / "pids")
     config = write_config(tmp_path, mock("a"), thinker, time={"control": "6000"}, expect={"max_score": 0.5})

@@ -1,10 +1,8 @@
-import pytest
 from playwright.sync_api import expect
 
 from tests.support.tunes import tune_tables
 
 
-@pytest.mark.soak
 def test_the_page_plots_a_tunes_parameters_and_gives_their_values(daemon, sign_in, tmp_path):
     match = daemon.post("/api/matches", config=tune_tables(tmp_path, games=40))
     visitor = sign_in(path=f"/matches/{match['id']}")

@@ -44,7 +44,6 @@ def photograph(visitor, name):
         visitor.page.screenshot(path=f"{folder}/{name}.png")
 
 
-@pytest.mark.soak
 def test_drops_by_mouse_by_typing_and_as_a_premove_and_their_replay(begin, sign_in):
     match, white, black = begin("crazyhouse", POCKETS)
     mouse, hints = white.page.mouse, white.page.locator("square.move-dest:visible")
@@ -80,7 +79,6 @@ def test_drops_by_mouse_by_typing_and_as_a_premove_and_their_replay(begin, sign_
     photograph(spectator, "replay")
 
 
-@pytest.mark.soak
 def test_drops_by_touch_and_in_german(begin):
     _, white, black = begin("crazyhouse", POCKETS, locale="de", **PHONE)
     white.page.touchscreen.tap(*slot(white, "knight"))
@@ -98,7 +96,6 @@ def test_drops_by_touch_and_in_german(begin):
     assert white.page.evaluate("document.documentElement.scrollWidth") == 360
 
 
-@pytest.mark.soak
 def test_antichess_forces_a_capture_and_promotes_to_a_king(begin):
     _, white, black = begin("antichess", "1n6/P7/8/7p/8/8/8/4K2R w - - 0 1")
     white.click("e1")
@@ -117,14 +114,12 @@ def test_antichess_forces_a_capture_and_promotes_to_a_king(begin):
     white.sees("All pieces given away. Black wins.")
 
 
-@pytest.mark.soak
 def test_atomic_castles_beside_the_other_king(begin):
     _, white, black = begin("atomic", "5r2/8/8/8/8/8/5k2/4K2R w K - 0 1")
     white.drag("e1", "g1")
     answer(white, black, "e1g1", None)
 
 
-@pytest.mark.soak
 def test_checks_are_counted(begin):
     _, white, _ = begin("3check", "4k3/8/8/8/8/8/8/R3K3 w - - 1+2 0 20")
     white.sees("Checks 2/3", ".player.white")
@@ -135,7 +130,6 @@ def test_checks_are_counted(begin):
     photograph(white, "checks")
 
 
-@pytest.mark.soak
 def test_the_forms_choose_a_variant(daemon, sign_in, visit):
     host = sign_in("submitter", "/submit")
     host.page.get_by_label("Variant").select_option("Atomic")
@@ -154,7 +148,6 @@ def test_the_forms_choose_a_variant(daemon, sign_in, visit):
     member.sees("Racing Kings", ".situation")
 
 
-@pytest.mark.soak
 def test_an_engine_that_lacks_the_variant_is_named_in_the_form(sign_in, tmp_path):
     config = tmp_path / "daemon.toml"
     config.write_text(f"[[engines]]\nname = 'sf'\ncommand = '{program('stockfish')}'\n", encoding="utf-8")

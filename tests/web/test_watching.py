@@ -5,7 +5,6 @@ import re
 import signal
 
 import chess
-import pytest
 from playwright.sync_api import expect
 
 from tests.support.daemon import Daemon
@@ -39,7 +38,6 @@ def test_a_live_match_shows_moves_clocks_scores_and_the_best_line(daemon, sign_i
     expect(spectator.page.locator("section", has_text="Speed and time").locator("tbody tr")).to_contain_text(["9.00"])
 
 
-@pytest.mark.soak
 def test_a_spectator_keeps_a_quiet_stream_and_replaces_a_silently_dead_one(daemon, visit):
     match, white, black = daemon.two_people()
     white.move("e4")

@@ -7,6 +7,8 @@ from chess.engine import Limit, SimpleEngine
 
 from arbiter.engines.builtin import command
 
+pytestmark = pytest.mark.soak
+
 
 @pytest.fixture(params=[SimpleEngine.popen_uci, SimpleEngine.popen_xboard], ids=["uci", "xboard"])
 def launch(request):

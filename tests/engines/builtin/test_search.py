@@ -39,6 +39,7 @@ def play(game, players, seed):
 
 
 @pytest.mark.parametrize("limits", [SearchLimits(depth=1), SearchLimits(nodes=200)])
+@pytest.mark.soak
 def test_search_mates_random_in_games_that_differ_by_seed(limits):
     games = set()
     for seed in range(10):

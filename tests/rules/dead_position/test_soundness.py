@@ -15,6 +15,8 @@ from arbiter.rules.dead_position.region_search import RegionSearch
 from arbiter.rules.dead_position.verdict import Answer, decide, is_dead
 from tests.rules.dead_position.oracle import crowded_king, explore, mates, open_position, pawn_chain, playable, to_board
 
+pytestmark = pytest.mark.soak
+
 
 def assert_not_ruled_out(position, color):
     budget = NodeBudget(10_000)

@@ -84,10 +84,12 @@ def labelled(shared_data):
     return [(line[:2], chess.Board(line[3:])) for line in lines]
 
 
+@pytest.mark.soak
 def test_no_public_position_that_is_live_is_called_dead(shared_data):
     assert [board.fen() for label, board in labelled(shared_data) if label != "--" and is_dead(board)] == []
 
 
+@pytest.mark.soak
 def test_a_sample_of_the_public_labels(shared_data):
     decided = {Answer.CAN: [], Answer.CANNOT: []}
     for label, board in labelled(shared_data)[::20]:

@@ -9,6 +9,8 @@ from tests.support.ics_guis import Games, XBoard
 from tests.support.matches import eventually, lines_of
 from tests.support.needs import program
 
+pytestmark = pytest.mark.soak
+
 
 @pytest.fixture(scope="module")
 def room(tmp_path_factory):

@@ -6,12 +6,15 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import pytest
 from msgspec.structs import replace
 
 from arbiter.server.queue.database import QueueDatabase
 from arbiter.server.queue.match_queue import MOST_ENDED
 from arbiter.server.queue.match_table import MatchTable, insert_match
 from tests.support.daemon import Daemon, events
+
+pytestmark = pytest.mark.soak
 
 
 def finished_count(daemon):
