@@ -21,9 +21,9 @@ SCRIPTS = Path(sys.executable).parent
 STOCKFISH = shutil.which("stockfish", path=os.environ["PATH"] + ":/usr/games")
 # Games, games at once, the parrot's settings (None for Stockfish), and the time control.
 WORKLOADS = {
-    "quiet": (200, 1, {}, "100+0.1"),
-    "chatty": (100, 1, {"CHATTY": 1}, "100+0.1"),
-    "stockfish": (200, 2, None, "100+0.1"),
+    "quiet": (600, 1, {}, "100+0.1"),
+    "chatty": (300, 1, {"CHATTY": 1}, "100+0.1"),
+    "stockfish": (400, 2, None, "100+0.1"),
     "clock": (10, 1, {"CHATTY": 1, "THINK_US": 2000}, "100+0.1"),
     "crowd": (50, 50, {"THINK_US": 20_000}, "100+0.1"),
     "scramble": (200, 200, {"KEEP_MS": 20}, "0.1+0.1"),
