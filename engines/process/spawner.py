@@ -12,8 +12,8 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import AsyncIterator, Callable
-from contextlib import ExitStack, asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from typing import BinaryIO
 
 import trio
@@ -128,13 +128,14 @@ class Spawner:
     def __init__(self, nursery: trio.Nursery, reaper: Reaper, scratch: str, may_block: bool, untimed: Untimed) -> None:
         self.nursery, self._reaper, self._scratch = nursery, reaper, scratch
         self.running: set[EngineProcess] = set()
+        self._starting: set[trio.Event] = set()  # Each is set when its call of `spawn` is over.
         if sys.platform == "linux":
             self._poller = Poller(nursery, may_block=may_block, untimed=untimed)
 
     async def spawn(self, spec: EngineSpec) -> EngineProcess:
         """Start the engine's process. Raises CannotLaunch, or RunError if the system has run out of something."""
         await trio.lowlevel.checkpoint()
-        with ExitStack() as cleanup, trio.CancelScope(shield=True):
+        with self._counted_as_starting(), ExitStack() as cleanup, trio.CancelScope(shield=True):
             try:
                 directory = spec.directory
                 if directory is None:  # Some engines write files into their working directory.
@@ -154,6 +155,19 @@ class Spawner:
             engine.cleanup.callback(self.running.discard, engine)
             self.nursery.start_soon(engine.watch)
         return engine
+
+    async def until_none_is_starting(self) -> None:
+        while self._starting:
+            await next(iter(self._starting)).wait()
+
+    @contextmanager
+    def _counted_as_starting(self) -> Iterator[None]:
+        self._starting.add(over := trio.Event())
+        try:
+            yield
+        finally:
+            self._starting.remove(over)
+            over.set()
 
     async def _start(self, spec: EngineSpec, directory: str) -> EngineProcess:
         group = self._reaper.new_group()
@@ -223,6 +237,8 @@ async def open_spawner(*, may_block: bool = False, untimed: Untimed = lambda: Fa
                 yield spawner
             finally:
                 with trio.CancelScope(shield=True):
+                    # A task outside this block may be starting a process, which is not in `running` yet.
+                    await spawner.until_none_is_starting()
                     async with trio.open_nursery() as closing:
                         for engine in list(spawner.running):
                             closing.start_soon(_quit_quickly, engine)
