@@ -14,6 +14,8 @@ import pytest
 from tests.support import needs
 from tests.support.matches import arbiter, eventually, lines_of
 
+pytestmark = pytest.mark.soak
+
 WINNING, LOSING = "say=info depth 7 score cp 900", "say=info depth 7 score mate -14"
 BOOK = "-openings file=book.epd"
 RESIGN = f"{BOOK} -resign movecount=1 score=500"

@@ -13,6 +13,8 @@ import pytest
 from tests.support.gui import ENGINE, moves_of, private_environment, read_games, write_gui_config
 from tests.support.needs import program
 
+pytestmark = pytest.mark.soak
+
 BOTH = ["uci", "xboard"]
 
 

@@ -13,6 +13,8 @@ from tests.support.daemon import Daemon
 from tests.support.gui import ENGINE, moves_of, private_environment, read_games, write_gui_config
 from tests.support.matches import eventually, lines_of, mock
 
+pytestmark = pytest.mark.soak
+
 PYCHESS = ("xboard", "protover 2", "accepted sigint", "rejected sigterm", "level 0 5 0")
 XBOARD = ("xboard", "protover 2", "accepted sigint", "accepted sigterm", "new", "level 0 5 0")
 GO = "go wtime 300000 btime 300000"

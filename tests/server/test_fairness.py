@@ -15,6 +15,8 @@ from arbiter.server.errors import Rejected
 from tests.support.daemon import Daemon
 from tests.support.matches import eventually, is_running, mock
 
+pytestmark = pytest.mark.soak
+
 PERSON = {"human": True}
 needs_proc = pytest.mark.skipif(sys.platform != "linux", reason="processes are counted in /proc")
 

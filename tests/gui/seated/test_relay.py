@@ -5,6 +5,8 @@ import pytest
 from tests.support.daemon import Daemon
 from tests.support.matches import eventually
 
+pytestmark = pytest.mark.soak
+
 GO = "go wtime 1000 btime 1000"
 PEOPLE = {"name": "Ann", "human": True}, {"name": "Bob", "human": True}
 
