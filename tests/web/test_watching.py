@@ -55,7 +55,7 @@ def test_a_spectator_keeps_a_quiet_stream_and_replaces_a_silently_dead_one(daemo
         with relay.outage(silent=True):
             black.move("e5")
             expect(page.locator("#connection")).to_contain_text("The connection is lost", timeout=18_000)
-            expect(page.locator(".clock.unknown")).to_have_count(2)
+            expect(page.locator(".clock.unknown:visible")).to_have_count(2)
         # Each of the browser's idle connections is dead too, and takes an attempt to find out.
         expect(page.locator(".moves button")).to_have_text(["e4", "e5"], timeout=90_000)
     daemon.post(f"/api/matches/{match['id']}/cancel")
