@@ -61,7 +61,8 @@ def dask_setup(worker):
             spec = order.spec
             white, black = (PlayerRecord(player.name, player.time) for player in (spec.white, spec.black))
             outcome = Outcome(Ending.ADJUDICATION, (True, None, False)[spec.seed % 3])
-            played = [replace(moves[0], uci=f"{spec.number}"), *moves[1:]]  # Or each would be a repeated game.
+            # Each game must differ from the others, but its first moves must be legal, as they name its opening.
+            played = [*moves[:-1], replace(moves[-1], uci=f"{spec.number}")]
             started_ms = time.time_ns() // 10**6
             record = GameRecord(
                 key=spec.key,
