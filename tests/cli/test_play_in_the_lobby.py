@@ -90,6 +90,7 @@ def test_the_engine_slot_plays_one_game_of_the_member_after_another(club, tmp_pa
         ("300+2 King of the Hill white", {"time": "300+2", "variant": "kingofthehill", "color": "white"}),
         ("chess 960 inf", {"variant": "chess960", "time": "inf"}),
         ("3check 960", {"variant": "3check", "time": "960"}),
+        ("hg60 chess960", {"time": "hg60", "variant": "chess960"}),
         ("atomic 960", {"variant": "atomic", "time": "960"}),
     ],
 )

@@ -56,7 +56,7 @@ def read_terms(words: list[str]) -> dict[str, object]:
 
 
 def _is_in_variant_name(word: str, words_before: str) -> bool:
-    if word[0].isalpha():
+    if not any(map(str.isdecimal, word)):
         return word not in NO_CLOCK
     # Alone, 960 is a time.
     return bool(words_before or not word.isdecimal()) and variant_spelled(words_before + word) is not None
