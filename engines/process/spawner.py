@@ -25,6 +25,7 @@ from arbiter.engines.spec import EngineSpec
 from arbiter.engines.transport.stream import OnData, OnLoss, StreamTransport, Transport
 from arbiter.errors import RunError
 from arbiter.os_errors import SYSTEM_FAULTS
+from arbiter.waiting import Changes
 
 if sys.platform == "linux":
     from arbiter.engines.transport.pipes import PipeTransport, Poller
@@ -128,7 +129,7 @@ class Spawner:
     def __init__(self, nursery: trio.Nursery, reaper: Reaper, scratch: str, may_block: bool, untimed: Untimed) -> None:
         self.nursery, self._reaper, self._scratch = nursery, reaper, scratch
         self.running: set[EngineProcess] = set()
-        self._starting: set[trio.Event] = set()  # Each is set when its call of `spawn` is over.
+        self._starting, self._changes = 0, Changes()  # So many calls of `spawn` are under way.
         if sys.platform == "linux":
             self._poller = Poller(nursery, may_block=may_block, untimed=untimed)
 
@@ -157,17 +158,16 @@ class Spawner:
         return engine
 
     async def until_none_is_starting(self) -> None:
-        while self._starting:
-            await next(iter(self._starting)).wait()
+        await self._changes.until(lambda: not self._starting)
 
     @contextmanager
     def _counted_as_starting(self) -> Iterator[None]:
-        self._starting.add(over := trio.Event())
+        self._starting += 1
         try:
             yield
         finally:
-            self._starting.remove(over)
-            over.set()
+            self._starting -= 1
+            self._changes.announce()
 
     async def _start(self, spec: EngineSpec, directory: str) -> EngineProcess:
         group = self._reaper.new_group()
