@@ -13,8 +13,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from arbiter.gui.saving import append_games
+from arbiter.config.tables.output import Output
+from arbiter.errors import RunError
+from arbiter.gui.saving import GameNotSaved, append_games, save_game
 from arbiter.gui.settings import default_pgn
+from arbiter.play.record import GameRecord
 
 _ID_BYTES = 4
 
@@ -35,6 +38,15 @@ class UnfinishedGame:
                 data = text.encode("utf-8", "replace").ljust(self._file.tell(), b"\n")
                 self._file.seek(0)
                 self._file.write(data)
+
+    def finish(self, record: GameRecord, output: Output) -> None:
+        """Save the finished game, and remove this copy unless it is then the only one. Raises as `save_game` does."""
+        try:
+            save_game(record, output)
+        except RunError as error:
+            self.close(keep=isinstance(error, GameNotSaved))
+            raise
+        self.close()
 
     def close(self, *, keep: bool = False) -> None:
         file, self._file = self._file, None

@@ -9,7 +9,6 @@ from arbiter.config.tables.gui import GuiConfig
 from arbiter.config.tables.time import Time
 from arbiter.engines.timing import now_ns
 from arbiter.formats.pgn.writer import render
-from arbiter.gui.saving import GameNotSaved, save_game
 from arbiter.gui.unfinished import UnfinishedGame, recover_unfinished
 from arbiter.hosts.host import HostSetup
 from arbiter.hosts.local import open_local_host
@@ -17,7 +16,6 @@ from arbiter.play.engine_player import EnginePlayer
 from arbiter.play.events import GameObserver, MovePlayed
 from arbiter.play.plan import player_specs
 from arbiter.play.player import Player, PlayerContext
-from arbiter.play.record import GameRecord
 from arbiter.play.referee import Referee
 from arbiter.play.spec import GameSpec
 from arbiter.rules import actions
@@ -82,7 +80,8 @@ class LocalSeat(TerminalSeat, Player, GameObserver):
             with trio.CancelScope(shield=True):
                 record = await referee.play()
             if len(record.moves) > referee.game.book_plies or record.outcome.result != "*":
-                self._save(record)
+                self._unfinished.finish(record, self._config.output)
+                self.notes.append(f"Saved in {self._config.output.pgn}")
             nursery.cancel_scope.cancel()
         self._show("over")
 
@@ -113,16 +112,6 @@ class LocalSeat(TerminalSeat, Player, GameObserver):
         self._live.add(event)
         self._unfinished.write(render(self._referee.record_so_far(), self._config.output))
         self._show("playing")
-
-    def _save(self, record: GameRecord) -> None:
-        try:
-            save_game(record, self._config.output)
-        except GameNotSaved:
-            self._unfinished.close(keep=True)
-            raise
-        finally:
-            self._unfinished.close()
-        self.notes.append(f"Saved in {self._config.output.pgn}")
 
     async def _abort_when_cancelled(self, referee: Referee) -> None:
         try:

@@ -23,7 +23,6 @@ from arbiter.gui.casual.game import CasualGame, OnEffect, OnInfo
 from arbiter.gui.casual.inference import MoveInference
 from arbiter.gui.casual.opponent import Opponent
 from arbiter.gui.position import moves_in_game, opening_fen
-from arbiter.gui.saving import GameNotSaved, save_game
 from arbiter.gui.settings import UNNAMED_PERSON
 from arbiter.gui.unfinished import UnfinishedGame, recover_unfinished
 from arbiter.play.record import GameRecord
@@ -214,10 +213,10 @@ class CasualGames:
             self._unfinished.write(render(record, self.config.output))
 
     def _save(self, record: GameRecord | None) -> None:
+        if record is None:
+            self._unfinished.close()
+            return
         try:
-            if record is not None:
-                save_game(record, self.config.output)
+            self._unfinished.finish(record, self.config.output)
         except RunError as error:
-            self._unfinished.close(keep=isinstance(error, GameNotSaved))
             self._backend.gui.say(str(error))
-        self._unfinished.close()
